@@ -1,0 +1,3 @@
+from socialbandits.cli import main
+
+main()

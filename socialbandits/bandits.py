@@ -1,0 +1,181 @@
+"""The arms: what they pay, and how that changes."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from socialbandits.components import Component, Count, Positive, Probability, Whole
+from socialbandits.errors import require
+from socialbandits.groups import Selection
+from socialbandits.limits import check_limit
+from socialbandits.randomness import ARMS, beta, fold, uniform
+
+_REWARD_STEPS = 2.0**24
+
+
+def on_grid(reward: float) -> float:
+    """Rewards are multiples of 2⁻²⁴, so that their sums are exact in any order."""
+    return int(reward * _REWARD_STEPS + 0.5) / _REWARD_STEPS
+
+
+@dataclass(frozen=True)
+class Change(Component):
+    """From `round` on, the arms have new `means`, or one `arm` has a new `mean`.
+
+    Attributes:
+        round: The first round with the new means, from 2.
+        means: A mean for every arm that was there from the start.
+        arm: The one arm that changes, from 0.
+        mean: Its new mean.
+    """
+
+    role = "bandit.changes"
+    round: Count
+    means: tuple[Probability, ...] | None = None
+    arm: Whole | None = None
+    mean: Probability | None = None
+
+    def validate(self) -> None:
+        require(self.round > 1, "bandit.changes.round is 1; set the first means in bandit.means")
+        require(
+            (self.means is None) == (self.arm is not None) == (self.mean is not None),
+            "a change needs either means, or both arm and mean",
+        )
+
+
+@dataclass(frozen=True)
+class NewArm(Selection):
+    """An arm launched midway and known at first only to chosen agents.
+
+    Pick those agents as for a `Group`: by `nodes`, `where`, `top`, `share` or `count`.
+
+    Attributes:
+        mean: Its mean reward. It is numbered after the other arms.
+        round: The round of its launch.
+        window: An agent has adopted it once it takes most of so many rounds.
+    """
+
+    role = "bandit.new_arm"
+    mean: Probability
+    round: Count
+    window: Count = 50
+
+
+@dataclass(frozen=True)
+class Bandit(Component):
+    """Arms with rewards in [0, 1]. A kind of bandit adds the hook `pay`."""
+
+    role = "bandit"
+    means: tuple[Probability, ...] | None = None
+    _: KW_ONLY
+    arms: Count | None = None
+    changes: tuple[Change, ...] = field(default=(), metadata={"part": Change})
+    new_arm: NewArm | None = field(default=None, metadata={"part": NewArm})
+
+    def validate(self) -> None:
+        require(
+            self.means or (self.arms and self.means is None),
+            "the bandit has no arms; give means = [0.6, 0.4], or arms = 10 to draw the means",
+        )
+        require(
+            self.arms in (None, self.first_arms),
+            f"bandit.arms is {self.arms} but there are {self.first_arms} means; give one of the two",
+        )
+        check_limit("arms", self.all_arms)
+        require(isinstance(self.changes, tuple), "bandit.changes should be a list of changes")
+        require(not isinstance(self.new_arm, tuple), "bandit.new_arm should be one table")
+        for earlier, later in pairwise(self.changes):
+            require(earlier.round <= later.round, "list bandit.changes in order of their rounds")
+        for change in self.changes:
+            require(
+                change.means is None or len(change.means) == self.first_arms,
+                f"the change at round {change.round} should have {self.first_arms} means",
+            )
+            launched = self.new_arm is not None and self.new_arm.round <= change.round
+            require(
+                (change.arm or 0) < self.first_arms + launched,
+                f"the change at round {change.round} names arm {change.arm}; "
+                f"the arms then are 0 to {self.first_arms + launched - 1}",
+            )
+
+    @property
+    def first_arms(self) -> int:
+        return len(self.means) if self.means else self.arms or 0
+
+    @property
+    def all_arms(self) -> int:
+        return self.first_arms + (self.new_arm is not None)
+
+    @property
+    def turning_points(self) -> list[int]:
+        """The rounds, after the first, in which some mean is not what it was."""
+        events: list[Any] = [*self.changes, *filter(None, [self.new_arm])]
+        return sorted({event.round for event in events} - {1})
+
+    def means_at(self, round_: int, run_keys: np.ndarray) -> np.ndarray:
+        """[run, arm]. Before its launch a new arm has mean 0, so it is never the best."""
+        means = np.zeros((len(run_keys), self.all_arms))
+        means[:, : self.first_arms] = self.means or uniform(
+            fold(fold(run_keys, ARMS)[:, None], np.arange(self.first_arms))
+        )
+        if self.new_arm and self.new_arm.round <= round_:
+            means[:, -1] = self.new_arm.mean
+        for change in self.changes:
+            if change.round <= round_ and change.means:
+                means[:, : self.first_arms] = change.means
+            elif change.round <= round_:
+                means[:, change.arm] = change.mean
+        return means
+
+
+def gaps_of(means: np.ndarray) -> np.ndarray:
+    """What a play of each arm adds to regret."""
+    return means.max(axis=-1, keepdims=True) - means
+
+
+def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Pseudo-regret, with arms on the last axis.
+
+    The arms are added in order, so the result never depends on the shape of a batch.
+    """
+    regret = plays[..., 0] * gaps[..., 0]
+    for arm in range(1, plays.shape[-1]):
+        regret += plays[..., arm] * gaps[..., arm]
+    return regret
+
+
+@dataclass(frozen=True)
+class Bernoulli(Bandit):
+    """Arms that pay 1 or 0.
+
+    Attributes:
+        means: Each arm's chance of paying.
+        arms: In place of `means`, how many arms; their means are drawn uniformly for each run.
+        changes: `Change`s to the means, in order.
+        new_arm: A `NewArm`.
+    """
+
+    kind = "bernoulli"
+
+    def pay(self, true_mean: float, key: int) -> float:
+        return 1.0 if uniform(key) < true_mean else 0.0
+
+
+@dataclass(frozen=True)
+class Beta(Bandit):
+    """Arms that pay a Beta(κ · mean, κ · (1 − mean)) draw. Takes the arguments of `Bernoulli`.
+
+    Attributes:
+        concentration: κ. The higher it is, the nearer rewards lie to their mean.
+    """
+
+    kind = "beta"
+    concentration: Positive = 4.0
+
+    def pay(self, true_mean: float, key: int) -> float:
+        if true_mean == 0.0 or true_mean == 1.0:
+            return true_mean
+        kappa = self.concentration
+        return on_grid(beta(key, kappa * true_mean, kappa * (1.0 - true_mean)))

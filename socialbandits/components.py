@@ -1,0 +1,165 @@
+"""The base of every part of a study: a frozen dataclass that checks its own fields."""
+
+import dataclasses
+import hashlib
+import typing
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from annotated_types import Ge, Gt, Le
+
+from socialbandits.errors import InputError, require, unknown
+
+Probability = Annotated[float, Ge(0), Le(1)]
+Positive = Annotated[float, Gt(0)]
+Count = Annotated[int, Ge(1)]
+Whole = Annotated[int, Ge(0)]
+
+_kinds: dict[str, dict[str, Any]] = {}
+
+
+class Component:
+    """Fields are validated by their annotations, from Python and from a scenario alike.
+
+    A class of this package that sets `kind` is known to scenarios by that name.
+    """
+
+    role: ClassVar[str] = ""
+    kind: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        if not cls.__module__.startswith("socialbandits."):
+            cls.kind = vars(cls).get("kind", cls.__name__)
+        elif "kind" in vars(cls):
+            _kinds.setdefault(cls.role, {})[cls.kind] = cls
+
+    def __post_init__(self) -> None:
+        for field in self.parameters():
+            value = _plain(getattr(self, field.name))
+            if part := field.metadata.get("part"):
+                value = _as_parts(part, value)
+            elif adapter := _adapter(type(self), field.name):
+                value = _validated(adapter, value, self.key(field.name))
+            object.__setattr__(self, field.name, value)
+        self.validate()
+
+    def validate(self) -> None:
+        """Raise `InputError` if the fields do not fit together."""
+
+    @classmethod
+    def key(cls, name: str) -> str:
+        return f"{cls.role}.{name}" if cls.role else name
+
+    @classmethod
+    def parameters(cls) -> list[dataclasses.Field]:
+        fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+        return [field for field in fields if field.init]
+
+    @classmethod
+    def kinds(cls) -> dict[str, type[Self]]:
+        return _kinds.get(cls.role, {})
+
+    @classmethod
+    def of_kind(cls, kind: object) -> type[Self]:
+        if not isinstance(kind, str) or kind not in cls.kinds():
+            raise unknown(cls.role, kind, cls.kinds())
+        return cls.kinds()[kind]
+
+    @classmethod
+    def from_table(cls, table: Any) -> Self:
+        require(isinstance(table, Mapping), f"{cls.role} is {table!r}; it should be a table")
+        names = [field.name for field in cls.parameters()]
+        for name in table:
+            if name not in names:
+                raise unknown(f"{cls.kind or cls.role} key".strip(), name, names)
+        for field in cls.parameters():
+            has_default = (field.default, field.default_factory) != (dataclasses.MISSING,) * 2
+            require(has_default or field.name in table, f"{cls.key(field.name)} is missing")
+        return cls(**table)
+
+    def to_table(self) -> dict[str, Any]:
+        """The fields as a scenario file gives them, defaults included."""
+        fields = {field.name: getattr(self, field.name) for field in self.parameters()}
+        table = {key: _tabled(value) for key, value in fields.items() if _is_set(value)}
+        ours = type(self).__module__.startswith("socialbandits.")
+        kind = self.kind if ours else f"python:{self.kind}"
+        return {"kind": kind} | table if kind else table
+
+    def content(self) -> Any:
+        """All that decides the component's behaviour, with a file's content for its path."""
+        fields = {field.name: getattr(self, field.name) for field in self.parameters()}
+        content = {name: _content(value) for name, value in fields.items()}
+        if content.get("path"):
+            content["path"] = file_digest(Path(content["path"]))
+        if type(self).__module__.startswith("socialbandits."):
+            return type(self).__name__, content
+        return type(self).__mro__[:-2], content
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _content(value: Any) -> Any:
+    if isinstance(value, tuple) and value and isinstance(value[0], Component):
+        return [item.content() for item in value]
+    return value.content() if isinstance(value, Component) else value
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and not (isinstance(value, tuple) and not value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Path):
+        return str(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple | range | set) else value
+
+
+def _tabled(value: Any) -> Any:
+    if isinstance(value, Component):
+        return value.to_table()
+    return [_tabled(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _as_parts(part: type[Component], value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_as_parts(part, item) for item in value)
+    return value if value is None or isinstance(value, part) else part.from_table(value)
+
+
+@cache
+def _adapter(owner: type, name: str) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    try:
+        annotation = typing.get_type_hints(owner, include_extras=True)[name]
+    except NameError:  # a user's annotation that only a type checker can resolve
+        return None
+    config = ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+    return TypeAdapter(tuple[annotation], config=config)  # type: ignore[valid-type]
+
+
+def _validated(adapter: Any, value: Any, key: str) -> Any:
+    from pydantic import ValidationError
+
+    try:
+        return adapter.validate_python((value,))[0]
+    except ValidationError as error:
+        problems = error.errors()
+        deepest = max(len(problem["loc"]) for problem in problems)
+        problems = [problem for problem in problems if len(problem["loc"]) == deepest]
+        wanted = " or ".join(
+            dict.fromkeys(problem["msg"].removeprefix("Input should be ") for problem in problems)
+        )
+        wanted = wanted.replace("a valid tuple", "a list").replace("a valid dictionary", "a table")
+        found = problems[0]["input"]
+        verb = "is" if found is value else "holds"
+        if problems[0]["type"] in ("missing", "too_long"):
+            wanted = "of another length"
+        raise InputError(f"{key} {verb} {_tabled(found)!r}; it should be {wanted}") from None

@@ -1,0 +1,53 @@
+"""How the package speaks up: errors that a user can mend, and notices."""
+
+import difflib
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message names the cause and the fix."""
+
+
+class Notice(UserWarning):
+    """Something was assumed, dropped or deserves care, and the work went on."""
+
+
+def notify(*messages: str) -> None:
+    for message in messages:
+        warnings.warn(message, Notice, stacklevel=3)
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Start the message of any `InputError` raised inside with where it happened."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error.__cause__
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    choices = list(known)
+    if nearest := difflib.get_close_matches(str(name).lower(), choices, n=1):
+        return InputError(f'unknown {what} "{name}"; did you mean "{nearest[0]}"?')
+    listed = ", ".join(choices[:20]) + (", …" if len(choices) > 20 else "")
+    hint = f"choose from {listed}" if choices else "there are none to choose from"
+    return InputError(f'unknown {what} "{name}"; {hint}')
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def missing_extra(what: str, extra: str) -> str:
+    return (
+        f'{what} needs the extra "{extra}"; in the socialbandits source folder, run '
+        f'pip install ".[{extra}]"'
+    )

@@ -1,0 +1,65 @@
+"""Policies that copy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+from socialbandits.components import Positive, Probability
+from socialbandits.policies.contract import Policy
+from socialbandits.randomness import gumbel, uniform
+
+
+@dataclass(frozen=True)
+class GreedyFollower(Policy):
+    """Plays the arm that its target has played most so far."""
+
+    kind = "greedy-follower"
+    opening = False
+
+    def score(self, watched: float) -> float:
+        return watched
+
+
+@dataclass(frozen=True)
+class Conformist(Policy):
+    """Sometimes copies the crowd, and otherwise follows its own Q-values.
+
+    With probability σ it chooses in proportion to (neighbours on the arm last round + 0.1)^θ,
+    and otherwise by softmax of β · Q, where Q moves towards each reward at rate α from 0
+    (Toyokawa, Whalen and Laland 2019). An agent with no neighbours never copies.
+
+    Attributes:
+        sigma: σ, the chance of copying.
+        theta: θ, the conformity exponent. Above 1 it favours the majority.
+        alpha: α, the learning rate.
+        beta: β, the inverse temperature.
+    """
+
+    kind = "conformist"
+    opening = False
+    slots_per_arm = 1
+    sigma: Probability = 0.3
+    theta: float = 2.0
+    alpha: Probability = 0.2
+    beta: Positive = 6.0
+
+    def prepare(self, degree: float, key: int) -> float:
+        return 1.0 if degree > 0 and uniform(key) < self.sigma else 0.0
+
+    def score(
+        self,
+        prepared: float,
+        watched_last: int,
+        neighbours: int,
+        degree: float,
+        memory: Sequence[float],
+        arm: int,
+        key: int,
+    ) -> float:
+        if prepared:
+            crowd = watched_last * neighbours / degree  # a head count, even under edge weights
+            return self.theta * log(crowd + 0.1) + gumbel(key)
+        return self.beta * memory[arm] + gumbel(key)
+
+    def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        memory[arm] += self.alpha * (reward - memory[arm])

@@ -1,0 +1,112 @@
+"""Agents who follow a script: the targets and promoters that learners are set beside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from socialbandits.components import Count, Probability, Whole
+from socialbandits.errors import require
+from socialbandits.policies.contract import Policy
+from socialbandits.randomness import below, fold, uniform
+
+
+def extreme_arm(true_mean: Sequence[float], arms: int, sign: int) -> int:
+    """The first of the best arms if `sign` is 1, or of the worst if it is −1."""
+    found = 0
+    for arm in range(1, arms):
+        if sign * true_mean[arm] > sign * true_mean[found]:
+            found = arm
+    return found
+
+
+class _Scripted(Policy):
+    opening = False
+    scripted = True
+
+
+@dataclass(frozen=True)
+class AlphaOptimal(_Scripted):
+    """Plays the best arm with probability α, and otherwise another arm, uniformly.
+
+    Attributes:
+        alpha: α.
+    """
+
+    kind = "alpha-optimal"
+    alpha: Probability
+
+    def choose(self, true_mean: Sequence[float], arms: int, key: int) -> int:
+        best = extreme_arm(true_mean, arms, 1)
+        if uniform(key) < self.alpha:
+            return best
+        return (best + 1 + below(fold(key, 0), arms - 1)) % arms
+
+
+@dataclass(frozen=True)
+class Stubborn(_Scripted):
+    """Always plays one arm.
+
+    Attributes:
+        arm: Its number, from 0; or `"best"` or `"worst"`, of the moment, among the arms it knows.
+    """
+
+    kind = "stubborn"
+    arm: Whole | Literal["best", "worst"]
+
+    @property
+    def sign(self) -> int:
+        return {"best": 1, "worst": -1}.get(str(self.arm), 0)
+
+    @property
+    def number(self) -> int:
+        return self.arm if isinstance(self.arm, int) else 0
+
+    def choose(self, true_mean: Sequence[float], arms: int) -> int:
+        return extreme_arm(true_mean, arms, self.sign) if self.sign else self.number
+
+    def check_fit(self, arms: int, rounds: int | None) -> None:
+        require(self.number < arms, f"policy.arm is {self.arm}; the arms are 0 to {arms - 1}")
+
+
+@dataclass(frozen=True)
+class Replay(_Scripted):
+    """Plays a recorded sequence of arms.
+
+    Attributes:
+        path: A recording, in which A is the first arm.
+        player: The player's position in the file, from 1.
+        actions: In place of a file, the arms' numbers from 0.
+    """
+
+    kind = "replay"
+    path: str | None = None
+    player: Count = 1
+    actions: tuple[Whole, ...] | None = None
+    script: tuple[int, ...] = field(init=False, repr=False, default=())
+
+    def validate(self) -> None:
+        require((self.path is None) == bool(self.actions), "replay needs either path or actions")
+        script = self.actions
+        if self.path is not None:
+            from socialbandits.readers.recordings import read_recording
+
+            player = read_recording(Path(self.path)).player(self.player)
+            object.__setattr__(self, "_player", player)
+            script = player.arms
+        object.__setattr__(self, "script", script)
+
+    def choose(self, t: int) -> int:
+        return self.script[t - 1]
+
+    def check_fit(self, arms: int, rounds: int | None) -> None:
+        if player := getattr(self, "_player", None):
+            player.check_fit(arms, rounds)
+        require(
+            max(self.script) < arms,
+            f"policy.actions holds arm {max(self.script)}; the arms are 0 to {arms - 1}",
+        )
+        require(
+            len(self.script) >= (rounds or 0),
+            f"policy.actions has {len(self.script)} rounds, and {rounds} are asked for",
+        )

@@ -1,0 +1,78 @@
+"""Target-UCB and the UCB baselines (Lupu, Durand and Precup, AAAI 2019)."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+from socialbandits.components import Positive
+from socialbandits.policies.contract import Policy
+
+
+def estimation_optimism(c: float, log_t: float, plays: float) -> float:
+    """C · ln t / N, before the square root."""
+    return c * log_t / plays
+
+
+def target_optimism(plays: int, watched: float, degree: float) -> float:
+    """max(0, (Ñ − N) / Ñ), before the square root, where Ñ = watched / degree.
+
+    Whole numbers are subtracted first, so that equal counts give exactly zero.
+    """
+    if degree == 0:
+        return 1.0  # with no target, play UCB
+    return max(0.0, watched - degree * plays) / max(1.0, watched)
+
+
+@dataclass(frozen=True)
+class TargetUCB(Policy):
+    """Optimistic about an arm only as far as the neighbours have played it more.
+
+    Plays the highest m + sqrt(C · ln t / N) · sqrt(max(0, (Ñ − N) / Ñ)), where m and N are
+    the agent's own mean and count, and Ñ is the mean of its neighbours' counts.
+
+    Attributes:
+        c: The weight of exploration, C. The theory needs C > 3/2.
+    """
+
+    kind = "target-ucb"
+    c: Positive = 2.0
+
+    def score(self, mean: float, plays: int, watched: float, degree: float, log_t: float) -> float:
+        return mean + sqrt(
+            estimation_optimism(self.c, log_t, plays) * target_optimism(plays, watched, degree)
+        )
+
+    def notices(self) -> list[str]:
+        return [f"the theory needs C > 3/2 and does not cover C = {self.c:g}"] * (self.c <= 1.5)
+
+
+@dataclass(frozen=True)
+class UCB(Policy):
+    """Learns alone: plays the highest m + sqrt(C · ln t / N).
+
+    Attributes:
+        c: The weight of exploration, C.
+    """
+
+    kind = "ucb"
+    c: Positive = 2.0
+
+    def score(self, mean: float, plays: int, log_t: float) -> float:
+        return mean + sqrt(estimation_optimism(self.c, log_t, plays))
+
+
+@dataclass(frozen=True)
+class PooledUCB(Policy):
+    """UCB on the counts and rewards of itself and its neighbours together.
+
+    Attributes:
+        c: The weight of exploration, C.
+    """
+
+    kind = "pooled-ucb"
+    c: Positive = 2.0
+
+    def score(
+        self, wins: float, plays: int, watched_wins: float, watched: float, log_t: float
+    ) -> float:
+        pooled = plays + watched
+        return (wins + watched_wins) / pooled + sqrt(estimation_optimism(self.c, log_t, pooled))

@@ -1,0 +1,61 @@
+"""Files as bytes and as text."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+
+from socialbandits.errors import InputError, require
+from socialbandits.limits import check_limit, check_memory
+
+_BLOCK = 64 * 2**20
+_MEMORY_PER_BYTE = 8  # the text, its cells and the edges are all held at once
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, unpacked if it is gzipped."""
+    require(not path.is_dir(), "this is a folder; give a file")
+    require(path.is_file(), "no such file")
+    try:
+        with path.open("rb") as file:
+            packed = file.read(2) == b"\x1f\x8b"
+        if not packed:
+            check_size(path.stat().st_size)
+        data = _unpack(path) if packed else path.read_bytes()
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("the gzip file is cut off or damaged; fetch it again") from None
+    except OSError as error:
+        raise InputError(f"cannot read the file ({error.strerror})") from None
+    require(data and not data.isspace(), "the file is empty")
+    return data
+
+
+def check_size(size: int) -> None:
+    check_limit("unpacked bytes", size)
+    if size > 2**20:
+        check_memory(size * _MEMORY_PER_BYTE, "reading the file", "use a smaller one")
+
+
+def _unpack(path: Path) -> bytes:
+    blocks: list[bytes] = []
+    with gzip.open(path) as file:
+        while block := file.read(_BLOCK):
+            check_size(len(blocks) * _BLOCK + len(block))
+            blocks.append(block)
+    return b"".join(blocks)
+
+
+def decode(data: bytes) -> str:
+    """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    ).best()
+    text = str(match or "\0")
+    require("\0" not in text, "this is not a text file; save it as CSV or plain text in UTF-8")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path))
