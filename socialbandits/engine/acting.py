@@ -1,0 +1,127 @@
+"""The first half of a round, a tile at a time: choose, be paid, learn."""
+
+from math import inf
+
+import numpy as np
+
+from socialbandits.engine.pointers import call_hook
+from socialbandits.engine.state import LEARN, SCORE, Desk, Hooks, Minds, Seats, Shown
+from socialbandits.randomness import below, fold
+
+_ONE_LEADER = 2**32  # `leaders` counts the best arms in its high bits and sums them in the low
+
+
+def run_hook(
+    minds: Minds, desk: Desk, hooks: Hooks, pass_: int, where: tuple[int, int, int, int, int, int]
+) -> None:
+    desk.status[0], desk.status[1] = where[5], where[0]
+    call_hook(hooks.address[where[0], pass_], minds, desk, hooks, where)
+
+
+def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: int) -> None:
+    width, slot = seats.width[tile], seats.slot[tile]
+    if t >= seats.launch and hear_of_new_arm(minds, seats, tile, t):
+        seats.settled[tile] = False
+    # A settled tile is scored in one stretch; otherwise in stretches of lanes that are alike.
+    start, unbroken = 0, False
+    while start < width:
+        arms = np.int64(minds.arms[tile, start])
+        if seats.opened[tile, start] < arms:
+            desk.action[start] = seats.opened[tile, start]
+            seats.opened[tile, start] += 1
+            start += 1
+            continue
+        stop = width if seats.settled[tile] else start + 1
+        while stop < width and seats.opened[tile, stop] >= minds.arms[tile, stop] == arms:
+            stop += 1
+        run_hook(minds, desk, hooks, SCORE, (slot, tile, start, stop, arms, t))
+        pick_best(desk, seats.tie_key[tile], start, stop, arms, t)
+        start, unbroken = stop, stop - start == width
+    seats.settled[tile] = unbroken
+
+
+def hear_of_new_arm(minds: Minds, seats: Seats, tile: int, t: int) -> bool:
+    arms, news = minds.plays.shape[1], False
+    for lane in range(seats.width[tile]):
+        if minds.arms[tile, lane] < arms and (
+            t >= seats.told[tile, lane] or minds.watched[tile, arms - 1, lane] > 0
+        ):
+            minds.arms[tile, lane] = arms
+            news = True
+    return news
+
+
+def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:
+    """The vector loops only count the leaders; a scalar loop breaks the few ties.
+
+    The running best moves between two rows: kept in one, it compiles to slow masked stores.
+    """
+    scores, leaders, best = desk.scores, desk.leaders, desk.best[arms % 2]
+    lanes = range(np.uint64(start), np.uint64(stop))
+    for lane in lanes:
+        desk.best[0, lane], leaders[lane] = -inf, 0
+    for arm in range(arms):
+        so_far, further = desk.best[arm % 2], desk.best[1 - arm % 2]
+        for lane in lanes:
+            further[lane] = scores[arm, lane] if scores[arm, lane] > so_far[lane] else so_far[lane]
+    for arm in range(arms):
+        for lane in lanes:
+            leaders[lane] += 0 if scores[arm, lane] < best[lane] else _ONE_LEADER + arm
+    unclear = 0
+    for lane in lanes:
+        desk.action[lane] = leaders[lane] % _ONE_LEADER
+        unclear += leaders[lane] >= 2 * _ONE_LEADER
+    if unclear or arms == 1:
+        for lane in lanes:
+            if leaders[lane] >= 2 * _ONE_LEADER or arms == 1:  # a NaN counts as a leader too
+                desk.action[lane] = break_tie(desk, lane, arms, fold(tie_key[lane], t))
+
+
+def break_tie(desk: Desk, lane: np.uint64, arms: int, key: int) -> int:
+    skip = below(key, desk.leaders[lane] // _ONE_LEADER)
+    chosen = 0
+    for arm in range(arms):
+        score = desk.scores[arm, lane]
+        if score != score:
+            desk.status[2] = lane
+            raise FloatingPointError
+        skip -= score == desk.best[arms % 2, lane]
+        chosen += skip >= 0
+    return chosen
+
+
+def learn(minds: Minds, desk: Desk, tile: int, width: int) -> None:
+    plays, wins, mean = minds.plays[tile], minds.wins[tile], minds.mean[tile]
+    for lane in range(width):
+        arm = desk.action[lane]
+        count, total = plays[arm, lane] + 1, wins[arm, lane] + desk.reward[lane]
+        plays[arm, lane], wins[arm, lane], mean[arm, lane] = count, total, total / count
+
+
+def show(shown: Shown, desk: Desk, tile: int, width: int, t: int) -> None:
+    now, before = shown.action[t % 2, tile], shown.action[1 - t % 2, tile]
+    movers, left = shown.movers[t % 2, tile], shown.left[t % 2, tile]
+    for lane in range(width):
+        now[lane] = desk.action[lane]
+    moves = np.uint64(0)
+    for lane in range(width):
+        movers[moves] = lane  # always stored, and kept only by counting it: no branch to miss
+        moves += np.uint64(now[lane] != before[lane])
+    for move in range(moves):
+        left[move] = before[movers[move]]
+    shown.moves[t % 2, tile] = moves
+    if len(shown.reward):
+        for lane in range(width):
+            shown.reward[t % 2, tile, lane] = desk.reward[lane]
+
+
+def act(
+    minds: Minds, seats: Seats, shown: Shown, desk: Desk, hooks: Hooks, tile: int, t: int
+) -> None:
+    width, slot = seats.width[tile], seats.slot[tile]
+    choose(minds, seats, desk, hooks, tile, t)
+    run_hook(minds, desk, hooks, SCORE, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
+    learn(minds, desk, tile, width)
+    if hooks.address[slot, LEARN]:
+        run_hook(minds, desk, hooks, LEARN, (slot, tile, np.int64(0), width, np.int64(0), t))
+    show(shown, desk, tile, width, t)

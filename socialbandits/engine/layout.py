@@ -1,0 +1,181 @@
+"""Lays some runs of a setting out as the engine's arrays."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from socialbandits.compiler import compile_function
+from socialbandits.engine.observing import index_followers
+from socialbandits.engine.state import (
+    NEVER,
+    WIDTH,
+    Attention,
+    Followers,
+    Hooks,
+    Minds,
+    Part,
+    Seats,
+    Shown,
+    Tally,
+    aligned,
+    new_desk,
+    new_minds,
+)
+from socialbandits.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
+from socialbandits.setting import Runs, Setting
+
+_SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtracting from a total
+_NONE = np.empty(0, np.int32)
+
+
+class Layout:
+    """Agents are sorted by group, then run, then number; each group starts a new tile."""
+
+    def __init__(self, setting: Setting, runs: Runs) -> None:
+        self.setting, self.runs = setting, runs
+        self.shape = runs.membership.shape
+        group = runs.membership.ravel()
+        sizes = np.bincount(group, minlength=len(setting.policies))
+        tiles = -(-sizes // WIDTH)
+        self.slot = np.repeat(np.arange(len(sizes)), tiles)
+        padding = np.cumsum(tiles * WIDTH - sizes) - (tiles * WIDTH - sizes)
+        self.lane_of = np.empty(len(group), np.uint32)
+        order = np.argsort(group, kind="stable")
+        self.lane_of[order] = np.arange(len(group)) + padding[group[order]]
+
+    def to_lanes(self, values: Any, dtype: type) -> np.ndarray:
+        """[run, agent] as [tile, lane]."""
+        lanes = aligned((len(self.slot), WIDTH), dtype)
+        lanes.reshape(-1)[self.lane_of] = np.broadcast_to(values, self.shape).ravel()
+        return lanes
+
+    def to_agents(self, values: np.ndarray) -> np.ndarray:
+        """[tile, …, lane] as [run, agent, …]."""
+        picked = values[self.lane_of // WIDTH, ..., self.lane_of % WIDTH]
+        return picked.reshape(*self.shape, *picked.shape[1:])
+
+    def keys(self, purpose: int) -> np.ndarray:
+        return agent_key(self.runs.keys[:, None], purpose, np.arange(self.shape[1]))
+
+    def parts(self, hooks: Hooks, count: int) -> list[Part]:
+        setting, (runs, agents) = self.setting, self.shape
+        arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
+        watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
+        complete = self.runs.graphs[0].complete and not setting.rewiring
+        by_totals = bool(complete and watching and (agents > _SMALL_CLIQUE or pooled))
+        watcher, watched, weight = _NONE, _NONE, _NONE
+        if watching and not by_totals:
+            (watcher, watched), weight = self.runs.union.arcs(), self._weights()
+        attention = self._attention(watcher, watched)
+        minds = self._minds(pooled)
+        seats, shown = self._seats(minds), self._shown(pooled)
+        cells, cliques = runs * len(setting.policies), runs * by_totals
+        return [
+            Part(
+                *(number, count, minds, seats, hooks, shown, attention),
+                self._followers(watcher, watched, weight, number, count),
+                Tally(
+                    *(aligned((arms, cells), np.int64) for _ in range(2)),
+                    aligned((cliques, arms), np.int32),
+                    *(aligned((cliques, arms), float) for _ in range(2)),
+                ),
+                new_desk(arms, len(attention.watched) + len(attention.candidate)),
+            )
+            for number in range(count)
+        ]
+
+    def _weights(self) -> np.ndarray:
+        if self.runs.graphs[0].weight is None:
+            return _NONE
+        weights: list[Any] = [graph.arc_weights() for graph in self.runs.graphs]
+        return np.concatenate(weights)
+
+    def _minds(self, pooled: bool) -> Minds:
+        setting, (runs, _) = self.setting, self.shape
+        arms = setting.bandit.all_arms
+        memory = max(policy.memory_size(arms) for policy in setting.policies)
+        minds = new_minds(len(self.slot), arms, runs, memory, pooled)
+        degree = neighbours = self.runs.degrees()
+        if self.runs.graphs[0].weight is not None:
+            totals = np.bincount(self.runs.union.arcs()[0], self._weights(), neighbours.size)
+            degree = totals.reshape(self.shape)
+        minds.arms[:] = setting.bandit.first_arms
+        return minds._replace(
+            run=self.to_lanes(np.arange(runs)[:, None], np.uint32),
+            degree=self.to_lanes(degree, float),
+            neighbours=self.to_lanes(neighbours, np.int32),
+            policy_key=self.to_lanes(self.keys(POLICY), np.int64),
+            reward_key=self.to_lanes(self.keys(REWARDS), np.int64),
+        )
+
+    def _seats(self, minds: Minds) -> Seats:
+        setting, membership = self.setting, self.runs.membership
+        launch = setting.bandit.new_arm.round if setting.bandit.new_arm else NEVER
+        opened = np.array([0 if policy.opening else NEVER for policy in setting.policies])
+        cell = np.arange(self.shape[0])[:, None] * len(opened) + membership
+        width = self.to_lanes(1, np.uint8).sum(axis=1, dtype=np.int64)
+        ends = np.where(np.diff(minds.run, append=0) != 0, np.arange(1, WIDTH + 1), WIDTH)
+        run_end = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
+        return Seats(
+            width=width,
+            slot=self.slot,
+            settled=np.zeros(len(self.slot), bool),
+            opened=self.to_lanes(opened[membership], np.int32),
+            told=self.to_lanes(np.where(self.runs.knowers, launch, NEVER), np.int32),
+            tie_key=self.to_lanes(self.keys(TIES), np.int64),
+            cell=self.to_lanes(cell, np.uint32),
+            run_end=np.ascontiguousarray(np.minimum(run_end, width[:, None]), np.uint8),
+            launch=launch,
+        )
+
+    def _shown(self, pooled: bool) -> Shown:
+        tiles = len(self.slot)
+        shown = Shown(
+            action=aligned((2, tiles, WIDTH), np.int16),
+            reward=aligned((2 * pooled, tiles, WIDTH), float),
+            movers=aligned((2, tiles, WIDTH), np.uint8),
+            left=aligned((2, tiles, WIDTH), np.int16),
+            moves=np.zeros((2, tiles), np.int64),
+        )
+        shown.action[:] = -1
+        return shown
+
+    def _attention(self, watcher: np.ndarray, watched: np.ndarray) -> Attention:
+        rewiring, agents = self.setting.rewiring, self.shape[1]
+        if rewiring is None:
+            empty = np.empty(0, np.int64)
+            return Attention(empty, _NONE, _NONE, self.lane_of, empty, empty, 1, NEVER, 1, False)
+        order = np.lexsort((watched, watcher))
+        return Attention(
+            start=np.searchsorted(watcher[order], np.arange(len(self.lane_of) + 1)),
+            watcher=watcher[order],
+            watched=watched[order],
+            lane_of=self.lane_of,
+            key=self.keys(REWIRING).ravel(),
+            candidate=np.zeros(len(self.lane_of), np.int64),
+            agents=agents,
+            first=rewiring.first_round(self.setting.bandit.first_arms),
+            every=rewiring.every,
+            friends_of_friends=rewiring.candidates == "friends-of-friends",
+        )
+
+    def _followers(
+        self, watcher: np.ndarray, watched: np.ndarray, weight: np.ndarray, part: int, parts: int
+    ) -> Followers:
+        # Room for all arcs costs nothing: pages that are never written are never mapped.
+        followers = Followers(
+            np.zeros(len(self.slot) * WIDTH + 1, np.uint32),
+            np.empty(len(watcher), np.uint32),
+            np.empty(len(weight), np.int32),
+        )
+        ends = (np.ascontiguousarray(end, np.int32) for end in (watcher, watched))
+        _indexer()(followers, *ends, weight, self.lane_of, part, parts)
+        return followers
+
+
+@cache
+def _indexer() -> Any:
+    lanes = np.empty(0, np.uint32)
+    example = (Followers(lanes, lanes, _NONE), _NONE, _NONE, _NONE, lanes, 0, 0)
+    return compile_function(index_followers, example)

@@ -1,0 +1,47 @@
+"""The compiled round."""
+
+from socialbandits.engine.acting import act
+from socialbandits.engine.observing import (
+    add_to,
+    catch_up,
+    catch_up_in_clique,
+    spread_moves,
+    spread_rewards,
+)
+from socialbandits.engine.state import Log, Part
+from socialbandits.engine.swapping import rewire
+
+
+def play(part: Part, log: Log, first_half: int, stop_half: int) -> None:
+    """Half 2t is acting in round t and half 2t + 1 observing. Threads meet between the two."""
+    for half in range(first_half, stop_half):
+        if half % 2 == 0:
+            all_act(part, log, half // 2)
+        else:
+            all_observe(part, log, half // 2)
+
+
+def all_act(part: Part, log: Log, t: int) -> None:
+    minds, seats, desk = part.minds, part.seats, part.desk
+    for tile in range(part.number, len(seats.width), part.parts):
+        if len(part.tally.clique_now):
+            catch_up_in_clique(minds, seats, part.shown, part.tally, tile, t)
+        elif len(part.followers.lane):
+            catch_up(minds, tile, seats.width[tile])
+        act(minds, seats, part.shown, desk, part.hooks, tile, t)
+        for lane in range(seats.width[tile] if len(log.actions) else 0):
+            log.actions[t - log.first, tile, lane] = desk.action[lane]
+            log.rewards[t - log.first, tile, lane] = desk.reward[lane]
+
+
+def all_observe(part: Part, log: Log, t: int) -> None:
+    tally, attention = part.tally, part.attention
+    spread_moves(part.minds, part.seats, part.shown, part.followers, tally, t)
+    if len(part.shown.reward):
+        spread_rewards(part.minds, part.seats, part.shown, part.followers, tally, t)
+    add_to(tally.total, tally.now)
+    add_to(tally.clique_total, tally.clique_now)
+    if t >= attention.first and t % attention.every == 0:
+        rewire(part, t)
+    if part.number == 0 and log.row[t - log.first] >= 0:
+        add_to(log.plays[log.row[t - log.first]], tally.total)

@@ -1,0 +1,1 @@
+"""The Mesa engine: the model that people read, extend and watch."""
