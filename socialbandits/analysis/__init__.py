@@ -1,0 +1,1 @@
+"""Statistics and theory. Runs are the unit throughout: agents in one run are not independent."""

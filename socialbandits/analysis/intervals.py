@@ -1,0 +1,69 @@
+"""95% intervals from one value for each run."""
+
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, stdtrit
+
+LEVEL = 0.95
+_TAIL = (1 - LEVEL) / 2
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+def margin(sd: Any, runs: Any) -> Any:
+    """Half the width of Student's interval; NaN for a single run."""
+    return stdtrit(runs - 1, 1 - _TAIL) * sd / np.sqrt(runs)
+
+
+def sd_of(values: np.ndarray) -> float:
+    return float(np.std(values, ddof=1)) if len(values) > 1 else nan
+
+
+def mean_of(values: np.ndarray) -> Estimate:
+    """Over the runs in which the value is defined. Shares of runs get the exact interval."""
+    if values.dtype == bool:
+        return share_of(values)
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return Estimate(nan, nan, nan)
+    mean, half = float(values.mean()), float(margin(sd_of(values), len(values)))
+    return Estimate(mean, mean - half, mean + half)
+
+
+def share_of(events: np.ndarray) -> Estimate:
+    """Clopper and Pearson's interval."""
+    hits, misses = int(events.sum()), int((~events).sum())
+    low = betaincinv(hits, misses + 1, _TAIL) if hits else 0.0
+    high = betaincinv(hits + 1, misses, 1 - _TAIL) if misses else 1.0
+    return Estimate(hits / len(events), float(low), float(high))
+
+
+def paired(values: np.ndarray, baseline: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    runs = min(len(values), len(baseline))
+    return values[:runs].astype(float), baseline[:runs].astype(float)
+
+
+def difference_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:
+    return mean_of(np.subtract(*paired(values, baseline)))
+
+
+def ratio_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:
+    """The ratio of the means, with the delta method's interval on the log scale."""
+    values, baseline = paired(values, baseline)
+    if not baseline.mean() > 0:
+        return Estimate(nan, nan, nan)
+    ratio = float(values.mean() / baseline.mean())
+    if ratio == 0:
+        return Estimate(0.0, nan, nan)
+    influence = values / values.mean() - baseline / baseline.mean()
+    factor = float(np.exp(margin(sd_of(influence), len(values))))
+    return Estimate(ratio, ratio / factor, ratio * factor)

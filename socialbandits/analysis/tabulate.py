@@ -1,0 +1,122 @@
+"""From a study's chunks to its records."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analysis import following, summary, trends
+from socialbandits.analysis.agents import agent_rows, example_tables
+from socialbandits.analysis.outcome import Outcome, gather
+from socialbandits.analysis.theory import bound_table
+from socialbandits.errors import InputError
+from socialbandits.experiment.plan import Store
+from socialbandits.scenario.study import Study
+from socialbandits.storage.records import Records
+
+_MOST_DRAWN = 12  # conditions whose networks are kept for drawing
+
+
+def tabulate(study: Study, store: Store, notices: list[str]) -> Records:
+    parts: dict[str, dict[int, pd.DataFrame]] = defaultdict(dict)
+    notices = list(notices)
+    for point, condition in enumerate(study.conditions):
+        outcome = gather(condition, store)
+        own: list[str] = []
+        tables = _tables_of(outcome, own)
+        if len(parts["example_nodes"]) < _MOST_DRAWN:
+            tables |= example_tables(outcome)
+        if study.style.bound:
+            try:
+                tables["bound"] = bound_table(condition.setting, condition.size.rounds, own)
+            except InputError as reason:
+                own.append(f"no bound is drawn: {reason}")
+        for name, table in tables.items():
+            parts[name][point] = table
+        notices += [f'condition "{condition.label}": {notice}' for notice in own]
+    for point in range(len(study.conditions)):
+        _compare(study, point, parts)
+    tables = {name: _stacked(by_point) for name, by_point in parts.items() if by_point}
+    tables["summary"] = _in_fixed_order(tables["summary"])
+    conditions = [_describe(study, point) for point in range(len(study.conditions))]
+
+    def agents() -> Iterator[pd.DataFrame]:
+        return map(records.named, agent_rows(study, store))
+
+    records = Records(study.title, study.style.to_table(), conditions, notices, tables, agents)
+    return records
+
+
+def _tables_of(outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+    setting = outcome.condition.setting
+    tables = {
+        "summary": summary.summary_table(outcome),
+        "curves": summary.curves_table(outcome),
+        "runs": summary.runs_table(outcome),
+    }
+    if alone := outcome.arrays["run/watch_nobody"].mean():
+        notices.append(
+            f"{alone:,.6g} of {setting.agents:,} agents watch nobody"
+            f"{' on average' * setting.network.random}, so they have no target "
+            "(Target-UCB then plays UCB)"
+        )
+    rows = tables["summary"]
+    for group, warning in rows.drop_duplicates("warning")[["group", "warning"]].to_numpy():
+        notices += [f"{warning}" if len(rows) == 1 else f'group "{group}": {warning}'] * bool(
+            warning
+        )
+    if setting.agents > 1 and len(outcome.by_degree):
+        tables["degrees"] = summary.degrees_table(outcome)
+    if setting.rewiring:
+        tables["emergence"] = following.emergence_table(outcome)
+        tables["ranks"] = following.ranks_table(outcome)
+    if setting.bandit.new_arm:
+        tables["adoption"] = trends.adoption_table(outcome)
+        if trends.can_predict(outcome.arrays["run/viral"]):
+            tables["prediction"] = trends.prediction_table(outcome)
+        else:
+            notices.append("no prediction is scored, as that needs 5 viral runs and 5 others")
+    return tables
+
+
+def _compare(study: Study, point: int, parts: dict[str, dict[int, pd.DataFrame]]) -> None:
+    runs = parts["runs"]
+    if (baseline := study.baseline_of(point)) is not None:
+        label = study.conditions[baseline].label
+        columns = summary.comparison(runs[point], runs[baseline]) | {"baseline": label}
+        parts["summary"][point] = parts["summary"][point].join(pd.DataFrame([columns]))
+    if (null := study.null_of(point)) is not None:
+        label = study.conditions[null].label
+        parts["versus_null"][point] = following.null_table(runs[point], runs[null], label)
+
+
+def _stacked(by_point: dict[int, pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(by_point.values(), ignore_index=True)
+    return table.assign(point=np.repeat(list(by_point), [len(part) for part in by_point.values()]))
+
+
+def _in_fixed_order(table: pd.DataFrame) -> pd.DataFrame:
+    """The same leading columns in every summary, whether or not anything was compared."""
+    columns = [*summary.COLUMNS, *(name for name in table if name not in summary.COLUMNS)]
+    table = table.reindex(columns=columns)
+    return table.assign(**{name: table[name].fillna("").astype(str) for name in summary.TEXT})
+
+
+def _describe(study: Study, point: int) -> dict[str, Any]:
+    condition = study.conditions[point]
+    setting = condition.setting
+    policies = zip(setting.group_names, setting.policies, strict=True)
+    return {
+        "name": condition.name,
+        "label": condition.label,
+        "swept": condition.swept,
+        "identity": condition.identity,
+        "agents": setting.agents,
+        "arms": setting.bandit.all_arms,
+        "directed": bool(setting.rewiring or setting.network.sample.directed),
+        "scripted": [name for name, policy in policies if policy.scripted],
+        "null": study.null_of(point),
+        **condition.size.to_table(),
+    }

@@ -1,0 +1,1 @@
+"""What `import socialbandits` offers: running studies, and reading their results."""

@@ -1,0 +1,132 @@
+"""One run, in full."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analysis import theory
+from socialbandits.analysis.agents import group_names
+from socialbandits.errors import require, unknown
+from socialbandits.experiment.chunk import Engine
+from socialbandits.experiment.history import play_in_full
+from socialbandits.scenario.study import Condition
+from socialbandits.storage.files import check_free, replacing, write_csv
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class History:
+    """Every action and reward of one run. `Result.history` returns one.
+
+    Attributes:
+        run: The run's number.
+        labels: The agents' labels, in the order of the arrays' columns.
+        actions: The arm played, indexed by round − 1 and agent.
+        rewards: What it paid, indexed likewise.
+        regret: Each agent's regret at the last round.
+        means: The arms' true means in the last round.
+    """
+
+    def __init__(self, condition: Condition, run: int, engine: Engine) -> None:
+        self._condition = condition
+        self._record, self._start, self._end = play_in_full(condition, run, engine)
+        self.run = run
+        self.labels: list[Hashable] = self._start.labels.tolist()
+        self.actions: np.ndarray = self._record["actions"]
+        self.rewards: np.ndarray = self._record["rewards"]
+        self.regret: np.ndarray = self._record["agent/regret"][0]
+        self.means: np.ndarray = self._record["means"]
+
+    def __repr__(self) -> str:
+        rounds, agents = self.actions.shape
+        return f"<History of run {self.run}: {agents:,} agents, {rounds:,} rounds>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each round and player: arm, reward and regret so far."""
+        rounds, agents = self.actions.shape
+        return pd.DataFrame(
+            {
+                "round": np.repeat(np.arange(1, rounds + 1), agents),
+                "player": np.tile(self._start.labels, rounds),
+                "arm": self.actions.ravel(),
+                "reward": self.rewards.ravel(),
+                "regret": self._record["losses"].cumsum(axis=0).ravel(),
+            }
+        )
+
+    def to_networkx(self) -> "nx.Graph":
+        """The final network. Nodes carry their group, regret, followers and favourite arm."""
+        graph = self._end.to_networkx()
+        measures = {k[6:]: v[0].tolist() for k, v in self._record.items() if k.startswith("agent/")}
+        measures["followers_at_start"] = self._start.followers().tolist()
+        measures["group"] = [group_names(self._condition)[group] for group in measures["group"]]
+        if "parent" in measures:
+            parents = measures["parent"]
+            measures["parent"] = [str(self.labels[at]) if at >= 0 else None for at in parents]
+        for name, values in measures.items():
+            for label, value in zip(self.labels, values, strict=True):
+                if not pd.isna(value):
+                    graph.nodes[label][name] = value
+        return graph
+
+    def export(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi."""
+        import networkx as nx
+
+        path = Path(path)
+        writers = {".graphml": nx.write_graphml, ".gexf": nx.write_gexf}
+        suffix = path.suffix.lower()
+        require(suffix in (".csv", *writers), f"{path} should end in .csv, .graphml or .gexf")
+        check_free(path, overwrite)
+        if suffix == ".csv":
+            write_csv(path, self.to_frame())
+            return
+        graph = nx.relabel_nodes(self.to_networkx(), str)
+        for _, data in graph.nodes(data=True):
+            data.update({k: str(v) for k, v in data.items() if not isinstance(v, int | float)})
+        with replacing(path) as draft:
+            writers[suffix](graph, draft)
+
+    def assumption(self, agent: Hashable, *, c: float | None = None) -> theory.Assumption:
+        """Whether an agent's target met the theory's Assumption 1 in this run.
+
+        Args:
+            agent: The label of the agent who watches.
+            c: The learner's C; by default that of its policy, or else 2.
+
+        Returns:
+            An object with `start`, the round from which it held, and `alpha`, the largest α
+                for which it did. Both are None if it never held.
+        """
+        setting, number = self._condition.setting, self._number(agent)
+        require(
+            not setting.bandit.changes and not setting.bandit.new_arm,
+            "the theory covers fixed arms",
+        )
+        gap, (watched, weights) = theory.gap_of(self.means), self._watched_by(number)
+        good = (self.actions[:, watched] == self.means.argmax()).cumsum(axis=0) @ weights
+        bad = np.arange(1, len(good) + 1) * weights.sum() - good
+        policy = setting.policies[self._record["agent/group"][0, number]]
+        c = getattr(policy, "c", 2.0) if c is None else c
+        return theory.check_assumption(good / weights.sum(), bad / weights.sum(), gap, c)
+
+    def _number(self, agent: Hashable) -> int:
+        texts = [str(label) for label in self.labels]
+        if str(agent) not in texts:
+            raise unknown("agent", agent, texts)
+        return texts.index(str(agent))
+
+    def _watched_by(self, number: int) -> tuple[np.ndarray, Any]:
+        require(
+            not self._condition.setting.rewiring, "this needs a fixed graph, and this one rewires"
+        )
+        (watcher, watched), weights = self._start.arcs(), self._start.arc_weights()
+        own = watcher == number
+        require(own.any(), f'"{self.labels[number]}" watches nobody, so it has no target')
+        return watched[own], np.ones(own.sum(), int) if weights is None else weights[own].astype(
+            int
+        )

@@ -1,0 +1,180 @@
+"""A finished study."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from socialbandits.api.history import History
+from socialbandits.errors import InputError, require, unknown
+from socialbandits.experiment.plan import choose_engine
+from socialbandits.report.tables import as_text, headline
+from socialbandits.scenario.parse import read_study
+from socialbandits.scenario.study import Condition, Study
+from socialbandits.storage.files import slug
+from socialbandits.storage.folder import ResultFolder, claim, describe, plan_of, read_records
+from socialbandits.storage.records import Records
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_EXPORTED, _MOST_EXPORTED_DECISIONS = 12, 2 * 10**6
+
+
+class Result:
+    """The tables and figures of a study. `simulate`, `run` and `load` return one."""
+
+    def __init__(self, records: Records, study: Study | Path) -> None:
+        self._records, self._study = records, study
+
+    def __repr__(self) -> str:
+        return f"{self._records.title}\n{as_text(headline(self._records))}"
+
+    def _repr_html_(self) -> str:
+        return headline(self._records).to_html(index=False)
+
+    @property
+    def notices(self) -> list[str]:
+        """What was assumed or dropped, and which means deserve care."""
+        return list(self._records.notices)
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each condition and group: regret, its tails, and the paired comparison."""
+        return self.table("summary")
+
+    def curves(self) -> pd.DataFrame:
+        """Mean regret and its standard deviation over runs, by round."""
+        return self.table("curves")
+
+    def runs(self) -> pd.DataFrame:
+        """A row for each condition and run."""
+        return self.table("runs")
+
+    def agents(self) -> pd.DataFrame:
+        """A row for each condition, run and agent."""
+        return pd.concat(self._records.agents(), ignore_index=True)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Any table by the name of its file, such as `"degrees"`, `"emergence"` or `"adoption"`."""
+        tables = self._records.tables
+        if name not in tables:
+            raise unknown("table", name, [n for n in tables if not n.startswith("example")])
+        return self._records.named(tables[name])
+
+    def plot(
+        self, ax: "Axes | None" = None, *, band: str = "interval", log: bool | None = None
+    ) -> "Axes":
+        """Draw regret over rounds.
+
+        Args:
+            ax: Where to draw; by default a new figure.
+            band: `"interval"` for 95% intervals, or `"sd"` for one deviation above the mean.
+            log: Whether regret has a log scale; by default, only if the curves lie far apart.
+        """
+        from socialbandits.plots.regret import BANDS, plot_regret
+
+        if band not in BANDS:
+            raise unknown("band", band, BANDS)
+        return plot_regret(self._records, ax, band, log)
+
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name, to restyle or save."""
+        from socialbandits.report.study import figures_of
+
+        return dict(figures_of(self._records))
+
+    def history(
+        self,
+        condition: str | int | None = None,
+        run: int | str = "worst",
+        *,
+        engine: str | None = None,
+    ) -> History:
+        """Play one run again, keeping every action and reward.
+
+        Args:
+            condition: Its name, its label with swept values, or its `point`. It may be left
+                out if there is only one.
+            run: A number from 0, or `"worst"`, `"median"` or `"best"` by the learners' regret.
+            engine: `"compiled"` or `"mesa"`; both give the same history.
+        """
+        point = self._point(condition)
+        regrets = self._records.rows("runs", point)["compared_regret"].to_numpy()
+        order = regrets.argsort(kind="stable")
+        named = {"worst": regrets.argmax(), "median": order[len(order) // 2], "best": order[0]}
+        number: Any = named.get(run, run) if isinstance(run, str) else run
+        require(
+            pd.api.types.is_integer(number) and 0 <= number < len(regrets),
+            f"run is {run!r}; give a number from 0 to {len(regrets) - 1}, or {', '.join(named)}",
+        )
+        chosen = self._condition(point)
+        history = History(chosen, int(number), choose_engine(chosen, engine)[0])
+        stored = self._records.rows("runs", point)["regret"].iloc[number]
+        require(
+            abs(history.regret.mean() - stored) <= 1e-9 * (1 + stored),
+            f"run {number} does not play as it did (regret {history.regret.mean():g}, stored "
+            f"{stored:g}); its scenario, an input file or the software has changed",
+        )
+        return history
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        """Write a result folder, with its figures and report, that `load` reads back."""
+        study = self._study
+        if isinstance(study, Path):
+            raise InputError(f"this result is already saved; copy the folder {study.parent}")
+        with claim(Path(folder), plan_of(study), overwrite) as claimed:
+            write_result(claimed, self._records, study)
+
+    def _point(self, condition: str | int | None) -> int:
+        conditions = self._records.conditions
+        labels = [each["label"] for each in conditions]
+        if condition is None:
+            require(len(labels) == 1, f"name a condition: {'; '.join(labels[:20])}")
+            return 0
+        if condition in labels:
+            return labels.index(condition)
+        if str(condition).isdigit() and int(condition) < len(labels):
+            return int(condition)
+        points = [each["label"] for each in conditions if each["name"] == condition]
+        require(
+            len(points) < 2, f'"{condition}" is swept; name one point: {"; ".join(points[:20])}'
+        )
+        if not points:
+            raise unknown("condition", condition, labels)
+        return labels.index(points[0])
+
+    def _condition(self, point: int) -> Condition:
+        study = read_study(self._study) if isinstance(self._study, Path) else self._study
+        require(point < len(study.conditions), "scenario.toml has changed since it was run")
+        return study.conditions[point]
+
+
+def load(folder: str | Path) -> Result:
+    """Read a result folder. This reads data only; `Result.history` runs the scenario's code."""
+    return Result(read_records(Path(folder)), Path(folder).resolve() / "scenario.toml")
+
+
+def write_result(folder: ResultFolder, records: Records, study: Study) -> None:
+    from socialbandits.report.study import write_report
+
+    with folder.writing(**describe(records)):
+        folder.write_records(records)
+        folder.write_scenario(study.table())
+        _export_networks(folder, study)
+        write_report(records, folder.file)
+
+
+def _export_networks(folder: ResultFolder, study: Study) -> None:
+    """Run 0's final network, where something moves on it and it is quick to play again."""
+    moving = [
+        (point, each)
+        for point, each in enumerate(study.conditions)
+        if (each.setting.rewiring or each.setting.bandit.new_arm)
+        and each.decisions_per_run <= _MOST_EXPORTED_DECISIONS
+        and each.setting.network.sample.edges <= 10**5
+    ]
+    for point, condition in moving[:_MOST_EXPORTED]:
+        history = History(condition, 0, choose_engine(condition, None)[0])
+        path = folder.file(f"networks/{point}-{slug(condition.label)}.graphml")
+        history.export(path, overwrite=True)

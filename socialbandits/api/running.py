@@ -1,0 +1,166 @@
+"""Running a study, from a scenario or from Python objects."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from socialbandits.analysis.tabulate import tabulate
+from socialbandits.api.result import Result, write_result
+from socialbandits.bandits import Bandit
+from socialbandits.errors import notify, require
+from socialbandits.experiment.plan import MemoryStore, Store, check_fits
+from socialbandits.experiment.runner import Options, run_study
+from socialbandits.groups import Group
+from socialbandits.networks import as_network
+from socialbandits.policies import Policy
+from socialbandits.rewiring import Rewiring
+from socialbandits.scenario.parse import read_study
+from socialbandits.scenario.study import Condition, Size, Study, new_study
+from socialbandits.scenario.tables import table_of
+from socialbandits.setting import Setting
+from socialbandits.storage.folder import claim, plan_of
+from socialbandits.storage.records import Records
+
+
+def simulate(
+    network: Any,
+    bandit: Bandit,
+    policy: Policy | Mapping[str, Policy],
+    *,
+    rounds: int = 1000,
+    runs: int = 100,
+    seed: int = 0,
+    groups: Sequence[Group] = (),
+    rewiring: Rewiring | None = None,
+    weight: str | bool | None = None,
+    model_class: type | None = None,
+    agent_class: type | None = None,
+    engine: str | None = None,
+    workers: int | None = None,
+    cluster: Any = None,
+    progress: bool | None = None,
+) -> Result:
+    """Play many runs of one policy on a network, or of several to compare them.
+
+    Args:
+        network: A networkx graph, in which u → v means that u watches v; a `Graph`; a scipy
+            sparse matrix; a function from a seed to any of those, called for each run; a
+            scenario's table, such as `{"kind": "loop", "agents": 20}`; or None for one agent.
+        bandit: The arms, such as `Bernoulli([0.6, 0.4])`.
+        policy: The policy of every agent in no group. A dict of names and policies makes a
+            condition of each, compared with the first.
+        rounds: Rounds in a run.
+        runs: Independent runs.
+        seed: Decides every random draw.
+        groups: Agents reported apart, with policies of their own.
+        rewiring: How agents change whom they watch.
+        weight: The edge attribute to weigh neighbours by; True for a matrix's values.
+        model_class: A subclass of `SocialBanditModel`. The study then runs on Mesa.
+        agent_class: A subclass of `BanditAgent`. The study then runs on Mesa.
+        engine: `"compiled"` or `"mesa"`; by default compiled wherever that is possible.
+        workers: Cores to use; by default all.
+        cluster: A `dask.distributed.Client`, or a scheduler's address.
+        progress: Whether to show a bar; by default, only in a terminal.
+
+    Examples:
+        >>> import networkx as nx, socialbandits as sb
+        >>> arms = sb.Bernoulli([0.6, 0.4])
+        >>> result = sb.simulate(nx.cycle_graph(20), arms, sb.TargetUCB(), runs=10)
+        >>> result.summary()["agents"].tolist()
+        [20]
+    """
+    policies = policy if isinstance(policy, Mapping) else {getattr(policy, "kind", ""): policy}
+    require(policies, "the dict of policies is empty")
+    _check_subclasses(model_class, agent_class)
+    size, shape = Size(rounds, runs, seed), as_network(network, weight)
+    classes = {"model_class": model_class, "agent_class": agent_class}
+    conditions = [
+        Condition(str(name), Setting(shape, bandit, each, tuple(groups), rewiring), size, **classes)  # type: ignore[arg-type]
+        for name, each in policies.items()
+    ]
+    title = ", ".join(map(str, policies))
+
+    def table() -> dict[str, Any]:
+        tables = [{"name": each.name} | table_of(each.setting) for each in conditions]
+        if subclass := model_class or agent_class:
+            tables = [each | {"policy": f"python:{subclass.__name__}"} for each in tables]
+        return {"title": title, **size.to_table(), "condition": tables}
+
+    study = new_study("study", title, conditions, table)
+    return run_checked(study, None, False, _options(engine, workers, cluster, progress))
+
+
+def run(
+    scenario: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    runs: int | None = None,
+    rounds: int | None = None,
+    seed: int | None = None,
+    overwrite: bool = False,
+    engine: str | None = None,
+    workers: int | None = None,
+    cluster: Any = None,
+    progress: bool | None = None,
+) -> Result:
+    """Run a scenario, as `socialbandits run` does. The last four arguments are `simulate`'s.
+
+    Args:
+        scenario: A bundled name, a TOML file, or a dict with the same keys.
+        out: The result folder, where work is saved as it goes and resumed. By default the
+            result is kept in memory.
+        runs: In place of the scenario's.
+        rounds: In place of the scenario's.
+        seed: In place of the scenario's.
+        overwrite: Whether other results in `out` may be replaced.
+    """
+    study = read_study(scenario, runs=runs, rounds=rounds, seed=seed)
+    return run_checked(study, out, overwrite, _options(engine, workers, cluster, progress))
+
+
+def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: Options) -> Result:
+    if out is None:
+        store = MemoryStore()
+        return Result(_records(study, store, options), study)
+    check_fits(study, options.engine, in_memory=False)
+    with claim(Path(out), plan_of(study), overwrite) as folder:
+        try:
+            records = _records(study, folder.chunks, options)
+        except BaseException:
+            folder.abandon_if_empty()
+            raise
+        write_result(folder, records, study)
+    return Result(records, study)
+
+
+def _records(study: Study, store: Store, options: Options) -> Records:
+    early = [
+        f'condition "{condition.name}": {notice}'
+        for condition in study.conditions
+        for notice in condition.setting.notices()
+    ]
+    early = list(dict.fromkeys(early))
+    notify(*early)
+    early += run_study(study, store, options)
+    records = tabulate(study, store, early)
+    notify(*records.notices[len(early) :])
+    return records
+
+
+def _options(
+    engine: str | None, workers: int | None, cluster: Any, progress: bool | None
+) -> Options:
+    return Options(engine, workers, cluster, sys.stderr.isatty() if progress is None else progress)
+
+
+def _check_subclasses(model_class: type | None, agent_class: type | None) -> None:
+    if model_class or agent_class:
+        from socialbandits.model.agent import BanditAgent
+        from socialbandits.model.model import SocialBanditModel
+
+        for given, base in ((model_class, SocialBanditModel), (agent_class, BanditAgent)):
+            require(
+                given is None or (isinstance(given, type) and issubclass(given, base)),
+                f"{given!r} should be a subclass of {base.__name__}",
+            )

@@ -1,0 +1,58 @@
+"""The command line. Commands import what they need when they run, so that help is instant."""
+
+import os
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+from socialbandits.cli import studies
+from socialbandits.errors import InputError, Notice
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (studies.run, studies.list_, studies.new, studies.history):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from socialbandits import __version__
+
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Bandit learners on networks who see their neighbours' actions, never their rewards."""
+
+
+def _show_notice(message: Any, *_: Any, **__: Any) -> None:
+    print(f"notice: {message}", file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # Nothing here gains from threaded linear algebra, and its idle threads take memory and time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", Notice)
+        warnings.showwarning = _show_notice
+        try:
+            app(arguments, prog_name="socialbandits")
+        except InputError as error:
+            sys.exit(f"error: {error}")
+        except MemoryError:
+            sys.exit("error: out of memory; use fewer agents, edges, arms or workers")

@@ -1,0 +1,112 @@
+"""Commands for scenarios and their results."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from socialbandits.cli import options
+from socialbandits.errors import InputError
+
+
+def run(
+    scenario: Annotated[str, Argument(help="A bundled name or a TOML file.")],
+    out: options.Out = None,
+    runs: options.Runs = None,
+    rounds: options.Rounds = None,
+    seed: options.Seed = None,
+    graph: Annotated[
+        Path | None, Option(metavar="FILE", help="A graph file to replace the networks.")
+    ] = None,
+    engine: options.Engine = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    overwrite: options.Overwrite = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only estimate work, memory and time.")
+    ] = False,
+) -> None:
+    """Run a scenario into results/NAME, going on from any saved work."""
+    from socialbandits.api.running import run_checked
+    from socialbandits.experiment.runner import Options
+    from socialbandits.scenario.parse import read_study
+
+    how = Options(engine, workers, cluster, progress=True)
+    network = graph and {"kind": "file", "path": str(graph.resolve())}
+    study = read_study(scenario, runs=runs, rounds=rounds, seed=seed, network=network)
+    out = out or default_folder(study.name)
+    if dry_run:
+        from socialbandits.experiment.estimate import estimate
+        from socialbandits.storage.chunks import ChunkFolder
+
+        for name, value in estimate(study, ChunkFolder(out / "chunks"), how).items():
+            print(f"{name:<15} {value}")
+        return
+    try:
+        print(run_checked(study, out, overwrite, how))
+    except KeyboardInterrupt:
+        print("\nStopped. The same command goes on from what was saved.", file=sys.stderr)
+        raise SystemExit(130) from None
+    print(f"Brackets hold 95% intervals. The report is {out / 'report.html'}", file=sys.stderr)
+
+
+def default_folder(name: str) -> Path:
+    return Path("results") / (name.strip(".") or "unnamed")
+
+
+def list_() -> None:
+    """Show the bundled scenarios and policies."""
+    from socialbandits.policies import Policy
+    from socialbandits.scenario.bundled import bundled, title_of
+
+    print("Scenarios")
+    for name, path in bundled().items():
+        print(f"  {name:<20}{title_of(path)}")
+    print(f"\n{'Policies':<22}{'Sees':<18}Rule")
+    for kind, policy in sorted(Policy.kinds().items()):
+        summary = (policy.__doc__ or "").partition("\n")[0]
+        print(f"  {kind:<20}{', '.join(policy.sees()) or 'nothing':<18}{summary}")
+
+
+def new(
+    file: Annotated[Path, Argument(help="The file to create.")],
+    like: Annotated[
+        str | None, Option(metavar="SCENARIO", help="Start from a copy of a bundled scenario.")
+    ] = None,
+) -> None:
+    """Write a commented scenario to edit."""
+    from socialbandits.scenario import bundled
+
+    source = bundled.locate(like) if like else Path(bundled.__file__).with_name("template.toml")
+    text = source.read_text(encoding="utf-8").replace("run FILE", f"run {file.name}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as created:
+            created.write(text)
+    except OSError as error:
+        raise InputError(f"cannot create {file} ({error.strerror}); choose another name") from None
+    print(f"Edit {file}, then: socialbandits run {file}", file=sys.stderr)
+
+
+def history(
+    folder: Annotated[Path, Argument(help="A result folder.")],
+    condition: Annotated[str | None, Option(metavar="NAME", help="Or its point, from 0.")] = None,
+    run: Annotated[str, Option(metavar="N", help="From 0, or worst, median or best.")] = "worst",
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Plays as .csv, or the final network as .graphml or .gexf."),
+    ] = None,
+    engine: options.Engine = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Play one run of a result again, with every action and reward."""
+    from socialbandits.api.result import load
+    from socialbandits.storage.files import csv_text
+
+    played = load(folder).history(condition, int(run) if run.isdecimal() else run, engine=engine)
+    if out:
+        played.export(out, overwrite=overwrite)
+    else:
+        print(csv_text(played.to_frame()), end="")
+    print(f"Run {played.run}: mean regret {played.regret.mean():.6g}", file=sys.stderr)

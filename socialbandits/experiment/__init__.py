@@ -1,0 +1,1 @@
+"""Runs a study in chunks, and measures the runs as they are played."""

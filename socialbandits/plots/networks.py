@@ -1,0 +1,122 @@
+"""Drawings of run 0's network."""
+
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from socialbandits.plots import style
+from socialbandits.storage.records import Records
+
+_MOST_LABELLED = 40
+
+
+def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
+    """Positions that depend only on the graph. Rings, paths and cliques lie on a circle."""
+    graph = nx.empty_graph(agents)
+    graph.add_edges_from(arcs.tolist())
+    on_ring = all((u - v) % agents in (1, agents - 1) for u, v in graph.edges)
+    if on_ring or nx.density(graph) == 1:
+        return np.array(list(nx.circular_layout(graph).values()))
+    return np.array(list(nx.spring_layout(graph, k=1.5 / agents**0.5, seed=0).values()))
+
+
+def follower_sizes(agents: int, arcs: np.ndarray) -> np.ndarray:
+    """Marker areas that grow in proportion to followers."""
+    return (12 + 9 * np.bincount(arcs[:, 1], minlength=agents)) * min(1.0, 60 / agents) ** 0.5
+
+
+def draw_network(
+    ax: Axes, positions: np.ndarray, arcs: np.ndarray, directed: bool, **nodes: Any
+) -> PathCollection:
+    lines = positions[arcs if directed else arcs[arcs[:, 0] < arcs[:, 1]]]
+    alpha = float(np.clip(60 / max(1, len(lines)), 0.12, 0.7))
+    ax.add_collection(LineCollection(list(lines), colors="#555555", linewidths=0.6, alpha=alpha))
+    if directed and 0 < len(lines) <= 400:
+        start, step = lines[:, 0], lines[:, 1] - lines[:, 0]
+        arrows = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.002, "headwidth": 9}
+        ax.quiver(*start.T, *(0.7 * step).T, **arrows, headlength=10, color="#555555", alpha=alpha)
+    ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal", xticks=[], yticks=[])
+    ax.set_axis_off()
+    return ax.scatter(*positions.T, edgecolors="white", linewidths=0.5, zorder=2, **nodes)
+
+
+def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
+    colours = style.arm_colours(arms)
+    dots = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in labels]
+    options = {"frameon": False, "fontsize": 8, "ncols": min(5, len(dots)), "columnspacing": 0.8}
+    figure.legend(dots, list(labels.values()), loc="outside lower center", **options)
+
+
+def _arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
+    arcs = records.rows("example_arcs", point)
+    arcs = arcs[arcs["round"] == arcs["round"][arcs["round"] <= round_].max()]
+    return arcs[["watcher", "watched"]].to_numpy(int)
+
+
+def _colour_by_regret(ax: Axes, dots: PathCollection, nodes: pd.DataFrame) -> None:
+    which = "mean of all runs" if nodes["over_all_runs"].iloc[0] else "run 0"
+    ax.figure.colorbar(dots, ax=ax, shrink=0.7, label=f"Regret ({which})")
+
+
+def networks_figure(records: Records, points: list[int]) -> Figure:
+    figure, axes = style.panels(len(points), size=(4.2, 3.4))
+    for ax, point in zip(axes, points, strict=True):
+        nodes, arcs = records.rows("example_nodes", point), _arcs_at(records, point, np.inf)
+        positions, directed = lay_out(len(nodes), arcs), records.conditions[point]["directed"]
+        size = min(90, 3000 / len(nodes))
+        dots = draw_network(ax, positions, arcs, directed, c=nodes["regret"], s=size)
+        for label, place in zip(nodes["label"], positions, strict=True):
+            if len(nodes) <= _MOST_LABELLED and not label.isdigit():
+                text = style.plain(label[:20])
+                ax.annotate(text, place, (0, 6), textcoords="offset points", ha="center", size=7)
+        _colour_by_regret(ax, dots, nodes)
+        ax.set_title(style.plain(records.label(point)), fontsize=10, wrap=True)
+    return figure
+
+
+def before_and_after_figure(records: Records, points: list[int]) -> Figure:
+    figure, axes = style.panels(2 * len(points), 4, size=(3.4, 3.1))
+    for index, point in enumerate(points):
+        nodes = records.rows("example_nodes", point)
+        before, after = _arcs_at(records, point, 0), _arcs_at(records, point, np.inf)
+        positions = lay_out(len(nodes), after)
+        stages = (("before", before, "#999999"), ("after", after, nodes["regret"]))
+        for ax, (stage, arcs, colour) in zip(axes[2 * index :], stages, strict=False):
+            sizes = follower_sizes(len(nodes), arcs)
+            dots = draw_network(ax, positions, arcs, True, c=colour, s=sizes)
+            ax.set_title(style.plain(f"{records.label(point)}\n{stage}"), fontsize=9)
+        _colour_by_regret(ax, dots, nodes)
+    figure.suptitle("Run 0, with agents sized by followers", fontsize=11)
+    return figure
+
+
+def save_animation(records: Records, point: int, path: Path) -> None:
+    """A GIF of run 0, coloured by the arm that each agent played most since the last frame."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    condition, frames = records.conditions[point], records.rows("example_frames", point)
+    positions = lay_out(condition["agents"], _arcs_at(records, point, np.inf))
+    colours = style.arm_colours(condition["arms"])
+    figure, (ax,) = style.panels(1, size=(5, 5))
+    arm_legend(figure, {arm: f"arm {arm}" for arm in np.unique(frames["arm"])[:20]}, len(colours))
+    canvas, images = FigureCanvasAgg(figure), []
+    for round_, frame in frames.groupby("round"):
+        ax.clear()
+        arcs = _arcs_at(records, point, round_)
+        nodes = {"c": [colours[arm] for arm in frame["arm"]], "s": follower_sizes(len(frame), arcs)}
+        draw_network(ax, positions, arcs, condition["directed"], **nodes)
+        ax.set_title(style.plain(f"{condition['label']}: round {round_:,}"), fontsize=10)
+        canvas.draw()
+        figure.set_layout_engine("none")
+        images.append(
+            Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB").quantize(64, 2)
+        )
+    images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=400, loop=0)

@@ -1,0 +1,105 @@
+"""What all figures share."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+COLOURS = ["#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#999999"]
+_DASHES = ["-", "--", "-.", ":"]
+_MARKERS = "os^Dv<>P"
+_SAVING = {"svg.hashsalt": "socialbandits", "pdf.fonttype": 42}
+_NO_DATE: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+def plain(text: object) -> str:
+    """Users' text as it is: matplotlib would read $…$ as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def line_style(index: int) -> dict[str, Any]:
+    """Colour and dashes both differ, so lines survive printing in grey."""
+    dashes = _DASHES[(index + index // len(COLOURS)) % len(_DASHES)]
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": dashes, "linewidth": 1.5}
+
+
+def marker_style(index: int) -> dict[str, Any]:
+    return line_style(index) | {"marker": _MARKERS[index % len(_MARKERS)], "markersize": 4}
+
+
+def arm_colours(arms: int) -> list[Any]:
+    palette = [*COLOURS[1:], "#F0E442", "#332288", "#882255", "#000000"]
+    return [colour for colour, _ in zip(cycle(palette), range(arms))]
+
+
+def panels(
+    count: int, columns: int = 3, size: tuple[float, float] = (4.2, 3.4), **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure that pyplot does not track, so it needs no display and is never leaked."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(
+        figsize=(max(5.6, size[0] * columns), size[1] * rows + 0.4), layout="constrained"
+    )
+    axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel().tolist()
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def given_or_new(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=(6.4, 4.2), layout="constrained")[1]
+
+
+def finish(ax: Axes, x: str, y: str, title: str = "") -> None:
+    ax.set(xlabel=plain(x), ylabel=plain(y))
+    ax.set_title(plain(title), fontsize=10)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(alpha=0.25, linewidth=0.5)
+
+
+def draw_band(ax: Axes, x: Any, y: Any, low: Any, high: Any, label: str, style: dict) -> None:
+    ax.fill_between(x, low, high, color=style["color"], alpha=0.16, linewidth=0)
+    ax.plot(x, y, label=plain(label), **style)
+
+
+def legend(owner: Axes | Figure, ax: Axes | None = None, **options: Any) -> None:
+    """Handles are passed by name, since matplotlib hides labels that start with _."""
+    source: Any = ax or owner
+    lines = [line for line in source.lines if not line.get_label().startswith("_child")]
+    if isinstance(owner, Figure):
+        longest = max(len(line.get_label()) for line in lines)
+        fit = int(owner.get_figwidth() * 13 / (longest + 8))
+        options = {"loc": "outside lower center", "ncols": max(1, min(fit, 4))} | options
+    labels = [" " * line.get_label().startswith("_") + line.get_label() for line in lines]
+    owner.legend(lines, labels, frameon=False, fontsize=9, **options)
+
+
+def log_axis(ax: Axes, which: str) -> None:
+    ax.set(**{f"{which}scale": "log"})
+    axis = getattr(ax, f"{which}axis")
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 2000 * low else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def spans_far(values: Sequence[float] | np.ndarray, factor: float = 4) -> bool:
+    return bool(np.min(values) > 0 and np.max(values) > factor * np.min(values))
+
+
+def save(figure: Figure, path: Path, suffix: str) -> None:
+    with mpl.rc_context(_SAVING):
+        figure.savefig(path, format=suffix[1:], dpi=160, metadata=_NO_DATE.get(suffix))
+    figure.set_layout_engine("none")  # laid out once; the other formats reuse it

@@ -1,0 +1,1 @@
+"""What people read: the page, and tables for a terminal."""

@@ -1,0 +1,70 @@
+"""Tables as people read them: rounded, with each interval beside its value."""
+
+from typing import Any
+
+import pandas as pd
+
+from socialbandits.groups import ALL
+from socialbandits.storage.records import Records
+
+_SHARES = ("locked_in", "viral", "concentrated")
+
+
+def number(value: Any, share: bool = False) -> str:
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    if share:
+        return f"{100 * value:.3g}%"
+    if value.is_integer() and abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:,.{1 if abs(value) >= 100 else 2 if abs(value) >= 1 else 3}f}"
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Empty columns are dropped, and `x`, `x_low` and `x_high` become one."""
+    table = table.rename(columns={"ci_low": "regret_low", "ci_high": "regret_high"})
+    columns = {}
+    for name in table:
+        if name == "point" or name.endswith(("_low", "_high")):
+            continue
+        cells = [number(value, name in _SHARES) for value in table[name]]
+        if f"{name}_low" in table:
+            ends = zip(cells, table[f"{name}_low"], table[f"{name}_high"], strict=True)
+            cells = [_with_interval(*each, share=name in _SHARES) for each in ends]
+        if any(cells):
+            columns[name.replace("_", " ")] = cells
+    return pd.DataFrame(columns)
+
+
+def _with_interval(cell: str, low: float, high: float, share: bool) -> str:
+    return cell if pd.isna(low) else f"{cell} [{number(low, share)}, {number(high, share)}]"
+
+
+def labelled(records: Records, table: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
+    """The readable form of some columns of a table, led by each row's condition."""
+    if names is not None:
+        ends = [name + end for name in names for end in ("", "_low", "_high")]
+        table = table[[name for name in [*ends, "point"] if name in table]]
+    shown = readable(table)
+    shown.insert(0, "condition", [records.label(point) for point in table["point"]])
+    if "group" in shown and (shown["group"] == ALL).all():
+        return shown.drop(columns="group")
+    return shown
+
+
+def headline(records: Records) -> pd.DataFrame:
+    names = ["group", "regret", "ci", "median", "locked_in", "ratio"]
+    summary = records.tables["summary"]
+    names += ["sees"] * bool(summary["sees"].str.contains("rewards").any())
+    names += ["gini", "merit"] * ("emergence" in records.tables) + ["viral"]
+    return labelled(records, summary, names)
+
+
+def as_text(table: pd.DataFrame) -> str:
+    """Aligned columns that no terminal width cuts short."""
+    rows = [list(table.columns), *table.astype(str).to_numpy().tolist()]
+    rows = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

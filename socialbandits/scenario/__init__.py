@@ -1,0 +1,1 @@
+"""Studies as data: scenario files, and the checked form that they are run from."""

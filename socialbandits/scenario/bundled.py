@@ -1,0 +1,33 @@
+"""The scenarios that come with the package."""
+
+import tomllib
+from pathlib import Path
+
+from socialbandits.errors import InputError, unknown
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def bundled() -> dict[str, Path]:
+    # A wheel holds them inside the package; a checkout holds them beside it.
+    inside = _PACKAGE / "scenarios"
+    folder = inside if inside.is_dir() else _PACKAGE.parent / "scenarios"
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def title_of(path: Path) -> str:
+    return tomllib.loads(path.read_text(encoding="utf-8"))["title"]
+
+
+def locate(scenario: str | Path) -> Path:
+    """A file of that name, or else the bundled scenario."""
+    path = Path(scenario)
+    if path.is_file():
+        return path
+    if str(scenario) in bundled():
+        return bundled()[str(scenario)]
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give a scenario file, such as {path}/scenario.toml")
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"{path}: no such file; `socialbandits new {path}` starts one")
+    raise unknown("scenario", scenario, bundled())

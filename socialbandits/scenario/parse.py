@@ -1,0 +1,129 @@
+"""Reads a scenario and checks all of it before any work starts."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from socialbandits.errors import InputError, located, require, unknown
+from socialbandits.networks import Network
+from socialbandits.readers.text import read_text
+from socialbandits.scenario.bundled import locate
+from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, new_study
+from socialbandits.scenario.sweep import Table, expand, flatten
+from socialbandits.scenario.tables import build, build_setting, with_defaults, with_paths
+
+_SIZE_KEYS = ("rounds", "runs", "seed")
+_PART_KEYS = ("policy", "network", "bandit", "rewiring")
+_TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure")
+_CONDITION_KEYS = ("name", *_PART_KEYS, "group", "rounds", "baseline", "sweep")
+
+
+def read_study(scenario: str | Path | Mapping[str, Any], **changes: Any) -> Study:
+    """`changes` may give rounds, runs, seed or a network table in place of the scenario's."""
+    if isinstance(scenario, Mapping):
+        return parse(scenario, "study", Path(), **changes)
+    path = locate(scenario)
+    with located(scenario):
+        return parse(read_toml(path), path.stem, path.parent, **changes)
+
+
+def read_toml(path: Path) -> Table:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"this is not valid TOML: {error}") from None
+
+
+def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> Study:
+    table = with_paths(data, lambda path: str((folder / Path(path).expanduser()).resolve()))
+    table = _resolve(table, name, {key: item for key, item in changes.items() if item is not None})
+    shared = {key: table[key] for key in _SIZE_KEYS}
+    networks: dict[str, Network] = {}  # a graph file is read once, however many points use it
+    conditions = []
+    for point, swept in expand([shared | c for c in table["condition"]], table.get("sweep", {})):
+        values = "".join(f", {key} = {value}" for key, value in swept.items())
+        with located(f'condition "{point["name"]}"{values}'):
+            network = point.get("network", "alone")
+            if repr(network) not in networks:
+                networks[repr(network)] = build("network", network)
+            setting = build_setting(point, networks[repr(network)])
+            size = Size(*(point[key] for key in _SIZE_KEYS))
+            conditions.append(Condition(point["name"], setting, size, swept, point.get("baseline")))
+    style = FigureStyle.from_table(table.get("figure", {}))
+    return new_study(name, table["title"], conditions, lambda: table, style=style)
+
+
+def _resolve(table: Table, name: str, changes: Table) -> Table:
+    """The scenario with every default and change written out."""
+    _check_keys(table, _TOP_KEYS, "key")
+    title = table.get("title", name)
+    require(isinstance(title, str), f"title is {title!r}; it should be text in quotes")
+    size = Size(**{key: item for key, item in (table | changes).items() if key in _SIZE_KEYS})
+    given = table.get("condition")
+    require(
+        _is_list_of_tables(given) and given,
+        "there are no conditions; start each with [[condition]], in double brackets",
+    )
+    shared = {"bandit": table["bandit"]} if "bandit" in table else {}
+    conditions = []
+    for number, condition in enumerate(given or (), 1):
+        require("name" in condition, f'condition {number} has no name; add name = "…"')
+        with located(f'condition "{condition["name"]}"'):
+            conditions.append(_resolve_condition(shared | condition, changes))
+    names = [condition["name"] for condition in conditions]
+    for each in names:
+        require(names.count(each) == 1, f'two conditions are named "{each}"; rename one')
+    if "network" in changes:
+        require(
+            any("network" in condition for condition in conditions),
+            "no condition has a network for the graph to replace; add one to a condition",
+        )
+    extras = {
+        "sweep": _resolve_sweep(table.get("sweep", {}), changes),
+        "figure": table.get("figure"),
+    }
+    resolved = {"title": title, **size.to_table(), "condition": conditions}
+    return resolved | {key: value for key, value in extras.items() if value}
+
+
+def _resolve_condition(condition: Table, changes: Table) -> Table:
+    _check_keys(condition, _CONDITION_KEYS, "key")
+    for key in ("name", "baseline"):
+        text = condition.get(key, "text")
+        require(isinstance(text, str) and text.strip(), f"{key} should be text in quotes")
+    require(
+        _is_list_of_tables(condition.get("group", [])),
+        "start each group with [[condition.group]], in double brackets",
+    )
+    replaced = {key: changes[key] for key in ("rounds", "network") if key in changes}
+    condition = condition | {key: item for key, item in replaced.items() if key in condition}
+    resolved = {"name": condition["name"]} | condition
+    for key in _PART_KEYS:
+        if key in condition:
+            resolved[key] = with_defaults(key, condition[key])
+    if "group" in condition:
+        resolved["group"] = [with_defaults("group", group) for group in condition["group"]]
+    if "sweep" in condition:
+        resolved["sweep"] = _resolve_sweep(condition["sweep"], changes)
+    return resolved
+
+
+def _resolve_sweep(sweep: Any, changes: Table) -> Table:
+    """What is replaced from outside is no longer swept."""
+    return {key: item for key, item in flatten(sweep).items() if key.split(".")[0] not in changes}
+
+
+def _check_keys(table: Table, allowed: tuple[str, ...], what: str) -> None:
+    for key in table:
+        if key in allowed:
+            continue
+        if key in _TOP_KEYS:
+            raise InputError(f'"{key}" belongs at the top of the file, before any [table]')
+        if key in _CONDITION_KEYS:
+            raise InputError(f'"{key}" belongs in a [[condition]]')
+        raise unknown(what, key, allowed)
+
+
+def _is_list_of_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)

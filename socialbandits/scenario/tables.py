@@ -1,0 +1,110 @@
+"""Between a scenario's tables and the components that they describe."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from socialbandits.bandits import Bandit, NewArm
+from socialbandits.components import Component
+from socialbandits.errors import InputError, located, require
+from socialbandits.groups import Group
+from socialbandits.networks import Network
+from socialbandits.policies import Policy
+from socialbandits.rewiring import Rewiring, Rule
+from socialbandits.scenario.user_code import load_class, split_reference
+from socialbandits.setting import Setting
+
+_FAMILIES: dict[str, type[Component]] = {
+    "policy": Policy,
+    "network": Network,
+    "bandit": Bandit,
+    "rule": Rule,
+}
+_PLAIN: dict[str, type[Component]] = {"rewiring": Rewiring, "group": Group, "new_arm": NewArm}
+
+
+def as_table(role: str, value: Any) -> dict[str, Any]:
+    """A name alone is short for a table with only that kind."""
+    if isinstance(value, str):
+        return {"rule" if role == "rewiring" else "kind": value}
+    require(isinstance(value, Mapping), f"{role} is {value!r}; it should be a name or a table")
+    return ({"kind": "bernoulli"} if role == "bandit" else {}) | dict(value)
+
+
+def class_of(role: str, table: Mapping[str, Any]) -> type[Component]:
+    if role in _PLAIN:
+        return _PLAIN[role]
+    family = _FAMILIES[role]
+    require("kind" in table, f"{role}.kind is missing; choose from {', '.join(family.kinds())}")
+    kind = table["kind"]
+    if str(kind).startswith("python:"):
+        raise InputError(
+            f"the {role} {kind.removeprefix('python:')} was defined in Python, so a scenario "
+            "file cannot rebuild it; run it from Python again"
+        )
+    reference = split_reference(kind)
+    return load_class(*reference, family) if reference else family.of_kind(kind)
+
+
+def is_component(role: str) -> bool:
+    return role in _FAMILIES or role in _PLAIN
+
+
+def defaults_of(role: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    """Every key that the table may have, with its default or `dataclasses.MISSING`."""
+    return {field.name: field.default for field in class_of(role, table).parameters()}
+
+
+def with_defaults(role: str, value: Any) -> dict[str, Any]:
+    table = as_table(role, value)
+    for name, default in defaults_of(role, table).items():
+        if isinstance(default, bool | int | float | str):
+            table.setdefault(name, default)
+    if role == "group" and "policy" in table:
+        table["policy"] = with_defaults("policy", table["policy"])
+    return table
+
+
+def build(role: str, value: Any) -> Any:
+    table = as_table(role, value)
+    owner = class_of(role, table)
+    if role in _FAMILIES:
+        del table["kind"]
+    for inner in ("policy", "rule") if role in _PLAIN else ():
+        if inner in table:
+            table[inner] = build(inner, table[inner])
+    return owner.from_table(table)
+
+
+def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
+    require("policy" in table, 'policy is missing; add one such as policy = "target-ucb"')
+    require(
+        "bandit" in table, "there is no bandit; add [bandit] with means = [0.6, 0.4] or arms = 10"
+    )
+    groups = []
+    for group in table.get("group", ()):
+        with located(f'group "{group.get("name", len(groups) + 1)}"'):
+            groups.append(build("group", group))
+    rewiring = build("rewiring", table["rewiring"]) if "rewiring" in table else None
+    bandit, policy = build("bandit", table["bandit"]), build("policy", table["policy"])
+    return Setting(network, bandit, policy, tuple(groups), rewiring)
+
+
+def table_of(setting: Setting) -> dict[str, Any]:
+    """The reverse of `build_setting`."""
+    parts = {role: getattr(setting, role) for role in ("policy", "network", "bandit", "rewiring")}
+    table: dict[str, Any] = {role: part.to_table() for role, part in parts.items() if part}
+    return table | ({"group": [g.to_table() for g in setting.groups]} if setting.groups else {})
+
+
+def with_paths(value: Any, change: Callable[[str], str], key: str = "") -> Any:
+    """A copy of a scenario's data with `change` applied to each file that it names."""
+    if isinstance(value, Mapping):
+        return {name: with_paths(item, change, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_paths(item, change, key) for item in value]
+    key = key.rpartition(".")[2]
+    if key == "path" and isinstance(value, str):
+        return change(value)
+    if key in ("kind", "policy", "rule", "rewiring") and (reference := split_reference(value)):
+        return f"{change(reference[0])}:{reference[1]}"
+    return value

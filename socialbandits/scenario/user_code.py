@@ -1,0 +1,50 @@
+"""Loads a class that a scenario names as `my_file.py:MyClass`. This runs the file."""
+
+import hashlib
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from socialbandits.errors import InputError, require, unknown
+
+
+def split_reference(text: Any) -> tuple[str, str] | None:
+    found = re.fullmatch(r"(.+\.py):(\w+)", text) if isinstance(text, str) else None
+    return (found[1], found[2]) if found else None
+
+
+def load_class(file: str, name: str, base: type) -> Any:
+    module = _load_module(Path(file))
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and value.__module__ == module.__name__
+    }
+    if name not in classes:
+        raise unknown(f"class in {Path(file).name}:", name, classes)
+    require(
+        issubclass(classes[name], base),
+        f"{name} should be a subclass of socialbandits.{base.__name__}",
+    )
+    return classes[name]
+
+
+def _load_module(path: Path) -> ModuleType:
+    require(path.is_file(), f"{path}: no such file; paths are relative to the scenario")
+    # Run from the bytes that were hashed: Python's own cache can miss a quick edit.
+    source = path.read_bytes()
+    name = f"socialbandits_user_{hashlib.sha256(source).hexdigest()[:24]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        except Exception as error:
+            del sys.modules[name]
+            raise InputError(f"{path} failed to run: {type(error).__name__}: {error}") from error
+        cloudpickle.register_pickle_by_value(module)  # workers do not have the file
+    return sys.modules[name]

@@ -1,0 +1,67 @@
+"""Writing files whole or not at all, and keeping users' text as text."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from socialbandits.errors import InputError, require
+
+DRAFT = ".draft"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write to, which takes the place of `path` only when it is whole."""
+    draft = path.with_name(f".{path.name}{DRAFT}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot write {path} ({error.strerror or error}); once that is mended, "
+            "the same command goes on from what was saved"
+        ) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def check_free(path: Path, overwrite: bool) -> None:
+    require(overwrite or not path.exists(), f"{path} exists; choose another name, or overwrite it")
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    write_text(path, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = table.select_dtypes(exclude=["number", "bool"])
+    safe = table.assign(**{name: table[name].astype(object).map(_inert) for name in text})
+    safe.columns = safe.columns.map(_inert)
+    return safe.to_csv(index=False, float_format="%.12g", lineterminator="\n")
+
+
+def _inert(value: Any) -> Any:
+    risky = isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?!\d+(\.\d+)?\Z)", value)
+    return f"'{value}" if risky else value
+
+
+def slug(text: str) -> str:
+    """A file name that stays inside its folder, whatever the text."""
+    plain = unicodedata.normalize("NFKD", text.replace("–", "-")).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")[:60] or "unnamed"

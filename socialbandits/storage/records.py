@@ -1,0 +1,48 @@
+"""What a study found, as plain tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Records:
+    """Every table has a column `point`: the place of its condition in `conditions`."""
+
+    title: str
+    style: dict[str, Any]
+    conditions: list[dict[str, Any]]
+    notices: list[str]
+    tables: dict[str, pd.DataFrame]
+    agents: Callable[[], Iterator[pd.DataFrame]]  # in pieces, since it may not fit in memory
+
+    @property
+    def swept_keys(self) -> list[str]:
+        return list(dict.fromkeys(key for each in self.conditions for key in each["swept"]))
+
+    def rows(self, table: str, point: int) -> pd.DataFrame:
+        whole = self.tables[table]
+        return whole[whole["point"] == point]
+
+    def points_in(self, table: str) -> list[int]:
+        return self.tables[table]["point"].unique().tolist() if table in self.tables else []
+
+    def label(self, point: int) -> str:
+        return self.conditions[point]["label"]
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table as users get it: the condition's name first, the swept values last."""
+        points = table["point"].to_numpy()
+        named = table.drop(columns="point").reset_index(drop=True)
+        named.insert(0, "condition", _column([each["name"] for each in self.conditions], points))
+        for key in self.swept_keys:
+            named[key] = _column([each["swept"].get(key) for each in self.conditions], points)
+        return named.assign(point=points)
+
+
+def _column(values: list[Any], points: Any) -> Any:
+    if any(isinstance(value, str) for value in values):
+        values = [None if value is None else str(value) for value in values]
+    return pd.Series(values).array.take(points)
