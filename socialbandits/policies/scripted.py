@@ -93,7 +93,7 @@ class Replay(_Scripted):
 
             player = read_recording(Path(self.path)).player(self.player)
             object.__setattr__(self, "_player", player)
-            script = player.arms
+            script = tuple(player.arms)
         object.__setattr__(self, "script", script)
 
     def choose(self, t: int) -> int:

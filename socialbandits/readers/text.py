@@ -1,17 +1,18 @@
 """Files as bytes and as text."""
 
 import gzip
+import re
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from socialbandits.errors import InputError, require
 from socialbandits.limits import check_limit, check_memory
 
 _BLOCK = 64 * 2**20
 _MEMORY_PER_BYTE = 8  # the text, its cells and the edges are all held at once
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -48,13 +49,14 @@ def _unpack(path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    text = str(match or "\0")
-    require("\0" not in text, "this is not a text file; save it as CSV or plain text in UTF-8")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """Text with plain line ends, from UTF-8, Windows-1252, or UTF-16 with its mark."""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    require(
+        "\0" not in text and not _CONTROL.search(text, 0, 100_000),
+        "this is not a text file; save it as CSV or plain text in UTF-8",
+    )
+    require(text and not text.isspace(), "the file is empty")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: Path) -> str:

@@ -9,6 +9,7 @@ from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.networks import Network
 from socialbandits.readers.text import read_text
 from socialbandits.scenario.bundled import locate
+from socialbandits.scenario.human_data import PAPER, fetch_recording
 from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, new_study
 from socialbandits.scenario.sweep import Table, expand, flatten
 from socialbandits.scenario.tables import build, build_setting, with_defaults, with_paths
@@ -20,7 +21,8 @@ _CONDITION_KEYS = ("name", *_PART_KEYS, "group", "rounds", "baseline", "sweep")
 
 
 def read_study(scenario: str | Path | Mapping[str, Any], **changes: Any) -> Study:
-    """`changes` may give rounds, runs, seed or a network table in place of the scenario's."""
+    """`changes` may give rounds, runs, seed or a network table in place of the scenario's,
+    and `human_data`, a folder with the paper's recordings."""
     if isinstance(scenario, Mapping):
         return parse(scenario, "study", Path(), **changes)
     path = locate(scenario)
@@ -36,7 +38,14 @@ def read_toml(path: Path) -> Table:
 
 
 def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> Study:
-    table = with_paths(data, lambda path: str((folder / Path(path).expanduser()).resolve()))
+    human_data = changes.pop("human_data", None)
+
+    def find(path: str) -> str:
+        if path.startswith(PAPER):
+            return str(fetch_recording(path.removeprefix(PAPER), human_data))
+        return str((folder / Path(path).expanduser()).resolve())
+
+    table = with_paths(data, find)
     table = _resolve(table, name, {key: item for key, item in changes.items() if item is not None})
     shared = {key: table[key] for key in _SIZE_KEYS}
     networks: dict[str, Network] = {}  # a graph file is read once, however many points use it

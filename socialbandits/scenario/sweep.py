@@ -91,7 +91,13 @@ def _keys_set(condition: Table) -> set[str]:
         defaults = defaults_of(role, table) if is_component(role) else {}
         needed = [name for name, default in defaults.items() if default is not None]
         keys |= {prefix + name for name in [*table, *needed] if name != "name"}
+        keys |= {f"{prefix}size"} if _size_key(table) else set()
     return keys - {"group", "baseline"}
+
+
+def _size_key(table: Table) -> str | None:
+    """Sweeping `size` sets whichever of these picks the agents, so placements share an axis."""
+    return next((name for name in ("top", "count", "share") if name in table), None)
 
 
 def _keys_allowed(condition: Table) -> set[str]:
@@ -107,6 +113,7 @@ def _put(condition: Table, key: str, value: Any) -> None:
         name = key.removeprefix(prefix)
         if not key.startswith(prefix) or "." in name:
             continue
+        name = (name == "size" and _size_key(table)) or name
         table[name] = as_table(name, value) if is_component(name) else value
         if name == "kind":  # keys of the kind that was replaced no longer apply
             for stale in set(table) - {"kind", *defaults_of(role, table)}:
