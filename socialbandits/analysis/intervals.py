@@ -19,9 +19,12 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
-def margin(sd: Any, runs: Any) -> Any:
-    """Half the width of Student's interval; NaN for a single run."""
-    return stdtrit(runs - 1, 1 - _TAIL) * sd / np.sqrt(runs)
+def margin(sd: Any, runs: Any, claims: int = 1) -> Any:
+    """Half the width of Student's interval; NaN for a single run.
+
+    With several `claims`, all their intervals hold at once (Bonferroni).
+    """
+    return stdtrit(runs - 1, 1 - _TAIL / claims) * sd / np.sqrt(runs)
 
 
 def sd_of(values: np.ndarray) -> float:
