@@ -1,7 +1,8 @@
 """The arms: what they pay, and how that changes."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from socialbandits.components import Component, Count, Positive, Probability, Wh
 from socialbandits.errors import require
 from socialbandits.groups import Selection
 from socialbandits.limits import check_limit
-from socialbandits.randomness import ARMS, beta, fold, uniform
+from socialbandits.randomness import ARMS, below, beta, fold, uniform
 
 _REWARD_STEPS = 2.0**24
 
@@ -179,3 +180,43 @@ class Beta(Bandit):
             return true_mean
         kappa = self.concentration
         return on_grid(beta(key, kappa * true_mean, kappa * (1.0 - true_mean)))
+
+
+@dataclass(frozen=True)
+class Resampled(Bandit):
+    """Arms that pay one of their recorded rewards, drawn with replacement.
+
+    An arm's true mean is the mean of its record. Give one of the two arguments, by name.
+
+    Attributes:
+        rewards: For each arm, its rewards in [0, 1].
+        path: A table with the columns arm and reward, or with a column for each arm.
+    """
+
+    kind = "resampled"
+    means: tuple[float, ...] | None = field(default=None, init=False)
+    _: KW_ONLY
+    rewards: tuple[tuple[Probability, ...], ...] | None = None
+    path: str | None = None
+    pool: tuple[float, ...] = field(default=(), init=False, repr=False)
+    starts: tuple[int, ...] = field(default=(), init=False, repr=False)
+
+    def validate(self) -> None:
+        from socialbandits.readers.rewards import read_rewards
+
+        require((self.rewards is None) != (self.path is None), "give either rewards or path")
+        require(
+            not (self.changes or self.new_arm),
+            "recorded rewards cannot change or gain an arm; use bernoulli or beta arms",
+        )
+        records: Any = read_rewards(Path(self.path)).values() if self.path else self.rewards
+        require(records and all(records), "every arm needs at least one recorded reward")
+        records = [sorted(map(on_grid, record)) for record in records]  # rows' order is no matter
+        object.__setattr__(self, "means", tuple(sum(each) / len(each) for each in records))
+        object.__setattr__(self, "pool", tuple(chain(*records)))
+        object.__setattr__(self, "starts", tuple(accumulate(map(len, records), initial=0)))
+        super().validate()
+
+    def pay(self, arm: int, key: int) -> float:
+        first = self.starts[arm]
+        return self.pool[first + below(key, self.starts[arm + 1] - first)]

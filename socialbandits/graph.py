@@ -214,7 +214,7 @@ def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
     edges = list(graph.edges(data=True))
     weights = None
     if weight is not None:
-        weights = [_weight_of(edge, weight) for edge in edges]
+        weights = [weight_of(edge, weight) for edge in edges]
     names = {name for _, data in graph.nodes(data=True) for name in data}
     return build_graph(
         labels,
@@ -229,7 +229,7 @@ def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
     )
 
 
-def _weight_of(edge: tuple, name: str) -> float:
+def weight_of(edge: tuple, name: str) -> float:
     try:
         return float(edge[2][name])
     except (KeyError, TypeError, ValueError):

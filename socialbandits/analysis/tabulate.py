@@ -13,9 +13,11 @@ from socialbandits.analysis.outcome import Outcome, gather
 from socialbandits.analysis.theory import bound_table
 from socialbandits.errors import InputError
 from socialbandits.experiment.plan import Store
+from socialbandits.groups import ALL
 from socialbandits.scenario.study import Study
 from socialbandits.storage.records import Records
 
+_MOST_SAID = 3
 _MOST_DRAWN = 12  # conditions whose networks are kept for drawing
 
 
@@ -40,6 +42,7 @@ def tabulate(study: Study, store: Store, notices: list[str]) -> Records:
         _compare(study, point, parts)
     tables = {name: _stacked(by_point) for name, by_point in parts.items() if by_point}
     tables["summary"] = _in_fixed_order(tables["summary"])
+    notices += _tail_notices(study, tables["summary"])
     conditions = [_describe(study, point) for point in range(len(study.conditions))]
 
     def agents() -> Iterator[pd.DataFrame]:
@@ -61,11 +64,6 @@ def _tables_of(outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
             f"{alone:,.6g} of {setting.agents:,} agents watch nobody"
             f"{' on average' * setting.network.random}, so they have no target "
             "(Target-UCB then plays UCB)"
-        )
-    rows = tables["summary"]
-    for group, warning in rows.drop_duplicates("warning")[["group", "warning"]].to_numpy():
-        notices += [f"{warning}" if len(rows) == 1 else f'group "{group}": {warning}'] * bool(
-            warning
         )
     if setting.agents > 1 and len(outcome.by_degree):
         tables["degrees"] = summary.degrees_table(outcome)
@@ -90,6 +88,19 @@ def _compare(study: Study, point: int, parts: dict[str, dict[int, pd.DataFrame]]
     if (null := study.null_of(point)) is not None:
         label = study.conditions[null].label
         parts["versus_null"][point] = following.null_table(runs[point], runs[null], label)
+
+
+def _tail_notices(study: Study, summary: pd.DataFrame) -> list[str]:
+    """The summary holds every warning; a few of each kind are also said aloud."""
+    warned = summary[summary["warning"] != ""].drop_duplicates(["point", "warning"])
+    notices = []
+    for kind, rows in warned.groupby([text.partition(":")[0] for text in warned["warning"]]):
+        for point, group, warning in rows[["point", "group", "warning"]].to_numpy()[:_MOST_SAID]:
+            within = "" if group == ALL else f', group "{group}"'
+            notices.append(f'condition "{study.conditions[point].label}"{within}: {warning}')
+        if len(rows) > _MOST_SAID:
+            notices.append(f"{kind} in {len(rows) - _MOST_SAID} more; see the summary's warnings")
+    return notices
 
 
 def _stacked(by_point: dict[int, pd.DataFrame]) -> pd.DataFrame:

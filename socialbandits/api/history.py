@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis import theory
+from socialbandits.analysis import quality, theory
 from socialbandits.analysis.agents import group_names
 from socialbandits.errors import require, unknown
 from socialbandits.experiment.chunk import Engine
@@ -113,6 +113,33 @@ class History:
         policy = setting.policies[self._record["agent/group"][0, number]]
         c = getattr(policy, "c", 2.0) if c is None else c
         return theory.check_assumption(good / weights.sum(), bad / weights.sum(), gap, c)
+
+    def target_quality(self) -> pd.DataFrame:
+        """For each agent, whether following helps, as its own rewards could tell it.
+
+        There is a row for each neighbour, and one with no neighbour for the whole target.
+        `gain` is the reward per round from playing as they have instead of as the agent has,
+        with standard error `gain_se`. `flagged_round` is when their favourite arm was first
+        shown to be beaten; it is NaN if it never was.
+        """
+        arms, rows = len(self.means), []
+        for number in np.flatnonzero(self._start.degrees()):
+            own, (watched, weights) = self.actions[:, number], self._watched_by(number)
+            mine = (
+                quality.cumulative(own, arms),
+                quality.cumulative(own, arms, self.rewards[:, number]),
+            )
+            targets = {
+                self.labels[o]: quality.cumulative(self.actions[:, o], arms) for o in watched
+            }
+            whole = sum(w * counts for w, counts in zip(weights, targets.values(), strict=True))
+            for neighbour, counts in [(None, whole), *targets.items()]:
+                pair = {"agent": self.labels[number], "neighbour": neighbour}
+                rows.append(pair | quality.assess(*mine, counts))
+        table = pd.DataFrame(
+            rows, columns=["agent", "neighbour", "gain", "gain_se", "flagged_round"], dtype=object
+        )
+        return table.astype(dict.fromkeys(table.columns[2:], float))
 
     def _number(self, agent: Hashable) -> int:
         texts = [str(label) for label in self.labels]

@@ -125,11 +125,7 @@ def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: 
         return Result(_records(study, store, options), study)
     check_fits(study, options.engine, in_memory=False)
     with claim(Path(out), plan_of(study), overwrite) as folder:
-        try:
-            records = _records(study, folder.chunks, options)
-        except BaseException:
-            folder.abandon_if_empty()
-            raise
+        records = _records(study, folder.chunks, options)
         write_result(folder, records, study)
     return Result(records, study)
 

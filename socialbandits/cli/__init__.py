@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from socialbandits.cli import studies
+from socialbandits.cli import graphs, influence, options, paper, studies
 from socialbandits.errors import InputError, Notice
 
 app = typer.Typer(
@@ -17,7 +17,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (studies.run, studies.list_, studies.new, studies.history):
+for command in (
+    *(studies.run, studies.list_, studies.new, graphs.graph, studies.history, studies.check),
+    *(influence.influence, paper.reproduce, paper.replay, paper.bound),
+):
     app.command(command.__name__.rstrip("_"))(command)
 
 
@@ -51,7 +54,10 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.simplefilter("default", Notice)
         warnings.showwarning = _show_notice
         try:
-            app(arguments, prog_name="socialbandits")
+            app(
+                options.join_means(sys.argv[1:] if arguments is None else arguments),
+                prog_name="socialbandits",
+            )
         except InputError as error:
             sys.exit(f"error: {error}")
         except MemoryError:

@@ -19,6 +19,7 @@ def run(
     graph: Annotated[
         Path | None, Option(metavar="FILE", help="A graph file to replace the networks.")
     ] = None,
+    human_data: options.HumanData = None,
     engine: options.Engine = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
@@ -34,7 +35,9 @@ def run(
 
     how = Options(engine, workers, cluster, progress=True)
     network = graph and {"kind": "file", "path": str(graph.resolve())}
-    study = read_study(scenario, runs=runs, rounds=rounds, seed=seed, network=network)
+    study = read_study(
+        scenario, runs=runs, rounds=rounds, seed=seed, network=network, human_data=human_data
+    )
     out = out or default_folder(study.name)
     if dry_run:
         from socialbandits.experiment.estimate import estimate
@@ -110,3 +113,17 @@ def history(
     else:
         print(csv_text(played.to_frame()), end="")
     print(f"Run {played.run}: mean regret {played.regret.mean():.6g}", file=sys.stderr)
+
+
+def check(
+    policy: Annotated[str, Argument(help="A policy's name, or my_file.py:MyPolicy.")],
+    arms: Annotated[int, Option(metavar="N", help="The number of arms to try it on.")] = 4,
+) -> None:
+    """Check that both engines agree on a policy. This runs its file."""
+    from socialbandits.api.checking import check_policy
+    from socialbandits.scenario.tables import build
+
+    found = check_policy(build("policy", policy), arms=arms)
+    if not found:
+        raise InputError(found.message)
+    print(found)

@@ -5,9 +5,10 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -60,39 +61,51 @@ def _arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
     return arcs[["watcher", "watched"]].to_numpy(int)
 
 
-def _colour_by_regret(ax: Axes, dots: PathCollection, nodes: pd.DataFrame) -> None:
-    which = "mean of all runs" if nodes["over_all_runs"].iloc[0] else "run 0"
-    ax.figure.colorbar(dots, ax=ax, shrink=0.7, label=f"Regret ({which})")
+def _regret_scale(
+    figure: Figure, axes: list[Axes], records: Records, points: list[int]
+) -> Normalize:
+    """One scale for all panels: a scale for each would paint noise as if it were a pattern."""
+    nodes = records.tables["example_nodes"]
+    regret = nodes["regret"][nodes["point"].isin(points)]
+    low, high = regret.min(), regret.quantile(0.98, "higher")
+    scale = Normalize(min(low, 0.9 * high), max(high, 1e-9))
+    extend = "max" if regret.max() > high else "neither"
+    figure.colorbar(ScalarMappable(scale), ax=axes, shrink=0.6, label="Regret", extend=extend)
+    return scale
 
 
 def networks_figure(records: Records, points: list[int]) -> Figure:
-    figure, axes = style.panels(len(points), size=(4.2, 3.4))
+    figure, axes = style.panels(len(points), size=(3.6, 3.4))
+    scale = _regret_scale(figure, axes, records, points)
     for ax, point in zip(axes, points, strict=True):
         nodes, arcs = records.rows("example_nodes", point), _arcs_at(records, point, np.inf)
         positions, directed = lay_out(len(nodes), arcs), records.conditions[point]["directed"]
         size = min(90, 3000 / len(nodes))
-        dots = draw_network(ax, positions, arcs, directed, c=nodes["regret"], s=size)
+        draw_network(ax, positions, arcs, directed, c=nodes["regret"], s=size, norm=scale)
         for label, place in zip(nodes["label"], positions, strict=True):
             if len(nodes) <= _MOST_LABELLED and not label.isdigit():
                 text = style.plain(label[:20])
                 ax.annotate(text, place, (0, 6), textcoords="offset points", ha="center", size=7)
-        _colour_by_regret(ax, dots, nodes)
-        ax.set_title(style.plain(records.label(point)), fontsize=10, wrap=True)
+        which = "mean of all runs" if nodes["over_all_runs"].iloc[0] else "run 0"
+        ax.set_title(style.plain(f"{records.label(point)}\n({which})"), fontsize=9)
     return figure
 
 
 def before_and_after_figure(records: Records, points: list[int]) -> Figure:
     figure, axes = style.panels(2 * len(points), 4, size=(3.4, 3.1))
+    scale = _regret_scale(figure, axes, records, points)
     for index, point in enumerate(points):
         nodes = records.rows("example_nodes", point)
         before, after = _arcs_at(records, point, 0), _arcs_at(records, point, np.inf)
         positions = lay_out(len(nodes), after)
-        stages = (("before", before, "#999999"), ("after", after, nodes["regret"]))
+        stages = (
+            ("before", before, {"c": "#999999"}),
+            ("after", after, {"c": nodes["regret"], "norm": scale}),
+        )
         for ax, (stage, arcs, colour) in zip(axes[2 * index :], stages, strict=False):
             sizes = follower_sizes(len(nodes), arcs)
-            dots = draw_network(ax, positions, arcs, True, c=colour, s=sizes)
+            draw_network(ax, positions, arcs, True, s=sizes, **colour)
             ax.set_title(style.plain(f"{records.label(point)}\n{stage}"), fontsize=9)
-        _colour_by_regret(ax, dots, nodes)
     figure.suptitle("Run 0, with agents sized by followers", fontsize=11)
     return figure
 

@@ -73,7 +73,7 @@ def regret_figure(records: Records) -> Figure:
     figure, axes = style.panels(2 if low else 1, size=(4.8, 3.8 + len(curves) / 20))
     draw_curves(axes[0], curves, records.style["band"])
     for point in records.points_in("bound"):
-        _draw_bound(axes[0], records.rows("bound", point), f"Theorem 2: {records.label(point)}")
+        draw_bound(axes[0], records.rows("bound", point), f"Theorem 2: {records.label(point)}")
     if low:
         draw_curves(axes[1], low, records.style["band"])
         axes[1].set_ylabel("")
@@ -105,14 +105,14 @@ def _panel_for_each_condition(records: Records) -> Figure:
             curves.append(Curve(label, groups[name], records.conditions[point]["runs"], look))
         draw_curves(ax, curves, records.style["band"])
         if point in records.points_in("bound"):
-            _draw_bound(ax, records.rows("bound", point), "Theorem 2")
+            draw_bound(ax, records.rows("bound", point), "Theorem 2")
         ax.set_title(style.plain(records.label(point)), fontsize=10)
         style.legend(ax)
     _caption(figure, records)
     return figure
 
 
-def _draw_bound(ax: Axes, rows: pd.DataFrame, label: str) -> None:
+def draw_bound(ax: Axes, rows: pd.DataFrame, label: str) -> None:
     label += " (vacuous)" * bool(rows["vacuous"].iloc[-1])
     ax.plot(rows["round"], rows["bound"], color="#777777", linewidth=1, label=style.plain(label))
     ax.set_ylim(0.1, max(ax.get_ylim()[1], 2 * rows["bound"].max()))

@@ -24,17 +24,21 @@ def line_figure(records: Records) -> Figure:
     if not pd.api.types.is_numeric_dtype(points[key]):
         return _dot_figure(points, key, keys)
     figure, (ax,) = style.panels(1, size=(7, 4.6))
+    swept = points["compared_regret"][points[key].notna()]
     for look, (label, rows) in enumerate(points.groupby(_series(points, key, keys), sort=False)):
         rows, shape = rows.sort_values(key), style.marker_style(look)
         x = rows[key].to_numpy()
         if rows[key].isna().all():
             rows, shape = rows.iloc[[0, 0]], style.line_style(look)
             x = np.array([points[key].min(), points[key].max()])
+            if (level := rows["compared_regret"].iloc[0]) > 3 * swept.max():
+                ax.plot([], [], label=style.plain(f"{label}: {level:.3g}, off the scale"), **shape)
+                continue
         values = (rows[f"compared_regret{end}"] for end in ("", "_low", "_high"))
         style.draw_band(ax, x, *values, label, shape)  # type: ignore[call-arg]
     if style.spans_far(points[key].dropna(), 20):
         style.log_axis(ax, "x")
-    if style.spans_far(points["compared_regret"]):
+    if style.spans_far(swept):
         style.log_axis(ax, "y")
     style.finish(ax, key, "Mean regret of learners", f"{records.title}\n(bands: 95% intervals)")
     style.legend(figure, ax)

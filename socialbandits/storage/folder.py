@@ -65,7 +65,12 @@ def claim(folder: Path, plan: dict[str, int], overwrite: bool) -> Iterator["Resu
         ) from None
     try:
         check_claim(folder, plan, overwrite)  # it may have changed before the lock was ours
-        yield ResultFolder(folder, plan)
+        claimed = ResultFolder(folder, plan)
+        try:
+            yield claimed
+        except BaseException:
+            claimed.abandon_if_empty()
+            raise
     finally:
         lock.release()
 

@@ -1,0 +1,139 @@
+"""Tables of text: tells a matrix from an edge list, and heeds what the comments declare."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import pyarrow as pa
+from pyarrow import csv
+
+from socialbandits.errors import counted, require
+from socialbandits.readers.cells import (
+    COMMENT_MARKS,
+    SEPARATORS,
+    Row,
+    find_separator,
+    sheets_of,
+    split_rows,
+)
+from socialbandits.readers.graphs import edge_lists, matrices
+from socialbandits.readers.graphs.found import Found, Reading
+
+HEAD_CHARACTERS = 200_000  # of a longer edge list, only so much is split in Python
+
+
+def from_workbook(data: bytes, reading: Reading) -> Found:
+    sheets = sheets_of(data)
+    name = next((name for name in sheets if name.lower() == "edges"), next(iter(sheets)))
+    width = max(len(row.cells) for row in sheets[name])
+    rows = [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in sheets[name]]
+    found = _from_rows(rows, reading, "xlsx", None)
+    if len(sheets) > 1:
+        found.notices.append(f'read only the sheet "{name}"; to read another, name it "edges"')
+    return found
+
+
+def from_text(text: str, reading: Reading) -> Found:
+    if "{" in text[:HEAD_CHARACTERS]:
+        text = _without_dicts(text)
+    separator = find_separator(text)
+    cut = text.find("\n", HEAD_CHARACTERS) + 1 or len(text)
+    rows = list(split_rows(text[:cut], separator))
+    tail = _plain_tail(text[cut:], separator, len(rows[-1].cells)) if rows else None
+    if tail is None and cut < len(text):
+        rows = list(split_rows(text, separator))
+    require(
+        len(rows) < 3 or text.endswith("\n") or len(rows[-1].cells) >= len(rows[-2].cells),
+        "the last line is shorter than the others, so the file seems cut off; fetch it again",
+    )
+    return _from_rows(rows, reading, f"separated by {SEPARATORS[separator]}", tail)
+
+
+def _without_dicts(text: str) -> str:
+    """networkx ends each line with the edge's attributes as a dict; keep just the weight."""
+
+    def weight(found: re.Match) -> str:
+        given = re.search(r"'weight': (?:np\.\w+\()?([-+.\deE]+)", found[2])
+        return found[1] + given[1] if given else ""
+
+    return re.sub(r"([ \t,])(\{(?:'.*)?\})$", weight, text, flags=re.MULTILINE)
+
+
+def _plain_tail(text: str, separator: str, width: int) -> pa.Table | None:
+    """The rest of a long file through Arrow, if it has nothing that needs judgement."""
+    odd = [*COMMENT_MARKS, '"', *({" ", "\t"} - {separator})]
+    if not text or not 2 <= width <= edge_lists.MOST_PLAIN_COLUMNS or any(c in text for c in odd):
+        return None
+    names = [str(column) for column in range(width)]
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(text.encode()),
+            csv.ReadOptions(column_names=names),
+            csv.ParseOptions(delimiter=separator, quote_char=False),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return None if any(column.null_count for column in table.columns) else table
+
+
+def _from_rows(rows: list[Row], reading: Reading, how: str, tail: pa.Table | None) -> Found:
+    rows = _without_margin(rows)
+    comments = set(_comment_rows(rows))
+    remarks = [" ".join(row.filled) for row in rows if row.number in comments]
+    data = [row for row in rows if row.number not in comments]
+    require(data, "there is nothing but comments")
+    if tail is None and (matrix := matrices.from_rows(data, reading)):
+        matrix.format += f", {how}"
+        return matrix
+    above = [row for row in rows if row.number in comments and row.number < data[0].number]
+    found = edge_lists.from_rows(data, tail, above, reading)
+    found.format += f", {how}"
+    if among := len(comments) - len(above):
+        found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
+    _heed(remarks[: len(above)], found)
+    return found
+
+
+def _without_margin(rows: list[Row]) -> list[Row]:
+    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    return [Row(row.number, row.cells[margin:]) for row in rows] if margin else rows
+
+
+def _comment_rows(rows: list[Row]) -> Iterator[int]:
+    """A line such as "#tag,other" is an edge if it is shaped like one, among named nodes."""
+    marked = [row for row in rows if row.cell(0).startswith(COMMENT_MARKS)]
+    if not marked:
+        return
+    plain = [row for row in rows if not row.cell(0).startswith(COMMENT_MARKS)]
+    numbered = bool(plain) and all(row.cell(0).isdigit() for row in plain[1:] or plain)
+    width = Counter(len(row.filled) for row in plain or marked).most_common(1)[0][0]
+    for row in marked:
+        like_an_edge = re.match(r".\w", row.cell(0)) and len(row.filled) == width
+        if numbered or not like_an_edge or edge_lists.end_columns(row):
+            yield row.number
+
+
+def _heed(remarks: list[str], found: Found) -> None:
+    """SNAP and KONECT state direction and size in comments."""
+    text = "\n".join(remarks)
+    require(
+        not re.match(r"%\s*bip\b", text),
+        "this KONECT network is bipartite, and its two sides reuse the same numbers; "
+        "give each node a label of its own",
+    )
+    if found.directed is None and re.search(r"^%\s*asym\b|^#\s*directed\b", text, re.I | re.M):
+        found.directed = True
+    elif found.directed is None and re.search(r"^%\s*sym\b|^#\s*undirected\b", text, re.I | re.M):
+        found.directed = False
+    stated = re.search(r"Nodes:\s*\d+\s+Edges:\s*(\d+)|\A%\s*a?sym.*\n%\s*(\d+) \d+ \d+", text)
+    if stated and len(found.source) < (edges := int(stated[1] or stated[2])):
+        require(
+            2 * len(found.source) == edges,  # some files count an undirected edge twice
+            f"the header promises {edges:,} edges and there are {len(found.source):,}, so the "
+            "file seems cut off; fetch it again, or correct the header",
+        )
