@@ -1,0 +1,84 @@
+"""A social policy that learns from its own rewards how far to trust its target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log, sqrt
+
+from socialbandits.policies.contract import Policy
+from socialbandits.policies.ucb import target_optimism
+from socialbandits.randomness import beta, fold, uniform
+
+
+@dataclass(frozen=True)
+class GuardedTargetUCB(Policy):
+    """Follows its target only as far as its own rewards bear the target out.
+
+    Trust falls from 1 as the target's plays go to arms that the agent has found worse than
+    its own favourite. An arm's index is its mean, raised in proportion to trust if the target
+    favours it. Now and then, and always once trust is gone, a Thompson draw may raise it
+    further, so that no arm is given up for good.
+    """
+
+    kind = "guarded-target-ucb"
+    opening = False
+
+    # One set for every case. benchmarks/guard_tuning.py searches for them.
+    prior = 0.3  # imagined wins, and as many losses, on each arm
+    doubt = 6.0  # the squared standard errors of shortfall at which trust is a half
+    vouch = 1.1  # imagined wins from neighbours who are on the arm now
+    follow = 0.45  # the weight of target optimism
+    damp = 0.15  # how fast its logarithm shrinks with plays
+    lean = 1.05  # the head start of the target's favourite, in standard errors
+    crowd = 2.5  # how much exploring each neighbour takes over
+    fade = 400.0  # and how much more, for an arm that the agent already plays often
+
+    def prepare(
+        self, wins: Sequence[float], plays: Sequence[int], watched: Sequence[float], arms: int
+    ) -> float:
+        """Trust, from 0 to 1."""
+        favourite, seen = 0, 0.0
+        for arm in range(arms):
+            seen += watched[arm]
+            if plays[arm] > plays[favourite]:
+                favourite = arm
+        if seen == 0:
+            return 0.0
+        best, best_variance = _belief(wins[favourite], plays[favourite])
+        shortfall = 0.0
+        for arm in range(arms):
+            mean, variance = _belief(wins[arm], plays[arm])
+            gap = max(0.0, best - mean)
+            shortfall += watched[arm] * gap * gap / (best_variance + variance)
+        excess = shortfall / (seen * self.doubt)
+        return 1 / (1 + excess * excess)
+
+    def score(
+        self,
+        prepared: float,
+        wins: float,
+        plays: int,
+        watched: float,
+        watched_last: int,
+        degree: float,
+        neighbours: int,
+        t: int,
+        key: int,
+    ) -> float:
+        trust, everyone = prepared, max(1.0, degree)
+        vouched = wins + trust * self.vouch * sqrt(neighbours) * watched_last / everyone
+        losses = plays - wins
+        p = (vouched + self.prior) / (vouched + losses + 2 * self.prior)
+        following = trust * self.follow * target_optimism(plays, watched, degree)
+        optimism = sqrt(following * log(1 + t / (1 + self.damp * plays)))
+        head_start = trust * self.lean * watched / (everyone * max(1, t - 1))
+        index = p + (optimism + head_start) * sqrt(p * (1 - p) / (plays + 1))
+        left_to_others = trust * neighbours * (self.crowd + self.fade * (plays + 1) / t)
+        if uniform(key) * (1 + left_to_others) < 1:
+            return max(index, beta(fold(key, 0), vouched + 1, losses + 1))
+        return index
+
+
+def _belief(wins: float, plays: int) -> tuple[float, float]:
+    """An arm's mean by Laplace's rule, and the variance of that estimate."""
+    mean = (wins + 1) / (plays + 2)
+    return mean, mean * (1 - mean) / (plays + 1)
