@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from socialbandits.cli import graphs, influence, options, paper, studies
+from socialbandits.cli import graphs, influence, options, paper, servers, studies
 from socialbandits.errors import InputError, Notice
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (
     *(studies.run, studies.list_, studies.new, graphs.graph, studies.history, studies.check),
     *(influence.influence, paper.reproduce, paper.replay, paper.bound),
+    *(servers.dashboard, servers.lab),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -1,0 +1,1 @@
+"""Watch a network learn, on Mesa's SolaraViz."""

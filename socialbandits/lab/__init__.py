@@ -1,0 +1,1 @@
+"""The paper's experiment with real people, in their browsers."""
