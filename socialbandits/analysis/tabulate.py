@@ -112,7 +112,12 @@ def _in_fixed_order(table: pd.DataFrame) -> pd.DataFrame:
     """The same leading columns in every summary, whether or not anything was compared."""
     columns = [*summary.COLUMNS, *(name for name in table if name not in summary.COLUMNS)]
     table = table.reindex(columns=columns)
-    return table.assign(**{name: table[name].fillna("").astype(str) for name in summary.TEXT})
+    return table.assign(
+        **{
+            name: [text if isinstance(text, str) else "" for text in table[name]]
+            for name in summary.TEXT
+        }
+    )
 
 
 def _describe(study: Study, point: int) -> dict[str, Any]:

@@ -125,9 +125,9 @@ def bound_curve(rounds: int, c: float, target: Target) -> pd.DataFrame:
     return pd.DataFrame({"round": times, "bound": values, "vacuous": values > target.gap * times})
 
 
-def vacuous_notice(value: float, gap: float, rounds: int) -> str:
+def vacuous_notice(gap: float, rounds: int) -> str:
     return (
-        f"the bound, {value:,.1f}, is vacuous: playing the worse arm in all {rounds:,} rounds "
+        f"the bound is vacuous: playing the worse arm in all {rounds:,} rounds "
         f"costs only {gap * rounds:,.1f}"
     )
 
@@ -152,5 +152,5 @@ def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFra
     )
     table = bound_curve(rounds, learner.c, Target(gap, getattr(player, "alpha", None)))  # type: ignore[attr-defined]
     if table["vacuous"].iloc[-1]:
-        notices.append(vacuous_notice(table["bound"].iloc[-1], gap, rounds))
+        notices.append(vacuous_notice(gap, rounds))
     return table

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
 from functools import lru_cache
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import cloudpickle
@@ -80,6 +81,8 @@ def _on_processes(tasks: list[Task], workers: int, on_played: OnPlayed) -> Done:
 
 def on_cluster(tasks: list[Task], client: Any, on_played: OnPlayed) -> Done:
     """Graphs and users' classes travel inside each condition, so workers need no files."""
+    import distributed
+
     # Sent as tasks rather than scattered, so that the scheduler can resend them if a worker dies.
     parcels = {key: client.submit(bytes, parcel) for key, parcel in _parcels(tasks).items()}
 
@@ -88,9 +91,8 @@ def on_cluster(tasks: list[Task], client: Any, on_played: OnPlayed) -> Done:
         return client.submit(play_parcel, parcel, task.runs, task.engine, pure=False)
 
     def wait_for_one(futures: Iterable[Any], return_when: str) -> Any:
-        import distributed
-
-        return distributed.wait(list(futures), return_when=return_when)
+        first = next(distributed.as_completed(list(futures), loop=client.loop))
+        return SimpleNamespace(done=[first])
 
     for task, chunk in _as_done(tasks, submit, 4 * count_threads(client), wait_for_one):
         on_played(task.decisions)

@@ -38,8 +38,13 @@ class MesaBatch:
         self._earnings = np.zeros(shape)
         self._group_plays = np.zeros((shape[0], len(setting.policies), arms), np.int64)
         self._round = 0
-        for model in models:
+        for model, key in zip(models, runs.keys, strict=True):
             model.collecting = False
+            require(
+                model._run_key == key,
+                f"{type(model).__name__} should pass seed and run on to SocialBanditModel, "
+                "or every run would be the same",
+            )
 
     def advance(self, until: int, marks: np.ndarray, history: bool) -> Stretch:
         first, self._round = self._round + 1, until
@@ -84,5 +89,5 @@ class MesaBatch:
         require(
             np.array_equal(expected, [model.means for model in self._models]),
             "the model's means are not its bandit's, so regret would be wrong; "
-            "pass seed and run on to SocialBanditModel, and change means with Change",
+            "change means with Change",
         )

@@ -102,19 +102,21 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def find_separator(text: str) -> str:
-    """The first separator that splits most lines, and otherwise the one that splits the most."""
+    """The first separator that splits most lines, unless spaces split clearly more alike."""
+    if re.match(r"%\s*(a?sym|bip)\b", text) and "\t" not in text[:10_000]:
+        return SPACES  # KONECT
     lines = [line for line in text[:200_000].split("\n") if line.strip()]
     lines = list(islice((line for line in lines if line[0] not in COMMENT_MARKS), 300)) or lines
-    scores = {}
-    for separator in SEPARATORS:
-        widths = Counter(len(split_line(line, separator)) for line in lines)
-        scores[separator] = sum(count for width, count in widths.items() if width > 1)
+    body = lines[1:] or lines  # the first line may be a title
+    words = Counter(len(split_line(line, SPACES)) for line in body).most_common(1)[0]
+    spaced = words[1] if words[0] > 1 else 0
     # In "a b 0,5" the comma is a decimal mark.
-    if all(re.fullmatch(r"[^,]+\s[^,]+\s\d+(,\d+)?\s*", line) for line in lines[1:] or lines):
-        scores[","] = 0
-    enough = (separator for separator, score in scores.items() if score >= 0.5 * len(lines))
-    best = next(enough, None)
-    return best or (SPACES if scores[SPACES] > len(lines) / 4 else ",")
+    decimal = all(re.fullmatch(r"[^,]+\s[^,]+\s\d+(,\d+)?\s*", line) for line in body)
+    for separator in "\t;|" if decimal else "\t;,|":
+        split = sum(separator in line and len(split_line(line, separator)) > 1 for line in body)
+        if split >= len(body) / 2 and split >= 0.9 * spaced:
+            return separator
+    return SPACES if spaced else ","
 
 
 def as_number(cell: str) -> float | None:

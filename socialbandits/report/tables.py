@@ -59,7 +59,9 @@ def headline(records: Records) -> pd.DataFrame:
     summary = records.tables["summary"]
     names += ["sees"] * bool(summary["sees"].str.contains("rewards").any())
     names += ["gini", "merit"] * ("emergence" in records.tables) + ["viral"]
-    return labelled(records, summary, names)
+    table = labelled(records, summary, names)
+    scripted = (summary["compared"] == "learners").any()
+    return table.rename(columns={"ratio": f"{'learners’ ' * int(scripted)}ratio to baseline"})
 
 
 def as_text(table: pd.DataFrame) -> str:

@@ -1,0 +1,60 @@
+import networkx as nx
+import pytest
+
+import socialbandits as sb
+from tests.helpers import TWO_ARMS, net
+
+ARMS = sb.Bernoulli(arms=10)
+
+
+def ranking(network, policy=None, **options):
+    return sb.influence(
+        network, ARMS, policy or sb.TargetUCB(), **{"rounds": 300, "runs": 100} | options
+    )
+
+
+def test_an_agent_whom_nobody_watches_has_exactly_no_influence():
+    table = ranking(nx.DiGraph([(0, 1), (1, 2), (2, 1)])).summary().set_index("label")
+    assert table.loc["0", ["effect", "effect_low", "effect_high"]].tolist() == [0, 0, 0]
+    assert (table.loc[["1", "2"], "effect"] != 0).all()
+
+
+def test_a_stars_hub_ranks_first():
+    top = ranking(net("star", 8)).summary().iloc[0]
+    assert top[["label", "rank", "rank_low", "rank_high"]].tolist() == ["0", 1, 1, 1]
+
+
+def test_agents_on_a_loop_cannot_be_told_apart():
+    table = ranking(net("loop", 8)).summary()
+    assert set(table["rank_low"]) == {1}
+    assert set(table["rank_high"]) == {8}
+    assert (table["effect_low"] > 0).all()
+
+
+def test_among_agents_who_ignore_each_other_influence_is_zero():
+    assert not ranking(net("clique", 5), sb.UCB()).summary()["effect"].any()
+
+
+def test_harm_rises_with_degree():
+    found = ranking(net("barabasi-albert", 20, m=2), rounds=1000, runs=200)
+    assert found.predictors()["correlation"][0] >= 0.7
+
+
+def test_the_effect_is_what_a_stubborn_group_does_to_the_rest():
+    options = {"rounds": 100, "runs": 20}
+    found = sb.influence(net("chain", 4), TWO_ARMS, sb.TargetUCB(), arm="best", **options)
+    rest = [
+        sb.simulate(net("chain", 4), TWO_ARMS, sb.TargetUCB(), groups=[group], **options).summary()[
+            "regret"
+        ][2]
+        for group in (sb.Group("g", sb.Stubborn(0), nodes=[1]), sb.Group("g", nodes=[1]))
+    ]
+    assert found.summary().set_index("label")["effect"]["1"] == pytest.approx(rest[0] - rest[1])
+    assert found.summary()["effect"].is_monotonic_increasing
+
+
+def test_a_large_graph_is_sampled_with_a_notice():
+    with pytest.warns(sb.Notice, match="sample of 6 of the 50 agents"):
+        table = ranking(net("star", 50), sample=6, rounds=20, runs=4).summary()
+    assert len(table) == 6
+    assert "0" in set(table["label"])

@@ -1,0 +1,130 @@
+"""The two engines give the same history, whatever the setting and however the work is split."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import socialbandits as sb
+from socialbandits.engine import batch
+from tests.helpers import TWO_ARMS, both_engines, net, played
+
+ROUNDS = 40
+POLICIES = [
+    *(policy() for policy in sb.Policy.kinds().values() if not policy.scripted),
+    *(sb.TargetUCB(0.5), sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Stubborn(0)),
+    sb.Replay(actions=[0, 1, 1, 0] * 10),
+]
+means = st.sampled_from([0.0, 0.3, 0.5, 0.9, 1.0])
+
+
+@st.composite
+def settings_to_play(draw):
+    agents, arms = draw(st.integers(3, 9)), draw(st.integers(2, 5))
+    policy, other = draw(st.sampled_from(POLICIES)), draw(st.sampled_from(POLICIES))
+    parts = {"groups": [sb.Group("others", other, count=draw(st.integers(0, 2)))]}
+    graph = nx.empty_graph(agents, draw(st.sampled_from([nx.Graph, nx.DiGraph])))
+    ends = st.integers(0, agents - 1)
+    weights = st.sampled_from([0.1, 1 / 3, 2.0, 7.0])
+    graph.add_weighted_edges_from(draw(st.lists(st.tuples(ends, ends, weights), max_size=20)))
+    kinds = [net("clique", agents), net("clique", 26), net("erdos-renyi", agents), graph, graph]
+    network = draw(st.sampled_from(kinds))
+    if draw(st.booleans()):
+        rule = draw(st.sampled_from(list(sb.Rule.kinds())))
+        candidates = draw(st.sampled_from(["anyone", "friends-of-friends"]))
+        parts["rewiring"] = sb.Rewiring(rule, draw(st.integers(1, 5)), candidates, one_way=True)
+    elif network is graph and "rewards" not in policy.sees() + other.sees() and draw(st.booleans()):
+        parts["weight"] = "weight"
+    events = {}
+    if draw(st.booleans()):
+        events["new_arm"] = sb.NewArm(draw(means), draw(st.integers(1, 20)), count=1, window=6)
+    if draw(st.booleans()):
+        events["changes"] = [sb.Change(draw(st.integers(2, ROUNDS)), arm=0, mean=draw(means))]
+    given_means = draw(st.none() | st.lists(means, min_size=arms, max_size=arms))
+    bandit = draw(st.sampled_from([sb.Bernoulli, sb.Beta]))(given_means, arms=arms, **events)
+    return (network, bandit, policy), parts | {"seed": draw(st.integers(0, 2**40))}
+
+
+@settings(max_examples=250)
+@given(settings_to_play(), st.integers(0, 5000))
+def test_both_engines_play_the_same_history(case, run):
+    compiled, mesa = (played(*case[0], e, ROUNDS, run=run, **case[1]) for e in ("compiled", "mesa"))
+    assert np.array_equal(compiled.actions, mesa.actions)
+    assert np.array_equal(compiled.rewards, mesa.rewards)
+    assert set(compiled.to_networkx().edges) == set(mesa.to_networkx().edges)
+
+
+@settings(max_examples=25)
+@given(settings_to_play())
+def test_both_engines_give_the_same_tables_for_runs_side_by_side(case):
+    compiled, mesa = (
+        sb.simulate(*case[0], rounds=ROUNDS, runs=7, engine=engine, workers=1, **case[1])
+        for engine in ("compiled", "mesa")
+    )
+    for table in (sb.Result.summary, sb.Result.curves, sb.Result.agents):
+        pd.testing.assert_frame_equal(table(compiled), table(mesa), check_exact=True)
+
+
+@pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.kind)
+@pytest.mark.parametrize("network", [net("barabasi-albert", 140), net("clique", 131)], ids=str)
+def test_every_policy_agrees_across_tiles(policy, network):
+    bandit = sb.Bernoulli(arms=3)
+    compiled, mesa = (played(network, bandit, policy, e, 15) for e in ("compiled", "mesa"))
+    assert np.array_equal(compiled.actions, mesa.actions)
+
+
+@pytest.mark.parametrize("policy", [sb.TargetUCB(), sb.PooledUCB(), sb.Conformist()])
+@pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
+def test_threads_over_agents_change_nothing(policy, kind, monkeypatch):
+    monkeypatch.setattr(batch, "_AGENTS_PER_THREAD", 100)
+    bandit = sb.Beta(arms=4, new_arm=sb.NewArm(0.9, 20, count=1))
+    one, three = (
+        sb.simulate(net(kind, 1000), bandit, policy, rounds=100, runs=1, workers=workers)
+        for workers in (1, 3)
+    )
+    pd.testing.assert_frame_equal(one.agents(), three.agents(), check_exact=True)
+    pd.testing.assert_frame_equal(one.curves(), three.curves(), check_exact=True)
+
+
+PINNED = {
+    "target-ucb on loop": "012201221222222222212121222222",
+    "target-ucb on barabasi-albert": "012222120222221212212121212212",
+    "target-ucb on watts-strogatz": "012221201212121212121212111212",
+    "pooled-ucb on erdos-renyi": "012222221222201111111111111101",
+    "thompson on alone": "012002222122221221122122222121",
+    "conformist on random-out": "220122222222222222222222222222",
+}
+
+
+@both_engines
+@pytest.mark.parametrize("case", PINNED)
+def test_seeded_histories_never_move(case, engine):
+    kind, network = case.split(" on ")
+    history = played(
+        net(network, 6), sb.Bernoulli(arms=3), sb.Policy.kinds()[kind](), engine, 30, seed=7
+    )
+    assert "".join(map(str, history.actions[:, 4])) == PINNED[case]
+
+
+@both_engines
+def test_the_watcher_follows_and_the_watched_does_not(engine):
+    graph = nx.DiGraph([("fan", "idol")])
+    history = played(graph, TWO_ARMS, sb.TargetUCB(), engine, 300)
+    alone = played(net("alone", 2), TWO_ARMS, sb.UCB(), engine, 300)
+    assert np.array_equal(history.actions[:, 1], alone.actions[:, 1])
+    assert not np.array_equal(history.actions[:, 0], alone.actions[:, 0])
+
+
+@both_engines
+def test_weights_count_only_when_asked_for(engine):
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from([("a", "b", 0.1), ("a", "c", 0.1), ("a", "d", 0.5)])
+    crowd = [
+        sb.Group("two", sb.Stubborn(0), nodes=["b", "c"]),
+        sb.Group("one", sb.Stubborn(1), nodes=["d"]),
+    ]
+    for weight, followed in ((None, 0), ("weight", 1)):
+        history = played(graph, TWO_ARMS, sb.GreedyFollower(), engine, groups=crowd, weight=weight)
+        assert set(history.actions[1:, 0]) == {followed}

@@ -1,0 +1,62 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+import socialbandits as sb
+from socialbandits.api.history import History
+from socialbandits.networks import as_network
+from socialbandits.scenario.study import Condition, Size
+from socialbandits.setting import Setting
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "socialbandits"]
+TWO_ARMS = sb.Bernoulli([0.6, 0.4])
+both_engines = pytest.mark.parametrize("engine", ["compiled", "mesa"])
+
+SMALL = """\
+rounds = 60
+runs = 6
+[bandit]
+arms = 3
+[[condition]]
+name = "alone"
+policy = "ucb"
+[[condition]]
+name = "loop"
+policy = "target-ucb"
+network = { kind = "loop", agents = 5 }
+"""
+
+
+def shared(name):
+    """Other people's data lies beside the checkout and is never copied into it."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"../shared/{name} is absent")
+    return path
+
+
+def net(kind, agents, **shape):
+    return {"kind": kind, "agents": agents, **shape}
+
+
+def arcs(*pairs):
+    return {"kind": "edges", "edges": [list(pair) for pair in pairs], "directed": True}
+
+
+def played(network, bandit, policy, engine="compiled", rounds=50, seed=0, run=0, **parts):
+    shape = as_network(network, parts.pop("weight", None))
+    setting = Setting(shape, bandit, policy, tuple(parts.pop("groups", ())), **parts)
+    return History(Condition("test", setting, Size(rounds, 1, seed)), run, engine)
+
+
+def whole(result):
+    """The summary's rows for all agents, by condition."""
+    return result.summary().query("group == 'all'").set_index("condition")
+
+
+def write(path, text):
+    path = Path(path)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path

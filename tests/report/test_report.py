@@ -1,0 +1,64 @@
+import csv
+import re
+
+import networkx as nx
+import pytest
+
+import socialbandits as sb
+from tests.helpers import net
+
+ODD = ["=1+1", "<b>x</b>", "$x^$", "../../out", "_hidden"]
+
+
+def test_users_text_stays_text_and_inside_the_folder(here):
+    network = {"kind": "edges", "edges": [[a, b] for a in ODD for b in ODD if a < b]}
+    condition = {"policy": "target-ucb", "network": network, "group": [{"name": "@x", "count": 1}]}
+    conditions = [condition | {"name": name} for name in ODD]
+    conditions[3]["rewiring"] = {"rule": "random", "one_way": True}
+    scenario = {"title": "<script>$^$", "bandit": {"arms": 2}, "condition": conditions}
+    result = sb.run(scenario, here / "a/b/out", rounds=20, runs=3)
+    folder = here / "a/b/out"
+    assert all(path.is_relative_to(folder) for path in here.rglob("*") if path.is_file())
+    page = (folder / "report.html").read_text("utf-8")
+    assert "&lt;b&gt;x&lt;/b&gt;" in page
+    assert not re.search(r"<b>|<script|(src|href)=\"(?!data:)", page)
+    with (folder / "summary.csv").open(encoding="utf-8") as file:
+        cells = {cell for row in csv.reader(file) for cell in row}
+    assert {"'=1+1", "'@x", "$x^$"} <= cells
+    assert not any(cell.startswith(("=", "@")) for cell in cells)
+    assert set(sb.load(folder).agents()["label"]) == set(ODD)
+    legend = [text.get_text().strip() for text in result.plot().get_legend().get_texts()]
+    assert legend == [name.replace("$", r"\$") for name in ODD]
+    assert set(nx.read_graphml(next(folder.glob("networks/*.graphml")))) == set(ODD)
+    assert (folder / "figures/animation.gif").read_bytes().startswith(b"GIF")
+
+
+@pytest.mark.parametrize(
+    ("extras", "sweep", "figures"),
+    [
+        ({"network": net("alone", 3)}, {}, "regret networks"),
+        (
+            {"network": net("star", 4)},
+            {"policy.c": [2, 3], "rounds": [5, 9]},
+            "regret sweep heat-map networks degree",
+        ),
+        ({}, {"policy": ["ucb", "thompson"]}, "regret sweep"),
+        ({}, {"seed": list(range(13))}, "regret"),
+        ({"policy": {"kind": "stubborn", "arm": "best"}}, {}, "regret"),
+        (
+            {
+                "network": net("loop", 4),
+                "bandit": {"arms": 1, "new_arm": {"mean": 0.5, "round": 3, "top": 1, "window": 4}},
+            },
+            {},
+            "regret networks adoption",
+        ),
+    ],
+)
+@pytest.mark.parametrize("runs", [1, 40])
+def test_each_kind_of_study_draws_its_figures(extras, sweep, figures, runs):
+    condition = {"name": "a", "policy": "target-ucb", "bandit": {"arms": 3}} | extras
+    drawn = sb.run({"condition": [condition], "sweep": sweep, "rounds": 30}, runs=runs).figures()
+    assert list(drawn) == figures.split()
+    for figure in drawn.values():
+        figure.draw_without_rendering()
