@@ -15,7 +15,7 @@ from socialbandits.experiment.chunk import play_chunk
 from socialbandits.policies.ucb import target_optimism
 from socialbandits.scenario.parse import read_study
 
-CONSTANTS = ("prior", "doubt", "vouch", "follow", "damp", "lean", "crowd", "fade")
+CONSTANTS = ("prior", "doubt", "vouch", "follow", "damp", "lean", "cover", "crowd", "fade")
 
 
 @dataclass(frozen=True)

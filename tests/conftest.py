@@ -1,5 +1,7 @@
 import os
+import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import matplotlib
 import pytest
@@ -44,3 +46,22 @@ def cli(here, capsys):
         return Ran(1, out, err + code) if isinstance(code, str) else Ran(code or 0, out, err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium from PATH. With REQUIRE_BROWSER set, its absence is a failure."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path or not find_spec("playwright"):
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(
+            "browser test: it needs chromium on PATH, and playwright"
+        )
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=path, args=[*quiet, "--no-proxy-server"]
+        )
+        yield chromium
+        chromium.close()

@@ -24,13 +24,14 @@ class GuardedTargetUCB(Policy):
 
     # One set for every case. benchmarks/guard_tuning.py searches for them.
     prior = 0.3  # imagined wins, and as many losses, on each arm
-    doubt = 6.0  # the squared standard errors of shortfall at which trust is a half
+    doubt = 4.0  # the squared standard errors of shortfall at which trust is a half
     vouch = 1.1  # imagined wins from neighbours who are on the arm now
-    follow = 0.45  # the weight of target optimism
+    follow = 0.7  # the weight of target optimism
     damp = 0.15  # how fast its logarithm shrinks with plays
-    lean = 1.05  # the head start of the target's favourite, in standard errors
-    crowd = 2.5  # how much exploring each neighbour takes over
-    fade = 400.0  # and how much more, for an arm that the agent already plays often
+    lean = 1.5  # the head start of the target's favourite, in standard errors
+    cover = 2.0  # the neighbours cover an arm if they have played it 1/cover as often
+    crowd = 6.0  # how much exploring each neighbour takes over
+    fade = 800.0  # and how much more, for an arm that the agent already plays often
 
     def prepare(
         self, wins: Sequence[float], plays: Sequence[int], watched: Sequence[float], arms: int
@@ -72,7 +73,11 @@ class GuardedTargetUCB(Policy):
         optimism = sqrt(following * log(1 + t / (1 + self.damp * plays)))
         head_start = trust * self.lean * watched / (everyone * max(1, t - 1))
         index = p + (optimism + head_start) * sqrt(p * (1 - p) / (plays + 1))
-        left_to_others = trust * neighbours * (self.crowd + self.fade * (plays + 1) / t)
+        # Exploring is left to the neighbours only as far as they have tried this arm themselves.
+        covered = min(1.0, self.cover * (watched / everyone + 1) / (plays + 1))
+        left_to_others = (
+            trust * neighbours * covered * covered * (self.crowd + self.fade * (plays + 1) / t)
+        )
         if uniform(key) * (1 + left_to_others) < 1:
             return max(index, beta(fold(key, 0), vouched + 1, losses + 1))
         return index

@@ -99,7 +99,8 @@ def _unfamiliar_header(
         return None
     words = [column for column, cell in enumerate(first.cells) if cell and as_number(cell) is None]
     shown = f'row {first.number} ("{" ".join(first.filled)[:40]}")'
-    if any(all(as_number(row.cell(column)) is not None for row in below) for column in words):
+    telling = [column for column in words if column > 1 or words[:2] == [0, 1]]
+    if any(all(as_number(row.cell(column)) is not None for row in below) for column in telling):
         notices.append(f"read {shown} as a header; set header to false if it is an edge")
         return first
     if words:
