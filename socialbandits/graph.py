@@ -140,7 +140,9 @@ def build_graph(
     names, order = _in_natural_order(labels)
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    source, target = (number[np.asarray(end, dtype=np.int32)] for end in (source, target))
+    source, target = (np.asarray(end, dtype=np.int32) for end in (source, target))
+    if (np.diff(order) < 0).any():
+        source, target = number[source], number[target]
     notices = []
     keep = source != target
     if loops := int(len(keep) - keep.sum()):
@@ -159,7 +161,13 @@ def build_graph(
     if not directed:
         source, target = np.minimum(source, target), np.maximum(source, target)
     codes = edge_codes(source, target)
-    codes = codes if keep.all() else codes[keep]
+    if weight is None:
+        codes[~keep] = -1  # sorted to the front and sliced off, which spares a copy
+        codes.sort()
+        codes = codes[loops:]
+    else:
+        order_of_edges = np.lexsort((-weight, codes[keep]))
+        codes, weight = codes[keep][order_of_edges], weight[order_of_edges]
     listed = len(codes)
     codes, weight = _once_each(codes, weight)
     if repeats := listed - len(codes):
@@ -167,8 +175,8 @@ def build_graph(
         notices.append(f"counted {counted(repeats, 'repeated edge')} once{how}")
     return Graph(
         len(order),
-        (codes >> 32).astype(np.int32),
-        codes.astype(np.int32),
+        edge_ends(codes)[0],
+        edge_ends(codes)[1],
         directed,
         weight,
         names,
@@ -179,18 +187,15 @@ def build_graph(
 
 def edge_codes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """One integer for each edge, which sorts by source and then target."""
-    codes = source.astype(np.int64)
-    codes <<= 32
-    codes |= target
-    return codes
+    return np.stack([target, source], axis=1, dtype="<i4").view("<i8").ravel()
+
+
+def edge_ends(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    target, source = codes.view("<i4").reshape(-1, 2).T
+    return source, target
 
 
 def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, Any]:
-    if weight is None:
-        codes.sort()
-    else:
-        order = np.lexsort((-weight, codes))
-        codes, weight = codes[order], weight[order]
     first = np.ones(len(codes), bool)
     np.not_equal(codes[1:], codes[:-1], out=first[1:])
     return codes[first], None if weight is None else weight[first]

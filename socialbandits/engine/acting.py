@@ -56,17 +56,25 @@ def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int,
 
     The running best moves between two rows: kept in one, it compiles to slow masked stores.
     """
-    scores, leaders, best = desk.scores, desk.leaders, desk.best[arms % 2]
+    pairs = (arms + 1) // 2  # two arms to a pass halve the loads and stores
+    scores, leaders, best = desk.scores, desk.leaders, desk.best[pairs % 2]
     lanes = range(np.uint64(start), np.uint64(stop))
     for lane in lanes:
         desk.best[0, lane], leaders[lane] = -inf, 0
-    for arm in range(arms):
-        so_far, further = desk.best[arm % 2], desk.best[1 - arm % 2]
+    for pair in range(pairs):
+        so_far, further = desk.best[pair % 2], desk.best[1 - pair % 2]
+        one, other = scores[2 * pair], scores[min(2 * pair + 1, arms - 1)]
         for lane in lanes:
-            further[lane] = scores[arm, lane] if scores[arm, lane] > so_far[lane] else so_far[lane]
-    for arm in range(arms):
+            higher = one[lane] if one[lane] > so_far[lane] else so_far[lane]
+            further[lane] = other[lane] if other[lane] > higher else higher
+    for pair in range(pairs):
+        one, other = scores[2 * pair], scores[min(2 * pair + 1, arms - 1)]
+        mark = _ONE_LEADER + 2 * pair
+        other_mark = mark + 1 if 2 * pair + 1 < arms else 0
         for lane in lanes:
-            leaders[lane] += 0 if scores[arm, lane] < best[lane] else _ONE_LEADER + arm
+            leaders[lane] += (0 if one[lane] < best[lane] else mark) + (
+                0 if other[lane] < best[lane] else other_mark
+            )
     unclear = 0
     for lane in lanes:
         desk.action[lane] = leaders[lane] % _ONE_LEADER
@@ -74,10 +82,10 @@ def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int,
     if unclear or arms == 1:
         for lane in lanes:
             if leaders[lane] >= 2 * _ONE_LEADER or arms == 1:  # a NaN counts as a leader too
-                desk.action[lane] = break_tie(desk, lane, arms, fold(tie_key[lane], t))
+                desk.action[lane] = break_tie(desk, lane, arms, best[lane], fold(tie_key[lane], t))
 
 
-def break_tie(desk: Desk, lane: np.uint64, arms: int, key: int) -> int:
+def break_tie(desk: Desk, lane: np.uint64, arms: int, best: float, key: int) -> int:
     skip = below(key, desk.leaders[lane] // _ONE_LEADER)
     chosen = 0
     for arm in range(arms):
@@ -85,7 +93,7 @@ def break_tie(desk: Desk, lane: np.uint64, arms: int, key: int) -> int:
         if score != score:
             desk.status[2] = lane
             raise FloatingPointError
-        skip -= score == desk.best[arms % 2, lane]
+        skip -= score == best
         chosen += skip >= 0
     return chosen
 

@@ -16,9 +16,9 @@ Engine = Literal["compiled", "mesa"]
 Chunk = dict[str, np.ndarray]
 OnPlayed = Callable[[int], None]
 
-_BATCH_AGENTS = 1024  # with ten arms, a batch then fits a core's second-level cache
+_BATCH_AGENTS = 1536  # with ten arms, a batch then fits a core's second-level cache
 _BATCH_DECISIONS = 10**6  # short runs come in larger batches, to be worth setting up
-_STRETCH_DECISIONS = {"compiled": 2 * 10**7, "mesa": 10**5}  # between checks for Ctrl-C
+_STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between checks for Ctrl-C
 _STRETCH_CELLS = 2 * 10**6  # what one stretch may write down
 
 

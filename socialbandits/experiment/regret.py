@@ -39,7 +39,9 @@ class RegretMeter(Meter):
 
     def see(self, stretch: Stretch, marks: np.ndarray) -> None:
         ledger = self.ledger
-        totals = ledger.group_regret(stretch.group_plays)[np.isin(marks, self._curve_rounds)]
+        totals = ledger.group_regret(stretch.group_plays)
+        if marks[-1] not in self._curve_rounds:  # only a stretch's last mark can be off the curve
+            totals = totals[:-1]
         everyone = totals.sum(axis=2, keepdims=True) / self._sizes.sum()
         if len(self._sizes) > 1:
             everyone = np.concatenate([everyone, totals / np.maximum(1, self._sizes)], axis=2)

@@ -1,7 +1,6 @@
 """An agent of the Mesa model."""
 
 from collections.abc import Hashable, Sequence
-from itertools import repeat
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
@@ -77,11 +76,12 @@ class BanditAgent(mesa.Agent):
     def watch(self, others: Sequence["BanditAgent"], weights: Sequence[int] | None = None) -> None:
         """From now on watch `others`, and see their whole counts. Call it between rounds."""
         self._neighbours = tuple(others)
-        self._weights = list(repeat(1, len(others)) if weights is None else weights)
+        self._weights = () if weights is None else tuple(weights)
+        weights = self._weights or [1] * len(others)
         mind, arms = self.mind, len(self.mind.plays)
-        mind.neighbours, mind.degree = len(others), float(sum(self._weights))
+        mind.neighbours, mind.degree = len(others), float(sum(weights))
         mind.watched, mind.watched_last, mind.watched_wins = [0.0] * arms, [0] * arms, [0.0] * arms
-        for other, weight in zip(others, self._weights, strict=True):
+        for other, weight in zip(others, weights, strict=True):
             if other.action < 0:
                 continue
             mind.watched_last[other.action] += weight

@@ -1,6 +1,7 @@
 """The Mesa model."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -18,6 +19,8 @@ from socialbandits.policies.contract import Policy
 from socialbandits.randomness import REWARDS, agent_key, fold
 from socialbandits.rewiring import Rewiring
 from socialbandits.setting import Setting, checked_seed
+
+_WHOLE = (int, np.integer)
 
 
 class SocialBanditModel(mesa.Model):
@@ -68,7 +71,8 @@ class SocialBanditModel(mesa.Model):
         self.round, self.collecting = 0, True
         self._start, self._knowers = drawn.graphs[0], drawn.knowers[0].tolist()
         self._turning_points = set(bandit.turning_points)
-        self._pay_inputs = inputs_of(type(bandit), "pay")
+        self._pay = bandit.pay  # type: ignore[attr-defined]
+        self._pay_inputs = itemgetter(*inputs_of(type(bandit), "pay"))
         self._reward_keys = agent_key(self._run_key, REWARDS, np.arange(setting.agents)).tolist()
         names, policies = setting.group_names, setting.policies
         seats = zip(self._start.labels.tolist(), drawn.membership[0].tolist(), strict=True)
@@ -96,15 +100,14 @@ class SocialBanditModel(mesa.Model):
     def pull(self, agent: BanditAgent) -> float:
         """The reward for the agent's action in this round. It adds to the agent's regret."""
         arm = agent.action
-        if not (isinstance(arm, int | np.integer) and 0 <= arm < len(self._gaps)):
+        if not (isinstance(arm, _WHOLE) and 0 <= arm < len(self._gaps)):
             problem = returned_bad_arm(arm, len(self._gaps))
             raise InputError(
                 f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}'
             )
         agent.regret += self._gaps[arm]
         key = fold(self._reward_keys[agent.number], self.round)
-        given = {"true_mean": self.means[arm], "arm": arm, "key": key}
-        return self.bandit.pay(*[given[name] for name in self._pay_inputs])  # type: ignore[attr-defined]
+        return self._pay(*self._pay_inputs({"true_mean": self.means[arm], "arm": arm, "key": key}))
 
     @property
     def graph(self) -> nx.DiGraph:

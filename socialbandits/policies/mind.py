@@ -90,11 +90,12 @@ class Mind:
             self._call("learn", LEARN_DRAW, arm=arm, reward=reward)
         self.t += 1
 
-    def observe(self, actions: Iterable[int], weights: Iterable[int] = repeat(1)) -> None:
+    def observe(self, actions: Iterable[int], weights: Sequence[int] = ()) -> None:
         """See the arm that each neighbour has just played."""
         watched = self.watched
         last = self.watched_last = [0] * len(watched)
-        for arm, weight in zip(actions, weights, strict=False):
+        for place, arm in enumerate(actions):
+            weight = weights[place] if weights else 1
             watched[arm] += weight
             last[arm] += weight
 

@@ -12,14 +12,21 @@ def estimation_optimism(c: float, log_t: float, plays: float) -> float:
     return c * log_t / plays
 
 
-def target_optimism(plays: int, watched: float, degree: float) -> float:
-    """max(0, (Ñ − N) / Ñ), before the square root, where Ñ = watched / degree.
+def target_lead(plays: int, watched: float, degree: float) -> tuple[float, float]:
+    """max(0, Ñ − N) and Ñ, both times the degree, since Ñ = watched / degree.
 
-    Whole numbers are subtracted first, so that equal counts give exactly zero.
+    They are whole numbers, so equal counts give a lead of exactly zero.
     """
     if degree == 0:
-        return 1.0  # with no target, play UCB
-    return max(0.0, watched - degree * plays) / max(1.0, watched)
+        return 1.0, 1.0  # with no target, play UCB
+    lead = watched - degree * plays
+    return lead if lead > 0 else 0.0, watched if watched > 1 else 1.0
+
+
+def target_optimism(plays: int, watched: float, degree: float) -> float:
+    """max(0, (Ñ − N) / Ñ), before the square root."""
+    lead, target = target_lead(plays, watched, degree)
+    return lead / target
 
 
 @dataclass(frozen=True)
@@ -37,9 +44,9 @@ class TargetUCB(Policy):
     c: Positive = 2.0
 
     def score(self, mean: float, plays: int, watched: float, degree: float, log_t: float) -> float:
-        return mean + sqrt(
-            estimation_optimism(self.c, log_t, plays) * target_optimism(plays, watched, degree)
-        )
+        lead, target = target_lead(plays, watched, degree)
+        # The two optimisms multiply. They share a root and a division, the slowest steps of all.
+        return mean + sqrt(self.c * log_t * lead / (plays * target))
 
     def notices(self) -> list[str]:
         return [f"the theory needs C > 3/2 and does not cover C = {self.c:g}"] * (self.c <= 1.5)

@@ -234,13 +234,25 @@ def test_unpacking_stops_at_the_limit(here, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "odd", ["", "007 7 1", "x y 2", "# remark", '"a b" 3 1', "5  6 1", "99999999999 1 1"]
+    "odd",
+    [
+        "",
+        "007 7 1",
+        "x y 2",
+        "# remark",
+        '"a b" 3 1',
+        "5  6 1",
+        "99999999999 1 1",
+        "-5 3 1",
+        "0x1F 3 1",
+    ],
 )
-def test_a_long_file_reads_as_a_short_one_does(here, monkeypatch, odd):
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_long_file_reads_as_a_short_one_does(here, monkeypatch, odd, end):
     lines = [f"{n} {n * n % 97} {n % 5}" for n in range(200)]
-    text = "\n".join([*lines[:150], odd, *lines[150:], ""])
+    text = end.join([*lines[:150], *filter(None, [odd]), *lines[150:], ""])
     short = read(text, weight=True, directed=True)
-    monkeypatch.setattr(delimited, "HEAD_CHARACTERS", 300)
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 300)
     long = read(text, weight=True, directed=True)
     assert nx.utils.graphs_equal(long.to_networkx(), short.to_networkx())
     assert long.notices == short.notices

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from socialbandits.errors import counted, located, require
-from socialbandits.graph import Graph, build_graph, edge_codes
+from socialbandits.graph import Graph, build_graph, edge_codes, edge_ends
 from socialbandits.readers.cells import is_workbook
 from socialbandits.readers.graphs import delimited, markup, matrices, pajek
 from socialbandits.readers.graphs.found import Found, Reading
@@ -27,22 +27,23 @@ def read(reading: Reading) -> tuple[Graph, str]:
 def _find(data: bytes, reading: Reading) -> Found:
     if is_workbook(data):
         return delimited.from_workbook(data, reading)
-    text = decode(data)
-    del data
-    start = text[:20_000].lstrip()
+    # A long plain file is judged by its head, and the rest may never need decoding.
+    cut = data.find(b"\n", delimited.HEAD_BYTES) + 1 if data.isascii() else 0
+    head = decode(data[:cut] if cut else data)
+    start = head[:20_000].lstrip()
     if re.match(r"<(\?xml|!|graphml|gexf)", start):
-        return markup.from_xml(text, reading)
+        return markup.from_xml(decode(data), reading)
     if re.match(r"%+\s*MatrixMarket", start, re.IGNORECASE):
-        return matrices.from_matrix_market(text, reading)
+        return matrices.from_matrix_market(decode(data), reading)
     if re.search(r"^\s*\*vertices\b", start, re.IGNORECASE | re.MULTILINE):
-        return pajek.from_pajek(text, reading)
+        return pajek.from_pajek(decode(data), reading)
     if markup.GML_START.search(start):
-        return markup.from_gml(text, reading)
+        return markup.from_gml(decode(data), reading)
     require(
         not re.match(r'[{\[]\s*["{\[]|(strict\s+)?(di)?graph\b[^\n]*\s*\{|<html', start),
         "JSON, DOT and HTML are not read; save the graph as GraphML or an edge list",
     )
-    return delimited.from_text(text, reading)
+    return delimited.from_text(head, data, cut, reading)
 
 
 def _orient(found: Found, reading: Reading) -> Graph:
@@ -55,6 +56,13 @@ def _orient(found: Found, reading: Reading) -> Graph:
     require(
         directed or not reading.reverse, "the edges are undirected, so reverse needs directed too"
     )
+    assumed = ["read as undirected; set directed if the first watches the second"] * (
+        directed is None
+    )
+    if not directed and found.weight is None:
+        graph = build_graph(found.labels, *ends, directed=False, attributes=found.attributes)
+        if 2 * graph.edges > len(found.source):  # too few repeats for every arc to have its reverse
+            return replace(graph, notices=(*found.notices, *graph.notices, *assumed))
     arcs = build_graph(
         found.labels, *ends, directed=True, weight=found.weight, attributes=found.attributes
     )
@@ -77,13 +85,12 @@ def _orient(found: Found, reading: Reading) -> Graph:
         )
         if len(again):
             notices.append(f"counted {counted(len(again), 'repeated edge')} once: listed both ways")
-        if directed is None:
-            notices.append("read as undirected; set directed if the first watches the second")
+        notices += assumed
     pairs = np.delete(pairs, again)
     return replace(
         arcs,
-        source=(pairs >> 32).astype(np.int32),
-        target=pairs.astype(np.int32),
+        source=edge_ends(pairs)[0],
+        target=edge_ends(pairs)[1],
         weight=None if weight is None else np.delete(weight, again),
         directed=False,
         notices=tuple(notices),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 from pyarrow import csv
@@ -14,12 +14,14 @@ from socialbandits.readers.cells import (
     Row,
     find_separator,
     sheets_of,
+    split_line,
     split_rows,
 )
 from socialbandits.readers.graphs import edge_lists, matrices
 from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.text import decode
 
-HEAD_CHARACTERS = 200_000  # of a longer edge list, only so much is split in Python
+HEAD_BYTES = 50_000  # of a longer edge list, only so much is split in Python
 
 
 def from_workbook(data: bytes, reading: Reading) -> Found:
@@ -33,15 +35,17 @@ def from_workbook(data: bytes, reading: Reading) -> Found:
     return found
 
 
-def from_text(text: str, reading: Reading) -> Found:
-    if "{" in text[:HEAD_CHARACTERS]:
-        text = _without_dicts(text)
-    separator = find_separator(text)
-    cut = text.find("\n", HEAD_CHARACTERS) + 1 or len(text)
-    rows = list(split_rows(text[:cut], separator))
-    tail = _plain_tail(text[cut:], separator, len(rows[-1].cells)) if rows else None
-    if tail is None and cut < len(text):
-        rows = list(split_rows(text, separator))
+def from_text(text: str, data: bytes, cut: int, reading: Reading) -> Found:
+    """`text` is the file's first `cut` bytes, or all of it if `cut` is 0."""
+    separator, tail = find_separator(text), None
+    if cut and "{" not in text:
+        tail = _plain_tail(
+            data, cut, separator, len(split_line(text[:-1].rpartition("\n")[2], separator))
+        )
+    if tail is None:
+        text = _without_dicts(decode(data) if cut else text)
+        separator = find_separator(text)
+    rows = list(split_rows(text, separator))
     require(
         len(rows) < 3 or text.endswith("\n") or len(rows[-1].cells) >= len(rows[-2].cells),
         "the last line is shorter than the others, so the file seems cut off; fetch it again",
@@ -59,26 +63,37 @@ def _without_dicts(text: str) -> str:
     return re.sub(r"([ \t,])(\{(?:'.*)?\})$", weight, text, flags=re.MULTILINE)
 
 
-def _plain_tail(text: str, separator: str, width: int) -> pa.Table | None:
+def _plain_tail(data: bytes, cut: int, separator: str, width: int) -> pa.Table | None:
     """The rest of a long file through Arrow, if it has nothing that needs judgement."""
-    odd = [*COMMENT_MARKS, '"', *({" ", "\t"} - {separator})]
-    if not text or not 2 <= width <= edge_lists.MOST_PLAIN_COLUMNS or any(c in text for c in odd):
+
+    def holds(characters: Iterable[str]) -> bool:
+        return any(data.find(character.encode(), cut) >= 0 for character in characters)
+
+    def parsed(kind: pa.DataType) -> pa.Table | None:
+        names = [str(column) for column in range(width)]
+        types = {"column_types": dict.fromkeys(names, kind), "strings_can_be_null": True}
+        try:
+            table = csv.read_csv(
+                pa.py_buffer(data)[cut:],
+                csv.ReadOptions(column_names=names),
+                csv.ParseOptions(delimiter=separator, quote_char=False),
+                csv.ConvertOptions(null_values=[""], **types),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return None if any(column.null_count for column in table.columns) else table
+
+    odd = [*COMMENT_MARKS, '"', "\0", *({" ", "\t"} - {separator})]
+    if not 2 <= width <= edge_lists.MOST_PLAIN_COLUMNS or holds(odd):
         return None
-    names = [str(column) for column in range(width)]
-    try:
-        table = csv.read_csv(
-            pa.py_buffer(text.encode()),
-            csv.ReadOptions(column_names=names),
-            csv.ParseOptions(delimiter=separator, quote_char=False),
-            csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return None if any(column.null_count for column in table.columns) else table
+    if not holds("xX") and (table := parsed(pa.int32())) is not None:
+        # They are numbers only if they would be written back as they came, which 007 would not.
+        digits = sum(edge_lists.count_digits(column.to_numpy()) for column in table.columns)
+        line_end = 2 if data[cut - 2 : cut] == b"\r\n" else 1
+        missing = 0 if data.endswith(b"\n") else line_end
+        if digits + len(table) * (width - 1 + line_end) - missing == len(data) - cut:
+            return table
+    return parsed(pa.string())
 
 
 def _from_rows(rows: list[Row], reading: Reading, how: str, tail: pa.Table | None) -> Found:

@@ -54,7 +54,7 @@ def from_rows(
         negative = any(row.cell(weights).startswith("-") for row in rows)
         notices.append(ignored_weights(f"column {name}" + ", which has negative values" * negative))
     if "type" in names:
-        _apply_types(found, _column(rows, tail, names.index("type")))
+        _apply_types(found, _column(rows, tail, names.index("type")).cast(pa.string()))
     return found
 
 
@@ -160,12 +160,17 @@ def _check_shape(rows: list[Row], header: Row | None, ends: tuple[int, int]) -> 
 
 def _column(rows: list[Row], tail: pa.Table | None, column: int) -> pa.ChunkedArray:
     head = pa.array([row.cell(column) for row in rows], pa.string())
-    return pa.chunked_array([head, *(tail.column(column).chunks if tail is not None else ())])
+    rest = tail.column(column) if tail is not None else pa.chunked_array([], pa.string())
+    if rest.type != pa.string() and (numbers := _as_plain_integers(head)) is not None:
+        return pa.chunked_array([pa.array(numbers), *rest.chunks])
+    return pa.chunked_array([head, *rest.cast(pa.string()).chunks])
 
 
 def _numbered(
     sources: pa.ChunkedArray, targets: pa.ChunkedArray
 ) -> tuple[Any, np.ndarray, np.ndarray]:
+    if sources.type != targets.type:
+        sources, targets = sources.cast(pa.string()), targets.cast(pa.string())
     ends = pa.chunked_array([*sources.chunks, *targets.chunks])
     if (numbers := _as_plain_integers(ends)) is None:
         encoded = ends.dictionary_encode().combine_chunks()
@@ -182,14 +187,20 @@ def _numbered(
 
 def _as_plain_integers(texts: pa.ChunkedArray) -> np.ndarray | None:
     """Only if every label would be written back as it is, which 007 and +7 would not."""
+    if texts.type != pa.string():
+        return texts.to_numpy()
     if not pc.all(pc.ascii_is_decimal(texts)).as_py():
         return None
     try:
         numbers = texts.cast(pa.int32()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    digits = len(numbers) + sum(np.count_nonzero(numbers >= 10**power) for power in range(1, 10))
-    return numbers if digits == pc.sum(pc.binary_length(texts)).as_py() else None
+    return numbers if count_digits(numbers) == pc.sum(pc.binary_length(texts)).as_py() else None
+
+
+def count_digits(numbers: np.ndarray) -> int:
+    powers = range(1, len(str(numbers.max(initial=0))))
+    return len(numbers) + sum(int(np.count_nonzero(numbers >= 10**power)) for power in powers)
 
 
 def _weight_column(
@@ -210,7 +221,7 @@ def _weight_column(
 
 
 def _weights(rows: list[Row], tail: pa.Table | None, column: int) -> np.ndarray:
-    encoded = _column(rows, tail, column).dictionary_encode().combine_chunks()
+    encoded = _column(rows, tail, column).cast(pa.string()).dictionary_encode().combine_chunks()
     values = np.array([as_number(text) for text in encoded.dictionary.to_pylist()], float)
     weights = values[encoded.indices.to_numpy()]
     if len(bad := np.flatnonzero(~(weights >= 0))):
