@@ -1,4 +1,4 @@
-"""Times the engine beside its baselines, and writes docs/speed-results.md and its plot.
+"""Times the engine beside its baselines, and writes docs/measured/speed.md and its plot.
 
 python benchmarks/speed.py              # all parts, and the files
 python benchmarks/speed.py engines      # only prints the parts named
@@ -241,7 +241,8 @@ def hardware():
     name = re.search(r"model name\s*: (.*)", cpu)
     vectors = "AVX-512" if "avx512f" in cpu else "AVX2" if "avx2" in cpu else platform.machine()
     libraries = ", ".join(f"{each} {version(each)}" for each in ("numba", "numpy", "mesa"))
-    return f"{name[1] if name else platform.processor()} ({vectors}), {os.cpu_count()} cores; Python {platform.python_version()}, {libraries}"
+    chip = f"{name[1] if name else platform.processor()} ({vectors}), {os.cpu_count()} cores"
+    return f"{chip}; Python {platform.python_version()}, {libraries}"
 
 
 if __name__ == "__main__":
@@ -253,4 +254,4 @@ if __name__ == "__main__":
             part()
     if len(sys.argv) == 1:
         head = [f"Measured on {hardware()}.", "", "| What | Measured | Target |", "|---|---|---|"]
-        (DOCS / "speed-results.md").write_text("\n".join([*head, *rows, ""]), encoding="utf-8")
+        (DOCS / "measured/speed.md").write_text("\n".join([*head, *rows, ""]), encoding="utf-8")

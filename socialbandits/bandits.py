@@ -82,7 +82,7 @@ class Bandit(Component):
         )
         require(
             self.arms in (None, self.first_arms),
-            f"bandit.arms is {self.arms} but there are {self.first_arms} means; give one of the two",
+            f"bandit.arms is {self.arms} but there are {self.first_arms} means; give only one",
         )
         check_limit("arms", self.all_arms)
         require(isinstance(self.changes, tuple), "bandit.changes should be a list of changes")

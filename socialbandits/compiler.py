@@ -25,7 +25,7 @@ from socialbandits.fingerprints import (
 
 # No fastmath: the compiled engine must round exactly as Python does. Reference counting is
 # off because the passes never allocate, and it costs more than a decision does.
-_ENTRY = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_ENTRY: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = _ENTRY | {"no_cpython_wrapper": True, "forceinline": True}
 _CHECKED = _INNER | {"boundscheck": True, "_nrt": True}
 

@@ -36,11 +36,12 @@ class Component:
             _kinds.setdefault(cls.role, {})[cls.kind] = cls
 
     def __post_init__(self) -> None:
+        owner: Any = type(self)
         for field in self.parameters():
             value = _plain(getattr(self, field.name))
             if part := field.metadata.get("part"):
                 value = _as_parts(part, value)
-            elif adapter := _adapter(type(self), field.name):
+            elif adapter := _adapter(owner, field.name):
                 value = _validated(adapter, value, self.key(field.name))
             object.__setattr__(self, field.name, value)
         self.validate()
@@ -54,7 +55,7 @@ class Component:
 
     @classmethod
     def parameters(cls) -> list[dataclasses.Field]:
-        fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+        fields: Any = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
         return [field for field in fields if field.init]
 
     @classmethod
@@ -134,7 +135,7 @@ def _as_parts(part: type[Component], value: Any) -> Any:
 
 
 @cache
-def _adapter(owner: type, name: str) -> Any:
+def _adapter(owner: Any, name: str) -> Any:
     from pydantic import ConfigDict, TypeAdapter
 
     try:

@@ -8,10 +8,13 @@ from typing import Any
 from socialbandits.errors import InputError, located, require, unknown
 
 
-@cache
 def inputs_of(owner: type, hook: str) -> tuple[str, ...]:
     """The names that a hook asks for; none if the class has no such hook."""
-    method = getattr(owner, hook, None)
+    return _arguments(getattr(owner, hook, None))
+
+
+@cache
+def _arguments(method: Any) -> tuple[str, ...]:
     return tuple(inspect.signature(method).parameters)[1:] if method else ()
 
 

@@ -43,5 +43,6 @@ def check_memory(needed: float, what: str, fix: str) -> None:
     free = free_memory()
     require(
         needed <= free,
-        f"{what} needs about {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; {fix}",
+        f"{what} needs about {needed / 1e9:.1f} GB of memory "
+        f"and {free / 1e9:.1f} GB is free; {fix}",
     )

@@ -150,7 +150,7 @@ def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFra
         isinstance(player, AlphaOptimal) or player == UCB(),
         "c is known only for a ucb or alpha-optimal target; check others with History.assumption",
     )
-    table = bound_curve(rounds, learner.c, Target(gap, getattr(player, "alpha", None)))  # type: ignore[attr-defined]
+    table = bound_curve(rounds, learner.c, Target(gap, getattr(player, "alpha", None)))
     if table["vacuous"].iloc[-1]:
         notices.append(vacuous_notice(gap, rounds))
     return table

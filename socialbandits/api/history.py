@@ -123,7 +123,7 @@ class History:
         shown to be beaten; it is NaN if it never was.
         """
         arms, rows = len(self.means), []
-        for number in np.flatnonzero(self._start.degrees()):
+        for number in np.flatnonzero(self._start.degrees()).tolist():
             own, (watched, weights) = self.actions[:, number], self._watched_by(number)
             mine = (
                 quality.cumulative(own, arms),
@@ -132,7 +132,7 @@ class History:
             targets = {
                 self.labels[o]: quality.cumulative(self.actions[:, o], arms) for o in watched
             }
-            whole = sum(w * counts for w, counts in zip(weights, targets.values(), strict=True))
+            whole = np.tensordot(weights, list(targets.values()), 1)
             for neighbour, counts in [(None, whole), *targets.items()]:
                 pair = {"agent": self.labels[number], "neighbour": neighbour}
                 rows.append(pair | quality.assess(*mine, counts))

@@ -48,7 +48,8 @@ def graph(
         print(json.dumps(facts | {"notices": found.notices}))
         return
     for name, value in [*facts.items(), *(("notice", notice) for notice in found.notices)]:
-        text = ("yes" if value else "no") if isinstance(value, bool) else value
-        print(
-            f"{name.replace('_', ' '):<14}{', '.join(text) or 'none' if isinstance(text, list) else text}"
-        )
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        elif isinstance(value, list):
+            value = ", ".join(value) or "none"
+        print(f"{name.replace('_', ' '):<14}{value}")

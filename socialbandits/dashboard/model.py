@@ -135,7 +135,7 @@ class Watched(mesa.Model):
         self.lone.step()
         learners = [a for a in self.social.agents if not a.policy.scripted] or self.social.agents
         means = (np.mean([agent.regret for agent in each]) for each in (learners, self.lone.agents))
-        self.regret.append(tuple(means))  # type: ignore[arg-type]
+        self.regret.append(tuple(means))
         actions = [agent.action for agent in self.social.agents]
         self.shares.append(np.bincount(actions, minlength=len(self.social.means)) / len(actions))
         self.running = self.social.round != self.last_round

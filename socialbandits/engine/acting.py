@@ -11,11 +11,10 @@ from socialbandits.randomness import below, fold
 _ONE_LEADER = 2**32  # `leaders` counts the best arms in its high bits and sums them in the low
 
 
-def run_hook(
-    minds: Minds, desk: Desk, hooks: Hooks, pass_: int, where: tuple[int, int, int, int, int, int]
-) -> None:
+def run_hook(minds: Minds, desk: Desk, hooks: Hooks, pass_: int, where: tuple) -> None:
+    """`where` is (slot, tile, start, stop, arms, t)."""
     desk.status[0], desk.status[1] = where[5], where[0]
-    call_hook(hooks.address[where[0], pass_], minds, desk, hooks, where)
+    call_hook(hooks.address[where[0], pass_], minds, desk, hooks, where)  # type: ignore[call-arg]
 
 
 def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: int) -> None:
@@ -25,7 +24,7 @@ def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: i
     # A settled tile is scored in one stretch; otherwise in stretches of lanes that are alike.
     start, unbroken = 0, False
     while start < width:
-        arms = np.int64(minds.arms[tile, start])
+        arms = minds.arms[tile, start] + 0  # widened to 64 bits
         if seats.opened[tile, start] < arms:
             desk.action[start] = seats.opened[tile, start]
             seats.opened[tile, start] += 1
@@ -85,7 +84,7 @@ def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int,
                 desk.action[lane] = break_tie(desk, lane, arms, best[lane], fold(tie_key[lane], t))
 
 
-def break_tie(desk: Desk, lane: np.uint64, arms: int, best: float, key: int) -> int:
+def break_tie(desk: Desk, lane: int, arms: int, best: float, key: int) -> int:
     skip = below(key, desk.leaders[lane] // _ONE_LEADER)
     chosen = 0
     for arm in range(arms):

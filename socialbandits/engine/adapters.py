@@ -3,6 +3,7 @@
 import dis
 from collections import namedtuple
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log, nan
 from numbers import Integral, Real
 from types import FunctionType
@@ -167,7 +168,7 @@ def _attributes_of_self(method: FunctionType) -> list[str]:
     """The names that a hook reads from self; all it might, if it passes self along."""
     steps = [step for step in dis.get_instructions(method) if step.opname != "EXTENDED_ARG"]
     names = []
-    for step, following in zip(steps, steps[1:], strict=False):
+    for step, following in pairwise(steps):
         loaded = step.argval if isinstance(step.argval, tuple) else (step.argval,)
         if "LOAD" in step.opname and "CONST" not in step.opname and "self" in loaded:
             if loaded[-1] != "self" or following.opname not in ("LOAD_ATTR", "LOAD_METHOD"):

@@ -76,9 +76,11 @@ class Layout:
                 *(number, count, minds, seats, hooks, shown, attention),
                 self._followers(watcher, watched, weight, number, count),
                 Tally(
-                    *(aligned((arms, cells), np.int64) for _ in range(2)),
-                    aligned((cliques, arms), np.int32),
-                    *(aligned((cliques, arms), float) for _ in range(2)),
+                    now=aligned((arms, cells), np.int64),
+                    total=aligned((arms, cells), np.int64),
+                    clique_now=aligned((cliques, arms), np.int32),
+                    clique_total=aligned((cliques, arms), float),
+                    clique_wins=aligned((cliques, arms), float),
                 ),
                 new_desk(arms, len(attention.watched) + len(attention.candidate)),
             )

@@ -23,7 +23,7 @@ def catch_up_in_clique(
 ) -> None:
     """Everyone else's plays are the run's total less one's own."""
     last = shown.action[1 - t % 2, tile]
-    start = 0
+    start = np.int64(0)
     while start < seats.width[tile]:
         run, stop = minds.run[tile, start], np.int64(seats.run_end[tile, start])
         lanes = range(np.uint64(start), np.uint64(stop))

@@ -1,9 +1,10 @@
 """How a new arm spreads: who adopts it, when, and from whom."""
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 
+from socialbandits.bandits import NewArm
 from socialbandits.experiment.ledger import Ledger, Meter, evenly_spaced
 from socialbandits.setting import Stretch
 
@@ -18,7 +19,8 @@ def adoption_rounds(launch: int, rounds: int) -> np.ndarray:
 def structural_virality(parent: np.ndarray, order: np.ndarray) -> float:
     """The mean distance between nodes of the largest tree; parents come first in `order`."""
     parents, nodes = parent.tolist(), order.tolist()
-    size, root = dict.fromkeys(nodes, 1), {}
+    size = dict.fromkeys(nodes, 1)
+    root: dict[int, int] = {}
     for node in reversed(nodes):
         if parents[node] != NOBODY:
             size[parents[node]] += size[node]
@@ -36,7 +38,7 @@ class AdoptionMeter(Meter):
     def __init__(self, ledger: Ledger, rounds: int) -> None:
         super().__init__(ledger, rounds)
         setting, everyone = ledger.setting, ledger.runs.membership.size
-        self._new_arm: Any = setting.bandit.new_arm
+        self._new_arm = cast(NewArm, setting.bandit.new_arm)
         self._shape = ledger.runs.membership.shape
         self.stops = {self._new_arm.round - 1}
         if setting.rewiring:  # so that one set of arcs holds throughout a stretch

@@ -31,7 +31,8 @@ def list_tasks(
     study: Study, store: Store, options: Options, cores: int
 ) -> tuple[list[Task], list[str]]:
     plan.check_fits(study, options.engine, isinstance(store, MemoryStore))
-    tasks, notices, seen = [], [], set()
+    tasks: list[Task] = []
+    notices, seen = [], set()
     for condition in study.conditions:
         with located(f'condition "{condition.label}"'):
             engine, notice = plan.choose_engine(condition, options.engine)

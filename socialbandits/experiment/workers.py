@@ -118,7 +118,8 @@ def connect(address: str) -> Any:
 
 def _as_done(tasks: list[Task], submit: Callable, most: int, wait_for: Callable = wait) -> Done:
     """Only a few tasks are out at a time, so finished chunks never pile up in memory."""
-    waiting, out = iter(tasks), {}
+    waiting = iter(tasks)
+    out: dict[Any, Task] = {}
     try:
         while True:
             out.update({submit(task): task for task in islice(waiting, most - len(out))})

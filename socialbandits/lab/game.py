@@ -98,8 +98,16 @@ class Game:
     def table(self) -> pd.DataFrame:
         """`arm` is the same in every game, A being the first mean; `button` is what was shown."""
         rows = [
-            (move.round, self.seats[move.seat]["number"], ascii_uppercase[move.arm], move.reward)
-            + (self.button(move), move.played_by, move.response_ms, self._watched(move.seat))
+            (
+                move.round,
+                self.seats[move.seat]["number"],
+                ascii_uppercase[move.arm],
+                move.reward,
+                self.button(move),
+                move.played_by,
+                move.response_ms,
+                self._watched(move.seat),
+            )
             for own in self.moves
             for move in own
         ]

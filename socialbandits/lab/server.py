@@ -49,7 +49,7 @@ def create_app(lab: Lab) -> Any:
     app.include_router(_host_routes(lab, changes))
     app.mount("/static", StaticFiles(directory=_STATIC))
     for kind, status in _STATUS.items():
-        app.add_exception_handler(kind, lambda _, error, s=status: _json({"detail": str(error)}, s))  # type: ignore[misc]
+        app.add_exception_handler(kind, lambda _, error, s=status: _json({"detail": str(error)}, s))
     app.add_exception_handler(RequestValidationError, _malformed)
     return _guarded(app)
 

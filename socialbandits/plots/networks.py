@@ -41,7 +41,13 @@ def draw_network(
     ax.add_collection(LineCollection(list(lines), colors="#555555", linewidths=0.6, alpha=alpha))
     if directed and 0 < len(lines) <= 400:
         start, step = lines[:, 0], lines[:, 1] - lines[:, 0]
-        arrows = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.002, "headwidth": 9}
+        arrows: Any = {
+            "angles": "xy",
+            "scale_units": "xy",
+            "scale": 1,
+            "width": 0.002,
+            "headwidth": 9,
+        }
         ax.quiver(*start.T, *(0.7 * step).T, **arrows, headlength=10, color="#555555", alpha=alpha)
     ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal", xticks=[], yticks=[])
     ax.set_axis_off()

@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 COLOURS = ["#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#999999"]
 _DASHES = ["-", "--", "-.", ":"]
 _MARKERS = "os^Dv<>P"
-_SAVING = {"svg.hashsalt": "socialbandits", "pdf.fonttype": 42}
+_SAVING: Any = {"svg.hashsalt": "socialbandits", "pdf.fonttype": 42}
 _NO_DATE: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 

@@ -100,7 +100,7 @@ def _draw_grid(ax: Axes, grid: pd.DataFrame, title: str) -> None:
         shown = range(0, len(values), -(-len(values) // 10))
         axis.set_ticks(shown, [style.plain(_text(values[index])) for index in shown])
     for (row, column), value in np.ndenumerate(grid) if grid.size <= 64 else ():
-        colour = "white" if image.norm(value) < 0.6 else "black"
+        colour = "white" if float(np.asarray(image.norm(value))) < 0.6 else "black"
         ax.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8)
     style.finish(ax, grid.columns.name, grid.index.name, title)
     ax.grid(False)

@@ -33,7 +33,10 @@ class Mind:
         self._policy_key = agent_key(run_key, POLICY, agent)
         self._tie_key = agent_key(run_key, TIES, agent)
         self._hooks = {hook for hook in ("prepare", "choose", "learn") if hasattr(policy, hook)}
-        self._score_inputs = [(name, name in _PER_ARM) for name in inputs_of(type(policy), "score")]
+        self._score_inputs = inputs_of(type(policy), "score")
+        self._same_for_all_arms = [
+            place for place, name in enumerate(self._score_inputs, 1) if name not in _PER_ARM
+        ]
 
     @property
     def log_t(self) -> float:
@@ -69,12 +72,11 @@ class Mind:
             return [float(arm == chosen) for arm in self.arm]
         if "prepare" in self._hooks:
             self.prepared = self._call("prepare", PREPARE_DRAW)
-        columns = [
-            getattr(self, name) if per_arm else repeat(getattr(self, name))
-            for name, per_arm in self._score_inputs
-        ]
+        columns = [repeat(self.policy, self.arms), *map(self.__getattribute__, self._score_inputs)]
+        for place in self._same_for_all_arms:
+            columns[place] = repeat(columns[place])
         try:
-            scores = list(map(type(self.policy).score, repeat(self.policy, self.arms), *columns))
+            scores = list(map(type(self.policy).score, *columns))
             suspect = isnan(sum(scores))
         except Exception as error:
             raise hook_failed(self.policy, self.t, error) from error

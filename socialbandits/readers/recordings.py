@@ -60,6 +60,7 @@ class Recording:
 
 
 def read_recording(path: Path) -> Recording:
+    notices: list[str] = []
     with located(path):
         rows = [row for row in read_rows(path) if not row.cell(0).startswith("#")]
         header = next((i for i, row in enumerate(rows[:20]) if _columns(row, "arm")), None)
@@ -68,7 +69,7 @@ def read_recording(path: Path) -> Recording:
             and _columns(rows[header], "round", "player")
             and _is_tidy(rows[header])
         ):
-            players, notices = _tidy(path, rows[header], rows[header + 1 :]), []
+            players = _tidy(path, rows[header], rows[header + 1 :])
         else:
             players, notices = _side_by_side(path, rows, header)
         require(players and players[0].arms, "there are no plays below the header")

@@ -18,7 +18,7 @@ _WHOLE_KEYS = ("rounds", "runs", "seed", "policy", "network", "bandit")
 def flatten(sweep: Any, prefix: str = "") -> dict[str, list]:
     """Accepts policy.c = […] with or without quotes around the key."""
     require(isinstance(sweep, Mapping), 'sweep should be a table, as in "policy.c" = [2, 3]')
-    flat = {}
+    flat: dict[str, list] = {}
     for name, values in sweep.items():
         key = prefix + name
         if isinstance(values, Mapping):

@@ -80,7 +80,7 @@ def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
     require(
         "bandit" in table, "there is no bandit; add [bandit] with means = [0.6, 0.4] or arms = 10"
     )
-    groups = []
+    groups: list[Group] = []
     for group in table.get("group", ()):
         with located(f'group "{group.get("name", len(groups) + 1)}"'):
             groups.append(build("group", group))

@@ -24,7 +24,10 @@ STUDY = """\
 runs = 3000
 bandit = { arms = 5 }
 sweep = { seed = [0, 1, 2] }
-condition = [{ name = "mine", policy = "mine.py:Mine", network = { kind = "file", path = "g.csv" } }]
+[[condition]]
+name = "mine"
+policy = "mine.py:Mine"
+network = { kind = "file", path = "g.csv" }
 """
 
 
@@ -80,6 +83,7 @@ def test_a_condition_travels_without_its_files(here):
         path.unlink()
     script = (
         "from socialbandits.experiment.workers import play_parcel\n"
-        "print(play_parcel(open('parcel', 'rb').read(), range(2), 'compiled')['agent/regret'].shape)"
+        "chunk = play_parcel(open('parcel', 'rb').read(), range(2), 'compiled')\n"
+        "print(chunk['agent/regret'].shape)"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"(2,", b"3)"]

@@ -57,7 +57,9 @@ def _found(name: str, parse: Callable[[], Any], reading: Reading) -> Found:
     keys = sorted({str(key) for _, data in nodes for key in data} - {"viz", "graphics"})
     attributes: Any = {key: [data.get(key) for _, data in nodes] for key in keys}
     notices: list[str] = []
-    names = next((attributes[key] for key in ("label", "Label", "name") if key in attributes), [])
+    names: list[Any] = next(
+        (attributes[key] for key in ("label", "Label", "name") if key in attributes), []
+    )
     labels = prefer_names([str(node) for node in position], names, notices)
     present = {key for edge in edges for key in edge[2]}
     usual = next((key for key in ("weight", "Weight", "value") if key in present), "weight")
