@@ -1,4 +1,4 @@
-"""Measures what the docs say about policies and intervals, into docs/measured/.
+"""Measures what the docs say about policies and intervals, and writes it into them.
 
 python benchmarks/findings.py [guard] [coverage] [quality] [scenarios] [paper]
 """
@@ -12,20 +12,20 @@ from pathlib import Path
 import numpy as np
 from guard_settings import TABLE, alpha, drawn, watching
 from guard_tuning import FixedGuard, regrets
+from manual import DOCS, publish
 
 import socialbandits as sb
 from socialbandits.analysis.intervals import mean_of
 from socialbandits.analysis.tails import tail_warning
 from socialbandits.report.tables import headline, labelled
 
-DOCS = Path(__file__).parent.parent / "docs"
 HELD_OUT_SEED = 2
 
 
 def save(name, header, rows, footer=""):
     lines = [f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows]]
     text = "\n".join(lines) + "\n" + f"\n{footer}\n" * bool(footer)
-    (DOCS / "measured" / f"{name}.md").write_text(text, encoding="utf-8")
+    publish(name, text)
     print(text, flush=True)
 
 

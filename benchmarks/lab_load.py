@@ -1,4 +1,4 @@
-"""200 simulated players in 50 games on loopback. Writes docs/measured/lab.md."""
+"""200 simulated players in 50 games on loopback. Writes the outcome into the docs."""
 
 import asyncio
 import random
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+from manual import publish
 
 GAMES, ROUNDS = 50, 20
 THINKING_SECONDS = (0.5, 1.5)
@@ -64,7 +65,7 @@ def main():
         f"took {median:.1f} ms, and the 99th percentile {slow:.1f} ms.\n"
     )
     print(text)
-    (Path(__file__).parent.parent / "docs/measured/lab.md").write_text(text)
+    publish("lab", text)
 
 
 if __name__ == "__main__":

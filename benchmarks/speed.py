@@ -1,4 +1,4 @@
-"""Times the engine beside its baselines, and writes docs/measured/speed.md and its plot.
+"""Times the engine beside its baselines, and writes the table and plot of docs/speed.md.
 
 python benchmarks/speed.py              # all parts, and the files
 python benchmarks/speed.py engines      # only prints the parts named
@@ -23,12 +23,12 @@ import baselines
 import networkx as nx
 import numpy as np
 import pandas as pd
+from manual import DOCS, publish
 
 import socialbandits as sb
 from socialbandits.networks import as_network
 from socialbandits.plots import style
 
-DOCS = Path(__file__).parent.parent / "docs"
 ARMS, COMMAND = sb.Bernoulli(arms=10), [sys.executable, "-m", "socialbandits"]
 FIGURE_3 = [
     {"kind": kind, "agents": 20}
@@ -247,11 +247,10 @@ def hardware():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    (DOCS / "figures").mkdir(exist_ok=True)
     ours(FIGURE_3[4], 2, rewiring=sb.Rewiring(one_way=True))()
     for part in (engines, assembly, cores, scaling, whole_commands, memory, rewiring, reading):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
     if len(sys.argv) == 1:
         head = [f"Measured on {hardware()}.", "", "| What | Measured | Target |", "|---|---|---|"]
-        (DOCS / "measured/speed.md").write_text("\n".join([*head, *rows, ""]), encoding="utf-8")
+        publish("speed", "\n".join([*head, *rows]))

@@ -126,3 +126,21 @@ def test_neighbours_rewards_change_a_choice_only_where_that_is_declared(kind, en
     assert not np.array_equal(first.rewards[:, -1], second.rewards[:, -1])
     unchanged = np.array_equal(first.actions[:, 0], second.actions[:, 0])
     assert unchanged == ("rewards" not in policy.sees())
+
+
+def test_the_guards_trust_falls_as_the_target_plays_what_it_has_found_worse():
+    trust = sb.GuardedTargetUCB().prepare
+    # Beliefs 0.8 and 0.2, each of variance 0.16/9, lie 10.125 squared errors apart.
+    assert trust([7, 1], [8, 8], [0, 50], 2) == pytest.approx(1 / (1 + (10.125 / 4) ** 2))
+    assert trust([7, 1], [8, 8], [50, 0], 2) == 1
+    assert trust([7, 1], [8, 8], [0, 0], 2) == 0
+
+
+def test_the_guard_beats_a_lone_learner_beside_a_bad_target_and_a_pair_does_not_lock_in():
+    guard, target = sb.GuardedTargetUCB(), [sb.Group("t", sb.AlphaOptimal(0.001), nodes=["b"])]
+    beside = sb.simulate(
+        arcs("ab"), sb.Bernoulli([0.9, 0.8]), guard, rounds=15000, runs=300, groups=target
+    )
+    assert beside.summary()["compared_regret"][0] < 103
+    pair = sb.simulate(net("clique", 2), TWO_ARMS, guard, rounds=5000, runs=2000)
+    assert pair.summary()["locked_in"][0] < 0.002

@@ -1,0 +1,29 @@
+site_name: socialbandits
+strict: true
+theme:
+  name: material
+  font: false
+markdown_extensions: [tables, pymdownx.superfences, pymdownx.highlight]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options: { heading_level: 3, show_source: false, show_bases: false, show_root_heading: true, show_root_full_path: false }
+validation: { anchors: warn, omitted_files: warn }
+nav:
+  - index.md
+  - tutorial.md
+  - model.md
+  - scenarios.md
+  - results.md
+  - graphs.md
+  - policies.md
+  - own-policy.md
+  - influence.md
+  - paper.md
+  - large-studies.md
+  - browser.md
+  - speed.md
+  - architecture.md
+  - api.md
