@@ -81,7 +81,7 @@ def _contents(value: FunctionType | type | ModuleType, names: list[str]) -> Any:
     if isinstance(value, FunctionType):
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         return value.__code__, value.__defaults__, cells, globals_used(value)
-    members = {name: item for name, item in vars(value).items() if not name.startswith("_")}
+    members = {name: item for name, item in vars(value).items() if not name.startswith("__")}
     methods = {name: getattr(item, "fget", item) for name, item in sorted(members.items())}
     plain = FunctionType | int | float | str | tuple | list
     kept = {name: item for name, item in methods.items() if isinstance(item, plain)}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -144,6 +145,10 @@ def build_graph(
     if (np.diff(order) < 0).any():
         source, target = number[source], number[target]
     notices = []
+    if names.dtype == object:
+        alike = len(names) - len({normalize("NFC", str(name)).casefold() for name in names})
+        if alike:
+            notices.append(f"kept apart {counted(alike, 'label')} differing only in case or form")
     keep = source != target
     if loops := int(len(keep) - keep.sum()):
         notices.append(f"dropped {counted(loops, 'self-loop')}")

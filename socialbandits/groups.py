@@ -106,6 +106,10 @@ class Group(Selection):
         super().validate()
 
 
+def as_groups(groups: Sequence[Group] | Group) -> tuple[Group, ...]:
+    return (groups,) if isinstance(groups, Group) else tuple(groups)
+
+
 def named_membership(groups: Sequence[Group], graph: Graph) -> np.ndarray:
     """Each agent's group, so far as it is the same in every run. The rest come last."""
     membership = np.full(graph.agents, len(groups), np.int32)

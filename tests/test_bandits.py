@@ -42,7 +42,11 @@ def test_beta_rewards_have_the_mean_and_variance_asked_for():
 
 @pytest.mark.parametrize(
     "text",
-    ["arm,reward\nB,0.25\nA,1\nA,0.5\n", "Pilot study\n\nleft;right\n1;0,25\n0,5;\n"],
+    [
+        "arm,reward\nB,0.25\nA,1\nA,0.5\n",
+        "action,payoff\n0,1\n0,0.5\n1,0.25\n",
+        "Pilot study\n\nleft;right\n1;0,25\n0,5;\n",
+    ],
 )
 def test_recorded_rewards_are_resampled(here, text):
     bandit = sb.Resampled(path=write("rewards.csv", text))

@@ -42,7 +42,8 @@ def surface():
         yield from (f"socialbandits {name} {flag}" for each in command.params for flag in each.opts)
     for family in (sb.Policy, Network, Bandit, sb.Rule):
         for kind, owner in family.kinds().items():
-            yield f"{family.role} {kind}: {' '.join(each.name for each in owner.parameters())}".strip()
+            names = " ".join(each.name for each in owner.parameters())
+            yield f"{family.role} {kind}: {names}".strip()
     yield from (f"key {key}" for key in parse._TOP_KEYS)
     yield from (f"key condition.{key}" for key in parse._CONDITION_KEYS)
     yield from (f"key figure.{each.name}" for each in FigureStyle.parameters())

@@ -16,7 +16,7 @@ def tail_warning(regret: np.ndarray, locked: np.ndarray, cost_of_lock_in: float)
         carried = np.sort(regret)[-worst:].sum() / regret.sum()
         skewness = np.mean((regret - mean) ** 3) / sd**3
         # Cochran's rule: a normal interval needs more than 25 · skewness² runs.
-        too_skewed = runs < 25 * skewness**2 and carried > 0.2
+        too_skewed = runs < 25 * skewness**2 and carried > 2 * worst / runs
         if too_skewed or (runs >= 10 and carried > 0.5):
             advice = "the interval may be too narrow, so add runs and " if too_skewed else ""
             return (

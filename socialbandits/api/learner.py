@@ -74,6 +74,7 @@ class Learner:
         key = run_key(self._setup["seed"], self._setup["run"])
         self._mind = Mind(policy, len(names), key, self._setup["agent"])
         self._mind.true_mean = self._setup["means"] or ()
+        self._observed = 0
 
     def choose(self) -> Arm:
         """The arm to play now. Asking again before `update` gives the same answer."""
@@ -91,15 +92,20 @@ class Learner:
             rewards: Their rewards, only for a policy that sees them.
         """
         seen: Any = [actions] if isinstance(actions, str | Integral) else actions
-        numbers = [self._number(a) for a in (seen.values() if isinstance(seen, Mapping) else seen)]
-        earned, mind = (
-            [_checked_reward(r) for r in (() if rewards is None else rewards)],
-            self._mind,
-        )
+        if isinstance(seen, Mapping):
+            rewards = [rewards[name] for name in seen] if isinstance(rewards, Mapping) else rewards
+            seen = seen.values()
+        require(not isinstance(rewards, Mapping), "give actions and rewards in the same form")
+        numbers, mind = [self._number(arm) for arm in seen], self._mind
+        earned = [_checked_reward(reward) for reward in (() if rewards is None else rewards)]
         require(
             mind.neighbours in (0, len(numbers)),
             f"{len(numbers)} actions were given, and {mind.neighbours} before; "
             "give one for each neighbour",
+        )
+        require(
+            self._observed != mind.t,
+            "this round was already observed; pass all neighbours' actions in one call",
         )
         if "rewards" in mind.policy.sees():
             require(
@@ -109,6 +115,7 @@ class Learner:
                 mind.watched_wins[number] += reward
         mind.neighbours, mind.degree = len(numbers), float(len(numbers))
         mind.observe(numbers)
+        self._observed = mind.t
 
     def to_json(self) -> str:
         """All of its state, from which `from_json` resumes exactly."""
@@ -120,7 +127,9 @@ class Learner:
         )
         saved = {"format_version": _FORMAT_VERSION, "policy": table, "arms": self._arms}
         state = {name: getattr(self._mind, name) for name in _STATE}
-        return json.dumps(saved | {"setup": self._setup, "state": state})
+        return json.dumps(
+            saved | {"setup": self._setup, "state": state, "observed": self._observed}
+        )
 
     @classmethod
     def from_json(cls, text: str, policy: Policy | None = None) -> "Learner":
@@ -140,6 +149,7 @@ class Learner:
                 same = json.loads(json.dumps(policy.to_table())) == table
                 require(same, f"the learner was saved with the policy {table}; pass that one")
             learner = cls(policy, saved["arms"], **saved["setup"])
+            learner._observed = saved["observed"]
             for name in _STATE:
                 fresh, value = getattr(learner._mind, name), saved["state"][name]
                 if isinstance(fresh, list) and len(fresh) != len(value):

@@ -11,7 +11,7 @@ from socialbandits.bandits import Bandit
 from socialbandits.errors import notify, require
 from socialbandits.experiment.plan import MemoryStore, Store, check_fits
 from socialbandits.experiment.runner import Options, run_study
-from socialbandits.groups import Group
+from socialbandits.groups import Group, as_groups
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 from socialbandits.rewiring import Rewiring
@@ -74,9 +74,11 @@ def simulate(
     require(policies, "the dict of policies is empty")
     _check_subclasses(model_class, agent_class)
     size, shape = Size(rounds, runs, seed), as_network(network, weight)
-    classes = {"model_class": model_class, "agent_class": agent_class}
+    classes: Any = {"model_class": model_class, "agent_class": agent_class}
     conditions = [
-        Condition(str(name), Setting(shape, bandit, each, tuple(groups), rewiring), size, **classes)  # type: ignore[arg-type]
+        Condition(
+            str(name), Setting(shape, bandit, each, as_groups(groups), rewiring), size, **classes
+        )
         for name, each in policies.items()
     ]
     title = ", ".join(map(str, policies))

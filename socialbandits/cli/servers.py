@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import warnings
 from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -32,6 +33,8 @@ def dashboard(
         SOLARA_THEME_SHOW_BANNER="false",
         MPLBACKEND="Agg",
     )
+    # These are about embedding the page, and about Mesa's own components.
+    warnings.filterwarnings("ignore", "Cookies with samesite|.*found despite early return")
     from socialbandits.dashboard import model
 
     os.environ[model.SCENARIO_VARIABLE] = scenario or ""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Protocol
 
 from socialbandits.errors import InputError, located, require
@@ -63,9 +64,10 @@ def count_workers(workers: Any) -> int:
             else os.cpu_count() or 1
         )
     require(
-        isinstance(workers, int) and workers >= 1, f"workers is {workers!r}; it should be 1 or more"
+        isinstance(workers, Integral) and int(workers) >= 1,
+        f"workers is {workers!r}; it should be 1 or more",
     )
-    return workers
+    return int(workers)
 
 
 def check_engine(engine: Any) -> None:

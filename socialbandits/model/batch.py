@@ -22,6 +22,8 @@ def build_model(
         seed=seed,
         run=run,
     )
+    if setting.forced:
+        model._force(*setting.forced)
     # Mesa 3.3 keeps every model alive through its table of agent counters.
     getattr(mesa.Agent, "_ids", {}).pop(model, None)
     return model

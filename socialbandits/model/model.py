@@ -11,11 +11,12 @@ import numpy as np
 
 from socialbandits.bandits import Bandit, gaps_of
 from socialbandits.errors import InputError
-from socialbandits.groups import Group
+from socialbandits.groups import Group, as_groups
 from socialbandits.hooks import inputs_of, returned_bad_arm
 from socialbandits.model.agent import BanditAgent
 from socialbandits.networks import as_network
 from socialbandits.policies.contract import Policy
+from socialbandits.policies.mind import Mind
 from socialbandits.randomness import REWARDS, agent_key, fold
 from socialbandits.rewiring import Rewiring
 from socialbandits.setting import Setting, checked_seed
@@ -62,7 +63,7 @@ class SocialBanditModel(mesa.Model):
         run: int = 0,
         agent_class: type[BanditAgent] | None = None,
     ) -> None:
-        setting = Setting(as_network(network, weight), bandit, policy, tuple(groups), rewiring)
+        setting = Setting(as_network(network, weight), bandit, policy, as_groups(groups), rewiring)
         setting.check_rounds(None)
         drawn = setting.draw(checked_seed(seed), [checked_seed(run, "run")])
         self._run_key = int(drawn.keys[0])
@@ -117,6 +118,14 @@ class SocialBanditModel(mesa.Model):
         for agent in self._by_number:
             graph.add_edges_from((agent.label, other.label) for other in agent.neighbours)
         return graph
+
+    def _force(self, number: int, policy: Policy) -> None:
+        """Before round 1, give one agent another policy and change nothing else."""
+        agent = self._by_number[number]
+        agent.policy, agent.mind = policy, Mind(policy, self.bandit.all_arms, self._run_key, number)
+        agent.mind.arms = self.bandit.first_arms
+        self._connect()
+        self._set_means(1)
 
     def _connect(self) -> None:
         (watcher, watched), weights = self._start.arcs(), self._start.arc_weights()

@@ -63,7 +63,9 @@ def _dot_figure(points: pd.DataFrame, key: str, keys: list[str]) -> Figure:
     """For values that are names: a panel for each condition and a row for each name."""
     groups = list(points.groupby(_series(points, key, keys), sort=False))[:_MOST_PANELS]
     names = list(points[key].fillna("(not swept)").unique())
-    figure, axes = style.panels(len(groups), size=(3.8, 1.2 + 0.25 * len(names)), sharey=True)
+    figure, axes = style.panels(
+        len(groups), 2 if len(groups) == 4 else 3, size=(3.8, 1.2 + 0.25 * len(names)), sharey=True
+    )
     for ax, (label, rows) in zip(axes, groups, strict=True):
         y = [names.index(name) for name in rows[key].fillna("(not swept)")]
         ax.hlines(y, rows["compared_regret_low"], rows["compared_regret_high"], style.COLOURS[1])

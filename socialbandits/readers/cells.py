@@ -16,6 +16,12 @@ from socialbandits.readers.text import check_size, decode, read_bytes
 SPACES = " "
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
 COMMENT_MARKS = ("#", "%")
+HEADINGS = {
+    "round": ("round", "trial", "t", "step"),
+    "player": ("player", "agent", "participant", "subject", "seat"),
+    "arm": ("arm", "action", "choice", "decision"),
+    "reward": ("reward", "result", "payoff", "outcome"),
+}
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(#\s.*)|(\S+)')
 
 

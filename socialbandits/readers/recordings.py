@@ -3,16 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from string import digits
 
 from socialbandits.errors import InputError, counted, located, require
-from socialbandits.readers.cells import Row, as_number, at, heading, read_rows
+from socialbandits.readers.cells import HEADINGS, Row, as_number, at, heading, read_rows
 
-_HEADINGS = {
-    "round": ("round", "trial", "t", "step"),
-    "player": ("player", "agent", "participant", "subject", "seat"),
-    "arm": ("arm", "action", "choice"),
-    "reward": ("reward", "result", "payoff", "outcome"),
-}
 _RESULTS = {"win": 1.0, "loss": 0.0, "lose": 0.0, "true": 1.0, "false": 0.0}
 
 
@@ -80,22 +75,26 @@ def read_recording(path: Path) -> Recording:
 
 
 def _columns(row: Row, *roles: str) -> list[int]:
-    names = [name for role in roles for name in _HEADINGS[role]]
-    return [column for column, cell in enumerate(row.cells) if heading(cell) in names]
+    names = [name for role in roles for name in HEADINGS[role]]
+    return [
+        column for column, cell in enumerate(row.cells) if heading(cell).rstrip(digits) in names
+    ]
 
 
 def _is_tidy(header: Row) -> bool:
-    return len(_columns(header, "arm")) == 1 or bool(_columns(header, "player"))
+    return len(_columns(header, "arm")) == 1
 
 
 def _one_column(header: Row, role: str) -> int | None:
     """If several names fit, the first in our list wins."""
-    found = {heading(header.cells[column]): column for column in _columns(header, role)}
-    return next((found[name] for name in _HEADINGS[role] if name in found), None)
+    found = {
+        heading(header.cells[column]).rstrip(digits): column for column in _columns(header, role)
+    }
+    return next((found[name] for name in HEADINGS[role] if name in found), None)
 
 
 def _tidy(path: Path, header: Row, rows: list[Row]) -> list[Player]:
-    when, who, arm, reward = (_one_column(header, role) for role in _HEADINGS)
+    when, who, arm, reward = (_one_column(header, role) for role in HEADINGS)
     if when is None or arm is None:
         raise InputError(
             f"row {header.number}: a tidy table needs the columns round, player and arm"
@@ -144,9 +143,23 @@ def _side_by_side(
         )
         results = [c for c in filled if heading(body[0].cell(c)) in _RESULTS]
         columns = [column for column in filled if column not in results]
+        require(
+            not any(body[0].cell(column)[:1].isdigit() for column in columns),
+            f"row {body[0].number} mixes letters and numbers; head each player's column with Arm",
+        )
     else:
         start, body, counter = header, rows[header + 1 :], _columns(rows[header], "round")
         columns, results = _columns(rows[header], "arm"), _columns(rows[header], "reward")
+        others = [
+            n
+            for c, n in enumerate(rows[header].cells)
+            if n and c not in {*columns, *results, *counter}
+        ]
+        require(
+            len(columns) > 1 or not others,
+            f"row {rows[header].number} has the columns {', '.join(others)}; in a tidy table, "
+            "name them round and player",
+        )
     names = rows[start - 1] if start else Row(0, [])
     players = [Player(path, names.cell(c) or f"player {n}") for n, c in enumerate(columns, 1)]
     for index, row in enumerate(body):
@@ -173,7 +186,8 @@ def _blank_rows(body: list[Row]) -> Iterator[str]:
 
 
 def _is_play(row: Row) -> bool:
-    return all(len(c) == 1 or c.isdigit() or heading(c) in _RESULTS for c in row.filled)
+    """With no header only letters are taken for arms: numbers could as well be rewards."""
+    return any(len(cell) == 1 and cell.isalpha() for cell in row.cells)
 
 
 def _arm(row: Row, column: int) -> int:

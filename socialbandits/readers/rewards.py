@@ -4,7 +4,7 @@ from pathlib import Path
 
 from socialbandits.errors import InputError, located, require
 from socialbandits.graph import natural_key
-from socialbandits.readers.cells import Row, as_number, at, heading, read_rows
+from socialbandits.readers.cells import HEADINGS, Row, as_number, at, heading, read_rows
 
 
 def read_rewards(path: Path) -> dict[str, list[float]]:
@@ -13,8 +13,19 @@ def read_rewards(path: Path) -> dict[str, list[float]]:
         rows = [row for row in read_rows(path) if not row.cell(0).startswith("#")]
         for index, row in enumerate(rows[:20]):
             names = [heading(cell) for cell in row.cells]
-            if "arm" in names and "reward" in names:
-                return _tidy(rows[index + 1 :], names.index("arm"), names.index("reward"))
+            arm, reward = (
+                next((names.index(name) for name in HEADINGS[role] if name in names), None)
+                for role in ("arm", "reward")
+            )
+            if reward is not None:
+                require(
+                    arm is not None, f"row {row.number} has a column of rewards; add one headed arm"
+                )
+                require(
+                    not {"count", "n", "frequency", "weight"} & set(names),
+                    f"row {row.number} has a column of counts; give each reward a row of its own",
+                )
+                return _tidy(rows[index + 1 :], arm or 0, reward)
         return _by_column(rows)
 
 
@@ -28,7 +39,7 @@ def _tidy(rows: list[Row], arm: int, reward: int) -> dict[str, list[float]]:
 
 
 def _by_column(rows: list[Row]) -> dict[str, list[float]]:
-    numeric = (i for i, row in enumerate(rows) if all(as_number(c) is not None for c in row.filled))
+    numeric = (i for i, row in enumerate(rows) if any(as_number(c) is not None for c in row.filled))
     start = next(numeric, 0)
     require(
         start and len(rows[start - 1].filled) > 1,
@@ -53,6 +64,6 @@ def _reward(row: Row, column: int) -> float:
     if reward is None or not 0 <= reward <= 1:
         raise InputError(
             f'{at(row.number, column)}: "{row.cell(column)}" is not a reward from 0 to 1; '
-            "rescale the rewards"
+            "rescale it, or remove it if it is missing"
         )
     return reward

@@ -6,7 +6,7 @@ from typing import Any
 from socialbandits.bandits import Bandit, NewArm
 from socialbandits.components import Component
 from socialbandits.errors import InputError, located, require
-from socialbandits.groups import Group
+from socialbandits.groups import Group, Selection
 from socialbandits.networks import Network
 from socialbandits.policies import Policy
 from socialbandits.rewiring import Rewiring, Rule
@@ -93,7 +93,20 @@ def table_of(setting: Setting) -> dict[str, Any]:
     """The reverse of `build_setting`."""
     parts = {role: getattr(setting, role) for role in ("policy", "network", "bandit", "rewiring")}
     table: dict[str, Any] = {role: part.to_table() for role, part in parts.items() if part}
-    return table | ({"group": [g.to_table() for g in setting.groups]} if setting.groups else {})
+    # Listed edges carry no attributes, so agents picked by them are written out.
+    if setting.groups:
+        table["group"] = [_by_labels(group, setting) for group in setting.groups]
+    if setting.bandit.new_arm:
+        table["bandit"]["new_arm"] = _by_labels(setting.bandit.new_arm, setting)
+    return table
+
+
+def _by_labels(selection: Selection, setting: Setting) -> dict[str, Any]:
+    table, graph = selection.to_table(), setting.network.sample
+    if (named := selection.named(graph)) is not None:
+        table.pop("where", None)
+        table["nodes"] = [str(label) for label in graph.labels[named]]
+    return table
 
 
 def with_paths(value: Any, change: Callable[[str], str], key: str = "") -> Any:

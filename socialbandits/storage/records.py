@@ -38,7 +38,9 @@ class Records:
         named = table.drop(columns="point").reset_index(drop=True)
         named.insert(0, "condition", _column([each["name"] for each in self.conditions], points))
         for key in self.swept_keys:
-            named[key] = _column([each["swept"].get(key) for each in self.conditions], points)
+            swept = _column([each["swept"].get(key) for each in self.conditions], points)
+            # A table's own column of that name, such as runs or policy, stands where none is swept.
+            named[key] = named[key].where(pd.isna(swept), swept) if key in named else swept
         return named.assign(point=points)
 
 

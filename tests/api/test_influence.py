@@ -53,6 +53,14 @@ def test_the_effect_is_what_a_stubborn_group_does_to_the_rest():
     assert found.summary()["effect"].is_monotonic_increasing
 
 
+def test_both_engines_find_the_same_influence():
+    compiled, mesa = (
+        ranking(net("star", 4), rounds=30, runs=3, engine=e) for e in ("compiled", "mesa")
+    )
+    assert compiled.summary().equals(mesa.summary())
+    assert mesa.summary()["effect"].all()
+
+
 def test_a_large_graph_is_sampled_with_a_notice():
     with pytest.warns(sb.Notice, match="sample of 6 of the 50 agents"):
         table = ranking(net("star", 50), sample=6, rounds=20, runs=4).summary()

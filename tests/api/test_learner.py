@@ -28,6 +28,7 @@ def test_it_chooses_as_a_simulated_agent_does_even_if_saved_every_round(policy):
         (lambda learner: learner.update("lfet", 1), 'did you mean "left"'),
         (lambda learner: learner.update("left", float("nan")), "should lie in"),
         (lambda learner: learner.observe(["left", "left"]), "one for each neighbour"),
+        (lambda learner: learner.observe("left"), "already observed"),
         (lambda learner: sb.Learner.from_json(learner.to_json()[:-9]), "not the output"),
         (lambda learner: sb.Learner.from_json(learner.to_json(), sb.UCB()), "pass that one"),
     ],

@@ -76,7 +76,10 @@ def test_agents_who_watch_nobody_are_counted():
 
 
 def test_a_saved_result_loads_and_replays_and_its_scenario_runs_again(here):
-    groups = [sb.Group("hub", sb.Stubborn(1), top=1)]
+    groups = [
+        sb.Group("hub", sb.Stubborn(1), top=1),
+        sb.Group("officers", where={"club": "Officer"}),
+    ]
     graph = nx.karate_club_graph()
     result = sb.simulate(
         graph, TWO_ARMS, sb.TargetUCB(), rounds=50, runs=6, groups=groups, weight="weight"

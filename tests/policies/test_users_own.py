@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
+from socialbandits.fingerprints import fingerprint
 from tests.helpers import COMMAND, TWO_ARMS, both_engines, net, played, whole, write
 
 FILE = """\
@@ -169,3 +170,12 @@ class UnseededNumpy(sb.Policy):
 def test_a_malformed_policy_is_refused_before_any_work(policy, message):
     with pytest.raises(sb.InputError, match=message):
         sb.simulate(None, TWO_ARMS, policy)
+
+
+def test_a_private_method_counts_in_a_policys_fingerprint():
+    def policy(method):
+        return type("Mine", (sb.UCB,), {"_arm": method})()
+
+    assert fingerprint(policy(lambda self: 0).content()) != fingerprint(
+        policy(lambda self: 1).content()
+    )

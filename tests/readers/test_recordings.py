@@ -10,7 +10,15 @@ CLEAN = "Player 3,,Player 1,\nArm,Result,Arm,Result\nA,Win,B,Loss\nB,Loss,B,Win\
 TIDY = "round,player,arm,reward\n2,z,B,0\n1,z,A,1\n1,a,B,0\n2,a,B,1\n3,z,A,1\n3,a,A,1\n"
 
 
-@pytest.mark.parametrize("text", [CLEAN, TIDY, TIDY.replace(",A,", ",0,").replace(",B,", ",1,")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "round,arm1,reward1,arm2,reward2\n1,0,1,1,0\n2,1,0,1,1\n3,0,1,0,1\n",
+        TIDY,
+        TIDY.replace(",A,", ",0,").replace(",B,", ",1,"),
+    ],
+)
 @pytest.mark.parametrize(
     "saved",
     [
@@ -40,6 +48,9 @@ def test_a_recording_reads_the_same_however_it_is_saved(here, text, saved):
         (CLEAN, "row 5, column 1: Player 3 ends after 3 rounds, and 4 are asked for"),
         (TIDY.replace("2,z,B,0\n", ""), "row 5, column 1: player z has a gap"),
         (TIDY + "3,a,B,0\n", "row 8, column 1: player a already played round 3"),
+        ("ann,bob\nA,NA\nB,A\n", 'row 2, column 2: unknown arm "NA"'),
+        ("0,1\n1,0\n", "no plays were found"),
+        ("time,id,arm\n1,a,A\n1,b,B\n", "row 1 has the columns time, id"),
         ("Arm\n", "there are no plays"),
     ],
 )

@@ -135,3 +135,8 @@ def test_a_swept_point_equals_the_condition_written_out(here):
 @pytest.mark.parametrize("key", ["policy", "policy.kind"])
 def test_policies_can_be_swept(here, key):
     assert sweep(f'"{key}" = ["thompson", "ucb"]')["policy"].tolist() == ["thompson", "ucb"] * 2
+
+
+def test_a_key_swept_for_one_condition_leaves_the_others_column_whole(here):
+    summary = sb.run(write("study.toml", SMALL + "sweep = { runs = [2, 4] }")).summary()
+    assert summary["runs"].tolist() == [6, 2, 4]

@@ -12,6 +12,19 @@ from socialbandits.readers.cells import Row, as_number, at, heading
 from socialbandits.readers.graphs.found import Found, Reading, ignored_weights
 
 MOST_PLAIN_COLUMNS = 4  # a wider table may be a matrix, which must be seen whole
+_NOT_ENDS = (
+    "",
+    "id",
+    "index",
+    "weight",
+    "w",
+    "value",
+    "strength",
+    "count",
+    "type",
+    "time",
+    "label",
+)
 _END_NAMES = [
     *(("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("ego", "alter")),
     *(("source", "destination"), ("sender", "receiver"), ("sender", "recipient")),
@@ -124,14 +137,17 @@ def _ends(header: Row | None, reading: Reading) -> tuple[int, int]:
         return _named_column(header, reading.source), _named_column(header, reading.target)
     if header is None:
         return 0, 1
-    index = int(not header.cell(0))  # pandas and R write an unnamed column of row numbers
-    familiar = end_columns(header)
+    if familiar := end_columns(header):
+        return familiar
+    # pandas and R write an unnamed column of row numbers.
+    names = [heading(cell) for cell in header.cells]
+    possible = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
     require(
-        familiar or len(header.filled) <= 3,
+        len(possible) == 2,
         f"which of the columns {', '.join(header.filled[:12])} are an edge's ends? "
         "Name them with source and target",
     )
-    return familiar or (index, index + 1)
+    return possible[0], possible[1]
 
 
 def _check_shape(rows: list[Row], header: Row | None, ends: tuple[int, int]) -> None:

@@ -37,11 +37,23 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
         if found := _labelled(rows[skipped:], reading) or _bare(rows[skipped:], reading):
             found.notices += [f"skipped what is above row {rows[skipped].number}"] * bool(skipped)
             return found
+        _check_labels_match(rows[skipped], rows[skipped + 1 :])
         if _value(rows[skipped].cell(1)) is not None and rows[skipped].cell(1):
             break  # a row of data, and so no title
     _check_not_a_broken_matrix(rows)
     require(reading.layout is None, "this is not a square matrix whose rows and columns match")
     return None
+
+
+def _check_labels_match(header: Row, body: list[Row]) -> None:
+    """A header over a square of numbers is no title, even if its labels are not the rows'."""
+    names = {row.cell(0) for row in body}
+    if len(body) > 2 and len(header.filled) - len(body) in (0, 1) and len(header.cells) > len(body):
+        odd = sorted(names ^ set(header.filled[-len(body) :]))
+        require(
+            _block(body, 1, strict=False) is None,
+            f"the matrix's rows and columns have different labels ({', '.join(odd[:6])})",
+        )
 
 
 def _check_not_a_broken_matrix(rows: list[Row]) -> None:
