@@ -17,10 +17,10 @@ def target_lead(plays: int, watched: float, degree: float) -> tuple[float, float
 
     They are whole numbers, so equal counts give a lead of exactly zero.
     """
-    if degree == 0:
+    if degree == 0.0:
         return 1.0, 1.0  # with no target, play UCB
     lead = watched - degree * plays
-    return lead if lead > 0 else 0.0, watched if watched > 1 else 1.0
+    return lead if lead > 0.0 else 0.0, watched if watched > 1.0 else 1.0
 
 
 def target_optimism(plays: int, watched: float, degree: float) -> float:
