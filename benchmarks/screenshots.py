@@ -37,7 +37,7 @@ with sync_playwright() as playwright:
         expect(page.locator("img[class*=picture-]")).to_have_count(4)
         page.get_by_role("button", name="▶").click()
         started = time.perf_counter()
-        expect(page.get_by_text(re.compile(r"Step: \d{4}"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"(Step|Time): \d{4}"))).to_be_visible()
         print(f"1,000 rounds took {time.perf_counter() - started:.0f} s")
         page.get_by_role("button", name="❚❚").click()
         page.wait_for_timeout(1500)

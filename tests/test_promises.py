@@ -35,7 +35,7 @@ def surface():
         plain = name in (*RETURNED_ONLY, "InputError", "Notice")
         yield name + ("" if plain else signature(value))
         for member in vars(value) if name in WITH_METHODS else ():
-            if not member.startswith("_"):
+            if not member.startswith("_") and member != "observables":  # Mesa adds that
                 method = getattr(value, member)
                 yield f"{name}.{member}" + (signature(method) if inspect.isroutine(method) else "")
     for name, command in typer.main.get_command(app).commands.items():

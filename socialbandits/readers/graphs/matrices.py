@@ -181,7 +181,7 @@ def from_matrix_market(text: str, reading: Reading) -> Found:
         require(entries <= len(data), "the file has fewer entries than it promises: it is cut off")
         check_limit("agents", rows)
         check_memory(40 * rows, "the matrix", "use a smaller one")
-        cells = coo_array(mmread(io.BytesIO(data)))
+        cells = coo_array(mmread(io.BytesIO(data), spmatrix=False))
     except InputError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:
