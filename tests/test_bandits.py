@@ -55,6 +55,11 @@ def test_recorded_rewards_are_resampled(here, text):
     assert whole(sb.simulate(None, bandit, sb.Stubborn(1), rounds=10))["regret"].item() == 5
 
 
+def test_a_spreadsheet_error_is_not_taken_for_a_comment(here):
+    with pytest.raises(sb.InputError, match='row 3, column 1: "#DIV/0!"'):
+        sb.Resampled(path=write("r.csv", "# a pilot\nleft,right\n#DIV/0!,1\n0,1\n"))
+
+
 def test_a_recorded_reward_out_of_range_is_located(here):
     with pytest.raises(sb.InputError, match=r'r\.csv: row 3, column 2: "7"'):
         sb.Resampled(path=write("r.csv", "arm,reward\nA,1\nB,7\n"))

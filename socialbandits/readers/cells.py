@@ -22,6 +22,7 @@ HEADINGS = {
     "arm": ("arm", "action", "choice", "decision"),
     "reward": ("reward", "result", "payoff", "outcome"),
 }
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's error, such as #DIV/0!
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(#\s.*)|(\S+)')
 
 
@@ -43,12 +44,13 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_rows(path: Path) -> list[Row]:
-    """The rows that are not blank; of a workbook, those of its fullest sheet."""
+    """The rows that are not blank or comments; of a workbook, those of its fullest sheet."""
     data = read_bytes(path)
     if is_workbook(data):
         return max(sheets_of(data).values(), key=lambda rows: sum(len(r.filled) for r in rows))
     text = decode(data)
-    return list(split_rows(text, find_separator(text)))
+    rows = split_rows(text, find_separator(text))
+    return [row for row in rows if not _COMMENT.match(row.cell(0))]
 
 
 def sheets_of(data: bytes) -> dict[str, list[Row]]:

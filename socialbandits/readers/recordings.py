@@ -57,7 +57,7 @@ class Recording:
 def read_recording(path: Path) -> Recording:
     notices: list[str] = []
     with located(path):
-        rows = [row for row in read_rows(path) if not row.cell(0).startswith("#")]
+        rows = read_rows(path)
         header = next((i for i, row in enumerate(rows[:20]) if _columns(row, "arm")), None)
         if (
             header is not None

@@ -10,7 +10,7 @@ from socialbandits.readers.cells import HEADINGS, Row, as_number, at, heading, r
 def read_rewards(path: Path) -> dict[str, list[float]]:
     """Each arm's rewards: in the columns' order, or in the natural order of the arms' names."""
     with located(path):
-        rows = [row for row in read_rows(path) if not row.cell(0).startswith("#")]
+        rows = read_rows(path)
         for index, row in enumerate(rows[:20]):
             names = [heading(cell) for cell in row.cells]
             arm, reward = (

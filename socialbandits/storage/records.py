@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 
@@ -39,8 +40,10 @@ class Records:
         named.insert(0, "condition", _column([each["name"] for each in self.conditions], points))
         for key in self.swept_keys:
             swept = _column([each["swept"].get(key) for each in self.conditions], points)
-            # A table's own column of that name, such as runs or policy, stands where none is swept.
-            named[key] = named[key].where(pd.isna(swept), swept) if key in named else swept
+            if key not in named:
+                named[key] = swept
+            elif key == "policy":  # the summary's own column stands where none is swept
+                named[key] = np.where(pd.isna(swept), named[key], swept).tolist()
         return named.assign(point=points)
 
 

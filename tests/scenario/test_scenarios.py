@@ -138,5 +138,8 @@ def test_policies_can_be_swept(here, key):
 
 
 def test_a_key_swept_for_one_condition_leaves_the_others_column_whole(here):
-    summary = sb.run(write("study.toml", SMALL + "sweep = { runs = [2, 4] }")).summary()
+    summary = sb.run(
+        write("study.toml", SMALL + 'sweep = { runs = [2, 4], policy = ["thompson"] }')
+    ).summary()
     assert summary["runs"].tolist() == [6, 2, 4]
+    assert summary["policy"].tolist() == ["ucb", "thompson", "thompson"]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 from pyarrow import csv
@@ -106,6 +107,8 @@ def _from_rows(rows: list[Row], reading: Reading, how: str, tail: pa.Table | Non
         matrix.format += f", {how}"
         return matrix
     above = [row for row in rows if row.number in comments and row.number < data[0].number]
+    if reading.header is None and remarks and re.match(r"%\s*a?sym\b", remarks[0]):
+        reading = replace(reading, header=False)  # KONECT files have none
     found = edge_lists.from_rows(data, tail, above, reading)
     found.format += f", {how}"
     if among := len(comments) - len(above):
