@@ -96,10 +96,14 @@ class Mind:
         """See the arm that each neighbour has just played."""
         watched = self.watched
         last = self.watched_last = [0] * len(watched)
-        for place, arm in enumerate(actions):
-            weight = weights[place] if weights else 1
-            watched[arm] += weight
-            last[arm] += weight
+        if weights:
+            for arm, weight in zip(actions, weights, strict=True):
+                watched[arm] += weight
+                last[arm] += weight
+            return
+        for arm in actions:  # the usual case, which is worth its own loop
+            watched[arm] += 1.0
+            last[arm] += 1
 
     def _call(self, hook: str, draw: int, **given: Any) -> Any:
         given["key"] = fold(fold(self._policy_key, self.t), draw)
