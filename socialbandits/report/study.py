@@ -12,7 +12,7 @@ from socialbandits.report.tables import labelled
 from socialbandits.storage.files import replacing
 from socialbandits.storage.records import Records
 
-_MOST_CURVES = 12
+_MOST_CURVES = 8  # beyond that a sweep is clearer as its own figure
 _HEADINGS = {
     "regret": "Regret",
     "sweep": "The sweep",
