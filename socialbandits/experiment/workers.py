@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from functools import lru_cache
 from itertools import islice
-from types import SimpleNamespace
 from typing import Any
 
 import cloudpickle
@@ -25,8 +24,9 @@ def on_this_machine(tasks: list[Task], workers: int, on_played: OnPlayed) -> Don
     mesa = [task for task in tasks if task.engine == "mesa"]
     if compiled:
         yield from _on_threads(compiled, workers, on_played)
-    if sum(task.decisions for task in mesa) > _WORTH_A_PROCESS and _at_once(mesa, workers) > 1:
-        yield from _on_processes(mesa, _at_once(mesa, workers), on_played)
+    worth_it = sum(task.decisions for task in mesa) > _WORTH_A_PROCESS
+    if worth_it and (processes := _at_once(mesa, workers)) > 1:
+        yield from _on_processes(mesa, processes, on_played)
     else:
         yield from ((task, _play(task, 1, on_played)) for task in mesa)
 
@@ -90,11 +90,10 @@ def on_cluster(tasks: list[Task], client: Any, on_played: OnPlayed) -> Done:
         parcel = parcels[task.condition]
         return client.submit(play_parcel, parcel, task.runs, task.engine, pure=False)
 
-    def wait_for_one(futures: Iterable[Any], return_when: str) -> Any:
-        first = next(distributed.as_completed(list(futures), loop=client.loop))
-        return SimpleNamespace(done=[first])
+    def first_done(futures: Iterable[Any]) -> Any:
+        return next(distributed.as_completed(list(futures), loop=client.loop))
 
-    for task, chunk in _as_done(tasks, submit, 4 * count_threads(client), wait_for_one):
+    for task, chunk in _as_done(tasks, submit, 4 * count_threads(client), first_done):
         on_played(task.decisions)
         yield task, chunk
 
@@ -116,7 +115,13 @@ def connect(address: str) -> Any:
         ) from None
 
 
-def _as_done(tasks: list[Task], submit: Callable, most: int, wait_for: Callable = wait) -> Done:
+def _first_done(futures: Iterable[Any]) -> Any:
+    return next(as_completed(futures))
+
+
+def _as_done(
+    tasks: list[Task], submit: Callable, most: int, first_done: Callable = _first_done
+) -> Done:
     """Only a few tasks are out at a time, so finished chunks never pile up in memory."""
     waiting = iter(tasks)
     out: dict[Any, Task] = {}
@@ -125,8 +130,8 @@ def _as_done(tasks: list[Task], submit: Callable, most: int, wait_for: Callable 
             out.update({submit(task): task for task in islice(waiting, most - len(out))})
             if not out:
                 return
-            for future in wait_for(out, return_when=FIRST_COMPLETED).done:
-                yield out.pop(future), future.result()
+            future = first_done(out)
+            yield out.pop(future), future.result()
     finally:
         for future in out:
             future.cancel()

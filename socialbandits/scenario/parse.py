@@ -65,7 +65,7 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
 
 def _resolve(table: Table, name: str, changes: Table) -> Table:
     """The scenario with every default and change written out."""
-    _check_keys(table, _TOP_KEYS, "key")
+    _check_keys(table, _TOP_KEYS)
     title = table.get("title", name)
     require(isinstance(title, str), f"title is {title!r}; it should be text in quotes")
     size = Size(**{key: item for key, item in (table | changes).items() if key in _SIZE_KEYS})
@@ -97,7 +97,7 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
 
 
 def _resolve_condition(condition: Table, changes: Table) -> Table:
-    _check_keys(condition, _CONDITION_KEYS, "key")
+    _check_keys(condition, _CONDITION_KEYS)
     for key in ("name", "baseline"):
         text = condition.get(key, "text")
         require(isinstance(text, str) and text.strip(), f"{key} should be text in quotes")
@@ -123,7 +123,7 @@ def _resolve_sweep(sweep: Any, changes: Table) -> Table:
     return {key: item for key, item in flatten(sweep).items() if key.split(".")[0] not in changes}
 
 
-def _check_keys(table: Table, allowed: tuple[str, ...], what: str) -> None:
+def _check_keys(table: Table, allowed: tuple[str, ...]) -> None:
     for key in table:
         if key in allowed:
             continue
@@ -131,7 +131,7 @@ def _check_keys(table: Table, allowed: tuple[str, ...], what: str) -> None:
             raise InputError(f'"{key}" belongs at the top of the file, before any [table]')
         if key in _CONDITION_KEYS:
             raise InputError(f'"{key}" belongs in a [[condition]]')
-        raise unknown(what, key, allowed)
+        raise unknown("key", key, allowed)
 
 
 def _is_list_of_tables(value: Any) -> bool:
