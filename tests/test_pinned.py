@@ -1,0 +1,119 @@
+"""Seeded histories and saved learners, as version 1.0.0 made them. They never move."""
+
+import hashlib
+import json
+
+import networkx as nx
+import pytest
+
+import socialbandits as sb
+from tests.helpers import ROOT, both_engines, net, played
+
+FIXTURES = ROOT / "tests/fixtures"
+ROUNDS = 150
+SCRIPTED = [sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Replay(actions=[0, 2, 1] * 50)]
+LEARNERS = [policy() for policy in sb.Policy.kinds().values() if not policy.scripted]
+WATCHERS = [policy for policy in LEARNERS if policy.sees() == ["actions"]]
+BANDITS = {
+    "bernoulli": sb.Bernoulli(arms=4),
+    "beta": sb.Beta([0.6, 0.5, 0.3], concentration=3),
+    "resampled": sb.Resampled(rewards=[[0.1, 0.9, 0.7], [0.5, 0.55], [0.0, 0.3, 1.0]]),
+    "changing": sb.Bernoulli(
+        arms=3, changes=[sb.Change(70, arm=0, mean=0.95)], new_arm=sb.NewArm(0.8, 30, count=1)
+    ),
+}
+WEIGHTS = {
+    "whole": [1, 2, 7],
+    "decimal": [0.1, 0.2, 0.3, 1.001],
+    "endless": [1 / 3, 1, 2, 2**0.5],
+    "huge": [1e9, 3e9],
+}
+
+
+def weighted(weights, kind):
+    graph = kind(nx.circulant_graph(9, [1, 3]))
+    for place, edge in enumerate(graph.edges):
+        graph.edges[edge]["weight"] = weights[place % len(weights)]
+    return graph
+
+
+def cases():
+    hubs = net("barabasi-albert", 8, m=2)
+    for policy in [*LEARNERS, *SCRIPTED]:
+        for name, bandit in BANDITS.items():
+            yield f"{policy.kind}, {name} arms", ((hubs, bandit, policy), {})
+    for policy in WATCHERS:
+        for name, weights in WEIGHTS.items():
+            for kind in (nx.Graph, nx.DiGraph):
+                parts = weighted(weights, kind), BANDITS["bernoulli"], policy
+                yield f"{policy.kind}, {name} weights, {kind.__name__}", (parts, {"weight": True})
+    for rule in ("agreement", "random", "reward"):
+        for candidates in ("anyone", "friends-of-friends"):
+            for policy in (sb.TargetUCB(), sb.PooledUCB()):
+                parts = net("random-out", 9, watch=2), BANDITS["changing"], policy
+                rewiring = {"rewiring": sb.Rewiring(rule, 4, candidates)}
+                yield f"{policy.kind}, {rule} among {candidates}", (parts, rewiring)
+
+
+CASES = dict(cases())
+
+
+def digest(case, engine):
+    parts, options = CASES[case]
+    history = played(*parts, engine, ROUNDS, seed=11, run=3, **options)
+    text = json.dumps([history.actions.tolist(), history.rewards.tolist(), history.regret.tolist()])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def stored(name):
+    return json.loads((FIXTURES / name).read_text("utf-8"))
+
+
+@both_engines
+@pytest.mark.parametrize("case", CASES)
+def test_every_action_reward_and_regret_is_as_pinned(case, engine):
+    assert digest(case, engine) == stored("histories.json")[case]
+
+
+def go_on(learner, rounds):
+    """Plays against fixed rewards and sights, and returns the choices."""
+    choices = []
+    for t in range(rounds):
+        choices.append(learner.choose())
+        learner.update(choices[-1], (t % 3) / 2 if choices[-1] == "b" else t % 2)
+        learner.observe(["abc"[t % 3], "b"], [1, 0.25])
+    return "".join(choices)
+
+
+@pytest.mark.parametrize("kind", [policy.kind for policy in [*LEARNERS, *SCRIPTED]])
+def test_a_learner_saved_in_format_1_opens_whole_and_goes_on(kind):
+    fixture = stored("learners-1.json")[kind]
+    learner = sb.Learner.from_json(json.dumps(fixture["saved"]))
+    assert json.loads(learner.to_json()) == fixture["saved"]
+    assert go_on(learner, 40) == fixture["next_choices"]
+
+
+def test_a_mind_has_an_attribute_for_each_input():
+    class Curious(sb.Policy):
+        slots, slots_per_arm = 1, 1
+
+        def prepare(self, t):
+            return t / 2
+
+        def score(self, arm, true_mean, watched_wins):
+            return float(arm == 1)
+
+        def learn(self, memory, arm, reward):
+            memory[1 + arm] += 2 * reward
+
+    company = [sb.Group("others", sb.Stubborn(0), nodes=[1, 2])]
+    model = sb.SocialBanditModel(nx.star_graph(2), sb.Bernoulli([1, 0]), Curious(), groups=company)
+    for _ in range(5):
+        model.step()
+    mind = next(iter(model.agents)).mind
+    assert (mind.plays, mind.wins, mind.mean) == ([1, 4], [1, 0], [1, 0])
+    assert (mind.watched, mind.watched_last, mind.watched_wins) == ([10, 0], [2, 0], [10, 0])
+    assert (list(mind.true_mean), list(mind.arm), mind.arms) == ([1, 0], [0, 1], 2)
+    assert (mind.neighbours, mind.degree, mind.memory, mind.prepared) == (2, 2, [0, 2, 0], 2.5)
+    assert (mind.t, mind.log_t) == (6, pytest.approx(1.7917595))
+    assert mind.key == [3870290484378947405, 3399677286927959170]
