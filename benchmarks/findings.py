@@ -159,8 +159,8 @@ def scenarios():
 def paper():
     """Needs the recordings: set SOCIALBANDITS_HUMAN_DATA, or be online."""
     from socialbandits.api.paper import reproduce
-    from socialbandits.experiment.runner import Options
     from socialbandits.report.tables import readable
+    from socialbandits.running.runner import Options
 
     with tempfile.TemporaryDirectory() as folder:
         table = readable(reproduce(Path(folder), False, Options()).drop(columns="note"))

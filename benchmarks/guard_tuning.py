@@ -11,8 +11,8 @@ import numpy as np
 from guard_settings import TABLE, drawn
 
 import socialbandits as sb
-from socialbandits.experiment.chunk import play_chunk
 from socialbandits.policies.ucb import target_optimism
+from socialbandits.running.chunk import play_chunk
 from socialbandits.scenario.parse import read_study
 
 CONSTANTS = ("prior", "doubt", "vouch", "follow", "damp", "lean", "cover", "crowd", "fade")

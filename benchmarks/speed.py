@@ -131,8 +131,8 @@ def engines():
 
 def assembly():
     script = (
-        "import socialbandits as sb; from socialbandits.engine.adapters import compile_passes;"
-        "print(compile_passes(sb.TargetUCB(), 10)[0][0].library.get_asm_str())"
+        "import socialbandits as sb; from socialbandits.engine.hooks import compile_component;"
+        "print(compile_component(sb.TargetUCB(), 10).passes[0].library.get_asm_str())"
     )
     with tempfile.TemporaryDirectory() as cache:
         code = subprocess.check_output(

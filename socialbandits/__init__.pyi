@@ -7,19 +7,18 @@ from .api.result import Result as Result
 from .api.result import load as load
 from .api.running import run as run
 from .api.running import simulate as simulate
-from .bandits import Bernoulli as Bernoulli
-from .bandits import Beta as Beta
-from .bandits import Change as Change
-from .bandits import NewArm as NewArm
-from .bandits import Resampled as Resampled
+from .core.graph import Graph as Graph
+from .core.randomness import beta as beta
+from .core.randomness import fold as fold
+from .core.randomness import gumbel as gumbel
+from .core.randomness import normal as normal
+from .core.randomness import uniform as uniform
 from .errors import InputError as InputError
 from .errors import Notice as Notice
-from .graph import Graph as Graph
-from .groups import Group as Group
 from .model.agent import BanditAgent as BanditAgent
 from .model.model import SocialBanditModel as SocialBanditModel
 from .networks.files import read_graph as read_graph
-from .policies.contract import Policy as Policy
+from .policies import Policy as Policy
 from .policies.copying import Conformist as Conformist
 from .policies.copying import GreedyFollower as GreedyFollower
 from .policies.guarded import GuardedTargetUCB as GuardedTargetUCB
@@ -32,12 +31,13 @@ from .policies.scripted import Stubborn as Stubborn
 from .policies.ucb import UCB as UCB
 from .policies.ucb import PooledUCB as PooledUCB
 from .policies.ucb import TargetUCB as TargetUCB
-from .randomness import beta as beta
-from .randomness import fold as fold
-from .randomness import gumbel as gumbel
-from .randomness import normal as normal
-from .randomness import uniform as uniform
-from .rewiring import Rewiring as Rewiring
-from .rewiring import Rule as Rule
+from .world.arms import Bernoulli as Bernoulli
+from .world.arms import Beta as Beta
+from .world.arms import Change as Change
+from .world.arms import NewArm as NewArm
+from .world.arms import Resampled as Resampled
+from .world.attention import Rewiring as Rewiring
+from .world.attention import Rule as Rule
+from .world.groups import Group as Group
 
 __version__: str

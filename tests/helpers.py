@@ -7,7 +7,7 @@ import socialbandits as sb
 from socialbandits.api.history import History
 from socialbandits.networks import as_network
 from socialbandits.scenario.study import Condition, Size
-from socialbandits.setting import Setting
+from socialbandits.world.setting import Setting
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "socialbandits"]

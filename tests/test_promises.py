@@ -8,15 +8,14 @@ import pytest
 import typer
 
 import socialbandits as sb
-from socialbandits.bandits import Bandit
 from socialbandits.cli import app
 from socialbandits.lab.database import Lab
 from socialbandits.networks import Network
-from socialbandits.policies.contract import HOOK_INPUTS
-from socialbandits.rewiring import WORTH_INPUTS
 from socialbandits.scenario import parse
 from socialbandits.scenario.bundled import bundled
 from socialbandits.scenario.study import FigureStyle
+from socialbandits.world.arms import Bandit
+from socialbandits.world.inputs import POLICY_HOOKS, offered_to
 from tests.helpers import ROOT
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -48,10 +47,7 @@ def surface():
     yield from (f"key condition.{key}" for key in parse._CONDITION_KEYS)
     yield from (f"key figure.{each.name}" for each in FigureStyle.parameters())
     yield from (f"scenario {name}" for name in bundled())
-    yield from (
-        f"{hook}: {' '.join(names)}"
-        for hook, names in (HOOK_INPUTS | {"worth": WORTH_INPUTS}).items()
-    )
+    yield from (f"{hook}: {' '.join(offered_to(hook))}" for hook in (*POLICY_HOOKS, "worth"))
 
 
 def test_the_public_surface_is_as_pinned():

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from socialbandits import randomness
-from socialbandits.compiler import compile_function
-from socialbandits.randomness import agent_key, fold, run_key, uniform
+from socialbandits.core import randomness
+from socialbandits.core.compiler import compile_function
+from socialbandits.core.randomness import agent_key, fold, run_key, uniform
 
 KEYS = fold(12345, np.arange(20_000)).tolist()
 

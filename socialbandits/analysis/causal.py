@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.analysis.intervals import LEVEL, margin
-from socialbandits.experiment.emergence import rank_correlation
-from socialbandits.graph import Graph
+from socialbandits.analysis.ranks import rank_correlation
+from socialbandits.core.graph import Graph
 
 CENTRALITIES = ("followers", "pagerank", "betweenness")
 EXACT_BETWEENNESS_UP_TO = 500

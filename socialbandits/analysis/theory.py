@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.rounds import curve_rounds
 from socialbandits.errors import InputError, require
-from socialbandits.experiment.regret import curve_rounds
 from socialbandits.policies.scripted import AlphaOptimal
 from socialbandits.policies.ucb import UCB, TargetUCB
-from socialbandits.setting import Setting
+from socialbandits.world.setting import Setting
 
 DELTA = 0.1
 _LAST_ROUND_SOUGHT = 2**60

@@ -2,18 +2,22 @@
 
 from collections.abc import Hashable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from socialbandits.analysis import quality, theory
-from socialbandits.analysis.agents import group_names
 from socialbandits.errors import require, unknown
-from socialbandits.experiment.chunk import Engine
-from socialbandits.experiment.history import play_in_full
+from socialbandits.measures import all_columns
+from socialbandits.measures.outcome import group_names
+from socialbandits.running.chunk import Engine
+from socialbandits.running.replay import play_in_full
 from socialbandits.scenario.study import Condition
 from socialbandits.storage.files import check_free, replacing, write_csv
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.regret import gaps_of
+from socialbandits.world.weights import graph_wide_ticks
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,7 +29,7 @@ class History:
     Attributes:
         run: The run's number.
         labels: The agents' labels, in the order of the arrays' columns.
-        actions: The arm played, indexed by round − 1 and agent.
+        actions: The arm played, indexed by round − 1 and agent; −1 if the agent sat out.
         rewards: What it paid, indexed likewise.
         regret: Each agent's regret at the last round.
         means: The arms' true means in the last round.
@@ -33,13 +37,14 @@ class History:
 
     def __init__(self, condition: Condition, run: int, engine: Engine) -> None:
         self._condition = condition
-        self._record, self._start, self._end = play_in_full(condition, run, engine)
+        self._played = played = play_in_full(condition, run, engine)
+        self._start = played.start
         self.run = run
-        self.labels: list[Hashable] = self._start.labels.tolist()
-        self.actions: np.ndarray = self._record["actions"]
-        self.rewards: np.ndarray = self._record["rewards"]
-        self.regret: np.ndarray = self._record["agent/regret"][0]
-        self.means: np.ndarray = self._record["means"]
+        self.labels: list[Hashable] = played.start.labels.tolist()
+        self.actions: np.ndarray = played.actions
+        self.rewards: np.ndarray = played.rewards
+        self.regret: np.ndarray = played.of_agents["regret"]
+        self.means: np.ndarray = played.means
 
     def __repr__(self) -> str:
         rounds, agents = self.actions.shape
@@ -54,19 +59,19 @@ class History:
                 "player": np.tile(self._start.labels, rounds),
                 "arm": self.actions.ravel(),
                 "reward": self.rewards.ravel(),
-                "regret": self._record["losses"].cumsum(axis=0).ravel(),
+                "regret": self._played.losses.cumsum(axis=0).ravel(),
             }
         )
 
     def to_networkx(self) -> "nx.Graph":
         """The final network. Nodes carry their group, regret, followers and favourite arm."""
-        graph = self._end.to_networkx()
-        measures = {k[6:]: v[0].tolist() for k, v in self._record.items() if k.startswith("agent/")}
+        graph = self._played.end.to_networkx()
+        measures = {name: values.tolist() for name, values in self._played.of_agents.items()}
         measures["followers_at_start"] = self._start.followers().tolist()
         measures["group"] = [group_names(self._condition)[group] for group in measures["group"]]
-        if "parent" in measures:
-            parents = measures["parent"]
-            measures["parent"] = [str(self.labels[at]) if at >= 0 else None for at in parents]
+        for name, column in all_columns().items():
+            if column.names_an_agent and name in measures:
+                measures[name] = [str(self.labels[n]) if n >= 0 else None for n in measures[name]]
         for name, values in measures.items():
             for label, value in zip(self.labels, values, strict=True):
                 if not pd.isna(value):
@@ -103,14 +108,16 @@ class History:
                 for which it did. Both are None if it never held.
         """
         setting, number = self._condition.setting, self._number(agent)
+        watched, weights = self._watched_by(number)
+        same_means = np.array_equal(self._played.losses, gaps_of(self.means)[self.actions])
         require(
-            not setting.bandit.changes and not setting.bandit.new_arm,
+            same_means and not setting.bandit.changes and not setting.bandit.new_arm,
             "the theory covers fixed arms",
         )
-        gap, (watched, weights) = theory.gap_of(self.means), self._watched_by(number)
+        gap = theory.gap_of(self.means)
         good = (self.actions[:, watched] == self.means.argmax()).cumsum(axis=0) @ weights
         bad = np.arange(1, len(good) + 1) * weights.sum() - good
-        policy = setting.policies[self._record["agent/group"][0, number]]
+        policy = setting.policies[self._played.of_agents["group"][number]]
         c = getattr(policy, "c", 2.0) if c is None else c
         return theory.check_assumption(good / weights.sum(), bad / weights.sum(), gap, c)
 
@@ -147,13 +154,15 @@ class History:
             raise unknown("agent", agent, texts)
         return texts.index(str(agent))
 
-    def _watched_by(self, number: int) -> tuple[np.ndarray, Any]:
-        require(
-            not self._condition.setting.rewiring, "this needs a fixed graph, and this one rewires"
-        )
-        (watcher, watched), weights = self._start.arcs(), self._start.arc_weights()
+    def _watched_by(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """Its neighbours, and whole numbers in the ratios of their weights."""
+        graph = self._start
+        require(self._played.end is graph, "this needs a fixed graph, and this one rewires")
+        require(NO_ARM not in self.actions, "this needs every agent to play in every round")
+        (watcher, watched), weights = graph.arcs(), graph.arc_weights()
         own = watcher == number
         require(own.any(), f'"{self.labels[number]}" watches nobody, so it has no target')
-        return watched[own], np.ones(own.sum(), int) if weights is None else weights[own].astype(
-            int
-        )
+        if weights is None:
+            return watched[own], np.ones(own.sum(), int)
+        ticks = graph_wide_ticks(watcher, weights, graph.agents).of_arcs
+        return watched[own], ticks[own].astype(int)

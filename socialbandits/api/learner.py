@@ -5,19 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from socialbandits.core.code import is_ours
+from socialbandits.core.fingerprints import Unidentifiable, fingerprint
+from socialbandits.core.randomness import run_key
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.policies import Policy
-from socialbandits.policies.contract import check_policy_object
-from socialbandits.policies.mind import Mind
-from socialbandits.randomness import run_key
-from socialbandits.setting import checked_seed
+from socialbandits.policies.scripted import Replay
+from socialbandits.world.mind import Mind
+from socialbandits.world.policy import check_policy_object
+from socialbandits.world.setting import checked_seed
 
 Arm = str | int
 _FORMAT_VERSION = 1
-_STATE = (
-    *("t", "plays", "wins", "mean", "watched", "watched_last", "watched_wins"),
-    *("degree", "neighbours", "memory"),
-)
 
 
 class Learner:
@@ -74,15 +73,25 @@ class Learner:
         key = run_key(self._setup["seed"], self._setup["run"])
         self._mind = Mind(policy, len(names), key, self._setup["agent"])
         self._mind.true_mean = self._setup["means"] or ()
-        self._observed = 0
+        self._observed = 0  # the round whose choice its latest sight comes before
+        self._chosen = 0  # the latest round in which it was asked to choose
 
     def choose(self) -> Arm:
         """The arm to play now. Asking again before `update` gives the same answer."""
-        return self._arms[self._mind.choose()]
+        mind = self._mind
+        self._chosen = mind.t
+        if self._observed > mind.t:  # it was seen before this choice after all
+            self._observed = mind.t
+        return self._arms[mind.preview().choose()]
 
     def update(self, arm: Arm, reward: float) -> None:
         """Take in the reward, in [0, 1], of the arm that was played. This ends the round."""
-        self._mind.update(self._number(arm), _checked_reward(reward))
+        mind, number, reward = self._mind, self._number(arm), _checked_reward(reward)
+        if mind.memory and self._chosen == mind.t:
+            mind.choose()  # this time, what its hooks write to memory is kept
+        mind.update(number, reward)
+        if self._observed != mind.t:
+            mind.see_nobody()  # until `observe` says otherwise
 
     def observe(self, actions: Iterable[Arm] | Arm, rewards: Iterable[float] | None = None) -> None:
         """See the arm that each neighbour has just played. Skip it if nobody was seen.
@@ -103,33 +112,32 @@ class Learner:
             f"{len(numbers)} actions were given, and {mind.neighbours} before; "
             "give one for each neighbour",
         )
+        # Between `choose` and `update`, the others' actions are this round's, for the next choice.
+        serves = mind.t + 1 if self._chosen == mind.t else mind.t
         require(
-            self._observed != mind.t,
+            self._observed != serves,
             "this round was already observed; pass all neighbours' actions in one call",
         )
-        if "rewards" in mind.policy.sees():
-            require(
-                len(earned) == len(numbers), f"{mind.policy.kind} needs each neighbour's reward"
-            )
-            for number, reward in zip(numbers, earned, strict=True):
-                mind.watched_wins[number] += reward
-        mind.neighbours, mind.degree = len(numbers), float(len(numbers))
-        mind.observe(numbers)
-        self._observed = mind.t
+        pooling = "rewards" in mind.policy.sees()
+        require(
+            not pooling or len(earned) == len(numbers),
+            f"{mind.policy.kind} needs each neighbour's reward",
+        )
+        mind.watch(len(numbers))
+        mind.observe(numbers, rewards=earned if pooling else ())
+        self._observed = serves
 
     def to_json(self) -> str:
         """All of its state, from which `from_json` resumes exactly."""
-        policy = self._mind.policy
-        table = (
-            {"kind": "replay", "actions": policy.script}
-            if hasattr(policy, "script")
-            else policy.to_table()
-        )
-        saved = {"format_version": _FORMAT_VERSION, "policy": table, "arms": self._arms}
-        state = {name: getattr(self._mind, name) for name in _STATE}
-        return json.dumps(
-            saved | {"setup": self._setup, "state": state, "observed": self._observed}
-        )
+        saved = {
+            "format_version": _FORMAT_VERSION,
+            "policy": _table_of(self._mind.policy),
+            "arms": self._arms,
+            "setup": self._setup,
+            "state": self._mind.state(),
+            "observed": self._observed,
+        }
+        return json.dumps(saved)
 
     @classmethod
     def from_json(cls, text: str, policy: Policy | None = None) -> "Learner":
@@ -146,15 +154,15 @@ class Learner:
                 require(not kind.startswith("python:"), f"pass your {kind[7:]} as policy")
                 policy = Policy.of_kind(kind).from_table(table)
             else:
-                same = json.loads(json.dumps(policy.to_table())) == table
-                require(same, f"the learner was saved with the policy {table}; pass that one")
+                require(
+                    _describes(table, policy),
+                    f"the learner was saved with the policy {table}; pass that one",
+                )
             learner = cls(policy, saved["arms"], **saved["setup"])
             learner._observed = saved["observed"]
-            for name in _STATE:
-                fresh, value = getattr(learner._mind, name), saved["state"][name]
-                if isinstance(fresh, list) and len(fresh) != len(value):
-                    raise ValueError(f"{name} has the wrong length")
-                setattr(learner._mind, name, value)
+            learner._mind.restore(saved["state"])
+            if learner._observed < learner._mind.t:  # version 1.0.0 saved a stale sight here
+                learner._mind.see_nobody()
         except InputError:
             raise
         except (ValueError, KeyError, TypeError) as error:
@@ -165,6 +173,35 @@ class Learner:
         if arm not in self._arms:
             raise unknown("arm", arm, map(str, self._arms))
         return self._arms.index(arm)
+
+
+def _table_of(policy: Policy) -> dict[str, Any]:
+    """The policy as JSON holds it. A value that JSON lacks is stood for by its fingerprint."""
+    if type(policy) is Replay:
+        return {"kind": "replay", "actions": list(policy.script)}  # so that no file is needed
+    table = policy.to_table()
+    if not is_ours(type(policy)):
+        others = policy.other_attributes()
+        table |= {name: value for name, value in others.items() if not name.startswith("_")}
+    return {name: _as_json(value) for name, value in table.items()}
+
+
+def _as_json(value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        try:
+            return fingerprint(value)
+        except Unidentifiable:
+            return type(value).__name__
+
+
+def _describes(table: dict[str, Any], policy: Policy) -> bool:
+    """Version 1.0.0 saved only the parameters, and took any policy with a `script` for a replay."""
+    if table["kind"] == "replay" and hasattr(policy, "script"):
+        return table["actions"] == _as_json(policy.script)
+    own = _table_of(policy)
+    return table in (own, {name: own[name] for name in policy.to_table() if name in own})
 
 
 def _checked_reward(reward: Any) -> float:

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from socialbandits.analysis.records import Records
 from socialbandits.api.history import History
 from socialbandits.errors import InputError, require, unknown
-from socialbandits.experiment.plan import choose_engine
 from socialbandits.report.tables import as_text, headline
+from socialbandits.running.engines import choose_engine
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.storage.files import slug
 from socialbandits.storage.folder import ResultFolder, claim, describe, plan_of, read_records
-from socialbandits.storage.records import Records
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,9 +80,9 @@ class Result:
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        from socialbandits.report.study import figures_of
+        from socialbandits.report.study import pictures_of
 
-        return dict(figures_of(self._records))
+        return {name: figure for name, _, figure in pictures_of(self._records)}
 
     def history(
         self,

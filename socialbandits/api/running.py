@@ -5,22 +5,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from socialbandits.analysis.tabulate import tabulate
+from socialbandits.analysis.records import Records
 from socialbandits.api.result import Result, write_result
-from socialbandits.bandits import Bandit
 from socialbandits.errors import notify, require
-from socialbandits.experiment.plan import MemoryStore, Store, check_fits
-from socialbandits.experiment.runner import Options, run_study
-from socialbandits.groups import Group, as_groups
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
-from socialbandits.rewiring import Rewiring
+from socialbandits.running.estimate import estimate
+from socialbandits.running.plan import MemoryStore, Store, check_fits
+from socialbandits.running.runner import Options, run_study
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition, Size, Study, new_study
 from socialbandits.scenario.tables import table_of
-from socialbandits.setting import Setting
+from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.folder import claim, plan_of
-from socialbandits.storage.records import Records
+from socialbandits.tables.tabulate import tabulate
+from socialbandits.world.arms import Bandit
+from socialbandits.world.attention import Rewiring
+from socialbandits.world.groups import Group, as_groups
+from socialbandits.world.setting import Setting
 
 
 def simulate(
@@ -130,6 +132,11 @@ def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: 
         records = _records(study, folder.chunks, options)
         write_result(folder, records, study)
     return Result(records, study)
+
+
+def estimate_for(study: Study, out: Path, options: Options) -> dict[str, str]:
+    """What `run_checked` would take, given the work that is already saved in `out`."""
+    return estimate(study, ChunkFolder(out / "chunks"), options)
 
 
 def _records(study: Study, store: Store, options: Options) -> Records:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -26,28 +26,24 @@ def graph(
     ] = False,
 ) -> None:
     """Show what is understood of a graph file."""
-    options: Any = {
-        name: item for name, item in locals().items() if name not in ("file", "as_json")
-    }
-    options["weight"] = weight == "true" or weight or False
+    from socialbandits.api.graphs import facts_of
 
-    from socialbandits.readers.graphs import read
-    from socialbandits.readers.graphs.found import Reading
-
-    found, form = read(Reading(str(file), **options))
-    facts = {
-        "format": form,
-        "nodes": found.agents,
-        "edges": found.edges,
-        "directed": found.directed,
-        "weighted": found.weight is not None,
-        "watch_nobody": int((found.degrees() == 0).sum()),
-        "attributes": list(found.attributes),
-    }
+    facts = facts_of(
+        file,
+        directed=directed,
+        reverse=reverse,
+        weight=True if weight == "true" else weight or False,
+        source=source,
+        target=target,
+        header=header,
+        layout=layout,
+        largest_component=largest_component,
+    )
     if as_json:
-        print(json.dumps(facts | {"notices": found.notices}))
+        print(json.dumps(facts))
         return
-    for name, value in [*facts.items(), *(("notice", notice) for notice in found.notices)]:
+    notices = [("notice", notice) for notice in facts.pop("notices")]
+    for name, value in [*facts.items(), *notices]:
         if isinstance(value, bool):
             value = "yes" if value else "no"
         elif isinstance(value, list):

@@ -29,8 +29,8 @@ def run(
     ] = False,
 ) -> None:
     """Run a scenario into results/NAME, going on from any saved work."""
-    from socialbandits.api.running import run_checked
-    from socialbandits.experiment.runner import Options
+    from socialbandits.api.running import estimate_for, run_checked
+    from socialbandits.running.runner import Options
     from socialbandits.scenario.parse import read_study
 
     how = Options(engine, workers, cluster, progress=True)
@@ -40,10 +40,7 @@ def run(
     )
     out = out or default_folder(study.name)
     if dry_run:
-        from socialbandits.experiment.estimate import estimate
-        from socialbandits.storage.chunks import ChunkFolder
-
-        for name, value in estimate(study, ChunkFolder(out / "chunks"), how).items():
+        for name, value in estimate_for(study, out, how).items():
             print(f"{name:<15} {value}")
         return
     try:
@@ -79,16 +76,9 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented scenario to edit."""
-    from socialbandits.scenario import bundled
+    from socialbandits.scenario.bundled import start_scenario
 
-    source = bundled.locate(like) if like else Path(bundled.__file__).with_name("template.toml")
-    text = source.read_text(encoding="utf-8").replace("run FILE", f"run {file.name}")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as created:
-            created.write(text)
-    except OSError as error:
-        raise InputError(f"cannot create {file} ({error.strerror}); choose another name") from None
+    start_scenario(file, like)
     print(f"Edit {file}, then: socialbandits run {file}", file=sys.stderr)
 
 

@@ -70,7 +70,7 @@ def shares(model: Watched) -> Figure:
 def reasons(agent: BanditAgent) -> Figure:
     """What the agent weighs in the coming round."""
     figure, ax = _canvas(right=0.72)
-    mind, arms = agent.mind, np.arange(agent.mind.arms)
+    mind, arms = agent.mind.preview(), np.arange(agent.mind.arms)
     bars = {"own mean": mind.mean[: mind.arms]}
     trying = agent.policy.opening and 0 in mind.plays[: mind.arms]
     if isinstance(agent.policy, TargetUCB) and not trying:
@@ -87,7 +87,7 @@ def reasons(agent: BanditAgent) -> Figure:
     if not trying and not agent.policy.scripted:
         label = "index: mean +\ntheir product" if len(bars) > 1 else "score"
         ax.plot(arms, mind.scores(), "D", color="#D55E00", label=label)
-        title = f"Why agent {agent.label} will play arm {mind.choose()}"
+        title = f"Why agent {agent.label} will play arm {agent.mind.preview().choose()}"
     elif agent.policy.scripted:
         title = f"Agent {agent.label} follows a script"
     ax.set_xticks(arms)

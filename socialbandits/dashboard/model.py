@@ -8,18 +8,18 @@ from typing import Any
 import mesa
 import numpy as np
 
-from socialbandits.bandits import Bernoulli
 from socialbandits.errors import InputError, require
-from socialbandits.experiment.portrait import MOST_AGENTS
+from socialbandits.measures.portrait import MOST_AGENTS
 from socialbandits.model.batch import build_model
 from socialbandits.networks import as_network
 from socialbandits.plots.networks import lay_out
 from socialbandits.policies import Policy
 from socialbandits.policies.ucb import UCB
-from socialbandits.rewiring import Rewiring, Rule
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition
-from socialbandits.setting import Setting, checked_seed
+from socialbandits.world.arms import Bernoulli
+from socialbandits.world.attention import Rewiring, Rule
+from socialbandits.world.setting import Setting, checked_seed
 
 SCENARIO_VARIABLE = "SOCIALBANDITS_DASHBOARD_SCENARIO"
 OWN, NO_REWIRING = "the controls below", "none"

@@ -4,24 +4,26 @@ from math import inf
 
 import numpy as np
 
-from socialbandits.engine.pointers import call_hook
-from socialbandits.engine.state import LEARN, SCORE, Desk, Hooks, Minds, Seats, Shown
-from socialbandits.randomness import below, fold
+from socialbandits.core.randomness import below, fold
+from socialbandits.engine.adapters import count_play
+from socialbandits.engine.pointers import call_pass
+from socialbandits.engine.state import LEARN, MAIN, Desk, Hooks, Minds, Seats, Shown
+from socialbandits.world.arms import hears_of_new_arm
 
 _ONE_LEADER = 2**32  # `leaders` counts the best arms in its high bits and sums them in the low
 
 
-def run_hook(minds: Minds, desk: Desk, hooks: Hooks, pass_: int, where: tuple) -> None:
-    """`where` is (slot, tile, start, stop, arms, t)."""
+def run_pass(minds: Minds, desk: Desk, hooks: Hooks, pass_: int, where: tuple) -> None:
+    """`where` is (row, tile, start, stop, arms, t)."""
     desk.status[0], desk.status[1] = where[5], where[0]
-    call_hook(hooks.address[where[0], pass_], minds, desk, hooks, where)  # type: ignore[call-arg]
+    call_pass(hooks.address[where[0], pass_], minds, desk, hooks, where)  # type: ignore[call-arg]
 
 
 def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: int) -> None:
-    width, slot = seats.width[tile], seats.slot[tile]
-    if t >= seats.launch and hear_of_new_arm(minds, seats, tile, t):
+    width, row = seats.width[tile], seats.row[tile]
+    if t >= seats.launch and spread_news(minds, seats, tile, t):
         seats.settled[tile] = False
-    # A settled tile is scored in one stretch; otherwise in stretches of lanes that are alike.
+    # A settled tile is scored in one call; otherwise each call takes adjacent lanes that are alike.
     start, unbroken = 0, False
     while start < width:
         arms = minds.arms[tile, start] + 0  # widened to 64 bits
@@ -33,17 +35,17 @@ def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: i
         stop = width if seats.settled[tile] else start + 1
         while stop < width and seats.opened[tile, stop] >= minds.arms[tile, stop] == arms:
             stop += 1
-        run_hook(minds, desk, hooks, SCORE, (slot, tile, start, stop, arms, t))
+        run_pass(minds, desk, hooks, MAIN, (row, tile, start, stop, arms, t))
         pick_best(desk, seats.tie_key[tile], start, stop, arms, t)
         start, unbroken = stop, stop - start == width
     seats.settled[tile] = unbroken
 
 
-def hear_of_new_arm(minds: Minds, seats: Seats, tile: int, t: int) -> bool:
+def spread_news(minds: Minds, seats: Seats, tile: int, t: int) -> bool:
     arms, news = minds.plays.shape[1], False
     for lane in range(seats.width[tile]):
-        if minds.arms[tile, lane] < arms and (
-            t >= seats.told[tile, lane] or minds.watched[tile, arms - 1, lane] > 0
+        if minds.arms[tile, lane] < arms and hears_of_new_arm(
+            t, seats.launch, seats.is_told[tile, lane], minds.watched[tile, arms - 1, lane]
         ):
             minds.arms[tile, lane] = arms
             news = True
@@ -97,14 +99,6 @@ def break_tie(desk: Desk, lane: int, arms: int, best: float, key: int) -> int:
     return chosen
 
 
-def learn(minds: Minds, desk: Desk, tile: int, width: int) -> None:
-    plays, wins, mean = minds.plays[tile], minds.wins[tile], minds.mean[tile]
-    for lane in range(width):
-        arm = desk.action[lane]
-        count, total = plays[arm, lane] + 1, wins[arm, lane] + desk.reward[lane]
-        plays[arm, lane], wins[arm, lane], mean[arm, lane] = count, total, total / count
-
-
 def show(shown: Shown, desk: Desk, tile: int, width: int, t: int) -> None:
     now, before = shown.action[t % 2, tile], shown.action[1 - t % 2, tile]
     movers, left = shown.movers[t % 2, tile], shown.left[t % 2, tile]
@@ -125,10 +119,11 @@ def show(shown: Shown, desk: Desk, tile: int, width: int, t: int) -> None:
 def act(
     minds: Minds, seats: Seats, shown: Shown, desk: Desk, hooks: Hooks, tile: int, t: int
 ) -> None:
-    width, slot = seats.width[tile], seats.slot[tile]
+    width, row = seats.width[tile], seats.row[tile]
     choose(minds, seats, desk, hooks, tile, t)
-    run_hook(minds, desk, hooks, SCORE, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
-    learn(minds, desk, tile, width)
-    if hooks.address[slot, LEARN]:
-        run_hook(minds, desk, hooks, LEARN, (slot, tile, np.int64(0), width, np.int64(0), t))
+    run_pass(minds, desk, hooks, MAIN, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
+    for lane in range(width):
+        count_play(minds, desk, tile, lane, t)
+    if hooks.address[row, LEARN]:
+        run_pass(minds, desk, hooks, LEARN, (row, tile, np.int64(0), width, np.int64(0), t))
     show(shown, desk, tile, width, t)

@@ -1,85 +1,46 @@
-"""Wraps a hook in a loop over lanes that hands it exactly the inputs it names."""
+"""Writes the loops that hand a hook its inputs, from the table of inputs.
 
-import dis
+For Target-UCB's `score` the loop comes out like this:
+
+    for arm in range(arms):
+        for lane in lanes:
+            desk.scores[arm, lane] = score(self, minds.mean[tile, arm, lane], …, log_t)
+"""
+
 from collections import namedtuple
-from dataclasses import dataclass
-from itertools import pairwise
-from math import log, nan
-from numbers import Integral, Real
-from types import FunctionType
+from collections.abc import Callable
+from math import nan
+from textwrap import indent
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
 
-from socialbandits.compiler import compile_source
-from socialbandits.engine.pointers import address_of
-from socialbandits.engine.state import WIDTH, Hooks, new_desk, new_minds
-from socialbandits.fingerprints import names_used
-from socialbandits.hooks import inputs_of
-from socialbandits.policies.contract import ARM_INPUTS, LEARN_DRAW, PREPARE_DRAW
-from socialbandits.randomness import fold
+from socialbandits.core.randomness import fold
+from socialbandits.engine.pointers import read_only
+from socialbandits.engine.state import WIDTH
+from socialbandits.world.hooks import inputs_of, is_by_ratios
+from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY
+from socialbandits.world.mind import LEARN_DRAW, PREPARE_DRAW
 
-
-class NotCompilable(Exception):
-    """numba cannot compile a user's hook; the Mesa engine can still run it."""
-
-
-def _arm_inputs(arm: str) -> dict[str, str]:
-    inputs = {name: f"minds.{name}[tile, {arm}, lane]" for name in ARM_INPUTS}
-    return inputs | {
-        "plays": f"np.int64({inputs['plays']})" if arm != ":" else inputs["plays"],
-        "true_mean": f"minds.true_mean[minds.run[tile, lane], {arm}]",
-    }
-
-
-def _policy_inputs(arm: str, draw: object) -> dict[str, str]:
-    return _arm_inputs(arm) | {
-        "t": "t",
-        "log_t": "log_t",
-        "arms": "np.int64(minds.arms[tile, lane])",
-        "degree": "minds.degree[tile, lane]",
-        "neighbours": "np.int64(minds.neighbours[tile, lane])",
-        "memory": "minds.memory[tile, lane, : self.memory_size_]",
-        "key": f"fold(fold(minds.policy_key[tile, lane], t), {draw})",
-    }
-
-
-_PLAYED = {"arm": "np.int64(desk.action[lane])", "reward": "desk.reward[lane]"}
-_INPUTS = {
-    "prepare": _policy_inputs(":", PREPARE_DRAW),
-    "choose": _policy_inputs(":", PREPARE_DRAW),
-    "score": _policy_inputs("arm", "arm") | {"arm": "arm", "prepared": "desk.prepared[lane]"},
-    "learn": _policy_inputs(":", LEARN_DRAW) | _PLAYED,
-    "pay": _policy_inputs("desk.action[lane]", None)
-    | _PLAYED
-    | {"key": "fold(minds.reward_key[tile, lane], t)"},
-    "worth": _policy_inputs(":", None)
-    | {
-        "their_plays": "minds.plays[other // WIDTH, :, other % WIDTH]",
-        "their_wins": "minds.wins[other // WIDTH, :, other % WIDTH]",
-        "is_candidate": "desk.pairs[pair, 2] == 1",
-        "key": "desk.pairs[pair, 3]",
-    },
-}
+_ALL_ARMS = ":"
 
 # Unsigned indices spare numba a check for negative ones, which would stop vectorising.
 _HEAD = """\
 Parameters = namedtuple("Parameters", {names})
 
 def entry(minds, desk, hooks, where):
-    slot, tile, start, stop, arms, t = where
+    row, tile, start, stop, arms, t = where
     self = Parameters({values})
-    tile, lanes, log_t = np.uint64(tile), range(np.uint64(start), np.uint64(stop)), log(t)
+    tile, lanes = np.uint64(tile), range(np.uint64(start), np.uint64(stop))
 """
 _LOOPS = {
     "prepare": """
     for lane in lanes:
-        desk.prepared[lane] = {call}
+{fill}        desk.prepared[lane] = {call}
 """,
     "choose": """
     for lane in lanes:
-        desk.prepared[lane] = {call}
+{fill}        desk.prepared[lane] = {call}
     for arm in range(arms):
         for lane in lanes:
             desk.scores[arm, lane] = rate_choice(desk.prepared[lane], arm, len(desk.scores))
@@ -91,7 +52,7 @@ _LOOPS = {
 """,
     "learn": """
     for lane in lanes:
-        {call}
+{fill}        {call}
 """,
     "pay": """
     for lane in lanes:
@@ -101,10 +62,31 @@ _LOOPS = {
     for pair in lanes:
         tile, lane = divmod(np.uint64(desk.pairs[pair, 0]), WIDTH)
         other = np.uint64(desk.pairs[pair, 1])
-        desk.worth[pair] = {call}
+{fill}        desk.worth[pair] = {call}
 """,
 }
-_PASSES = (("prepare", "choose", "score", "pay", "worth"), ("learn",))
+# A sequence that is not kept as the hook needs it is first worked out in a spare row.
+_FILL = """\
+for each in range(len(desk.scores)):
+    desk.spare[{place}, each] = {value}
+"""
+
+
+def _policy_key(draw: object) -> str:
+    return f"fold(fold(minds.policy_key[tile, lane], t), {draw})"
+
+
+# What each hook's caller supplies, as `given` does in Python.
+_PLAYED = {"arm": "np.int64(desk.action[lane])", "reward": "desk.reward[lane]"}
+_GIVEN = {
+    "prepare": {"key": _policy_key(PREPARE_DRAW)},
+    "choose": {"key": _policy_key(PREPARE_DRAW)},
+    "score": {"key": _policy_key("arm"), "arm": "arm", "prepared": "desk.prepared[lane]"},
+    "learn": {"key": _policy_key(LEARN_DRAW), **_PLAYED},
+    "pay": {"key": "fold(minds.reward_key[tile, lane], t)", **_PLAYED},
+    "worth": {"key": "desk.pairs[pair, 3]", "is_candidate": "desk.pairs[pair, 2] == 1"},
+}
+_ONE_ARM = {"score": "arm", "pay": "desk.action[lane]"}
 
 
 def _rate_choice(chosen: float, arm: int, arms: int) -> float:
@@ -112,132 +94,84 @@ def _rate_choice(chosen: float, arm: int, arms: int) -> float:
     return (1.0 if arm == chosen else 0.0) if is_an_arm else nan
 
 
-_SCOPE = {
-    "namedtuple": namedtuple,
-    "np": np,
-    "log": log,
-    "fold": fold,
-    "rate_choice": _rate_choice,
-    "WIDTH": np.uint64(WIDTH),
-}
+def _value(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
+    """Code for one lane's input. `scaled` turns ticks into the user's units."""
+    row = INPUTS[name]
+    if name in given or name == "t":
+        return given.get(name, name)
+    if name == "memory":
+        return "minds.memory[tile, lane, : self.memory_size_]"
+    if name == "true_mean":
+        return f"minds.true_mean[minds.run[tile, lane], {arm}]"
+    if row.formula:
+        return _formula(name, arm, given, scaled)
+    tile, lane = ("other // WIDTH", "other % WIDTH") if row.other else ("tile", "lane")
+    place = f"{tile}, {arm}, {lane}" if row.per_arm else f"{tile}, {lane}"
+    kept = INPUTS[row.other or name]
+    cell = f"minds.{kept.name}[{place}]"
+    if row.per_arm and arm == _ALL_ARMS:
+        return cell
+    if scaled and kept.weighted:
+        return f"{cell} / minds.scale[{tile}, {lane}]"
+    return f"np.int64({cell})" if kept.kept == "int32" else cell
 
 
-@dataclass
-class _Packed:
-    """A component's parameters as two lists of numbers, and the code that reads each back."""
-
-    reals: list[float]
-    integers: list[int]
-    readers: dict[str, str]
-
-    def add(self, name: str, value: Any) -> None:
-        self.readers[name] = self._reader(name, value)
-
-    def _reader(self, name: str, value: Any) -> str:
-        if isinstance(value, Integral | np.bool_):
-            self.integers.append(int(value))
-            test = " != 0" if isinstance(value, bool | np.bool_) else ""
-            return f"hooks.integers[slot, {len(self.integers) - 1}]{test}"
-        if isinstance(value, Real):
-            self.reals.append(float(value))
-            return f"hooks.reals[slot, {len(self.reals) - 1}]"
-        array = np.asarray(value, object)
-        if array.ndim != 1 or not all(isinstance(item, Real) for item in array):
-            raise NotCompilable(
-                f"self.{name} is a {type(value).__name__}, and compiled hooks can use only "
-                "numbers and flat sequences of numbers from self"
-            )
-        # Sequences are stored last and found by their bounds, so no length is ever compiled in.
-        self.integers += [0, 0]
-        at = len(self.integers) - 2
-        whole = all(isinstance(item, Integral) for item in array)
-        self._sequences.append((at, self.integers if whole else self.reals, array.tolist()))
-        bounds = f"hooks.integers[slot, {at}] : hooks.integers[slot, {at + 1}]"
-        return f"hooks.{'integers' if whole else 'reals'}[slot, {bounds}]"
-
-    def __post_init__(self) -> None:
-        self._sequences: list[tuple[int, list, list]] = []
-
-    def close(self) -> None:
-        for at, store, items in self._sequences:
-            self.integers[at : at + 2] = len(store), len(store) + len(items)
-            store += items
+def _formula(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
+    arguments = (_value(each, arm, given, scaled) for each in INPUTS[name].arguments)
+    return f"{name}_formula({', '.join(arguments)})"
 
 
-def _attributes_of_self(method: FunctionType) -> list[str]:
-    """The names that a hook reads from self; all it might, if it passes self along."""
-    steps = [step for step in dis.get_instructions(method) if step.opname != "EXTENDED_ARG"]
-    names = []
-    for step, following in pairwise(steps):
-        loaded = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-        if "LOAD" in step.opname and "CONST" not in step.opname and "self" in loaded:
-            if loaded[-1] != "self" or following.opname not in ("LOAD_ATTR", "LOAD_METHOD"):
-                return ["*", *names_used(method.__code__)]
-            names.append(following.argval)
-    return names
+def _loop(owner: type, hook: str, given: dict[str, str], scaled: bool) -> str:
+    arguments, fill = ["self"], ""
+    for place, name in enumerate(inputs_of(owner, hook)):
+        row = INPUTS[name]
+        if hook in _ONE_ARM or not row.per_arm:
+            arguments.append(_value(name, _ONE_ARM.get(hook, _ALL_ARMS), given, scaled))
+        elif row.formula or (scaled and row.weighted):
+            fill += _FILL.format(place=place, value=_value(name, "each", given, scaled))
+            arguments.append(f"read_only(desk.spare[{place}])")
+        else:
+            arguments.append(f"read_only({_value(name, _ALL_ARMS, given, scaled)})")
+    return _LOOPS[hook].format(fill=indent(fill, " " * 8), call=f"{hook}({', '.join(arguments)})")
 
 
-def _pack(component: Any, arms: int) -> _Packed:
-    packed = _Packed([], [], {})
-    size = component.memory_size(arms) if hasattr(component, "memory_size") else 0
-    packed.add("memory_size_", size)
-    methods = [getattr(type(component), hook) for hook in _LOOPS if hasattr(component, hook)]
-    names = {name for method in methods for name in _attributes_of_self(method)}
-    if "*" in names:
-        names |= {field.name for field in component.parameters()}
-    for name in sorted(names):
-        if name.startswith("_"):
-            raise NotCompilable(f"compiled hooks cannot read self.{name}; drop the underscore")
-        if hasattr(component, name):
-            packed.add(name, getattr(component, name))
-    packed.close()
-    return packed
-
-
-def compile_pass(component: Any, hooks: tuple[str, ...], readers: dict[str, str]) -> Any:
-    owner = type(component)
+def pass_source(owner: type, hooks: list[str], readers: dict[str, str], scaled: bool) -> str:
+    """A function `entry` that runs some hooks of a class, one after the other, over lanes."""
     source = _HEAD.format(names=list(readers), values=", ".join(readers.values()))
+    once = [row.name for row in INPUTS.values() if row.formula and row.arguments == ("t",)]
+    for name in once:  # the same for every lane, so worked out before the loops
+        source += f"    {name} = {_formula(name, _ALL_ARMS, {}, scaled)}\n"
     for hook in hooks:
-        inputs = (_INPUTS[hook][name] for name in inputs_of(owner, hook))
-        source += _LOOPS[hook].format(call=f"{hook}({', '.join(['self', *inputs])})")
-    scope = _SCOPE | {hook: getattr(owner, hook) for hook in hooks}
-    example = (new_minds(0, 1, 0, 0, False), new_desk(1, 0), _hooks([], 0), (0,) * 6)
-    try:
-        return compile_source(source, scope, example, checked=True)
-    except Exception as error:  # numba signals unsupported code with many types
-        raise NotCompilable(_reason(error)) from error
+        given = _GIVEN[hook] | {name: name for name in once}
+        source += _loop(owner, hook, given, scaled and not is_by_ratios(owner, hook))
+    return source
 
 
-def _reason(error: Exception) -> str:
-    lines = [line.strip() for line in str(error).splitlines()]
-    telling = [line for line in lines if line and not line.startswith(("Failed in", "\x1b"))]
-    kind = "numba says" if isinstance(error, NumbaError) else type(error).__name__
-    return f"{kind}: {' '.join(telling[:2])[:240]}"
+def scope() -> dict[str, Any]:
+    """The names that the written code uses, other than the hooks."""
+    rows = [row for row in INPUTS.values() if row.formula or row.after_play]
+    return {f"{row.name}_formula": row.formula or row.after_play for row in rows} | {
+        "namedtuple": namedtuple,
+        "np": np,
+        "fold": fold,
+        "rate_choice": _rate_choice,
+        "read_only": read_only,
+        "WIDTH": np.uint64(WIDTH),
+    }
 
 
-def compile_passes(component: Any, arms: int) -> tuple[list[Any], _Packed]:
-    """The machine code of a component's two passes (None where it has none), and its values."""
-    try:
-        packed = _pack(component, arms)
-        present = [tuple(hook for hook in hooks if hasattr(component, hook)) for hooks in _PASSES]
-        return [compile_pass(component, h, packed.readers) if h else None for h in present], packed
-    except NotCompilable as error:
-        raise NotCompilable(
-            f'{component.role} "{component.kind}" cannot be compiled ({error})'
-        ) from error.__cause__
+def _write_count_play() -> Callable:
+    """`Mind.update`, less the hook, for one lane."""
+    lines = ["def count_play(minds, desk, tile, lane, t):", "arm = desk.action[lane]"]
+    given = dict(_PLAYED)
+    for row in MOVED_BY_PLAY:
+        place = "tile, arm, lane" if row.per_arm else "tile, lane"
+        lines.append(f"{row.name} = {_formula(row.name, 'arm', given, scaled=True)}")
+        lines.append(f"minds.{row.name}[{place}] = {row.name}")
+        given[row.name] = row.name
+    names: dict[str, Any] = scope() | {"__name__": __name__}
+    exec("\n    ".join(lines), names)
+    return names["count_play"]
 
 
-def compile_hooks(components: list[Any], policies: int, arms: int) -> Hooks:
-    """`components` are the policies, then the bandit, then the rewiring rule if there is one."""
-    return _hooks([compile_passes(component, arms) for component in components], policies)
-
-
-def _hooks(rows: list[tuple[list[Any], _Packed]], policies: int) -> Hooks:
-    address = np.zeros((len(rows), 2), np.int64)
-    reals = np.zeros((len(rows), max((len(row[1].reals) for row in rows), default=0)))
-    integers = np.zeros((len(rows), max((len(row[1].integers) for row in rows), default=0)), int)
-    for slot, (passes, packed) in enumerate(rows):
-        address[slot] = [address_of(code) if code else 0 for code in passes]
-        reals[slot, : len(packed.reals)] = packed.reals
-        integers[slot, : len(packed.integers)] = packed.integers
-    return Hooks(address, reals, integers, bandit=policies, rule=policies + 1)
+count_play = _write_count_play()

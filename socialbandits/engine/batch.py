@@ -2,88 +2,80 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, ClassVar
 
 import numpy as np
 
-from socialbandits.compiler import compile_function
-from socialbandits.engine.adapters import compile_hooks
+from socialbandits.core.compiler import compile_function
+from socialbandits.engine.checking import Check
+from socialbandits.engine.hooks import compiled_hooks, hook_table
 from socialbandits.engine.layout import Layout
 from socialbandits.engine.rounds import play
-from socialbandits.engine.state import WIDTH, Hooks, Log, Part
+from socialbandits.engine.state import WIDTH, Log, Part
 from socialbandits.errors import InputError
-from socialbandits.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
-from socialbandits.setting import Runs, Setting, Stretch
+from socialbandits.world.batch import Arcs, Batch, Played
+from socialbandits.world.hooks import RETURNED_NAN, hook_failed, is_users_own, returned_bad_arm
+from socialbandits.world.setting import Runs, Setting
 
 _AGENTS_PER_THREAD = 10_000  # with fewer, meeting every round costs more than a thread saves
 
-_hooks: WeakKeyDictionary[Setting, Hooks] = WeakKeyDictionary()
-_kernel: list[Any] = []
 
+class CompiledBatch(Batch):
+    _kernel: ClassVar[Any] = None  # `play`, compiled on first use
 
-def _components(setting: Setting) -> list[Any]:
-    return [
-        *setting.policies,
-        setting.bandit,
-        *([setting.rewiring.rule] if setting.rewiring else []),
-    ]
-
-
-def hooks_of(setting: Setting) -> Hooks:
-    """Raises `NotCompilable` if a user's hook is beyond numba."""
-    if setting not in _hooks:
-        arms = setting.bandit.all_arms
-        _hooks[setting] = compile_hooks(_components(setting), len(setting.policies), arms)
-    return _hooks[setting]
-
-
-class CompiledBatch:
     def __init__(self, setting: Setting, runs: Runs, threads: int = 1) -> None:
-        self._setting, self._runs, self._layout = setting, runs, Layout(setting, runs)
+        super().__init__(setting, runs)
+        self._layout = Layout(setting, runs)
+        hooks = hook_table(compiled_hooks(setting), len(setting.policies))
         useful = 1 if setting.rewiring else runs.membership.size // _AGENTS_PER_THREAD
-        self._parts = self._layout.parts(hooks_of(setting), max(1, min(threads, useful)))
+        self._parts = self._layout.parts(hooks, max(1, min(threads, useful)))
         self._minds = self._parts[0].minds
-        self._round = 0
-
-    def advance(self, until: int, marks: np.ndarray, history: bool) -> Stretch:
-        first, self._round = self._round + 1, until
-        self._minds.true_mean[:] = self._setting.bandit.means_at(first, self._runs.keys)
-        row = np.full(until - first + 1, -1)
-        row[marks - first] = np.arange(len(marks))
-        by_lane = (len(row) * history, len(self._layout.slot), WIDTH)
-        plays = np.zeros((len(marks), *self._parts[0].tally.total.shape), np.int64)
-        log = Log(first, row, plays, np.zeros(by_lane, np.int16), np.zeros(by_lane))
-        if not _kernel:
-            _kernel.append(compile_function(play, (self._parts[0], log, 0, 0)))
-        if len(self._parts) == 1:
-            self._play(self._parts[0], log, 2 * first, 2 * until + 2)
-        else:
-            self._play_in_step(log, first, until)
-        by_group = plays.reshape(
-            *plays.shape[:2], len(self._runs.keys), len(self._setting.policies)
-        )
-        if not history:
-            return Stretch(by_group.transpose(0, 2, 3, 1))
-        actions, rewards = (
-            self._layout.to_agents(lanes.swapaxes(0, 1)).transpose(2, 0, 1)
-            for lanes in (log.actions, log.rewards)
-        )
-        return Stretch(by_group.transpose(0, 2, 3, 1), actions, rewards)
-
-    def plays(self) -> np.ndarray:
-        return self._layout.to_agents(self._minds.plays)
+        self._minds.true_mean[:] = self.means()
 
     def earnings(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
 
-    def moved_arcs(self) -> tuple[np.ndarray, np.ndarray]:
+    def check_hooks(self) -> str | None:
+        if not any(map(is_users_own, self.setting.hooked)):
+            return None
+        check = Check(self.setting, self._parts[0], self.round + 1)
+        check.run()
+        return check.notice
+
+    def _count_plays(self) -> np.ndarray:
+        return self._layout.to_agents(self._minds.plays)
+
+    def _live_arcs(self) -> Arcs:
         attention = self._parts[0].attention
         return attention.watcher, attention.watched.copy()
 
-    def _play(self, part: Part, log: Log, first_half: int, stop_half: int) -> None:
+    def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
+        until = int(marks[-1])
+        self._minds.true_mean[:] = self.means()
+        mark = np.full(until - first + 1, -1)
+        mark[marks - first] = np.arange(len(marks))
+        by_lane = (len(mark) if history else 0, len(self._layout.row), WIDTH)
+        plays = np.zeros((len(marks), *self._parts[0].tally.total.shape), np.int64)
+        log = Log(first, mark, plays, np.zeros(by_lane, np.int16), np.zeros(by_lane))
+        if CompiledBatch._kernel is None:
+            CompiledBatch._kernel = compile_function(play, (self._parts[0], log, 0, 0))
+        if len(self._parts) == 1:
+            self._play_halves(self._parts[0], log, 2 * first, 2 * until + 2)
+        else:
+            self._play_in_step(log, first, until)
+        runs, groups, arms = self.group_plays.shape
+        group_plays = plays.reshape(len(marks), arms, runs, groups).transpose(0, 2, 3, 1)
+        if not history:
+            return Played(group_plays)
+        actions, rewards = (
+            self._layout.to_agents(lanes.swapaxes(0, 1)).transpose(2, 0, 1)
+            for lanes in (log.actions, log.rewards)
+        )
+        return Played(group_plays, actions, rewards)
+
+    def _play_halves(self, part: Part, log: Log, first_half: int, stop_half: int) -> None:
         try:
-            _kernel[0](part, log, first_half, stop_half)
+            CompiledBatch._kernel(part, log, first_half, stop_half)
         except Exception as error:
             raise self._explained(part, error) from None
 
@@ -92,10 +84,10 @@ class CompiledBatch:
 
         def play_part(part: Part) -> None:
             try:
-                self._play(part, log, 2 * first, 2 * first + 1)
+                self._play_halves(part, log, 2 * first, 2 * first + 1)
                 for t in range(first, until + 1):
                     meeting.wait()
-                    self._play(part, log, 2 * t + 1, min(2 * t + 3, 2 * until + 2))
+                    self._play_halves(part, log, 2 * t + 1, min(2 * t + 3, 2 * until + 2))
             except threading.BrokenBarrierError:
                 pass  # another thread failed, and reports why
             except BaseException:
@@ -109,11 +101,11 @@ class CompiledBatch:
                 other.result()
 
     def _explained(self, part: Part, error: Exception) -> InputError:
-        round_, slot, lane = part.desk.status.tolist()
-        culprit = _components(self._setting)[slot]
+        round_, row, lane = part.desk.status.tolist()
+        culprit = self.setting.hooked[row]
         if not isinstance(error, FloatingPointError):
             return hook_failed(culprit, round_, error)
         if hasattr(culprit, "choose"):
-            arms = self._setting.bandit.all_arms
+            arms = self.setting.bandit.all_arms
             return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))
         return hook_failed(culprit, round_, RETURNED_NAN)

@@ -1,11 +1,12 @@
 """Lays some runs of a setting out as the engine's arrays."""
 
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from socialbandits.compiler import compile_function
+from socialbandits.core.compiler import compile_function
+from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
 from socialbandits.engine.observing import index_followers
 from socialbandits.engine.state import (
     NEVER,
@@ -22,8 +23,8 @@ from socialbandits.engine.state import (
     new_desk,
     new_minds,
 )
-from socialbandits.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
-from socialbandits.setting import Runs, Setting
+from socialbandits.world.setting import Runs, Setting
+from socialbandits.world.weights import Ticks, ticks_of
 
 _SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtracting from a total
 _NONE = np.empty(0, np.int32)
@@ -38,7 +39,7 @@ class Layout:
         group = runs.membership.ravel()
         sizes = np.bincount(group, minlength=len(setting.policies))
         tiles = -(-sizes // WIDTH)
-        self.slot = np.repeat(np.arange(len(sizes)), tiles)
+        self.row = np.repeat(np.arange(len(sizes)), tiles)
         padding = np.cumsum(tiles * WIDTH - sizes) - (tiles * WIDTH - sizes)
         self.lane_of = np.empty(len(group), np.uint32)
         order = np.argsort(group, kind="stable")
@@ -46,7 +47,7 @@ class Layout:
 
     def to_lanes(self, values: Any, dtype: type) -> np.ndarray:
         """[run, agent] as [tile, lane]."""
-        lanes = aligned((len(self.slot), WIDTH), dtype)
+        lanes = aligned((len(self.row), WIDTH), dtype)
         lanes.reshape(-1)[self.lane_of] = np.broadcast_to(values, self.shape).ravel()
         return lanes
 
@@ -62,15 +63,16 @@ class Layout:
         setting, (runs, agents) = self.setting, self.shape
         arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
         watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
-        complete = self.runs.graphs[0].complete and not setting.rewiring
+        complete = self.runs.complete and not setting.rewiring
         by_totals = bool(complete and watching and (agents > _SMALL_CLIQUE or pooled))
         watcher, watched, weight = _NONE, _NONE, _NONE
         if watching and not by_totals:
-            (watcher, watched), weight = self.runs.union.arcs(), self._weights()
+            watcher, watched = self.runs.union.arcs()
+            weight = self._ticks.of_arcs if self._ticks else _NONE
         attention = self._attention(watcher, watched)
         minds = self._minds(pooled)
         seats, shown = self._seats(minds), self._shown(pooled)
-        cells, cliques = runs * len(setting.policies), runs * by_totals
+        cells, cliques = runs * len(setting.policies), runs if by_totals else 0
         return [
             Part(
                 *(number, count, minds, seats, hooks, shown, attention),
@@ -87,21 +89,29 @@ class Layout:
             for number in range(count)
         ]
 
-    def _weights(self) -> np.ndarray:
-        if self.runs.graphs[0].weight is None:
-            return _NONE
-        weights: list[Any] = [graph.arc_weights() for graph in self.runs.graphs]
-        return np.concatenate(weights)
+    @cached_property
+    def _ticks(self) -> Ticks | None:
+        """For the arcs of all the runs together. Each run's graph has scales of its own."""
+        graphs = self.runs.graphs
+        if graphs[0].weight is None:
+            return None
+        by_ratios = np.array([policy.goes_by_ratios() for policy in self.setting.policies])
+        by_run = list(map(ticks_of, graphs, by_ratios[self.runs.membership]))
+        # The union lists every edge one way, and then, if it is undirected, every edge back.
+        ways = 1 if graphs[0].directed else 2
+        of_arcs = np.hstack([each.of_arcs.reshape(ways, -1) for each in by_run]).ravel()
+        return Ticks(of_arcs, np.array([each.scale for each in by_run]))
 
     def _minds(self, pooled: bool) -> Minds:
         setting, (runs, _) = self.setting, self.shape
         arms = setting.bandit.all_arms
         memory = max(policy.memory_size(arms) for policy in setting.policies)
-        minds = new_minds(len(self.slot), arms, runs, memory, pooled)
+        minds = new_minds(len(self.row), arms, runs, memory, pooled)
         degree = neighbours = self.runs.degrees()
-        if self.runs.graphs[0].weight is not None:
-            totals = np.bincount(self.runs.union.arcs()[0], self._weights(), neighbours.size)
+        if self._ticks:
+            totals = np.bincount(self.runs.union.arcs()[0], self._ticks.of_arcs, neighbours.size)
             degree = totals.reshape(self.shape)
+            minds.scale.reshape(-1)[self.lane_of] = self._ticks.scale.ravel()
         minds.arms[:] = setting.bandit.first_arms
         return minds._replace(
             run=self.to_lanes(np.arange(runs)[:, None], np.uint32),
@@ -121,10 +131,10 @@ class Layout:
         run_end = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
         return Seats(
             width=width,
-            slot=self.slot,
-            settled=np.zeros(len(self.slot), bool),
+            row=self.row,
+            settled=np.zeros(len(self.row), bool),
             opened=self.to_lanes(opened[membership], np.int32),
-            told=self.to_lanes(np.where(self.runs.knowers, launch, NEVER), np.int32),
+            is_told=self.to_lanes(self.runs.knowers, bool),
             tie_key=self.to_lanes(self.keys(TIES), np.int64),
             cell=self.to_lanes(cell, np.uint32),
             run_end=np.ascontiguousarray(np.minimum(run_end, width[:, None]), np.uint8),
@@ -132,10 +142,10 @@ class Layout:
         )
 
     def _shown(self, pooled: bool) -> Shown:
-        tiles = len(self.slot)
+        tiles = len(self.row)
         shown = Shown(
             action=aligned((2, tiles, WIDTH), np.int16),
-            reward=aligned((2 * pooled, tiles, WIDTH), float),
+            reward=aligned((2 if pooled else 0, tiles, WIDTH), float),
             movers=aligned((2, tiles, WIDTH), np.uint8),
             left=aligned((2, tiles, WIDTH), np.int16),
             moves=np.zeros((2, tiles), np.int64),
@@ -159,7 +169,7 @@ class Layout:
             agents=agents,
             first=rewiring.first_round(self.setting.bandit.first_arms),
             every=rewiring.every,
-            friends_of_friends=rewiring.candidates == "friends-of-friends",
+            among_friends=rewiring.among_friends,
         )
 
     def _followers(
@@ -167,7 +177,7 @@ class Layout:
     ) -> Followers:
         # Room for all arcs costs nothing: pages that are never written are never mapped.
         followers = Followers(
-            np.zeros(len(self.slot) * WIDTH + 1, np.uint32),
+            np.zeros(len(self.row) * WIDTH + 1, np.uint32),
             np.empty(len(watcher), np.uint32),
             np.empty(len(weight), np.int32),
         )

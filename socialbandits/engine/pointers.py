@@ -1,9 +1,12 @@
-"""Calls a hook's machine code by address, so the engine is compiled once for all policies."""
+"""What numba does not offer: calling a hook by address, and handing it read-only arrays.
+
+Calling by address lets the engine be compiled once for all policies.
+"""
 
 from typing import Any
 
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, imputils
 from numba.extending import intrinsic
 
 
@@ -12,8 +15,18 @@ def address_of(compiled: Any) -> int:
 
 
 @intrinsic
-def call_hook(_: Any, address: Any, minds: Any, desk: Any, hooks: Any, where: Any) -> Any:
-    """`where` is (slot, tile, start, stop, arms, t). An exception in the hook passes through."""
+def read_only(_: Any, array: Any) -> Any:
+    """The same array, under a type that no write compiles for."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return imputils.impl_ret_borrowed(context, builder, signature.return_type, values[0])
+
+    return array.copy(readonly=True)(array), generate
+
+
+@intrinsic
+def call_pass(_: Any, address: Any, minds: Any, desk: Any, hooks: Any, where: Any) -> Any:
+    """`where` is (row, tile, start, stop, arms, t). An exception in the hook passes through."""
     argument_types = (minds, desk, hooks, types.UniTuple(types.int64, 6))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

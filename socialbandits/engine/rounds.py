@@ -10,6 +10,7 @@ from socialbandits.engine.observing import (
 )
 from socialbandits.engine.state import Log, Part
 from socialbandits.engine.swapping import rewire
+from socialbandits.world.attention import swaps_follow
 
 
 def play(part: Part, log: Log, first_half: int, stop_half: int) -> None:
@@ -21,13 +22,18 @@ def play(part: Part, log: Log, first_half: int, stop_half: int) -> None:
             all_observe(part, log, half // 2)
 
 
+def catch_up_tile(part: Part, tile: int, t: int) -> None:
+    """Bring what a tile has watched up to the end of round t − 1."""
+    if len(part.tally.clique_now):
+        catch_up_in_clique(part.minds, part.seats, part.shown, part.tally, tile, t)
+    elif len(part.followers.lane):
+        catch_up(part.minds, tile, part.seats.width[tile])
+
+
 def all_act(part: Part, log: Log, t: int) -> None:
     minds, seats, desk = part.minds, part.seats, part.desk
     for tile in range(part.number, len(seats.width), part.parts):
-        if len(part.tally.clique_now):
-            catch_up_in_clique(minds, seats, part.shown, part.tally, tile, t)
-        elif len(part.followers.lane):
-            catch_up(minds, tile, seats.width[tile])
+        catch_up_tile(part, tile, t)
         act(minds, seats, part.shown, desk, part.hooks, tile, t)
         for lane in range(seats.width[tile] if len(log.actions) else 0):
             log.actions[t - log.first, tile, lane] = desk.action[lane]
@@ -41,7 +47,7 @@ def all_observe(part: Part, log: Log, t: int) -> None:
         spread_rewards(part.minds, part.seats, part.shown, part.followers, tally, t)
     add_to(tally.total, tally.now)
     add_to(tally.clique_total, tally.clique_now)
-    if t >= attention.first and t % attention.every == 0:
+    if swaps_follow(t, attention.first, attention.every):
         rewire(part, t)
-    if part.number == 0 and log.row[t - log.first] >= 0:
-        add_to(log.plays[log.row[t - log.first]], tally.total)
+    if part.number == 0 and log.mark[t - log.first] >= 0:
+        add_to(log.plays[log.mark[t - log.first]], tally.total)

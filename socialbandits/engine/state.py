@@ -4,42 +4,34 @@ Agents lie in tiles of `WIDTH` lanes that share one policy. A tile's arrays are 
 fit the first-level cache, so a loop over its lanes becomes vector instructions.
 """
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from socialbandits.world.inputs import INPUTS, KEPT
+
 WIDTH = 128
 NEVER = 2**31 - 1
-SCORE, LEARN = 0, 1  # a policy's two compiled passes; a bandit and a rule have only the first
+MAIN, LEARN = 0, 1  # a component's passes: all of its hooks but `learn`, and then that one
 
-
-class Minds(NamedTuple):
-    """What hooks may ask for, under the same names as in `Mind`."""
-
-    plays: np.ndarray  # [tile, arm, lane]
-    wins: np.ndarray
-    mean: np.ndarray
-    watched: np.ndarray
-    watched_last: np.ndarray
-    watched_wins: np.ndarray  # empty unless some policy sees rewards
-    memory: np.ndarray  # [tile, lane, slot]
-    true_mean: np.ndarray  # [run, arm]
-    run: np.ndarray  # [tile, lane]
-    arms: np.ndarray
-    degree: np.ndarray
-    neighbours: np.ndarray
-    policy_key: np.ndarray
-    reward_key: np.ndarray
+# Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted
+# ones are in ticks. `new_minds` shows the other arrays.
+_OTHERS = ["memory", "true_mean", "run", "scale", "policy_key", "reward_key"]
+if TYPE_CHECKING:
+    Minds = Any
+else:
+    Minds = namedtuple("Minds", [*(row.name for row in KEPT), *_OTHERS])
 
 
 class Seats(NamedTuple):
     """What only the engine knows of tiles and lanes."""
 
     width: np.ndarray  # [tile]: lanes in use
-    slot: np.ndarray  # [tile]: its policy's row in `Hooks`
+    row: np.ndarray  # [tile]: its policy's row in `Hooks`
     settled: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
     opened: np.ndarray  # [tile, lane]: arms tried in the opening
-    told: np.ndarray  # the round in which it is told of the new arm
+    is_told: np.ndarray  # of the new arm, at its launch
     tie_key: np.ndarray
     cell: np.ndarray  # its run and group, as a column of `Tally`
     run_end: np.ndarray  # the first later lane that is in another run
@@ -57,14 +49,15 @@ class Desk(NamedTuple):
     reward: np.ndarray
     pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
     worth: np.ndarray  # [pair]
-    status: np.ndarray  # (round, slot, lane) at work, to name in an error
+    spare: np.ndarray  # [argument, arm]: sequences that are worked out for one call
+    status: np.ndarray  # (round, row, lane) at work, to name in an error
 
 
 class Hooks(NamedTuple):
     """Each policy, the bandit and the rule as machine code and parameters, a row for each."""
 
-    address: np.ndarray  # [slot, pass]
-    reals: np.ndarray  # [slot, parameter]
+    address: np.ndarray  # [row, pass]
+    reals: np.ndarray  # [row, parameter]
     integers: np.ndarray
     bandit: int
     rule: int
@@ -85,7 +78,7 @@ class Followers(NamedTuple):
 
     start: np.ndarray
     lane: np.ndarray
-    weight: np.ndarray  # empty if every weight is 1
+    weight: np.ndarray  # in ticks; empty if the graph has no weights
 
 
 class Tally(NamedTuple):
@@ -110,15 +103,15 @@ class Attention(NamedTuple):
     agents: int
     first: int  # the first round that swaps follow
     every: int
-    friends_of_friends: bool
+    among_friends: bool
 
 
 class Log(NamedTuple):
     """What to write down over one stretch of rounds."""
 
     first: int
-    row: np.ndarray  # [round − first]: its row of `plays`, or −1
-    plays: np.ndarray  # [row, arm, cell]
+    mark: np.ndarray  # [round − first]: its place among the marks, or −1
+    plays: np.ndarray  # [mark, arm, cell]
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
 
@@ -139,22 +132,20 @@ class Part(NamedTuple):
 
 
 def new_minds(tiles: int, arms: int, runs: int, memory: int, pooled: bool) -> Minds:
-    by_arm, by_lane = (tiles, arms, WIDTH), (tiles, WIDTH)
+    """Unless rewards are `pooled`, the arrays that would reveal them are empty."""
+    kept = {}
+    for row in KEPT:
+        length = 0 if row.reveals == "rewards" and not pooled else tiles
+        shape = (length, arms, WIDTH) if row.per_arm else (length, WIDTH)
+        kept[row.name] = aligned(shape, np.dtype(row.kept).type)
     return Minds(
-        plays=aligned(by_arm, np.int32),
-        wins=aligned(by_arm, float),
-        mean=aligned(by_arm, float),
-        watched=aligned(by_arm, float),
-        watched_last=aligned(by_arm, np.int32),
-        watched_wins=aligned((tiles * pooled, arms, WIDTH), float),
-        memory=np.zeros((*by_lane, memory)),
+        **kept,
+        memory=np.zeros((tiles, WIDTH, memory)),
         true_mean=np.zeros((runs, arms)),
-        run=aligned(by_lane, np.uint32),
-        arms=aligned(by_lane, np.int32),
-        degree=aligned(by_lane, float),
-        neighbours=aligned(by_lane, np.int32),
-        policy_key=aligned(by_lane, np.int64),
-        reward_key=aligned(by_lane, np.int64),
+        run=aligned((tiles, WIDTH), np.uint32),
+        scale=np.ones((tiles, WIDTH)),
+        policy_key=aligned((tiles, WIDTH), np.int64),
+        reward_key=aligned((tiles, WIDTH), np.int64),
     )
 
 
@@ -168,6 +159,7 @@ def new_desk(arms: int, pairs: int) -> Desk:
         reward=aligned((WIDTH,), float),
         pairs=np.zeros((pairs, 4), np.int64),
         worth=np.zeros(pairs),
+        spare=np.zeros((len(INPUTS), arms)),
         status=aligned((3,), np.int64),
     )
 

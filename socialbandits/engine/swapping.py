@@ -2,22 +2,17 @@
 
 import numpy as np
 
-from socialbandits.engine.acting import run_hook
+from socialbandits.core.randomness import fold
+from socialbandits.engine.acting import run_pass
 from socialbandits.engine.observing import index_followers
-from socialbandits.engine.state import SCORE, WIDTH, Attention, Desk, Minds, Part, Shown
-from socialbandits.randomness import below, fold
-from socialbandits.rewiring import (
-    CANDIDATE_DRAW,
-    CANDIDATE_WORTH_DRAW,
-    SECOND_STEP_DRAW,
-    neighbour_to_drop,
-)
+from socialbandits.engine.state import MAIN, WIDTH, Attention, Desk, Minds, Part, Shown
+from socialbandits.world.attention import NOBODY, candidate_for, neighbour_to_drop, worth_key
 
 
 def rewire(part: Part, t: int) -> None:
     attention, desk, zero = part.attention, part.desk, np.int64(0)
     pairs = list_pairs(attention, desk, t)
-    run_hook(part.minds, desk, part.hooks, SCORE, (part.hooks.rule, zero, zero, pairs, zero, t))
+    run_pass(part.minds, desk, part.hooks, MAIN, (part.hooks.rule, zero, zero, pairs, zero, t))
     for pair in range(pairs):
         if desk.worth[pair] != desk.worth[pair]:
             raise FloatingPointError
@@ -28,40 +23,28 @@ def rewire(part: Part, t: int) -> None:
     )
 
 
-def random_neighbour(attention: Attention, agent: int, key: int) -> int:
-    first, degree = attention.start[agent], attention.start[agent + 1] - attention.start[agent]
-    return attention.watched[first + below(key, degree)] if degree else -1
-
-
-def propose(attention: Attention, agent: int, key: int) -> int:
-    """The agent's candidate, or −1 if there is none to consider."""
-    friend = random_neighbour(attention, agent, fold(key, CANDIDATE_DRAW))
-    if friend < 0:
-        return -1
-    if attention.friends_of_friends:
-        candidate = random_neighbour(attention, friend, fold(key, SECOND_STEP_DRAW))
-    else:
-        first_of_run = agent - agent % attention.agents
-        candidate = first_of_run + below(fold(key, CANDIDATE_DRAW), attention.agents)
-    for arc in range(attention.start[agent], attention.start[agent + 1]):
-        if attention.watched[arc] == candidate:
-            return -1
-    return -1 if candidate == agent else candidate
-
-
 def list_pairs(attention: Attention, desk: Desk, t: int) -> int:
     """For each agent with a candidate: its neighbours in order, and then the candidate."""
     pairs = 0
     for agent in range(len(attention.candidate)):
         key = fold(attention.key[agent], t)
-        candidate = attention.candidate[agent] = propose(attention, agent, key)
+        candidate = attention.candidate[agent] = candidate_for(
+            attention.start,
+            attention.watched,
+            agent,
+            attention.agents,
+            attention.among_friends,
+            key,
+        )
+        if candidate == NOBODY:
+            continue
         first, degree = attention.start[agent], attention.start[agent + 1] - attention.start[agent]
-        for place in range(degree + 1 if candidate >= 0 else 0):
+        for place in range(degree + 1):
             other = candidate if place == degree else attention.watched[first + place]
             desk.pairs[pairs, 0] = attention.lane_of[agent]
             desk.pairs[pairs, 1] = attention.lane_of[other]
             desk.pairs[pairs, 2] = place == degree
-            desk.pairs[pairs, 3] = fold(key, CANDIDATE_WORTH_DRAW if place == degree else place)
+            desk.pairs[pairs, 3] = worth_key(key, place, degree)
             pairs += 1
     return pairs
 
@@ -70,7 +53,7 @@ def swap_all(attention: Attention, minds: Minds, shown: Shown, desk: Desk, t: in
     pair, lane_of = 0, attention.lane_of
     for agent in range(len(attention.candidate)):
         candidate = attention.candidate[agent]
-        if candidate < 0:
+        if candidate == NOBODY:
             continue
         first, degree = attention.start[agent], attention.start[agent + 1] - attention.start[agent]
         key = fold(attention.key[agent], t)

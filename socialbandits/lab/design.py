@@ -8,15 +8,15 @@ from typing import Annotated, Any
 
 from annotated_types import Le
 
-from socialbandits.bandits import Bernoulli
-from socialbandits.components import Component, Count, Probability
+from socialbandits.core.components import Component, Count, Probability
 from socialbandits.errors import require, unknown
-from socialbandits.experiment.chunk import play_chunk
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 from socialbandits.policies.ucb import UCB, TargetUCB
+from socialbandits.running.chunk import play_chunk
 from socialbandits.scenario.study import Condition, Size
-from socialbandits.setting import Setting
+from socialbandits.world.arms import Bernoulli
+from socialbandits.world.setting import Setting
 
 MOST_SEATS, MOST_ARMS = 50, 9
 _YARDSTICK_RUNS = 500

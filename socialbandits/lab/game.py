@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from socialbandits.bandits import Bernoulli, gaps_of, regret_of
+from socialbandits.core.randomness import REWARDS, agent_key, fold, run_key
 from socialbandits.policies import Policy
-from socialbandits.policies.mind import Mind
-from socialbandits.randomness import REWARDS, agent_key, fold, run_key
+from socialbandits.world.arms import Bernoulli
+from socialbandits.world.mind import Mind
+from socialbandits.world.regret import gaps_of, regret_of
 
 PERSON = "person"
 
@@ -129,8 +130,7 @@ class Game:
 
     def _mind(self, seat: int, kind: str) -> Mind:
         mind = Mind(Policy.of_kind(kind)(), len(self.setup["means"]), self._key, seat)
-        mind.neighbours = len(self.seats[seat]["watches"])
-        mind.degree = float(mind.neighbours)
+        mind.watch(len(self.seats[seat]["watches"]))
         return mind
 
     def _play(self, seat: int, arm: int, played_by: str, response_ms: int | None) -> Move:

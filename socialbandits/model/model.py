@@ -1,27 +1,46 @@
 """The Mesa model."""
 
-from collections.abc import Sequence
-from operator import itemgetter
-from statistics import fmean
+from collections.abc import Callable, Sequence
+from functools import cached_property, wraps
 from typing import Any
 
 import mesa
 import networkx as nx
 import numpy as np
 
-from socialbandits.bandits import Bandit, gaps_of
-from socialbandits.errors import InputError
-from socialbandits.groups import Group, as_groups
-from socialbandits.hooks import inputs_of, returned_bad_arm
+from socialbandits.core.graph import Graph
+from socialbandits.core.randomness import fold
+from socialbandits.errors import InputError, notify, require
 from socialbandits.model.agent import BanditAgent
+from socialbandits.model.collecting import new_collector, rows_in
+from socialbandits.model.conventions import OMITTED, align_for_batch_run, chosen_seed
+from socialbandits.model.space import Mirror
+from socialbandits.model.swapping import rewire
 from socialbandits.networks import as_network
-from socialbandits.policies.contract import Policy
-from socialbandits.policies.mind import Mind
-from socialbandits.randomness import REWARDS, agent_key, fold
-from socialbandits.rewiring import Rewiring
-from socialbandits.setting import Setting, checked_seed
+from socialbandits.world.arms import Bandit, hears_of_new_arm
+from socialbandits.world.attention import Rewiring, swaps_follow
+from socialbandits.world.groups import Group, as_groups
+from socialbandits.world.hooks import returned_bad_arm
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.policy import Policy
+from socialbandits.world.regret import gaps_of
+from socialbandits.world.setting import Setting, checked_seed
+from socialbandits.world.weights import ticks_of
 
-_WHOLE = (int, np.integer)
+
+def _closing_its_round(step: Callable) -> Callable:
+    """A subclass's own `step` need only have the agents choose, learn and observe."""
+
+    @wraps(step)
+    def step_and_close(self: "SocialBanditModel", *args: Any, **kwargs: Any) -> Any:
+        rows = rows_in(self.datacollector)
+        result = step(self, *args, **kwargs)
+        if self._is_open:
+            self._close_round(collect=rows_in(self.datacollector) == rows)
+        return result
+
+    step_and_close.is_wrapped = True  # type: ignore[attr-defined]
+    return step_and_close
 
 
 class SocialBanditModel(mesa.Model):
@@ -36,19 +55,27 @@ class SocialBanditModel(mesa.Model):
         groups: Agents with policies of their own.
         rewiring: How agents change whom they watch.
         weight: The edge attribute to weigh neighbours by.
-        seed: The seed of the study.
+        seed: The seed of the study. None draws a fresh one.
         run: Which of its runs this is, from 0.
         agent_class: A subclass of `BanditAgent`.
+        rng: Mesa's name for `seed`. It may also be a NumPy generator.
 
     Attributes:
-        round: The number of rounds played.
-        means: The arms' true means now.
-        datacollector: After each round: the mean `regret` and `best_arm_share`, and each
-            agent's `label`, `action`, `reward` and `regret`.
+        round: The number of rounds played, counting one that is under way.
+        seed: The seed in use, which is worth keeping if it was drawn afresh.
+        means: The arms' true means now. Assign others to change rewards and regret.
+        datacollector: After each round: the mean `regret` (also as `mean_regret`) and
+            `best_arm_share`, and each agent's `label`, `action`, `reward` and `regret`.
         collecting: Set it to False to skip that collection.
     """
 
     agent_class: type[BanditAgent] = BanditAgent
+    _is_built = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if not hasattr(cls.step, "is_wrapped"):
+            cls.step = _closing_its_round(cls.step)  # type: ignore[method-assign]
 
     def __init__(
         self,
@@ -59,34 +86,33 @@ class SocialBanditModel(mesa.Model):
         groups: Sequence[Group] = (),
         rewiring: Rewiring | None = None,
         weight: str | bool | None = None,
-        seed: int = 0,
+        seed: int | None = OMITTED,
         run: int = 0,
         agent_class: type[BanditAgent] | None = None,
+        rng: Any = OMITTED,
     ) -> None:
         setting = Setting(as_network(network, weight), bandit, policy, as_groups(groups), rewiring)
         setting.check_rounds(None)
-        drawn = setting.draw(checked_seed(seed), [checked_seed(run, "run")])
+        self.seed = chosen_seed(seed, rng)
+        drawn = setting.draw(self.seed, [checked_seed(run, "run")])
         self._run_key = int(drawn.keys[0])
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
         self.round, self.collecting = 0, True
-        self._start, self._knowers = drawn.graphs[0], drawn.knowers[0].tolist()
-        self._turning_points = set(bandit.turning_points)
-        self._pay = bandit.pay  # type: ignore[attr-defined]
-        self._pay_inputs = itemgetter(*inputs_of(type(bandit), "pay"))
-        self._reward_keys = agent_key(self._run_key, REWARDS, np.arange(setting.agents)).tolist()
-        names, policies = setting.group_names, setting.policies
-        seats = zip(self._start.labels.tolist(), drawn.membership[0].tolist(), strict=True)
-        self._by_number = [
+        self._is_open, self._rounds_closed = False, 0
+        self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
+        self._notices: list[str] = []
+        self._is_quiet = self._arcs_moved = False
+        self._seats: list[BanditAgent] = []
+        self.means: Sequence[float] = self._scheduled_means()
+        self._take_up_means()
+        names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
+        seats = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
+        for number, (label, group) in enumerate(seats):
             (agent_class or self.agent_class)(self, number, label, names[group], policies[group])
-            for number, (label, group) in enumerate(seats)
-        ]
-        self._connect()
-        self._set_means(1)
-        self.datacollector = mesa.DataCollector(
-            model_reporters={"regret": _mean_regret, "best_arm_share": _best_arm_share},
-            agent_reporters={name: name for name in ("label", "action", "reward", "regret")},
-        )
+        self._connect(graph)
+        self.datacollector = new_collector()
+        self._is_built = True
 
     def step(self) -> None:
         """Play one round."""
@@ -94,74 +120,201 @@ class SocialBanditModel(mesa.Model):
         self.agents.do("choose")
         self.agents.do("learn")
         self.agents.do("observe")
-        self._rewire()
-        if self.collecting:
-            self.datacollector.collect(self)
+        self._close_round()
 
     def pull(self, agent: BanditAgent) -> float:
         """The reward for the agent's action in this round. It adds to the agent's regret."""
-        arm = agent.action
-        if not (isinstance(arm, _WHOLE) and 0 <= arm < len(self._gaps)):
-            problem = returned_bad_arm(arm, len(self._gaps))
-            raise InputError(
-                f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}'
+        self._open_round()
+        self._follow_means()
+        arm, account = self._checked_action(agent), agent._account
+        if account.entered != self.round:
+            account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
+            agent.regret += account.loss
+        elif account.arm != arm:
+            raise self._fault(
+                agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
             )
-        agent.regret += self._gaps[arm]
-        key = fold(self._reward_keys[agent.number], self.round)
-        return self._pay(*self._pay_inputs({"true_mean": self.means[arm], "arm": arm, "key": key}))
+        return self.bandit.reward(
+            agent.mind, arm, self._means, fold(account.reward_key, self.round)
+        )
 
     @property
     def graph(self) -> nx.DiGraph:
         """A copy of who watches whom now: an edge u → v means that u watches v."""
         graph = nx.DiGraph()
-        graph.add_nodes_from((agent.label, {"agent": agent}) for agent in self._by_number)
-        for agent in self._by_number:
+        graph.add_nodes_from((agent.label, {"agent": agent}) for agent in self._present())
+        for agent in self._present():
             graph.add_edges_from((agent.label, other.label) for other in agent.neighbours)
         return graph
 
-    def _force(self, number: int, policy: Policy) -> None:
-        """Before round 1, give one agent another policy and change nothing else."""
-        agent = self._by_number[number]
-        agent.policy, agent.mind = policy, Mind(policy, self.bandit.all_arms, self._run_key, number)
-        agent.mind.arms = self.bandit.first_arms
-        self._connect()
-        self._set_means(1)
+    @cached_property
+    def grid(self) -> Mirror:
+        """Who watches whom, as a Mesa `Network` for Mesa's own drawing. It is read-only."""
+        if "space" in vars(self):
+            raise AttributeError("this model has a space of its own, which Mesa should draw")
+        return Mirror(self._seats, self.random)
 
-    def _connect(self) -> None:
-        (watcher, watched), weights = self._start.arcs(), self._start.arc_weights()
-        order = np.lexsort((watched, watcher))
-        rows = np.split(order, np.cumsum(self._start.degrees())[:-1])
-        for agent, arcs in zip(self._by_number, rows, strict=True):
-            others = [self._by_number[other] for other in watched[arcs]]
-            agent.watch(others, None if weights is None else weights[arcs].tolist())
+    def __setattr__(self, name: str, value: Any) -> None:
+        """What is assigned to a public attribute takes effect, or is refused."""
+        if self._is_built and name == "round" and value != self.round:
+            require(
+                value == self.round + 1 and not self._is_open,
+                "model.round goes up by one in each step, and cannot be set",
+            )
+            self._open_round()
+            return
+        if self._is_built:
+            self._check_assignment(name, value)
+        super().__setattr__(name, value)
+        if self._is_built and name == "bandit":
+            self.means = self._scheduled_means()
+        elif self._is_built and name == "means":
+            self._take_up_means()
 
-    def _set_means(self, round_: int) -> None:
-        means = self.bandit.means_at(round_, np.array([self._run_key]))[0]
-        self.means: tuple[float, ...] = tuple(means.tolist())
-        self._gaps = gaps_of(means).tolist()
-        for agent in self._by_number:
-            if "true means" in agent.policy.sees():
-                agent.mind.true_mean = self.means
+    def _check_assignment(self, name: str, value: Any) -> None:
+        if name == "means":
+            self.bandit.checked_means(value, self.round)
+        elif name == "rewiring":
+            require(isinstance(value, Rewiring | None), "rewiring should be a Rewiring")
+        elif name == "bandit":
+            require(
+                isinstance(value, Bandit)
+                and (value.first_arms, value.new_arm)
+                == (self.bandit.first_arms, self.bandit.new_arm),
+                "another bandit must have as many arms, and the same new arm, as the first",
+            )
+
+    # A round
 
     def _open_round(self) -> None:
-        self.round += 1
-        if self.round in self._turning_points:
-            self._set_means(self.round)
-        if self.bandit.new_arm and self.round >= self.bandit.new_arm.round:
-            for agent, told in zip(self._by_number, self._knowers, strict=True):
-                if told or agent.mind.watched[-1] > 0:
+        if self._is_open:
+            return
+        self._follow_means()
+        self._is_open = True
+        t = self.round + 1
+        super().__setattr__("round", t)
+        if t == 1:
+            align_for_batch_run(self.datacollector)
+        if t in self.bandit.turning_points:
+            means = np.array(self._means)
+            self.bandit.move_means(means, t, t)
+            self.means = tuple(means.tolist())
+        if new_arm := self.bandit.new_arm:
+            for agent in self._present():
+                is_told, watched = agent.number in self._told, agent.mind.watched[-1]
+                if hears_of_new_arm(t, new_arm.round, is_told, watched):
                     agent.mind.arms = self.bandit.all_arms
 
-    def _rewire(self) -> None:
-        rewiring = self.rewiring
-        if rewiring and self.round % rewiring.every == 0 and self.round >= self.bandit.first_arms:
-            self.agents.do("_find_candidate", rewiring.candidates == "friends-of-friends")
-            self.agents.do("_consider_swap", rewiring.rule)
+    def _before_choice(self, agent: BanditAgent) -> None:
+        self._open_round()
+        if agent._account.entered == self.round:
+            raise self._fault(agent, "chose again after its play; let each step be one round,")
+        if agent.mind.policy is not agent._fitted:
+            agent._fit_to_policy()
 
+    def _close_round(self, collect: bool = True) -> None:
+        self._follow_means()
+        for agent in self._seats:
+            if agent._account.entered != self.round:
+                self._enter_without_pull(agent)
+            agent._account.count(agent.reward)
+            agent._end_round()
+        self._is_open, self._rounds_closed = False, self.round
+        if rewiring := self.rewiring:
+            first = rewiring.first_round(self.bandit.first_arms)
+            if swaps_follow(self.round, first, rewiring.every):
+                rewire(self._seats, rewiring, self._run_key, self.round)
+        if collect and self.collecting:
+            self.datacollector.collect(self)
 
-def _mean_regret(model: SocialBanditModel) -> float:
-    return fmean([agent.regret for agent in model._by_number])
+    def _enter_without_pull(self, agent: BanditAgent) -> None:
+        account = agent._account
+        if not account.is_present or agent.action == NO_ARM:
+            account.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
+            return
+        arm = self._checked_action(agent)
+        account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
+        if agent.regret == account.regret:  # or else it has added the loss itself
+            agent.regret += account.loss
+        self._notify(
+            f"some {type(agent).__name__} did not call model.pull in a round, and its action "
+            "still counts as a play; to sit a round out, set action = -1"
+        )
 
+    def _checked_action(self, agent: BanditAgent) -> int:
+        arm, arms = agent.action, len(self._gaps)
+        if not (self._is_seated(agent) and agent._account.is_present):
+            raise self._fault(agent, "is not in this model, but played")
+        if not (isinstance(arm, int | np.integer) and 0 <= arm < arms):
+            raise self._fault(agent, returned_bad_arm(arm, arms))
+        return int(arm)
 
-def _best_arm_share(model: SocialBanditModel) -> float:
-    return fmean([model._gaps[agent.action] == 0 for agent in model._by_number])
+    def _fault(self, agent: BanditAgent, problem: str) -> InputError:
+        return InputError(f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}')
+
+    # The arms
+
+    def _scheduled_means(self) -> tuple[float, ...]:
+        means = self.bandit.means_at(max(1, self.round), np.array([self._run_key]))
+        return tuple(means[0].tolist())
+
+    def _take_up_means(self) -> None:
+        self._means = self.bandit.checked_means(self.means, self.round)
+        self._gaps: list[float] = gaps_of(np.array(self._means)).tolist()
+        for agent in self._seats:
+            if agent._sees_means:
+                agent.mind.true_mean = self._means
+
+    def _follow_means(self) -> None:
+        """A list or array that was assigned to `means` may since have been changed in place."""
+        if tuple(self.means) != self._means:
+            self._take_up_means()
+
+    # The agents
+
+    def _seat(self, agent: BanditAgent, number: int) -> None:
+        require(
+            number == len(self._seats) and not self._is_built,
+            "a model's agents are the nodes of its network, and none can be added; give a "
+            "latecomer a node, and let it sit out with action = -1",
+        )
+        self._seats.append(agent)
+
+    def _is_seated(self, agent: Any) -> bool:
+        number = getattr(agent, "number", None)
+        return number in range(len(self._seats)) and self._seats[number] is agent  # type: ignore[index]
+
+    def _present(self) -> list[BanditAgent]:
+        return [agent for agent in self._seats if agent._account.is_present]
+
+    def _connect(self, graph: Graph) -> None:
+        require(
+            not self._arcs_moved,
+            "an agent cannot watch or leave in its __init__, before the others exist; "
+            "do it in the model's __init__",
+        )
+        (watcher, watched), weights = graph.arcs(), graph.arc_weights()
+        by_ratios = np.array([agent.policy.goes_by_ratios() for agent in self._seats])
+        ticks = None if weights is None else ticks_of(graph, by_ratios)
+        arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
+        as_given = True
+        for agent, arcs in zip(self._seats, arcs_by_agent, strict=True):
+            numbers = tuple(watched[arcs].tolist())
+            given = None if weights is None else tuple(weights[arcs].tolist())
+            agent.watch([self._seats[number] for number in numbers], given)
+            if (agent._watching, agent._weights) != (numbers, given or ()):
+                as_given = False  # a subclass's own `watch` chose otherwise
+            elif ticks:
+                agent.mind.weigh(ticks.of_arcs[arcs].tolist(), ticks.scale[agent.number].item())
+        self._arcs_moved = not as_given
+
+    def _arcs_changed(self, agent: BanditAgent) -> None:
+        self._arcs_moved = True
+        if isinstance(grid := vars(self).get("grid"), Mirror):
+            grid.follow(agent)
+
+    def _notify(self, notice: str) -> None:
+        if notice not in self._notices:
+            self._notices.append(notice)
+            if not self._is_quiet:
+                notify(notice)

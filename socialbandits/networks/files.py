@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from socialbandits.core.graph import Graph
 from socialbandits.errors import notify
-from socialbandits.graph import Graph
-from socialbandits.networks.contract import Network
 from socialbandits.readers.graphs import read
 from socialbandits.readers.graphs.found import Reading
+from socialbandits.world.network import Network
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from socialbandits.core.graph import Graph, build_graph, from_networkx, from_sparse
 from socialbandits.errors import InputError, require
-from socialbandits.graph import Graph, build_graph, from_networkx, from_sparse
-from socialbandits.networks.contract import Network
 from socialbandits.networks.regular import Alone
+from socialbandits.world.network import Network
 
 Label = str | int
 
@@ -99,6 +99,9 @@ class Drawn(Network):
             "only the edges may differ between runs",
         )
         return graph
+
+    def content(self) -> Any:
+        return super().content(), self.sample  # the function may have read it from anywhere
 
     def to_table(self) -> dict[str, Any]:
         return {"kind": f"python:{getattr(self.function, '__name__', 'function')}"}

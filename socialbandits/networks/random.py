@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.compiler import compile_function
-from socialbandits.components import Count, Positive, Probability
+from socialbandits.core.compiler import compile_function
+from socialbandits.core.components import Count, Positive, Probability
+from socialbandits.core.graph import Graph
+from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import require
-from socialbandits.graph import Graph
-from socialbandits.networks.contract import Network
-from socialbandits.randomness import below, fold, uniform
+from socialbandits.world.network import Network
 
 
 @cache

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialbandits.components import Count
+from socialbandits.core.components import Count
+from socialbandits.core.graph import Graph
 from socialbandits.errors import require
-from socialbandits.graph import Graph
-from socialbandits.networks.contract import Network
+from socialbandits.world.network import Network
 
 
 @dataclass(frozen=True)

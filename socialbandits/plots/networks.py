@@ -5,6 +5,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PathCollection
@@ -12,8 +13,8 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from socialbandits.analysis.records import Records
 from socialbandits.plots import style
-from socialbandits.storage.records import Records
 
 _MOST_LABELLED = 40
 
@@ -62,8 +63,10 @@ def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
 
 
 def _arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
-    arcs = records.rows("example_arcs", point)
-    arcs = arcs[arcs["round"] == arcs["round"][arcs["round"] <= round_].max()]
+    """At the start, a snapshot or the end (infinity). Fixed arcs are stored once, at round 0."""
+    arcs, condition = records.rows("example_arcs", point), records.conditions[point]
+    moves = condition.get("arcs_move") or point in records.points_in("emergence")
+    arcs = arcs[arcs["round"] == (min(round_, condition["rounds"]) if moves else 0)]
     return arcs[["watcher", "watched"]].to_numpy(int)
 
 
@@ -113,6 +116,23 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
             draw_network(ax, positions, arcs, True, s=sizes, **colour)
             ax.set_title(style.plain(f"{records.label(point)}\n{stage}"), fontsize=9)
     figure.suptitle("Run 0, with agents sized by followers", fontsize=11)
+    return figure
+
+
+def followers_figure(records: Records, points: list[int]) -> Figure:
+    figure, axes = style.panels(len(points), 4, size=(3.4, 2.9), sharey=True)
+    for ax, point in zip(axes, points, strict=True):
+        arcs, labels = (
+            records.rows("example_arcs", point),
+            records.rows("example_nodes", point)["label"],
+        )
+        counts = pd.crosstab(arcs["round"], arcs["watched"])
+        ax.plot(counts.index, counts.to_numpy(), color="#bbbbbb", linewidth=0.5)
+        for look, agent in enumerate(counts.iloc[-1].nlargest(3).index, 1):
+            label = style.plain(f"agent {labels.iloc[agent]}")
+            ax.plot(counts.index, counts[agent], label=label, **style.line_style(look))
+        style.finish(ax, "Round", "Followers in run 0", records.label(point))
+        style.legend(ax)
     return figure
 
 

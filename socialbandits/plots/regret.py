@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from socialbandits.analysis.intervals import margin
-from socialbandits.groups import ALL, REST
+from socialbandits.analysis.records import Records
 from socialbandits.plots import style
-from socialbandits.storage.records import Records
+from socialbandits.world.groups import ALL, REST
 
+MOST_CURVES = 8  # beyond that a sweep is clearer as its own figure
 BANDS = {"interval": "bands: 95% intervals over runs", "sd": "bands: one standard deviation above"}
 
 

@@ -74,6 +74,12 @@ def draw_band(ax: Axes, x: Any, y: Any, low: Any, high: Any, label: str, style: 
     ax.plot(x, y, label=plain(label), **style)
 
 
+def draw_estimate(ax: Axes, label: str, look: int, rows: Any, name: str) -> None:
+    """The column `name` against the column `round`, with its interval as a band."""
+    value, low, high = (rows[name + end] for end in ("", "_low", "_high"))
+    draw_band(ax, rows["round"], value, low, high, label, line_style(look))
+
+
 def legend(owner: Axes | Figure, ax: Axes | None = None, **options: Any) -> None:
     """Handles are passed by name, since matplotlib hides labels that start with _."""
     source: Any = ax or owner

@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from socialbandits.groups import ALL
+from socialbandits.analysis.records import Records
 from socialbandits.plots import style
-from socialbandits.storage.records import Records
+from socialbandits.world.groups import ALL
 
 _MOST_PANELS = 12
 

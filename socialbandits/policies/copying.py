@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-from socialbandits.components import Positive, Probability
-from socialbandits.policies.contract import Policy
-from socialbandits.randomness import gumbel, uniform
+from socialbandits.core.components import Positive, Probability
+from socialbandits.core.randomness import gumbel, uniform
+from socialbandits.world.hooks import by_ratios
+from socialbandits.world.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class GreedyFollower(Policy):
     kind = "greedy-follower"
     opening = False
 
+    @by_ratios
     def score(self, watched: float) -> float:
         return watched
 
@@ -43,9 +45,11 @@ class Conformist(Policy):
     alpha: Probability = 0.2
     beta: Positive = 6.0
 
+    @by_ratios
     def prepare(self, degree: float, key: int) -> float:
         return 1.0 if degree > 0 and uniform(key) < self.sigma else 0.0
 
+    @by_ratios
     def score(
         self,
         prepared: float,

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log, sqrt
 
-from socialbandits.policies.contract import Policy
+from socialbandits.core.randomness import beta, fold, uniform
 from socialbandits.policies.ucb import target_optimism
-from socialbandits.randomness import beta, fold, uniform
+from socialbandits.world.hooks import by_ratios
+from socialbandits.world.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class GuardedTargetUCB(Policy):
     crowd = 6.0  # how much exploring each neighbour takes over
     fade = 800.0  # and how much more, for an arm that the agent already plays often
 
+    @by_ratios
     def prepare(
         self, wins: Sequence[float], plays: Sequence[int], watched: Sequence[float], arms: int
     ) -> float:
@@ -53,6 +55,7 @@ class GuardedTargetUCB(Policy):
         excess = shortfall / (seen * self.doubt)
         return 1 / (1 + excess * excess)
 
+    @by_ratios
     def score(
         self,
         prepared: float,
@@ -65,7 +68,7 @@ class GuardedTargetUCB(Policy):
         t: int,
         key: int,
     ) -> float:
-        trust, everyone = prepared, max(1.0, degree)
+        trust, everyone = prepared, degree if degree > 0 else 1.0
         vouched = wins + trust * self.vouch * sqrt(neighbours) * watched_last / everyone
         losses = plays - wins
         p = (vouched + self.prior) / (vouched + losses + 2 * self.prior)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from math import log
 
-from socialbandits.components import Positive, Probability
-from socialbandits.policies.contract import Policy
-from socialbandits.randomness import beta, uniform
+from socialbandits.core.components import Positive, Probability
+from socialbandits.core.randomness import beta, uniform
+from socialbandits.world.policy import Policy
 
 _BISECTIONS = 20  # the index is found to within 1e-6
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from socialbandits.components import Count, Probability, Whole
+from socialbandits.core.components import Count, Probability, Whole
+from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import require
-from socialbandits.policies.contract import Policy
-from socialbandits.randomness import below, fold, uniform
+from socialbandits.world.policy import Policy
 
 
 def extreme_arm(true_mean: Sequence[float], arms: int, sign: int) -> int:

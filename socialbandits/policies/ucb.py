@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from math import sqrt
 
-from socialbandits.components import Positive
-from socialbandits.policies.contract import Policy
+from socialbandits.core.components import Positive
+from socialbandits.world.hooks import by_ratios
+from socialbandits.world.policy import Policy
 
 
 def estimation_optimism(c: float, log_t: float, plays: float) -> float:
@@ -15,12 +16,12 @@ def estimation_optimism(c: float, log_t: float, plays: float) -> float:
 def target_lead(plays: int, watched: float, degree: float) -> tuple[float, float]:
     """max(0, Ñ − N) and Ñ, both times the degree, since Ñ = watched / degree.
 
-    They are whole numbers, so equal counts give a lead of exactly zero.
+    From whole numbers, equal counts give a lead of exactly zero.
     """
     if degree == 0.0:
         return 1.0, 1.0  # with no target, play UCB
     lead = watched - degree * plays
-    return lead if lead > 0.0 else 0.0, watched if watched > 1.0 else 1.0
+    return lead if lead > 0.0 else 0.0, watched if watched > 0.0 else 1.0
 
 
 def target_optimism(plays: int, watched: float, degree: float) -> float:
@@ -43,13 +44,16 @@ class TargetUCB(Policy):
     kind = "target-ucb"
     c: Positive = 2.0
 
+    @by_ratios
     def score(self, mean: float, plays: int, watched: float, degree: float, log_t: float) -> float:
         lead, target = target_lead(plays, watched, degree)
         # The two optimisms multiply. They share a root and a division, the slowest steps of all.
         return mean + sqrt(self.c * log_t * lead / (plays * target))
 
     def notices(self) -> list[str]:
-        return [f"the theory needs C > 3/2 and does not cover C = {self.c:g}"] * (self.c <= 1.5)
+        if self.c <= 1.5:
+            return [f"the theory needs C > 3/2 and does not cover C = {self.c:g}"]
+        return []
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from socialbandits.core.graph import natural_key
 from socialbandits.errors import InputError, located, require
-from socialbandits.graph import natural_key
 from socialbandits.readers.cells import HEADINGS, Row, as_number, at, heading, read_rows
 
 

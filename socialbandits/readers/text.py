@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
+from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
-from socialbandits.limits import check_limit, check_memory
 
 _BLOCK = 64 * 2**20
 _MEMORY_PER_BYTE = 8  # the text, its cells and the edges are all held at once

@@ -21,6 +21,7 @@ class Section:
     text: str = ""
     image: Path | None = None
     table: pd.DataFrame | None = None
+    terms: dict[str, str] | None = None  # what the table's columns mean
 
 
 def save_figure(figure: Figure, place: Place, name: str) -> Path:

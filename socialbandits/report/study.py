@@ -2,58 +2,33 @@
 
 from collections.abc import Iterator
 
-from matplotlib.figure import Figure
-
-from socialbandits.analysis.summary import COLUMNS
-from socialbandits.groups import ALL
-from socialbandits.plots import dynamics, networks, regret, sweep
+from socialbandits.analysis.records import Records
+from socialbandits.measures import all_measures
+from socialbandits.measures.contract import Picture
+from socialbandits.plots import networks, regret, sweep
 from socialbandits.report.page import Place, Section, save_figure, write_page
 from socialbandits.report.tables import labelled
 from socialbandits.storage.files import replacing
-from socialbandits.storage.records import Records
-
-_MOST_CURVES = 8  # beyond that a sweep is clearer as its own figure
-_HEADINGS = {
-    "regret": "Regret",
-    "sweep": "The sweep",
-    "heat-map": "The sweep, as a heat map",
-    "networks": "Networks",
-    "degree": "Regret by degree",
-    "before-and-after": "Attention before and after",
-    "emergence": "Emergence over time",
-    "followers": "Followers over time",
-    "ranks": "Rank against followers",
-    "adoption": "Adoption of the new arm",
-}
+from socialbandits.world.groups import ALL
 
 
-def figures_of(records: Records) -> Iterator[tuple[str, Figure]]:
-    few = len(records.conditions) <= _MOST_CURVES
+def pictures_of(records: Records) -> Iterator[Picture]:
+    few = len(records.conditions) <= regret.MOST_CURVES
     if few or not records.swept_keys:
-        yield "regret", regret.regret_figure(records)
+        yield Picture("regret", "Regret", regret.regret_figure(records))
     if records.swept_keys:
-        yield "sweep" if few else "regret", sweep.line_figure(records)
+        name, heading = ("sweep", "The sweep") if few else ("regret", "Regret")
+        yield Picture(name, heading, sweep.line_figure(records))
         if heat_map := sweep.heat_map_figure(records):
-            yield "heat-map", heat_map
-    drawn, rewired = records.points_in("example_nodes"), records.points_in("emergence")
-    if fixed := [point for point in drawn if point not in rewired]:
-        yield "networks", networks.networks_figure(records, fixed)
-    if few and "degrees" in records.tables and records.tables["degrees"]["degree"].nunique() > 1:
-        yield "degree", regret.degree_figure(records)
-    if moving := [point for point in drawn if point in rewired]:
-        yield "before-and-after", networks.before_and_after_figure(records, moving)
-        yield "followers", dynamics.followers_figure(records, moving)
-    if rewired:
-        yield "emergence", dynamics.emergence_figure(records)
-        yield "ranks", dynamics.ranks_figure(records)
-    if "adoption" in records.tables:
-        yield "adoption", dynamics.adoption_figure(records)
+            yield Picture("heat-map", "The sweep, as a heat map", heat_map)
+    for measure in all_measures():
+        yield from measure.pictures(records)
 
 
 def write_report(records: Records, place: Place) -> None:
     images = [
-        Section(_HEADINGS[name], image=save_figure(figure, place, _file_name(name)))
-        for name, figure in figures_of(records)
+        Section(heading, image=save_figure(figure, place, _file_name(name)))
+        for name, heading, figure in pictures_of(records)
     ]
     sections = [images[0], *_tables(records), *images[1:], *_animation(records, place)]
     write_page(place("report.html"), records.title, records.notices, sections)
@@ -87,12 +62,14 @@ def _tables(records: Records) -> Iterator[Section]:
         "within 0.05 of the best. That share has an exact interval.",
         table=labelled(records, summary, tails),
     )
-    if {"emergence", "adoption"} & set(records.tables):
-        measures = [n for n in summary if n not in COLUMNS and not n.endswith(("_low", "_high"))]
+    reported = [measure for measure in all_measures() if measure.is_reported(records)]
+    columns = {name: c for each in reported for name, c in each.columns.items() if name in summary}
+    if columns:
         yield Section(
             "Measures",
             "Each is averaged over the runs in which it is defined.",
-            table=labelled(records, whole, [name for name in measures if name != "point"]),
+            table=labelled(records, whole, list(columns)),
+            terms={name.replace("_", " "): column.meaning for name, column in columns.items()},
         )
     if "versus_null" in records.tables:
         yield Section(

@@ -4,10 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from socialbandits.groups import ALL
-from socialbandits.storage.records import Records
-
-_SHARES = ("locked_in", "viral", "concentrated")
+from socialbandits.analysis.records import Records
+from socialbandits.measures import all_columns, all_measures
+from socialbandits.world.groups import ALL
 
 
 def number(value: Any, share: bool = False) -> str:
@@ -25,14 +24,15 @@ def number(value: Any, share: bool = False) -> str:
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Empty columns are dropped, and `x`, `x_low` and `x_high` become one."""
     table = table.rename(columns={"ci_low": "regret_low", "ci_high": "regret_high"})
+    shares = ["locked_in", *(name for name, column in all_columns().items() if column.is_share)]
     columns = {}
     for name in table:
         if name == "point" or name.endswith(("_low", "_high")):
             continue
-        cells = [number(value, name in _SHARES) for value in table[name]]
+        cells = [number(value, name in shares) for value in table[name]]
         if f"{name}_low" in table:
             ends = zip(cells, table[f"{name}_low"], table[f"{name}_high"], strict=True)
-            cells = [_with_interval(*each, share=name in _SHARES) for each in ends]
+            cells = [_with_interval(*each, share=name in shares) for each in ends]
         if any(cells):
             columns[name.replace("_", " ")] = cells
     return pd.DataFrame(columns)
@@ -57,11 +57,12 @@ def labelled(records: Records, table: pd.DataFrame, names: list[str] | None = No
 def headline(records: Records) -> pd.DataFrame:
     names = ["group", "regret", "ci", "median", "locked_in", "ratio"]
     summary = records.tables["summary"]
-    names += ["sees"] * bool(summary["sees"].str.contains("rewards").any())
-    names += ["gini", "merit"] * ("emergence" in records.tables) + ["viral"]
-    table = labelled(records, summary, names)
-    scripted = (summary["compared"] == "learners").any()
-    return table.rename(columns={"ratio": f"{'learners’ ' * int(scripted)}ratio to baseline"})
+    if summary["sees"].str.contains("rewards").any():
+        names.append("sees")
+    for measure in all_measures():
+        names += measure.headlines(records)
+    whose = "learners’ " if (summary["compared"] == "learners").any() else ""
+    return labelled(records, summary, names).rename(columns={"ratio": f"{whose}ratio to baseline"})
 
 
 def as_text(table: pd.DataFrame) -> str:

@@ -31,3 +31,15 @@ def locate(scenario: str | Path) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"{path}: no such file; `socialbandits new {path}` starts one")
     raise unknown("scenario", scenario, bundled())
+
+
+def start_scenario(file: Path, like: str | None) -> None:
+    """Creates `file` as a copy of another scenario, or else of the commented template."""
+    source = locate(like) if like else Path(__file__).with_name("template.toml")
+    text = source.read_text(encoding="utf-8").replace("run FILE", f"run {file.name}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as created:
+            created.write(text)
+    except OSError as error:
+        raise InputError(f"cannot create {file} ({error.strerror}); choose another name") from None

@@ -1,16 +1,19 @@
 """A study, checked and ready to run."""
 
+import secrets
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from inspect import isfunction, unwrap
 from typing import Any, Literal
 
 from socialbandits import __version__
-from socialbandits.components import Component, Count, Whole
+from socialbandits.core.code import is_library, is_ours
+from socialbandits.core.components import Component, Count, Whole
+from socialbandits.core.fingerprints import Unidentifiable, fingerprint
+from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
-from socialbandits.fingerprints import fingerprint
-from socialbandits.limits import check_limit
-from socialbandits.rewiring import Blind
-from socialbandits.setting import Setting, checked_seed
+from socialbandits.world.attention import Blind
+from socialbandits.world.setting import Setting, checked_seed
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,44 @@ class Condition:
     def decisions_per_run(self) -> int:
         return self.setting.agents * self.size.rounds
 
-    @cached_property
+    @property
+    def subclass(self) -> type | None:
+        return self.model_class or self.agent_class
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether a Mesa subclass adds anything that runs."""
+        given = [each for each in (self.model_class, self.agent_class) if each]
+        own = [
+            base
+            for each in given
+            for base in each.__mro__
+            if not (is_ours(base) or is_library(base))
+        ]
+        members = [member for base in own for member in vars(base).values()]
+        return any(
+            isinstance(member, type | property)
+            or (isfunction(member) and not is_ours(unwrap(member)))
+            for member in members
+        )
+
+    @property
     def identity(self) -> str:
         """Two conditions have the same identity only if every run of theirs is the same."""
-        return fingerprint(
-            __version__,
-            (self.size.rounds, self.size.seed, self.model_class, self.agent_class),
-            self.setting.content(),
-        )
+        return self._identified[0]
+
+    @property
+    def why_unique(self) -> str | None:
+        """What kept its identity from being established, so that it matches no other."""
+        return self._identified[1]
+
+    @cached_property
+    def _identified(self) -> tuple[str, str | None]:
+        how = self.size.rounds, self.size.seed, self.model_class, self.agent_class
+        try:
+            return fingerprint(__version__, how, self.setting.content()), None
+        except Unidentifiable as obstacle:
+            return secrets.token_hex(12), str(obstacle)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +107,9 @@ class Study:
     conditions: tuple[Condition, ...]
     table: Any  # gives the resolved scenario; a function, since a large graph is slow to list
     style: FigureStyle = field(default_factory=FigureStyle)
+    nulls: dict[int, int] = field(
+        default_factory=dict
+    )  # for a point that rewires, its null model's
 
     def baseline_of(self, point: int) -> int | None:
         """The first condition, or the one named, at the same swept values.
@@ -96,11 +132,6 @@ class Study:
             ]
         return None if not points or points[0] == point else points[0]
 
-    def null_of(self, point: int) -> int | None:
-        """The same condition with blind swaps, if this one rewires by some other rule."""
-        null = null_model(self.conditions[point])
-        return None if null is None else self._by_identity.get(null.identity)
-
     @cached_property
     def _points(self) -> dict[str, list[int]]:
         points: dict[str, list[int]] = {}
@@ -108,14 +139,10 @@ class Study:
             points.setdefault(condition.name, []).append(point)
         return points
 
-    @cached_property
-    def _by_identity(self) -> dict[str, int]:
-        return {condition.identity: point for point, condition in enumerate(self.conditions)}
-
 
 def null_model(condition: Condition) -> Condition | None:
     rewiring = condition.setting.rewiring
-    if rewiring is None or isinstance(rewiring.rule, Blind):
+    if rewiring is None or type(rewiring.rule) is Blind:
         return None
     setting = replace(condition.setting, rewiring=replace(rewiring, rule="random"))
     return replace(condition, name=f"{condition.name}, null model", setting=setting)
@@ -126,12 +153,17 @@ def new_study(
 ) -> Study:
     """Adds the null model of any rewiring rule that lacks one."""
     conditions = list(conditions)
-    if nulls := [null for null in map(null_model, conditions) if null]:
-        present = {condition.identity for condition in conditions}
-        for null in nulls:
-            if null.identity not in present:
-                present.add(null.identity)
+    null_models = {
+        point: null for point, each in enumerate(conditions) if (null := null_model(each))
+    }
+    nulls = {}
+    if null_models:
+        points = {condition.identity: point for point, condition in enumerate(conditions)}
+        for point, null in null_models.items():
+            if null.identity not in points:
+                points[null.identity] = len(conditions)
                 conditions.append(null)
+            nulls[point] = points[null.identity]
     labels = set()
     for condition in conditions:
         require(
@@ -139,7 +171,7 @@ def new_study(
             f'two conditions are named "{condition.label}"; rename one',
         )
         labels.add(condition.label)
-    study = Study(name, title, tuple(conditions), table, **options)
+    study = Study(name, title, tuple(conditions), table, nulls=nulls, **options)
     for point in range(len(conditions)):
         study.baseline_of(point)
     return study

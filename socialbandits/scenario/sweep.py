@@ -7,8 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
-from socialbandits.limits import check_limit
 from socialbandits.scenario.tables import as_table, defaults_of, is_component, with_paths
 
 Table = dict[str, Any]

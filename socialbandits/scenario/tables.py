@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from socialbandits.bandits import Bandit, NewArm
-from socialbandits.components import Component
+from socialbandits.core.components import Component
 from socialbandits.errors import InputError, located, require
-from socialbandits.groups import Group, Selection
 from socialbandits.networks import Network
 from socialbandits.policies import Policy
-from socialbandits.rewiring import Rewiring, Rule
 from socialbandits.scenario.user_code import load_class, split_reference
-from socialbandits.setting import Setting
+from socialbandits.world.arms import Bandit, NewArm
+from socialbandits.world.attention import Rewiring, Rule
+from socialbandits.world.groups import Group, Selection
+from socialbandits.world.setting import Setting
 
 _FAMILIES: dict[str, type[Component]] = {
     "policy": Policy,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from socialbandits.experiment.chunk import Chunk
+from socialbandits.measures.outcome import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.storage.files import replacing
 

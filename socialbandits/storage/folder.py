@@ -15,13 +15,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import tomli_w
 
-from socialbandits.components import file_digest
+from socialbandits import __version__
+from socialbandits.analysis.records import Records
+from socialbandits.core.components import file_digest
 from socialbandits.errors import InputError, require
 from socialbandits.scenario.study import Study
 from socialbandits.scenario.tables import with_paths
 from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.files import DRAFT, replacing, write_csv, write_text
-from socialbandits.storage.records import Records
 
 FORMAT_VERSION = 1
 _MANIFEST, _LOCK = "manifest.json", ".lock"
@@ -85,6 +86,12 @@ def check_claim(folder: Path, plan: dict[str, int], overwrite: bool) -> None:
         others = [p for p in folder.iterdir() if p.name != _LOCK and not p.name.endswith(DRAFT)]
         require(not others, f"{folder} holds other files; {fix}")
         return
+    written_by = manifest.get("versions", {}).get("socialbandits", __version__)
+    require(
+        written_by == __version__ or set(manifest.get("plan", ())) <= set(plan),
+        f"{folder} holds results of socialbandits {written_by}, whose work {__version__} "
+        f"cannot go on from; {fix}",
+    )
     for identity, runs in manifest.get("plan", {"": 0}).items():
         require(
             identity in plan,

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import socialbandits as sb
-from socialbandits.experiment import chunk
+from socialbandits.running import chunk
 from tests.helpers import SMALL, TWO_ARMS, both_engines, net, whole, write
 
 RANDOM, ARMS = net("erdos-renyi", 8), sb.Bernoulli(arms=4)

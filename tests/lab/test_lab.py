@@ -188,7 +188,7 @@ def test_other_databases_are_left_alone(here):
 
 @pytest.mark.parametrize("command", ["lab", "dashboard"])
 def test_without_its_extra_a_command_says_how_to_install_it(cli, monkeypatch, command):
-    monkeypatch.setattr("socialbandits.cli.servers.find_spec", lambda name: None)
+    monkeypatch.setattr("socialbandits.api.serving.find_spec", lambda name: None)
     assert f'pip install ".[{command}]"' in cli(command).err
 
 

@@ -56,7 +56,7 @@ def test_a_whole_study_runs_with_a_subclassed_agent_or_model():
 
 
 def test_mesa_runs_in_worker_processes_give_the_same_result(monkeypatch):
-    from socialbandits.experiment import workers
+    from socialbandits.running import workers
 
     class Local(sb.BanditAgent):
         pass

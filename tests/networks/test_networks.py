@@ -4,8 +4,8 @@ import pytest
 from scipy import sparse
 
 import socialbandits as sb
+from socialbandits.core.randomness import fold
 from socialbandits.networks import as_network
-from socialbandits.randomness import fold
 from tests.helpers import TWO_ARMS, net, played
 
 BLOCKS = [[0.6, 0.1], [0.1, 0.3]]

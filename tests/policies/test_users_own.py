@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.fingerprints import fingerprint
+from socialbandits.core.fingerprints import fingerprint
 from tests.helpers import COMMAND, TWO_ARMS, both_engines, net, played, whole, write
 
 FILE = """\

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.io import mmwrite
 
 import socialbandits as sb
-from socialbandits import limits
+from socialbandits.core import limits
 from socialbandits.readers.graphs import delimited
 from tests.helpers import TWO_ARMS, shared, write
 

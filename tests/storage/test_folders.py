@@ -145,7 +145,7 @@ KILLER = """\
 import os, random, signal, time, warnings
 from pathlib import Path
 import socialbandits as sb
-from socialbandits.experiment import plan
+from socialbandits.running import plan
 
 warnings.simplefilter("ignore")
 plan._CHUNK_DECISIONS["compiled"] = 1

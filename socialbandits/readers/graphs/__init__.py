@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends
 from socialbandits.errors import counted, located, require
-from socialbandits.graph import Graph, build_graph, edge_codes, edge_ends
 from socialbandits.readers.cells import is_workbook
 from socialbandits.readers.graphs import delimited, markup, matrices, pajek
 from socialbandits.readers.graphs.found import Found, Reading

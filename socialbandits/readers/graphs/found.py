@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from socialbandits.components import Component
+from socialbandits.core.components import Component
 
 
 @dataclass(frozen=True)

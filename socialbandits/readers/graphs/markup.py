@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from socialbandits.core.graph import weight_of
 from socialbandits.errors import InputError, require
-from socialbandits.graph import weight_of
 from socialbandits.readers.graphs.found import Found, Reading, ignored_weights, prefer_names
 
 GML_START = re.compile(r"^\s*graph\s*\[", re.MULTILINE)

@@ -6,8 +6,8 @@ from collections import Counter
 
 import numpy as np
 
+from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, counted, require
-from socialbandits.limits import check_limit, check_memory
 from socialbandits.readers.cells import Row, as_number, at
 from socialbandits.readers.graphs.edge_lists import MOST_PLAIN_COLUMNS, end_columns
 from socialbandits.readers.graphs.found import Found, Reading, ignored_weights

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
-from socialbandits.limits import check_limit, check_memory
 from socialbandits.readers.cells import SPACES, Row, as_number, split_rows
 from socialbandits.readers.graphs.found import Found, Reading, ignored_weights, prefer_names
 

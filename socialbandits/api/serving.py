@@ -1,0 +1,44 @@
+"""What the dashboard and the lab share: a socket, and a server on it."""
+
+import socket
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from typing import Any
+
+from socialbandits.errors import InputError, missing_extra, require
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    require(all(map(find_spec, modules)), missing_extra(f"the {extra}", extra))
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host}:{port} ({error.strerror}); try another --port"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    elif ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{port}"
+
+
+def serve(app: Any, listener: socket.socket) -> None:
+    import uvicorn
+
+    print("Press Ctrl-C to stop.", file=sys.stderr)
+    # No access log: it would record players' addresses and links.
+    config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=1)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,1 @@
+"""The ground: keyed draws, checked dataclasses, graphs as arrays, and compiling."""

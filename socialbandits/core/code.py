@@ -1,0 +1,127 @@
+"""What a function's code refers to: its globals, its helpers, and whose they are."""
+
+import dis
+import inspect
+import sys
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+_LIBRARIES = {"numpy", "numba", "scipy", "networkx", "mesa", "pandas", *sys.stdlib_module_names}
+_MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a class that is not written in C
+
+
+def _package_of(value: Any) -> str:
+    if isinstance(value, FunctionType):  # a decorator may have copied another's __module__
+        return str(value.__globals__.get("__name__")).partition(".")[0]
+    name = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    return str(name).partition(".")[0]
+
+
+def is_ours(value: Any) -> bool:
+    """Whether a function, class or module belongs to this package."""
+    return _package_of(value) == "socialbandits"
+
+
+def is_library(value: Any) -> bool:
+    """Whether a function, class or module belongs to Python or a dependency."""
+    package = _package_of(value)
+    if package == "__main__" or package not in _LIBRARIES:
+        return False
+    if isinstance(value, type) and value.__flags__ & _MADE_AT_RUN_TIME:
+        # A user's class made by exec or make_dataclass bears the name of a module that lacks it.
+        return getattr(sys.modules.get(value.__module__), value.__name__, None) is value
+    return True
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def names_used(code: CodeType) -> list[str]:
+    """Every global and attribute that the code mentions."""
+    return sorted({name for part in _nested(code) for name in part.co_names})
+
+
+@lru_cache(maxsize=4096)
+def _operands(code: CodeType, operation: str) -> list[str]:
+    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
+    return sorted({step.argval for step in steps if step.opname == operation})
+
+
+def globals_used(function: FunctionType) -> dict[str, Any]:
+    scope = function.__globals__
+    names = _operands(function.__code__, "LOAD_GLOBAL")
+    return {name: scope[name] for name in names if name in scope}
+
+
+def modules_imported(function: FunctionType) -> list[ModuleType | None]:
+    """Those that the function imports in its own body; None for one that cannot be found."""
+    from importlib import import_module
+
+    modules: list[ModuleType | None] = []
+    for name in _operands(function.__code__, "IMPORT_NAME"):
+        try:
+            modules.append(import_module(name))
+        except (ImportError, ValueError):
+            modules.append(None)
+    return modules
+
+
+def cells_of(function: FunctionType) -> list[Any]:
+    """The values that it holds from enclosing functions."""
+    values = []
+    for cell in function.__closure__ or ():
+        try:
+            values.append(cell.cell_contents)
+        except ValueError:  # not assigned yet
+            values.append(None)
+    return values
+
+
+def members_used(module: ModuleType, names: list[str]) -> dict[str, Any]:
+    """The module's members among `names`; lazy exports count as members."""
+    present = {*vars(module), *getattr(module, "__all__", ())}
+    return {name: getattr(module, name) for name in names if name in present}
+
+
+def reach(function: Any, owner: object) -> Iterator[tuple[FunctionType, list[Any]]]:
+    """A method of `owner`, then each helper that it may call, with the values that each uses."""
+    waiting, seen = [function], set()
+    while waiting:
+        function = waiting.pop()
+        if id(function) in seen or not isinstance(function, FunctionType) or is_library(function):
+            continue
+        seen.add(id(function))
+        used = [*globals_used(function).values(), *cells_of(function), owner]
+        used += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        if not is_ours(function):
+            used += modules_imported(function)
+        values = _with_members(used, names_used(function.__code__))
+        yield function, values
+        waiting += values
+
+
+def _with_members(values: list[Any], names: list[str]) -> list[Any]:
+    """The values, and whatever a chain of the attributes `names` may lead to from them."""
+    found: dict[int, Any] = {}
+    while values:
+        value = values.pop()
+        if id(value) in found:
+            continue
+        found[id(value)] = value
+        attributes = ["__wrapped__", "py_func"]
+        if isinstance(value, partial):
+            values += [value.func, *value.args, *value.keywords.values()]
+        elif isinstance(value, property):
+            values.append(value.fget)
+        elif inspect.ismethod(value) or isinstance(value, staticmethod | classmethod):
+            values += [value.__func__, getattr(value, "__self__", None)]
+        elif not is_library(value if isinstance(value, type | ModuleType) else type(value)):
+            attributes += [*names, "__call__"]
+        values += [inspect.getattr_static(value, name, None) for name in attributes]
+    return list(found.values())

@@ -1,0 +1,141 @@
+"""Compiles plain Python functions with numba, and caches the machine code safely.
+
+numba's own cache watches one file, so it would keep running an old policy after an edit.
+Here each entry point is written to a file named by a fingerprint of all that it calls.
+"""
+
+import os
+import sys
+import tempfile
+import threading
+from functools import cache
+from pathlib import Path
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from socialbandits.core.code import globals_used, is_library, members_used, names_used
+from socialbandits.core.fingerprints import fingerprint
+
+# No fastmath: the compiled engine must round exactly as Python does. Reference counting is
+# off because the passes never allocate, and it costs more than a decision does.
+_ENTRY: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER = _ENTRY | {"no_cpython_wrapper": True, "forceinline": True}
+_CHECKED = _INNER | {"boundscheck": True, "_nrt": True}
+
+_lock = threading.RLock()
+_entries: dict[str, Any] = {}
+_twins: dict[tuple[str, bool], Any] = {}
+
+
+@cache
+def cache_folder() -> Path:
+    """Where machine code and downloads are kept. The install folder may be read-only."""
+    import platformdirs
+
+    folder = Path(
+        os.environ.get("SOCIALBANDITS_CACHE") or platformdirs.user_cache_dir("socialbandits")
+    )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="socialbandits-"))
+    return folder
+
+
+def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checked: bool) -> Any:
+    """Compile the function `entry` in `source` for arguments of the types in `example`.
+
+    `scope` holds the functions it calls. `checked` gives them bounds checks, for code that
+    a user may have written. Returns numba's compile result.
+    """
+    import numba
+
+    signature = tuple(numba.typeof(argument) for argument in example)
+    layout = (str(signature), _field_names(example))
+    identity = (
+        source,
+        scope,
+        layout,
+        checked,
+        _CHECKED,
+        _twin.__code__,
+        numba.__version__,
+        sys.version,
+    )
+    name = f"socialbandits_compiled_{fingerprint(identity, with_our_code=True)}"
+    with _lock:
+        if name not in _entries:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = _write_once(name, source)
+            vars(module).update({key: _twin(item, [], checked) for key, item in scope.items()})
+            exec(compile(source, module.__file__, "exec"), vars(module))
+            entry = numba.njit(signature, cache=True, **_ENTRY)(module.entry)
+            _entries[name] = entry.overloads[signature]
+        return _entries[name]
+
+
+def compile_function(function: Any, example: tuple) -> Any:
+    """A compiled, cached form of `function`. Its arguments must have the example's types."""
+    arguments = ", ".join(f"a{index}" for index in range(len(example)))
+    source = f"def entry({arguments}):\n    return function({arguments})\n"
+    return compile_source(source, {"function": function}, example, checked=False).entry_point
+
+
+def _field_names(value: Any) -> list:
+    if not isinstance(value, tuple):
+        return []
+    return [getattr(value, "_fields", ()), *map(_field_names, value)]
+
+
+def _write_once(name: str, source: str) -> str:
+    path = cache_folder() / f"{name}.py"
+    if not path.exists():
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(source, encoding="utf-8")
+        os.utime(draft, (1e9, 1e9))  # numba drops its cache if a racing writer moves the date
+        draft.replace(path)
+    return str(path)
+
+
+def _twin(value: Any, names: list[str], checked: bool) -> Any:
+    """What compiled code uses for `value`: plain functions become jitted copies."""
+    import numba
+
+    if not isinstance(value, FunctionType | ModuleType) or is_library(value):
+        return value
+    if isinstance(value, ModuleType):
+        stand_in = ModuleType(value.__name__)
+        for name, member in members_used(value, names).items():
+            vars(stand_in)[name] = _twin(member, [n for n in names if n != name], checked)
+        return stand_in
+    key = (fingerprint(value, with_our_code=True), checked)
+    if key not in _twins:
+        scope = {"__builtins__": __builtins__, "__name__": __name__}
+        cells = tuple(CellType() for _ in value.__closure__ or ())
+        copy = FunctionType(value.__code__, scope, value.__name__, value.__defaults__, cells)
+        copy.__kwdefaults__ = value.__kwdefaults__
+        # Machine code is linked by name, so each version needs a name of its own.
+        copy.__qualname__ = f"{value.__name__}_{key[0]}_{int(checked)}"
+        _twins[key] = numba.njit(**(_CHECKED if checked else _INNER))(copy)
+        names = names_used(value.__code__)
+        scope.update({k: _twin(item, names, checked) for k, item in globals_used(value).items()})
+        for cell, original in zip(cells, value.__closure__ or (), strict=True):
+            cell.cell_contents = _twin(original.cell_contents, names, checked)
+        if getattr(value, "wraps_around", False):
+            _twins[key] = _unsigned(_twins[key], scope)
+    return _twins[key]
+
+
+def _unsigned(hash_function: Any, scope: dict[str, Any]) -> Any:
+    """Signed overflow is undefined in compiled code, so a hash must work unsigned."""
+    import numba
+
+    scope.update({name: np.uint64(item) for name, item in scope.items() if isinstance(item, int)})
+
+    def signed(key: int, number: int) -> np.int64:
+        return np.int64(hash_function(np.uint64(key), np.uint64(number)))
+
+    return numba.njit(**_INNER)(signed)

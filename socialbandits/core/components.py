@@ -1,0 +1,196 @@
+"""The base of every part of a study: a frozen dataclass that checks its own fields."""
+
+import dataclasses
+import hashlib
+import typing
+from collections.abc import Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from annotated_types import Ge, Gt, Le
+
+from socialbandits.core.code import is_ours
+from socialbandits.errors import InputError, require, unknown
+
+Probability = Annotated[float, Ge(0), Le(1)]
+Positive = Annotated[float, Gt(0)]
+Count = Annotated[int, Ge(1)]
+Whole = Annotated[int, Ge(0)]
+
+_kinds: dict[str, dict[str, Any]] = {}
+
+
+class Component:
+    """Fields are validated by their annotations, from Python and from a scenario alike.
+
+    A class of this package that sets `kind` is known to scenarios by that name.
+    """
+
+    role: ClassVar[str] = ""
+    kind: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        if not is_ours(cls):
+            cls.kind = vars(cls).get("kind", cls.__name__)
+        elif "kind" in vars(cls):
+            _kinds.setdefault(cls.role, {})[cls.kind] = cls
+
+    def __post_init__(self) -> None:
+        owner: Any = type(self)
+        for field in self.parameters():
+            _check_not_hidden(self, field)
+            value = _plain(getattr(self, field.name))
+            if part := field.metadata.get("part"):
+                value = _as_parts(part, value)
+            elif adapter := _adapter(owner, field.name):
+                value = _validated(adapter, value, self.key(field.name))
+            object.__setattr__(self, field.name, value)
+        self.validate()
+
+    def validate(self) -> None:
+        """Raise `InputError` if the fields do not fit together."""
+
+    @classmethod
+    def key(cls, name: str) -> str:
+        return f"{cls.role}.{name}" if cls.role else name
+
+    @classmethod
+    def parameters(cls) -> list[dataclasses.Field]:
+        fields: Any = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+        return [field for field in fields if field.init]
+
+    @classmethod
+    def kinds(cls) -> dict[str, type[Self]]:
+        return _kinds.get(cls.role, {})
+
+    @classmethod
+    def of_kind(cls, kind: object) -> type[Self]:
+        if not isinstance(kind, str) or kind not in cls.kinds():
+            raise unknown(cls.role, kind, cls.kinds())
+        return cls.kinds()[kind]
+
+    @classmethod
+    def from_table(cls, table: Any) -> Self:
+        require(isinstance(table, Mapping), f"{cls.role} is {table!r}; it should be a table")
+        names = [field.name for field in cls.parameters()]
+        for name in table:
+            if name not in names:
+                raise unknown(f"{cls.kind or cls.role} key".strip(), name, names)
+        for field in cls.parameters():
+            has_default = (field.default, field.default_factory) != (dataclasses.MISSING,) * 2
+            require(has_default or field.name in table, f"{cls.key(field.name)} is missing")
+        return cls(**table)
+
+    def to_table(self) -> dict[str, Any]:
+        """The fields as a scenario file gives them, defaults included."""
+        fields = {field.name: getattr(self, field.name) for field in self.parameters()}
+        table = {key: _tabled(value) for key, value in fields.items() if _is_set(value)}
+        kind = self.kind if is_ours(type(self)) else f"python:{self.kind}"
+        return {"kind": kind} | table if kind else table
+
+    def other_attributes(self) -> dict[str, Any]:
+        """What is set on the object besides its parameters, as by a plain `__init__`."""
+        owner: Any = type(self)
+        known = {field.name for field in self.parameters()}
+        found = dict(vars(self))
+        if isinstance(state := object.__getstate__(self), tuple):  # it has __slots__
+            found |= state[1]
+        if is_ours(owner):  # ours derive these from their parameters
+            known |= {*getattr(owner, "__dataclass_fields__", ())}
+            known |= {name for name in found if name.startswith("_")}
+        return {
+            name: value
+            for name, value in sorted(found.items())
+            if name not in known and not isinstance(getattr(owner, name, None), cached_property)
+        }
+
+    def content(self) -> Any:
+        """All that decides the component's behaviour, with a file's content for its path."""
+        fields = {field.name: getattr(self, field.name) for field in self.parameters()}
+        content = {name: _content(value) for name, value in fields.items()}
+        if isinstance(path := content.get("path"), str) and Path(path).is_file():
+            content["path"] = file_digest(Path(path))
+        return type(self), content, self.other_attributes()
+
+
+def _check_not_hidden(component: Component, field: dataclasses.Field) -> None:
+    """A subclass's plain `c = 5` would lose, in silence, to the default of its parent's field."""
+    owner = type(component)
+    stated = getattr(owner, field.name, field.default)
+    if is_ours(owner) or stated is field.default or hasattr(stated, "__get__"):
+        return
+    require(
+        getattr(component, field.name) is not field.default or stated == field.default,
+        f"{owner.__name__} sets {field.name} = {stated!r}, but the default of its parent wins; "
+        f"mark the class @dataclass(frozen=True), and give {field.name} a type",
+    )
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _content(value: Any) -> Any:
+    if type(value) is tuple and value and isinstance(value[0], Component):
+        return tuple(map(_content, value))
+    return value.content() if isinstance(value, Component) else value
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and not (isinstance(value, tuple) and not value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Path):
+        return str(value)
+    if hasattr(value, "_fields"):  # a named tuple would lose its names
+        return value
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple | range | set) else value
+
+
+def _tabled(value: Any) -> Any:
+    if isinstance(value, Component):
+        return value.to_table()
+    return [_tabled(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _as_parts(part: type[Component], value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_as_parts(part, item) for item in value)
+    return value if value is None or isinstance(value, part) else part.from_table(value)
+
+
+@cache
+def _adapter(owner: Any, name: str) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    try:
+        annotation = typing.get_type_hints(owner, include_extras=True)[name]
+    except NameError:  # a user's annotation that only a type checker can resolve
+        return None
+    config = ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+    return TypeAdapter(tuple[annotation], config=config)  # type: ignore[valid-type]
+
+
+def _validated(adapter: Any, value: Any, key: str) -> Any:
+    from pydantic import ValidationError
+
+    try:
+        return adapter.validate_python((value,))[0]
+    except ValidationError as error:
+        problems = error.errors()
+        deepest = max(len(problem["loc"]) for problem in problems)
+        problems = [problem for problem in problems if len(problem["loc"]) == deepest]
+        wanted = " or ".join(
+            dict.fromkeys(problem["msg"].removeprefix("Input should be ") for problem in problems)
+        )
+        wanted = wanted.replace("a valid tuple", "a list").replace("a valid dictionary", "a table")
+        found = problems[0]["input"]
+        verb = "is" if found is value else "holds"
+        if problems[0]["type"] in ("missing", "too_long"):
+            wanted = "of another length"
+        raise InputError(f"{key} {verb} {_tabled(found)!r}; it should be {wanted}") from None

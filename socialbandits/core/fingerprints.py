@@ -1,0 +1,160 @@
+"""Digests that change whenever a value, or any code or constant it relies on, changes.
+
+Stored work and machine code are reused on the strength of a digest. So nothing is passed over:
+a value whose content cannot be read raises `Unidentifiable`.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cached_property
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from socialbandits.core.code import (
+    cells_of,
+    globals_used,
+    is_library,
+    is_ours,
+    members_used,
+    modules_imported,
+    names_used,
+)
+
+_PLAIN = {type(None), type(...), bool, int, float, complex, str, bytes}
+# Code that mentions one of these depends on a file or the environment, which no digest covers.
+_OUTSIDE = {"open", "load", "loadtxt", "genfromtxt", "fromfile", "environ", "getenv", "eval"}
+_CONSTRUCTORS = {"__init__", "__post_init__", "validate"}  # what these read ends up on the object
+_BOOKKEEPING = {"__repr__", "__annotate_func__", "_abc_impl", "observables", "_datasets"}
+
+
+class Unidentifiable(Exception):
+    """A value's behaviour cannot be told from its content. The message names the obstacle."""
+
+
+def fingerprint(*values: Any, with_our_code: bool = False) -> str:
+    """This package's own functions count by name alone, unless `with_our_code` is set."""
+    digest = hashlib.sha256()
+    try:
+        for piece in _Walk(with_our_code).pieces(values, []):
+            data = piece if isinstance(piece, bytes) else piece.encode(errors="surrogatepass")
+            digest.update(b"%d:" % len(data))
+            digest.update(data)
+    except RecursionError:
+        raise Unidentifiable("a value that is nested too deeply") from None
+    return digest.hexdigest()[:24]
+
+
+class _Walk:
+    def __init__(self, with_our_code: bool) -> None:
+        self._with_our_code = with_our_code
+        # The values are kept alive here, so that no id is used twice.
+        self._seen: dict[Any, tuple[int, Any]] = {}
+
+    def pieces(self, value: Any, names: list[str]) -> Iterator[str | bytes]:
+        """`names` are the attributes that the code at hand may read from a module."""
+        if type(value) in _PLAIN:
+            yield repr(value)
+        elif type(value) is tuple:
+            yield f"({len(value)}"
+            for item in value:
+                yield from self.pieces(item, names)
+        elif type(value) is np.ndarray and not value.dtype.hasobject:
+            yield f"{value.dtype}{value.shape}"
+            yield value.tobytes()
+        else:
+            visit = (id(value), *names) if isinstance(value, ModuleType) else id(value)
+            if visit in self._seen:
+                yield f"again {self._seen[visit][0]}"
+                return
+            self._seen[visit] = len(self._seen), value
+            if isinstance(value, FunctionType):
+                names = names_used(value.__code__)
+            yield type(value).__name__
+            yield from self.pieces(self._parts(value, names), names)
+
+    def _parts(self, value: Any, names: list[str]) -> tuple:
+        if type(value) is list:
+            return tuple(value)
+        if type(value) in (dict, MappingProxyType):
+            return tuple(value.items())
+        if type(value) in (set, frozenset):
+            return tuple(sorted(fingerprint(x, with_our_code=self._with_our_code) for x in value))
+        if isinstance(value, ModuleType):
+            return value.__name__, None if is_library(value) else members_used(value, names)
+        if isinstance(value, FunctionType):
+            return self._function(value, names)
+        if isinstance(value, type):
+            return _class(value)
+        if isinstance(value, CodeType):
+            arguments = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
+            return (
+                value.co_code,
+                value.co_exceptiontable,
+                value.co_consts,
+                value.co_names,
+                arguments,
+            )
+        if isinstance(value, MethodType):
+            return value.__func__, value.__self__
+        if isinstance(value, property):
+            return (value.fget,)
+        if isinstance(value, cached_property):
+            return (value.func,)
+        if type(value).__module__.startswith("numba."):
+            for source in ("py_func", "_defn", "_dispatcher"):
+                if hasattr(value, source):
+                    return getattr(value, source), getattr(value, "targetoptions", None)
+        if isinstance(value, staticmethod | classmethod) or hasattr(type(value), "cache_info"):
+            return (value.__wrapped__,)
+        return _as_pickled(value)
+
+    def _function(self, function: FunctionType, names: list[str]) -> tuple:
+        if is_library(function) or (is_ours(function) and not self._with_our_code):
+            # A decorator holds the user's function in a cell.
+            cells = cells_of(function) if "<locals>" in function.__code__.co_qualname else ()
+            return function.__module__, function.__qualname__, cells
+        modules = modules_imported(function)
+        if None in modules:
+            raise Unidentifiable(f"an import in {function.__name__} that cannot be followed")
+        reads = [name for name in names if name in _OUTSIDE or name.startswith("read_")]
+        if reads and function.__name__ not in _CONSTRUCTORS:
+            raise Unidentifiable(f"the use of {reads[0]} in {function.__name__}")
+        defaults = function.__defaults__, function.__kwdefaults__
+        used = cells_of(function), globals_used(function), modules, vars(function)
+        return function.__name__, function.__code__, defaults, used
+
+
+def _class(owner: type) -> tuple:
+    # A class from a user's file lives in a module that is named after the file's content.
+    name = owner.__module__, owner.__qualname__
+    if is_library(owner):
+        return name
+    members = {
+        key: member
+        for key, member in sorted(vars(owner).items())
+        if key not in _BOOKKEEPING and (isinstance(member, FunctionType) or key[:2] != "__")
+    }
+    if is_ours(owner):  # the version stands for our methods, but not for what a user has patched
+        members = {key: member for key, member in members.items() if _is_patchable(member)}
+        return owner.__qualname__, members
+    return name, owner.__bases__, members
+
+
+def _is_patchable(member: Any) -> bool:
+    if isinstance(member, FunctionType):
+        return not (is_ours(member) or is_library(member) or member.__name__.startswith("__"))
+    return isinstance(member, int | float | str | tuple | np.number)
+
+
+def _as_pickled(value: Any) -> tuple:
+    """Pickling's recipe for an object names all of its state."""
+    try:
+        recipe = value.__reduce_ex__(4)
+    except Exception:  # a class may refuse in any way it likes
+        raise Unidentifiable(f"a value of type {type(value).__name__}") from None
+    if isinstance(recipe, str):
+        return getattr(value, "__module__", None), recipe
+    # The last two parts, where given, iterate over a container's items.
+    return type(value), *recipe[:3], *(tuple(items or ()) for items in recipe[3:5])

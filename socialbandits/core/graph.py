@@ -1,0 +1,251 @@
+"""Who watches whom, as arrays."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
+
+import numpy as np
+
+from socialbandits.core.limits import check_limit
+from socialbandits.errors import InputError, counted, require
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_NO_EDGES = np.empty(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """A network of agents numbered 0 … `agents` − 1 in the natural order of their labels.
+
+    `read_graph` returns one, and `simulate` takes one.
+
+    Attributes:
+        agents: The number of nodes.
+        directed: Whether an edge u → v means only that u watches v.
+        notices: What was dropped or assumed on the way in.
+    """
+
+    agents: int
+    source: np.ndarray = field(default_factory=lambda: _NO_EDGES)
+    target: np.ndarray = field(default_factory=lambda: _NO_EDGES)
+    directed: bool = False
+    weight: np.ndarray | None = None
+    names: np.ndarray | None = None  # None when the labels are the agents' numbers
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    complete: bool = False  # a clique lists no edges
+    notices: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        direction = "directed" if self.directed else "undirected"
+        return f"<Graph: {self.agents:,} agents, {self.edges:,} edges, {direction}>"
+
+    @property
+    def edges(self) -> int:
+        """The number of edges; an undirected edge counts once."""
+        return self.agents * (self.agents - 1) // 2 if self.complete else len(self.source)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each agent's label, as it was given."""
+        return np.arange(self.agents) if self.names is None else self.names
+
+    def listed(self) -> "Graph":
+        if not self.complete:
+            return self
+        check_limit("edges", self.edges)
+        source, target = np.array(np.triu_indices(self.agents, 1), np.int32)
+        return replace(self, source=source, target=target, complete=False)
+
+    def arcs(self) -> tuple[np.ndarray, np.ndarray]:
+        """(watcher, watched), with an undirected edge in both directions."""
+        graph = self.listed()
+        if graph.directed:
+            return graph.source, graph.target
+        ends = graph.source, graph.target
+        return np.concatenate(ends), np.concatenate(ends[::-1])
+
+    def arc_weights(self) -> np.ndarray | None:
+        """The weight of each of `arcs`."""
+        return self.weight if self.directed or self.weight is None else np.tile(self.weight, 2)
+
+    def degrees(self) -> np.ndarray:
+        """How many agents each one watches."""
+        return self._ends(0)
+
+    def followers(self) -> np.ndarray:
+        """How many agents watch each one."""
+        return self._ends(1)
+
+    def _ends(self, end: int) -> np.ndarray:
+        if self.complete:
+            return np.full(self.agents, self.agents - 1)
+        ends = self.source, self.target
+        counts = np.bincount(ends[end], minlength=self.agents)
+        return counts if self.directed else counts + np.bincount(ends[1 - end], None, self.agents)
+
+    def to_networkx(self) -> "nx.Graph":
+        """The same network as a networkx graph, with its labels, weights and attributes."""
+        import networkx as nx
+
+        graph, labels = self.listed(), self.labels.tolist()
+        result = nx.DiGraph() if self.directed else nx.Graph()
+        result.add_nodes_from(labels)
+        for name, values in self.attributes.items():
+            given = {k: v for k, v in zip(labels, values, strict=True) if v is not None}
+            nx.set_node_attributes(result, given, name)
+        for index, (u, v) in enumerate(zip(graph.source, graph.target, strict=True)):
+            data = {} if graph.weight is None else {"weight": float(graph.weight[index])}
+            result.add_edge(labels[u], labels[v], **data)
+        return result
+
+
+def natural_key(text: str) -> tuple:
+    """Orders 2 before 10. Digits compare by length and then as text, so any length is fine."""
+    parts: list[Any] = re.split(r"([0-9]+)", text)
+    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0")) for digits in parts[1::2]]
+    return parts, text
+
+
+def object_array(values: Sequence[Any]) -> np.ndarray:
+    return np.fromiter(values, object, len(values))
+
+
+def build_graph(
+    labels: Sequence[Hashable] | np.ndarray,
+    source: Any,
+    target: Any,
+    *,
+    directed: bool,
+    weight: Any = None,
+    attributes: dict[str, Sequence[Any]] | None = None,
+) -> Graph:
+    """The one clean form of a graph, given edges as positions in `labels`."""
+    require(len(labels), "the graph has no nodes")
+    check_limit("agents", len(labels))
+    check_limit("edges", len(source))
+    names, order = _in_natural_order(labels)
+    number = np.empty(len(order), np.int32)
+    number[order] = np.arange(len(order))
+    source, target = (np.asarray(end, dtype=np.int32) for end in (source, target))
+    if (np.diff(order) < 0).any():
+        source, target = number[source], number[target]
+    notices = []
+    if names.dtype == object:
+        alike = len(names) - len({normalize("NFKC", str(name)).casefold() for name in names})
+        if alike:
+            notices.append(f"kept apart {counted(alike, 'label')} differing only in case or form")
+    keep = source != target
+    if loops := int(len(keep) - keep.sum()):
+        notices.append(f"dropped {counted(loops, 'self-loop')}")
+    if weight is not None:
+        weight = np.asarray(weight, float)
+        if len(bad := np.flatnonzero(~(np.isfinite(weight) & (weight >= 0)))):
+            raise InputError(
+                f'the edge from "{names[source[bad[0]]]}" to "{names[target[bad[0]]]}" has weight '
+                f"{weight[bad[0]]:g}; weights should be numbers, and not negative"
+            )
+        if zeros := int((keep & (weight == 0)).sum()):
+            notices.append(f"dropped {counted(zeros, 'edge')} of weight 0")
+        keep &= weight > 0
+        weight = weight[keep]
+    if not directed:
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    codes = edge_codes(source, target)
+    if weight is None:
+        codes[~keep] = -1  # sorted to the front and sliced off, which spares a copy
+        codes.sort()
+        codes = codes[loops:]
+    else:
+        order_of_edges = np.lexsort((-weight, codes[keep]))
+        codes, weight = codes[keep][order_of_edges], weight[order_of_edges]
+    listed = len(codes)
+    codes, weight = _once_each(codes, weight)
+    if repeats := listed - len(codes):
+        how = "" if weight is None else ", each with its largest weight"
+        notices.append(f"counted {counted(repeats, 'repeated edge')} once{how}")
+    return Graph(
+        len(order),
+        edge_ends(codes)[0],
+        edge_ends(codes)[1],
+        directed,
+        weight,
+        names,
+        {name: object_array(values)[order] for name, values in (attributes or {}).items()},
+        notices=tuple(notices),
+    )
+
+
+def edge_codes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """One integer for each edge, which sorts by source and then target."""
+    return np.stack([target, source], axis=1, dtype="<i4").view("<i8").ravel()
+
+
+def edge_ends(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    target, source = codes.view("<i4").reshape(-1, 2).T
+    return source, target
+
+
+def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, Any]:
+    first = np.ones(len(codes), bool)
+    np.not_equal(codes[1:], codes[:-1], out=first[1:])
+    return codes[first], None if weight is None else weight[first]
+
+
+def _in_natural_order(labels: Any) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "iu" and labels.min() >= 0:
+        order = np.argsort(labels, kind="stable")
+        return labels[order], order
+    texts = [str(label) for label in labels]
+    if len(set(texts)) < len(texts):
+        twin = next(text for index, text in enumerate(texts) if text in texts[:index])
+        raise InputError(f'two nodes are both written "{twin}"; give each a label of its own')
+    order = np.array(sorted(range(len(texts)), key=lambda index: natural_key(texts[index])))
+    return object_array(labels)[order], order
+
+
+def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
+    labels = list(graph)
+    position = {label: index for index, label in enumerate(labels)}
+    edges = list(graph.edges(data=True))
+    weights = None
+    if weight is not None:
+        weights = [weight_of(edge, weight) for edge in edges]
+    names = {name for _, data in graph.nodes(data=True) for name in data}
+    return build_graph(
+        labels,
+        [position[edge[0]] for edge in edges],
+        [position[edge[1]] for edge in edges],
+        directed=graph.is_directed(),
+        weight=weights,
+        attributes={
+            str(name): [graph.nodes[label].get(name) for label in labels]
+            for name in sorted(names, key=str)
+        },
+    )
+
+
+def weight_of(edge: tuple, name: str) -> float:
+    try:
+        return float(edge[2][name])
+    except (KeyError, TypeError, ValueError):
+        raise InputError(
+            f'the edge from "{edge[0]}" to "{edge[1]}" has no number called "{name}"; '
+            f"it has {', '.join(map(str, edge[2])) or 'no attributes'}"
+        ) from None
+
+
+def from_sparse(matrix: Any, weighted: bool = False) -> Graph:
+    """Row u watches column v. A symmetric matrix is undirected."""
+    rows, columns = matrix.shape
+    require(rows == columns, f"the matrix is {rows} × {columns}; an adjacency matrix is square")
+    matrix = matrix.tocsr() if weighted else matrix.tocsr() != 0
+    directed = bool((matrix != matrix.T).nnz)
+    cells = matrix.tocoo()
+    keep = slice(None) if directed else cells.row <= cells.col
+    weight = cells.data[keep] if weighted else None
+    ends = cells.row[keep], cells.col[keep]
+    return build_graph(np.arange(rows), *ends, directed=directed, weight=weight)

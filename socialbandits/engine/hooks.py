@@ -1,0 +1,101 @@
+"""Compiles the hooks of a setting."""
+
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numba.core.errors import NumbaError
+
+from socialbandits.core.compiler import compile_source
+from socialbandits.core.components import Component
+from socialbandits.core.fingerprints import Unidentifiable
+from socialbandits.engine.adapters import pass_source, scope
+from socialbandits.engine.parameters import Parameters
+from socialbandits.engine.pointers import address_of
+from socialbandits.engine.state import Hooks, new_desk, new_minds
+from socialbandits.world.setting import Setting
+from socialbandits.world.weights import own_ticks
+
+_HOOKS_BY_PASS = (("prepare", "choose", "score", "pay", "worth"), ("learn",))
+
+
+class NotCompilable(Exception):
+    """numba cannot compile a user's hook; the Mesa engine can still run it."""
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """One component's hooks as machine code."""
+
+    passes: list[Any]  # numba's result for its MAIN and its LEARN pass; None where it has none
+    parameters: Parameters
+
+
+_compiled: WeakKeyDictionary[Setting, list[Compiled]] = WeakKeyDictionary()
+
+
+def compiled_hooks(setting: Setting) -> list[Compiled]:
+    """One for each of `setting.hooked`. Raises `NotCompilable` if a hook is beyond numba."""
+    if setting not in _compiled:
+        arms, scaled = setting.bandit.all_arms, _needs_scaling(setting)
+        _compiled[setting] = [compile_component(each, arms, scaled) for each in setting.hooked]
+    return _compiled[setting]
+
+
+def _needs_scaling(setting: Setting) -> bool:
+    """Whether a tick may differ from a weight of 1. If not, whole counts stay integers."""
+    graph = setting.network.sample
+    if (weight := graph.arc_weights()) is None:
+        return False
+    ticks = own_ticks(graph.arcs()[0], weight, graph.agents)
+    return setting.network.random or bool((ticks.scale != 1).any())
+
+
+def compile_component(component: Component, arms: int, scaled: bool = False) -> Compiled:
+    owner, parameters = type(component), Parameters(component, arms)
+    example = (new_minds(0, 1, 0, 0, False), new_desk(1, 0), hook_table([], 0), (0,) * 6)
+    passes: list[Any] = []
+    for hooks in _HOOKS_BY_PASS:
+        methods = {hook: getattr(owner, hook) for hook in hooks if hasattr(owner, hook)}
+        if not methods:
+            passes.append(None)
+            continue
+        source = pass_source(owner, list(methods), parameters.readers, scaled)
+        try:
+            passes.append(compile_source(source, scope() | methods, example, checked=True))
+        except Exception as error:  # numba signals unsupported code with many types
+            reason = _reason(error, parameters)
+            raise NotCompilable(
+                f'{component.role} "{component.kind}" cannot be compiled ({reason})'
+            ) from error
+    return Compiled(passes, parameters)
+
+
+def _reason(error: Exception, parameters: Parameters) -> str:
+    if isinstance(error, Unidentifiable):
+        return f"it depends on {error}"
+    for name, reason in parameters.left_out.items():
+        if f"Unknown attribute '{name}' of type Parameters" in str(error):
+            return reason
+    lines = [line.strip() for line in str(error).splitlines()]
+    telling = [line for line in lines if line and not line.startswith(("Failed in", "\x1b"))]
+    kind = "numba says" if isinstance(error, NumbaError) else type(error).__name__
+    return f"{kind}: {' '.join(telling[:2])[:240]}"
+
+
+def hook_table(rows: list[Compiled], policies: int) -> Hooks:
+    """`rows` are the policies, then the bandit, then the rewiring rule if there is one."""
+    address = np.zeros((len(rows), len(_HOOKS_BY_PASS)), np.int64)
+    for row, compiled in enumerate(rows):
+        address[row] = [address_of(code) if code else 0 for code in compiled.passes]
+    reals = _padded([each.parameters.reals for each in rows], np.float64)
+    integers = _padded([each.parameters.integers for each in rows], np.int64)
+    return Hooks(address, reals, integers, bandit=policies, rule=policies + 1)
+
+
+def _padded(rows: list[list], dtype: type) -> np.ndarray:
+    table: np.ndarray = np.zeros((len(rows), max(map(len, rows), default=0)), dtype)
+    for row, values in enumerate(rows):
+        table[row, : len(values)] = values
+    return table

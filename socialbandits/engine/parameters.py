@@ -1,0 +1,90 @@
+"""Packs a component's attributes into arrays, so that a new value needs no compiling."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from socialbandits.core.code import names_used, reach
+from socialbandits.core.components import Component
+from socialbandits.world.inputs import HOOKS
+from socialbandits.world.policy import Policy
+
+
+class Parameters:
+    """What compiled hooks know as `self`.
+
+    Attributes:
+        reals: The component's row of `Hooks.reals`.
+        integers: Its row of `Hooks.integers`.
+        readers: For each attribute, the code that reads it back from those rows.
+        left_out: The attributes that its hooks mention and that cannot be packed, with why.
+    """
+
+    def __init__(self, component: Component, arms: int) -> None:
+        self.reals: list[float] = []
+        self.integers: list[int] = []
+        self.readers: dict[str, str] = {}
+        self.left_out: dict[str, str] = {}
+        self._sequences: list[tuple[int, list, list]] = []
+        self._add(
+            "memory_size_", component.memory_size(arms) if isinstance(component, Policy) else 0
+        )
+        for name, value in _attributes_mentioned(component).items():
+            self._add(name, value)
+        # Sequences are stored last and found by their bounds, so no length is ever compiled in.
+        for bounds, store, items in self._sequences:
+            self.integers[bounds : bounds + 2] = len(store), len(store) + len(items)
+            store += items
+
+    def _add(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            self.left_out[name] = f"compiled hooks cannot read self.{name}; drop the underscore"
+        elif isinstance(value, bool | np.bool_):
+            self.readers[name] = f"{self._integer(int(value))} != 0"
+        elif _is_whole(value):
+            self.readers[name] = self._integer(int(value))
+        elif _is_real(value):
+            self.reals.append(float(value))
+            self.readers[name] = f"hooks.reals[row, {len(self.reals) - 1}]"
+        elif (items := _flat_numbers(value)) is not None:
+            whole = all(map(_is_whole, items))
+            self._sequences.append(
+                (len(self.integers), self.integers if whole else self.reals, items)
+            )
+            bounds = f"{self._integer(0)} : {self._integer(0)}"
+            store = "integers" if whole else "reals"
+            self.readers[name] = f"read_only(hooks.{store}[row, {bounds}])"
+        else:
+            self.left_out[name] = (
+                f"self.{name} is a {type(value).__name__}, and compiled hooks can use only "
+                "64-bit numbers and flat sequences of them from self"
+            )
+
+    def _integer(self, value: int) -> str:
+        self.integers.append(value)
+        return f"hooks.integers[row, {len(self.integers) - 1}]"
+
+
+def _attributes_mentioned(component: Component) -> dict[str, Any]:
+    owner = type(component)
+    methods = [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
+    functions = [function for method in methods for function, _ in reach(method, component)]
+    names = {name for function in functions for name in names_used(function.__code__)}
+    return {name: getattr(component, name) for name in sorted(names) if hasattr(component, name)}
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and -(2**63) <= int(value) < 2**63
+
+
+def _is_real(value: Any) -> bool:
+    return _is_whole(value) if isinstance(value, Integral) else isinstance(value, Real)
+
+
+def _flat_numbers(value: Any) -> list | None:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple | range) and all(map(_is_real, value)):
+        return list(value)
+    return None

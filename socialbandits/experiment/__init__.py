@@ -1,1 +1,0 @@
-"""Runs a study in chunks, and measures the runs as they are played."""

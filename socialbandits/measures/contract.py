@@ -1,0 +1,89 @@
+"""What a measure is: its meter, its columns and their meaning, its tables and its figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import pandas as pd
+
+from socialbandits.analysis.records import Records
+from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Batch, Stretch
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the summary and of the runs, or of the agents' table if it is `of_agents`."""
+
+    meaning: str
+    is_share: bool = False  # shown as a percentage
+    of_agents: bool = False
+    names_an_agent: bool = False  # it holds an agent's number, or NOBODY, and shows the label
+
+
+class Picture(NamedTuple):
+    name: str  # of its file
+    heading: str
+    figure: "Figure"
+
+
+class Measure:
+    """An object watches one batch of runs being played. The class then reports on them all.
+
+    `results` names each array by its first axes:
+
+    - "run/x", [run]: the column x gets a mean and interval, and is paired with the null model.
+    - "agent/x", [run, agent]: the column x of the agents' table.
+    - Any other "…/x", [run, …]: kept in the `Outcome` for `tables` to read.
+
+    Attributes:
+        columns: Each "run/x" that it reports, and each "agent/x" that only some conditions have.
+        order: Its place among the measures, in columns and in the report.
+        stops: The rounds after which it needs to look. It may be shown others too.
+    """
+
+    columns: ClassVar[dict[str, Column]] = {}
+    order: ClassVar[int] = 100
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return True
+
+    def __init__(self, batch: Batch, rounds: int) -> None:
+        self.batch, self.rounds = batch, rounds
+        self.stops: set[int] = set()
+
+    def wants_history(self) -> bool:
+        """Whether the next stretch must come with every action and reward."""
+        return False
+
+    def see(self, stretch: Stretch) -> None:
+        """Called after each stretch of rounds."""
+
+    def results(self) -> Chunk:
+        """Called after the last round."""
+        raise NotImplementedError
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """One condition's rows of its own tables. It may add to `notices`."""
+        return {}
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Import plotting in here, so that workers never load it."""
+        yield from ()
+
+    @classmethod
+    def is_reported(cls, records: Records) -> bool:
+        """Whether its columns are worth a table in the report."""
+        return any(name in records.tables["summary"] for name in cls.columns)
+
+    @classmethod
+    def headlines(cls, records: Records) -> list[str]:
+        """Its columns to print beside regret."""
+        return []

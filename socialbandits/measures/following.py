@@ -1,0 +1,179 @@
+"""Who gains a following, and whether they deserve it."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analysis.intervals import mean_of
+from socialbandits.analysis.ranks import correlation_of_ranks, rank_correlation, ranks, ratio
+from socialbandits.analysis.records import Records
+from socialbandits.analysis.rounds import SNAPSHOTS, evenly_spaced
+from socialbandits.measures.contract import Column, Measure, Picture
+from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Batch, Stretch
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def snapshot(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
+    """What can be told at one moment, for each row of [row, agent] arrays."""
+    agents, follows, most = followers.shape[1], followers.sum(axis=1), followers.max(axis=1)
+    by_rank = np.sort(followers) * (2 * np.arange(agents) - agents + 1)
+    # Freeman's index is 1 for a star. Where edges go both ways, each leaf has a follower too.
+    in_a_star = (agents - 1) * np.where(directed, agents - 1, max(1, agents - 2))
+    regret_ranks, leaders = ranks(regret), followers == most[:, None]
+    leaders_rank = (regret_ranks * leaders).sum(axis=1) / leaders.sum(axis=1)
+    return {
+        "gini": ratio(by_rank.sum(axis=1), agents * follows),
+        "top_share": ratio(most, follows),
+        "centralisation": (agents * most - follows) / in_a_star,
+        "merit": -correlation_of_ranks(ranks(followers), regret_ranks),
+        "leader_percentile": 100 * (leaders_rank - 1) / (agents - 1),
+    }
+
+
+def concentration_round(followers: np.ndarray, rounds: np.ndarray) -> np.ndarray:
+    """When a tenth of the agents first hold half the follows; `followers` is [time, run, agent]."""
+    tenth = ceil(followers.shape[2] / 10)
+    held = 2 * np.sort(followers)[..., -tenth:].sum(axis=2) >= followers.sum(axis=2).clip(1)
+    return np.where(held.any(axis=0), rounds[held.argmax(axis=0)], np.nan)
+
+
+def leader_tenure(followers: np.ndarray, rounds: int) -> np.ndarray:
+    """The mean rounds that one agent stays the most followed. A tie does not unseat it."""
+    runs = np.arange(followers.shape[1])
+    leader, spells = followers[0].argmax(axis=1), np.ones(len(runs))
+    for now in followers[1:]:
+        unseated = now[runs, leader] < now.max(axis=1)
+        leader, spells = np.where(unseated, now.argmax(axis=1), leader), spells + unseated
+    return rounds / spells
+
+
+class Following(Measure):
+    """At the last round, and under rewiring all along."""
+
+    order = 2
+    columns: ClassVar = {
+        "gini": Column("Inequality of followers, from 0 when all have as many"),
+        "top_share": Column("The most followed agent's share of all follows"),
+        "centralisation": Column("Freeman's index of followers: 0 among equals, and 1 for a star"),
+        "merit": Column("Spearman's correlation of followers with low regret"),
+        "leader_percentile": Column(
+            "Where the most followed stand in regret, from 0 (best) to 100"
+        ),
+        "concentrated": Column("Whether a tenth of the agents ever hold half the follows", True),
+        "concentration_round": Column("The round in which they first do"),
+        "leader_tenure": Column("The mean rounds that one agent stays the most followed"),
+        "luck": Column(
+            "Spearman's correlation of earnings in the first twentieth of the rounds "
+            "with final followers"
+        ),
+    }
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return condition.setting.agents > 1
+
+    def __init__(self, batch: Batch, rounds: int) -> None:
+        super().__init__(batch, rounds)
+        self._times = evenly_spaced(rounds, SNAPSHOTS if batch.setting.rewiring else 1)
+        self.stops = set(self._times.tolist())
+        self._followers: list[np.ndarray] = []
+        self._regrets: list[np.ndarray] = []
+        self._directed: list[np.ndarray] = []
+
+    def see(self, stretch: Stretch) -> None:
+        batch = self.batch
+        if batch.round == self._times[0] and batch.setting.rewiring:
+            self._early_earnings = batch.earnings()
+        if batch.round in self.stops:
+            self._followers.append(batch.followers())
+            self._regrets.append(batch.regret())
+            self._directed.append(batch.directed())
+
+    def results(self) -> Chunk:
+        rows = map(np.concatenate, (self._followers, self._regrets, self._directed))
+        series = {name: v.reshape(len(self._times), -1).T for name, v in snapshot(*rows).items()}
+        results = {f"run/{name}": values[:, -1] for name, values in series.items()}
+        if not self.batch.setting.rewiring:
+            return results
+        results |= {f"emergence/{name}": values for name, values in series.items()}
+        followers = np.array(self._followers)
+        concentrated = concentration_round(followers, self._times)
+        return results | {
+            "run/concentrated": np.isfinite(concentrated),
+            "run/concentration_round": concentrated,
+            "run/leader_tenure": leader_tenure(followers, self.rounds),
+            "run/luck": rank_correlation(self._early_earnings, followers[-1]),
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        if not outcome.condition.setting.rewiring:
+            return {}
+        rounds = evenly_spaced(outcome.condition.size.rounds, SNAPSHOTS)
+        emergence = pd.DataFrame(
+            {"measure": name, "round": t} | mean_of(values).columns("value")
+            for name, series in outcome.named("emergence/").items()
+            for t, values in zip(rounds, series.T, strict=True)
+        )
+        agents = len(outcome.mean_by_rank)
+        rank = np.arange(1, agents + 1)
+        if agents > 1000:
+            rank = np.unique(np.geomspace(1, agents, 500).round().astype(int))
+        by_rank = pd.DataFrame({"rank": rank, "followers": outcome.mean_by_rank[rank - 1]})
+        return {"emergence": emergence, "ranks": by_rank}
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        from socialbandits.plots.networks import before_and_after_figure, followers_figure
+
+        rewired = records.points_in("emergence")
+        if drawn := [point for point in records.points_in("example_nodes") if point in rewired]:
+            figure = before_and_after_figure(records, drawn)
+            yield Picture("before-and-after", "Attention before and after", figure)
+            yield Picture("followers", "Followers over time", followers_figure(records, drawn))
+        if rewired:
+            yield Picture("emergence", "Emergence over time", _emergence_figure(records))
+            yield Picture("ranks", "Rank against followers", _ranks_figure(records))
+
+    @classmethod
+    def is_reported(cls, records: Records) -> bool:
+        return "emergence" in records.tables or "adoption" in records.tables
+
+    @classmethod
+    def headlines(cls, records: Records) -> list[str]:
+        return ["gini", "merit"] if "emergence" in records.tables else []
+
+
+def _emergence_figure(records: Records) -> "Figure":
+    from socialbandits.plots import style
+
+    table = records.tables["emergence"]
+    measures = table["measure"].unique()
+    figure, axes = style.panels(len(measures), size=(3.8, 3.2))
+    for ax, measure in zip(axes, measures, strict=True):
+        for point, rows in table[table["measure"] == measure].groupby("point"):
+            style.draw_estimate(ax, records.label(point), point, rows, "value")
+        style.finish(ax, "Round", measure.replace("_", " ").capitalize())
+    figure.suptitle("How a following emerges (bands: 95% intervals)", fontsize=11)
+    style.legend(figure, axes[0])
+    return figure
+
+
+def _ranks_figure(records: Records) -> "Figure":
+    from socialbandits.plots import style
+
+    figure, (ax,) = style.panels(1, size=(7, 4.2))
+    for point, rows in records.tables["ranks"].groupby("point"):
+        label = style.plain(records.label(point))
+        ax.plot(rows["rank"], rows["followers"], label=label, **style.marker_style(point))
+    style.log_axis(ax, "x")
+    style.finish(ax, "Rank by followers", "Mean followers at the last round")
+    style.legend(figure, ax)
+    return figure

@@ -1,0 +1,81 @@
+"""What the measures found in all the runs of one condition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Remarks
+from socialbandits.world.groups import ALL
+
+Chunk = dict[str, np.ndarray]  # the measures' results for some runs
+
+
+@dataclass
+class Outcome:
+    """Arrays with a row for each run are whole. Those for each agent are already reduced."""
+
+    condition: Condition
+    arrays: dict[str, np.ndarray]
+    curve_sums: np.ndarray
+    by_degree: pd.DataFrame  # the count, sum and sum of squares of each run's mean regret
+    mean_by_agent: np.ndarray
+    mean_by_rank: np.ndarray  # followers, from the most followed down
+    first_run: dict[str, np.ndarray]
+
+    def named(self, prefix: str) -> dict[str, np.ndarray]:
+        found = {k: v for k, v in self.arrays.items() if k.startswith(prefix)}
+        return {name.removeprefix(prefix): values for name, values in found.items()}
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.array(self.condition.setting.group_sizes)
+
+    @property
+    def learning(self) -> np.ndarray:
+        """Which groups are learners."""
+        scripted = np.array([policy.scripted for policy in self.condition.setting.policies])
+        return ~scripted & (self.sizes > 0)
+
+    @property
+    def remarks(self) -> list[Remarks]:
+        return list(self.arrays.get("subclass/remarks", ()))
+
+    @property
+    def arcs_move(self) -> bool:
+        return bool(self.condition.setting.rewiring) or any(r.arcs_moved for r in self.remarks)
+
+    @property
+    def stopped_early(self) -> int:
+        """How many runs a subclass stopped before the last round."""
+        return sum(each.rounds < self.condition.size.rounds for each in self.remarks)
+
+    def run_columns(self) -> dict[str, np.ndarray]:
+        """The measures' values for each run. The rounds played are news only if a run stopped."""
+        columns = self.named("run/")
+        if not self.stopped_early:
+            columns.pop("rounds_played", None)
+        return columns
+
+    def reported_groups(self) -> list[tuple[int, str, np.ndarray]]:
+        """For each: its column in the curve, its name, and which of the groups it covers."""
+        sizes, setting = self.sizes, self.condition.setting
+        groups = [(0, ALL, sizes > 0)]
+        for index, name in enumerate(setting.group_names if setting.groups else ()):
+            if sizes[index]:
+                groups.append((index + 1, name, np.arange(len(sizes)) == index))
+        return groups
+
+    def regret(self, groups: np.ndarray) -> np.ndarray:
+        """For each run, the mean over the agents of some groups."""
+        return self.arrays["group/regret"][:, groups].sum(axis=1) / self.sizes[groups].sum()
+
+    def compared_regret(self) -> np.ndarray:
+        """Of the learners, or of everyone if all are scripted."""
+        return self.regret(self.learning if self.learning.any() else self.sizes > 0)
+
+
+def group_names(condition: Condition) -> list[str]:
+    """By an agent's "agent/group", the name that tables show."""
+    return condition.setting.group_names if condition.setting.groups else [ALL]

@@ -1,0 +1,93 @@
+"""Snapshots of run 0, from which the report draws the network."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analysis.records import Records
+from socialbandits.analysis.rounds import SNAPSHOTS, evenly_spaced
+from socialbandits.measures.contract import Measure, Picture
+from socialbandits.measures.outcome import Chunk, Outcome, group_names
+from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Batch, Stretch
+
+MOST_AGENTS, MOST_EDGES = 400, 20_000  # a larger drawing is slow to lay out and shows little
+TABLES = ("example_nodes", "example_arcs", "example_frames")
+
+
+class Portrait(Measure):
+    order = 0
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return 1 < condition.setting.agents <= MOST_AGENTS
+
+    def __init__(self, batch: Batch, rounds: int) -> None:
+        super().__init__(batch, rounds)
+        setting = batch.setting
+        self._is_drawn = batch.runs.numbers[0] == 0 and batch.runs.graphs[0].edges <= MOST_EDGES
+        if not self._is_drawn:
+            return
+        moving = setting.rewiring or setting.bandit.new_arm or setting.bandit.changes
+        self._times = evenly_spaced(rounds, SNAPSHOTS if moving else 1)
+        self.stops = set(self._times.tolist())
+        self._arcs = [self._arcs_now()]
+        self._plays = [np.zeros((setting.agents, setting.bandit.all_arms), int)]
+
+    def _arcs_now(self) -> np.ndarray:
+        """[arc, (round, watcher, watched)]."""
+        watcher, watched = self.batch.arcs()
+        arcs = np.column_stack([np.full(len(watcher), self.batch.round), watcher, watched])
+        return np.unique(arcs[watcher < self.batch.setting.agents], axis=0)
+
+    def see(self, stretch: Stretch) -> None:
+        if self.batch.round in self.stops:
+            self._plays.append(self.batch.plays()[0])
+            if self.batch.arcs_move_every:
+                self._arcs.append(self._arcs_now())
+
+    def results(self) -> Chunk:
+        if not self._is_drawn:
+            return {}
+        lately = np.diff(self._plays, axis=0)
+        # An agent who has not played lately keeps the colour of its favourite arm.
+        shown = np.where(lately.any(axis=2, keepdims=True), lately, self._plays[1:])
+        return {
+            "example/rounds": self._times,
+            "example/arcs": np.concatenate(self._arcs),
+            "example/arm": shown.argmax(axis=2),
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Regret is the mean over runs if every run has the same graph and groups."""
+        example, setting = outcome.named("example/"), outcome.condition.setting
+        if not example:
+            return {}
+        same_groups = all(group.nodes or group.where for group in setting.groups)
+        same_seats = same_groups and not (setting.network.random or outcome.arcs_move)
+        nodes = {
+            "label": [str(label) for label in setting.network.sample.labels],
+            "group": np.array(group_names(outcome.condition))[outcome.first_run["group"]],
+            "regret": outcome.mean_by_agent if same_seats else outcome.first_run["regret"],
+            "over_all_runs": same_seats,
+        }
+        arcs = pd.DataFrame(example["arcs"], columns=["round", "watcher", "watched"])
+        if not outcome.arcs_move:
+            arcs = arcs[arcs["round"] == 0]
+        frames = {
+            "round": np.repeat(example["rounds"], setting.agents),
+            "agent": np.tile(np.arange(setting.agents), len(example["rounds"])),
+            "arm": example["arm"].ravel(),
+        }
+        return dict(zip(TABLES, (pd.DataFrame(nodes), arcs, pd.DataFrame(frames)), strict=True))
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Rewired networks are left to `Following`, which draws them before and after."""
+        from socialbandits.plots.networks import networks_figure
+
+        rewired = records.points_in("emergence")
+        if points := [each for each in records.points_in("example_nodes") if each not in rewired]:
+            yield Picture("networks", "Networks", networks_figure(records, points))

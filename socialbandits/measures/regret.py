@@ -1,0 +1,111 @@
+"""Regret over time, regret at the end, and lock-in. The summary is built on these."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analysis.intervals import margin
+from socialbandits.analysis.moments import mean_and_sd, sums_of
+from socialbandits.analysis.records import Records
+from socialbandits.analysis.rounds import curve_rounds
+from socialbandits.measures.contract import Measure, Picture
+from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.world.batch import Batch, Stretch
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.regret import NEAR_BEST, gaps_of
+
+
+def locked_in(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
+    """For each run: whether under 1% of the groups' late plays went to arms near the best."""
+    good, late = (outcome.arrays[f"group/{kind}_plays"][:, groups] for kind in ("good", "late"))
+    return 100 * good.sum(axis=1) < late.sum(axis=1)
+
+
+class Regret(Measure):
+    order = 1
+
+    def __init__(self, batch: Batch, rounds: int) -> None:
+        super().__init__(batch, rounds)
+        self._late_after = rounds * 9 // 10  # lock-in is judged over the last tenth
+        self.stops = {self._late_after}
+        self._curve_rounds = curve_rounds(rounds)
+        self._curve: list[np.ndarray] = []
+        self._sizes = np.bincount(batch.runs.membership[0], minlength=len(batch.setting.policies))
+        self._good_plays, self._early_plays = np.zeros((2, *batch.group_plays.shape[:2]), int)
+
+    def see(self, stretch: Stretch) -> None:
+        totals = stretch.group_regret
+        if stretch.marks[-1] not in self._curve_rounds:  # only the last mark can be off the curve
+            totals = totals[:-1]
+        means = totals.sum(axis=2, keepdims=True) / self._sizes.sum()
+        if len(self._sizes) > 1:
+            means = np.concatenate([means, totals / np.maximum(1, self._sizes)], axis=2)
+        self._curve.append(sums_of(means, self.rounds))
+        self._group_regret = stretch.group_regret[-1].copy()
+        if self.batch.round == self._late_after:
+            self._early_plays = self.batch.group_plays.sum(axis=2)
+        elif self.batch.round > self._late_after:
+            self._good_plays += stretch.good_plays
+
+    def results(self) -> Chunk:
+        batch = self.batch
+        gaps, degrees, plays = gaps_of(batch.means()), batch.degrees(), batch.plays()
+        least_bad_gap = np.where(gaps > NEAR_BEST, gaps, np.inf).min(axis=1)
+        favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
+        return {
+            "curve": np.concatenate(self._curve, axis=1),
+            "group/regret": self._group_regret,
+            "group/good_plays": self._good_plays,
+            "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
+            "regret/cost_of_lock_in": np.nan_to_num(least_bad_gap, posinf=0) * self.rounds,
+            "regret/watch_nobody": (batch.watchers() & (degrees == 0)).sum(axis=1),
+            "agent/group": batch.runs.membership.astype(np.int16),
+            "agent/degree": degrees.astype(np.int32),
+            "agent/followers": batch.followers().astype(np.int32),
+            "agent/regret": batch.regret(),
+            "agent/favourite_arm": favourite.astype(np.int16),
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        setting = outcome.condition.setting
+        if alone := outcome.arrays["regret/watch_nobody"].mean():
+            on_average = " on average" if setting.network.random else ""
+            notices.append(
+                f"{alone:,.6g} of {setting.agents:,} agents watch nobody{on_average}, "
+                "so they have no target (Target-UCB then plays UCB)"
+            )
+        tables = {"curves": _curves_table(outcome)}
+        if setting.agents > 1 and len(outcome.by_degree):
+            tables["degrees"] = _degrees_table(outcome)
+        return tables
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        from socialbandits.plots.regret import MOST_CURVES, degree_figure
+
+        degrees = records.tables.get("degrees")
+        has_degrees = degrees is not None and degrees["degree"].nunique() > 1
+        if has_degrees and len(records.conditions) <= MOST_CURVES:
+            yield Picture("degree", "Regret by degree", degree_figure(records))
+
+
+def _curves_table(outcome: Outcome) -> pd.DataFrame:
+    size = outcome.condition.size
+    mean, sd = mean_and_sd(outcome.curve_sums, size.runs, size.rounds)
+    rounds = curve_rounds(size.rounds)
+    return pd.concat(
+        pd.DataFrame({"group": name, "round": rounds, "regret": mean[:, i], "sd": sd[:, i]})
+        for i, name, _ in outcome.reported_groups()
+    )
+
+
+def _degrees_table(outcome: Outcome) -> pd.DataFrame:
+    """Learners' regret by how many they watch, over the runs that have that degree."""
+    sums = outcome.by_degree
+    runs, mean = sums["runs"].astype(int), sums["sum"] / sums["runs"]
+    variance = (sums["squares"] - runs * mean**2).clip(lower=0) / (runs - 1).where(runs > 1)
+    half = margin(np.sqrt(variance), runs)
+    table = {"runs": runs, "regret": mean, "ci_low": mean - half, "ci_high": mean + half}
+    return pd.DataFrame(table).rename_axis("degree").reset_index()

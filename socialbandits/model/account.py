@@ -1,0 +1,33 @@
+"""The model's own record of an agent."""
+
+from socialbandits.core.randomness import REWARDS, agent_key
+from socialbandits.world.mind import NO_ARM
+
+
+class Account:
+    """What an agent has really done. Its mind may say otherwise, since a subclass can edit that.
+
+    A play is first entered, and then counted when the round closes.
+    """
+
+    def __init__(self, arms: int, run_key: int, number: int) -> None:
+        self.reward_key = agent_key(run_key, REWARDS, number)
+        self.is_present = True
+        self.plays, self.wins, self.regret = [0] * arms, [0.0] * arms, 0.0
+        self.kinds: list[str] = []  # of the policies that it has played
+        self.entered = 0  # the round of the latest entry
+        self.arm, self.reward, self.loss = NO_ARM, 0.0, 0.0
+        self.last_arm = NO_ARM  # in the latest closed round
+
+    def enter(self, round_: int, arm: int, loss: float, kind: str) -> None:
+        self.entered, self.arm, self.loss = round_, arm, loss
+        if arm != NO_ARM and kind not in self.kinds:
+            self.kinds.append(kind)
+
+    def count(self, reward: float) -> None:
+        self.last_arm, self.reward = self.arm, 0.0
+        if self.arm != NO_ARM:
+            self.reward = reward
+            self.plays[self.arm] += 1
+            self.wins[self.arm] += reward
+            self.regret += self.loss

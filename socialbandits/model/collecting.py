@@ -1,0 +1,93 @@
+"""The model's DataCollector, and reading those of a subclass."""
+
+import re
+from math import nan
+from operator import attrgetter
+from statistics import fmean
+from typing import Any
+
+import mesa
+import pandas as pd
+
+
+def _mean_regret(model: Any) -> float:
+    return fmean([agent.regret for agent in model._present()] or [nan])
+
+
+def _best_arm_share(model: Any) -> float:
+    accounts = [agent._account for agent in model._present() if agent._account.arm >= 0]
+    return fmean([account.loss == 0 for account in accounts] or [nan])
+
+
+# `batch_run` puts both levels in one row, where the agents' `regret` hides the model's.
+_OF_MODEL = {"regret": _mean_regret, "best_arm_share": _best_arm_share, "mean_regret": _mean_regret}
+# Mesa would turn plain names into functions that cannot be pickled.
+_OF_AGENTS = {name: attrgetter(name) for name in ("label", "action", "reward", "regret")}
+
+
+def new_collector() -> mesa.DataCollector:
+    return mesa.DataCollector(model_reporters=_OF_MODEL, agent_reporters=_OF_AGENTS)
+
+
+def rows_in(collector: Any) -> int:
+    return max(map(len, getattr(collector, "model_vars", {}).values()), default=0)
+
+
+def own_collectors(model: Any) -> dict[str, mesa.DataCollector]:
+    """By attribute, those that a subclass has made or added to."""
+    return {
+        name: each
+        for name, each in vars(model).items()
+        if isinstance(each, mesa.DataCollector)
+        and (
+            (each.model_reporters, each.agent_reporters) != (_OF_MODEL, _OF_AGENTS)
+            or each.agenttype_reporters
+            or each.tables
+        )
+    }
+
+
+class Collected:
+    """Reads one model's own collectors into tables. Mesa does not note the round of a row."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._rounds: dict[str, list[int]] = {}
+        self.note_round()
+
+    def note_round(self) -> None:
+        for name, collector in own_collectors(self._model).items():
+            rounds = self._rounds.setdefault(name, [])
+            del rounds[rows_in(collector) :]
+            rounds += [self._model.round] * (rows_in(collector) - len(rounds))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {}
+        for name, collector in own_collectors(self._model).items():
+            prefix = "" if name == "datacollector" else f"{name}_"
+            if collector.model_reporters:
+                table = collector.get_model_vars_dataframe()
+                tables[f"{prefix}model_vars"] = led_by(table, round=self._rounds[name])
+            if collector.agent_reporters:
+                table = collector.get_agent_vars_dataframe()
+                tables[f"{prefix}agent_vars"] = self._by_label(table)
+            for kind in collector.agenttype_reporters:
+                table = collector.get_agenttype_vars_dataframe(kind)
+                tables[f"{prefix}agent_vars_{kind.__name__}"] = self._by_label(table)
+            for title in collector.tables:
+                tables[f"{prefix}table_{title}"] = led_by(collector.get_table_dataframe(title))
+        return {re.sub(r"\W", "_", name): table for name, table in tables.items()}  # for files
+
+    def _by_label(self, table: pd.DataFrame) -> pd.DataFrame:
+        labels = {agent.unique_id: str(agent.label) for agent in self._model._seats}
+        steps, ids = (table.index.get_level_values(level) for level in ("Step", "AgentID"))
+        return led_by(table, round=steps.astype(int), agent=[labels.get(each) for each in ids])
+
+
+def led_by(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
+    """With these columns in front. A reporter that has one of their names gains a suffix."""
+    taken = {*columns, "condition", "point", "run"}
+    table = table.reset_index(drop=True).rename(
+        columns=lambda name: f"{name}_collected" if name in taken else str(name)
+    )
+    return pd.concat([pd.DataFrame(columns, index=table.index), table], axis=1)

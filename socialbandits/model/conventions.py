@@ -1,0 +1,63 @@
+"""Mesa's conventions for seeds and `batch_run`, which differ between its versions."""
+
+import inspect
+import secrets
+from math import nan
+from typing import Any
+
+import mesa
+import numpy as np
+
+from socialbandits.errors import notify, require
+from socialbandits.world.setting import checked_seed
+
+# Up to Mesa 3.3, `batch_run` passes no seed, and takes a model's first row to be from step 0.
+_OLD_BATCH_RUN = not hasattr(mesa, "batch_run") or (
+    "rng" not in inspect.signature(mesa.batch_run).parameters
+)
+
+
+class _Omitted(int):
+    """A 0 that can be told from one that was passed."""
+
+
+OMITTED = _Omitted(0)
+
+
+def chosen_seed(seed: Any, rng: Any) -> int:
+    """As in Mesa, None asks for a fresh seed. With neither argument given, the seed is 0."""
+    passed = {k: v for k, v in {"seed": seed, "rng": rng}.items() if not isinstance(v, _Omitted)}
+    seeds = {_as_seed(value, name) for name, value in passed.items() if value is not None}
+    require(len(seeds) < 2, "seed and rng are two names for one thing; give only one")
+    if passed and not seeds:
+        return secrets.randbits(62)
+    if batch_run_iteration() and (_OLD_BATCH_RUN or not passed):
+        notify(
+            "batch_run gives each iteration the same seed here, so they all play the same run; "
+            'in place of iterations, put "run": range(n) among the parameters'
+        )
+    return seeds.pop() if seeds else 0
+
+
+def _as_seed(value: Any, name: str) -> int:
+    if isinstance(value, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
+        return int(np.random.default_rng(value).integers(2**62))
+    return checked_seed(value, name)
+
+
+def batch_run_iteration() -> int | None:
+    """The iteration that `mesa.batch_run` is playing, if that is who called."""
+    frame = inspect.currentframe()
+    while frame:
+        if frame.f_globals.get("__name__") == "mesa.batchrunner" and "iteration" in frame.f_locals:
+            return frame.f_locals["iteration"]
+        frame = frame.f_back
+    return None
+
+
+def align_for_batch_run(collector: Any) -> None:
+    """Without a row for step 0, the old `batch_run` sets each round's agents beside the next."""
+    if _OLD_BATCH_RUN and batch_run_iteration() is not None:
+        for values in getattr(collector, "model_vars", {}).values():
+            if not values:
+                values.append(nan)

@@ -1,0 +1,175 @@
+"""Plays a batch of runs with a user's subclass of the model or the agent."""
+
+from collections.abc import Sequence
+from math import isclose
+
+import numpy as np
+
+from socialbandits.errors import require
+from socialbandits.model.batch import MesaBatch
+from socialbandits.model.collecting import Collected, own_collectors
+from socialbandits.model.model import SocialBanditModel
+from socialbandits.world.batch import Remarks, Stretch
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.regret import NEAR_BEST
+from socialbandits.world.setting import Runs, Setting
+
+
+class SubclassBatch(MesaBatch):
+    """A subclass may do anything public in any round, so nothing is taken from the setting.
+
+    Regret is added up play by play. But a run whose plays have all cost what the setting says
+    reports the same sums as the compiled engine, to the last bit.
+    """
+
+    def __init__(self, setting: Setting, runs: Runs, models: Sequence[SocialBanditModel]) -> None:
+        for run, model in enumerate(models):
+            _check_start(model, setting, runs, run)
+        wishes = [model.collecting for model in models]
+        super().__init__(setting, runs, models)
+        for model, wish in zip(models, wishes, strict=True):
+            model.collecting = wish and "datacollector" in own_collectors(model)
+            model._is_quiet = True  # its notices go into the result
+        self._collected = [Collected(model) for model in models]
+        self._names = [(agent.number, agent.label, agent.group) for agent in self._agents]
+        self._has_own_means = np.zeros(len(models), bool)
+        self._group_regret = np.zeros(self.group_plays.shape[:2])
+        # For each round of the stretch: every loss, and the groups' regret where means are own.
+        self._losses: list[np.ndarray] = []
+        self._own_regret: dict[int, np.ndarray] = {}
+        self._good_plays = np.zeros(self._group_regret.shape, int)
+
+    def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
+        self._losses, self._own_regret = [], {}
+        self._good_plays = np.zeros_like(self._good_plays)
+        stretch = super().advance(marks, history)
+        require(
+            not self.setting.bandit.new_arm or all(m.round == self.round for m in self._models),
+            "a run stopped early, and adoption of the new arm is judged at the last round; "
+            "let it run to the end",
+        )
+        self._check_agents()
+        own = np.array([self._own_regret[t] for t in marks.tolist()])
+        group_regret = np.where(np.isnan(own), stretch.group_regret, own)
+        return stretch._replace(group_regret=group_regret, good_plays=self._good_plays)
+
+    def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
+        for model, collected in zip(self._models, self._collected, strict=True):
+            if model.running and model.round == t - 1:
+                self._step(model, t)
+                collected.note_round()
+        action, loss = self._entries("arm", t, NO_ARM), self._entries("loss", t, 0.0)
+        run = np.arange(len(self._models))[:, None]
+        as_set = np.where(action == NO_ARM, 0.0, self._agent_ledger.gaps[run, action])
+        self._has_own_means |= (loss != as_set).any(axis=1)
+        groups = run, self.runs.membership
+        np.add.at(self._group_regret, groups, loss)
+        np.add.at(self._good_plays, groups, (action != NO_ARM) & (loss <= NEAR_BEST))
+        self._losses.append(loss)
+        self._own_regret[t] = np.where(self._has_own_means[:, None], self._group_regret, np.nan)
+        return action, self._entries("reward", t, 0.0)
+
+    def _step(self, model: SocialBanditModel, t: int) -> None:
+        model.step()
+        if model._is_open:
+            model._close_round()
+        require(
+            model.round == t or (model.round == t - 1 and not model.running),
+            f"{type(model).__name__}.step should play one round: call super().step(), or have "
+            "the agents choose, learn and observe",
+        )
+
+    def _check_agents(self) -> None:
+        """Refuses changes that the results have no place for."""
+        for agent, names in zip(self._agents, self._names, strict=True):
+            who = f'{type(agent).__name__} "{names[1]}"'
+            require(
+                (agent.number, agent.label, agent.group) == names,
+                f"{who} changed its number, label or group, which results cannot follow; "
+                "use groups=, or an attribute of your own",
+            )
+            require(
+                isclose(agent.regret, agent._account.regret, abs_tol=1e-9),
+                f"{who} changed its regret, which results reckon from its plays; "
+                "keep your own figure under another name",
+            )
+
+    def means(self) -> np.ndarray:
+        return np.array([model._means for model in self._models])
+
+    def regret(self) -> np.ndarray:
+        own = self._for_agents([agent._account.regret for agent in self._agents])
+        return np.where(self._has_own_means[:, None], own, super().regret())
+
+    def losses(self, stretch: Stretch) -> np.ndarray:
+        return np.array(self._losses)
+
+    @property
+    def arcs_move_every(self) -> int:
+        return 1
+
+    def arcs_moved(self) -> bool:
+        return super().arcs_moved() or any(model._arcs_moved for model in self._models)
+
+    def arc_weights(self) -> np.ndarray | None:
+        if not any(agent._weights for agent in self._agents):
+            return None
+        return np.array([w for a in self._agents for w in a._weights or [1.0] * len(a._watching)])
+
+    def directed(self) -> np.ndarray:
+        one_way = [not _all_mutual(model) or bool(model.rewiring) for model in self._models]
+        return super().directed() | one_way
+
+    def watchers(self) -> np.ndarray:
+        return self._for_agents(
+            [a._account.is_present and "actions" in a.policy.sees() for a in self._agents]
+        )
+
+    def remarks(self) -> list[Remarks]:
+        return [self._remarks(run) for run in range(len(self._models))]
+
+    def _remarks(self, run: int) -> Remarks:
+        model = self._models[run]
+        kinds: list[dict[str, None]] = [{} for _ in self.setting.policies]
+        notices = list(model._notices)
+        for agent, group in zip(model._seats, self.runs.membership[run].tolist(), strict=True):
+            kinds[group] |= dict.fromkeys(agent._account.kinds)
+            if agent.policy.scripted != self.setting.policies[group].scripted:
+                notices.append(
+                    "an agent changed to or from a scripted policy; comparisons and lock-in "
+                    "still take learners to be those whose group's policy is not scripted"
+                )
+        if len(model._present()) < len(model._seats):
+            notices.append(
+                "agents were removed; they count in every mean and measure, with the regret "
+                "that they had when they left and with no followers"
+            )
+        tables = self._collected[run].tables()
+        if "datacollector" in own_collectors(model) and not any(map(len, tables.values())):
+            notices.append("its datacollector is empty; set it up in __init__, with collecting on")
+        return Remarks(
+            model.round, model._arcs_moved, [list(each) for each in kinds], notices, tables
+        )
+
+
+def _all_mutual(model: SocialBanditModel) -> bool:
+    arcs = {(agent.number, other) for agent in model._seats for other in agent._watching}
+    return all((watched, watcher) in arcs for watcher, watched in arcs)
+
+
+def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: int) -> None:
+    name = type(model).__name__
+    require(
+        model._run_key == runs.keys[run],
+        f"{name} should pass seed and run on to SocialBanditModel, or every run would be the same",
+    )
+    require(model.round == 0, f"{name} should play no rounds in its __init__")
+    groups = [setting.group_names[group] for group in runs.membership[run]]
+    bandits = [(each.first_arms, each.new_arm) for each in (model.bandit, setting.bandit)]
+    require(
+        [agent.label for agent in model._seats] == runs.graphs[run].labels.tolist()
+        and [agent.group for agent in model._seats] == groups
+        and bandits[0] == bandits[1],
+        f"{name} has other agents, groups or arms than simulate was given; "
+        "give them to simulate, and pass them on unchanged",
+    )

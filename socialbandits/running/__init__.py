@@ -1,0 +1,1 @@
+"""Plays a study in chunks, on threads, processes or a cluster."""

@@ -1,0 +1,114 @@
+"""A chunk: some runs of one condition, played and reduced to plain arrays."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from socialbandits.analysis.rounds import curve_rounds
+from socialbandits.errors import InputError
+from socialbandits.measures import all_measures
+from socialbandits.measures.contract import Measure
+from socialbandits.measures.outcome import Chunk
+from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Batch
+
+Engine = Literal["compiled", "mesa"]
+OnPlayed = Callable[[int], None]
+
+_BATCH_AGENTS = 1536  # with ten arms, a batch then fits a core's second-level cache
+_BATCH_DECISIONS = 10**6  # short runs come in larger batches, to be worth setting up
+_STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between checks for Ctrl-C
+_STRETCH_CELLS = 2 * 10**6  # what one stretch may write down
+
+
+def runs_per_batch(condition: Condition, engine: Engine) -> int:
+    setting = condition.setting
+    agents = min(16 * _BATCH_AGENTS, max(_BATCH_AGENTS, _BATCH_DECISIONS // condition.size.rounds))
+    fit = min(
+        (agents if engine == "compiled" else 64) // setting.agents, 5e7 // setting.bytes_per_run
+    )
+    return max(1, int(fit))
+
+
+def open_batch(condition: Condition, runs: range, engine: Engine, threads: int = 1) -> Batch:
+    setting, seed = condition.setting, condition.size.seed
+    drawn = setting.draw(seed, runs)
+    if engine == "compiled":
+        from socialbandits.engine.batch import CompiledBatch
+
+        return CompiledBatch(setting, drawn, threads)
+    from socialbandits.model.batch import MesaBatch, build_model
+    from socialbandits.model.subclasses import SubclassBatch
+
+    classes = condition.model_class, condition.agent_class
+    models = [build_model(setting, seed, run, *classes) for run in runs]
+    return (SubclassBatch if condition.subclass else MesaBatch)(setting, drawn, models)
+
+
+def measures_for(condition: Condition, batch: Batch) -> list[Measure]:
+    return [
+        each(batch, condition.size.rounds) for each in all_measures() if each.applies_to(condition)
+    ]
+
+
+def play_chunk(
+    condition: Condition,
+    runs: range,
+    engine: Engine,
+    threads: int = 1,
+    on_played: OnPlayed | None = None,
+) -> Chunk:
+    step, parts = runs_per_batch(condition, engine), []
+    for start in range(0, len(runs), step):
+        batch = open_batch(condition, runs[start : start + step], engine, threads)
+        parts.append(play_out(batch, measures_for(condition, batch), engine, on_played))
+    return {
+        name: _joined(name, [part[name] for part in parts if name in part]) for name in parts[0]
+    }
+
+
+def _joined(name: str, parts: list[np.ndarray]) -> np.ndarray:
+    return np.sum(parts, axis=0) if name == "curve" else np.concatenate(parts)
+
+
+def _check_hooks(batch: Batch) -> None:
+    try:
+        batch.check_hooks()
+    except InputError as error:
+        raise InputError(
+            f"{error}. Mend the hook, or run it with the engine mesa and a new result folder"
+        ) from None
+
+
+def play_out(
+    batch: Batch,
+    measures: list[Measure],
+    engine: Engine,
+    on_played: OnPlayed | None = None,
+    checked: bool = True,
+) -> Chunk:
+    """Play all rounds in stretches, showing each to the measures.
+
+    A rehearsal sees only run 0, so if `checked`, every batch checks a user's hooks now and then.
+    """
+    rounds, agents = measures[0].rounds, batch.runs.membership.size
+    curve = curve_rounds(rounds)
+    stops = {rounds, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
+    most_marks = max(1, _STRETCH_CELLS // batch.group_plays.size)
+    next_check = 1
+    for stop in sorted(stops.union(*(measure.stops for measure in measures))):
+        while (done := batch.round) < stop:
+            if checked and done >= next_check:
+                _check_hooks(batch)
+                next_check = 2 * done
+            history = any(measure.wants_history() for measure in measures)
+            budget = min(_STRETCH_DECISIONS[engine], _STRETCH_CELLS if history else 2**62)
+            until = min(stop, done + max(1, min(budget // agents, _STRETCH_CELLS // 128)))
+            marks = np.append(curve[(curve > done) & (curve < until)], until)[:most_marks]
+            stretch = batch.advance(marks, history)
+            for measure in measures:
+                measure.see(stretch)
+            if on_played:
+                on_played((batch.round - done) * agents)
+    return {name: values for measure in measures for name, values in measure.results().items()}

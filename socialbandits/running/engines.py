@@ -1,0 +1,110 @@
+"""Which engine plays a condition. A user's hooks are rehearsed before any study relies on them."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from socialbandits.analysis.rounds import evenly_spaced
+from socialbandits.errors import InputError, require
+from socialbandits.running.chunk import Engine, open_batch
+from socialbandits.scenario.study import Condition
+from socialbandits.world.hooks import USE_THE_KEY, is_users_own
+
+_REHEARSAL_DECISIONS = {"compiled": 5 * 10**6, "mesa": 1000}
+_REHEARSAL_AGENTS = 8  # a smaller network is rehearsed in several runs
+_CHECKS = 20  # in each of three series: the first rounds, then spaced by ratio, then evenly
+
+_verdicts: WeakKeyDictionary[Condition, tuple[Engine, str | None]] = WeakKeyDictionary()
+
+
+def check_engine(engine: Any) -> None:
+    require(engine in (None, "compiled", "mesa"), f'engine is "{engine}"; use compiled or mesa')
+
+
+def choose_engine(condition: Condition, asked: Any) -> tuple[Engine, str | None]:
+    """The engine, and a notice if there is something to say about it."""
+    check_engine(asked)
+    if subclass := condition.subclass:
+        require(
+            asked != "compiled",
+            f"{subclass.__name__} is a Mesa class, which the compiled engine cannot run; "
+            "leave engine out, or write the behaviour as a Policy",
+        )
+        return "mesa", None
+    if asked == "mesa":
+        _check_repeatable(condition)
+        return "mesa", None
+    if condition not in _verdicts:
+        _verdicts[condition] = _try_compiled(condition)
+    engine, reason = _verdicts[condition]
+    if engine == "compiled":
+        return engine, reason
+    require(asked != "compiled", f"{reason}; leave engine out to run it on Mesa")
+    return engine, f"{reason}. It runs on the much slower Mesa engine"
+
+
+def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
+    from socialbandits.engine.checking import Disagreement
+    from socialbandits.engine.hooks import NotCompilable, compiled_hooks
+
+    try:
+        compiled_hooks(condition.setting)
+        return "compiled", _rehearse(condition) if _has_users_hooks(condition) else None
+    except (NotCompilable, Disagreement) as reason:
+        _check_repeatable(condition)
+        return "mesa", str(reason)
+
+
+def _has_users_hooks(condition: Condition) -> bool:
+    return any(map(is_users_own, condition.setting.hooked))
+
+
+def _rehearsal_size(condition: Condition, engine: Engine) -> tuple[range, int]:
+    """Runs and rounds. Even on a large network the hooks get to decide, after the opening."""
+    setting, size = condition.setting, condition.size
+    runs = max(1, min(size.runs, _REHEARSAL_AGENTS // setting.agents))
+    affordable = _REHEARSAL_DECISIONS[engine] // (runs * setting.agents)
+    return range(runs), min(size.rounds, max(affordable, setting.bandit.all_arms + 5))
+
+
+def _rehearse(condition: Condition) -> str | None:
+    """Plays the first runs compiled, and stops often to check the hooks against their Python."""
+    runs, rounds = _rehearsal_size(condition, "compiled")
+    bandit = condition.setting.bandit
+    checked = {
+        *range(1, 4),
+        *range(bandit.first_arms + 1, bandit.first_arms + _CHECKS),
+        *np.geomspace(1, rounds, _CHECKS).round().astype(int).tolist(),
+        *evenly_spaced(rounds, _CHECKS).tolist(),
+        *bandit.turning_points,
+    }
+    batch, notice = open_batch(condition, runs, "compiled"), None
+    for t in sorted(t for t in checked if t <= rounds):
+        if t > 1:
+            batch.advance(np.array([t - 1]))
+        notice = batch.check_hooks() or notice
+    return notice
+
+
+def _check_repeatable(condition: Condition) -> None:
+    """Python lets a hook keep state or draw at random. Either shows when a run is played twice."""
+    if not _has_users_hooks(condition):
+        return
+    first, second = _first_rounds(condition), _first_rounds(condition)
+    if not np.array_equal(first, second):
+        names = {f'{x.role} "{x.kind}"' for x in condition.setting.hooked if is_users_own(x)}
+        raise InputError(
+            f"{' or '.join(sorted(names))} plays the same run differently the second time, so no "
+            f"seed could repeat it. To draw at random, {USE_THE_KEY}; to keep state, use `memory`, "
+            "since all agents and runs share self"
+        )
+
+
+def _first_rounds(condition: Condition) -> np.ndarray:
+    runs, rounds = _rehearsal_size(condition, "mesa")
+    batch, record = open_batch(condition, runs, "mesa"), []
+    for t in range(1, rounds + 1):
+        stretch = batch.advance(np.array([t]), history=True)
+        record += [stretch.actions.ravel(), stretch.rewards.ravel()]
+    return np.concatenate([*record, *batch.arcs()])

@@ -1,0 +1,120 @@
+"""What is left to do, on which engine, and what it will take."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Protocol
+
+from socialbandits.analysis.moments import MOST_RUNS
+from socialbandits.core.limits import check_memory
+from socialbandits.errors import located, require
+from socialbandits.measures.outcome import Chunk
+from socialbandits.running.chunk import Engine, runs_per_batch
+from socialbandits.scenario.study import Condition, Study
+
+# About half a second of work, which is the most that an interruption loses.
+_CHUNK_DECISIONS = {"compiled": 16 * 10**6, "mesa": 10**5}
+_CHUNK_ROWS = 250_000
+_LIBRARY_BYTES = 3e8
+_BYTES_PER_RUN_KEPT = 400
+_MESA_BYTES_PER_AGENT, _MESA_BYTES_PER_ARM, _MESA_BYTES_PER_EDGE = 2000, 150, 120
+
+
+class Store(Protocol):
+    """Where finished chunks are kept."""
+
+    def held(self, condition: Condition) -> list[range]:
+        """The runs already done: in order, apart, and within the condition's runs."""
+
+    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None: ...
+
+    def get(self, condition: Condition, runs: range) -> Chunk: ...
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self._chunks: dict[Condition, dict[range, Chunk]] = {}
+
+    def held(self, condition: Condition) -> list[range]:
+        return sorted(self._chunks.get(condition, {}), key=lambda runs: runs.start)
+
+    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
+        self._chunks.setdefault(condition, {})[runs] = chunk
+
+    def get(self, condition: Condition, runs: range) -> Chunk:
+        return self._chunks[condition][runs]
+
+
+@dataclass(frozen=True)
+class Task:
+    condition: Condition
+    runs: range
+    engine: Engine
+
+    @property
+    def decisions(self) -> int:
+        return len(self.runs) * self.condition.decisions_per_run
+
+
+def count_workers(workers: Any) -> int:
+    if workers is None:
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+    require(
+        isinstance(workers, Integral) and int(workers) >= 1,
+        f"workers is {workers!r}; it should be 1 or more",
+    )
+    return int(workers)
+
+
+def tasks_for(
+    condition: Condition, engine: Engine, held: list[range], workers: int
+) -> Iterator[Task]:
+    batch = runs_per_batch(condition, engine)
+    size = min(
+        _CHUNK_DECISIONS[engine] // condition.decisions_per_run,
+        _CHUNK_ROWS // condition.setting.agents,
+        -(-condition.size.runs // (4 * workers)),  # several each, so that workers end together
+    )
+    size = min(MOST_RUNS, max(1, size // batch) * batch, -(-condition.size.runs // workers))
+    start = 0
+    for done in [*held, range(condition.size.runs, condition.size.runs)]:
+        for first in range(start, done.start, size):
+            yield Task(condition, range(first, min(first + size, done.start)), engine)
+        start = done.stop
+
+
+def bytes_per_worker(condition: Condition, engine: Engine) -> float:
+    setting = condition.setting
+    needed = setting.bytes_per_run
+    if engine == "mesa":
+        agents, edges = setting.network.size()
+        edges = agents**2 / 2 if setting.network.kind == "clique" else edges
+        per_agent = _MESA_BYTES_PER_AGENT + _MESA_BYTES_PER_ARM * setting.bandit.all_arms
+        needed += agents * per_agent + edges * _MESA_BYTES_PER_EDGE
+    if new_arm := setting.bandit.new_arm:
+        needed += 2 * setting.agents * min(new_arm.window, condition.size.rounds)
+    return needed * runs_per_batch(condition, engine)
+
+
+def bytes_kept(study: Study, in_memory: bool) -> float:
+    """The tables that grow with the runs. Rows for agents stay on disk if there is a folder."""
+    return _LIBRARY_BYTES + sum(
+        condition.size.runs * (_BYTES_PER_RUN_KEPT + 24 * condition.setting.agents * in_memory)
+        + 3e5 * (1 + len(condition.setting.groups))
+        for condition in study.conditions
+    )
+
+
+def check_fits(study: Study, engine: Any, in_memory: bool) -> None:
+    kept = bytes_kept(study, in_memory) - _LIBRARY_BYTES
+    fix = "give a folder to keep it in, or " * in_memory + "use fewer runs or conditions"
+    check_memory(kept, "the result", fix)
+    heaviest = max(study.conditions, key=lambda each: bytes_per_worker(each, engine or "compiled"))
+    with located(f'condition "{heaviest.label}"'):
+        needed = kept + bytes_per_worker(heaviest, engine or "compiled")
+        check_memory(needed, "one run", "use fewer agents, edges or arms")

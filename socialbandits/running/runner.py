@@ -1,0 +1,89 @@
+"""Fills a store with every chunk of a study."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from socialbandits.errors import located, notify
+from socialbandits.running import plan, workers
+from socialbandits.running.chunk import OnPlayed
+from socialbandits.running.engines import check_engine, choose_engine
+from socialbandits.running.plan import MemoryStore, Store, Task
+from socialbandits.scenario.study import Study
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run. None of it changes a result."""
+
+    engine: str | None = None
+    workers: int | None = None
+    cluster: Any = None  # an address or a Dask client
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        check_engine(self.engine)
+        plan.count_workers(self.workers)
+
+
+def list_tasks(
+    study: Study, store: Store, options: Options, cores: int
+) -> tuple[list[Task], list[str]]:
+    plan.check_fits(study, options.engine, isinstance(store, MemoryStore))
+    tasks: list[Task] = []
+    notices, seen = [], set()
+    for condition in study.conditions:
+        with located(f'condition "{condition.label}"'):
+            engine, notice = choose_engine(condition, options.engine)
+        notices += [notice] if notice else []
+        if not isinstance(store, MemoryStore) and condition.why_unique:
+            notices.append(
+                f'condition "{condition.label}" depends on {condition.why_unique}, which cannot '
+                "be fingerprinted, so its saved work is never reused"
+            )
+        # On disk, twin conditions share their chunks.
+        twin = condition if isinstance(store, MemoryStore) else (condition.identity, condition.size)
+        if twin not in seen:
+            seen.add(twin)
+            tasks += plan.tasks_for(condition, engine, store.held(condition), cores)
+    return tasks, list(dict.fromkeys(notices))
+
+
+def run_study(study: Study, store: Store, options: Options) -> list[str]:
+    """Returns notices about how it ran, which it has also given out."""
+    with ExitStack() as stack:
+        client = options.cluster
+        if isinstance(client, str):
+            client = stack.enter_context(closing(workers.connect(client)))
+        cores = workers.count_threads(client) if client else plan.count_workers(options.workers)
+        tasks, notices = list_tasks(study, store, options, cores)
+        notify(*notices)
+        left = sum(task.decisions for task in tasks)
+        whole = sum(each.size.runs * each.decisions_per_run for each in study.conditions)
+        if options.progress and any(store.held(each) for each in study.conditions):
+            print(f"{1 - left / whole:.0%} of the work is already saved", file=sys.stderr)
+        on_played = stack.enter_context(_progress_bar(study.name, left, options.progress))
+        done = (
+            workers.on_cluster(tasks, client, on_played)
+            if client
+            else workers.on_this_machine(tasks, cores, on_played)
+        )
+        for task, chunk in stack.enter_context(closing(done)):  # type: ignore[type-var]
+            store.put(task.condition, task.runs, chunk)
+    return notices
+
+
+@contextmanager
+def _progress_bar(name: str, decisions: int, shown: bool) -> Iterator[OnPlayed]:
+    if not (shown and decisions):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(name), total=decisions)
+        yield lambda played: bar.advance(task, played)

@@ -1,0 +1,1 @@
+"""From the chunks of a study to its tables."""

@@ -1,0 +1,1 @@
+"""The rules of the world, each defined once. Both engines play by them."""

@@ -1,0 +1,150 @@
+"""What an engine reports. Every measure is taken through this, whichever engine plays."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialbandits.world.regret import NEAR_BEST, Ledger
+from socialbandits.world.setting import Runs, Setting
+
+Arcs = tuple[np.ndarray, np.ndarray]  # (watcher, watched), numbered as in `Runs.union`
+
+
+class Played(NamedTuple):
+    """What an engine counted over a stretch of rounds."""
+
+    group_plays: np.ndarray  # [mark, run, group, arm], from round 1
+    actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
+    rewards: np.ndarray = np.empty(0)
+
+
+class Stretch(NamedTuple):
+    """What happened over some rounds. The marks are those of them at which totals were taken."""
+
+    marks: np.ndarray
+    group_plays: np.ndarray
+    actions: np.ndarray
+    rewards: np.ndarray
+    group_regret: np.ndarray  # [mark, run, group]: summed over its agents, from round 1
+    good_plays: np.ndarray  # [run, group]: those near the best arm, in this stretch alone
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a Mesa subclass did in one run, beyond what the arrays can say."""
+
+    rounds: int  # fewer than were asked for, if it stopped itself
+    arcs_moved: bool
+    policies: list[list[str]]  # for each group, the kinds that its agents played
+    notices: list[str]
+    tables: dict[str, Any]  # DataFrames from its own DataCollectors
+
+
+class Batch(ABC):
+    """Some runs in progress. By default means and arcs move only as the setting says."""
+
+    def __init__(self, setting: Setting, runs: Runs) -> None:
+        self.setting, self.runs = setting, runs
+        self.round = 0
+        self._means = setting.bandit.means_at(1, runs.keys)
+        self._agent_ledger, self._group_ledger = Ledger(self._means), Ledger(self._means)
+        shape = len(runs.keys), len(setting.policies), setting.bandit.all_arms
+        self.group_plays = np.zeros(shape, np.int64)
+        self._turning_points = set(setting.bandit.turning_points)
+        self._plays: np.ndarray | None = None
+
+    @abstractmethod
+    def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
+        """Play from round `first` through the last of `marks`."""
+
+    @abstractmethod
+    def _count_plays(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def _live_arcs(self) -> Arcs: ...
+
+    @abstractmethod
+    def earnings(self) -> np.ndarray:
+        """[run, agent]."""
+
+    def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
+        """Play on through the last of `marks`. Only the first round may be a turning point."""
+        first, before = self.round + 1, self.group_plays
+        if first in self._turning_points:
+            self._means = self.setting.bandit.means_at(first, self.runs.keys)
+            self._agent_ledger.start_span(self._means, self.plays())
+            self._group_ledger.start_span(self._means, before)
+        played = self._play(first, marks, history)
+        self.round, self._plays = int(marks[-1]), None
+        self.group_plays = played.group_plays[-1].copy()
+        is_good = self._group_ledger.gaps[:, None] <= NEAR_BEST
+        good_plays = ((self.group_plays - before) * is_good).sum(axis=2)
+        return Stretch(marks, *played, self._group_ledger.regret(played.group_plays), good_plays)
+
+    def plays(self) -> np.ndarray:
+        """[run, agent, arm]."""
+        if self._plays is None:
+            self._plays = self._count_plays()
+        return self._plays
+
+    def means(self) -> np.ndarray:
+        """[run, arm]: the true means now."""
+        return self._means
+
+    def regret(self) -> np.ndarray:
+        """[run, agent]."""
+        return self._agent_ledger.regret(self.plays())
+
+    def losses(self, stretch: Stretch) -> np.ndarray:
+        """[round, run, agent]: what each play of the latest stretch added to regret."""
+        run = np.arange(len(self.runs.keys))[:, None]
+        return self._agent_ledger.gaps[run, stretch.actions]
+
+    @property
+    def arcs_move_every(self) -> int | None:
+        """Arcs can change only after multiples of this round; None if they never do."""
+        return self.setting.rewiring.every if self.setting.rewiring else None
+
+    def arcs(self) -> Arcs:
+        """Who watches whom now."""
+        return self._live_arcs() if self.arcs_move_every else self.runs.union.arcs()
+
+    def arcs_moved(self) -> bool:
+        """Whether the arcs may by now be other than the graphs' own."""
+        return self.setting.rewiring is not None and self.round > 0
+
+    def arc_weights(self) -> np.ndarray | None:
+        """The weight of each of `arcs`."""
+        return self.runs.union.arc_weights()
+
+    def directed(self) -> np.ndarray:
+        """[run]: whether its arcs are one-way, rather than the two ends of edges."""
+        directed = self.runs.graphs[0].directed or self.setting.rewiring is not None
+        return np.full(len(self.runs.keys), directed)
+
+    def degrees(self) -> np.ndarray:
+        """[run, agent]: how many each watches now."""
+        return self._by_agent(self.arcs()[0]) if self.arcs_move_every else self.runs.degrees()
+
+    def followers(self) -> np.ndarray:
+        """[run, agent]: how many watch each now."""
+        return self._by_agent(self.arcs()[1]) if self.arcs_move_every else self.runs.followers()
+
+    def watchers(self) -> np.ndarray:
+        """[run, agent]: whether its policy looks at neighbours' actions."""
+        watching = np.array(["actions" in policy.sees() for policy in self.setting.policies])
+        return watching[self.runs.membership]
+
+    def remarks(self) -> list[Remarks]:
+        """One for each run of a Mesa subclass, and otherwise none."""
+        return []
+
+    def check_hooks(self) -> str | None:
+        """Raises `Disagreement` if compiled hooks differ from their Python. May return a notice."""
+        return None
+
+    def _by_agent(self, ends: np.ndarray) -> np.ndarray:
+        membership = self.runs.membership
+        return np.bincount(ends, minlength=membership.size).reshape(membership.shape)

@@ -1,0 +1,153 @@
+"""Hooks: methods that declare what they may see by the names of their arguments."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import repeat
+from math import isnan
+from typing import Any, NoReturn, TypeVar
+
+from socialbandits.core.code import is_ours, names_used, reach
+from socialbandits.core.components import Component
+from socialbandits.errors import InputError, located, require, unknown
+from socialbandits.world.inputs import HOOKS, INPUTS, SIGHTS, offered_to, sources_of
+
+RETURNED_NAN = "returned NaN, perhaps from 0/0 or the root of a negative number,"
+USE_THE_KEY = "ask for the input `key` and call socialbandits.uniform(key)"
+
+_Method = TypeVar("_Method", bound=Callable)
+_GENERATORS = {"Random", "SystemRandom", "RandomState", "Generator"}
+_SEEDING = {"seed", "default_rng", *_GENERATORS}
+
+
+def inputs_of(owner: type, hook: str) -> tuple[str, ...]:
+    """The names that a hook asks for; none if the class has no such hook."""
+    return _arguments(getattr(owner, hook, None))
+
+
+@cache
+def _arguments(method: Any) -> tuple[str, ...]:
+    return tuple(inspect.signature(method).parameters)[1:] if method else ()
+
+
+def sights_of(owner: type, hooks: Iterable[str]) -> list[str]:
+    asked = sources_of(name for hook in hooks for name in inputs_of(owner, hook))
+    return [sight for sight in SIGHTS if any(INPUTS[name].reveals == sight for name in asked)]
+
+
+def by_ratios(method: _Method) -> _Method:
+    """Marks a hook of ours for which only the ratios of an agent's edge weights matter.
+
+    It gets them as whole numbers (see `weights.py`), so that equal counts are exactly equal.
+    """
+    method.by_ratios = True  # type: ignore[attr-defined]
+    return method
+
+
+def is_by_ratios(owner: type, hook: str) -> bool:
+    method = getattr(owner, hook)
+    return hasattr(method, "by_ratios") and is_ours(method)  # a user's wrapper may copy the mark
+
+
+def is_users_own(component: Component) -> bool:
+    owner = type(component)
+    methods = [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
+    return not all(map(is_ours, [owner, *methods]))
+
+
+def check_hook(component: Component, hook: str) -> None:
+    owner = type(component)
+    require(
+        hook not in vars(component),
+        f"{owner.__name__} sets self.{hook}, but hooks are found on the class; make it a method",
+    )
+    if not hasattr(owner, hook):
+        return
+    method = getattr(owner, hook)
+    with located(f"{owner.__name__}.{hook}"):
+        first = next(iter(inspect.signature(method).parameters), None)
+        require(first == "self", "its first argument should be self")
+        for name in inputs_of(owner, hook):
+            if name not in offered_to(hook):
+                raise unknown("input", name, offered_to(hook))
+        for function, values in reach(method, component) if is_users_own(component) else ():
+            require(
+                not _draws_unkeyed(function, values, is_helper=function is not method),
+                f"{'it' if function is method else function.__name__} draws from a global random "
+                f"generator, so no seed could repeat it; {USE_THE_KEY}",
+            )
+
+
+def _draws_unkeyed(function: Any, values: list[Any], is_helper: bool) -> bool:
+    names = set(names_used(function.__code__))
+    if is_helper and names & _SEEDING:
+        return False  # it may seed a generator from the key; a rehearsal tells
+    modules = {value.__name__ for value in values if inspect.ismodule(value)}
+    owners = {type(value.__self__ if _is_bound(value) else value) for value in values}
+    return bool(
+        modules & {"random", "numpy.random", "secrets"}
+        or ("numpy" in modules and "random" in names)
+        or any(owner.__name__ in _GENERATORS and "random" in owner.__module__ for owner in owners)
+    )
+
+
+def _is_bound(value: Any) -> bool:
+    return inspect.ismethod(value) or inspect.isbuiltin(value)
+
+
+class ReadOnly(list):
+    """A copy of an input. A hook that writes to it is stopped, and not quietly ignored."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("inputs are read-only; work on a copy, or keep state in memory")
+
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = extend = insert = pop = remove = clear = sort = reverse = _refuse
+
+    def __reduce__(self) -> tuple:
+        return list, (list(self),)  # so that the copy module's copies can be written to
+
+
+def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[float]:
+    """The one way to call a hook from Python. Inputs that are not `given` come from the mind.
+
+    Returns a result for each known arm from `score`, none from `learn`, and else one. A rule's
+    `worth` is given the `other` agent's mind.
+    """
+    owner = type(component)
+    in_ticks = mind.scale != 1 and is_by_ratios(owner, hook)
+    columns: list[Iterable] = [repeat(component, mind.arms if hook == "score" else 1)]
+    for name in inputs_of(owner, hook):
+        row = INPUTS[name]
+        if name in given:
+            value = given[name]
+        elif row.other:
+            value = getattr(given["other"], row.other)
+        else:
+            value = mind.in_ticks(name) if in_ticks and row.weighted else getattr(mind, name)
+        if hook == "score":
+            columns.append(value if row.per_arm or name in ("arm", "key") else repeat(value))
+        elif row.per_arm:
+            columns.append([value[given["arm"]] if hook == "pay" else ReadOnly(value)])
+        else:
+            columns.append([value])
+    round_ = given.get("t", mind.t)
+    try:
+        returned = list(map(getattr(owner, hook), *columns))
+        results = [] if hook == "learn" else list(map(float, returned))
+    except Exception as error:
+        raise hook_failed(component, round_, error) from error
+    if hook in ("score", "worth") and any(map(isnan, results)):
+        raise hook_failed(component, round_, RETURNED_NAN)
+    return results
+
+
+def hook_failed(owner: Component, round_: int, problem: str | Exception) -> InputError:
+    if isinstance(problem, Exception):
+        problem = f"raised {type(problem).__name__} ({problem})"
+    return InputError(f'{owner.role} "{owner.kind}" {problem} in round {round_}')
+
+
+def returned_bad_arm(arm: Any, arms: int) -> str:
+    shown = f"{arm:g}" if isinstance(arm, float) else arm
+    return f"chose arm {shown}, where the arms are 0 to {arms - 1},"

@@ -1,0 +1,158 @@
+"""The one table of what a hook may ask for.
+
+A mind's attributes, the engine's arrays, the code that hands them to a hook, `sees`, saved
+learners and the manual's table all follow from it. To offer a new input, add a row.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+from typing import Literal
+
+POLICY_HOOKS = ("prepare", "choose", "score", "learn")
+HOOKS = (*POLICY_HOOKS, "pay", "worth")
+SIGHTS = ("actions", "rewards", "true means")
+_NOT_RULES = (*POLICY_HOOKS, "pay")
+
+
+@dataclass(frozen=True)
+class Input:
+    """One row of the table. Its value comes from one of four places.
+
+    - It is `kept` by every agent, from 0. Its own plays move it by `after_play`, or else its
+      neighbours' do.
+    - It is a `formula` of other inputs.
+    - It is kept by the `other` agent, whom a rewiring rule is weighing up.
+    - Failing those, whoever calls the hook supplies it.
+
+    `formula` and `after_play` name their inputs as a hook does, and both engines run them.
+
+    Attributes:
+        hooks: The hooks that may ask for it.
+        per_arm: Whether it has a value for each arm. `score`, `pay` and the formulas then get
+            the value for one arm, and the other hooks get a read-only sequence.
+        reveals: What it tells beyond the agent's own rewards: one of `SIGHTS`.
+        weighted: Whether it is a sum of edge weights.
+    """
+
+    name: str
+    meaning: str
+    hooks: tuple[str, ...] = POLICY_HOOKS
+    per_arm: bool = False
+    kept: Literal["", "int32", "float64"] = ""
+    after_play: Callable[..., float] | None = None
+    formula: Callable[..., float] | None = None
+    other: str = ""
+    reveals: str = ""
+    weighted: bool = False
+
+    @cached_property
+    def arguments(self) -> tuple[str, ...]:
+        """The inputs that its `formula` or `after_play` names."""
+        function = self.formula or self.after_play
+        return tuple(inspect.signature(function).parameters) if function else ()
+
+
+_ROWS = [
+    Input(
+        "plays",
+        "How often the agent has played the arm",
+        HOOKS,
+        per_arm=True,
+        kept="int32",
+        after_play=lambda plays: plays + 1,
+    ),
+    Input(
+        "wins",
+        "Its total reward from the arm",
+        HOOKS,
+        per_arm=True,
+        kept="float64",
+        after_play=lambda wins, reward: wins + reward,
+    ),
+    Input(
+        "mean",
+        "Its mean reward from the arm; 0 until it is played",
+        HOOKS,
+        per_arm=True,
+        kept="float64",
+        after_play=lambda wins, plays: wins / plays,  # rows move in order, so these are new
+    ),
+    Input(
+        "their_plays",
+        "How often the other agent has played the arm",
+        ("worth",),
+        per_arm=True,
+        other="plays",
+        reveals="actions",
+    ),
+    Input(
+        "their_wins",
+        "The other agent's total reward from the arm",
+        ("worth",),
+        per_arm=True,
+        other="wins",
+        reveals="rewards",
+    ),
+    Input(
+        "watched",
+        "The neighbours' plays of the arm so far, each times its edge's weight",
+        per_arm=True,
+        kept="float64",
+        reveals="actions",
+        weighted=True,
+    ),
+    Input(
+        "watched_last",
+        "The same, for the last round alone",
+        per_arm=True,
+        kept="int32",
+        reveals="actions",
+        weighted=True,
+    ),
+    Input(
+        "watched_wins",
+        "The neighbours' total reward from the arm",
+        per_arm=True,
+        kept="float64",
+        reveals="rewards",
+    ),
+    Input("true_mean", "The arm's true mean", _NOT_RULES, per_arm=True, reveals="true means"),
+    Input("t", "The round, from 1", HOOKS),
+    Input("log_t", "Its logarithm", _NOT_RULES, formula=lambda t: log(t)),
+    Input("arms", "How many arms the agent knows of", HOOKS, kept="int32"),
+    Input(
+        "degree",
+        "The total weight of its edges; without weights, the same as `neighbours`",
+        _NOT_RULES,
+        kept="float64",
+        weighted=True,
+    ),
+    Input("neighbours", "How many agents it watches", _NOT_RULES, kept="int32"),
+    Input("memory", "Its own `slots + slots_per_arm · arms` floats to write to, all 0 at first"),
+    Input("is_candidate", "Whether the other agent is the candidate", ("worth",)),
+    Input("key", "For random draws, such as `sb.uniform(key)`", HOOKS),
+    Input("arm", "The arm being scored, or just played, from 0", ("score", "learn", "pay")),
+    Input("prepared", "What `prepare` returned", ("score",)),
+    Input("reward", "What the arm has just paid", ("learn",)),
+]
+
+INPUTS = {row.name: row for row in _ROWS}
+KEPT = [row for row in _ROWS if row.kept]
+MOVED_BY_PLAY = [row for row in _ROWS if row.after_play]
+
+
+def offered_to(hook: str) -> list[str]:
+    return [row.name for row in INPUTS.values() if hook in row.hooks]
+
+
+def sources_of(names: Iterable[str]) -> set[str]:
+    """Those inputs, and all that they are worked out from."""
+    found, waiting = set(), [name for name in names if name in INPUTS]
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += INPUTS[name].arguments
+    return found

@@ -1,0 +1,234 @@
+"""One agent's knowledge and choices, in plain Python: the reference for the compiled engine."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+
+from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
+from socialbandits.errors import require
+from socialbandits.world.hooks import call_hook, hook_failed, inputs_of, returned_bad_arm
+from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, POLICY_HOOKS, Input, sources_of
+from socialbandits.world.policy import Policy, check_policy_object
+from socialbandits.world.weights import NO_POOLING, own_ticks
+
+NO_ARM = -1  # the action of an agent who has not played
+
+# Within a round, `score` gets the key numbered by its arm, and the other hooks get these.
+PREPARE_DRAW, LEARN_DRAW = -2, -3
+
+_SAVED = ["t", *(row.name for row in KEPT if row.name != "arms"), "memory"]
+
+
+class Mind:
+    """Holds each input of a policy as an attribute, and makes every change to them.
+
+    The Mesa agent, a seat in the lab and `Learner` only call it.
+    """
+
+    plays: list[int]
+    wins: list[float]
+    mean: list[float]
+    watched: list[float]
+    watched_last: list[float]
+    watched_wins: list[float]
+    degree: float
+    neighbours: int
+
+    def __init__(self, policy: Policy, arms: int, run_key: int, agent: int) -> None:
+        for row in KEPT:
+            zero = 0 if row.kept == "int32" else 0.0
+            setattr(self, row.name, [zero] * arms if row.per_arm else zero)
+        self.t = 1
+        self.arms = arms  # those it knows of; a new arm is the last
+        self.true_mean: Sequence[float] = ()
+        self.memory = [0.0] * policy.memory_size(arms)
+        self.prepared = 0.0
+        self.scale = 1.0
+        self.policy_key = agent_key(run_key, POLICY, agent)
+        self._tie_key = agent_key(run_key, TIES, agent)
+        self._policy = policy
+        self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
+
+    def __getattr__(self, name: str) -> Any:
+        """The inputs that are formulas of others."""
+        row = INPUTS.get(name)
+        if row is None or row.formula is None:
+            raise AttributeError(f"a mind has no attribute {name!r}")
+        if row.per_arm:
+            return [row.formula(*self._arguments(row, arm)) for arm in range(len(self.plays))]
+        return row.formula(*self._arguments(row, NO_ARM))
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
+    @policy.setter
+    def policy(self, policy: Policy) -> None:
+        """Counts carry over. So does memory, but only to a policy of the same class and size."""
+        arms = len(self.plays)
+        check_policy_object(policy)
+        policy.check_fit(arms, None)
+        require(not (self._ticks and "rewards" in policy.sees()), NO_POOLING)
+        if type(policy) is not type(self._policy) or policy.memory_size(arms) != len(self.memory):
+            self.memory = [0.0] * policy.memory_size(arms)
+        self._policy = policy
+
+    @property
+    def arm(self) -> range:
+        return range(self.arms)
+
+    @property
+    def key(self) -> list[int]:
+        round_key = fold(self.policy_key, self.t)
+        return [fold(round_key, arm) for arm in self.arm]
+
+    # Choosing
+
+    def choose(self) -> int:
+        if self._policy.opening and 0 in self.plays[: self.arms]:
+            return self.plays.index(0)
+        scores = self.scores()
+        best = max(scores)
+        if scores.count(best) == 1:
+            return scores.index(best)
+        tied = [arm for arm, score in enumerate(scores) if score == best]
+        return tied[below(fold(self._tie_key, self.t), len(tied))]
+
+    def scores(self) -> list[float]:
+        """What the policy makes of each known arm this round."""
+        policy = self._policy
+        if hasattr(policy, "choose"):
+            (chosen,) = call_hook(policy, "choose", self, key=self._key(PREPARE_DRAW))
+            if chosen not in range(len(self.plays)):
+                raise hook_failed(policy, self.t, returned_bad_arm(chosen, len(self.plays)))
+            return [float(arm == chosen) for arm in self.arm]
+        if hasattr(policy, "prepare"):
+            (self.prepared,) = call_hook(policy, "prepare", self, key=self._key(PREPARE_DRAW))
+        return call_hook(policy, "score", self)
+
+    def preview(self) -> Self:
+        """A copy to ask what it would choose. What hooks then write to memory does not count."""
+        twin = copy(self)
+        twin.memory = list(self.memory)
+        return twin
+
+    # Learning
+
+    def update(self, arm: int, reward: float) -> None:
+        """Take in a play of its own, which ends its round."""
+        for row in MOVED_BY_PLAY:
+            value = row.after_play(*self._arguments(row, arm, reward))  # type: ignore[misc]
+            if row.per_arm:
+                getattr(self, row.name)[arm] = value
+            else:
+                setattr(self, row.name, value)
+        if hasattr(self._policy, "learn"):
+            key = self._key(LEARN_DRAW)
+            call_hook(self._policy, "learn", self, arm=arm, reward=reward, key=key)
+        self.t += 1
+
+    # Watching
+
+    def watch(self, neighbours: int, weights: Sequence[float] = ()) -> None:
+        """From now on it watches so many agents. What it has seen so far stays."""
+        self.neighbours = neighbours
+        self.degree, self._ticks, self.scale = float(neighbours), (), 1.0
+        if weights:
+            ticks, scale = own_ticks(np.zeros(neighbours, int), np.array(weights, float), 1)
+            self.weigh(ticks.tolist(), scale.item())
+
+    def weigh(self, ticks: Sequence[int], scale: float) -> None:
+        self.degree, self.scale = sum(ticks) / scale, scale
+        self._ticks = () if scale == 1 and set(ticks) <= {1} else ticks
+
+    def observe(
+        self, actions: Iterable[int], weights: Sequence[float] = (), rewards: Iterable[float] = ()
+    ) -> None:
+        """See the arm that each neighbour has just played, and perhaps what it paid them."""
+        actions = list(actions)
+        last = self._count(actions, [self._to_ticks(weight) for weight in weights] or self._ticks)
+        for arm in set(actions) - {NO_ARM}:
+            self.watched[arm] = (self._to_ticks(self.watched[arm]) + last[arm]) / self.scale
+        self.watched_last = self._to_units(last)
+        for arm, reward in zip(actions, rewards, strict=False):
+            if arm != NO_ARM:
+                self.watched_wins[arm] += reward
+
+    def see_nobody(self) -> None:
+        """A round has passed with no call of `observe`."""
+        self.watched_last = [0] * len(self.plays)
+
+    def see_whole_counts(self, plays: Sequence[Sequence[int]], last: Sequence[int]) -> None:
+        """Replace what it has seen by each neighbour's plays of every arm, and last action."""
+        self.watched = self.weighted_sum(plays)
+        self.watched_last = self._to_units(self._count(last, self._ticks))
+
+    def see_whole_wins(self, wins: Sequence[Sequence[float]]) -> None:
+        self.watched_wins = self.weighted_sum(wins)
+
+    def weighted_sum(self, counts: Sequence[Sequence[float]]) -> list[float]:
+        """For each arm, the sum over the neighbours, who have one of `counts` each."""
+        totals = [0.0] * len(self.plays)
+        for theirs, ticks in zip(counts, self._ticks or [1] * len(counts), strict=True):
+            for arm, count in enumerate(theirs):
+                totals[arm] += ticks * count
+        return self._to_units(totals)
+
+    def in_ticks(self, name: str) -> Any:
+        """A weighted input, as a hook that goes by ratios gets it."""
+        value = getattr(self, name)
+        return list(map(self._to_ticks, value)) if INPUTS[name].per_arm else self._to_ticks(value)
+
+    # Saving
+
+    def state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _SAVED}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """A state may lack an input that is newer than it, unless the policy asks for that."""
+        owner = type(self._policy)
+        asked = sources_of(name for hook in POLICY_HOOKS for name in inputs_of(owner, hook))
+        for name in _SAVED:
+            if name in state or name in {"t", "plays", *asked}:
+                fresh = getattr(self, name)
+                if isinstance(fresh, list) and len(fresh) != len(state[name]):
+                    raise ValueError(f"{name} has the wrong length")
+                setattr(self, name, state[name])
+
+    def _key(self, draw: int) -> int:
+        return fold(fold(self.policy_key, self.t), draw)
+
+    def _arguments(self, row: Input, arm: int, reward: float = 0.0) -> list[Any]:
+        values: list[Any] = []
+        for name in row.arguments:
+            if name in ("arm", "reward"):
+                values.append(arm if name == "arm" else reward)
+            else:
+                values.append(
+                    getattr(self, name)[arm] if INPUTS[name].per_arm else getattr(self, name)
+                )
+        return values
+
+    def _count(self, actions: Sequence[int], ticks: Sequence[float]) -> list[float]:
+        """The ticks of the neighbours who are on each arm."""
+        counts: list[float] = [0] * len(self.plays)
+        require(
+            not ticks or len(ticks) == len(actions),
+            "with edge weights, observe needs an action for each neighbour; give -1 for one unseen",
+        )
+        for arm, weight in zip(actions, ticks or [1] * len(actions), strict=True):
+            if arm >= 0:
+                counts[arm] += weight
+        return counts
+
+    def _to_ticks(self, value: float) -> float:
+        """Undoes the rounding in ticks / scale. A value that a subclass wrote may lie between."""
+        if self.scale == 1:
+            return value
+        ticks = round(value * self.scale)
+        return ticks if ticks / self.scale == value else value * self.scale
+
+    def _to_units(self, ticks: list[float]) -> list[float]:
+        return ticks if self.scale == 1 else [each / self.scale for each in ticks]

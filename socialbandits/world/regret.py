@@ -1,0 +1,41 @@
+"""Regret, reckoned from counts of plays."""
+
+from typing import Any
+
+import numpy as np
+
+NEAR_BEST = 0.05 + 1e-12  # 0.55 is within 0.05 of 0.6, though not in floating point
+
+
+def gaps_of(means: np.ndarray) -> np.ndarray:
+    """What a play of each arm adds to regret."""
+    return means.max(axis=-1, keepdims=True) - means
+
+
+def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Pseudo-regret, with arms on the last axis.
+
+    The arms are added in order, so the result never depends on the shape of a batch.
+    """
+    regret = plays[..., 0] * gaps[..., 0]
+    for arm in range(1, plays.shape[-1]):
+        regret += plays[..., arm] * gaps[..., arm]
+    return regret
+
+
+class Ledger:
+    """The regret of some agents or groups in each run, over spans of rounds with the same means."""
+
+    def __init__(self, means: np.ndarray) -> None:
+        self.gaps = gaps_of(means)  # [run, arm]
+        self._plays_before: np.ndarray | None = None
+        self._regret_before: Any = 0.0
+
+    def regret(self, plays: np.ndarray) -> np.ndarray:
+        """`plays` is […, run, agent or group, arm], counted from round 1 into the present span."""
+        within = plays if self._plays_before is None else plays - self._plays_before
+        return self._regret_before + regret_of(within, self.gaps[:, None])
+
+    def start_span(self, means: np.ndarray, plays: np.ndarray) -> None:
+        self._regret_before, self._plays_before = self.regret(plays), plays
+        self.gaps = gaps_of(means)

@@ -1,0 +1,113 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import socialbandits as sb
+from socialbandits.analysis.prediction import area_under_curve, held_out_chances
+from socialbandits.measures import following
+from socialbandits.measures.adoption import structural_virality
+from tests.helpers import TWO_ARMS, arcs, both_engines, net, played, whole
+
+
+def test_influencers_match_an_independent_implementation():
+    result = sb.run("influencers")
+    table = whole(result).iloc[:5]
+    assert table["regret"].tolist() == pytest.approx([21.7, 19.0, 27.7, 16.3, 20.2], rel=0.05)
+    assert table["gini"].tolist() == pytest.approx([0.31, 0.85, 0.31, 0.93, 0.93], abs=0.04)
+    assert table["merit"].tolist() == pytest.approx([0.04, 0.64, 0.00, 0.47, 0.17], abs=0.04)
+    nulls = result.table("versus_null").groupby("condition")["null_model"].first()
+    assert nulls["agreement, friends of friends"] == "random, friends of friends"
+
+
+def test_a_missing_null_model_is_added():
+    rewiring = sb.Rewiring("agreement", candidates="friends-of-friends")
+    result = sb.simulate(
+        net("random-out", 9), TWO_ARMS, sb.TargetUCB(), rounds=50, runs=4, rewiring=rewiring
+    )
+    ginis, row = whole(result)["gini"], result.table("versus_null").set_index("measure").loc["gini"]
+    assert ginis.index.tolist() == ["target-ucb", "target-ucb, null model"]
+    assert row["difference"] == pytest.approx(ginis.iloc[0] - ginis.iloc[1])
+
+
+@both_engines
+@pytest.mark.parametrize("rule", ["agreement", "reward"])
+def test_a_watcher_moves_to_the_better_player_and_stays(rule, engine):
+    company = [sb.Group(arm, sb.Stubborn(arm), nodes=[arm]) for arm in ("best", "worst")]
+    graph, rewiring = arcs(("a", "worst")) | {"nodes": ["best"]}, sb.Rewiring(rule, every=2)
+    history = played(
+        graph, sb.Bernoulli([1, 0]), sb.TargetUCB(), engine, groups=company, rewiring=rewiring
+    )
+    assert list(history.to_networkx().edges) == [("a", "best")]
+
+
+def test_swaps_wait_until_each_arm_has_been_tried():
+    assert [sb.Rewiring(every=every).first_round(10) for every in (1, 3, 10, 25)] == [
+        10,
+        12,
+        10,
+        25,
+    ]
+
+
+def test_measures_on_a_star_and_on_equals():
+    followers, regret = np.array([[3, 0, 0, 0], [2, 2, 2, 2]]), np.array([[1.0, 2, 3, 4]] * 2)
+    found = following.snapshot(followers, regret, directed=np.array([True, True]))
+    found = {name: values.tolist() for name, values in found.items()}
+    assert found == {
+        "gini": [0.75, 0],
+        "top_share": [1, 0.25],
+        "centralisation": [1, 0],
+        "merit": pytest.approx([0.6**0.5, np.nan], nan_ok=True),
+        "leader_percentile": [0, 50],
+    }
+
+
+def test_concentration_and_tenure():
+    followers = np.array([[2, 2, 1], [2, 2, 1], [1, 3, 1], [2, 2, 1]])[:, None]
+    assert following.concentration_round(followers, np.array([10, 20, 30, 40])).tolist() == [30]
+    assert following.leader_tenure(followers, 40).tolist() == [20]
+
+
+@pytest.mark.parametrize("n", [2, 5, 30])
+def test_structural_virality_of_a_star_and_a_chain(n):
+    order = np.arange(n)
+    assert structural_virality(np.array([-1] + [0] * (n - 1)), order) == pytest.approx(
+        2 * (n - 1) / n
+    )
+    assert structural_virality(order - 1, order) == pytest.approx((n + 1) / 3)
+
+
+@pytest.mark.parametrize(("mean", "low", "high"), [(0.9, 0.95, 1), (0.2, 0, 0.02)])
+def test_a_clearly_best_arm_is_adopted_and_a_clearly_worse_one_is_not(mean, low, high):
+    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(mean, 100, count=2))
+    row = whole(sb.simulate(net("barabasi-albert", 40), bandit, sb.TargetUCB(), rounds=500)).iloc[0]
+    assert low <= row["adopters"] <= high
+    assert low <= row["viral"] <= high
+
+
+@pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
+def test_adoption_and_parents_match_their_definitions(kind, monkeypatch):
+    monkeypatch.setattr("socialbandits.running.chunk._STRETCH_CELLS", 1000)
+    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.65, 30, nodes=[5], window=10))
+    history = played(net(kind, 30), bandit, sb.TargetUCB(), rounds=150)
+    graph, new = history.to_networkx(), history.actions == 2
+    adopted = {
+        agent: next((t for t in range(10, 151) if new[t - 10 : t, agent].sum() > 5), None)
+        for agent in graph
+    }
+    assert dict(graph.nodes(data="adopted_round")) == adopted
+    expected = {}
+    for agent, t in adopted.items():
+        earlier = [o for o in graph[agent] if t and adopted[o] and adopted[o] < t and agent != 5]
+        if earlier:
+            expected[agent] = str(min((-new[:t, o].sum(), adopted[o], o) for o in earlier)[2])
+    assert len(expected) > 10
+    assert nx.get_node_attributes(graph, "parent") == expected
+
+
+def test_prediction_is_scored_on_runs_that_it_has_not_seen():
+    rng = np.random.default_rng(0)
+    signal, viral = rng.random(200), rng.random(200) < 0.5
+    assert np.mean((held_out_chances(signal, viral) - viral) ** 2) > viral.var()
+    assert np.mean((held_out_chances(signal, signal > 0.5) - (signal > 0.5)) ** 2) < 0.02
+    assert area_under_curve(np.array([1, 2, 2, 3]), np.array([False, False, True, True])) == 0.875
