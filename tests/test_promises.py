@@ -36,7 +36,9 @@ def surface():
         for member in vars(value) if name in WITH_METHODS else ():
             if not member.startswith("_") and member != "observables":  # Mesa adds that
                 method = getattr(value, member)
-                yield f"{name}.{member}" + (signature(method) if inspect.isroutine(method) else "")
+                yield f"{name}.{member}" + (
+                    signature(method) if callable(method) and inspect.isroutine(method) else ""
+                )
     for name, command in typer.main.get_command(app).commands.items():
         yield from (f"socialbandits {name} {flag}" for each in command.params for flag in each.opts)
     for family in (sb.Policy, Network, Bandit, sb.Rule):

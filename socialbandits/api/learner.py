@@ -87,8 +87,8 @@ class Learner:
     def update(self, arm: Arm, reward: float) -> None:
         """Take in the reward, in [0, 1], of the arm that was played. This ends the round."""
         mind, number, reward = self._mind, self._number(arm), _checked_reward(reward)
-        if mind.memory and self._chosen == mind.t:
-            mind.choose()  # this time, what its hooks write to memory is kept
+        if mind.memory:
+            mind.choose()  # `choose` only previews; what the hooks write to memory counts now
         mind.update(number, reward)
         if self._observed != mind.t:
             mind.see_nobody()  # until `observe` says otherwise

@@ -8,7 +8,8 @@ from functools import lru_cache, partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-_LIBRARIES = {"numpy", "numba", "scipy", "networkx", "mesa", "pandas", *sys.stdlib_module_names}
+_DEPENDENCIES = {"numpy", "numba", "scipy", "networkx", "mesa", "pandas", "pyarrow"}
+_LIBRARIES = _DEPENDENCIES | sys.stdlib_module_names
 _MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a class that is not written in C
 
 

@@ -4,7 +4,9 @@ Stored work and machine code are reused on the strength of a digest. So nothing 
 a value whose content cannot be read raises `Unidentifiable`.
 """
 
+import copyreg
 import hashlib
+import inspect
 from collections.abc import Iterator
 from functools import cached_property
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
@@ -100,6 +102,10 @@ class _Walk:
             return value.__func__, value.__self__
         if isinstance(value, property):
             return (value.fget,)
+        if inspect.isgetsetdescriptor(value):  # of a class written in C
+            return (value.__qualname__,)
+        if isinstance(value, np.ufunc) and "vectorized" in value.__name__:
+            raise Unidentifiable(f"the function {value.__name__}")
         if isinstance(value, cached_property):
             return (value.func,)
         if type(value).__module__.startswith("numba."):
@@ -151,7 +157,8 @@ def _is_patchable(member: Any) -> bool:
 def _as_pickled(value: Any) -> tuple:
     """Pickling's recipe for an object names all of its state."""
     try:
-        recipe = value.__reduce_ex__(4)
+        reducer = copyreg.dispatch_table.get(type(value))
+        recipe = reducer(value) if reducer else value.__reduce_ex__(4)
     except Exception:  # a class may refuse in any way it likes
         raise Unidentifiable(f"a value of type {type(value).__name__}") from None
     if isinstance(recipe, str):

@@ -74,6 +74,7 @@ class Portrait(Measure):
             "over_all_runs": same_seats,
         }
         arcs = pd.DataFrame(example["arcs"], columns=["round", "watcher", "watched"])
+        arcs = arcs.astype({"watcher": np.int32, "watched": np.int32})
         if not outcome.arcs_move:
             arcs = arcs[arcs["round"] == 0]
         frames = {

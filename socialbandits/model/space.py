@@ -16,30 +16,39 @@ _NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(Network).paramete
 
 
 class Mirror(Network):
-    """Follows who watches whom, and cannot change it. Its nodes are the agents' numbers."""
+    """Follows who watches whom, and cannot change it. Its nodes are the agents' numbers.
+
+    A cell is connected to those that its agent watches. `G` has an edge wherever there is an
+    arc either way, because Mesa cannot draw a directed graph.
+    """
 
     def __init__(self, seats: Sequence[BanditAgent], random: Random) -> None:
-        super().__init__(
-            nx.freeze(nx.empty_graph(len(seats), nx.DiGraph)), random=random, **_NO_LAYOUT
-        )
+        self._watching: dict[int, tuple[int, ...]] = dict.fromkeys(range(len(seats)), ())
+        super().__init__(nx.freeze(nx.empty_graph(len(seats))), random=random, **_NO_LAYOUT)
         for agent in seats:
             self.follow(agent)
 
     def follow(self, agent: Any) -> None:
         """Show the agent and its arcs as they are now."""
-        cell, graph = self[agent.number], self.G
+        number, cell = agent.number, self[agent.number]
         for occupant in cell.agents:
             cell.remove_agent(occupant)
         if agent._account.is_present:
             cell.add_agent(agent)
             agent.cell = cell
         _ = cell.neighborhood  # Mesa 3.3 forgets wider neighbourhoods only if this one is cached
-        for other in list(cell.connections.values()):
-            cell.disconnect(other)
-            nx.DiGraph.remove_edge(graph, agent.number, other.coordinate)  # past the freeze
-        for number in agent._watching:
-            cell.connect(self[number], number)
-            nx.DiGraph.add_edge(graph, agent.number, number)
+        for other in self._watching[number]:
+            cell.disconnect(self[other])
+            if number not in self._watching[other]:
+                nx.Graph.remove_edge(self.G, number, other)  # past the freeze
+        self._watching[number] = agent._watching
+        nx.Graph.add_edges_from(self.G, [(number, other) for other in agent._watching])
+        self._connect_single_cell(cell)
+
+    def _connect_single_cell(self, cell: Any) -> None:
+        """Mesa calls this too, and would connect along `G`."""
+        for other in self._watching[cell.coordinate]:
+            cell.connect(self[other], other)
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("model.grid only shows the network; change it with agent.watch")

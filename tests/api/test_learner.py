@@ -1,3 +1,6 @@
+import json
+from dataclasses import dataclass
+
 import pytest
 
 import socialbandits as sb
@@ -40,3 +43,78 @@ def test_misuse_is_refused_and_leaves_no_trace(misuse, message):
     with pytest.raises(sb.InputError, match=message):
         misuse(learner)
     assert learner.to_json() == before
+
+
+class Echo(sb.Policy):
+    """Plays what it saw in the last round, and the last arm if it saw nothing."""
+
+    opening = False
+
+    def score(self, watched_last, arm):
+        return watched_last + 0.1 * arm
+
+
+def test_a_skipped_observe_leaves_no_stale_sight():
+    learner = sb.Learner(Echo(), NAMES)
+    learner.update(learner.choose(), 1)
+    learner.observe(["left"])
+    assert learner.choose() == "left"
+    learner.update("left", 1)
+    assert learner.choose() == "right"
+    assert json.loads(learner.to_json())["state"]["watched"] == [1, 0, 0]
+
+
+def test_it_may_observe_before_it_updates():
+    learner = sb.Learner(Echo(), NAMES)
+    for seen in ("left", "middle", "left"):
+        arm = learner.choose()
+        learner.observe([seen])
+        learner.update(arm, 1)
+        assert learner.choose() == seen
+
+
+@dataclass(frozen=True)
+class Scripted(sb.Policy):
+    script: tuple[int, ...] = (2, 1, 0)
+    opening = False
+
+    def choose(self, t):
+        return 2 - self.script[t - 1]
+
+
+def test_a_policy_with_a_field_named_script_is_restored_as_itself():
+    learner = sb.Learner(Scripted(), NAMES)
+    learner.update(learner.choose(), 1)
+    assert sb.Learner.from_json(learner.to_json(), Scripted()).choose() == "middle"
+    with pytest.raises(sb.InputError, match="pass your Scripted"):
+        sb.Learner.from_json(learner.to_json())
+    as_first_saved = json.loads(learner.to_json()) | {
+        "policy": {"kind": "replay", "actions": [2, 1, 0]}
+    }
+    assert sb.Learner.from_json(json.dumps(as_first_saved), Scripted()).choose() == "middle"
+
+
+def test_a_parameter_from_a_plain_init_must_match():
+    class Plain(Echo):
+        def __init__(self, rate):
+            self.rate = rate
+
+    saved = sb.Learner(Plain(0.1), NAMES).to_json()
+    assert sb.Learner.from_json(saved, Plain(0.1)).to_json() == saved
+    with pytest.raises(sb.InputError, match="pass that one"):
+        sb.Learner.from_json(saved, Plain(0.2))
+
+
+def test_asking_again_changes_nothing_even_if_choosing_writes_to_memory():
+    class Cycling(sb.Policy):
+        opening, slots = False, 1
+
+        def choose(self, memory):
+            memory[0] += 1
+            return memory[0] % 3
+
+    learner = sb.Learner(Cycling(), 3)
+    for expected in (1, 2, 0, 1):
+        assert learner.choose() == learner.choose() == expected
+        learner = sb.Learner.from_json(learner.to_json(), Cycling())
+        learner.update(expected, 1)

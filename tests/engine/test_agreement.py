@@ -12,7 +12,25 @@ from socialbandits.engine import batch
 from tests.helpers import TWO_ARMS, both_engines, net, played
 
 ROUNDS = 40
+
+
+class Weighing(sb.Policy):
+    """A user's policy, which gets edge weights in the user's units."""
+
+    slots_per_arm = 1
+
+    def prepare(self, watched, degree):
+        return watched[0] - degree
+
+    def score(self, mean, watched_last, memory, arm, prepared):
+        return mean + 0.2 * watched_last + 0.01 * (memory[arm] + prepared * arm)
+
+    def learn(self, memory, arm, watched_last):
+        memory[arm] += watched_last[arm]
+
+
 POLICIES = [
+    Weighing(),
     *(policy() for policy in sb.Policy.kinds().values() if not policy.scripted),
     *(sb.TargetUCB(0.5), sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Stubborn(0)),
     sb.Replay(actions=[0, 1, 1, 0] * 10),

@@ -5,28 +5,40 @@ import sys
 from tests.helpers import write
 
 SCRIPT = """\
+import sys
 from numba.core import event
 import socialbandits as sb
 
+def study(c, arms):
+    network = {"kind": "barabasi-albert", "agents": 9}
+    sb.simulate(network, sb.Bernoulli(arms=arms), sb.TargetUCB(c), rounds=20, runs=2)
+
+def entries():
+    return {name for name in sys.modules if name.startswith("socialbandits_compiled_")}
+
 with event.install_recorder("numba:compile") as seen:
-    for c in (2, 3.5):
-        network = {"kind": "barabasi-albert", "agents": 9}
-        sb.simulate(network, sb.Bernoulli(arms=int(2 * c)), sb.TargetUCB(c), rounds=20, runs=2)
-print(len(seen.buffer))
+    study(2, 4)
+    first = entries()
+    if sys.argv[1:]:
+        study(3.5, 7)
+print(len(seen.buffer), len(first), len(entries() - first))
 """
 
 
-def output_of(script, **environment):
+def output_of(*command, **environment):
     done = subprocess.run(
-        [sys.executable, script], env=os.environ | environment, capture_output=True, check=True
+        [sys.executable, *command], env=os.environ | environment, capture_output=True, check=True
     )
     return done.stdout.decode().strip()
 
 
-def test_a_second_process_compiles_nothing(here):
+def test_a_second_process_and_a_new_parameter_value_compile_nothing(here):
     script = write("script.py", SCRIPT)
-    output_of(script)
-    assert output_of(script) == "0"
+    output_of(script)  # warms the first value alone
+    # New entries are counted too, since an earlier test may have left their code in the cache.
+    compiled, entries, new_entries = map(int, output_of(script, "and another value").split())
+    assert entries > 0
+    assert (compiled, new_entries) == (0, 0)
 
 
 def test_an_unwritable_cache_is_done_without(here):

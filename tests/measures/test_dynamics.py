@@ -62,6 +62,21 @@ def test_measures_on_a_star_and_on_equals():
     }
 
 
+@pytest.mark.parametrize(
+    ("graph", "expected"),
+    [
+        (nx.star_graph(4), 1),
+        (nx.path_graph(5), 2 / 12),
+        (nx.cycle_graph(5), 0),
+        (nx.path_graph(2), 0),
+        (nx.DiGraph([(fan, 0) for fan in range(1, 5)]), 1),
+    ],
+)
+def test_centralisation_is_freemans_for_edges_and_for_arcs(graph, expected):
+    result = sb.simulate(graph, TWO_ARMS, sb.UCB(), rounds=3, runs=2)
+    assert whole(result)["centralisation"].item() == pytest.approx(expected)
+
+
 def test_concentration_and_tenure():
     followers = np.array([[2, 2, 1], [2, 2, 1], [1, 3, 1], [2, 2, 1]])[:, None]
     assert following.concentration_round(followers, np.array([10, 20, 30, 40])).tolist() == [30]

@@ -107,3 +107,35 @@ def test_groups_are_picked_by_attribute_followers_and_share():
     assert sizes.to_dict() == {"hubs": 2, "officers": 17, "random": 3, "rest": 12}
     assert set(agents.query("group == 'hubs'")["label"]) == {"0", "2"}
     assert agents.query("group == 'random'")["label"].nunique() > 3
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_function_that_returns_read_graphs_gives_each_run_its_own(here, workers):
+    shapes = nx.star_graph(5), nx.cycle_graph(6)
+    files = []
+    for number, shape in enumerate(shapes):
+        nx.write_edgelist(shape, f"{number}.txt", data=False)
+        files.append(sb.read_graph(f"{number}.txt"))
+    read, built = (
+        sb.simulate(draw, TWO_ARMS, sb.TargetUCB(), rounds=50, runs=60, workers=workers).agents()
+        for draw in (lambda seed: files[seed % 5 == 0], lambda seed: shapes[seed % 5 == 0])
+    )
+    assert set(read["degree"]) == {1, 2, 5}
+    assert read.equals(built)
+
+
+@pytest.mark.parametrize("afresh", [False, True])
+def test_runs_side_by_side_keep_their_own_weights(afresh):
+    def draw(seed):
+        graph, rng = nx.wheel_graph(6), np.random.default_rng(seed)
+        nx.set_edge_attributes(graph, {edge: rng.random() for edge in graph.edges}, "weight")
+        return graph
+
+    compiled, mesa = (
+        sb.simulate(
+            *(draw if afresh else draw(0), TWO_ARMS, sb.TargetUCB()),
+            **{"weight": True, "rounds": 50, "runs": 4, "workers": 1, "engine": engine},
+        ).agents()
+        for engine in ("compiled", "mesa")
+    )
+    assert compiled.equals(mesa)
