@@ -20,10 +20,12 @@ nav:
   - graphs.md
   - policies.md
   - own-policy.md
+  - mesa.md
   - influence.md
   - paper.md
   - large-studies.md
   - browser.md
   - speed.md
+  - upgrading.md
   - architecture.md
   - api.md

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from guard_settings import TABLE, alpha, drawn, watching
 from guard_tuning import FixedGuard, regrets
-from manual import DOCS, publish
+from manual import DOCS, publish, table
 
 import socialbandits as sb
 from socialbandits.analysis.intervals import mean_of
@@ -23,50 +23,40 @@ HELD_OUT_SEED = 2
 
 
 def save(name, header, rows, footer=""):
-    lines = [f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows]]
-    text = "\n".join(lines) + "\n" + f"\n{footer}\n" * bool(footer)
+    text = f"{table(header, rows)}\n{footer}"
     publish(name, text)
     print(text, flush=True)
 
 
 def guard():
-    policies = {
-        "guarded": sb.GuardedTargetUCB(),
-        "Target-UCB": sb.TargetUCB(),
-        "lone UCB": sb.UCB(),
-    }
-    policies |= {"lone Thompson": sb.Thompson(), "fixed guard": FixedGuard()}
-    for name, settings, work in (("tuned", TABLE, 1.5e7), ("held-out", drawn(HELD_OUT_SEED), 4e6)):
+    guarded, settings = sb.GuardedTargetUCB(), drawn(HELD_OUT_SEED)
+    rivals = {"Target-UCB": sb.TargetUCB(), "lone UCB": sb.UCB(), "lone Thompson": sb.Thompson()}
+    rivals["fixed guard"] = FixedGuard()
+    ours, rows = regrets(settings, guarded, 99, 4e6), []
+    for name, rival in rivals.items():
         # Lone learners have no lock-in to catch, so fewer runs do.
-        found = {
-            k: regrets(settings, p, 99, work / (4 if "lone" in k else 1))
-            for k, p in policies.items()
-        }
-        cells = np.array(list(found.values())).T.round(1).tolist()
-        ratios = {k: found["guarded"] / values for k, values in list(found.items())[1:]}
-        means = ", ".join(f"{np.exp(np.log(r).mean()):.2f}× {k}'s" for k, r in ratios.items())
-        footer = (
-            f"In geometric mean, the guarded policy's regret is {means}. At worst it is "
-            f"{ratios['lone UCB'].max():.2f}× lone UCB's and {ratios['Target-UCB'].max():.2f}× "
-            f"Target-UCB's; it is within 1.3× of Target-UCB in "
-            f"{(ratios['Target-UCB'] <= 1.3).sum()} of {len(settings)} settings."
-        )
-        if name == "tuned":
-            pair = sb.simulate(
-                {"kind": "clique", "agents": 2},
-                sb.Bernoulli([0.6, 0.4]),
-                sb.GuardedTargetUCB(),
-                rounds=5000,
-                runs=10_000,
-                seed=99,
-            )
-            footer += f" Of 10,000 runs of the pair, {pair.runs()['locked_in'].sum()} lock in."
-        save(
-            f"guard-{name}",
-            ["Setting", *policies],
-            [[s, *row] for s, row in zip(settings, cells, strict=True)],
-            footer,
-        )
+        ratios = ours / regrets(settings, rival, 99, 1e6 if "lone" in name else 4e6)
+        worst = f"{ratios.max():.2f} ({list(settings)[ratios.argmax()]})"
+        within = f"{(ratios <= 1.3).sum()} of {len(settings)}"
+        rows.append([name, f"{np.exp(np.log(ratios).mean()):.2f}", within, worst])
+    save(
+        "guard-held-out",
+        ["Its regret over that of", "Geometric mean", "At most 1.3", "Worst"],
+        rows,
+    )
+    bad_target = dict([next(iter(TABLE.items()))])
+    beside = {name: regrets(bad_target, p, 99, 1.5e7)[0] for name, p in rivals.items()}
+    pair = {"kind": "clique", "agents": 2}
+    runs = sb.simulate(pair, sb.Bernoulli([0.6, 0.4]), guarded, rounds=5000, runs=10_000, seed=99)
+    publish(
+        "guard-safety",
+        f"- Beside a target that plays the better of 0.9 and 0.8 once in a thousand rounds, it loses "
+        f"{regrets(bad_target, guarded, 99, 1.5e7)[0]:.0f} in 15,000 rounds. Target-UCB loses "
+        f"{beside['Target-UCB']:.0f}, lone UCB {beside['lone UCB']:.0f} and lone Thompson "
+        f"{beside['lone Thompson']:.0f}.\n"
+        f"- In a pair on arms of 0.6 and 0.4, {runs.runs()['locked_in'].sum()} of 10,000 runs of "
+        "5,000 rounds lock in.",
+    )
 
 
 def coverage():
@@ -148,12 +138,12 @@ def scenarios():
             "viral": ["viral", "time_to_half", "structural_virality"],
         }.get(name)
         if measures or name == "topologies":
-            table = (
+            shown = (
                 labelled(records, records.tables["summary"], measures)
                 if measures
                 else headline(records)
             )
-            save(name, list(table), table.to_numpy().tolist())
+            save(name, list(shown), shown.to_numpy().tolist())
 
 
 def paper():
@@ -163,10 +153,10 @@ def paper():
     from socialbandits.running.runner import Options
 
     with tempfile.TemporaryDirectory() as folder:
-        table = readable(reproduce(Path(folder), False, Options()).drop(columns="note"))
+        shown = readable(reproduce(Path(folder), False, Options()).drop(columns="note"))
         for figure in Path(folder).glob("figure-*"):
             shutil.copy(figure / "regret.png", DOCS / "figures" / f"{figure.name}.png")
-    save("paper", list(table), table.to_numpy().tolist())
+    save("paper", list(shown), shown.to_numpy().tolist())
 
 
 if __name__ == "__main__":

@@ -6,6 +6,11 @@ from pathlib import Path
 DOCS = Path(__file__).parent.parent / "docs"
 
 
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
 def publish(name, text):
     block = re.compile(f"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     (page,) = (page for page in DOCS.glob("*.md") if block.search(page.read_text("utf-8")))

@@ -9,6 +9,7 @@ from importlib import import_module
 import pytest
 
 import socialbandits as sb
+from socialbandits.world.inputs import INPUTS
 from tests.helpers import ROOT, write
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -47,3 +48,8 @@ def test_docstring_examples_run(name):
 def test_the_reference_lists_exactly_the_public_names():
     listed = re.findall(r"^::: .*\.(\w+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
     assert sorted(listed) == sorted(sb.__all__)
+
+
+def test_the_manual_gives_every_inputs_meaning():
+    page = (ROOT / "docs/own-policy.md").read_text("utf-8")
+    assert [row.name for row in INPUTS.values() if row.meaning not in page] == []

@@ -107,4 +107,4 @@ def test_mesa_draws_the_network_and_its_space_follows_the_arcs():
     assert set(model.grid.G.edges) == {(0, 1), (1, 3)}
     ax = draw_space(model.grid, lambda _: AgentPortrayalStyle(), ax=Figure().subplots())
     assert len(ax.collections[0].get_offsets()) == 3
-    assert len(renderer.draw_structure().collections[0].get_segments()) == 2
+    assert len(renderer.draw_structure().collections[-1].get_segments()) == 2

@@ -1,0 +1,24 @@
+"""Writes the manual's tables of hook inputs and of measures from their definitions."""
+
+from manual import publish, table
+
+from socialbandits.measures.adoption import Adoption
+from socialbandits.measures.following import Following
+from socialbandits.world.inputs import INPUTS, POLICY_HOOKS
+
+
+def offered(row):
+    hooks = [f"`{hook}`" for hook in POLICY_HOOKS if hook in row.hooks]
+    places = ["a policy"] if len(hooks) == len(POLICY_HOOKS) else hooks
+    return ", ".join([*places, "a rule"] if "worth" in row.hooks else places)
+
+
+if __name__ == "__main__":
+    rows = [
+        [f"`{row.name}`{' ¹' if row.per_arm else ''}", row.meaning, offered(row)]
+        for row in INPUTS.values()
+    ]
+    publish("inputs", table(["Input", "Meaning", "Offered to"], rows))
+    for measure in (Following, Adoption):
+        rows = [[f"`{name}`", column.meaning] for name, column in measure.columns.items()]
+        publish(measure.__name__.lower(), table(["Column", "Meaning"], rows))
