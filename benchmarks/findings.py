@@ -46,12 +46,13 @@ def guard():
     )
     bad_target = dict([next(iter(TABLE.items()))])
     beside = {name: regrets(bad_target, p, 99, 1.5e7)[0] for name, p in rivals.items()}
+    loss = regrets(bad_target, guarded, 99, 1.5e7)[0]
     pair = {"kind": "clique", "agents": 2}
     runs = sb.simulate(pair, sb.Bernoulli([0.6, 0.4]), guarded, rounds=5000, runs=10_000, seed=99)
     publish(
         "guard-safety",
-        f"- Beside a target that plays the better of 0.9 and 0.8 once in a thousand rounds, it loses "
-        f"{regrets(bad_target, guarded, 99, 1.5e7)[0]:.0f} in 15,000 rounds. Target-UCB loses "
+        f"- Beside a target that plays the better of 0.9 and 0.8 once in a thousand rounds, "
+        f"it loses {loss:.0f} in 15,000 rounds. Target-UCB loses "
         f"{beside['Target-UCB']:.0f}, lone UCB {beside['lone UCB']:.0f} and lone Thompson "
         f"{beside['lone Thompson']:.0f}.\n"
         f"- In a pair on arms of 0.6 and 0.4, {runs.runs()['locked_in'].sum()} of 10,000 runs of "

@@ -1,4 +1,4 @@
-"""Seeded histories and saved learners, as version 1.0.0 made them. They never move."""
+"""Seeded histories and saved learners, as they were first released. They never move."""
 
 import hashlib
 import json
@@ -86,10 +86,12 @@ def go_on(learner, rounds):
 
 
 @pytest.mark.parametrize("kind", [policy.kind for policy in [*LEARNERS, *SCRIPTED]])
-def test_a_learner_saved_in_format_1_opens_whole_and_goes_on(kind):
-    fixture = stored("learners-1.json")[kind]
+@pytest.mark.parametrize("file", ["learners-1.json", "learners-2.json"])
+def test_a_saved_learner_opens_whole_and_goes_on(file, kind):
+    fixture = stored(file)[kind]
     learner = sb.Learner.from_json(json.dumps(fixture["saved"]))
-    assert json.loads(learner.to_json()) == fixture["saved"]
+    again = json.loads(learner.to_json()) | {"format_version": fixture["saved"]["format_version"]}
+    assert {key: again[key] for key in fixture["saved"]} == fixture["saved"]
     assert go_on(learner, 40) == fixture["next_choices"]
 
 

@@ -16,7 +16,7 @@ from socialbandits.world.policy import check_policy_object
 from socialbandits.world.setting import checked_seed
 
 Arm = str | int
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 class Learner:
@@ -73,24 +73,27 @@ class Learner:
         key = run_key(self._setup["seed"], self._setup["run"])
         self._mind = Mind(policy, len(names), key, self._setup["agent"])
         self._mind.true_mean = self._setup["means"] or ()
-        self._observed = 0  # the round whose choice its latest sight comes before
-        self._chosen = 0  # the latest round in which it was asked to choose
+        self._observed = 0  # its mind's round at the latest `observe`
+        self._is_early = False  # whether that came before the `update` of the round that it showed
+        self._choice: int | None = None  # in this round, if it was asked
 
     def choose(self) -> Arm:
         """The arm to play now. Asking again before `update` gives the same answer."""
-        mind = self._mind
-        self._chosen = mind.t
-        if self._observed > mind.t:  # it was seen before this choice after all
-            self._observed = mind.t
-        return self._arms[mind.preview().choose()]
+        if self._choice is None:
+            self._choice = self._mind.choose()
+            if self._observed == self._mind.t:
+                self._is_early = False  # this choice has used that sight
+        elif self._observed == self._mind.t and self._is_early:  # it has seen more since
+            return self._arms[self._mind.preview().choose()]
+        return self._arms[self._choice]
 
     def update(self, arm: Arm, reward: float) -> None:
         """Take in the reward, in [0, 1], of the arm that was played. This ends the round."""
-        mind, number, reward = self._mind, self._number(arm), _checked_reward(reward)
-        if mind.memory:
-            mind.choose()  # `choose` only previews; what the hooks write to memory counts now
-        mind.update(number, reward)
-        if self._observed != mind.t:
+        mind = self._mind
+        has_seen_this_round = self._is_early and self._observed == mind.t
+        mind.update(self._number(arm), _checked_reward(reward))
+        self._choice = None
+        if not has_seen_this_round:
             mind.see_nobody()  # until `observe` says otherwise
 
     def observe(self, actions: Iterable[Arm] | Arm, rewards: Iterable[float] | None = None) -> None:
@@ -112,10 +115,8 @@ class Learner:
             f"{len(numbers)} actions were given, and {mind.neighbours} before; "
             "give one for each neighbour",
         )
-        # Between `choose` and `update`, the others' actions are this round's, for the next choice.
-        serves = mind.t + 1 if self._chosen == mind.t else mind.t
         require(
-            self._observed != serves,
+            self._observed != mind.t,
             "this round was already observed; pass all neighbours' actions in one call",
         )
         pooling = "rewards" in mind.policy.sees()
@@ -125,7 +126,9 @@ class Learner:
         )
         mind.watch(len(numbers))
         mind.observe(numbers, rewards=earned if pooling else ())
-        self._observed = serves
+        # With no choices to go by, a learner that began by observing is taken to keep that order.
+        as_before = mind.t == 1 or (self._is_early and self._observed == mind.t - 1)
+        self._observed, self._is_early = mind.t, self._choice is not None or as_before
 
     def to_json(self) -> str:
         """All of its state, from which `from_json` resumes exactly."""
@@ -136,6 +139,8 @@ class Learner:
             "setup": self._setup,
             "state": self._mind.state(),
             "observed": self._observed,
+            "is_early": self._is_early,
+            "choice": self._choice,
         }
         return json.dumps(saved)
 
@@ -148,6 +153,8 @@ class Learner:
                 saved["format_version"] <= _FORMAT_VERSION,
                 "this learner was saved by a newer socialbandits; upgrade",
             )
+            if saved["format_version"] == 1:
+                saved = _from_format_1(saved)
             table = dict(saved["policy"])
             if policy is None:
                 kind = table.pop("kind")
@@ -159,10 +166,9 @@ class Learner:
                     f"the learner was saved with the policy {table}; pass that one",
                 )
             learner = cls(policy, saved["arms"], **saved["setup"])
-            learner._observed = saved["observed"]
+            learner._observed, learner._is_early = saved["observed"], saved["is_early"]
+            learner._choice = saved["choice"]
             learner._mind.restore(saved["state"])
-            if learner._observed < learner._mind.t:  # version 1.0.0 saved a stale sight here
-                learner._mind.see_nobody()
         except InputError:
             raise
         except (ValueError, KeyError, TypeError) as error:
@@ -173,6 +179,17 @@ class Learner:
         if arm not in self._arms:
             raise unknown("arm", arm, map(str, self._arms))
         return self._arms.index(arm)
+
+
+def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 lacks the order of calls within a round, and may hold a stale sight."""
+    state, observed = dict(saved["state"]), saved["observed"]
+    # Only a learner who observes before it updates has a sight for every round so far.
+    is_early = observed > 0 and sum(state["watched"]) == observed * state["neighbours"]
+    shown_to = observed + 1 if is_early else observed  # the round whose choice the sight serves
+    if shown_to < state["t"]:
+        state["watched_last"] = [0] * len(state["watched_last"])
+    return saved | {"state": state, "is_early": is_early, "choice": None}
 
 
 def _table_of(policy: Policy) -> dict[str, Any]:
@@ -197,7 +214,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _describes(table: dict[str, Any], policy: Policy) -> bool:
-    """Version 1.0.0 saved only the parameters, and took any policy with a `script` for a replay."""
+    """Format 1 held only the parameters, and took any policy with a `script` for a replay."""
     if table["kind"] == "replay" and hasattr(policy, "script"):
         return table["actions"] == _as_json(policy.script)
     own = _table_of(policy)

@@ -4,12 +4,14 @@ import dis
 import inspect
 import sys
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 _DEPENDENCIES = {"numpy", "numba", "scipy", "networkx", "mesa", "pandas", "pyarrow"}
 _LIBRARIES = _DEPENDENCIES | sys.stdlib_module_names
+_READERS = {"environ", "getenv", "loadtxt", "genfromtxt", "fromfile"}
+_READERS |= {"read_text", "read_bytes", "read_csv", "read_parquet", "read_excel"}
 _MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a class that is not written in C
 
 
@@ -52,6 +54,19 @@ def names_used(code: CodeType) -> list[str]:
 def _operands(code: CodeType, operation: str) -> list[str]:
     steps = (step for part in _nested(code) for step in dis.get_instructions(part))
     return sorted({step.argval for step in steps if step.opname == operation})
+
+
+def reads_outside(function: FunctionType, values: list[Any]) -> str | None:
+    """A name by which a function of `reach` reads a file or the environment, if it has one."""
+    names = set(names_used(function.__code__)) & _READERS
+    names |= set(_operands(function.__code__, "LOAD_GLOBAL")) & {"open", "eval"}
+    if None in modules_imported(function):
+        names.add("import")
+    loaders = (getattr(value, "load", None) for value in values if isinstance(value, ModuleType))
+    is_attribute = any(hasattr(v, "load") for v in values if not isinstance(v, ModuleType))
+    if "load" in names_used(function.__code__) and any(loaders) and not is_attribute:
+        names.add("load")
+    return min(names, default=None)
 
 
 def globals_used(function: FunctionType) -> dict[str, Any]:
@@ -118,8 +133,8 @@ def _with_members(values: list[Any], names: list[str]) -> list[Any]:
         attributes = ["__wrapped__", "py_func"]
         if isinstance(value, partial):
             values += [value.func, *value.args, *value.keywords.values()]
-        elif isinstance(value, property):
-            values.append(value.fget)
+        elif isinstance(value, property | cached_property):
+            values.append(value.fget if isinstance(value, property) else value.func)
         elif inspect.ismethod(value) or isinstance(value, staticmethod | classmethod):
             values += [value.__func__, getattr(value, "__self__", None)]
         elif not is_library(value if isinstance(value, type | ModuleType) else type(value)):

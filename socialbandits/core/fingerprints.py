@@ -25,9 +25,6 @@ from socialbandits.core.code import (
 )
 
 _PLAIN = {type(None), type(...), bool, int, float, complex, str, bytes}
-# Code that mentions one of these depends on a file or the environment, which no digest covers.
-_OUTSIDE = {"open", "load", "loadtxt", "genfromtxt", "fromfile", "environ", "getenv", "eval"}
-_CONSTRUCTORS = {"__init__", "__post_init__", "validate"}  # what these read ends up on the object
 _BOOKKEEPING = {"__repr__", "__annotate_func__", "_abc_impl", "observables", "_datasets"}
 
 
@@ -86,7 +83,7 @@ class _Walk:
         if isinstance(value, ModuleType):
             return value.__name__, None if is_library(value) else members_used(value, names)
         if isinstance(value, FunctionType):
-            return self._function(value, names)
+            return self._function(value)
         if isinstance(value, type):
             return _class(value)
         if isinstance(value, CodeType):
@@ -116,17 +113,12 @@ class _Walk:
             return (value.__wrapped__,)
         return _as_pickled(value)
 
-    def _function(self, function: FunctionType, names: list[str]) -> tuple:
+    def _function(self, function: FunctionType) -> tuple:
         if is_library(function) or (is_ours(function) and not self._with_our_code):
             # A decorator holds the user's function in a cell.
             cells = cells_of(function) if "<locals>" in function.__code__.co_qualname else ()
             return function.__module__, function.__qualname__, cells
         modules = modules_imported(function)
-        if None in modules:
-            raise Unidentifiable(f"an import in {function.__name__} that cannot be followed")
-        reads = [name for name in names if name in _OUTSIDE or name.startswith("read_")]
-        if reads and function.__name__ not in _CONSTRUCTORS:
-            raise Unidentifiable(f"the use of {reads[0]} in {function.__name__}")
         defaults = function.__defaults__, function.__kwdefaults__
         used = cells_of(function), globals_used(function), modules, vars(function)
         return function.__name__, function.__code__, defaults, used

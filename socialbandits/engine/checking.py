@@ -25,6 +25,7 @@ from socialbandits.world.setting import Setting
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
 
 Attempt = np.ndarray | Exception
+InPython = Callable[[Mind], list[float]]
 
 
 class Disagreement(InputError):
@@ -32,7 +33,7 @@ class Disagreement(InputError):
 
 
 class Check:
-    """One check, before round t. `notice` is set if the two differ only by an infinity."""
+    """One check, before round t. `notice` is set if a hook works only when compiled."""
 
     def __init__(self, setting: Setting, part: Part, t: int) -> None:
         self._setting, self._part, self._t = setting, part, t
@@ -85,39 +86,37 @@ class Check:
         arm = int(self._part.seats.opened[tile, lane])
         if arm >= mind.arms:
             scores = self._machine(row, MAIN, where, desk.scores[: mind.arms, lane])
-            if not self._agree(mind.policy, "scores", _attempt(mind.scores), scores):
+            if not self._agree(mind.policy, "scores", mind, Mind.scores, scores):
                 return
             arm = int(np.argmax(desk.scores[: mind.arms, lane]))
+        mind = self._mind(tile, lane)  # choosing may have written to memory
         desk.action[lane], key = arm, fold(minds.reward_key[tile, lane].item(), t)
-        reward = _attempt(lambda: [bandit.reward(mind, arm, mind.true_mean, key)])
-        paid = self._machine(self._part.hooks.bandit, MAIN, where, desk.reward[lane : lane + 1])
-        if not self._agree(bandit, "reward", reward, paid) or not hasattr(mind.policy, "learn"):
-            return
 
-        def learn() -> list[float]:
+        def pay(mind: Mind) -> list[float]:
+            return [bandit.reward(mind, arm, mind.true_mean, key)]
+
+        def learn(mind: Mind) -> list[float]:
             mind.update(arm, desk.reward[lane].item())
             return mind.memory
 
-        count_play(minds, desk, tile, lane, t)
-        memory = self._machine(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
-        self._agree(mind.policy, "memory", _attempt(learn), memory)
+        paid = self._machine(self._part.hooks.bandit, MAIN, where, desk.reward[lane : lane + 1])
+        if self._agree(bandit, "reward", mind, pay, paid) and hasattr(mind.policy, "learn"):
+            count_play(minds, desk, tile, lane, t)
+            memory = self._machine(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
+            self._agree(mind.policy, "memory", mind, learn, memory)
 
     def _appraise(self) -> None:
         """The pairs that the latest swaps left on the desk are valued again."""
         desk, row, t = self._part.desk, self._part.hooks.rule, self._t - 1
         rule = self._setting.hooked[row]
-        for pair, (watcher, other, is_candidate, key) in enumerate(
-            desk.pairs[:_MOST_PAIRS].tolist()
-        ):
+        pairs = desk.pairs[:_MOST_PAIRS].tolist()
+        for pair, (watcher, other, is_candidate, key) in enumerate(pairs):
             if watcher == other:  # not in use
                 break
             mind, theirs = (self._mind(*divmod(lane, WIDTH)) for lane in (watcher, other))
             given = {"other": theirs, "is_candidate": bool(is_candidate), "key": key, "t": t}
-            worth = _attempt(partial(call_hook, rule, "worth", mind, **given))
-            where = (0, pair, pair + 1, 0, t)
-            self._agree(
-                rule, "worth", worth, self._machine(row, MAIN, where, desk.worth[pair:][:1])
-            )
+            worth = self._machine(row, MAIN, (0, pair, pair + 1, 0, t), desk.worth[pair : pair + 1])
+            self._agree(rule, "worth", mind, partial(call_hook, rule, "worth", **given), worth)
 
     def _machine(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
         """Runs a compiled pass, which writes into `result`."""
@@ -128,44 +127,82 @@ class Check:
             return error
         return result.copy()
 
-    def _agree(self, owner: Component, what: str, python: Attempt, machine: Attempt) -> bool:
-        """Whether there is a result to go on with. Where both fail, the run itself will say so."""
-        name = f'{owner.role} "{owner.kind}"'
-        if isinstance(python, Exception):
-            if isinstance(machine, Exception) or np.isnan(machine).any():
+    def _agree(
+        self, owner: Component, what: str, mind: Mind, play: InPython, machine: Attempt
+    ) -> bool:
+        """Whether there is a result to go on with. Where both fail, the run itself will say so.
+
+        Compiled code can do two things that Python cannot, and a hook may rely on them: go on
+        from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
+        """
+        name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
+        if isinstance(machine, Exception) or np.isnan(machine).any():
+            if isinstance(python, Exception) or (what == "memory" and _same(python, machine)):
                 return False
-            if _divided_by_zero(python) or np.isinf(machine).any():
-                self.notice = (
-                    f"{name} relies on an infinity where Python and Mesa raise {_shown(python)}"
-                )
-                return False
-        elif isinstance(machine, np.ndarray) and _same(python, machine, what == "scores"):
+        elif _same(python, machine, with_best=what == "scores"):
             return True
+        else:
+            with_arrays = _attempt(play, mind, as_arrays=True)
+            if _met_infinity(python):
+                self.notice = (
+                    f"{name} relies on an infinity or NaN where Mesa raises {_shown(python)}"
+                )
+                return True
+            if _same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
+                self.notice = (
+                    f"{name} uses sequences as NumPy arrays, which only the compiled engine "
+                    "gives it; Mesa gives it lists"
+                )
+                return True
         raise Disagreement(
             f"the engines disagree on {name}: in round {self._t} Python gives the {what} "
-            f"{_shown(python)}, and compiled code {_shown(machine)}. Look for a whole number to a "
-            "negative power (write 1 / t), or one past 64 bits"
+            f"{_shown(python)}, and compiled code {_shown(machine)}. The usual cause is a whole "
+            "number to a negative power (write 1 / t), or one past 64 bits"
         )
 
 
-def _attempt(python: Callable[[], list[float]]) -> Attempt:
+def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
+    mind = mind.preview()
+    if as_arrays:
+        mind.as_sequence, mind.memory = _as_array, np.array(mind.memory)  # type: ignore[assignment]
     try:
-        return np.array(python(), float)
+        with np.errstate(all="ignore"):
+            return np.array(play(mind), float)
     except InputError as error:
         return error.__cause__ if isinstance(error.__cause__, Exception) else error
 
 
-def _same(python: np.ndarray, machine: np.ndarray, with_best: bool) -> bool:
+def _as_array(values: list) -> np.ndarray:
+    """Counts get 32 bits, so that an overflow at 64 does not pass for agreement."""
+    return np.array(values, np.int32 if isinstance(values[0], int) else float)
+
+
+def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
+    if isinstance(python, Exception) or isinstance(machine, Exception):
+        return False
+    if python.shape != machine.shape:
+        return False
     if with_best and ((python == python.max()) != (machine == machine.max())).any():
         return False
     # The tolerance leaves room for single precision in a user's own arrays.
     return np.allclose(python, machine, rtol=1e-6, atol=1e-9, equal_nan=True)
 
 
-def _divided_by_zero(error: Exception) -> bool:
-    """Compiled, `/` gives infinity, as the manual says. `//` and `%` give 0, which is wrong."""
-    whole = any(word in str(error) for word in ("integer", "modulo", "floor"))
-    return isinstance(error, ZeroDivisionError) and not whole
+def _met_infinity(attempt: Attempt) -> bool:
+    """Whether Python raised where floats have a standard result. `//` and `%` by 0 have none."""
+    text = str(attempt) if isinstance(attempt, Exception) else ""
+    if isinstance(attempt, ZeroDivisionError):
+        return not any(word in text for word in ("integer", "modulo", "floor"))
+    is_math = "math" in text or "out of range" in text
+    return isinstance(attempt, OverflowError | ValueError) and is_math
+
+
+def _is_beyond_python(with_lists: Attempt, with_arrays: Attempt) -> bool:
+    """Lists will not do, and nor will arrays in Python, as when a tuple on self is used as one."""
+    needs_arrays = TypeError | AttributeError
+    return isinstance(with_lists, needs_arrays) and (
+        isinstance(with_arrays, needs_arrays) or _met_infinity(with_arrays)
+    )
 
 
 def _shown(attempt: Attempt) -> str:

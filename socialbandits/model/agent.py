@@ -1,23 +1,24 @@
 """An agent of the Mesa model."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import wraps
-from math import isclose, isfinite
-from numbers import Real
+from math import isclose
 from typing import TYPE_CHECKING, Any
 
 import mesa
 
-from socialbandits.errors import InputError, require
+from socialbandits.errors import require
 from socialbandits.model.account import Account
+from socialbandits.model.wiring import checked_arcs
+from socialbandits.model.wrapping import wrap_override
 from socialbandits.world.mind import NO_ARM, Mind
 from socialbandits.world.policy import Policy
-from socialbandits.world.weights import NO_POOLING
 
 if TYPE_CHECKING:
     from socialbandits.model.model import SocialBanditModel
 
 _SET_NOT_OVERRIDDEN = {"policy": "assign self.policy", "neighbours": "call self.watch"}
+_NO_REWARD_YET = float("0")  # an object of its own, to tell it from a reward of 0
 
 
 def _within_a_round(choose: Callable) -> Callable:
@@ -56,8 +57,7 @@ class BanditAgent(mesa.Agent):
                 getattr(cls, name) is getattr(BanditAgent, name),
                 f"{cls.__name__} overrides {name}, which would have no effect; {way} instead",
             )
-        if not hasattr(cls.choose, "is_wrapped"):
-            cls.choose = _within_a_round(cls.choose)  # type: ignore[method-assign]
+        wrap_override(cls, "choose", _within_a_round)
 
     def __init__(
         self, model: "SocialBanditModel", number: int, label: Hashable, group: str, policy: Policy
@@ -67,12 +67,13 @@ class BanditAgent(mesa.Agent):
         self.number, self.label, self.group = number, label, group
         self.mind = Mind(policy, model.bandit.all_arms, model._run_key, number)
         self.mind.arms = model.bandit.first_arms
-        self.action, self.reward, self.regret = NO_ARM, 0.0, 0.0
+        self.action, self.reward, self.regret = NO_ARM, _NO_REWARD_YET, 0.0
         self._account = Account(model.bandit.all_arms, model._run_key, number)
         # Numbers, and not agents: copying a long chain of agents would overflow the stack.
         self._watching: tuple[int, ...] = ()
         self._weights: tuple[float, ...] = ()
-        self._looks, self._last_look, self._last_sight = 0, 0, self.mind.watched_last
+        self._looks_before = 0  # its mind's count of looks when the last round closed
+        self._counted_round = 0  # the latest round whose plays it got as part of whole counts
         self._fit_to_policy()
 
     @_within_a_round
@@ -87,11 +88,12 @@ class BanditAgent(mesa.Agent):
 
     def observe(self) -> None:
         """See what the neighbours have just played."""
+        if self.model._is_open and self._counted_round == self.model.round:
+            self._see_whole_counts(with_this_round=True)  # adding would count this round twice
+            return
         others = self.neighbours
         rewards = [other.reward for other in others] if self._sees_rewards else ()
         self.mind.observe([other.action for other in others], rewards=rewards)
-        self._looks, self._last_look = self._looks + 1, self.model.round
-        self._last_sight = self.mind.watched_last
 
     @property
     def policy(self) -> Policy:
@@ -113,75 +115,57 @@ class BanditAgent(mesa.Agent):
     def watch(
         self, others: Sequence["BanditAgent"], weights: Sequence[float] | None = None
     ) -> None:
-        """From now on watch `others`, with these edge weights.
-
-        If it has seen all that its neighbours did, it now sees the whole counts of `others`.
-        If your `observe` has let it miss something, it keeps the counts that it has.
-        """
-        arcs = self._checked_arcs(list(others), weights)
-        with_this_round = self._extent_of_sight()
+        """From now on watch `others`, with these edge weights, and see their whole counts."""
+        arcs = checked_arcs(self, others, weights)
         self._watching = tuple(arcs)
         self._weights = () if weights is None else tuple(arcs.values())
         self.mind.watch(len(arcs), self._weights)
+        model = self.model
+        all_have_chosen = self._account.entered == model.round or self._has_looked
+        self._see_whole_counts(with_this_round=model._is_open and all_have_chosen)
+        model._arcs_changed(self)
+
+    def _rewatch(self, others: list["BanditAgent"], weights: Sequence[float] | None = None) -> None:
+        """`watch`, at the model's bidding. It must show no more than `observe` would have."""
+        mind, with_this_round = self.mind, self._extent_of_sight()
+        seen = mind.watched, mind.watched_last, mind.watched_wins
+        self.watch(others, weights)
         if with_this_round is None:
+            mind.watched, mind.watched_last, mind.watched_wins = seen
+            self._counted_round = 0
             self.model._notify(
                 f"some {type(self).__name__} had not seen all that its neighbours did, so when "
                 "they changed it kept its own counts, and was not shown the newcomers' past"
             )
-        else:
+        elif self.model._is_open:
             self._see_whole_counts(with_this_round)
-        self.model._arcs_changed(self)
-
-    def remove(self) -> None:
-        """Leave the model. It plays no more, and those who watched it stop."""
-        if self.model._is_seated(self) and self._account.is_present:
-            for other in self.model._present():
-                if self.number in other._watching:
-                    other._stop_watching(self)
-            self._account.is_present = False
-            self._watching, self._weights = (), ()
-            self.mind.watch(0)
-            self.model._arcs_changed(self)
-        super().remove()
 
     def _stop_watching(self, leaver: "BanditAgent") -> None:
         others, weights = list(self.neighbours), list(self._weights)
         place = others.index(leaver)
         del others[place], weights[place : place + 1]
-        self.watch(others, weights or None)
+        self._rewatch(others, weights or None)
 
-    def _checked_arcs(self, others: list, weights: Iterable[Any] | None) -> dict[int, float]:
-        """Each neighbour's number and weight, cleaned as a graph's edges are."""
-        given = [1.0] * len(others) if weights is None else list(weights)
-        require(len(given) == len(others), "watch needs one weight for each agent")
-        require(not (self._sees_rewards and set(given) - {1}), NO_POOLING)
-        require(self._account.is_present, f'agent "{self.label}" was removed, and cannot watch')
-        arcs: dict[int, float] = {}
-        for other, weight in zip(others, given, strict=True):
-            if not (self.model._is_seated(other) and other._account.is_present):
-                raise InputError(f"watch was given {other!r}; give agents who are in this model")
-            if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
-                raise InputError(f"a weight is {weight!r}; it should be a number, and not negative")
-            if other is not self and weight:
-                arcs[other.number] = max(float(weight), arcs.get(other.number, 0.0))
-        if len(arcs) < len(others):
-            self.model._notify("watch dropped the agent itself, a repeat or an arc of weight 0")
-        return arcs
+    def _leave(self) -> None:
+        for other in self.model._present():
+            if self.number in other._watching:
+                other._stop_watching(self)
+        self._account.is_present = False
+        self._watching, self._weights = (), ()
+        self.mind.watch(0)
+        self.model._arcs_changed(self)
+
+    @property
+    def _has_looked(self) -> bool:
+        return self.mind.looks > self._looks_before
 
     def _extent_of_sight(self) -> bool | None:
         """Whether its counts take in the open round; None if they are not its neighbours' own."""
-        model = self.model
-        has_looked = model._is_open and self._last_look == model.round
-        for with_this_round in (has_looked, not has_looked) if model._is_open else (False,):
-            whole = self.mind.weighted_sum(self._neighbours_plays(with_this_round))
-            # Where there was nothing to see, only its habit of looking can tell.
-            could_tell = any(whole) or self._looks >= model._rounds_closed
-            if could_tell and all(map(isclose, whole, self.mind.watched)):
+        for with_this_round in (False, True) if self.model._is_open else (False,):
+            plays = [other._counts(with_this_round)[0] for other in self.neighbours]
+            if all(map(isclose, self.mind.weighted_sum(plays), self.mind.watched)):
                 return with_this_round
         return None
-
-    def _neighbours_plays(self, with_this_round: bool) -> list[list[int]]:
-        return [other._counts(with_this_round)[0] for other in self.neighbours]
 
     def _counts(self, with_this_round: bool) -> tuple[list[int], list[float], int]:
         """Its true plays and wins by arm, and its last action."""
@@ -198,9 +182,9 @@ class BanditAgent(mesa.Agent):
         counts = [other._counts(with_this_round) for other in self.neighbours]
         plays, wins, last = zip(*counts, strict=True) if counts else ((), (), ())
         self.mind.see_whole_counts(plays, last)
-        self._last_sight = self.mind.watched_last
         if self._sees_rewards:
             self.mind.see_whole_wins(wins)
+        self._counted_round = self.model.round if with_this_round else 0
 
     def _fit_to_policy(self) -> None:
         """Give the mind what only some policies are told."""
@@ -209,13 +193,27 @@ class BanditAgent(mesa.Agent):
         self._sees_rewards = "rewards" in policy.sees()
         self._sees_means = "true means" in policy.sees()
         self.mind.true_mean = self.model._means if self._sees_means else ()
-        if type(before) is not type(policy) and self._watching:
-            with_this_round = self._extent_of_sight()
-            self.mind.watch(len(self._watching), self._weights)
-            if with_this_round is not None:
-                self._see_whole_counts(with_this_round)
+        if before is None or type(before) is type(policy) or not self._watching:
+            return
+        with_this_round = self._extent_of_sight()
+        self.mind.watch(len(self._watching), self._weights)
+        if with_this_round is not None:
+            self._see_whole_counts(with_this_round)
+        elif self._sees_rewards and "rewards" not in before.sees():
+            raise self.model._fault(
+                self, f"took up {policy.kind}, but has missed plays and kept none of their rewards,"
+            )
 
     def _end_round(self) -> None:
-        """If it skipped `observe`, its last sight must not pass for this round's."""
-        if 0 < self._last_look < self.model.round and self.mind.watched_last is self._last_sight:
-            self.mind.see_nobody()
+        account, mind, model = self._account, self.mind, self.model
+        account.count(self.reward)
+        if account.arm == NO_ARM and mind.t == model.round:
+            mind.sit_out()
+        if mind.looks and not self._has_looked and self._counted_round != model.round:
+            mind.see_nobody()
+        self._looks_before = mind.looks
+        if self.reward is _NO_REWARD_YET and account.pulls:
+            model._notify(
+                f"some {type(self).__name__} does not keep what model.pull returns in "
+                "self.reward, so its neighbours and the results see rewards of 0"
+            )

@@ -1,13 +1,17 @@
 """The model's DataCollector, and reading those of a subclass."""
 
 import re
+from functools import partial
 from math import nan
-from operator import attrgetter
 from statistics import fmean
 from typing import Any
 
 import mesa
 import pandas as pd
+
+
+def _attribute(name: str, agent: Any) -> Any:
+    return getattr(agent, name, None)
 
 
 def _mean_regret(model: Any) -> float:
@@ -22,7 +26,7 @@ def _best_arm_share(model: Any) -> float:
 # `batch_run` puts both levels in one row, where the agents' `regret` hides the model's.
 _OF_MODEL = {"regret": _mean_regret, "best_arm_share": _best_arm_share, "mean_regret": _mean_regret}
 # Mesa would turn plain names into functions that cannot be pickled.
-_OF_AGENTS = {name: attrgetter(name) for name in ("label", "action", "reward", "regret")}
+_OF_AGENTS = {name: partial(_attribute, name) for name in ("label", "action", "reward", "regret")}
 
 
 def new_collector() -> mesa.DataCollector:

@@ -55,6 +55,12 @@ def batch_run_iteration() -> int | None:
     return None
 
 
+def show_batch_run_the_last_round(model: Any) -> None:
+    """The old `batch_run` reports the step before the last, which loses a model's own ending."""
+    if _OLD_BATCH_RUN and batch_run_iteration() is not None and model.steps == model.round:
+        model.steps += 1
+
+
 def align_for_batch_run(collector: Any) -> None:
     """Without a row for step 0, the old `batch_run` sets each round's agents beside the next."""
     if _OLD_BATCH_RUN and batch_run_iteration() is not None:

@@ -8,14 +8,20 @@ import mesa
 import networkx as nx
 import numpy as np
 
-from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import fold
 from socialbandits.errors import InputError, notify, require
 from socialbandits.model.agent import BanditAgent
 from socialbandits.model.collecting import new_collector, rows_in
-from socialbandits.model.conventions import OMITTED, align_for_batch_run, chosen_seed
+from socialbandits.model.conventions import (
+    OMITTED,
+    align_for_batch_run,
+    chosen_seed,
+    show_batch_run_the_last_round,
+)
 from socialbandits.model.space import Mirror
 from socialbandits.model.swapping import rewire
+from socialbandits.model.wiring import connect
+from socialbandits.model.wrapping import wrap_override
 from socialbandits.networks import as_network
 from socialbandits.world.arms import Bandit, hears_of_new_arm
 from socialbandits.world.attention import Rewiring, swaps_follow
@@ -25,22 +31,26 @@ from socialbandits.world.mind import NO_ARM
 from socialbandits.world.policy import Policy
 from socialbandits.world.regret import gaps_of
 from socialbandits.world.setting import Setting, checked_seed
-from socialbandits.world.weights import ticks_of
 
 
-def _closing_its_round(step: Callable) -> Callable:
+def _as_a_round(step: Callable) -> Callable:
     """A subclass's own `step` need only have the agents choose, learn and observe."""
 
     @wraps(step)
-    def step_and_close(self: "SocialBanditModel", *args: Any, **kwargs: Any) -> Any:
-        rows = rows_in(self.datacollector)
-        result = step(self, *args, **kwargs)
+    def whole_step(self: "SocialBanditModel", *args: Any, **kwargs: Any) -> Any:
+        rows, self._round_is_due = rows_in(self.datacollector), True
+        try:
+            result = step(self, *args, **kwargs)
+        finally:
+            self._round_is_due = False
         if self._is_open:
             self._close_round(collect=rows_in(self.datacollector) == rows)
+        if not self.running:
+            show_batch_run_the_last_round(self)
         return result
 
-    step_and_close.is_wrapped = True  # type: ignore[attr-defined]
-    return step_and_close
+    whole_step.is_wrapped = True  # type: ignore[attr-defined]
+    return whole_step
 
 
 class SocialBanditModel(mesa.Model):
@@ -74,8 +84,7 @@ class SocialBanditModel(mesa.Model):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if not hasattr(cls.step, "is_wrapped"):
-            cls.step = _closing_its_round(cls.step)  # type: ignore[method-assign]
+        wrap_override(cls, "step", _as_a_round)
 
     def __init__(
         self,
@@ -99,7 +108,7 @@ class SocialBanditModel(mesa.Model):
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
         self.round, self.collecting = 0, True
-        self._is_open, self._rounds_closed = False, 0
+        self._is_open = self._round_is_due = False
         self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
         self._notices: list[str] = []
         self._is_quiet = self._arcs_moved = False
@@ -110,10 +119,17 @@ class SocialBanditModel(mesa.Model):
         seats = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
         for number, (label, group) in enumerate(seats):
             (agent_class or self.agent_class)(self, number, label, names[group], policies[group])
-        self._connect(graph)
+        require(
+            not self._arcs_moved,
+            "an agent cannot watch or leave in its __init__, before the others exist; "
+            "do it in the model's __init__",
+        )
+        self._first_graph = graph
+        self._arcs_moved = not connect(self._seats, graph)
         self.datacollector = new_collector()
         self._is_built = True
 
+    @_as_a_round
     def step(self) -> None:
         """Play one round."""
         self._open_round()
@@ -130,6 +146,7 @@ class SocialBanditModel(mesa.Model):
         if account.entered != self.round:
             account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
             agent.regret += account.loss
+            account.pulls += 1
         elif account.arm != arm:
             raise self._fault(
                 agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
@@ -137,6 +154,12 @@ class SocialBanditModel(mesa.Model):
         return self.bandit.reward(
             agent.mind, arm, self._means, fold(account.reward_key, self.round)
         )
+
+    def deregister_agent(self, agent: Any) -> None:
+        """Mesa calls this from `agent.remove()`. Those who watched the agent stop."""
+        if self._has(agent):
+            agent._leave()
+        super().deregister_agent(agent)
 
     @property
     def graph(self) -> nx.DiGraph:
@@ -206,8 +229,9 @@ class SocialBanditModel(mesa.Model):
                     agent.mind.arms = self.bandit.all_arms
 
     def _before_choice(self, agent: BanditAgent) -> None:
-        self._open_round()
-        if agent._account.entered == self.round:
+        if self._round_is_due:  # a choice made between rounds opens none
+            self._open_round()
+        if self._is_open and agent._account.entered == self.round:
             raise self._fault(agent, "chose again after its play; let each step be one round,")
         if agent.mind.policy is not agent._fitted:
             agent._fit_to_policy()
@@ -217,9 +241,8 @@ class SocialBanditModel(mesa.Model):
         for agent in self._seats:
             if agent._account.entered != self.round:
                 self._enter_without_pull(agent)
-            agent._account.count(agent.reward)
             agent._end_round()
-        self._is_open, self._rounds_closed = False, self.round
+        self._is_open = self._round_is_due = False
         if rewiring := self.rewiring:
             first = rewiring.first_round(self.bandit.first_arms)
             if swaps_follow(self.round, first, rewiring.every):
@@ -232,6 +255,8 @@ class SocialBanditModel(mesa.Model):
         if not account.is_present or agent.action == NO_ARM:
             account.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
             return
+        if agent not in self.agents:
+            raise self._fault(agent, "was taken out of model.agents without agent.remove()")
         arm = self._checked_action(agent)
         account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
         if agent.regret == account.regret:  # or else it has added the loss itself
@@ -243,7 +268,7 @@ class SocialBanditModel(mesa.Model):
 
     def _checked_action(self, agent: BanditAgent) -> int:
         arm, arms = agent.action, len(self._gaps)
-        if not (self._is_seated(agent) and agent._account.is_present):
+        if not self._has(agent):
             raise self._fault(agent, "is not in this model, but played")
         if not (isinstance(arm, int | np.integer) and 0 <= arm < arms):
             raise self._fault(agent, returned_bad_arm(arm, arms))
@@ -280,33 +305,14 @@ class SocialBanditModel(mesa.Model):
         )
         self._seats.append(agent)
 
-    def _is_seated(self, agent: Any) -> bool:
-        number = getattr(agent, "number", None)
-        return number in range(len(self._seats)) and self._seats[number] is agent  # type: ignore[index]
+    def _has(self, agent: Any) -> bool:
+        is_seated = (
+            isinstance(agent, BanditAgent) and agent in self._seats[agent.number : agent.number + 1]
+        )
+        return is_seated and agent._account.is_present
 
     def _present(self) -> list[BanditAgent]:
         return [agent for agent in self._seats if agent._account.is_present]
-
-    def _connect(self, graph: Graph) -> None:
-        require(
-            not self._arcs_moved,
-            "an agent cannot watch or leave in its __init__, before the others exist; "
-            "do it in the model's __init__",
-        )
-        (watcher, watched), weights = graph.arcs(), graph.arc_weights()
-        by_ratios = np.array([agent.policy.goes_by_ratios() for agent in self._seats])
-        ticks = None if weights is None else ticks_of(graph, by_ratios)
-        arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
-        as_given = True
-        for agent, arcs in zip(self._seats, arcs_by_agent, strict=True):
-            numbers = tuple(watched[arcs].tolist())
-            given = None if weights is None else tuple(weights[arcs].tolist())
-            agent.watch([self._seats[number] for number in numbers], given)
-            if (agent._watching, agent._weights) != (numbers, given or ()):
-                as_given = False  # a subclass's own `watch` chose otherwise
-            elif ticks:
-                agent.mind.weigh(ticks.of_arcs[arcs].tolist(), ticks.scale[agent.number].item())
-        self._arcs_moved = not as_given
 
     def _arcs_changed(self, agent: BanditAgent) -> None:
         self._arcs_moved = True

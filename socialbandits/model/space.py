@@ -35,7 +35,8 @@ class Mirror(Network):
             cell.remove_agent(occupant)
         if agent._account.is_present:
             cell.add_agent(agent)
-            agent.cell = cell
+            if not hasattr(agent, "cell"):  # a subclass may keep it in a space of its own
+                agent.cell = cell
         _ = cell.neighborhood  # Mesa 3.3 forgets wider neighbourhoods only if this one is cached
         for other in self._watching[number]:
             cell.disconnect(self[other])

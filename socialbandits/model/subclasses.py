@@ -5,6 +5,7 @@ from math import isclose
 
 import numpy as np
 
+from socialbandits.core.graph import Graph
 from socialbandits.errors import require
 from socialbandits.model.batch import MesaBatch
 from socialbandits.model.collecting import Collected, own_collectors
@@ -27,9 +28,10 @@ class SubclassBatch(MesaBatch):
             _check_start(model, setting, runs, run)
         wishes = [model.collecting for model in models]
         super().__init__(setting, runs, models)
-        for model, wish in zip(models, wishes, strict=True):
+        for model, wish, graph in zip(models, wishes, runs.graphs, strict=True):
             model.collecting = wish and "datacollector" in own_collectors(model)
             model._is_quiet = True  # its notices go into the result
+            model._arcs_moved |= not _same_arcs(model._first_graph, graph)
         self._collected = [Collected(model) for model in models]
         self._names = [(agent.number, agent.label, agent.group) for agent in self._agents]
         self._has_own_means = np.zeros(len(models), bool)
@@ -117,8 +119,12 @@ class SubclassBatch(MesaBatch):
         return np.array([w for a in self._agents for w in a._weights or [1.0] * len(a._watching)])
 
     def directed(self) -> np.ndarray:
-        one_way = [not _all_mutual(model) or bool(model.rewiring) for model in self._models]
-        return super().directed() | one_way
+        return np.array(
+            [
+                model._first_graph.directed or bool(model.rewiring) or not _all_mutual(model)
+                for model in self._models
+            ]
+        )
 
     def watchers(self) -> np.ndarray:
         return self._for_agents(
@@ -150,6 +156,11 @@ class SubclassBatch(MesaBatch):
         return Remarks(
             model.round, model._arcs_moved, [list(each) for each in kinds], notices, tables
         )
+
+
+def _same_arcs(one: Graph, other: Graph) -> bool:
+    parts = ("directed", "complete", "source", "target", "weight")
+    return all(np.array_equal(getattr(one, part), getattr(other, part)) for part in parts)
 
 
 def _all_mutual(model: SocialBanditModel) -> bool:

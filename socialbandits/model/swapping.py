@@ -39,4 +39,4 @@ def _consider(
     place = neighbour_to_drop(worths, len(others), worths[-1], key)
     if place >= 0:
         others[place] = candidate
-        agent.watch(others)
+        agent._rewatch(others)

@@ -1,5 +1,6 @@
 """Which engine plays a condition. A user's hooks are rehearsed before any study relies on them."""
 
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,6 +19,10 @@ _CHECKS = 20  # in each of three series: the first rounds, then spaced by ratio,
 _verdicts: WeakKeyDictionary[Condition, tuple[Engine, str | None]] = WeakKeyDictionary()
 
 
+class _Unrepeatable(InputError):
+    """A hook plays the same run in two ways."""
+
+
 def check_engine(engine: Any) -> None:
     require(engine in (None, "compiled", "mesa"), f'engine is "{engine}"; use compiled or mesa')
 
@@ -31,6 +36,7 @@ def choose_engine(condition: Condition, asked: Any) -> tuple[Engine, str | None]
             f"{subclass.__name__} is a Mesa class, which the compiled engine cannot run; "
             "leave engine out, or write the behaviour as a Policy",
         )
+        _check_hooks_alone(condition)
         return "mesa", None
     if asked == "mesa":
         _check_repeatable(condition)
@@ -52,7 +58,12 @@ def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
         compiled_hooks(condition.setting)
         return "compiled", _rehearse(condition) if _has_users_hooks(condition) else None
     except (NotCompilable, Disagreement) as reason:
-        _check_repeatable(condition)
+        try:
+            _check_repeatable(condition)
+        except _Unrepeatable:
+            raise
+        except InputError as error:
+            raise InputError(f"{reason}. On Mesa, {error}") from error.__cause__
         return "mesa", str(reason)
 
 
@@ -94,11 +105,21 @@ def _check_repeatable(condition: Condition) -> None:
     first, second = _first_rounds(condition), _first_rounds(condition)
     if not np.array_equal(first, second):
         names = {f'{x.role} "{x.kind}"' for x in condition.setting.hooked if is_users_own(x)}
-        raise InputError(
+        raise _Unrepeatable(
             f"{' or '.join(sorted(names))} plays the same run differently the second time, so no "
             f"seed could repeat it. To draw at random, {USE_THE_KEY}; to keep state, use `memory`, "
             "since all agents and runs share self"
         )
+
+
+def _check_hooks_alone(condition: Condition) -> None:
+    """On the plain model. Hooks that fail there may be meant to work only with the subclass."""
+    try:
+        _check_repeatable(replace(condition, model_class=None, agent_class=None))
+    except _Unrepeatable:
+        raise
+    except InputError:
+        pass
 
 
 def _first_rounds(condition: Condition) -> np.ndarray:

@@ -26,7 +26,7 @@ from socialbandits.storage.files import DRAFT, replacing, write_csv, write_text
 
 FORMAT_VERSION = 1
 _MANIFEST, _LOCK = "manifest.json", ".lock"
-_PACKAGES = ("socialbandits", "numpy", "numba", "mesa", "networkx", "scipy", "pandas")
+_PACKAGES = ("numpy", "numba", "mesa", "networkx", "scipy", "pandas")
 _DESCRIBED = ("title", "style", "conditions", "notices")
 _PARQUET_ONLY = ("runs", "example_nodes", "example_arcs", "example_frames")
 
@@ -135,7 +135,7 @@ class ResultFolder:
             if (self.path / stale).resolve().is_relative_to(self.path.resolve()):
                 (self.path / stale).unlink(missing_ok=True)
         self.chunks.keep_only(set(self._plan))
-        versions = {name: version(name) for name in _PACKAGES}
+        versions = {"socialbandits": __version__} | {name: version(name) for name in _PACKAGES}
         versions |= {"python": platform.python_version(), "machine": platform.machine()}
         self._manifest = {"plan": self._plan, "files": sorted(self._written)}
         self._update(**description, versions=versions, complete=True)

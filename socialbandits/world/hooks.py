@@ -7,7 +7,7 @@ from itertools import repeat
 from math import isnan
 from typing import Any, NoReturn, TypeVar
 
-from socialbandits.core.code import is_ours, names_used, reach
+from socialbandits.core.code import is_ours, names_used, reach, reads_outside
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.world.inputs import HOOKS, INPUTS, SIGHTS, offered_to, sources_of
@@ -53,6 +53,16 @@ def is_users_own(component: Component) -> bool:
     owner = type(component)
     methods = [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
     return not all(map(is_ours, [owner, *methods]))
+
+
+def outside_input(component: Component) -> str | None:
+    """How its hooks read a file or the environment while they play, if they do."""
+    owner = type(component)
+    for hook in HOOKS if is_users_own(component) else ():
+        for function, values in reach(getattr(owner, hook, None), component):
+            if not is_ours(function) and (name := reads_outside(function, values)):
+                return f"the use of {name} in {function.__name__}"
+    return None
 
 
 def check_hook(component: Component, hook: str) -> None:
@@ -128,7 +138,7 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
         if hook == "score":
             columns.append(value if row.per_arm or name in ("arm", "key") else repeat(value))
         elif row.per_arm:
-            columns.append([value[given["arm"]] if hook == "pay" else ReadOnly(value)])
+            columns.append([value[given["arm"]] if hook == "pay" else mind.as_sequence(value)])
         else:
             columns.append([value])
     round_ = given.get("t", mind.t)

@@ -1,6 +1,6 @@
 """One agent's knowledge and choices, in plain Python: the reference for the compiled engine."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import require
-from socialbandits.world.hooks import call_hook, hook_failed, inputs_of, returned_bad_arm
+from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
 from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, POLICY_HOOKS, Input, sources_of
 from socialbandits.world.policy import Policy, check_policy_object
 from socialbandits.world.weights import NO_POOLING, own_ticks
@@ -35,6 +35,7 @@ class Mind:
     watched_wins: list[float]
     degree: float
     neighbours: int
+    as_sequence: Callable[[Any], Any] = ReadOnly  # the form in which hooks get a value for each arm
 
     def __init__(self, policy: Policy, arms: int, run_key: int, agent: int) -> None:
         for row in KEPT:
@@ -46,9 +47,11 @@ class Mind:
         self.memory = [0.0] * policy.memory_size(arms)
         self.prepared = 0.0
         self.scale = 1.0
+        self.looks = 0  # calls of `observe`
         self.policy_key = agent_key(run_key, POLICY, agent)
         self._tie_key = agent_key(run_key, TIES, agent)
         self._policy = policy
+        self._last_sight = self.watched_last
         self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
 
     def __getattr__(self, name: str) -> Any:
@@ -109,9 +112,9 @@ class Mind:
         return call_hook(policy, "score", self)
 
     def preview(self) -> Self:
-        """A copy to ask what it would choose. What hooks then write to memory does not count."""
+        """A copy to try a choice or a play on, since even choosing may write to memory."""
         twin = copy(self)
-        twin.memory = list(self.memory)
+        vars(twin).update({k: list(v) for k, v in vars(self).items() if isinstance(v, list)})
         return twin
 
     # Learning
@@ -127,6 +130,10 @@ class Mind:
         if hasattr(self._policy, "learn"):
             key = self._key(LEARN_DRAW)
             call_hook(self._policy, "learn", self, arm=arm, reward=reward, key=key)
+        self.t += 1
+
+    def sit_out(self) -> None:
+        """End a round in which it did not play."""
         self.t += 1
 
     # Watching
@@ -151,19 +158,21 @@ class Mind:
         last = self._count(actions, [self._to_ticks(weight) for weight in weights] or self._ticks)
         for arm in set(actions) - {NO_ARM}:
             self.watched[arm] = (self._to_ticks(self.watched[arm]) + last[arm]) / self.scale
-        self.watched_last = self._to_units(last)
+        self.watched_last = self._last_sight = self._to_units(last)
+        self.looks += 1
         for arm, reward in zip(actions, rewards, strict=False):
             if arm != NO_ARM:
                 self.watched_wins[arm] += reward
 
     def see_nobody(self) -> None:
-        """A round has passed with no call of `observe`."""
-        self.watched_last = [0] * len(self.plays)
+        """A round has passed with no call of `observe`. A sight that a subclass put there stays."""
+        if self.watched_last is self._last_sight:
+            self.watched_last = self._last_sight = [0] * len(self.plays)
 
     def see_whole_counts(self, plays: Sequence[Sequence[int]], last: Sequence[int]) -> None:
         """Replace what it has seen by each neighbour's plays of every arm, and last action."""
         self.watched = self.weighted_sum(plays)
-        self.watched_last = self._to_units(self._count(last, self._ticks))
+        self.watched_last = self._last_sight = self._to_units(self._count(last, self._ticks))
 
     def see_whole_wins(self, wins: Sequence[Sequence[float]]) -> None:
         self.watched_wins = self.weighted_sum(wins)
@@ -196,6 +205,7 @@ class Mind:
                 if isinstance(fresh, list) and len(fresh) != len(state[name]):
                     raise ValueError(f"{name} has the wrong length")
                 setattr(self, name, state[name])
+        self._last_sight = self.watched_last
 
     def _key(self, draw: int) -> int:
         return fold(fold(self.policy_key, self.t), draw)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.components import Component
+from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.core.graph import Graph
 from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key
@@ -16,7 +17,7 @@ from socialbandits.errors import located, require
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
-from socialbandits.world.hooks import check_hook
+from socialbandits.world.hooks import check_hook, outside_input
 from socialbandits.world.network import Network
 from socialbandits.world.policy import Policy, check_policy_object
 from socialbandits.world.weights import NO_POOLING, NO_REWIRING
@@ -192,6 +193,10 @@ class Setting:
         return list(dict.fromkeys([*self.network.sample.notices, *own]))
 
     def content(self) -> list[Any]:
+        """All that decides its runs. Raises `Unidentifiable` if some of that lies elsewhere."""
+        for part in self.hooked:
+            if source := outside_input(part):
+                raise Unidentifiable(source)
         parts = [self.network, self.bandit, *self.policies, *self.groups, self.rewiring]
         return [self.forced and self.forced[0], *(part and part.content() for part in parts)]
 

@@ -64,13 +64,34 @@ def test_a_skipped_observe_leaves_no_stale_sight():
     assert json.loads(learner.to_json())["state"]["watched"] == [1, 0, 0]
 
 
-def test_it_may_observe_before_it_updates():
+@pytest.mark.parametrize(
+    "order", ["choose update observe", "choose observe update", "update observe", "observe update"]
+)
+@pytest.mark.parametrize("saving", [False, True])
+def test_the_last_rounds_sight_is_used_in_any_order_of_calls(order, saving):
     learner = sb.Learner(Echo(), NAMES)
-    for seen in ("left", "middle", "left"):
-        arm = learner.choose()
-        learner.observe([seen])
-        learner.update(arm, 1)
-        assert learner.choose() == seen
+    for seen in ("left", "middle", "left", None):
+        for call in order.split():
+            if call != "observe" or seen:
+                getattr(learner, call)(
+                    *{"choose": (), "update": ("left", 1), "observe": (seen,)}[call]
+                )
+            learner = sb.Learner.from_json(learner.to_json(), Echo()) if saving else learner
+        assert sb.Learner.from_json(learner.to_json(), Echo()).choose() == (seen or "right")
+
+
+@pytest.mark.parametrize(("watched", "observed", "arm"), [(2, 2, "left"), (1, 2, "right")])
+def test_format_1_keeps_a_sight_from_the_last_round_and_drops_an_older(watched, observed, arm):
+    saved = json.loads(sb.Learner(Echo(), NAMES).to_json())
+    del saved["is_early"], saved["choice"]
+    saved["state"] |= {
+        "t": 3,
+        "watched": [watched, 0, 0],
+        "watched_last": [1, 0, 0],
+        "neighbours": 1,
+    }
+    text = json.dumps(saved | {"format_version": 1, "observed": observed})
+    assert sb.Learner.from_json(text, Echo()).choose() == arm
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,10 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
+from socialbandits.networks import as_network
 from socialbandits.report import study as report
+from socialbandits.scenario.study import Condition, Size
+from socialbandits.world.setting import Setting
 from tests.helpers import ROOT, TWO_ARMS, net, played, whole, write
 
 
@@ -91,7 +94,7 @@ def test_a_constant_patched_into_a_built_in_policy_counts(monkeypatch):
     assert fingerprint(sb.GuardedTargetUCB().content()) != before
 
 
-@pytest.mark.parametrize("value", [threading.Lock(), iter(x for x in ()), lambda: np.load("x.npy")])
+@pytest.mark.parametrize("value", [threading.Lock(), iter(x for x in ())])
 def test_what_cannot_be_read_has_no_fingerprint(value):
     with pytest.raises(Unidentifiable):
         fingerprint(value)
@@ -170,6 +173,37 @@ def test_work_is_never_reused_for_a_policy_that_cannot_be_identified(quickly, he
     before = set(here.glob("out/chunks/*"))
     quickly(overwrite=True)
     assert not before & set(here.glob("out/chunks/*"))
+
+
+@cache
+def favourite():
+    return int(np.load("liked.npy"))
+
+
+class Reading(sb.Policy):
+    def choose(self):
+        return favourite()
+
+
+@dataclass(frozen=True)
+class Loaded(sb.Policy):
+    load: float = 0.5
+
+    def score(self, mean):
+        return np.sqrt(mean + self.load)
+
+    @classmethod
+    def from_file(cls, path):
+        return cls(np.load(path))
+
+
+def test_only_a_hook_that_reads_a_file_as_it_plays_lacks_an_identity():
+    def why_unique(policy):
+        return Condition("a", Setting(as_network(None), TWO_ARMS, policy), Size()).why_unique
+
+    assert why_unique(Reading()) == "the use of load in favourite"
+    assert why_unique(Loaded()) is None
+    assert played(None, TWO_ARMS, Loaded(), "compiled").actions.shape == (50, 1)
 
 
 def test_a_folder_of_an_older_version_is_refused_with_that_reason(here):

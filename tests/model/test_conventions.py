@@ -53,6 +53,17 @@ def test_batch_run_gives_the_runs_of_simulate_with_both_regrets():
     assert table["mean_regret"][::5].tolist() == pytest.approx(result.runs()["regret"].tolist())
 
 
+def test_batch_run_reports_the_round_in_which_a_model_stops():
+    class Stopping(sb.SocialBanditModel):
+        def step(self):
+            super().step()
+            self.running = self.round < 7
+
+    parts = {"network": [LOOP], "bandit": sb.Bernoulli([1, 0]), "policy": sb.Stubborn(1)}
+    row = mesa.batch_run(Stopping, parts, max_steps=50)[0]
+    assert (row["Step"], row["regret"], row["mean_regret"]) == (7, 7, 7)
+
+
 def test_batch_runs_iterations_differ_or_are_said_to_be_the_same():
     with warnings.catch_warnings(record=True, action="always") as said:
         rows = mesa.batch_run(sb.SocialBanditModel, PARAMETERS, iterations=3, max_steps=20)

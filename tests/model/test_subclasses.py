@@ -180,16 +180,18 @@ def test_someone_who_has_not_played_is_not_seen_and_loses_nothing():
     parts = nx.path_graph(2), SURE, sb.Stubborn(1)
     model = stepped(sb.SocialBanditModel(*parts, agent_class=Late), 8)
     assert [agent.mind.watched for agent in model.agents] == [[0, 8], [0, 3]]
+    assert [agent.mind.t for agent in model.agents] == [9, 9]
     result = sb.simulate(*parts, rounds=8, runs=2, agent_class=Late)
     assert result.agents()["regret"].tolist() == [3, 8, 3, 8]
     assert result.history().actions[:, 0].tolist() == [-1] * 5 + [1] * 3
 
 
-def test_a_skipped_look_leaves_no_stale_sight():
+@pytest.mark.parametrize("look", [sb.BanditAgent.observe, lambda agent: agent.mind.observe([0, 0])])
+def test_a_skipped_look_leaves_no_stale_sight(look):
     class Glancing(sb.BanditAgent):
         def observe(self):
             if self.model.round == 1:
-                super().observe()
+                look(self)
 
     model = stepped(sb.SocialBanditModel(LOOP, SURE, sb.Stubborn(0), agent_class=Glancing), 2)
     mind = next(iter(model.agents)).mind
@@ -224,6 +226,69 @@ def test_a_step_of_ones_own_plays_the_same_world(model_class):
     pd.testing.assert_frame_equal(own.agents(), usual.agents(), check_exact=True)
     pd.testing.assert_frame_equal(own.curves(), usual.curves(), check_exact=True)
     assert len(stepped(model_class(*parts), 7).datacollector.get_model_vars_dataframe()) == 7
+
+
+class Phases:
+    def step(self):
+        for phase in ("choose", "learn", "observe"):
+            self.agents.do(phase)
+
+
+def test_a_step_is_found_through_mixins_and_sibling_classes():
+    class Plain(sb.SocialBanditModel):
+        pass
+
+    class Mixed(Phases, sb.SocialBanditModel):
+        pass
+
+    class Both(Plain, doing(5, lambda model, *_: setattr(model, "means", [0, 1])), Mixed):
+        pass
+
+    assert whole(study(sb.Stubborn(0), SURE, model_class=Both))["regret"].item() == 15
+
+
+def test_a_choice_between_rounds_opens_none():
+    class Previewing(sb.SocialBanditModel):
+        def step(self):
+            super().step()
+            self.agents.do("choose")
+
+    own, usual = (study(sb.TargetUCB(), model_class=each) for each in (Previewing, None))
+    assert own.agents().equals(usual.agents())
+
+
+def test_watch_in_place_of_observe_shows_whole_counts():
+    class Sampling(sb.BanditAgent):
+        def observe(self):
+            self.watch([list(self.model.agents)[self.number - 1 - self.model.round % 3]])
+
+    model = stepped(sb.SocialBanditModel(LOOP, TWO_ARMS, sb.TargetUCB(), agent_class=Sampling), 20)
+    assert all(agent.mind.watched == agent.neighbours[0].mind.plays for agent in model.agents)
+
+
+def test_a_subclasss_own_graph_is_the_one_reported():
+    class Starry(sb.SocialBanditModel):
+        def __init__(self, network, *args, **kwargs):
+            super().__init__(nx.star_graph(9), *args, **kwargs)
+
+    result = study(sb.TargetUCB(), model_class=Starry)
+    assert whole(result)["centralisation"].item() == 1
+    assert dict(result.history().to_networkx().in_degree)[0] == 9
+
+
+def test_a_reward_that_is_not_kept_is_noticed():
+    class Forgetting(sb.BanditAgent):
+        def learn(self):
+            self.mind.update(self.action, self.model.pull(self))
+
+    with pytest.warns(sb.Notice, match=r"self\.reward"):
+        study(sb.UCB(), agent_class=Forgetting)
+
+
+def test_pooling_rewards_that_were_never_seen_is_refused():
+    model = stepped(sb.SocialBanditModel(LOOP, TWO_ARMS, sb.UCB(), agent_class=Blind), 3)
+    with pytest.raises(sb.InputError, match="missed plays"):
+        next(iter(model.agents)).policy = sb.PooledUCB()
 
 
 class Collecting(sb.SocialBanditModel):
@@ -298,6 +363,8 @@ def weigh_and_rewire(model, first, second, *_):
         (lambda model, a, b, *_: (b.remove(), a.watch([b])), "agents who are in this model"),
         (lambda model, a, *_: sb.BanditAgent(model, 10, "x", "rest", a.policy), "none can be"),
         (lambda model, *_: model.grid.add_connection(model.grid[0], model.grid[5]), "agent.watch"),
+        (lambda model, a, b, *_: a.watch(b), "a list of agents"),
+        (lambda model, a, *_: model.agents.remove(a), r"without agent\.remove"),
         (pull_both, "has one play"),
         (two_rounds_at_once, "chose again"),
         (weigh_and_rewire, "rewire without weights"),

@@ -1,5 +1,6 @@
 """A user's hook sees the user's units, cannot touch the books, and does what its Python says."""
 
+import math
 import random
 from dataclasses import dataclass
 from functools import partial
@@ -193,6 +194,40 @@ def test_dividing_by_zero_still_gives_infinity_when_compiled_and_says_so():
     assert whole(result)["regret"].item() == 1
 
 
+class Squashing(sb.Policy):
+    def score(self, mean, plays, log_t):
+        return mean + math.sqrt(2 * log_t / plays) + 1 / (1 + math.exp(800.0 * plays))
+
+
+class Vectorised(sb.Policy):
+    def choose(self, mean, plays, log_t):
+        return np.argmax(mean + np.sqrt(2 * log_t / plays))
+
+
+class Summing(sb.Policy):
+    def prepare(self, plays, wins):
+        return len(plays + wins) / 2
+
+    def score(self, mean, plays, log_t, prepared):
+        return mean + prepared * math.sqrt(2 * log_t / plays)
+
+
+@pytest.mark.parametrize("policy", [Squashing(), Vectorised(), Summing()], ids=lambda p: p.kind)
+def test_a_hook_that_relies_on_compiled_arithmetic_stays_compiled_with_a_notice(policy):
+    with pytest.warns(sb.Notice, match="an infinity|as NumPy arrays"):
+        result = sb.simulate(None, sb.Beta([0.6, 0.4]), {"ucb": sb.UCB(), "own": policy}, runs=5)
+    assert whole(result).loc["own", "difference"] == 0
+
+
+def test_arrays_do_not_excuse_a_negative_power():
+    class Both(sb.Policy):
+        def choose(self, mean, plays, t):
+            return np.argmax(mean + 50 * t**-1 / plays)
+
+    with pytest.raises(sb.InputError, match=r"disagree .* On Mesa"):
+        sb.simulate(LOOP, TWO_ARMS, Both(), rounds=50, runs=2)
+
+
 class Adding(sb.Policy):
     def choose(self, plays):
         plays += 1
@@ -263,7 +298,7 @@ def from_deeper():
     return from_random()
 
 
-@pytest.mark.parametrize("engine", [None, "mesa"])
+@pytest.mark.parametrize("how", [{}, {"engine": "mesa"}, {"agent_class": sb.BanditAgent}], ids=str)
 @pytest.mark.parametrize(
     "helper",
     [
@@ -271,13 +306,13 @@ def from_deeper():
         *(from_deeper, partial(from_random)),
     ],
 )
-def test_an_unseeded_draw_in_a_helper_is_refused(helper, engine):
+def test_an_unseeded_draw_in_a_helper_is_refused(helper, how):
     class Noisy(sb.Policy):
         def score(self, mean):
             return mean + helper()
 
     with pytest.raises(sb.InputError, match="no seed could repeat it"):
-        sb.simulate(LOOP, TWO_ARMS, Noisy(), rounds=30, runs=2, engine=engine)
+        sb.simulate(LOOP, TWO_ARMS, Noisy(), rounds=30, runs=2, **how)
 
 
 def test_a_draw_in_a_method_or_state_on_self_is_refused():

@@ -1,0 +1,54 @@
+"""Gives the agents of a new model their neighbours, and checks those that a subclass gives."""
+
+from collections.abc import Iterable, Sequence
+from math import isfinite
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from socialbandits.core.graph import Graph
+from socialbandits.errors import InputError, require
+from socialbandits.world.weights import NO_POOLING, ticks_of
+
+if TYPE_CHECKING:
+    from socialbandits.model.agent import BanditAgent
+
+
+def connect(seats: Sequence["BanditAgent"], graph: Graph) -> bool:
+    """Returns whether all took the graph's arcs; a subclass's own `watch` may choose others."""
+    (watcher, watched), weights = graph.arcs(), graph.arc_weights()
+    by_ratios = np.array([agent.policy.goes_by_ratios() for agent in seats])
+    ticks = None if weights is None else ticks_of(graph, by_ratios)
+    arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
+    as_given = True
+    for agent, arcs in zip(seats, arcs_by_agent, strict=True):
+        numbers = tuple(watched[arcs].tolist())
+        given = None if weights is None else tuple(weights[arcs].tolist())
+        agent.watch([seats[number] for number in numbers], given)
+        if (agent._watching, agent._weights) != (numbers, given or ()):
+            as_given = False
+        elif ticks:
+            agent.mind.weigh(ticks.of_arcs[arcs].tolist(), ticks.scale[agent.number].item())
+    return as_given
+
+
+def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, float]:
+    """Each neighbour's number and weight, cleaned as a graph's edges are."""
+    require(isinstance(others, Iterable), "watch needs a list of agents, such as [other]")
+    model, others = agent.model, list(others)
+    weights = [1.0] * len(others) if weights is None else list(weights)
+    require(len(weights) == len(others), "watch needs one weight for each agent")
+    require(agent._account.is_present, f'agent "{agent.label}" was removed, and cannot watch')
+    arcs: dict[int, float] = {}
+    for other, weight in zip(others, weights, strict=True):
+        if not model._has(other):
+            raise InputError(f"watch was given {other!r}; give agents who are in this model")
+        if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
+            raise InputError(f"a weight is {weight!r}; it should be a number, and not negative")
+        if other is not agent and weight:
+            arcs[other.number] = max(float(weight), arcs.get(other.number, 0.0))
+    require(not agent._sees_rewards or set(arcs.values()) <= {1}, NO_POOLING)
+    if len(arcs) < len(others):
+        model._notify("watch dropped the agent itself, a repeat or an arc of weight 0")
+    return arcs
