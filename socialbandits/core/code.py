@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -54,6 +55,13 @@ def names_used(code: CodeType) -> list[str]:
 def _operands(code: CodeType, operation: str) -> list[str]:
     steps = (step for part in _nested(code) for step in dis.get_instructions(part))
     return sorted({step.argval for step in steps if step.opname == operation})
+
+
+def called_bare(code: CodeType) -> set[str]:
+    """The names that it calls with no arguments."""
+    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
+    telling = (step for step in steps if step.opname not in ("PUSH_NULL", "PRECALL"))
+    return {str(a.argval) for a, b in pairwise(telling) if b.opname == "CALL" and b.arg == 0}
 
 
 def reads_outside(function: FunctionType, values: list[Any]) -> str | None:

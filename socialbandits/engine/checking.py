@@ -145,7 +145,8 @@ class Check:
             with_arrays = _attempt(play, mind, as_arrays=True)
             if _met_infinity(python):
                 self.notice = (
-                    f"{name} relies on an infinity or NaN where Mesa raises {_shown(python)}"
+                    f"{name} relies on an infinity or NaN, so it could not be fully checked: "
+                    f"Python raises {_shown(python)}"
                 )
                 return True
             if _same(with_arrays, machine) or _is_beyond_python(python, with_arrays):

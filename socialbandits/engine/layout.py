@@ -38,7 +38,7 @@ class Layout:
         self.shape = runs.membership.shape
         group = runs.membership.ravel()
         sizes = np.bincount(group, minlength=len(setting.policies))
-        tiles = -(-sizes // WIDTH)
+        tiles = (sizes + WIDTH - 1) // WIDTH
         self.row = np.repeat(np.arange(len(sizes)), tiles)
         padding = np.cumsum(tiles * WIDTH - sizes) - (tiles * WIDTH - sizes)
         self.lane_of = np.empty(len(group), np.uint32)

@@ -11,7 +11,7 @@ class Account:
     """
 
     def __init__(self, arms: int, run_key: int, number: int) -> None:
-        self.reward_key = agent_key(run_key, REWARDS, number)
+        self.number, self.reward_key = number, agent_key(run_key, REWARDS, number)
         self.is_present = True
         self.plays, self.wins, self.regret = [0] * arms, [0.0] * arms, 0.0
         self.kinds: list[str] = []  # of the policies that it has played

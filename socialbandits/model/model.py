@@ -32,17 +32,20 @@ from socialbandits.world.policy import Policy
 from socialbandits.world.regret import gaps_of
 from socialbandits.world.setting import Setting, checked_seed
 
+_WHOLE = (int, np.integer)
+
 
 def _as_a_round(step: Callable) -> Callable:
     """A subclass's own `step` need only have the agents choose, learn and observe."""
 
     @wraps(step)
     def whole_step(self: "SocialBanditModel", *args: Any, **kwargs: Any) -> Any:
-        rows, self._round_is_due = rows_in(self.datacollector), True
+        rows, before, was_due = rows_in(self.datacollector), self.round, self._round_is_due
+        self._round_is_due = True
         try:
             result = step(self, *args, **kwargs)
-        finally:
-            self._round_is_due = False
+        finally:  # a parent's step that played no round leaves that to the child's
+            self._round_is_due = was_due and self.round == before
         if self._is_open:
             self._close_round(collect=rows_in(self.datacollector) == rows)
         if not self.running:
@@ -270,7 +273,7 @@ class SocialBanditModel(mesa.Model):
         arm, arms = agent.action, len(self._gaps)
         if not self._has(agent):
             raise self._fault(agent, "is not in this model, but played")
-        if not (isinstance(arm, int | np.integer) and 0 <= arm < arms):
+        if not (isinstance(arm, _WHOLE) and 0 <= arm < arms):
             raise self._fault(agent, returned_bad_arm(arm, arms))
         return int(arm)
 
@@ -306,10 +309,7 @@ class SocialBanditModel(mesa.Model):
         self._seats.append(agent)
 
     def _has(self, agent: Any) -> bool:
-        is_seated = (
-            isinstance(agent, BanditAgent) and agent in self._seats[agent.number : agent.number + 1]
-        )
-        return is_seated and agent._account.is_present
+        return isinstance(agent, BanditAgent) and agent.model is self and agent._account.is_present
 
     def _present(self) -> list[BanditAgent]:
         return [agent for agent in self._seats if agent._account.is_present]

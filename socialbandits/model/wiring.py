@@ -47,7 +47,8 @@ def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, f
         if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
             raise InputError(f"a weight is {weight!r}; it should be a number, and not negative")
         if other is not agent and weight:
-            arcs[other.number] = max(float(weight), arcs.get(other.number, 0.0))
+            number = other._account.number
+            arcs[number] = max(float(weight), arcs.get(number, 0.0))
     require(not agent._sees_rewards or set(arcs.values()) <= {1}, NO_POOLING)
     if len(arcs) < len(others):
         model._notify("watch dropped the agent itself, a repeat or an arc of weight 0")

@@ -54,7 +54,7 @@ def draw_curves(ax: Axes, curves: list[Curve], band: str, log: bool = False) -> 
         style.log_axis(ax, "y")
     else:
         ax.set_ylim(bottom=0)
-    style.finish(ax, "Round", "Mean regret per agent" + " (log scale)" * log)
+    style.finish(ax, "Round", f"Mean regret per agent{' (log scale)' if log else ''}")
 
 
 def plot_regret(records: Records, ax: Axes | None, band: str, log: bool | None) -> Axes:
@@ -114,7 +114,8 @@ def _panel_for_each_condition(records: Records) -> Figure:
 
 
 def draw_bound(ax: Axes, rows: pd.DataFrame, label: str) -> None:
-    label += " (vacuous)" * bool(rows["vacuous"].iloc[-1])
+    if rows["vacuous"].iloc[-1]:
+        label += " (vacuous)"
     ax.plot(rows["round"], rows["bound"], color="#777777", linewidth=1, label=style.plain(label))
     ax.set_ylim(0.1, max(ax.get_ylim()[1], 2 * rows["bound"].max()))
     style.log_axis(ax, "y")

@@ -19,7 +19,7 @@ _CHECKS = 20  # in each of three series: the first rounds, then spaced by ratio,
 _verdicts: WeakKeyDictionary[Condition, tuple[Engine, str | None]] = WeakKeyDictionary()
 
 
-class _Unrepeatable(InputError):
+class Unrepeatable(InputError):
     """A hook plays the same run in two ways."""
 
 
@@ -60,7 +60,7 @@ def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
     except (NotCompilable, Disagreement) as reason:
         try:
             _check_repeatable(condition)
-        except _Unrepeatable:
+        except Unrepeatable:
             raise
         except InputError as error:
             raise InputError(f"{reason}. On Mesa, {error}") from error.__cause__
@@ -105,7 +105,7 @@ def _check_repeatable(condition: Condition) -> None:
     first, second = _first_rounds(condition), _first_rounds(condition)
     if not np.array_equal(first, second):
         names = {f'{x.role} "{x.kind}"' for x in condition.setting.hooked if is_users_own(x)}
-        raise _Unrepeatable(
+        raise Unrepeatable(
             f"{' or '.join(sorted(names))} plays the same run differently the second time, so no "
             f"seed could repeat it. To draw at random, {USE_THE_KEY}; to keep state, use `memory`, "
             "since all agents and runs share self"
@@ -116,7 +116,7 @@ def _check_hooks_alone(condition: Condition) -> None:
     """On the plain model. Hooks that fail there may be meant to work only with the subclass."""
     try:
         _check_repeatable(replace(condition, model_class=None, agent_class=None))
-    except _Unrepeatable:
+    except Unrepeatable:
         raise
     except InputError:
         pass

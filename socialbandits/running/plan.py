@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 from numbers import Integral
 from typing import Any, Protocol
 
@@ -78,9 +79,9 @@ def tasks_for(
     size = min(
         _CHUNK_DECISIONS[engine] // condition.decisions_per_run,
         _CHUNK_ROWS // condition.setting.agents,
-        -(-condition.size.runs // (4 * workers)),  # several each, so that workers end together
+        ceil(condition.size.runs / (4 * workers)),  # several each, so that workers end together
     )
-    size = min(MOST_RUNS, max(1, size // batch) * batch, -(-condition.size.runs // workers))
+    size = min(MOST_RUNS, max(1, size // batch) * batch, ceil(condition.size.runs / workers))
     start = 0
     for done in [*held, range(condition.size.runs, condition.size.runs)]:
         for first in range(start, done.start, size):
@@ -112,7 +113,9 @@ def bytes_kept(study: Study, in_memory: bool) -> float:
 
 def check_fits(study: Study, engine: Any, in_memory: bool) -> None:
     kept = bytes_kept(study, in_memory) - _LIBRARY_BYTES
-    fix = "give a folder to keep it in, or " * in_memory + "use fewer runs or conditions"
+    fix = "use fewer runs or conditions"
+    if in_memory:
+        fix = f"give a folder to keep it in, or {fix}"
     check_memory(kept, "the result", fix)
     heaviest = max(study.conditions, key=lambda each: bytes_per_worker(each, engine or "compiled"))
     with located(f'condition "{heaviest.label}"'):

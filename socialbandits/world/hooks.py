@@ -7,10 +7,10 @@ from itertools import repeat
 from math import isnan
 from typing import Any, NoReturn, TypeVar
 
-from socialbandits.core.code import is_ours, names_used, reach, reads_outside
+from socialbandits.core.code import called_bare, is_ours, names_used, reach, reads_outside
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, located, require, unknown
-from socialbandits.world.inputs import HOOKS, INPUTS, SIGHTS, offered_to, sources_of
+from socialbandits.world.inputs import HOOKS, INPUTS, SIGHTS, Input, offered_to, sources_of
 
 RETURNED_NAN = "returned NaN, perhaps from 0/0 or the root of a negative number,"
 USE_THE_KEY = "ask for the input `key` and call socialbandits.uniform(key)"
@@ -90,6 +90,8 @@ def check_hook(component: Component, hook: str) -> None:
 
 def _draws_unkeyed(function: Any, values: list[Any], is_helper: bool) -> bool:
     names = set(names_used(function.__code__))
+    if called_bare(function.__code__) & {"default_rng", *_GENERATORS}:
+        return True
     if is_helper and names & _SEEDING:
         return False  # it may seed a generator from the key; a rehearsal tells
     modules = {value.__name__ for value in values if inspect.ismodule(value)}
@@ -124,32 +126,40 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
     Returns a result for each known arm from `score`, none from `learn`, and else one. A rule's
     `worth` is given the `other` agent's mind.
     """
-    owner = type(component)
+    owner, is_score = type(component), hook == "score"
+    method = getattr(owner, hook)
     in_ticks = mind.scale != 1 and is_by_ratios(owner, hook)
-    columns: list[Iterable] = [repeat(component, mind.arms if hook == "score" else 1)]
-    for name in inputs_of(owner, hook):
-        row = INPUTS[name]
-        if name in given:
-            value = given[name]
+    inputs: list[Any] = []  # for `score`, each is a column with a value for every arm
+    for row in _rows(method):
+        if row.name in given:
+            value = given[row.name]
         elif row.other:
             value = getattr(given["other"], row.other)
+        elif in_ticks and row.weighted:
+            value = mind.in_ticks(row.name)
         else:
-            value = mind.in_ticks(name) if in_ticks and row.weighted else getattr(mind, name)
-        if hook == "score":
-            columns.append(value if row.per_arm or name in ("arm", "key") else repeat(value))
+            value = getattr(mind, row.name)
+        if is_score:
+            value = value if row.per_arm or row.name in ("arm", "key") else repeat(value)
         elif row.per_arm:
-            columns.append([value[given["arm"]] if hook == "pay" else mind.as_sequence(value)])
-        else:
-            columns.append([value])
-    round_ = given.get("t", mind.t)
+            value = value[given["arm"]] if hook == "pay" else mind.as_sequence(value)
+        inputs.append(value)
     try:
-        returned = list(map(getattr(owner, hook), *columns))
-        results = [] if hook == "learn" else list(map(float, returned))
+        if is_score:
+            results = list(map(float, map(method, repeat(component, mind.arms), *inputs)))
+        else:
+            result = method(component, *inputs)
+            results = [] if hook == "learn" else [float(result)]
     except Exception as error:
-        raise hook_failed(component, round_, error) from error
-    if hook in ("score", "worth") and any(map(isnan, results)):
-        raise hook_failed(component, round_, RETURNED_NAN)
+        raise hook_failed(component, given.get("t", mind.t), error) from error
+    if (is_score or hook == "worth") and any(map(isnan, results)):
+        raise hook_failed(component, given.get("t", mind.t), RETURNED_NAN)
     return results
+
+
+@cache
+def _rows(method: Any) -> list[Input]:
+    return [INPUTS[name] for name in _arguments(method)]
 
 
 def hook_failed(owner: Component, round_: int, problem: str | Exception) -> InputError:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
+from operator import add
 from typing import Any, Self
 
 import numpy as np
 
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
-from socialbandits.errors import require
+from socialbandits.errors import InputError, require
 from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
 from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, POLICY_HOOKS, Input, sources_of
 from socialbandits.world.policy import Policy, check_policy_object
@@ -35,6 +37,7 @@ class Mind:
     watched_wins: list[float]
     degree: float
     neighbours: int
+    log_t: float
     as_sequence: Callable[[Any], Any] = ReadOnly  # the form in which hooks get a value for each arm
 
     def __init__(self, policy: Policy, arms: int, run_key: int, agent: int) -> None:
@@ -53,15 +56,6 @@ class Mind:
         self._policy = policy
         self._last_sight = self.watched_last
         self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
-
-    def __getattr__(self, name: str) -> Any:
-        """The inputs that are formulas of others."""
-        row = INPUTS.get(name)
-        if row is None or row.formula is None:
-            raise AttributeError(f"a mind has no attribute {name!r}")
-        if row.per_arm:
-            return [row.formula(*self._arguments(row, arm)) for arm in range(len(self.plays))]
-        return row.formula(*self._arguments(row, NO_ARM))
 
     @property
     def policy(self) -> Policy:
@@ -90,7 +84,7 @@ class Mind:
     # Choosing
 
     def choose(self) -> int:
-        if self._policy.opening and 0 in self.plays[: self.arms]:
+        if self._policy.opening and 0 in self.plays and self.plays.index(0) < self.arms:
             return self.plays.index(0)
         scores = self.scores()
         best = max(scores)
@@ -151,16 +145,19 @@ class Mind:
         self._ticks = () if scale == 1 and set(ticks) <= {1} else ticks
 
     def observe(
-        self, actions: Iterable[int], weights: Sequence[float] = (), rewards: Iterable[float] = ()
+        self, actions: Iterable[int], weights: Sequence[float] = (), rewards: Sequence[float] = ()
     ) -> None:
         """See the arm that each neighbour has just played, and perhaps what it paid them."""
         actions = list(actions)
-        last = self._count(actions, [self._to_ticks(weight) for weight in weights] or self._ticks)
-        for arm in set(actions) - {NO_ARM}:
-            self.watched[arm] = (self._to_ticks(self.watched[arm]) + last[arm]) / self.scale
+        ticks = [self._to_ticks(weight) for weight in weights] if len(weights) else self._ticks
+        last = self._count(actions, ticks)
+        if self.scale == 1:
+            self.watched[:] = map(add, self.watched, last)
+        else:
+            self.watched[:] = self._to_units(list(map(add, self.in_ticks("watched"), last)))
         self.watched_last = self._last_sight = self._to_units(last)
         self.looks += 1
-        for arm, reward in zip(actions, rewards, strict=False):
+        for arm, reward in zip(actions, rewards, strict=False) if rewards else ():
             if arm != NO_ARM:
                 self.watched_wins[arm] += reward
 
@@ -224,13 +221,13 @@ class Mind:
     def _count(self, actions: Sequence[int], ticks: Sequence[float]) -> list[float]:
         """The ticks of the neighbours who are on each arm."""
         counts: list[float] = [0] * len(self.plays)
-        require(
-            not ticks or len(ticks) == len(actions),
-            "with edge weights, observe needs an action for each neighbour; give -1 for one unseen",
-        )
-        for arm, weight in zip(actions, ticks or [1] * len(actions), strict=True):
+        if ticks and len(ticks) != len(actions):
+            raise InputError(
+                "with weights, observe needs an action for each neighbour; give -1 if unseen"
+            )
+        for place, arm in enumerate(actions):
             if arm >= 0:
-                counts[arm] += weight
+                counts[arm] += ticks[place] if ticks else 1
         return counts
 
     def _to_ticks(self, value: float) -> float:
@@ -242,3 +239,15 @@ class Mind:
 
     def _to_units(self, ticks: list[float]) -> list[float]:
         return ticks if self.scale == 1 else [each / self.scale for each in ticks]
+
+
+def _worked_out(mind: Mind, row: Input) -> Any:
+    formula: Any = row.formula
+    if row.per_arm:
+        return [formula(*mind._arguments(row, arm)) for arm in range(len(mind.plays))]
+    return formula(*mind._arguments(row, NO_ARM))
+
+
+for _row in INPUTS.values():
+    if _row.formula:
+        setattr(Mind, _row.name, property(partial(_worked_out, row=_row)))

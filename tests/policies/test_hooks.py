@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from dataclasses import dataclass
 from functools import partial
 
@@ -294,6 +295,10 @@ def from_an_import():
     return chance.random()
 
 
+def from_the_clock():
+    return np.random.default_rng(time.perf_counter_ns()).random()
+
+
 def from_deeper():
     return from_random()
 
@@ -303,7 +308,7 @@ def from_deeper():
     "helper",
     [
         *(from_random, from_numpy, from_a_generator, from_a_fresh_generator, from_an_import),
-        *(from_deeper, partial(from_random)),
+        *(from_deeper, partial(from_random), from_the_clock),
     ],
 )
 def test_an_unseeded_draw_in_a_helper_is_refused(helper, how):
@@ -313,6 +318,16 @@ def test_an_unseeded_draw_in_a_helper_is_refused(helper, how):
 
     with pytest.raises(sb.InputError, match="no seed could repeat it"):
         sb.simulate(LOOP, TWO_ARMS, Noisy(), rounds=30, runs=2, **how)
+
+
+@pytest.mark.parametrize("helper", [from_deeper, from_a_fresh_generator])
+def test_a_learner_refuses_an_unseeded_helper_too(helper):
+    class Noisy(sb.Policy):
+        def score(self, mean):
+            return mean + helper()
+
+    with pytest.raises(sb.InputError, match="no seed could repeat it"):
+        sb.Learner(Noisy(), 2)
 
 
 def test_a_draw_in_a_method_or_state_on_self_is_refused():
