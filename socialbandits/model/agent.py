@@ -1,7 +1,6 @@
 """An agent of the Mesa model."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import wraps
+from collections.abc import Hashable, Sequence
 from math import isclose
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import mesa
 from socialbandits.errors import require
 from socialbandits.model.account import Account
 from socialbandits.model.wiring import checked_arcs
-from socialbandits.model.wrapping import wrap_override
+from socialbandits.model.wrapping import within_a_round, wrap_override
 from socialbandits.world.mind import NO_ARM, Mind
 from socialbandits.world.policy import Policy
 
@@ -19,18 +18,6 @@ if TYPE_CHECKING:
 
 _SET_NOT_OVERRIDDEN = {"policy": "assign self.policy", "neighbours": "call self.watch"}
 _NO_REWARD_YET = float("0")  # an object of its own, to tell it from a reward of 0
-
-
-def _within_a_round(choose: Callable) -> Callable:
-    """The first choice opens the round, so a model's own `step` need not."""
-
-    @wraps(choose)
-    def choose_within_a_round(self: "BanditAgent", *args: Any, **kwargs: Any) -> Any:
-        self.model._before_choice(self)
-        return choose(self, *args, **kwargs)
-
-    choose_within_a_round.is_wrapped = True  # type: ignore[attr-defined]
-    return choose_within_a_round
 
 
 class BanditAgent(mesa.Agent):
@@ -57,7 +44,7 @@ class BanditAgent(mesa.Agent):
                 getattr(cls, name) is getattr(BanditAgent, name),
                 f"{cls.__name__} overrides {name}, which would have no effect; {way} instead",
             )
-        wrap_override(cls, "choose", _within_a_round)
+        wrap_override(cls, "choose", within_a_round)
 
     def __init__(
         self, model: "SocialBanditModel", number: int, label: Hashable, group: str, policy: Policy
@@ -76,7 +63,7 @@ class BanditAgent(mesa.Agent):
         self._counted_round = 0  # the latest round whose plays it got as part of whole counts
         self._fit_to_policy()
 
-    @_within_a_round
+    @within_a_round
     def choose(self) -> None:
         """Set `action`, from what happened in earlier rounds."""
         self.action = self.mind.choose()

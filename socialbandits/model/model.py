@@ -1,7 +1,7 @@
 """The Mesa model."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, wraps
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import mesa
@@ -11,17 +11,16 @@ import numpy as np
 from socialbandits.core.randomness import fold
 from socialbandits.errors import InputError, notify, require
 from socialbandits.model.agent import BanditAgent
-from socialbandits.model.collecting import new_collector, rows_in
+from socialbandits.model.collecting import new_collector
 from socialbandits.model.conventions import (
     OMITTED,
     align_for_batch_run,
     chosen_seed,
-    show_batch_run_the_last_round,
 )
 from socialbandits.model.space import Mirror
 from socialbandits.model.swapping import rewire
 from socialbandits.model.wiring import connect
-from socialbandits.model.wrapping import wrap_override
+from socialbandits.model.wrapping import as_a_round, wrap_override
 from socialbandits.networks import as_network
 from socialbandits.world.arms import Bandit, hears_of_new_arm
 from socialbandits.world.attention import Rewiring, swaps_follow
@@ -33,27 +32,6 @@ from socialbandits.world.regret import gaps_of
 from socialbandits.world.setting import Setting, checked_seed
 
 _WHOLE = (int, np.integer)
-
-
-def _as_a_round(step: Callable) -> Callable:
-    """A subclass's own `step` need only have the agents choose, learn and observe."""
-
-    @wraps(step)
-    def whole_step(self: "SocialBanditModel", *args: Any, **kwargs: Any) -> Any:
-        rows, before, was_due = rows_in(self.datacollector), self.round, self._round_is_due
-        self._round_is_due = True
-        try:
-            result = step(self, *args, **kwargs)
-        finally:  # a parent's step that played no round leaves that to the child's
-            self._round_is_due = was_due and self.round == before
-        if self._is_open:
-            self._close_round(collect=rows_in(self.datacollector) == rows)
-        if not self.running:
-            show_batch_run_the_last_round(self)
-        return result
-
-    whole_step.is_wrapped = True  # type: ignore[attr-defined]
-    return whole_step
 
 
 class SocialBanditModel(mesa.Model):
@@ -87,7 +65,7 @@ class SocialBanditModel(mesa.Model):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        wrap_override(cls, "step", _as_a_round)
+        wrap_override(cls, "step", as_a_round)
 
     def __init__(
         self,
@@ -132,7 +110,7 @@ class SocialBanditModel(mesa.Model):
         self.datacollector = new_collector()
         self._is_built = True
 
-    @_as_a_round
+    @as_a_round
     def step(self) -> None:
         """Play one round."""
         self._open_round()
