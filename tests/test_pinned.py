@@ -32,7 +32,7 @@ WEIGHTS = {
 
 def weighted(weights, kind):
     graph = kind(nx.circulant_graph(9, [1, 3]))
-    for place, edge in enumerate(graph.edges):
+    for place, edge in enumerate(sorted(graph.edges)):
         graph.edges[edge]["weight"] = weights[place % len(weights)]
     return graph
 
