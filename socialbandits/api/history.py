@@ -1,6 +1,7 @@
 """One run, in full."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,7 +39,6 @@ class History:
     def __init__(self, condition: Condition, run: int, engine: Engine) -> None:
         self._condition = condition
         self._played = played = play_in_full(condition, run, engine)
-        self._start = played.start
         self.run = run
         self.labels: list[Hashable] = played.start.labels.tolist()
         self.actions: np.ndarray = played.actions
@@ -56,7 +56,7 @@ class History:
         return pd.DataFrame(
             {
                 "round": np.repeat(np.arange(1, rounds + 1), agents),
-                "player": np.tile(self._start.labels, rounds),
+                "player": np.tile(self._played.start.labels, rounds),
                 "arm": self.actions.ravel(),
                 "reward": self.rewards.ravel(),
                 "regret": self._played.losses.cumsum(axis=0).ravel(),
@@ -67,7 +67,7 @@ class History:
         """The final network. Nodes carry their group, regret, followers and favourite arm."""
         graph = self._played.end.to_networkx()
         measures = {name: values.tolist() for name, values in self._played.of_agents.items()}
-        measures["followers_at_start"] = self._start.followers().tolist()
+        measures["followers_at_start"] = self._played.start.followers().tolist()
         measures["group"] = [group_names(self._condition)[group] for group in measures["group"]]
         for name, column in all_columns().items():
             if column.names_an_agent and name in measures:
@@ -130,7 +130,7 @@ class History:
         shown to be beaten; it is NaN if it never was.
         """
         arms, rows = len(self.means), []
-        for number in np.flatnonzero(self._start.degrees()).tolist():
+        for number in np.flatnonzero(self._played.start.degrees()).tolist():
             own, (watched, weights) = self.actions[:, number], self._watched_by(number)
             mine = (
                 quality.cumulative(own, arms),
@@ -156,13 +156,18 @@ class History:
 
     def _watched_by(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """Its neighbours, and whole numbers in the ratios of their weights."""
-        graph = self._start
+        watcher, watched, ticks = self._fixed_arcs
+        own = watcher == number
+        require(own.any(), f'"{self.labels[number]}" watches nobody, so it has no target')
+        return watched[own], ticks[own]
+
+    @cached_property
+    def _fixed_arcs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        graph = self._played.start
         require(self._played.end is graph, "this needs a fixed graph, and this one rewires")
         require(NO_ARM not in self.actions, "this needs every agent to play in every round")
         (watcher, watched), weights = graph.arcs(), graph.arc_weights()
-        own = watcher == number
-        require(own.any(), f'"{self.labels[number]}" watches nobody, so it has no target')
         if weights is None:
-            return watched[own], np.ones(own.sum(), int)
+            return watcher, watched, np.ones(len(watcher), int)
         ticks = graph_wide_ticks(watcher, weights, graph.agents).of_arcs
-        return watched[own], ticks[own].astype(int)
+        return watcher, watched, ticks.astype(int)

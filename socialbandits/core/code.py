@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
+from importlib import import_module
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -51,16 +52,18 @@ def names_used(code: CodeType) -> list[str]:
     return sorted({name for part in _nested(code) for name in part.co_names})
 
 
+def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    return (step for part in _nested(code) for step in dis.get_instructions(part))
+
+
 @lru_cache(maxsize=4096)
 def _operands(code: CodeType, operation: str) -> list[str]:
-    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
-    return sorted({step.argval for step in steps if step.opname == operation})
+    return sorted({step.argval for step in _steps(code) if step.opname == operation})
 
 
 def called_bare(code: CodeType) -> set[str]:
     """The names that it calls with no arguments."""
-    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
-    telling = (step for step in steps if step.opname not in ("PUSH_NULL", "PRECALL"))
+    telling = (step for step in _steps(code) if step.opname not in ("PUSH_NULL", "PRECALL"))
     return {str(a.argval) for a, b in pairwise(telling) if b.opname == "CALL" and b.arg == 0}
 
 
@@ -85,8 +88,6 @@ def globals_used(function: FunctionType) -> dict[str, Any]:
 
 def modules_imported(function: FunctionType) -> list[ModuleType | None]:
     """Those that the function imports in its own body; None for one that cannot be found."""
-    from importlib import import_module
-
     modules: list[ModuleType | None] = []
     for name in _operands(function.__code__, "IMPORT_NAME"):
         try:

@@ -14,7 +14,7 @@ from socialbandits.engine.rounds import play
 from socialbandits.engine.state import WIDTH, Log, Part
 from socialbandits.errors import InputError
 from socialbandits.world.batch import Arcs, Batch, Played
-from socialbandits.world.hooks import RETURNED_NAN, hook_failed, is_users_own, returned_bad_arm
+from socialbandits.world.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
 from socialbandits.world.setting import Runs, Setting
 
 _AGENTS_PER_THREAD = 10_000  # with fewer, meeting every round costs more than a thread saves
@@ -36,7 +36,7 @@ class CompiledBatch(Batch):
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
 
     def check_hooks(self) -> str | None:
-        if not any(map(is_users_own, self.setting.hooked)):
+        if not self.setting.users_parts:
             return None
         check = Check(self.setting, self._parts[0], self.round + 1)
         check.run()

@@ -141,14 +141,14 @@ class Check:
                 return False
         elif _same(python, machine, with_best=what == "scores"):
             return True
+        elif _met_infinity(python):
+            self.notice = (
+                f"{name} relies on an infinity or NaN, so it could not be fully checked: "
+                f"Python raises {_shown(python)}"
+            )
+            return True
         else:
             with_arrays = _attempt(play, mind, as_arrays=True)
-            if _met_infinity(python):
-                self.notice = (
-                    f"{name} relies on an infinity or NaN, so it could not be fully checked: "
-                    f"Python raises {_shown(python)}"
-                )
-                return True
             if _same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
                 self.notice = (
                     f"{name} uses sequences as NumPy arrays, which only the compiled engine "

@@ -48,8 +48,9 @@ def _needs_scaling(setting: Setting) -> bool:
     graph = setting.network.sample
     if (weight := graph.arc_weights()) is None:
         return False
-    ticks = own_ticks(graph.arcs()[0], weight, graph.agents)
-    return setting.network.random or bool((ticks.scale != 1).any())
+    if setting.network.random:
+        return True
+    return bool((own_ticks(graph.arcs()[0], weight, graph.agents).scale != 1).any())
 
 
 def compile_component(component: Component, arms: int, scaled: bool = False) -> Compiled:

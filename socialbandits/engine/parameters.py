@@ -7,7 +7,7 @@ import numpy as np
 
 from socialbandits.core.code import names_used, reach
 from socialbandits.core.components import Component
-from socialbandits.world.inputs import HOOKS
+from socialbandits.world.hooks import hook_methods
 from socialbandits.world.policy import Policy
 
 
@@ -67,8 +67,7 @@ class Parameters:
 
 
 def _attributes_mentioned(component: Component) -> dict[str, Any]:
-    owner = type(component)
-    methods = [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
+    methods = hook_methods(component)
     functions = [function for method in methods for function, _ in reach(method, component)]
     names = {name for function in functions for name in names_used(function.__code__)}
     return {name: getattr(component, name) for name in sorted(names) if hasattr(component, name)}

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 def connect(seats: Sequence["BanditAgent"], graph: Graph) -> bool:
     """Returns whether all took the graph's arcs; a subclass's own `watch` may choose others."""
     (watcher, watched), weights = graph.arcs(), graph.arc_weights()
-    by_ratios = np.array([agent.policy.goes_by_ratios() for agent in seats])
-    ticks = None if weights is None else ticks_of(graph, by_ratios)
+    ticks = None
+    if weights is not None:
+        ticks = ticks_of(graph, np.array([agent.policy.goes_by_ratios() for agent in seats]))
     arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
     as_given = True
     for agent, arcs in zip(seats, arcs_by_agent, strict=True):

@@ -10,7 +10,7 @@ from socialbandits.analysis.rounds import evenly_spaced
 from socialbandits.errors import InputError, require
 from socialbandits.running.chunk import Engine, open_batch
 from socialbandits.scenario.study import Condition
-from socialbandits.world.hooks import USE_THE_KEY, is_users_own
+from socialbandits.world.hooks import USE_THE_KEY
 
 _REHEARSAL_DECISIONS = {"compiled": 5 * 10**6, "mesa": 1000}
 _REHEARSAL_AGENTS = 8  # a smaller network is rehearsed in several runs
@@ -56,7 +56,7 @@ def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
 
     try:
         compiled_hooks(condition.setting)
-        return "compiled", _rehearse(condition) if _has_users_hooks(condition) else None
+        return "compiled", _rehearse(condition) if condition.setting.users_parts else None
     except (NotCompilable, Disagreement) as reason:
         try:
             _check_repeatable(condition)
@@ -65,10 +65,6 @@ def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
         except InputError as error:
             raise InputError(f"{reason}. On Mesa, {error}") from error.__cause__
         return "mesa", str(reason)
-
-
-def _has_users_hooks(condition: Condition) -> bool:
-    return any(map(is_users_own, condition.setting.hooked))
 
 
 def _rehearsal_size(condition: Condition, engine: Engine) -> tuple[range, int]:
@@ -100,11 +96,11 @@ def _rehearse(condition: Condition) -> str | None:
 
 def _check_repeatable(condition: Condition) -> None:
     """Python lets a hook keep state or draw at random. Either shows when a run is played twice."""
-    if not _has_users_hooks(condition):
+    if not condition.setting.users_parts:
         return
     first, second = _first_rounds(condition), _first_rounds(condition)
     if not np.array_equal(first, second):
-        names = {f'{x.role} "{x.kind}"' for x in condition.setting.hooked if is_users_own(x)}
+        names = {f'{x.role} "{x.kind}"' for x in condition.setting.users_parts}
         raise Unrepeatable(
             f"{' or '.join(sorted(names))} plays the same run differently the second time, so no "
             f"seed could repeat it. To draw at random, {USE_THE_KEY}; to keep state, use `memory`, "

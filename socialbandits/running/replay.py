@@ -45,7 +45,7 @@ def play_in_full(condition: Condition, run: int, engine: Engine) -> Replayed:
     batch = open_batch(condition, range(run, run + 1), engine)
     recorder, start = _Recorder(batch, condition.size.rounds), _graph_now(batch)
     results = play_out(batch, [recorder, *measures_for(condition, batch)], engine, checked=False)
-    rounds = min((each.rounds for each in batch.remarks()), default=condition.size.rounds)
+    rounds = int(results["run/rounds_played"][0]) if condition.subclass else condition.size.rounds
     played = (np.concatenate(parts)[:rounds] for parts in zip(*recorder.stretches, strict=True))
     actions, rewards, losses = played
     of_agents = {k[6:]: values[0] for k, values in results.items() if k.startswith("agent/")}

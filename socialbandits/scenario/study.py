@@ -107,9 +107,7 @@ class Study:
     conditions: tuple[Condition, ...]
     table: Any  # gives the resolved scenario; a function, since a large graph is slow to list
     style: FigureStyle = field(default_factory=FigureStyle)
-    nulls: dict[int, int] = field(
-        default_factory=dict
-    )  # for a point that rewires, its null model's
+    nulls: dict[int, int] = field(default_factory=dict)  # a rewiring point's null model
 
     def baseline_of(self, point: int) -> int | None:
         """The first condition, or the one named, at the same swept values.

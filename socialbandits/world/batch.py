@@ -24,7 +24,6 @@ class Stretch(NamedTuple):
     """What happened over some rounds. The marks are those of them at which totals were taken."""
 
     marks: np.ndarray
-    group_plays: np.ndarray
     actions: np.ndarray
     rewards: np.ndarray
     group_regret: np.ndarray  # [mark, run, group]: summed over its agents, from round 1
@@ -81,7 +80,8 @@ class Batch(ABC):
         self.group_plays = played.group_plays[-1].copy()
         is_good = self._group_ledger.gaps[:, None] <= NEAR_BEST
         good_plays = ((self.group_plays - before) * is_good).sum(axis=2)
-        return Stretch(marks, *played, self._group_ledger.regret(played.group_plays), good_plays)
+        group_regret = self._group_ledger.regret(played.group_plays)
+        return Stretch(marks, played.actions, played.rewards, group_regret, good_plays)
 
     def plays(self) -> np.ndarray:
         """[run, agent, arm]."""

@@ -49,17 +49,19 @@ def is_by_ratios(owner: type, hook: str) -> bool:
     return hasattr(method, "by_ratios") and is_ours(method)  # a user's wrapper may copy the mark
 
 
-def is_users_own(component: Component) -> bool:
+def hook_methods(component: Component) -> list[Any]:
     owner = type(component)
-    methods = [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
-    return not all(map(is_ours, [owner, *methods]))
+    return [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
+
+
+def is_users_own(component: Component) -> bool:
+    return not all(map(is_ours, [type(component), *hook_methods(component)]))
 
 
 def outside_input(component: Component) -> str | None:
     """How its hooks read a file or the environment while they play, if they do."""
-    owner = type(component)
-    for hook in HOOKS if is_users_own(component) else ():
-        for function, values in reach(getattr(owner, hook, None), component):
+    for method in hook_methods(component) if is_users_own(component) else ():
+        for function, values in reach(method, component):
             if not is_ours(function) and (name := reads_outside(function, values)):
                 return f"the use of {name} in {function.__name__}"
     return None

@@ -17,7 +17,7 @@ from socialbandits.errors import located, require
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
-from socialbandits.world.hooks import check_hook, outside_input
+from socialbandits.world.hooks import check_hook, is_users_own, outside_input
 from socialbandits.world.network import Network
 from socialbandits.world.policy import Policy, check_policy_object
 from socialbandits.world.weights import NO_POOLING, NO_REWIRING
@@ -127,6 +127,11 @@ class Setting:
         """The parts that have hooks: the policies, the bandit, and then any rewiring rule."""
         parts: list[Component] = [*self.policies, self.bandit]
         return [*parts, self.rewiring.rule] if self.rewiring else parts
+
+    @property
+    def users_parts(self) -> list[Component]:
+        """Those of `hooked` that a user wrote."""
+        return [part for part in self.hooked if is_users_own(part)]
 
     @cached_property
     def group_sizes(self) -> list[int]:
