@@ -1,22 +1,21 @@
 """Compiles plain Python functions with numba, and caches the machine code safely.
 
 numba's own cache watches one file, so it would keep running an old policy after an edit.
-Here each entry point is written to a file named by a fingerprint of all that it calls.
+Here each entry point is kept under a fingerprint of all that it calls, and of the processor.
 """
 
-import os
 import sys
-import tempfile
 import threading
-from functools import cache
-from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from socialbandits.core.background import interruptibly
+from socialbandits.core.cache import MachineCode
 from socialbandits.core.code import globals_used, is_library, members_used, names_used
 from socialbandits.core.fingerprints import fingerprint
+from socialbandits.errors import require
 
 # No fastmath: the compiled engine must round exactly as Python does. Reference counting is
 # off because the passes never allocate, and it costs more than a decision does.
@@ -29,22 +28,6 @@ _entries: dict[str, Any] = {}
 _twins: dict[tuple[str, bool], Any] = {}
 
 
-@cache
-def cache_folder() -> Path:
-    """Where machine code and downloads are kept. The install folder may be read-only."""
-    import platformdirs
-
-    folder = Path(
-        os.environ.get("SOCIALBANDITS_CACHE") or platformdirs.user_cache_dir("socialbandits")
-    )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return Path(tempfile.mkdtemp(prefix="socialbandits-"))
-    return folder
-
-
 def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checked: bool) -> Any:
     """Compile the function `entry` in `source` for arguments of the types in `example`.
 
@@ -53,28 +36,40 @@ def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checke
     """
     import numba
 
+    require(not numba.config.DISABLE_JIT, "NUMBA_DISABLE_JIT is set; unset it")
     signature = tuple(numba.typeof(argument) for argument in example)
     layout = (str(signature), _field_names(example))
-    identity = (
-        source,
-        scope,
-        layout,
-        checked,
-        _CHECKED,
-        _twin.__code__,
-        numba.__version__,
-        sys.version,
-    )
+    identity = (source, scope, layout, checked, _CHECKED, _twin.__code__, _toolchain())
     name = f"socialbandits_compiled_{fingerprint(identity, with_our_code=True)}"
+    if name not in _entries:
+        interruptibly(_compile_entry, name, source, scope, signature, checked)
+    return _entries[name]
+
+
+def _toolchain() -> tuple:
+    """All else that decides the machine code. Cluster nodes share a cache, but not a processor."""
+    import numba
+    from numba.core.registry import cpu_target
+
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return processor, numba.__version__, np.__version__, sys.version
+
+
+def _compile_entry(
+    name: str, source: str, scope: dict[str, Any], signature: tuple, checked: bool
+) -> None:
+    import numba
+
     with _lock:
-        if name not in _entries:
-            module = sys.modules[name] = ModuleType(name)
-            module.__file__ = _write_once(name, source)
-            vars(module).update({key: _twin(item, [], checked) for key, item in scope.items()})
-            exec(compile(source, module.__file__, "exec"), vars(module))
-            entry = numba.njit(signature, cache=True, **_ENTRY)(module.entry)
-            _entries[name] = entry.overloads[signature]
-        return _entries[name]
+        if name in _entries:  # another thread was first
+            return
+        module = sys.modules[name] = ModuleType(name)
+        vars(module).update({key: _twin(item, [], checked) for key, item in scope.items()})
+        exec(compile(source, f"<{name}>", "exec"), vars(module))
+        entry = numba.njit(**_ENTRY)(module.entry)
+        entry._cache = MachineCode(name)
+        entry.compile(signature)
+        _entries[name] = entry.overloads[signature]
 
 
 def compile_function(function: Any, example: tuple) -> Any:
@@ -88,16 +83,6 @@ def _field_names(value: Any) -> list:
     if not isinstance(value, tuple):
         return []
     return [getattr(value, "_fields", ()), *map(_field_names, value)]
-
-
-def _write_once(name: str, source: str) -> str:
-    path = cache_folder() / f"{name}.py"
-    if not path.exists():
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_text(source, encoding="utf-8")
-        os.utime(draft, (1e9, 1e9))  # numba drops its cache if a racing writer moves the date
-        draft.replace(path)
-    return str(path)
 
 
 def _twin(value: Any, names: list[str], checked: bool) -> Any:

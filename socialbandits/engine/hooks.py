@@ -14,6 +14,8 @@ from socialbandits.engine.adapters import pass_source, scope
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import address_of
 from socialbandits.engine.state import Hooks, new_desk, new_minds
+from socialbandits.errors import InputError
+from socialbandits.world.hooks import is_users_own
 from socialbandits.world.setting import Setting
 from socialbandits.world.weights import own_ticks
 
@@ -36,7 +38,7 @@ _compiled: WeakKeyDictionary[Setting, list[Compiled]] = WeakKeyDictionary()
 
 
 def compiled_hooks(setting: Setting) -> list[Compiled]:
-    """One for each of `setting.hooked`. Raises `NotCompilable` if a hook is beyond numba."""
+    """One for each of `setting.hooked`. Raises `NotCompilable` if numba refuses a user's."""
     if setting not in _compiled:
         arms, scaled = setting.bandit.all_arms, _needs_scaling(setting)
         _compiled[setting] = [compile_component(each, arms, scaled) for each in setting.hooked]
@@ -66,14 +68,19 @@ def compile_component(component: Component, arms: int, scaled: bool = False) -> 
         try:
             passes.append(compile_source(source, scope() | methods, example, checked=True))
         except Exception as error:  # numba signals unsupported code with many types
-            reason = _reason(error, parameters)
-            raise NotCompilable(
-                f'{component.role} "{component.kind}" cannot be compiled ({reason})'
+            name, reason = f'{component.role} "{component.kind}"', _reason(error, parameters)
+            if is_users_own(component):
+                raise NotCompilable(f"{name} cannot be compiled ({reason})") from error
+            raise InputError(
+                f"the built-in {name} did not compile ({reason}), though it should. "
+                "Check that numba works here, or ask for the engine mesa"
             ) from error
     return Compiled(passes, parameters)
 
 
 def _reason(error: Exception, parameters: Parameters) -> str:
+    if isinstance(error, InputError):
+        return str(error)
     if isinstance(error, Unidentifiable):
         return f"it depends on {error}"
     for name, reason in parameters.left_out.items():

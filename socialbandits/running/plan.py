@@ -1,6 +1,5 @@
 """What is left to do, on which engine, and what it will take."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
@@ -9,6 +8,7 @@ from typing import Any, Protocol
 
 from socialbandits.analysis.moments import MOST_RUNS
 from socialbandits.core.limits import check_memory
+from socialbandits.core.machine import count_cores
 from socialbandits.errors import located, require
 from socialbandits.measures.outcome import Chunk
 from socialbandits.running.chunk import Engine, runs_per_batch
@@ -60,11 +60,7 @@ class Task:
 
 def count_workers(workers: Any) -> int:
     if workers is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        return count_cores()
     require(
         isinstance(workers, Integral) and int(workers) >= 1,
         f"workers is {workers!r}; it should be 1 or more",

@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 
 from socialbandits import __version__
-from socialbandits.core.limits import free_memory
+from socialbandits.core.machine import free_memory
 from socialbandits.errors import InputError, located, missing_extra, require
 from socialbandits.measures.outcome import Chunk
 from socialbandits.running.chunk import Engine, OnPlayed, play_chunk

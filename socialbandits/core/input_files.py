@@ -1,0 +1,56 @@
+"""A user's file, read once. What is parsed, fingerprinted and archived is then the same bytes."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from socialbandits.core.limits import check_memory
+from socialbandits.errors import InputError, require
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    digest: str
+    data: bytes = field(repr=False)
+
+
+_already_read: ContextVar[dict[Path, InputFile] | None] = ContextVar("already_read", default=None)
+
+
+@contextmanager
+def reading_once() -> Iterator[dict[Path, InputFile]]:
+    """Inside, a file keeps the bytes that it had when first read. Gives the files, by path."""
+    outer = _already_read.get()
+    files = {} if outer is None else outer
+    token = _already_read.set(files)
+    try:
+        yield files
+    finally:
+        _already_read.reset(token)
+
+
+def is_readable(path: Path) -> bool:
+    return path in (_already_read.get() or ()) or path.is_file()
+
+
+def read_file(path: Path) -> InputFile:
+    with reading_once() as files:
+        if path not in files:
+            data = _read(path)
+            files[path] = InputFile(path.name, hashlib.sha256(data).hexdigest(), data)
+        return files[path]
+
+
+def _read(path: Path) -> bytes:
+    require(not path.is_dir(), "this is a folder; give a file")
+    require(path.is_file(), "no such file")
+    try:
+        if (size := path.stat().st_size) > 2**24:
+            check_memory(size, "reading the file", "use a smaller one")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read the file ({error.strerror})") from None
