@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+RESUMES = "The same command resumes from what was saved"
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and the fix."""

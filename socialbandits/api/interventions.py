@@ -6,40 +6,47 @@ import numpy as np
 
 from socialbandits.measures.outcome import Chunk
 from socialbandits.policies.scripted import Stubborn
+from socialbandits.running.plan import Store
 from socialbandits.running.runner import Options, run_study
 from socialbandits.scenario.study import Condition, Study
+from socialbandits.tables.gathering import chunks_of
 
 
 class _RegretOfOthers:
-    """A store that keeps, for each run and forced agent, only everyone else's mean regret."""
+    """Wraps a store, to keep for each run and forced agent only everyone else's mean regret."""
 
-    def __init__(self, agents: list[int], runs: int) -> None:
-        self._agents = agents
-        self.untouched, self.forced = np.zeros((2, runs, len(agents)))
+    def __init__(self, store: Store, agents: list[int]) -> None:
+        self._agents, self._store = agents, store
+        self.lasts = store.lasts
 
     def held(self, condition: Condition) -> list[range]:
-        return []
-
-    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
-        forced = condition.setting.forced
-        for agent in [forced[0]] if forced else self._agents:
-            # Summed alike on both sides, so that no effect comes out as exactly zero.
-            others = np.delete(chunk["agent/regret"], agent, axis=1).cumsum(axis=1)[:, -1]
-            table = self.forced if forced else self.untouched
-            table[runs, self._agents.index(agent)] = others / (condition.setting.agents - 1)
+        return self._store.held(condition)
 
     def get(self, condition: Condition, runs: range) -> Chunk:
-        raise LookupError("chunks are reduced as they come")
+        return self._store.get(condition, runs)
+
+    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
+        forced, regret = condition.setting.forced, chunk["agent/regret"]
+        # Summed alike on both sides, so that no effect comes out as exactly zero.
+        others = [
+            np.delete(regret, agent, axis=1).cumsum(axis=1)[:, -1] / (regret.shape[1] - 1)
+            for agent in ([forced[0]] if forced else self._agents)
+        ]
+        self._store.put(condition, runs, {"others": np.column_stack(others)})
+
+    def whole(self, condition: Condition) -> np.ndarray:
+        """[run, agent left out]."""
+        return np.vstack([chunk["others"] for _, chunk in chunks_of(condition, self)])
 
 
 def effects_of_forcing(
-    condition: Condition, agents: list[int], stubborn: Stubborn, options: Options
+    condition: Condition, agents: list[int], stubborn: Stubborn, options: Options, store: Store
 ) -> np.ndarray:
     """[run, agent]: the change in the mean regret of everyone else."""
     forced = [
         replace(condition, setting=replace(condition.setting, forced=(agent, stubborn)))
         for agent in agents
     ]
-    store = _RegretOfOthers(agents, condition.size.runs)
-    run_study(Study("influence", "influence", (condition, *forced), None), store, options)
-    return store.forced - store.untouched
+    kept = _RegretOfOthers(store, agents)
+    run_study(Study("influence", "influence", (condition, *forced)), kept, options)
+    return np.hstack([kept.whole(each) for each in forced]) - kept.whole(condition)

@@ -10,22 +10,31 @@ from socialbandits.api.history import History
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.report.tables import as_text, headline
 from socialbandits.running.engines import choose_engine
-from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition, Study
+from socialbandits.storage.claims import Work
 from socialbandits.storage.files import slug
-from socialbandits.storage.folder import ResultFolder, claim, describe, plan_of, read_records
+from socialbandits.storage.folder import ResultFolder, claim
+from socialbandits.storage.records import (
+    AGENTS,
+    describe,
+    finished_manifest,
+    read_records,
+    write_records,
+)
+from socialbandits.storage.scenarios import SavedScenario, scenario_files
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_EXPORTED, _MOST_EXPORTED_DECISIONS = 12, 2 * 10**6
+_ALWAYS_WRITTEN = ("summary.csv", "curves.csv", AGENTS, "report.html", "regret.png")
 
 
 class Result:
     """The tables and figures of a study. `simulate`, `run` and `load` return one."""
 
-    def __init__(self, records: Records, study: Study | Path) -> None:
+    def __init__(self, records: Records, study: Study | SavedScenario) -> None:
         self._records, self._study = records, study
 
     def __repr__(self) -> str:
@@ -121,9 +130,9 @@ class Result:
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write a result folder, with its figures and report, that `load` reads back."""
         study = self._study
-        if isinstance(study, Path):
-            raise InputError(f"this result is already saved; copy the folder {study.parent}")
-        with claim(Path(folder), plan_of(study), overwrite) as claimed:
+        if isinstance(study, SavedScenario):
+            raise InputError(f"this result is already saved; copy the folder {study.folder}")
+        with claim(Path(folder), work_of(study), overwrite) as claimed:
             write_result(claimed, self._records, study)
 
     def _point(self, condition: str | int | None) -> int:
@@ -145,22 +154,26 @@ class Result:
         return labels.index(points[0])
 
     def _condition(self, point: int) -> Condition:
-        study = read_study(self._study) if isinstance(self._study, Path) else self._study
-        require(point < len(study.conditions), "scenario.toml has changed since it was run")
-        return study.conditions[point]
+        study = self._study
+        return study.conditions[point] if isinstance(study, Study) else study.condition(point)
 
 
 def load(folder: str | Path) -> Result:
     """Read a result folder. This reads data only; `Result.history` runs the scenario's code."""
-    return Result(read_records(Path(folder)), Path(folder).resolve() / "scenario.toml")
+    manifest = finished_manifest(Path(folder))
+    return Result(read_records(Path(folder), manifest), SavedScenario(Path(folder), manifest))
+
+
+def work_of(study: Study) -> Work:
+    ordered = sorted(study.conditions, key=lambda each: each.size.runs)
+    return Work(dict(each.work for each in ordered), _ALWAYS_WRITTEN, scenario_files(study))
 
 
 def write_result(folder: ResultFolder, records: Records, study: Study) -> None:
     from socialbandits.report.study import write_report
 
     with folder.writing(**describe(records)):
-        folder.write_records(records)
-        folder.write_scenario(study.table())
+        write_records(folder, records)
         _export_networks(folder, study)
         write_report(records, folder.file)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.analysis.records import Records
-from socialbandits.api.result import Result, write_result
+from socialbandits.api.result import Result, work_of, write_result
 from socialbandits.errors import notify, require
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
@@ -15,9 +15,9 @@ from socialbandits.running.plan import MemoryStore, Store, check_fits
 from socialbandits.running.runner import Options, run_study
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition, Size, Study, new_study
-from socialbandits.scenario.tables import table_of
+from socialbandits.scenario.tables import PlaceFile, table_of
 from socialbandits.storage.chunks import ChunkFolder
-from socialbandits.storage.folder import claim, plan_of
+from socialbandits.storage.folder import claim
 from socialbandits.tables.tabulate import tabulate
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
@@ -85,8 +85,8 @@ def simulate(
     ]
     title = ", ".join(map(str, policies))
 
-    def table() -> dict[str, Any]:
-        tables = [{"name": each.name} | table_of(each.setting) for each in conditions]
+    def table(place: PlaceFile) -> dict[str, Any]:
+        tables = [{"name": each.name} | table_of(each.setting, place) for each in conditions]
         if subclass := model_class or agent_class:
             tables = [each | {"policy": f"python:{subclass.__name__}"} for each in tables]
         return {"title": title, **size.to_table(), "condition": tables}
@@ -117,7 +117,7 @@ def run(
         runs: In place of the scenario's.
         rounds: In place of the scenario's.
         seed: In place of the scenario's.
-        overwrite: Whether other results in `out` may be replaced.
+        overwrite: Whether other results in `out` may be replaced. Your own files never are.
     """
     study = read_study(scenario, runs=runs, rounds=rounds, seed=seed)
     return run_checked(study, out, overwrite, _options(engine, workers, cluster, progress))
@@ -128,7 +128,7 @@ def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: 
         store = MemoryStore()
         return Result(_records(study, store, options), study)
     check_fits(study, options.engine, in_memory=False)
-    with claim(Path(out), plan_of(study), overwrite) as folder:
+    with claim(Path(out), work_of(study), overwrite) as folder:
         records = _records(study, folder.chunks, options)
         write_result(folder, records, study)
     return Result(records, study)
@@ -136,7 +136,8 @@ def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: 
 
 def estimate_for(study: Study, out: Path, options: Options) -> dict[str, str]:
     """What `run_checked` would take, given the work that is already saved in `out`."""
-    return estimate(study, ChunkFolder(out / "chunks"), options)
+    notify(*study.notices)
+    return estimate(study, ChunkFolder(out), options)
 
 
 def _records(study: Study, store: Store, options: Options) -> Records:
@@ -145,7 +146,7 @@ def _records(study: Study, store: Store, options: Options) -> Records:
         for condition in study.conditions
         for notice in condition.setting.notices()
     ]
-    early = list(dict.fromkeys(early))
+    early = list(dict.fromkeys([*study.notices, *early]))
     notify(*early)
     early += run_study(study, store, options)
     records = tabulate(study, store, early)

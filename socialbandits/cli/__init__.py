@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from socialbandits.cli import graphs, influence, options, paper, servers, studies
+from socialbandits.cli.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
 from socialbandits.errors import InputError, Notice
 
 app = typer.Typer(
@@ -62,4 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
         except InputError as error:
             sys.exit(f"error: {error}")
         except MemoryError:
-            sys.exit("error: out of memory; use fewer agents, edges, arms or workers")
+            sys.exit(f"error: {OUT_OF_MEMORY}")
+        except SystemExit as stop:
+            if stop.code == INTERRUPTED and arguments is None:
+                exit_at_once()
+            raise

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from socialbandits.cli import options
+from socialbandits.cli.stopping import resumable
 from socialbandits.errors import InputError
 
 
@@ -43,11 +44,8 @@ def run(
         for name, value in estimate_for(study, out, how).items():
             print(f"{name:<15} {value}")
         return
-    try:
+    with resumable():
         print(run_checked(study, out, overwrite, how))
-    except KeyboardInterrupt:
-        print("\nStopped. The same command goes on from what was saved.", file=sys.stderr)
-        raise SystemExit(130) from None
     print(f"Brackets hold 95% intervals. The report is {out / 'report.html'}", file=sys.stderr)
 
 

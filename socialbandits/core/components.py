@@ -1,7 +1,7 @@
 """The base of every part of a study: a frozen dataclass that checks its own fields."""
 
 import dataclasses
-import hashlib
+import re
 import typing
 from collections.abc import Mapping
 from functools import cache, cached_property
@@ -11,7 +11,8 @@ from typing import Annotated, Any, ClassVar, Self
 from annotated_types import Ge, Gt, Le
 
 from socialbandits.core.code import is_ours
-from socialbandits.errors import InputError, require, unknown
+from socialbandits.core.input_files import InputFile, is_readable, read_file, reading_once
+from socialbandits.errors import InputError, located, require, unknown
 
 Probability = Annotated[float, Ge(0), Le(1)]
 Positive = Annotated[float, Gt(0)]
@@ -46,7 +47,19 @@ class Component:
             elif adapter := _adapter(owner, field.name):
                 value = _validated(adapter, value, self.key(field.name))
             object.__setattr__(self, field.name, value)
-        self.validate()
+        with reading_once():
+            _ = self._input_file  # read now, and so from the same bytes as `validate` gets
+            self.validate()
+
+    @cached_property
+    def _input_file(self) -> InputFile | None:
+        """The file that its parameter `path` names, as it was when the component was made."""
+        named = (getattr(self, each.name) for each in self.parameters() if each.name == "path")
+        path = next(named, None)
+        if not (isinstance(path, str) and is_readable(Path(path))):
+            return None
+        with located(path):
+            return read_file(Path(path))
 
     def validate(self) -> None:
         """Raise `InputError` if the fields do not fit together."""
@@ -109,9 +122,14 @@ class Component:
         """All that decides the component's behaviour, with a file's content for its path."""
         fields = {field.name: getattr(self, field.name) for field in self.parameters()}
         content = {name: _content(value) for name, value in fields.items()}
-        if isinstance(path := content.get("path"), str) and Path(path).is_file():
-            content["path"] = file_digest(Path(path))
+        if self._input_file:
+            content["path"] = self._input_file.digest
         return type(self), content, self.other_attributes()
+
+
+def implied(unless: str = "") -> Any:
+    """A field whose default is worked out later, `unless` that other key stands in its place."""
+    return dataclasses.field(default=None, metadata={"unless": unless})
 
 
 def _check_not_hidden(component: Component, field: dataclasses.Field) -> None:
@@ -125,11 +143,6 @@ def _check_not_hidden(component: Component, field: dataclasses.Field) -> None:
         f"{owner.__name__} sets {field.name} = {stated!r}, but the default of its parent wins; "
         f"mark the class @dataclass(frozen=True), and give {field.name} a type",
     )
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _content(value: Any) -> Any:
@@ -189,6 +202,7 @@ def _validated(adapter: Any, value: Any, key: str) -> Any:
             dict.fromkeys(problem["msg"].removeprefix("Input should be ") for problem in problems)
         )
         wanted = wanted.replace("a valid tuple", "a list").replace("a valid dictionary", "a table")
+        wanted = re.sub(r"[\d.]{20,}", lambda number: f"{float(number[0]):g}", wanted)
         found = problems[0]["input"]
         verb = "is" if found is value else "holds"
         if problems[0]["type"] in ("missing", "too_long"):

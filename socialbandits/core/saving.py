@@ -1,18 +1,22 @@
 """Writing a file whole or not at all, and knowing later that it is still as it was written."""
 
 import hashlib
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-DRAFT = ".draft"
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
 def draft_for(path: Path) -> Path:
     """A name that no other writer has, even on another machine that shares the disk."""
-    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(8)}{DRAFT}")
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(8)}.draft")
+
+
+def is_draft(path: Path) -> bool:
+    return re.fullmatch(r"\..+\.[0-9a-f]{16}\.draft", path.name) is not None
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from socialbandits.core.background import check_not_halted, halt_flag, interruptibly
 from socialbandits.core.compiler import compile_function
 from socialbandits.engine.checking import Check
 from socialbandits.engine.hooks import compiled_hooks, hook_table
@@ -35,6 +36,18 @@ class CompiledBatch(Batch):
     def earnings(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
 
+    def skip_opening(self) -> None:
+        minds, opened, arms = (
+            self._minds,
+            self._parts[0].seats.opened,
+            self.setting.bandit.first_arms,
+        )
+        untried = minds.plays == 0
+        for sums in (minds.wins, minds.mean):
+            np.copyto(sums, self.means()[0, :, None], where=untried)
+        minds.plays[untried] = 1
+        np.maximum(opened, arms, out=opened)
+
     def check_hooks(self) -> str | None:
         if not self.setting.users_parts:
             return None
@@ -50,19 +63,23 @@ class CompiledBatch(Batch):
         return attention.watcher, attention.watched.copy()
 
     def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
+        return interruptibly(self._play_stretch, first, marks, history)
+
+    def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Played:
         until = int(marks[-1])
         self._minds.true_mean[:] = self.means()
         mark = np.full(until - first + 1, -1)
         mark[marks - first] = np.arange(len(marks))
         by_lane = (len(mark) if history else 0, len(self._layout.row), WIDTH)
         plays = np.zeros((len(marks), *self._parts[0].tally.total.shape), np.int64)
-        log = Log(first, mark, plays, np.zeros(by_lane, np.int16), np.zeros(by_lane))
+        log = Log(first, mark, plays, np.zeros(by_lane, np.int16), np.zeros(by_lane), halt_flag())
         if CompiledBatch._kernel is None:
             CompiledBatch._kernel = compile_function(play, (self._parts[0], log, 0, 0))
         if len(self._parts) == 1:
             self._play_halves(self._parts[0], log, 2 * first, 2 * until + 2)
         else:
             self._play_in_step(log, first, until)
+        check_not_halted()
         runs, groups, arms = self.group_plays.shape
         group_plays = plays.reshape(len(marks), arms, runs, groups).transpose(0, 2, 3, 1)
         if not history:

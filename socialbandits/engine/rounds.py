@@ -16,6 +16,8 @@ from socialbandits.world.attention import swaps_follow
 def play(part: Part, log: Log, first_half: int, stop_half: int) -> None:
     """Half 2t is acting in round t and half 2t + 1 observing. Threads meet between the two."""
     for half in range(first_half, stop_half):
+        if log.halt[0]:
+            return
         if half % 2 == 0:
             all_act(part, log, half // 2)
         else:
@@ -33,6 +35,8 @@ def catch_up_tile(part: Part, tile: int, t: int) -> None:
 def all_act(part: Part, log: Log, t: int) -> None:
     minds, seats, desk = part.minds, part.seats, part.desk
     for tile in range(part.number, len(seats.width), part.parts):
+        if log.halt[0]:
+            return
         catch_up_tile(part, tile, t)
         act(minds, seats, part.shown, desk, part.hooks, tile, t)
         for lane in range(seats.width[tile] if len(log.actions) else 0):

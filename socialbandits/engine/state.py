@@ -114,6 +114,7 @@ class Log(NamedTuple):
     plays: np.ndarray  # [mark, arm, cell]
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
+    halt: np.ndarray  # one number, which another thread sets to end the stretch unfinished
 
 
 class Part(NamedTuple):

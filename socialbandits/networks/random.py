@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.compiler import compile_function
-from socialbandits.core.components import Count, Positive, Probability
+from socialbandits.core.components import Count, Positive, Probability, implied
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import require
@@ -145,7 +145,7 @@ class ErdosRenyi(_Random):
     """Each pair is joined with probability p: 0.5, or what gives `mean_degree`."""
 
     kind = "erdos-renyi"
-    p: Probability | None = None
+    p: Probability | None = implied(unless="mean_degree")
     mean_degree: Positive | None = None
 
     def validate(self) -> None:

@@ -1,12 +1,14 @@
 """Files as bytes and as text."""
 
 import gzip
+import io
 import re
 import zlib
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
+from socialbandits.core.input_files import InputFile, read_file
 from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
 
@@ -16,19 +18,16 @@ _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def read_bytes(path: Path) -> bytes:
+    return unpacked(read_file(path))
+
+
+def unpacked(file: InputFile) -> bytes:
     """The file's content, unpacked if it is gzipped."""
-    require(not path.is_dir(), "this is a folder; give a file")
-    require(path.is_file(), "no such file")
     try:
-        with path.open("rb") as file:
-            packed = file.read(2) == b"\x1f\x8b"
-        if not packed:
-            check_size(path.stat().st_size)
-        data = _unpack(path) if packed else path.read_bytes()
+        data = _gunzip(file.data) if file.data.startswith(b"\x1f\x8b") else file.data
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError("the gzip file is cut off or damaged; fetch it again") from None
-    except OSError as error:
-        raise InputError(f"cannot read the file ({error.strerror})") from None
+    check_size(len(data))
     require(data and not data.isspace(), "the file is empty")
     return data
 
@@ -39,9 +38,9 @@ def check_size(size: int) -> None:
         check_memory(size * _MEMORY_PER_BYTE, "reading the file", "use a smaller one")
 
 
-def _unpack(path: Path) -> bytes:
+def _gunzip(packed: bytes) -> bytes:
     blocks: list[bytes] = []
-    with gzip.open(path) as file:
+    with gzip.open(io.BytesIO(packed)) as file:
         while block := file.read(_BLOCK):
             check_size(len(blocks) * _BLOCK + len(block))
             blocks.append(block)
@@ -57,7 +56,3 @@ def decode(data: bytes) -> str:
     )
     require(text and not text.isspace(), "the file is empty")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path))

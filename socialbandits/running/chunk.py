@@ -6,20 +6,27 @@ from typing import Literal
 import numpy as np
 
 from socialbandits.analysis.rounds import curve_rounds
+from socialbandits.core.background import check_not_halted
 from socialbandits.errors import InputError
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Measure
 from socialbandits.measures.outcome import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch
+from socialbandits.world.setting import Setting
 
 Engine = Literal["compiled", "mesa"]
 OnPlayed = Callable[[int], None]
 
 _BATCH_AGENTS = 1536  # with ten arms, a batch then fits a core's second-level cache
 _BATCH_DECISIONS = 10**6  # short runs come in larger batches, to be worth setting up
-_STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between checks for Ctrl-C
+_STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between reports of progress
 _STRETCH_CELLS = 2 * 10**6  # what one stretch may write down
+
+
+def dearness(setting: Setting) -> int:
+    """About how many decisions among ten arms one of its decisions costs."""
+    return max(1, setting.bandit.all_arms // 10)
 
 
 def runs_per_batch(condition: Condition, engine: Engine) -> int:
@@ -88,22 +95,36 @@ def play_out(
     on_played: OnPlayed | None = None,
     checked: bool = True,
 ) -> Chunk:
-    """Play all rounds in stretches, showing each to the measures.
+    play_until(batch, measures, engine, measures[0].rounds, on_played, checked)
+    return {name: values for measure in measures for name, values in measure.results().items()}
+
+
+def play_until(
+    batch: Batch,
+    measures: list[Measure],
+    engine: Engine,
+    last: int,
+    on_played: OnPlayed | None = None,
+    checked: bool = False,
+) -> None:
+    """Play on through round `last` in stretches, showing each to the measures.
 
     A rehearsal sees only run 0, so if `checked`, every batch checks a user's hooks now and then.
     """
-    rounds, agents = measures[0].rounds, batch.runs.membership.size
-    curve = curve_rounds(rounds)
-    stops = {rounds, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
+    agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
+    stops = {last, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
+    stops = stops.union(*(measure.stops for measure in measures))
     most_marks = max(1, _STRETCH_CELLS // batch.group_plays.size)
+    most_decisions = _STRETCH_DECISIONS[engine] // dearness(batch.setting)
     next_check = 1
-    for stop in sorted(stops.union(*(measure.stops for measure in measures))):
+    for stop in sorted(stop for stop in stops if stop <= last):
         while (done := batch.round) < stop:
+            check_not_halted()
             if checked and done >= next_check:
                 _check_hooks(batch)
                 next_check = 2 * done
             history = any(measure.wants_history() for measure in measures)
-            budget = min(_STRETCH_DECISIONS[engine], _STRETCH_CELLS if history else 2**62)
+            budget = min(most_decisions, _STRETCH_CELLS if history else 2**62)
             until = min(stop, done + max(1, min(budget // agents, _STRETCH_CELLS // 128)))
             marks = np.append(curve[(curve > done) & (curve < until)], until)[:most_marks]
             stretch = batch.advance(marks, history)
@@ -111,4 +132,3 @@ def play_out(
                 measure.see(stretch)
             if on_played:
                 on_played((batch.round - done) * agents)
-    return {name: values for measure in measures for name, values in measure.results().items()}

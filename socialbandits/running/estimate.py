@@ -1,53 +1,94 @@
 """What a study will take, before running it."""
 
-import time
+import heapq
+from collections import defaultdict
+from statistics import fmean
 
 import numpy as np
 
-from socialbandits.errors import counted, notify
+from socialbandits.core.background import Crew
+from socialbandits.errors import counted, located, notify
 from socialbandits.running import plan
-from socialbandits.running.chunk import open_batch, runs_per_batch
 from socialbandits.running.plan import Store, Task
 from socialbandits.running.runner import Options, list_tasks
-from socialbandits.scenario.study import Study
+from socialbandits.running.trial import Trial
+from socialbandits.running.workers import by_engine
+from socialbandits.scenario.study import Condition, Study
 
-_TRIAL_DECISIONS = {"compiled": 10**7, "mesa": 10**4}
+_TRIALS_PER_FAMILY = 3
+_TRIAL_SECONDS, _ALL_TRIALS_SECONDS = 1.0, 8.0
 
 
 def estimate(study: Study, store: Store, options: Options) -> dict[str, str]:
-    """The work left, and its likely memory and time, from a short trial of a few conditions."""
+    """The work left, and its likely memory and time, from short trials of a few conditions."""
     cores = plan.count_workers(options.workers)
     tasks, notices = list_tasks(study, store, options, cores)
     notify(*notices)
-    conditions = {task.condition: task for task in tasks}
-    tried = list(conditions.values())[:: max(1, len(conditions) // 6)]
-    paces = {task.condition: _seconds_per_decision(task) for task in tried}
-    usual = sum(paces.values()) / max(1, len(paces))
-    seconds = sum(task.decisions * paces.get(task.condition, usual) for task in tasks) / cores
-    heaviest = max((plan.bytes_per_worker(c, t.engine) for c, t in conditions.items()), default=0)
-    memory = plan.bytes_kept(study, False) + heaviest * min(cores, len(tasks))
+    seconds, memory = 0.0, 0.0
+    for own, at_once in by_engine(tasks, cores):
+        per_run = _seconds_per_run(own, at_once, cores)
+        seconds += _on_workers([len(task.runs) * per_run[task.condition] for task in own], at_once)
+        heaviest = max(plan.bytes_per_worker(each, own[0].engine) for each in per_run)
+        memory = max(memory, heaviest * at_once)
     return {
         "conditions": f"{len(study.conditions):,}",
         "runs left": f"{sum(len(task.runs) for task in tasks):,}",
         "decisions left": f"{sum(task.decisions for task in tasks):,}",
-        "memory": f"about {memory / 1e9:.1f} GB",
+        "memory": f"about {(plan.bytes_kept(study, False) + memory) / 1e9:.1f} GB",
         "time": f"about {_duration(seconds)} on {counted(cores, 'core')}, and then the report",
     }
 
 
-def _seconds_per_decision(task: Task) -> float:
-    """Times the first rounds, which are the slowest, so the estimate errs on the long side."""
-    runs = task.runs[: runs_per_batch(task.condition, task.engine)]
-    batch = open_batch(task.condition, runs, task.engine)
-    agents = batch.runs.membership.size
-    first_change = min(task.condition.setting.bandit.turning_points, default=2**62)
-    last = min(task.condition.size.rounds, first_change - 1)
-    rounds = min(last, max(20, _TRIAL_DECISIONS[task.engine] // agents))
-    batch.advance(np.array([1]))  # this may compile
-    started = time.perf_counter()
-    if rounds > 1:
-        batch.advance(np.array([rounds]))
-    return (time.perf_counter() - started) / (agents * max(1, rounds - 1))
+def _seconds_per_run(tasks: list[Task], at_once: int, cores: int) -> dict[Condition, float]:
+    """Conditions with the same kinds of parts are a family, and differ about as their effort."""
+    families: dict[tuple, list[Task]] = defaultdict(list)
+    for task in tasks:
+        setting = task.condition.setting
+        families[bool(setting.bandit.new_arm), *map(type, setting.hooked)].append(task)
+    tried = [_spread_over(family) for family in families.values()]
+    budget = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / sum(map(len, tried)))
+    _time(min(tasks, key=lambda task: _effort(task.condition)), 0, 1, 1)  # this may compile
+    per_run = {}
+    for family, picked in zip(families.values(), tried, strict=True):
+        timed = {each.condition: _time(each, budget, at_once, cores) for each in picked}
+        pace = fmean(seconds / _effort(each) for each, seconds in timed.items())
+        per_run |= {each: pace * _effort(each) for each in {t.condition for t in family}} | timed
+    return per_run
+
+
+def _effort(condition: Condition) -> float:
+    """Of one run, in rough units: a decision, each of its arms, and telling each follower."""
+    agents, edges = condition.setting.network.size()
+    return condition.size.rounds * (agents * (10 + condition.setting.bandit.all_arms) + edges)
+
+
+def _spread_over(tasks: list[Task]) -> list[Task]:
+    """The first tasks of the conditions that lie at even steps through the family's effort."""
+    first = {task.condition: task for task in reversed(tasks)}
+    efforts = {condition: _effort(condition) for condition in first}
+    reached = np.cumsum([len(task.runs) * efforts[task.condition] for task in tasks])
+    steps = (np.arange(_TRIALS_PER_FAMILY) + 0.5) / _TRIALS_PER_FAMILY * reached[-1]
+    picked = dict.fromkeys(tasks[place].condition for place in np.searchsorted(reached, steps))
+    return [first[condition] for condition in picked]
+
+
+def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
+    """Threads share memory and Python, so as many play the trial as would play the study."""
+    copies = at_once if task.engine == "compiled" else 1
+
+    def play() -> float:
+        return Trial(task, cores // at_once).seconds_per_run(budget)
+
+    with located(f'condition "{task.condition.label}"'), Crew(copies) as crew:
+        return fmean(each.result() for each in [crew.submit(play) for _ in range(copies)])
+
+
+def _on_workers(durations: list[float], workers: int) -> float:
+    """When the last task ends, if each goes to the first worker that is free."""
+    free_at = [0.0] * workers
+    for duration in durations:
+        heapq.heapreplace(free_at, free_at[0] + duration)
+    return max(free_at)
 
 
 def _duration(seconds: float) -> str:

@@ -9,12 +9,12 @@ from typing import Any, Protocol
 from socialbandits.analysis.moments import MOST_RUNS
 from socialbandits.core.limits import check_memory
 from socialbandits.core.machine import count_cores
-from socialbandits.errors import located, require
+from socialbandits.errors import InputError, located, require
 from socialbandits.measures.outcome import Chunk
-from socialbandits.running.chunk import Engine, runs_per_batch
+from socialbandits.running.chunk import Engine, OnPlayed, dearness, play_chunk, runs_per_batch
 from socialbandits.scenario.study import Condition, Study
 
-# About half a second of work, which is the most that an interruption loses.
+# About half a second of Target-UCB's work. An interruption loses the chunks that are under way.
 _CHUNK_DECISIONS = {"compiled": 16 * 10**6, "mesa": 10**5}
 _CHUNK_ROWS = 250_000
 _LIBRARY_BYTES = 3e8
@@ -25,6 +25,8 @@ _MESA_BYTES_PER_AGENT, _MESA_BYTES_PER_ARM, _MESA_BYTES_PER_EDGE = 2000, 150, 12
 class Store(Protocol):
     """Where finished chunks are kept."""
 
+    lasts: bool  # whether a later process can go on from it
+
     def held(self, condition: Condition) -> list[range]:
         """The runs already done: in order, apart, and within the condition's runs."""
 
@@ -34,6 +36,8 @@ class Store(Protocol):
 
 
 class MemoryStore:
+    lasts = False
+
     def __init__(self) -> None:
         self._chunks: dict[Condition, dict[range, Chunk]] = {}
 
@@ -57,6 +61,17 @@ class Task:
     def decisions(self) -> int:
         return len(self.runs) * self.condition.decisions_per_run
 
+    def play(self, threads: int = 1, on_played: OnPlayed | None = None) -> Chunk:
+        with located(f'condition "{self.condition.label}"'):
+            return play_chunk(self.condition, self.runs, self.engine, threads, on_played)
+
+
+Done = Iterator[tuple[Task, Chunk]]
+
+
+class WorkLost(InputError):
+    """A worker or a scheduler has gone, through no fault of the study."""
+
 
 def count_workers(workers: Any) -> int:
     if workers is None:
@@ -73,7 +88,7 @@ def tasks_for(
 ) -> Iterator[Task]:
     batch = runs_per_batch(condition, engine)
     size = min(
-        _CHUNK_DECISIONS[engine] // condition.decisions_per_run,
+        _CHUNK_DECISIONS[engine] // (condition.decisions_per_run * dearness(condition.setting)),
         _CHUNK_ROWS // condition.setting.agents,
         ceil(condition.size.runs / (4 * workers)),  # several each, so that workers end together
     )

@@ -6,11 +6,13 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from socialbandits.errors import located, notify
-from socialbandits.running import plan, workers
+from socialbandits.errors import RESUMES, located, notify
+from socialbandits.running import plan
 from socialbandits.running.chunk import OnPlayed
+from socialbandits.running.cluster import connected
 from socialbandits.running.engines import check_engine, choose_engine
-from socialbandits.running.plan import MemoryStore, Store, Task
+from socialbandits.running.plan import MemoryStore, Store, Task, WorkLost
+from socialbandits.running.workers import on_this_machine
 from socialbandits.scenario.study import Study
 
 
@@ -38,13 +40,13 @@ def list_tasks(
         with located(f'condition "{condition.label}"'):
             engine, notice = choose_engine(condition, options.engine)
         notices += [notice] if notice else []
-        if not isinstance(store, MemoryStore) and condition.why_unique:
+        if store.lasts and condition.why_unique:
             notices.append(
                 f'condition "{condition.label}" depends on {condition.why_unique}, which cannot '
                 "be fingerprinted, so its saved work is never reused"
             )
         # On disk, twin conditions share their chunks.
-        twin = condition if isinstance(store, MemoryStore) else (condition.identity, condition.size)
+        twin = condition.work if store.lasts else condition
         if twin not in seen:
             seen.add(twin)
             tasks += plan.tasks_for(condition, engine, store.held(condition), cores)
@@ -53,11 +55,9 @@ def list_tasks(
 
 def run_study(study: Study, store: Store, options: Options) -> list[str]:
     """Returns notices about how it ran, which it has also given out."""
-    with ExitStack() as stack:
-        client = options.cluster
-        if isinstance(client, str):
-            client = stack.enter_context(closing(workers.connect(client)))
-        cores = workers.count_threads(client) if client else plan.count_workers(options.workers)
+    with _saying_what_is_saved(store), ExitStack() as stack:
+        cluster = stack.enter_context(connected(options.cluster)) if options.cluster else None
+        cores = cluster.threads() if cluster else plan.count_workers(options.workers)
         tasks, notices = list_tasks(study, store, options, cores)
         notify(*notices)
         left = sum(task.decisions for task in tasks)
@@ -66,13 +66,20 @@ def run_study(study: Study, store: Store, options: Options) -> list[str]:
             print(f"{1 - left / whole:.0%} of the work is already saved", file=sys.stderr)
         on_played = stack.enter_context(_progress_bar(study.name, left, options.progress))
         done = (
-            workers.on_cluster(tasks, client, on_played)
-            if client
-            else workers.on_this_machine(tasks, cores, on_played)
+            cluster.play(tasks, on_played) if cluster else on_this_machine(tasks, cores, on_played)
         )
         for task, chunk in stack.enter_context(closing(done)):  # type: ignore[type-var]
             store.put(task.condition, task.runs, chunk)
     return notices
+
+
+@contextmanager
+def _saying_what_is_saved(store: Store) -> Iterator[None]:
+    try:
+        yield
+    except WorkLost as lost:
+        unsaved = "Nothing was saved: a study resumes only if it is run into a folder"
+        raise WorkLost(f"{lost}. {RESUMES if store.lasts else unsaved}") from lost.__cause__
 
 
 @contextmanager

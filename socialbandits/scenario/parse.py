@@ -1,18 +1,20 @@
 """Reads a scenario and checks all of it before any work starts."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from socialbandits.core.input_files import reading_once
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.networks import Network
-from socialbandits.readers.text import read_text
+from socialbandits.readers.text import decode, read_bytes
 from socialbandits.scenario.bundled import locate
 from socialbandits.scenario.human_data import PAPER, fetch_recording
+from socialbandits.scenario.keys import Table
 from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, new_study
-from socialbandits.scenario.sweep import Table, expand, flatten
-from socialbandits.scenario.tables import build, build_setting, with_defaults, with_paths
+from socialbandits.scenario.sweep import expand, flatten
+from socialbandits.scenario.tables import PlaceFile, build, build_setting, with_defaults, with_paths
 
 _SIZE_KEYS = ("rounds", "runs", "seed")
 _PART_KEYS = ("policy", "network", "bandit", "rewiring")
@@ -27,12 +29,12 @@ def read_study(scenario: str | Path | Mapping[str, Any], **changes: Any) -> Stud
         return parse(scenario, "study", Path(), **changes)
     path = locate(scenario)
     with located(scenario):
-        return parse(read_toml(path), path.stem, path.parent, **changes)
+        return parse(parse_toml(read_bytes(path)), path.stem, path.parent, **changes)
 
 
-def read_toml(path: Path) -> Table:
+def parse_toml(data: bytes) -> Table:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(decode(data))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"this is not valid TOML: {error}") from None
 
@@ -45,12 +47,23 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
             return str(fetch_recording(path.removeprefix(PAPER), human_data))
         return str((folder / Path(path).expanduser()).resolve())
 
-    table = with_paths(data, find)
-    table = _resolve(table, name, {key: item for key, item in changes.items() if item is not None})
+    def placed(place: PlaceFile) -> Table:
+        return with_paths(table, lambda p: place(files[Path(p)]) if Path(p) in files else p)
+
+    changes = {key: item for key, item in changes.items() if item is not None}
+    notices: list[str] = []
+    with reading_once() as files:
+        table = _resolve(with_paths(data, find), name, changes)
+        conditions = list(_conditions(table, notices))
+    style = FigureStyle.from_table(table.get("figure", {}))
+    return new_study(name, table["title"], conditions, placed, style=style, notices=tuple(notices))
+
+
+def _conditions(table: Table, notices: list[str]) -> Iterator[Condition]:
     shared = {key: table[key] for key in _SIZE_KEYS}
-    networks: dict[str, Network] = {}  # a graph file is read once, however many points use it
-    conditions = []
-    for point, swept in expand([shared | c for c in table["condition"]], table.get("sweep", {})):
+    networks: dict[str, Network] = {}  # a graph file is parsed once, however many points use it
+    written = [shared | condition for condition in table["condition"]]
+    for point, swept in expand(written, table.get("sweep", {}), notices):
         values = "".join(f", {key} = {value}" for key, value in swept.items())
         with located(f'condition "{point["name"]}"{values}'):
             network = point.get("network", "alone")
@@ -58,9 +71,7 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
                 networks[repr(network)] = build("network", network)
             setting = build_setting(point, networks[repr(network)])
             size = Size(*(point[key] for key in _SIZE_KEYS))
-            conditions.append(Condition(point["name"], setting, size, swept, point.get("baseline")))
-    style = FigureStyle.from_table(table.get("figure", {}))
-    return new_study(name, table["title"], conditions, lambda: table, style=style)
+            yield Condition(point["name"], setting, size, swept, point.get("baseline"))
 
 
 def _resolve(table: Table, name: str, changes: Table) -> Table:
@@ -75,11 +86,11 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
         "there are no conditions; start each with [[condition]], in double brackets",
     )
     shared = {"bandit": table["bandit"]} if "bandit" in table else {}
-    conditions = []
+    sweep, conditions = _resolve_sweep(table.get("sweep", {}), changes), []
     for number, condition in enumerate(given or (), 1):
         require("name" in condition, f'condition {number} has no name; add name = "…"')
         with located(f'condition "{condition["name"]}"'):
-            conditions.append(_resolve_condition(shared | condition, changes))
+            conditions.append(_resolve_condition(shared | condition, sweep, changes))
     names = [condition["name"] for condition in conditions]
     for each in names:
         require(names.count(each) == 1, f'two conditions are named "{each}"; rename one')
@@ -88,15 +99,12 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
             any("network" in condition for condition in conditions),
             "no condition has a network for the graph to replace; add one to a condition",
         )
-    extras = {
-        "sweep": _resolve_sweep(table.get("sweep", {}), changes),
-        "figure": table.get("figure"),
-    }
+    extras = {"sweep": sweep, "figure": table.get("figure")}
     resolved = {"title": title, **size.to_table(), "condition": conditions}
     return resolved | {key: value for key, value in extras.items() if value}
 
 
-def _resolve_condition(condition: Table, changes: Table) -> Table:
+def _resolve_condition(condition: Table, sweep: Table, changes: Table) -> Table:
     _check_keys(condition, _CONDITION_KEYS)
     for key in ("name", "baseline"):
         text = condition.get(key, "text")
@@ -108,13 +116,14 @@ def _resolve_condition(condition: Table, changes: Table) -> Table:
     replaced = {key: changes[key] for key in ("rounds", "network") if key in changes}
     condition = condition | {key: item for key, item in replaced.items() if key in condition}
     resolved = {"name": condition["name"]} | condition
-    for key in _PART_KEYS:
-        if key in condition:
-            resolved[key] = with_defaults(key, condition[key])
-    if "group" in condition:
-        resolved["group"] = [with_defaults("group", group) for group in condition["group"]]
     if "sweep" in condition:
         resolved["sweep"] = _resolve_sweep(condition["sweep"], changes)
+    swept = sweep | resolved.get("sweep", {})
+    for key in _PART_KEYS:
+        if key in condition:
+            resolved[key] = with_defaults(key, condition[key], swept)
+    if "group" in condition:
+        resolved["group"] = [with_defaults("group", each, swept) for each in condition["group"]]
     return resolved
 
 

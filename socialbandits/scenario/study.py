@@ -1,6 +1,7 @@
 """A study, checked and ready to run."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import isfunction, unwrap
@@ -12,6 +13,7 @@ from socialbandits.core.components import Component, Count, Whole
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
+from socialbandits.scenario.tables import PlaceFile
 from socialbandits.world.attention import Blind
 from socialbandits.world.setting import Setting, checked_seed
 
@@ -87,6 +89,11 @@ class Condition:
         return self._identified[0]
 
     @property
+    def work(self) -> tuple[str, int]:
+        """The same for conditions that play the same runs, and as many."""
+        return self.identity, self.size.runs
+
+    @property
     def why_unique(self) -> str | None:
         """What kept its identity from being established, so that it matches no other."""
         return self._identified[1]
@@ -105,9 +112,11 @@ class Study:
     name: str
     title: str
     conditions: tuple[Condition, ...]
-    table: Any  # gives the resolved scenario; a function, since a large graph is slow to list
+    # Gives the resolved scenario. It is a function, since a large graph is slow to list.
+    table: Callable[[PlaceFile], dict[str, Any]] = lambda _: {}
     style: FigureStyle = field(default_factory=FigureStyle)
     nulls: dict[int, int] = field(default_factory=dict)  # a rewiring point's null model
+    notices: tuple[str, ...] = ()
 
     def baseline_of(self, point: int) -> int | None:
         """The first condition, or the one named, at the same swept values.
@@ -156,12 +165,12 @@ def new_study(
     }
     nulls = {}
     if null_models:
-        points = {condition.identity: point for point, condition in enumerate(conditions)}
+        points = {each.work: point for point, each in enumerate(conditions)}
         for point, null in null_models.items():
-            if null.identity not in points:
-                points[null.identity] = len(conditions)
+            if null.work not in points:
+                points[null.work] = len(conditions)
                 conditions.append(null)
-            nulls[point] = points[null.identity]
+            nulls[point] = points[null.work]
     labels = set()
     for condition in conditions:
         require(

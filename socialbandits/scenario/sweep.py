@@ -1,18 +1,15 @@
 """Expands `[sweep]` into one condition for each combination of values."""
 
 import copy
-import math
 from collections.abc import Iterator, Mapping
-from itertools import product
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
-from socialbandits.scenario.tables import as_table, defaults_of, is_component, with_paths
-
-Table = dict[str, Any]
-_WHOLE_KEYS = ("rounds", "runs", "seed", "policy", "network", "bandit")
+from socialbandits.scenario.keys import Table, keys_allowed, keys_had, keys_of_no_kind, put
+from socialbandits.scenario.tables import with_paths
 
 
 def flatten(sweep: Any, prefix: str = "") -> dict[str, list]:
@@ -40,83 +37,66 @@ def show(key: str, value: Any) -> Any:
     return str(value) if isinstance(value, list | bool) else value
 
 
-def expand(conditions: list[Table], sweep: dict[str, list]) -> Iterator[tuple[Table, Table]]:
+@dataclass(frozen=True, eq=False)
+class _Point:
+    """A condition with some of its swept keys put in."""
+
+    number: int  # of the condition, as written
+    table: Table
+    sweep: dict[str, list]  # the scenario's and its own
+    chosen: dict[str, int]  # for each key put in, the place of its value
+
+    def at(self, key: str, place: int) -> "_Point":
+        table = copy.deepcopy(self.table)
+        put(table, key, copy.deepcopy(self.sweep[key][place]))
+        return _Point(self.number, table, self.sweep, self.chosen | {key: place})
+
+    def order(self) -> list[int]:
+        return [self.number, *(self.chosen.get(key, 0) for key in self.sweep)]
+
+    def shown(self) -> Table:
+        keys = (key for key in self.sweep if key in self.chosen)
+        return {key: show(key, self.sweep[key][self.chosen[key]]) for key in keys}
+
+
+def expand(
+    conditions: list[Table], sweep: dict[str, list], notices: list[str]
+) -> Iterator[tuple[Table, Table]]:
     """Each condition at each combination of the keys that it has, with the values shown.
 
     A condition's own `sweep` adds keys, or gives it other values for a key.
     """
     own_sweeps = [condition.pop("sweep", {}) for condition in conditions]
-    owners = {key: _owners(conditions, key) for key in sweep}
-    sweeps = []
-    for index, (condition, own) in enumerate(zip(conditions, own_sweeps, strict=True)):
-        for key in own:
-            _owners([condition], key)
-        sweeps.append({key: sweep[key] for key in sweep if index in owners[key]} | own)
-    check_limit("conditions", sum(math.prod(map(len, own.values())) for own in sweeps))
-    for condition, own in zip(conditions, sweeps, strict=True):
-        for values in product(*own.values()):
-            point, chosen = copy.deepcopy(condition), dict(zip(own, values, strict=True))
-            # Whole tables and kinds go first, since they decide which other keys there are.
-            for key in sorted(own, key=lambda key: (key.count("."), not key.endswith(".kind"))):
-                _put(point, key, copy.deepcopy(chosen[key]))
-            yield point, {key: show(key, value) for key, value in chosen.items()}
+    points = [_Point(n, each, sweep | own_sweeps[n], {}) for n, each in enumerate(conditions)]
+    check_limit("conditions", len(points))
+    keys = dict.fromkeys(key for point in points for key in point.sweep)
+    # Whole tables and kinds go first, since they decide which other keys a point has.
+    for key in sorted(keys, key=lambda key: (key.count("."), not key.endswith(".kind"))):
+        owners = _owners(points, key) if key in sweep else set()
+        for number in (number for number, own in enumerate(own_sweeps) if key in own):
+            owners |= _owners([point for point in points if point.number == number], key)
+        notices += dict.fromkeys(_doubts(points, key, owners))
+        check_limit("conditions", sum(len(p.sweep[key]) if p in owners else 1 for p in points))
+        swept = [point.at(key, place) for point in owners for place in range(len(point.sweep[key]))]
+        points = sorted(
+            [*swept, *(each for each in points if each not in owners)], key=_Point.order
+        )
+    return ((point.table, point.shown()) for point in points)
 
 
-def _owners(conditions: list[Table], key: str) -> set[int]:
-    """The conditions that set the key; failing any, those that could."""
-    for keys_of in (_keys_set, _keys_allowed):
-        if owners := {i for i, condition in enumerate(conditions) if key in keys_of(condition)}:
-            return owners
-    raise unknown("sweep key", key, sorted({k for c in conditions for k in _keys_allowed(c)}))
+def _owners(points: list[_Point], key: str) -> set[_Point]:
+    """The points that have the key; failing any, those that could."""
+    owners = {point for point in points if key in keys_had(point.table, point.sweep)}
+    if owners := owners or {point for point in points if key in keys_allowed(point.table)}:
+        return owners
+    raise unknown("sweep key", key, sorted({k for p in points for k in keys_allowed(p.table)}))
 
 
-def _places(table: Table, role: str = "", prefix: str = "") -> Iterator[tuple[str, str, Table]]:
-    """Every table within a condition, as (prefix of its keys, role, table)."""
-    yield prefix, role, table
-    for name, value in table.items():
-        if name == "group" and not role:
-            for group in value:
-                yield from _places(group, name, f"group.{group.get('name')}.")
-        elif isinstance(value, dict):
-            yield from _places(value, name, f"{prefix}{name}.")
-        elif name == "changes" and isinstance(value, list):
-            for number, change in enumerate(value, 1):
-                if isinstance(change, dict):
-                    yield from _places(change, name, f"{prefix}changes.{number}.")
-
-
-def _keys_set(condition: Table) -> set[str]:
-    keys = set()
-    for prefix, role, table in _places(condition):
-        defaults = defaults_of(role, table) if is_component(role) else {}
-        needed = [name for name, default in defaults.items() if default is not None]
-        keys |= {prefix + name for name in [*table, *needed] if name != "name"}
-        keys |= {f"{prefix}size"} if _size_key(table) else set()
-    return keys - {"group", "baseline"}
-
-
-def _size_key(table: Table) -> str | None:
-    """Sweeping `size` sets whichever of these picks the agents, so placements share an axis."""
-    return next((name for name in ("top", "count", "share") if name in table), None)
-
-
-def _keys_allowed(condition: Table) -> set[str]:
-    keys = {*_keys_set(condition), *_WHOLE_KEYS, "rewiring"}
-    for prefix, role, table in _places(condition):
-        if is_component(role):
-            keys |= {prefix + name for name in defaults_of(role, table) if name != "name"}
-    return keys
-
-
-def _put(condition: Table, key: str, value: Any) -> None:
-    for prefix, role, table in reversed(list(_places(condition))):
-        name = key.removeprefix(prefix)
-        if not key.startswith(prefix) or "." in name:
-            continue
-        name = (name == "size" and _size_key(table)) or name
-        table[name] = as_table(name, value) if is_component(name) else value
-        if name == "kind":  # keys of the kind that was replaced no longer apply
-            for stale in set(table) - {"kind", *defaults_of(role, table)}:
-                del table[stale]
-        return
-    require(False, f'sweep "{key}" does not fit every value of the other swept keys')
+def _doubts(points: list[_Point], key: str, owners: set[_Point]) -> Iterator[str]:
+    for point in (point for point in points if key in point.sweep and "." in key):
+        name = f'condition "{point.table["name"]}"'
+        if point not in owners and key in keys_allowed(point.table):
+            yield f'{name} is not swept over "{key}", which it does not set; set it there to do so'
+        elif point in owners and key.endswith(".kind"):
+            for unused in keys_of_no_kind(point.table, key, point.sweep[key]):
+                yield f'{name}: "{unused}" is ignored, since none of the swept kinds takes it'

@@ -1,9 +1,11 @@
 """Between a scenario's tables and the components that they describe."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
+from dataclasses import Field
 from typing import Any
 
 from socialbandits.core.components import Component
+from socialbandits.core.input_files import InputFile
 from socialbandits.errors import InputError, located, require
 from socialbandits.networks import Network
 from socialbandits.policies import Policy
@@ -12,6 +14,8 @@ from socialbandits.world.arms import Bandit, NewArm
 from socialbandits.world.attention import Rewiring, Rule
 from socialbandits.world.groups import Group, Selection
 from socialbandits.world.setting import Setting
+
+PlaceFile = Callable[[InputFile], str]  # gives the path by which a saved scenario names a file
 
 _FAMILIES: dict[str, type[Component]] = {
     "policy": Policy,
@@ -49,18 +53,20 @@ def is_component(role: str) -> bool:
     return role in _FAMILIES or role in _PLAIN
 
 
-def defaults_of(role: str, table: Mapping[str, Any]) -> dict[str, Any]:
-    """Every key that the table may have, with its default or `dataclasses.MISSING`."""
-    return {field.name: field.default for field in class_of(role, table).parameters()}
+def parameters_of(role: str, table: Mapping[str, Any]) -> dict[str, Field]:
+    """Every key that the table may have."""
+    return {field.name: field for field in class_of(role, table).parameters()}
 
 
-def with_defaults(role: str, value: Any) -> dict[str, Any]:
+def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = "") -> dict[str, Any]:
+    """A part whose kind is swept gets none, or one kind's defaults would pass to the next."""
     table = as_table(role, value)
-    for name, default in defaults_of(role, table).items():
-        if isinstance(default, bool | int | float | str):
-            table.setdefault(name, default)
+    prefix += f"group.{table.get('name')}." if role == "group" else f"{role}."
+    for name, field in parameters_of(role, table).items():
+        if isinstance(field.default, bool | int | float | str) and f"{prefix}kind" not in swept:
+            table.setdefault(name, field.default)
     if role == "group" and "policy" in table:
-        table["policy"] = with_defaults("policy", table["policy"])
+        table["policy"] = with_defaults("policy", table["policy"], swept, prefix)
     return table
 
 
@@ -89,20 +95,30 @@ def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
     return Setting(network, bandit, policy, tuple(groups), rewiring)
 
 
-def table_of(setting: Setting) -> dict[str, Any]:
+def table_of(setting: Setting, place: PlaceFile) -> dict[str, Any]:
     """The reverse of `build_setting`."""
     parts = {role: getattr(setting, role) for role in ("policy", "network", "bandit", "rewiring")}
-    table: dict[str, Any] = {role: part.to_table() for role, part in parts.items() if part}
+    table: dict[str, Any] = {role: _table(part, place) for role, part in parts.items() if part}
     # Listed edges carry no attributes, so agents picked by them are written out.
     if setting.groups:
-        table["group"] = [_by_labels(group, setting) for group in setting.groups]
+        table["group"] = [_by_labels(group, setting, place) for group in setting.groups]
     if setting.bandit.new_arm:
-        table["bandit"]["new_arm"] = _by_labels(setting.bandit.new_arm, setting)
+        table["bandit"]["new_arm"] = _by_labels(setting.bandit.new_arm, setting, place)
     return table
 
 
-def _by_labels(selection: Selection, setting: Setting) -> dict[str, Any]:
-    table, graph = selection.to_table(), setting.network.sample
+def _table(part: Component, place: PlaceFile) -> dict[str, Any]:
+    table = part.to_table()
+    if part._input_file:
+        table["path"] = place(part._input_file)
+    for name in table.keys() & {field.name for field in part.parameters()}:
+        if isinstance(inner := getattr(part, name), Component):
+            table[name] = _table(inner, place)
+    return table
+
+
+def _by_labels(selection: Selection, setting: Setting, place: PlaceFile) -> dict[str, Any]:
+    table, graph = _table(selection, place), setting.network.sample
     if (named := selection.named(graph)) is not None:
         table.pop("where", None)
         table["nodes"] = [str(label) for label in graph.labels[named]]

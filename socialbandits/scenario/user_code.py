@@ -1,6 +1,5 @@
 """Loads a class that a scenario names as `my_file.py:MyClass`. This runs the file."""
 
-import hashlib
 import re
 import sys
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import Any
 
 import cloudpickle
 
-from socialbandits.errors import InputError, require, unknown
+from socialbandits.core.input_files import is_readable, read_file
+from socialbandits.errors import InputError, located, require, unknown
 
 
 def split_reference(text: Any) -> tuple[str, str] | None:
@@ -34,15 +34,16 @@ def load_class(file: str, name: str, base: type) -> Any:
 
 
 def _load_module(path: Path) -> ModuleType:
-    require(path.is_file(), f"{path}: no such file; paths are relative to the scenario")
+    require(is_readable(path), f"{path}: no such file; paths are relative to the scenario")
     # Run from the bytes that were hashed: Python's own cache can miss a quick edit.
-    source = path.read_bytes()
-    name = f"socialbandits_user_{hashlib.sha256(source).hexdigest()[:24]}"
+    with located(path):
+        source = read_file(path)
+    name = f"socialbandits_user_{source.digest[:24]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:
-            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+            exec(compile(source.data, str(path), "exec", dont_inherit=True), vars(module))
         except Exception as error:
             del sys.modules[name]
             raise InputError(f"{path} failed to run: {type(error).__name__}: {error}") from error

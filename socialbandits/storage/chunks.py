@@ -1,29 +1,41 @@
 """Finished chunks on disk, filed under the identity of their condition."""
 
+import io
 import re
-import shutil
-import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from socialbandits.core.saving import is_draft, read_sealed, write_sealed
+from socialbandits.errors import InputError
 from socialbandits.measures.outcome import Chunk
 from socialbandits.scenario.study import Condition
-from socialbandits.storage.files import replacing
+from socialbandits.storage.files import explaining_failure
+
+_IDENTITY, _CHUNK = re.compile(r"[0-9a-f]{24}"), re.compile(r"(\d+)-(\d+)\.npz")
 
 
 class ChunkFolder:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._whole: set[Path] = set()
+    """A damaged or misplaced chunk counts as missing, and so is played again.
+
+    `within` keeps the chunks of all conditions under that one identity.
+    """
+
+    lasts = True
+
+    def __init__(self, result: Path, within: str = "") -> None:
+        self._folder, self._within = result.absolute() / "chunks", within
+        self._whole: set[str] = set()
 
     def held(self, condition: Condition) -> list[range]:
-        names = (re.fullmatch(r"(\d+)-(\d+)\.npz", p.name) for p in self._home(condition).glob("*"))
+        home = self._folder / self._within / condition.identity
+        names = (_CHUNK.fullmatch(path.name) for path in home.glob("*"))
         found = [range(int(name[1]), int(name[2])) for name in names if name]
         # Chunks of twin conditions may overlap; keep the chain that covers the most runs.
         chains: dict[int, list[range]] = {0: []}
         for runs in sorted(found, key=lambda runs: (runs.stop, runs.start)):
-            if runs.stop <= condition.size.runs and self._is_whole(self._path(condition, runs)):
+            if runs.stop <= condition.size.runs and self._is_whole(self._name(condition, runs)):
                 before = (
                     runs.start if runs.start in chains else max(s for s in chains if s < runs.start)
                 )
@@ -32,34 +44,41 @@ class ChunkFolder:
         return chains[max(chains)]
 
     def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
-        path = self._path(condition, runs)
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez(file, **chunk)  # type: ignore[arg-type]
-        self._whole.add(path)
+        name, packed = self._name(condition, runs), io.BytesIO()
+        with explaining_failure(self._folder / name):
+            np.savez(packed, **chunk)  # type: ignore[arg-type]
+            write_sealed(self._folder / name, packed.getbuffer(), name)
+        self._whole.add(name)
 
     def get(self, condition: Condition, runs: range) -> Chunk:
-        with np.load(self._path(condition, runs)) as arrays:
+        name = self._name(condition, runs)
+        if (data := read_sealed(self._folder / name, name)) is None:
+            raise InputError(f"{self._folder / name} has been damaged; run the scenario again")
+        with np.load(io.BytesIO(data)) as arrays:
             return dict(arrays)
 
+    def identities(self) -> set[str]:
+        """Those that have saved work."""
+        homes = self._homes()
+        return {h.name for h in homes if any(_CHUNK.fullmatch(p.name) for p in h.rglob("*"))}
+
     def keep_only(self, identities: set[str]) -> None:
-        for home in self._folder.glob("*"):
-            if re.fullmatch(r"[0-9a-f]{24}", home.name) and home.name not in identities:
-                shutil.rmtree(home)
+        for home in self._homes():
+            is_stale = home.name not in identities
+            for path in [*sorted(home.rglob("*"), reverse=True), home]:
+                if is_draft(path) or (is_stale and _CHUNK.fullmatch(path.name)):
+                    path.unlink()
+                elif is_stale and _IDENTITY.fullmatch(path.name):
+                    with suppress(OSError):  # someone has put a file of their own in it
+                        path.rmdir()
 
-    def _home(self, condition: Condition) -> Path:
-        return self._folder / condition.identity
+    def _homes(self) -> list[Path]:
+        return [home for home in self._folder.glob("*") if _IDENTITY.fullmatch(home.name)]
 
-    def _path(self, condition: Condition, runs: range) -> Path:
-        return self._home(condition) / f"{runs.start}-{runs.stop}.npz"
+    def _name(self, condition: Condition, runs: range) -> str:
+        return f"{self._within}/{condition.identity}/{runs.start}-{runs.stop}.npz".lstrip("/")
 
-    def _is_whole(self, path: Path) -> bool:
-        """A damaged chunk counts as missing, and so is played again."""
-        if path not in self._whole:
-            try:
-                with zipfile.ZipFile(path) as archive:
-                    if archive.testzip() is not None:
-                        return False
-            except (zipfile.BadZipFile, OSError, EOFError):
-                return False
-            self._whole.add(path)
-        return True
+    def _is_whole(self, name: str) -> bool:
+        if name not in self._whole and read_sealed(self._folder / name, name) is not None:
+            self._whole.add(name)
+        return name in self._whole

@@ -10,34 +10,37 @@ from typing import Any
 
 import pandas as pd
 
+from socialbandits.core.saving import drafting
 from socialbandits.errors import InputError, require
-
-DRAFT = ".draft"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives a draft to write to, which takes the place of `path` only when it is whole."""
-    draft = path.with_name(f".{path.name}{DRAFT}")
+    """Gives a draft to write to, which takes the place of `path` once it is whole and on disk."""
+    with explaining_failure(path), drafting(path) as draft:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield
     except OSError as error:
         raise InputError(
             f"cannot write {path} ({error.strerror or error}); once that is mended, "
-            "the same command goes on from what was saved"
+            "the same command resumes from what was saved"
         ) from None
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 def check_free(path: Path, overwrite: bool) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.errors import require
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.running.plan import Store
 from socialbandits.scenario.study import Condition
@@ -14,8 +15,11 @@ from socialbandits.scenario.study import Condition
 
 def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk]]:
     held = store.held(condition)
-    if sum(map(len, held)) != condition.size.runs:
-        raise RuntimeError(f"chunks of {condition.label} went missing while it ran")
+    require(
+        sum(map(len, held)) == condition.size.runs,
+        f'the runs of condition "{condition.label}" are no longer in the result folder, which has '
+        "been overwritten, moved or damaged; run the scenario again",
+    )
     return ((runs, store.get(condition, runs)) for runs in held)
 
 

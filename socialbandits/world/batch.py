@@ -68,6 +68,10 @@ class Batch(ABC):
     def earnings(self) -> np.ndarray:
         """[run, agent]."""
 
+    @abstractmethod
+    def skip_opening(self) -> None:
+        """Pretend that every arm has been tried and has paid its mean. It serves only to time."""
+
     def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
         """Play on through the last of `marks`. Only the first round may be a turning point."""
         first, before = self.round + 1, self.group_plays

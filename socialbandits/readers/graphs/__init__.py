@@ -7,17 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends
+from socialbandits.core.input_files import read_file
 from socialbandits.errors import counted, located, require
 from socialbandits.readers.cells import is_workbook
 from socialbandits.readers.graphs import delimited, markup, matrices, pajek
 from socialbandits.readers.graphs.found import Found, Reading
-from socialbandits.readers.text import decode, read_bytes
+from socialbandits.readers.text import decode, unpacked
 
 
 def read(reading: Reading) -> tuple[Graph, str]:
     """The graph, and the name of the format that it was in."""
     with located(reading.path):
-        found = _find(read_bytes(Path(reading.path)), reading)
+        file = reading._input_file or read_file(Path(reading.path))  # which says why there is none
+        found = _find(unpacked(file), reading)
         graph = _orient(found, reading)
         if reading.largest_component:
             graph = _largest_component(graph)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from socialbandits.core.components import Component
+from socialbandits.core.components import Component, implied
 
 
 @dataclass(frozen=True)
@@ -14,13 +14,13 @@ class Reading(Component):
     role = "network"
     path: str
     _: KW_ONLY
-    directed: bool | None = None
+    directed: bool | None = implied()
     reverse: bool = False
     weight: bool | str = False
-    source: str | None = None
-    target: str | None = None
-    header: bool | None = None
-    layout: Literal["edges", "matrix"] | None = None
+    source: str | None = implied()
+    target: str | None = implied()
+    header: bool | None = implied()
+    layout: Literal["edges", "matrix"] | None = implied()
     largest_component: bool = False
 
 

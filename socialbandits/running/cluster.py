@@ -1,0 +1,141 @@
+"""Plays tasks on a Dask cluster. Workers need no files, and give the same chunks as threads."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from socialbandits.errors import InputError, missing_extra, notify
+from socialbandits.running.chunk import OnPlayed
+from socialbandits.running.parcels import pack, play_parcel
+from socialbandits.running.plan import Done, Task, WorkLost
+
+_LEAST_THREADS = 16  # more workers may be on their way
+_TASKS_PER_THREAD = 4  # so that none idles, and yet finished chunks never pile up
+_COUNT_EVERY, _PATIENCE, _NAP = 1.0, 120.0, 0.01  # seconds
+
+
+class Cluster:
+    """A Dask client, watched for workers that come and go and for a scheduler that is lost."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._address = getattr(client.scheduler, "address", "the cluster's address")
+        self._threads: int | None = None
+        self._counted_at = -_COUNT_EVERY
+
+    def threads(self) -> int:
+        """How many to plan for."""
+        if self._threads is None or time.monotonic() > self._counted_at + _COUNT_EVERY:
+            with self._explaining():
+                by_worker = self._client.nthreads(callback_timeout=_PATIENCE)
+            self._threads, self._counted_at = sum(by_worker.values()), time.monotonic()
+        return max(_LEAST_THREADS, self._threads)
+
+    def play(self, tasks: list[Task], on_played: OnPlayed) -> Done:
+        import distributed
+
+        waiting, had_workers = iter(tasks), True
+        out: dict[Any, Task] = {}
+        finished = distributed.as_completed(
+            loop=self._client.loop, with_results=True, raise_errors=False
+        )
+        # Sent as tasks rather than scattered, so that the scheduler can resend them if a worker dies.
+        parcel_of = lru_cache(1)(lambda condition: self._client.submit(bytes, pack(condition)))
+        try:
+            while True:
+                room = _TASKS_PER_THREAD * self.threads() - len(out)
+                if more := list(islice(waiting, max(0, room))):
+                    futures = self._submit(more, [parcel_of(task.condition) for task in more])
+                    out.update(zip(futures, more, strict=True))
+                    finished.update(futures)
+                if not out:
+                    return
+                if had_workers and not self._threads:
+                    self._say_no_workers()
+                had_workers = bool(self._threads)
+                if not finished.has_ready():
+                    time.sleep(_NAP)
+                for future, chunk in finished.next_batch(block=False):
+                    task = out.pop(future)
+                    if not isinstance(chunk, dict):
+                        self._raise_failure(task, chunk)
+                    on_played(task.decisions)
+                    yield task, chunk
+        finally:
+            for future in out:
+                future.release()
+
+    def _submit(self, tasks: list[Task], parcels: list[Any]) -> list[Any]:
+        runs, engines = [task.runs for task in tasks], [task.engine for task in tasks]
+        with self._explaining():
+            return self._client.map(play_parcel, parcels, runs, engines, pure=False)
+
+    def _say_no_workers(self) -> None:
+        notify(
+            f"the cluster has no workers, so the study waits for one. Start one with "
+            f"`dask worker {self._address}`, or stop with Ctrl-C"
+        )
+
+    def _raise_failure(self, task: Task, outcome: Any) -> None:
+        """Dask gives a failed task's exception as `sys.exc_info` does, and a cancelled one's bare."""
+        import distributed
+
+        error = outcome[1].with_traceback(outcome[2]) if isinstance(outcome, tuple) else outcome
+        if isinstance(error, distributed.KilledWorker):
+            raise WorkLost(
+                f'every worker that played condition "{task.condition.label}" died, most likely '
+                "for lack of memory; give each worker more memory, or fewer threads"
+            ) from None
+        if missing := _missing_module(error):
+            raise WorkLost(
+                f"the cluster cannot import {missing}; install it for the scheduler and all workers"
+            ) from None
+        if isinstance(error, CancelledError):
+            raise self._lost("it dropped the work") from None
+        raise error
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Dask tells of a closed connection with many types
+            if self._client.status == "running" and not isinstance(error, OSError):
+                raise
+            raise self._lost("it does not answer") from error
+
+    def _lost(self, sign: str) -> WorkLost:
+        return WorkLost(
+            f"the Dask scheduler at {self._address} was lost or restarted ({sign}); "
+            "see that it is running"
+        )
+
+
+def _missing_module(error: BaseException) -> str | None:
+    causes = (error, error.__cause__)
+    return next((each.name for each in causes if isinstance(each, ModuleNotFoundError)), None)
+
+
+@contextmanager
+def connected(given: Any) -> Iterator[Cluster]:
+    """`given` is a client, which stays open, or an address."""
+    if not isinstance(given, str):
+        yield Cluster(given)
+        return
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(missing_extra("a cluster", "cluster")) from None
+    try:
+        client = distributed.Client(given, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {given} ({error}); start one with `dask scheduler`"
+        ) from None
+    try:
+        yield Cluster(client)
+    finally:
+        client.close()

@@ -1,0 +1,83 @@
+"""The dotted keys of a condition's table, such as `network.agents`: finding and setting them."""
+
+from collections.abc import Container, Iterator
+from dataclasses import Field
+from typing import Any
+
+from socialbandits.errors import InputError
+from socialbandits.scenario.tables import as_table, is_component, parameters_of
+
+Table = dict[str, Any]
+_WHOLE_KEYS = ("rounds", "runs", "seed", "policy", "network", "bandit", "rewiring")
+
+
+def keys_had(condition: Table, swept: Container[str]) -> set[str]:
+    """Those that it sets, must set or has a default for. `swept` keys count as set."""
+    keys = set()
+    for prefix, role, table in _places(condition):
+        keys |= {prefix + name for name in table if name != "name"}
+        keys |= {f"{prefix}size"} if _size_key(table) else set()
+        for name, field in _parameters(role, table).items():
+            rival = field.metadata.get("unless")
+            is_implied = rival is not None and rival not in table and prefix + rival not in swept
+            if field.default is not None or is_implied:
+                keys.add(prefix + name)
+    return keys - {"group", "baseline"}
+
+
+def keys_allowed(condition: Table) -> set[str]:
+    keys = {*keys_had(condition, ()), *_WHOLE_KEYS}
+    for prefix, role, table in _places(condition):
+        keys |= {prefix + name for name in _parameters(role, table)}
+    return keys
+
+
+def put(condition: Table, key: str, value: Any) -> None:
+    """A new kind keeps only the keys that it shares with the kind that it replaces."""
+    role, table, name = _locate(condition, key)
+    name = (name == "size" and _size_key(table)) or name
+    table[name] = as_table(name, value) if is_component(name) else value
+    if name == "kind":
+        for stale in set(table) - {"kind", *parameters_of(role, table)}:
+            del table[stale]
+
+
+def keys_of_no_kind(condition: Table, key: str, kinds: list) -> list[str]:
+    """Those beside `key` that neither the written kind nor any of `kinds` takes."""
+    role, table, name = _locate(condition, key)
+    tables = [table, *(table | {name: kind} for kind in kinds)]
+    taken = {name, *(each for one in tables for each in parameters_of(role, one))}
+    return [key.removesuffix(name) + each for each in table if each not in taken]
+
+
+def _locate(condition: Table, key: str) -> tuple[str, Table, str]:
+    for prefix, role, table in reversed(list(_places(condition))):
+        name = key.removeprefix(prefix)
+        if key.startswith(prefix) and "." not in name:
+            return role, table, name
+    raise InputError(f'sweep "{key}" does not fit every value of the other swept keys')
+
+
+def _places(table: Table, role: str = "", prefix: str = "") -> Iterator[tuple[str, str, Table]]:
+    """Every table within a condition, as (prefix of its keys, role, table)."""
+    yield prefix, role, table
+    for name, value in table.items():
+        if name == "group" and not role:
+            for group in value:
+                yield from _places(group, name, f"group.{group.get('name')}.")
+        elif isinstance(value, dict):
+            yield from _places(value, name, f"{prefix}{name}.")
+        elif name == "changes" and isinstance(value, list):
+            for number, change in enumerate(value, 1):
+                if isinstance(change, dict):
+                    yield from _places(change, name, f"{prefix}changes.{number}.")
+
+
+def _parameters(role: str, table: Table) -> dict[str, Field]:
+    fields = parameters_of(role, table) if is_component(role) else {}
+    return {name: field for name, field in fields.items() if name != "name"}
+
+
+def _size_key(table: Table) -> str | None:
+    """Sweeping `size` sets whichever of these picks the agents, so placements share an axis."""
+    return next((name for name in ("top", "count", "share") if name in table), None)

@@ -1,0 +1,124 @@
+"""Whether some work may go into a folder, and keeping other processes out while it does."""
+
+import errno
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import filelock
+
+from socialbandits import __version__
+from socialbandits.core.saving import is_draft
+from socialbandits.errors import InputError, require
+from socialbandits.storage.chunks import ChunkFolder
+from socialbandits.storage.manifest import (
+    INPUTS,
+    Manifest,
+    digest_of,
+    file_digest,
+    read_manifest,
+    we_wrote,
+)
+
+_LOCK, _MARKER = ".lock", ".socialbandits-is-writing"
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
+_NOTHING: Manifest = {"format_version": 1, "files": []}
+
+
+class Work(NamedTuple):
+    plan: dict[str, int]  # a count of runs for each identity
+    names: Sequence[str]  # of some files that it is sure to write
+    contents: Mapping[str, bytes] = {}  # the files that are known before it starts
+
+
+def check_claim(folder: Path, work: Work, overwrite: bool) -> None:
+    """`overwrite` lets our own results be replaced. It never covers anyone else's files."""
+    require(not folder.is_file(), f"{folder} is a file; give a folder")
+    if not folder.is_dir():
+        return
+    manifest = read_manifest(folder)
+    if manifest is None:
+        others = [p for p in folder.iterdir() if p.name not in (_LOCK, _MARKER) and not is_draft(p)]
+        require(overwrite or not others, f"{folder} holds other files; use a new folder (--out)")
+        lock = folder / _LOCK  # locking may empty it
+        check_replaceable(folder, None, {_LOCK: None} if _has_content(lock) else {})
+    known = {name: digest_of(data) for name, data in work.contents.items()}
+    check_replaceable(folder, manifest, known | dict.fromkeys(work.names))
+    if manifest and not overwrite:
+        _check_nothing_is_lost(folder, manifest, work.plan)
+
+
+def _has_content(path: Path) -> bool:
+    return os.path.lexists(path) and path.lstat().st_size > 0
+
+
+def check_replaceable(
+    folder: Path, manifest: Manifest | None, files: Mapping[str, str | None]
+) -> None:
+    """`files` gives the digest of what would be written, where that is known."""
+    manifest = manifest or _NOTHING
+    for name, digest in files.items():
+        path, is_listed = folder / name, name in manifest["files"]
+        if not os.path.lexists(path) or we_wrote(folder, manifest, name):
+            continue
+        if digest and (is_listed or name.startswith(INPUTS)) and file_digest(path) == digest:
+            continue  # it would come out the same
+        how = "has changed since socialbandits wrote it" if is_listed else "is not socialbandits'"
+        raise InputError(
+            f"{path} {how}, so it will not be replaced; "
+            "rename or delete it, or use another folder (--out)"
+        )
+
+
+def _check_nothing_is_lost(folder: Path, manifest: Manifest, plan: dict[str, int]) -> None:
+    """Going on, adding runs and adding conditions lose nothing, so they need no permission."""
+    fix = "use another folder (--out), or replace them (--overwrite)"
+    held, begun = manifest["plan"], ChunkFolder(folder).identities()
+    written_by = manifest.get("versions", {}).get("socialbandits", "of an earlier version")
+    require(
+        written_by == __version__ or not held,
+        f"{folder} holds results of socialbandits {written_by}, whose work {__version__} "
+        f"cannot go on from; {fix}",
+    )
+    other = "another scenario, seed, input file or version"
+    require(held.keys() <= plan.keys(), f"{folder} holds the results of {other}; {fix}")
+    require(begun <= plan.keys(), f"{folder} holds unfinished runs of {other}; {fix}")
+    for identity, runs in held.items():
+        require(runs <= plan[identity], f"{folder} holds results of more runs ({runs}); {fix}")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = _acquire(folder)
+    except filelock.Timeout as busy:
+        marker = Path(busy.lock_file)
+        # A marker outlives a process that was killed on another machine.
+        if_not = f". If none is, delete {marker}" if marker.name == _MARKER else ""
+        raise InputError(
+            f"another process is writing to {folder}; wait for it, or use another folder{if_not}"
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {folder} ({error.strerror}); use another folder"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _acquire(folder: Path) -> filelock.BaseFileLock:
+    """Many clusters' file systems have no locks. A marker file then stands in."""
+    lock: filelock.BaseFileLock = filelock.FileLock(folder / _LOCK, fallback_to_soft=False)
+    try:
+        lock.acquire(blocking=False)
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        lock = filelock.SoftFileLock(folder / _MARKER)
+        lock.acquire(timeout=0.2)  # a first try may only clear a dead process's marker
+    return lock

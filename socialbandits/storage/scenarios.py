@@ -1,0 +1,83 @@
+"""A result folder's copy of its scenario and input files, from which its runs play again."""
+
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import tomli_w
+
+from socialbandits.core.input_files import InputFile, reading_once
+from socialbandits.errors import located, notify, require
+from socialbandits.scenario.keys import Table
+from socialbandits.scenario.parse import parse, parse_toml
+from socialbandits.scenario.study import Condition, Study, null_model
+from socialbandits.storage.manifest import INPUTS, Manifest, digest_of
+
+SCENARIO = "scenario.toml"
+_DIGITS = 12  # of an input's digest, which name its folder
+
+
+def scenario_files(study: Study) -> dict[str, bytes]:
+    """The resolved scenario, and each file that it names as that was read, by their places."""
+    files = {}
+
+    def place(file: InputFile) -> str:
+        name = f"{INPUTS}{file.digest[:_DIGITS]}/{file.name}"
+        files[name] = file.data
+        return name
+
+    return {SCENARIO: tomli_w.dumps(study.table(place)).encode(), **files}
+
+
+class SavedScenario:
+    """Read when a result is loaded, since another study may later be written over it."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self._manifest = folder.resolve(), manifest
+        path = self.folder / SCENARIO
+        self._data = path.read_bytes() if path.is_file() else None
+
+    def condition(self, point: int) -> Condition:
+        """This runs any code that the scenario names."""
+        with located(self.folder / SCENARIO), reading_once() as files:
+            require(self._data, "no such file, so no run can be played again")
+            table = parse_toml(self._data or b"")
+            is_old = self._manifest["format_version"] == 1
+            found = self._in_format_1(table, point) if is_old else self._nth(table, point)
+        changed = [
+            path
+            for path, file in files.items()
+            if path.parent.parent == self.folder / INPUTS
+            and path.parent.name != file.digest[:_DIGITS]
+        ]
+        if not is_old and self._manifest["sha256"].get(SCENARIO) != digest_of(self._data or b""):
+            changed.append(self.folder / SCENARIO)
+        notify(*(f"{path} has been edited since the study ran" for path in changed))
+        return found
+
+    def _nth(self, table: Table, point: int) -> Condition:
+        conditions = parse(table, "study", self.folder).conditions
+        require(point < len(conditions), "it has changed since it was run")
+        return conditions[point]
+
+    def _in_format_1(self, table: Table, point: int) -> Condition:
+        """Sweeps then reached fewer conditions, and null models were numbered in another way.
+
+        So the scenario is narrowed to the one point, by the keys that the manifest recorded.
+        """
+        points = self._manifest["conditions"]
+        name, keys = points[point]["name"], points[point]["swept"]
+        written = {each.get("name"): each for each in table.get("condition", ())}
+        if name not in written:
+            rewired = [number for number, each in enumerate(points) if each["null"] == point]
+            null = null_model(self._in_format_1(table, rewired[0])) if rewired else None
+            require(null, "it has changed since it was run")
+            return cast(Condition, null)
+        sweep = table.get("sweep", {}) | written[name].get("sweep", {})
+        count = sum(each["name"] == name for each in points[:point])
+        shape = [len(sweep.get(key, ())) for key in keys]
+        require(count < np.prod(shape), "it has changed since it was run")
+        places = np.unravel_index(count, shape)
+        one = {key: [sweep[key][place]] for key, place in zip(keys, places, strict=True)}
+        condition = written[name] | {"sweep": one, "baseline": name}
+        return self._nth(table | {"condition": [condition], "sweep": {}}, 0)
