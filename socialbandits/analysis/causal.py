@@ -1,15 +1,12 @@
 """Ranks agents by the effect of forcing them, and asks how well centrality predicts that."""
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.centrality import CENTRALITIES
 from socialbandits.analysis.intervals import LEVEL, margin
 from socialbandits.analysis.ranks import rank_correlation
-from socialbandits.core.graph import Graph
 
-CENTRALITIES = ("followers", "pagerank", "betweenness")
-EXACT_BETWEENNESS_UP_TO = 500
 _RESAMPLES = 1000
 
 
@@ -35,18 +32,6 @@ def effect_table(effects: np.ndarray, sign: int) -> pd.DataFrame:
             "rank_high": agents - surely_above.sum(axis=1),
         }
     )
-
-
-def centralities(graph: Graph) -> pd.DataFrame:
-    """PageRank flows from watcher to watched. Weights are left out of all three."""
-    shape = nx.empty_graph(graph.agents, nx.DiGraph if graph.directed else nx.Graph)
-    listed = graph.listed()
-    shape.add_edges_from(zip(listed.source.tolist(), listed.target.tolist(), strict=True))
-    sources = None if graph.agents <= EXACT_BETWEENNESS_UP_TO else 200
-    measures = nx.pagerank(shape), nx.betweenness_centrality(shape, sources, seed=0)
-    values = [graph.followers(), *(list(measure.values()) for measure in measures)]
-    # Rounded, or floating-point dust would rank agents whose places are the same.
-    return pd.DataFrame(dict(zip(CENTRALITIES, values, strict=True))).round(12)
 
 
 def predictor_table(effects: np.ndarray, sign: int, central: pd.DataFrame) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checke
     """
     import numba
 
-    require(not numba.config.DISABLE_JIT, "NUMBA_DISABLE_JIT is set; unset it")
+    require(not vars(numba.config)["DISABLE_JIT"], "NUMBA_DISABLE_JIT is set; unset it")
     signature = tuple(numba.typeof(argument) for argument in example)
     layout = (str(signature), _field_names(example))
     identity = (source, scope, layout, checked, _CHECKED, _twin.__code__, _toolchain())

@@ -16,6 +16,7 @@ from socialbandits.errors import InputError, located, require, unknown
 
 Probability = Annotated[float, Ge(0), Le(1)]
 Positive = Annotated[float, Gt(0)]
+Shape = Annotated[Positive, Ge(1e-280)]  # of a Beta draw, whose logarithm is divided by it
 Count = Annotated[int, Ge(1)]
 Whole = Annotated[int, Ge(0)]
 

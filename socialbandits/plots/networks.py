@@ -126,6 +126,10 @@ def followers_figure(records: Records, points: list[int]) -> Figure:
             records.rows("example_arcs", point),
             records.rows("example_nodes", point)["label"],
         )
+        if arcs.empty:
+            ax.text(0.5, 0.5, "Nobody watches anyone", ha="center", transform=ax.transAxes)
+            style.finish(ax, "Round", "Followers in run 0", records.label(point))
+            continue
         counts = pd.crosstab(arcs["round"], arcs["watched"])
         ax.plot(counts.index, counts.to_numpy(), color="#bbbbbb", linewidth=0.5)
         for look, agent in enumerate(counts.iloc[-1].nlargest(3).index, 1):

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
+from typing import Annotated
+
+from annotated_types import Ge, Le
 
 from socialbandits.core.components import Positive, Probability
 from socialbandits.core.randomness import gumbel, uniform
@@ -41,7 +44,7 @@ class Conformist(Policy):
     opening = False
     slots_per_arm = 1
     sigma: Probability = 0.3
-    theta: float = 2.0
+    theta: Annotated[float, Ge(-1e306), Le(1e306)] = 2.0  # times a logarithm, it stays finite
     alpha: Probability = 0.2
     beta: Positive = 6.0
 

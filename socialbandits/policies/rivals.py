@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import log
 
-from socialbandits.core.components import Positive, Probability
+from socialbandits.core.components import Probability, Shape
 from socialbandits.core.randomness import beta, uniform
 from socialbandits.world.policy import Policy
 
@@ -23,7 +23,7 @@ class Thompson(Policy):
 
     kind = "thompson"
     opening = False
-    prior: Positive = 1.0
+    prior: Shape = 1.0
 
     def score(self, wins: float, plays: int, key: int) -> float:
         return beta(key, self.prior + wins, self.prior + (plays - wins))

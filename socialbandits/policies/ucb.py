@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import Annotated
+
+from annotated_types import Le
 
 from socialbandits.core.components import Positive
 from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import Policy
+
+Exploration = Annotated[Positive, Le(1e280)]  # times ln t and a count, any more could overflow
 
 
 def estimation_optimism(c: float, log_t: float, plays: float) -> float:
@@ -42,7 +47,7 @@ class TargetUCB(Policy):
     """
 
     kind = "target-ucb"
-    c: Positive = 2.0
+    c: Exploration = 2.0
 
     @by_ratios
     def score(self, mean: float, plays: int, watched: float, degree: float, log_t: float) -> float:
@@ -65,7 +70,7 @@ class UCB(Policy):
     """
 
     kind = "ucb"
-    c: Positive = 2.0
+    c: Exploration = 2.0
 
     def score(self, mean: float, plays: int, log_t: float) -> float:
         return mean + sqrt(estimation_optimism(self.c, log_t, plays))
@@ -80,7 +85,7 @@ class PooledUCB(Policy):
     """
 
     kind = "pooled-ucb"
-    c: Positive = 2.0
+    c: Exploration = 2.0
 
     def score(
         self, wins: float, plays: int, watched_wins: float, watched: float, log_t: float

@@ -43,7 +43,7 @@ class Cluster:
         finished = distributed.as_completed(
             loop=self._client.loop, with_results=True, raise_errors=False
         )
-        # Sent as tasks rather than scattered, so that the scheduler can resend them if a worker dies.
+        # Sent as tasks rather than scattered, so that they are sent again if a worker dies.
         parcel_of = lru_cache(1)(lambda condition: self._client.submit(bytes, pack(condition)))
         try:
             while True:
@@ -81,7 +81,7 @@ class Cluster:
         )
 
     def _raise_failure(self, task: Task, outcome: Any) -> None:
-        """Dask gives a failed task's exception as `sys.exc_info` does, and a cancelled one's bare."""
+        """Dask gives a task's error as `sys.exc_info` does, or bare if it was cancelled."""
         import distributed
 
         error = outcome[1].with_traceback(outcome[2]) if isinstance(outcome, tuple) else outcome

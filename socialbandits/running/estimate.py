@@ -48,7 +48,7 @@ def _seconds_per_run(tasks: list[Task], at_once: int, cores: int) -> dict[Condit
     tried = [_spread_over(family) for family in families.values()]
     budget = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / sum(map(len, tried)))
     _time(min(tasks, key=lambda task: _effort(task.condition)), 0, 1, 1)  # this may compile
-    per_run = {}
+    per_run: dict[Condition, float] = {}
     for family, picked in zip(families.values(), tried, strict=True):
         timed = {each.condition: _time(each, budget, at_once, cores) for each in picked}
         pace = fmean(seconds / _effort(each) for each, seconds in timed.items())

@@ -30,7 +30,7 @@ def explaining_failure(path: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(
             f"cannot write {path} ({error.strerror or error}); once that is mended, "
-            "the same command resumes from what was saved"
+            "the same command goes on from what was saved"
         ) from None
 
 

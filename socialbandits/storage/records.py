@@ -67,7 +67,7 @@ def finished_manifest(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     if manifest is None:
         raise InputError(f"{folder} is not a result folder: it has no {MANIFEST}")
-    require(manifest["complete"], f"{folder} is unfinished; the same command resumes it")
+    require(manifest["complete"], f"{folder} is unfinished; run the same command to go on")
     require("conditions" in manifest, f"{folder} was not made by `run`; read its CSV files instead")
     is_whole = manifest["format_version"] == 1 or (
         manifest.get("conditions_sha256") == _conditions_digest(manifest)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.components import Component, Count, Positive, Probability, Whole
+from socialbandits.core.components import Component, Count, Probability, Shape, Whole
 from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, below, beta, fold, uniform
 from socialbandits.errors import require
@@ -195,12 +195,12 @@ class Beta(Bandit):
     """
 
     kind = "beta"
-    concentration: Positive = 4.0
+    concentration: Shape = 4.0
 
     def pay(self, true_mean: float, key: int) -> float:
-        if true_mean == 0.0 or true_mean == 1.0:
-            return true_mean
         kappa = self.concentration
+        if kappa * true_mean == 0.0 or true_mean == 1.0:
+            return on_grid(true_mean)
         return on_grid(beta(key, kappa * true_mean, kappa * (1.0 - true_mean)))
 
 

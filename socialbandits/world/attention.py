@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil, inf
+from math import inf
 from typing import Any, Literal
 
 from socialbandits.core.components import Component, Count
@@ -99,7 +99,7 @@ class Rewiring(Component):
 
     def first_round(self, arms: int) -> int:
         """The first round that swaps follow: the first multiple of `every` from `arms` on."""
-        return ceil(arms / self.every) * self.every
+        return -(-arms // self.every) * self.every
 
 
 # Both engines call the functions below: the Mesa model as they are, and the other compiled.

@@ -13,7 +13,7 @@ from socialbandits.errors import InputError, require
 from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
 from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, POLICY_HOOKS, Input, sources_of
 from socialbandits.world.policy import Policy, check_policy_object
-from socialbandits.world.weights import NO_POOLING, own_ticks
+from socialbandits.world.weights import NO_EXTREMES, NO_POOLING, is_extreme, own_ticks
 
 NO_ARM = -1  # the action of an agent who has not played
 
@@ -56,6 +56,7 @@ class Mind:
         self._policy = policy
         self._last_sight = self.watched_last
         self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
+        self._has_extremes = False  # among those weights
 
     @property
     def policy(self) -> Policy:
@@ -68,6 +69,7 @@ class Mind:
         check_policy_object(policy)
         policy.check_fit(arms, None)
         require(not (self._ticks and "rewards" in policy.sees()), NO_POOLING)
+        require(not self._has_extremes or policy.goes_by_ratios(), NO_EXTREMES)
         if type(policy) is not type(self._policy) or policy.memory_size(arms) != len(self.memory):
             self.memory = [0.0] * policy.memory_size(arms)
         self._policy = policy
@@ -134,6 +136,8 @@ class Mind:
 
     def watch(self, neighbours: int, weights: Sequence[float] = ()) -> None:
         """From now on it watches so many agents. What it has seen so far stays."""
+        self._has_extremes = is_extreme(max(weights, default=0))
+        require(not self._has_extremes or self._policy.goes_by_ratios(), NO_EXTREMES)
         self.neighbours = neighbours
         self.degree, self._ticks, self.scale = float(neighbours), (), 1.0
         if weights:

@@ -4,18 +4,24 @@ An agent's `scale` is how many ticks make a weight of 1. Hooks get ticks / scale
 user's own unit, unless they are marked `by_ratios`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialbandits.core.graph import Graph
+from socialbandits.errors import require
 
 NO_POOLING = "a policy that pools rewards has no reading of edge weights; leave the weights out"
 NO_REWIRING = "a new edge would have no weight; rewire without weights"
+NO_EXTREMES = (
+    "weights above 1e270 or below 1e-270 would overflow the counts that your policy is given; "
+    "multiply all weights by one factor that brings them nearer to 1"
+)
 
 _DECIMAL_SCALES = 10.0 ** np.arange(7)
 _MOST_TICKS = 2**26  # in an agent's total, so that its counts stay exact over the longest run
 _BINARY_DIGITS = 30  # of a total that no decimal scale fits; the engine holds it in 32 bits
+_EXTREME = 1e270  # beyond it, or below its inverse, an agent's counts or scale could overflow
 
 
 class Ticks(NamedTuple):
@@ -28,6 +34,7 @@ def ticks_of(graph: Graph, by_ratios: np.ndarray) -> Ticks:
     watcher, weight = graph.arcs()[0], np.asarray(graph.arc_weights())
     if by_ratios.all():
         return graph_wide_ticks(watcher, weight, graph.agents)
+    require(not is_extreme(_largest(watcher, weight, graph.agents)[~by_ratios]).any(), NO_EXTREMES)
     own = own_ticks(watcher, weight, graph.agents)
     wide = graph_wide_ticks(watcher, weight, graph.agents)
     return Ticks(
@@ -38,6 +45,7 @@ def ticks_of(graph: Graph, by_ratios: np.ndarray) -> Ticks:
 
 def own_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ticks:
     """Each agent's scale depends on its own weights alone, so no distant edge can touch it."""
+    weight = _within_range(watcher, weight, agents)
     totals = np.bincount(watcher, weight, agents)
     scale = np.ldexp(1.0, _BINARY_DIGITS - np.frexp(totals)[1])
     for decimal in _DECIMAL_SCALES[::-1]:
@@ -50,6 +58,7 @@ def graph_wide_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ti
 
     The built-in policies' seeded histories rest on exactly these numbers.
     """
+    weight = _within_range(watcher, weight, agents)
     totals = np.bincount(watcher, weight, agents)
     for decimal in _DECIMAL_SCALES:
         if _fits(watcher, weight, totals, decimal).all():
@@ -58,6 +67,24 @@ def graph_wide_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ti
     scale = np.ones(agents)
     np.divide(np.bincount(watcher, ticks, agents), totals, out=scale, where=totals > 0)
     return Ticks(ticks, scale)
+
+
+def is_extreme(largest: Any) -> Any:
+    """Whether an agent with this largest weight can be served only the ratios of its weights."""
+    return (largest > _EXTREME) | ((largest > 0) & (largest < 1 / _EXTREME))
+
+
+def _largest(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.ndarray:
+    largest = np.zeros(agents)
+    np.maximum.at(largest, watcher, weight)
+    return largest
+
+
+def _within_range(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.ndarray:
+    """Extreme weights lose their power of ten, so that 2e307 and 3e307 count as 2 and 3."""
+    largest = _largest(watcher, weight, agents)
+    power = np.floor(np.log10(np.where(is_extreme(largest), largest, 1.0))).clip(-307)
+    return weight / (10.0**power)[watcher]
 
 
 def _fits(watcher: np.ndarray, weight: np.ndarray, totals: np.ndarray, scale: float) -> np.ndarray:
