@@ -12,7 +12,7 @@ from socialbandits.engine.checking import Check
 from socialbandits.engine.hooks import compiled_hooks, hook_table
 from socialbandits.engine.layout import Layout
 from socialbandits.engine.rounds import play
-from socialbandits.engine.state import WIDTH, Log, Part
+from socialbandits.engine.state import NEVER, WIDTH, Log, Part
 from socialbandits.errors import InputError
 from socialbandits.world.batch import Arcs, Batch, Played
 from socialbandits.world.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
@@ -36,17 +36,15 @@ class CompiledBatch(Batch):
     def earnings(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
 
-    def skip_opening(self) -> None:
-        minds, opened, arms = (
-            self._minds,
-            self._parts[0].seats.opened,
-            self.setting.bandit.first_arms,
-        )
-        untried = minds.plays == 0
-        for sums in (minds.wins, minds.mean):
-            np.copyto(sums, self.means()[0, :, None], where=untried)
-        minds.plays[untried] = 1
-        np.maximum(opened, arms, out=opened)
+    def pretend_played(self, times: int) -> None:
+        minds, means = self._minds, self.means()[0]
+        minds.plays[:] += times
+        minds.mean[:] = means[:, None]
+        np.multiply(minds.mean, minds.plays, out=minds.wins)
+        self._parts[0].seats.opened[:] = NEVER
+        for part in self._parts:
+            part.tally.clique_total[:] += times * self.setting.agents
+            part.tally.clique_wins[:] = part.tally.clique_total * means
 
     def check_hooks(self) -> str | None:
         if not self.setting.users_parts:

@@ -54,11 +54,11 @@ class MesaBatch(Batch):
     def earnings(self) -> np.ndarray:
         return self._for_agents([sum(agent._account.wins) for agent in self._agents])
 
-    def skip_opening(self) -> None:
+    def pretend_played(self, times: int) -> None:
         for mind in (agent.mind for agent in self._agents):
-            for arm in (arm for arm in range(mind.arms) if not mind.plays[arm]):
-                mind.plays[arm] = 1
-                mind.wins[arm] = mind.mean[arm] = self.means()[0, arm].item()
+            mind.mean = self.means()[0].tolist()
+            mind.plays = [plays + times for plays in mind.plays]
+            mind.wins = [mean * plays for mean, plays in zip(mind.mean, mind.plays, strict=True)]
 
     def _count_plays(self) -> np.ndarray:
         return self._for_agents([agent._account.plays for agent in self._agents]).astype(np.int32)

@@ -11,7 +11,7 @@ from socialbandits.errors import counted, located, notify
 from socialbandits.running import plan
 from socialbandits.running.plan import Store, Task
 from socialbandits.running.runner import Options, list_tasks
-from socialbandits.running.trial import Trial
+from socialbandits.running.trial import seconds_per_run
 from socialbandits.running.workers import by_engine
 from socialbandits.scenario.study import Condition, Study
 
@@ -24,9 +24,9 @@ def estimate(study: Study, store: Store, options: Options) -> dict[str, str]:
     cores = plan.count_workers(options.workers)
     tasks, notices = list_tasks(study, store, options, cores)
     notify(*notices)
-    seconds, memory = 0.0, 0.0
+    seconds, memory = _seconds_around(study), 0.0
     for own, at_once in by_engine(tasks, cores):
-        per_run = _seconds_per_run(own, at_once, cores)
+        per_run = _time_conditions(own, at_once, cores)
         seconds += _on_workers([len(task.runs) * per_run[task.condition] for task in own], at_once)
         heaviest = max(plan.bytes_per_worker(each, own[0].engine) for each in per_run)
         memory = max(memory, heaviest * at_once)
@@ -35,11 +35,18 @@ def estimate(study: Study, store: Store, options: Options) -> dict[str, str]:
         "runs left": f"{sum(len(task.runs) for task in tasks):,}",
         "decisions left": f"{sum(task.decisions for task in tasks):,}",
         "memory": f"about {(plan.bytes_kept(study, False) + memory) / 1e9:.1f} GB",
-        "time": f"about {_duration(seconds)} on {counted(cores, 'core')}, and then the report",
+        "time": f"about {_duration(seconds)} on {counted(cores, 'core')}, with the report",
     }
 
 
-def _seconds_per_run(tasks: list[Task], at_once: int, cores: int) -> dict[Condition, float]:
+def _seconds_around(study: Study) -> float:
+    """Starting, the tables and the report, as they go on an ordinary processor."""
+    conditions = len(study.conditions)
+    rows = sum(each.size.runs * each.setting.agents for each in study.conditions)
+    return 5 + 0.4 * min(conditions, 12) + 0.05 * conditions + 1e-6 * rows
+
+
+def _time_conditions(tasks: list[Task], at_once: int, cores: int) -> dict[Condition, float]:
     """Conditions with the same kinds of parts are a family, and differ about as their effort."""
     families: dict[tuple, list[Task]] = defaultdict(list)
     for task in tasks:
@@ -77,7 +84,7 @@ def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
     copies = at_once if task.engine == "compiled" else 1
 
     def play() -> float:
-        return Trial(task, cores // at_once).seconds_per_run(budget)
+        return seconds_per_run(task, cores // at_once, budget)
 
     with located(f'condition "{task.condition.label}"'), Crew(copies) as crew:
         return fmean(each.result() for each in [crew.submit(play) for _ in range(copies)])

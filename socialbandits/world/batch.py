@@ -69,8 +69,8 @@ class Batch(ABC):
         """[run, agent]."""
 
     @abstractmethod
-    def skip_opening(self) -> None:
-        """Pretend that every arm has been tried and has paid its mean. It serves only to time."""
+    def pretend_played(self, times: int) -> None:
+        """As if all had played each arm so many more times, at its mean. It serves only to time."""
 
     def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
         """Play on through the last of `marks`. Only the first round may be a turning point."""
