@@ -35,6 +35,17 @@ def here(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def without_figures(monkeypatch):
+    """Drawing takes most of a small study's time."""
+    from socialbandits.report import study
+    from socialbandits.storage.files import write_text
+
+    monkeypatch.setattr(
+        study, "write_report", lambda _, place: write_text(place("report.html"), "")
+    )
+
+
+@pytest.fixture
 def cli(here, capsys):
     """Runs the command line in an empty folder. Any other exception would be a traceback."""
 

@@ -56,7 +56,14 @@ def whole(result):
     return result.summary().query("group == 'all'").set_index("condition")
 
 
+def contents(folder):
+    """Every file below it, with its bytes."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def write(path, text):
     path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path

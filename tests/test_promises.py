@@ -1,8 +1,14 @@
 """What users' scripts and stored results rely on. To add to the surface, add its lines."""
 
 import inspect
+import json
+import re
 import shutil
+import sys
+import tomllib
 from contextlib import closing
+from importlib.metadata import packages_distributions
+from itertools import chain
 
 import pytest
 import typer
@@ -16,7 +22,7 @@ from socialbandits.scenario.bundled import bundled
 from socialbandits.scenario.study import FigureStyle
 from socialbandits.world.arms import Bandit
 from socialbandits.world.inputs import POLICY_HOOKS, offered_to
-from tests.helpers import ROOT
+from tests.helpers import ROOT, contents, write
 
 FIXTURES = ROOT / "tests/fixtures"
 RETURNED_ONLY = ("Result", "History", "Influence", "Graph")
@@ -56,14 +62,52 @@ def test_the_public_surface_is_as_pinned():
     assert sorted(surface()) == (ROOT / "tests/surface.txt").read_text("utf-8").splitlines()
 
 
-def test_a_result_folder_of_format_1_opens_whole():
-    result = sb.load(FIXTURES / "result-1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_result_folder_of_each_format_opens_whole(version):
+    result = sb.load(FIXTURES / f"result-{version}")
     assert result.summary()["regret"][0] == pytest.approx(4.56707188)
     assert len(result.agents()) == 3 * (1 + 6 + 6)
     assert len(result.table("adoption")) > 0
-    assert result.history("moving", 2).actions.shape == (30, 6)
+    for point in range(3):
+        assert len(result.history(point, 2).actions) == 30
     for figure in result.figures().values():
         figure.draw_without_rendering()
+
+
+def test_every_point_that_the_release_swept_plays_again():
+    """Its sweep passed over a condition, handed p from kind to kind, and shared null models."""
+    result = sb.load(FIXTURES / "result-1-swept")
+    assert result.summary().query("condition == 'dense'")["network.p"].isna().all()
+    last_runs = result.runs().groupby("point").last()
+    assert len(last_runs) == 12
+    for point, row in last_runs.iterrows():
+        assert result.history(point, row["run"]).regret.mean() == pytest.approx(row["regret"])
+
+
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_folder_of_format_1_is_not_run_in_without_leave(cli, here, without_figures, is_finished):
+    shutil.copytree(FIXTURES / "result-1", "old")
+    if not is_finished:
+        manifest = {"format_version": 1, "plan": {"0" * 24: 3}, "files": [], "complete": False}
+        shutil.rmtree("old"), write("old/manifest.json", json.dumps(manifest))
+    before, scenario = contents("old"), FIXTURES / "result-1/scenario.toml"
+    assert "cannot go on from; use another folder" in cli("run", scenario, "--out", "old").err
+    assert contents("old") == before
+    assert cli("run", scenario, "--out", "old", "--overwrite").code == 0
+    assert sb.load("old").summary()["regret"][0] == pytest.approx(4.56707188)
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = (project["optional-dependencies"][name] for name in ("cluster", "dashboard", "lab"))
+    declared = {re.match(r"[\w-]+", each)[0] for each in chain(project["dependencies"], *extras)}
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("socialbandits/**/*.py"))
+    imported = set(re.findall(r"^ *(?:import|from(?= [\w.]+ import)) (\w+)", source, re.MULTILINE))
+    providers = packages_distributions()
+    assert "PIL" in imported
+    for module in imported - sys.stdlib_module_names - {"socialbandits"}:
+        names = {name.lower().replace("_", "-") for name in providers[module]}
+        assert names & declared or module == "solara", module  # which solara-ui provides
 
 
 def test_a_lab_database_of_format_1_opens_and_its_game_goes_on(here):

@@ -50,7 +50,7 @@ class CompiledBatch(Batch):
         if not self.setting.users_parts:
             return None
         check = Check(self.setting, self._parts[0], self.round + 1)
-        check.run()
+        interruptibly(check.run)
         return check.notice
 
     def _count_plays(self) -> np.ndarray:

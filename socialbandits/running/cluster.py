@@ -1,5 +1,6 @@
 """Plays tasks on a Dask cluster. Workers need no files, and give the same chunks as threads."""
 
+import logging
 import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -15,7 +16,7 @@ from socialbandits.running.plan import Done, Task, WorkLost
 
 _LEAST_THREADS = 16  # more workers may be on their way
 _TASKS_PER_THREAD = 4  # so that none idles, and yet finished chunks never pile up
-_COUNT_EVERY, _PATIENCE, _NAP = 1.0, 120.0, 0.01  # seconds
+_COUNT_EVERY, _PATIENCE, _NAP = 1.0, 120.0, 0.05  # seconds
 
 
 class Cluster:
@@ -138,4 +139,14 @@ def connected(given: Any) -> Iterator[Cluster]:
     try:
         yield Cluster(client)
     finally:
+        _close_quietly(client)
+
+
+def _close_quietly(client: Any) -> None:
+    """A client that is trying to reach a lost scheduler logs a traceback when it is closed."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
         client.close()
+    finally:
+        logger.disabled = was_disabled

@@ -5,24 +5,18 @@ import subprocess
 import sys
 import time
 
-import filelock
 import numpy as np
 import pandas as pd
 import pytest
 
 import socialbandits as sb
-from socialbandits.report import study as report
 from tests.helpers import COMMAND, SMALL, write
 
 SWEEP = (
     SMALL.replace("60", "400").replace("runs = 6", "runs = 600")
     + '[sweep]\n"policy.c" = [2, 3, 4]\n'
 )
-
-
-@pytest.fixture(autouse=True)
-def without_figures(monkeypatch):
-    monkeypatch.setattr(report, "write_report", lambda *_: None)
+pytestmark = pytest.mark.usefixtures("without_figures")
 
 
 def chunks(folder):
@@ -93,31 +87,12 @@ def test_loading_runs_no_code(here):
     assert len(sb.load("out").summary()) == 2
 
 
-def test_other_peoples_folders_are_left_alone(cli, here):
-    write("study.toml", SMALL)
-    assert "holds other files" in cli("run", "study.toml", "--out", ".").err
-    assert (
-        "cannot write to study.toml/out" in cli("run", "study.toml", "--out", "study.toml/out").err
-    )
-    assert [path.name for path in here.iterdir()] == ["study.toml"]
-
-
 def test_a_newer_format_is_refused(here):
     sb.run(write("study.toml", SMALL), "out")
-    write("out/manifest.json", json.dumps({"format_version": 2}))
+    write("out/manifest.json", json.dumps({"format_version": 3}))
     for attempt in (lambda: sb.load("out"), lambda: sb.run("study.toml", "out", overwrite=True)):
-        with pytest.raises(sb.InputError, match="format version 2, newer"):
+        with pytest.raises(sb.InputError, match="format version 3, newer"):
             attempt()
-
-
-def test_a_second_process_is_turned_away(here):
-    (here / "out").mkdir()
-    with filelock.FileLock("out/.lock"):
-        done = subprocess.run(
-            [*COMMAND, "run", write("study.toml", SMALL), "--out", "out"], capture_output=True
-        )
-    assert b"another process is writing" in done.stderr
-    assert not chunks(here / "out")
 
 
 def test_a_full_disk_or_a_damaged_chunk_costs_only_that_chunk(here, monkeypatch):

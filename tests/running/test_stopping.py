@@ -1,0 +1,76 @@
+"""Ctrl-C and killed workers. How soon they take effect is in benchmarks/large_runs.py."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import CancelledError
+
+import numpy as np
+import pytest
+
+import socialbandits as sb
+from socialbandits.core.background import Crew, halt_flag
+from socialbandits.running import workers
+from socialbandits.running.chunk import open_batch
+from socialbandits.scenario.parse import read_study
+from tests.helpers import SMALL, TWO_ARMS, write
+from tests.servers import running
+
+ENDLESS = """\
+import signal, socialbandits as sb
+
+class Endless(sb.Policy):
+    opening = False
+
+    def score(self, key):
+        print("scoring")
+        while key != -1:
+            key = (5 * key + 1) % 1024
+        return float(key)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sb.simulate(None, sb.Bernoulli(arms=2), Endless())
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+def test_ctrl_c_does_not_wait_for_machine_code_to_return(here):
+    command = [sys.executable, "-u", write("script.py", ENDLESS)]
+    with running(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "scoring\n"
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1].endswith("KeyboardInterrupt\n")
+
+
+@pytest.mark.parametrize(("agents", "threads"), [(20, 1), (20_000, 2)])
+def test_the_kernel_stops_playing_once_it_is_halted(here, agents, threads):
+    write("study.toml", SMALL.replace("agents = 5", f"agents = {agents}"))
+    batch = open_batch(read_study("study.toml").conditions[1], range(1), "compiled", threads)
+    started = threading.Event()
+
+    def play_when_halted():
+        started.set()
+        while not halt_flag()[0]:
+            pass
+        batch.advance(np.array([60]))
+
+    with Crew(1) as crew:
+        future = crew.submit(play_when_halted)
+        started.wait()
+    with pytest.raises(CancelledError):
+        future.result()
+    assert not batch.plays().any()
+
+
+class Doomed(sb.SocialBanditModel):
+    def step(self):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+def test_a_worker_process_that_is_killed_is_explained(monkeypatch):
+    monkeypatch.setattr(workers, "_WORTH_A_PROCESS", 0)
+    with pytest.raises(sb.InputError, match=r"killed, most likely for lack of memory.*Nothing was"):
+        sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, workers=2, model_class=Doomed)
