@@ -179,7 +179,8 @@ def test_a_cluster_that_lacks_a_module_or_a_folder_is_told_so(client, monkeypatc
 
 
 def test_a_worker_of_another_version_is_refused(monkeypatch):
-    parcel = pack(read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0])
-    monkeypatch.setattr(parcels, "__version__", "0.1")
-    with pytest.raises(sb.InputError, match=r"a worker has socialbandits 0\.1; install"):
+    with monkeypatch.context() as patch:
+        patch.setattr(parcels, "__version__", "0.1")
+        parcel = pack(read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0])
+    with pytest.raises(sb.InputError, match=r"a worker has socialbandits .*; install 0\.1 there"):
         parcels.play_parcel(parcel, range(1), "compiled")
