@@ -44,8 +44,7 @@ class Cluster:
         finished = distributed.as_completed(
             loop=self._client.loop, with_results=True, raise_errors=False
         )
-        # Sent as tasks rather than scattered, so that they are sent again if a worker dies.
-        parcel_of = lru_cache(1)(lambda condition: self._client.submit(bytes, pack(condition)))
+        parcel_of = lru_cache(1)(lambda condition: self._send(pack(condition)))
         try:
             while True:
                 room = _TASKS_PER_THREAD * self.threads() - len(out)
@@ -69,6 +68,11 @@ class Cluster:
         finally:
             for future in out:
                 future.release()
+
+    def _send(self, parcel: bytes) -> Any:
+        """As a task rather than scattered, so that it is sent again if a worker dies."""
+        with self._explaining():
+            return self._client.submit(bytes, parcel)
 
     def _submit(self, tasks: list[Task], parcels: list[Any]) -> list[Any]:
         runs, engines = [task.runs for task in tasks], [task.engine for task in tasks]
