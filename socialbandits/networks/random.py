@@ -1,18 +1,21 @@
 """Networks drawn afresh for each run, straight into arrays."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from math import log1p, sqrt
 from typing import Any
 
 import numpy as np
 
+from socialbandits.core.background import interruptibly
 from socialbandits.core.compiler import compile_function
 from socialbandits.core.components import Count, Positive, Probability, implied
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import require
 from socialbandits.world.network import Network
+
+_WORTH_A_THREAD = 10**6  # edges; fewer are drawn before anyone could press Ctrl-C
 
 
 @cache
@@ -23,7 +26,8 @@ def _compiled(fill: Any) -> Any:
 def _draw(fill: Any, room: float, key: int, n: int, k: int, p: float = 0.0) -> np.ndarray:
     """Edges from `fill(edges, marks, key, n, k, p)`, which returns how many there are."""
     edges = np.empty((2, int(room)), np.int32)
-    count = _compiled(fill)(edges, np.full(n, -1, np.int32), key, n, k, p)
+    draw = partial(_compiled(fill), edges, np.full(n, -1, np.int32), key, n, k, p)
+    count = interruptibly(draw) if room > _WORTH_A_THREAD else draw()
     return edges[:, :count] if count <= int(room) else _draw(fill, count, key, n, k, p)
 
 

@@ -12,6 +12,8 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.core.background import Crew, halt_flag
+from socialbandits.networks import random
+from socialbandits.readers import graphs
 from socialbandits.running import workers
 from socialbandits.running.chunk import open_batch
 from socialbandits.scenario.parse import read_study
@@ -62,6 +64,23 @@ def test_the_kernel_stops_playing_once_it_is_halted(here, agents, threads):
     with pytest.raises(CancelledError):
         future.result()
     assert not batch.plays().any()
+
+
+def test_large_graphs_are_drawn_and_read_where_ctrl_c_need_not_wait(here, monkeypatch):
+    threads = []
+
+    def watched(function):
+        def call(*arguments, **keywords):
+            threads.append(threading.current_thread().name)
+            return function(*arguments, **keywords)
+
+        return call
+
+    monkeypatch.setattr(random, "_compiled", lambda fill, own=random._compiled: watched(own(fill)))
+    monkeypatch.setattr(graphs, "build_graph", watched(graphs.build_graph))
+    assert random.BarabasiAlbert(400_003).sample.edges == 1_200_000
+    assert sb.read_graph(write("g.csv", "1,2\n2,3\n"), directed=False).edges == 2
+    assert threads == ["socialbandits"] * 2
 
 
 class Doomed(sb.SocialBanditModel):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from socialbandits.core.background import interruptibly
 from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends
 from socialbandits.core.input_files import read_file
 from socialbandits.errors import counted, located, require
@@ -20,7 +21,7 @@ def read(reading: Reading) -> tuple[Graph, str]:
     with located(reading.path):
         file = reading._input_file or read_file(Path(reading.path))  # which says why there is none
         found = _find(unpacked(file), reading)
-        graph = _orient(found, reading)
+        graph = interruptibly(_orient, found, reading)
         if reading.largest_component:
             graph = _largest_component(graph)
     return graph, found.format
@@ -45,7 +46,7 @@ def _find(data: bytes, reading: Reading) -> Found:
         not re.match(r'[{\[]\s*["{\[]|(strict\s+)?(di)?graph\b[^\n]*\s*\{|<html', start),
         "JSON, DOT and HTML are not read; save the graph as GraphML or an edge list",
     )
-    return delimited.from_text(head, data, cut, reading)
+    return interruptibly(delimited.from_text, head, data, cut, reading)
 
 
 def _orient(found: Found, reading: Reading) -> Graph:
