@@ -36,7 +36,7 @@ def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checke
     """
     import numba
 
-    require(not vars(numba.config)["DISABLE_JIT"], "NUMBA_DISABLE_JIT is set; unset it")
+    require(not _is_turned_off(), "NUMBA_DISABLE_JIT is set; unset it")
     signature = tuple(numba.typeof(argument) for argument in example)
     layout = (str(signature), _field_names(example))
     identity = (source, scope, layout, checked, _CHECKED, _twin.__code__, _toolchain())
@@ -44,6 +44,12 @@ def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checke
     if name not in _entries:
         interruptibly(_compile_entry, name, source, scope, signature, checked)
     return _entries[name]
+
+
+def _is_turned_off() -> bool:
+    import numba
+
+    return bool(vars(numba.config)["DISABLE_JIT"])
 
 
 def _toolchain() -> tuple:
@@ -74,6 +80,8 @@ def _compile_entry(
 
 def compile_function(function: Any, example: tuple) -> Any:
     """A compiled, cached form of `function`. Its arguments must have the example's types."""
+    if _is_turned_off():
+        return function
     arguments = ", ".join(f"a{index}" for index in range(len(example)))
     source = f"def entry({arguments}):\n    return function({arguments})\n"
     return compile_source(source, {"function": function}, example, checked=False).entry_point

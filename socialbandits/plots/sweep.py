@@ -79,13 +79,15 @@ def _dot_figure(points: pd.DataFrame, key: str, keys: list[str]) -> Figure:
 
 
 def heat_map_figure(records: Records) -> Figure | None:
-    """For conditions swept over exactly two keys."""
+    """For conditions swept over exactly two keys, of their points that have both."""
     points = _points(records)
     grids = []
     for name, rows in points.groupby("condition", sort=False):
-        if len(keys := [key for key in records.swept_keys if rows[key].notna().all()]) == 2:
+        swept = [records.conditions[point]["swept"] for point in rows["point"]]
+        keys = [key for key in records.swept_keys if any(key in each for each in swept)]
+        if len(keys) == 2 and len(whole := rows[[len(each) == 2 for each in swept]]):
             grids.append(
-                (name, rows.pivot(index=keys[0], columns=keys[1], values="compared_regret"))
+                (name, whole.pivot(index=keys[0], columns=keys[1], values="compared_regret"))
             )
     if not grids:
         return None

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from socialbandits.errors import InputError, missing_extra, notify
+from socialbandits.errors import InputError, missing_extra, notify, require
 from socialbandits.running.chunk import OnPlayed
 from socialbandits.running.parcels import pack, play_parcel
 from socialbandits.running.plan import Done, Task, WorkLost
@@ -128,6 +128,11 @@ def _missing_module(error: BaseException) -> str | None:
 def connected(given: Any) -> Iterator[Cluster]:
     """`given` is a client, which stays open, or an address."""
     if not isinstance(given, str):
+        require(
+            hasattr(given, "nthreads"),
+            f"cluster is of type {type(given).__name__}; give a dask.distributed.Client, as in "
+            'Client(my_cluster), or an address such as "tcp://HOST:8786"',
+        )
         yield Cluster(given)
         return
     try:

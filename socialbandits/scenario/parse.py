@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from socialbandits.core.input_files import reading_once
+from socialbandits.core.input_files import is_readable, read_file, reading_once
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.networks import Network
 from socialbandits.readers.text import decode, read_bytes
@@ -54,9 +54,18 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
     notices: list[str] = []
     with reading_once() as files:
         table = _resolve(with_paths(data, find), name, changes)
+        with_paths(table, _read_now)
         conditions = list(_conditions(table, notices))
     style = FigureStyle.from_table(table.get("figure", {}))
     return new_study(name, table["title"], conditions, placed, style=style, notices=tuple(notices))
+
+
+def _read_now(path: str) -> str:
+    """So that it is archived even if only a user's own class ever opens it."""
+    if is_readable(Path(path)):
+        with located(path):
+            read_file(Path(path))
+    return path
 
 
 def _conditions(table: Table, notices: list[str]) -> Iterator[Condition]:

@@ -129,14 +129,14 @@ class Study:
             raise unknown("baseline", name, self._points)
         points = self._points[name]
         if name != condition.name:
+            swept = {other: self.conditions[other].swept for other in points}
             points = [
                 other
                 for other in points
-                if all(
-                    condition.swept.get(key, value) == value
-                    for key, value in self.conditions[other].swept.items()
-                )
+                if all(condition.swept.get(key, at) == at for key, at in swept[other].items())
             ]
+            # A kind that lacks a key fits any value of it, but not as well as one that has it.
+            points.sort(key=lambda other: -len(swept[other].keys() & condition.swept.keys()))
         return None if not points or points[0] == point else points[0]
 
     @cached_property

@@ -66,6 +66,8 @@ def check_replaceable(
         if digest and (is_listed or name.startswith(INPUTS)) and file_digest(path) == digest:
             continue  # it would come out the same
         how = "has changed since socialbandits wrote it" if is_listed else "is not socialbandits'"
+        if path.resolve() != folder.resolve() / name:
+            how = "is reached through a link"
         raise InputError(
             f"{path} {how}, so it will not be replaced; "
             "rename or delete it, or use another folder (--out)"

@@ -10,6 +10,7 @@ from typing import Any
 
 from socialbandits import __version__
 from socialbandits.core.saving import draft_for, is_draft
+from socialbandits.errors import notify
 from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.claims import Work, check_claim, check_replaceable, locked
 from socialbandits.storage.files import explaining_failure, write_bytes
@@ -81,6 +82,9 @@ class ResultFolder:
                 (folder / name).unlink()
         self.chunks.keep_only(set(self._work.plan))
         write_manifest(folder, **description, **entries, files=list(new), complete=True)
+        for name in listed:
+            if name not in new and not name.startswith(INPUTS) and (folder / name).exists():
+                notify(f"{folder / name} is from the old results; it is kept, since it was edited")
 
 
 def _versions() -> dict[str, str]:

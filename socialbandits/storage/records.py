@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -56,10 +57,12 @@ def write_records(folder: ResultFolder, records: Records) -> None:
 def _write_pieces(path: Path, pieces: Pieces) -> None:
     tables = (pa.Table.from_pandas(piece, preserve_index=False) for piece in pieces())
     first = next(tables)
-    with pq.ParquetWriter(path, first.schema) as writer:
-        writer.write_table(first)
-        for table in tables:
-            writer.write_table(table.cast(first.schema))
+    # With pandas 2, swept text that the first condition lacks comes with no type.
+    fields = [f.with_type(pa.string()) if pa.types.is_null(f.type) else f for f in first.schema]
+    schema = pa.schema(fields, first.schema.metadata)
+    with pq.ParquetWriter(path, schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(schema))
 
 
 def finished_manifest(folder: Path) -> Manifest:
@@ -72,7 +75,8 @@ def finished_manifest(folder: Path) -> Manifest:
     is_whole = manifest["format_version"] == 1 or (
         manifest.get("conditions_sha256") == _conditions_digest(manifest)
     )
-    require(is_whole and {*_DESCRIBED, "tables"} <= manifest.keys(), _damaged(folder, MANIFEST))
+    has_all = isinstance(manifest.get("tables"), list) and {*_DESCRIBED} <= manifest.keys()
+    require(is_whole and has_all, _damaged(folder, MANIFEST))
     return manifest
 
 

@@ -73,6 +73,15 @@ def test_drafts_differ_though_the_process_id_is_the_same():
     assert draft_for(Path("file")) != draft_for(Path("file"))
 
 
+def test_the_mesa_engine_needs_no_compiler(here):
+    script = (
+        "import socialbandits as sb\n"
+        "study = {'kind': 'random-out', 'agents': 6}, sb.Bernoulli(arms=2), sb.TargetUCB()\n"
+        "print(sb.influence(*study, rounds=9, runs=2, engine='mesa'))"
+    )
+    assert output_of(script, NUMBA_DISABLE_JIT="1") == output_of(script)
+
+
 def test_a_built_in_policy_never_falls_back_to_mesa(monkeypatch):
     def fail(*_, **__):
         raise EOFError("Ran out of input")

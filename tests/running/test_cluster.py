@@ -178,6 +178,12 @@ def test_a_cluster_that_lacks_a_module_or_a_folder_is_told_so(client, monkeypatc
         sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, cluster=client)
 
 
+def test_what_is_neither_a_client_nor_an_address_is_refused(client):
+    for given in (8786, client.cluster):
+        with pytest.raises(sb.InputError, match=r"give a dask\.distributed\.Client"):
+            sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, cluster=given)
+
+
 def test_a_worker_of_another_version_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(parcels, "__version__", "0.1")

@@ -2,14 +2,18 @@
 
 from itertools import product
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import socialbandits as sb
+from socialbandits.analysis.records import Records
+from socialbandits.plots.sweep import heat_map_figure, line_figure
 from socialbandits.scenario.parse import parse_toml, read_study
+from socialbandits.storage.records import _write_pieces
 from socialbandits.storage.scenarios import SCENARIO, scenario_files
-from tests.helpers import net
+from tests.helpers import net, write
 
 # For each part: its kinds with the optional keys that they take, and some values for each key.
 KINDS = {
@@ -104,6 +108,27 @@ def test_swept_points_are_the_conditions_written_out(first, second, sweep):
     assert len(study.conditions) == len(expected)
     saved = parse_toml(scenario_files(study)[SCENARIO])
     assert points_of(read_study(saved)) == points_of(study)
+    if sweep:
+        check_figures(study)
+
+
+def check_figures(study):
+    """With each point's number for its regret, so that nothing needs playing."""
+    points = range(len(study.conditions))
+    columns = ["point", "compared_regret", "compared_regret_low", "compared_regret_high"]
+    summary = pd.DataFrame(dict.fromkeys(columns, points)).assign(group="all")
+    conditions = [{"name": each.name, "swept": each.swept} for each in study.conditions]
+    records = Records("", {}, conditions, [], {"summary": summary}, None)
+    assert line_figure(records).axes
+    keys = {each.name: set() for each in study.conditions}
+    for each in study.conditions:
+        keys[each.name] |= each.swept.keys()
+    mapped = [
+        n for n, each in enumerate(study.conditions) if len(each.swept) == len(keys[each.name]) == 2
+    ]
+    axes = getattr(heat_map_figure(records), "axes", [])
+    cells = [cell for ax in axes for image in ax.images for cell in image.get_array().compressed()]
+    assert sorted(cells) == mapped
 
 
 def scenario(sweep, *networks, **parts):
@@ -149,6 +174,33 @@ def test_each_number_of_runs_has_its_own_null_model():
         return table[table["point"] == table["point"].max()].filter(regex="null$|difference")
 
     assert versus_null({"runs": [2, 5]}, 2).reset_index(drop=True).equals(versus_null({}, 5))
+
+
+def test_a_column_name_stays_with_the_file_that_it_was_given_for(here):
+    named = {"kind": "file", "path": write("x.csv", "u,v,t\na,b,c\n"), "source": "u", "target": "v"}
+    networks = named | {"directed": True}, {"kind": "file", "path": write("g.csv", "1,2\n")}
+    sweep = {"network.target": ["v", "t"], "network.directed": [True]}
+    swept = [list(each.swept) for each in read_study(scenario(sweep, *networks)).conditions]
+    assert swept == [list(sweep), list(sweep), ["network.directed"]]
+
+
+def test_a_baseline_at_the_same_value_is_preferred_to_one_that_lacks_the_key():
+    table = scenario({"network.p": [0.2, 0.5]}, net("loop", 6), net("erdos-renyi", 8))
+    table["condition"][0]["sweep"] = {"network.kind": ["loop", "erdos-renyi"]}
+    assert [read_study(table).baseline_of(point) for point in range(5)] == [None, 0, 0, 1, 2]
+
+
+def test_swept_text_that_the_first_condition_lacks_is_saved(here):
+    pieces = [pd.DataFrame({"kind": [text]}, dtype=object) for text in (None, "star")]  # pandas 2
+    _write_pieces(here / "agents.parquet", lambda: iter(pieces))
+    assert pd.read_parquet("agents.parquet")["kind"].fillna("").tolist() == ["", "star"]
+
+
+def test_a_third_key_beside_one_that_a_kind_lacks_is_reported():
+    sweep = {"network.kind": ["loop", "erdos-renyi"], "network.p": [0.2, 0.5], "policy.c": [2, 3]}
+    result = sb.run(scenario(sweep, net("loop", 6)))
+    assert len(result.summary()) == 6
+    assert list(result.figures())[:3] == ["regret", "sweep", "networks"]
 
 
 def test_a_kind_without_the_other_key_is_drawn_with_the_rest():

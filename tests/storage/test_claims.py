@@ -3,6 +3,7 @@
 import errno
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import filelock
@@ -79,8 +80,29 @@ def test_only_unedited_files_that_the_new_result_lacks_are_removed(here):
         sb.run(write("study.toml", SMALL), "out", overwrite=True)
         if is_edited:
             write("out/degrees.csv", "mine")
-        sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2).save("out", overwrite=True)
+        result = sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2)
+        with warnings.catch_warnings(record=True, action="always") as said:
+            result.save("out", overwrite=True)
         assert Path("out/degrees.csv").exists() == is_edited
+        assert any("degrees.csv is from the old" in str(each.message) for each in said) == is_edited
+
+
+def test_influence_does_not_remove_the_scenario_that_it_is_given(cli, here):
+    sb.run(write("study.toml", SMALL), "out")
+    before = contents("out")
+    ran = cli("influence", "out/scenario.toml", "--out", "out", "--overwrite")
+    assert "would be removed with the results" in ran.err
+    assert contents("out") == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs links")
+def test_nothing_is_written_through_a_link(here):
+    sb.run(write("study.toml", SMALL), "out")
+    (here / "out/tables").symlink_to((here / "out/tables").rename(here / "elsewhere"))
+    before = contents("elsewhere")
+    with pytest.raises(sb.InputError, match="is reached through a link"):
+        sb.run("study.toml", "out", runs=9)
+    assert contents("elsewhere") == before
 
 
 def test_runs_can_be_raised_in_the_folders_own_scenario(here):

@@ -1,5 +1,6 @@
 """Damage is mended or named, and one study's rows never pass for another's."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -62,6 +63,14 @@ def test_a_damaged_table_or_label_is_not_loaded_and_a_run_mends_it(here, name):
         sb.load("out")
     sb.run("out/scenario.toml", "out")
     assert sb.load("out").summary()["condition"].tolist() == ["alone", "loop"]
+
+
+def test_a_manifest_whose_tables_are_no_list_is_called_damaged(here):
+    sb.run(write("study.toml", SMALL), "out")
+    manifest = here / "out/manifest.json"
+    write(manifest, json.dumps(json.loads(manifest.read_text()) | {"tables": 5}))
+    with pytest.raises(sb.InputError, match=r"manifest\.json is missing or damaged"):
+        sb.load("out")
 
 
 def test_a_result_outlives_the_overwriting_of_its_folder_or_says_that_it_cannot(here):

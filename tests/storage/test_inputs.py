@@ -74,6 +74,31 @@ def test_a_result_saved_later_holds_each_version_of_a_file_that_it_used(here):
     assert played == [[0, 0, 1], [1, 1, 1]]
 
 
+OPENS_ITS_OWN = """\
+import dataclasses, pathlib, socialbandits as sb
+
+@dataclasses.dataclass(frozen=True)
+class Mine(sb.Policy):
+    path: str = ""
+
+    def __post_init__(self):
+        object.__setattr__(self, "bonus", float(pathlib.Path(self.path).read_text()))
+
+    def score(self, mean, plays):
+        return mean + self.bonus / plays
+"""
+
+
+def test_a_file_that_only_a_users_class_opens_is_archived(here):
+    write("mine.py", OPENS_ITS_OWN), write("bonus.txt", "2.0")
+    condition = {"name": "a", "policy": {"kind": "mine.py:Mine", "path": "bonus.txt"}}
+    study = {"rounds": 30, "runs": 3, "bandit": {"arms": 2}, "condition": [condition]}
+    expected = sb.run(study, "out").summary()
+    remove("bonus.txt")
+    assert archived("out")[0] == ("bonus.txt", b"2.0")
+    assert sb.run("out/scenario.toml").summary().equals(expected)
+
+
 def test_an_edited_copy_is_never_passed_off_as_the_one_that_was_read(here):
     network = {"kind": "file", "path": write("g.csv", "a,b\nb,c\n")}
     result = sb.simulate(network, TWO_ARMS, sb.TargetUCB(), rounds=5, runs=2)

@@ -17,10 +17,10 @@ class Reading(Component):
     directed: bool | None = implied()
     reverse: bool = False
     weight: bool | str = False
-    source: str | None = implied()
-    target: str | None = implied()
-    header: bool | None = implied()
-    layout: Literal["edges", "matrix"] | None = implied()
+    source: str | None = None
+    target: str | None = None
+    header: bool | None = None
+    layout: Literal["edges", "matrix"] | None = None
     largest_component: bool = False
 
 
