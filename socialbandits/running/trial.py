@@ -15,7 +15,7 @@ from socialbandits.running.plan import Task
 
 
 def seconds_per_run(task: Task, threads: int, budget: float) -> float:
-    """Plays for about `budget` seconds, and twice that if a new arm lies further on."""
+    """Plays for about `budget` seconds after the opening, and again if a new arm comes later."""
     condition, trial = task.condition, _Trial(task, threads)
     seconds, bandit = trial.seconds_per_run(budget), condition.setting.bandit
     if bandit.new_arm is None or trial.batch.round >= bandit.new_arm.round:
@@ -42,18 +42,18 @@ class _Trial:
         batch, rounds = self.batch, self._task.condition.size.rounds
         has_opening = any(policy.opening for policy in batch.setting.policies)
         opening = min(rounds, batch.setting.bandit.first_arms if has_opening else 0)
-        self._play(opening, budget / 4)
-        opened, skipped = batch.round, opening - batch.round
+        self._play(opening, 4 * budget)  # real first rewards make for a truer pace than pretence
+        skipped = opening - batch.round
         unplayed, last = skipped * self._pace, rounds - skipped
         if skipped:
             self._pretend(1)
         self._play(last, budget)
         if batch.round < last:
-            early, reached = self._pace, max(1, batch.round - opened)
+            early, reached = self._pace, skipped + batch.round
             self._pretend(rounds)
             self._play(last, budget / 4)
             # The gap to the late pace shrinks about as the root of the round. This is its mean.
-            share = 2 / (1 + sqrt((last - opened) / reached))
+            share = 2 / (1 + sqrt(rounds / reached))
             unplayed += (last - batch.round) * (self._pace + share * (early - self._pace))
         self._finish()
         return (time.perf_counter() - self._started + unplayed) / len(self._runs)

@@ -48,8 +48,22 @@ def seconds(policies, bandit, runs=1, workers=1, engine=None, agents=3):
 
 
 @both_engines
-def test_a_long_opening_is_not_taken_for_the_whole_run(engine):
-    assert seconds(["ucb"], {"arms": 250}, engine=engine) == 250 * OPENING + 750 * SCORING["ucb"]
+@pytest.mark.parametrize("arms", [250, 800])
+def test_a_long_opening_is_not_taken_for_the_whole_run(engine, arms):
+    expected = arms * OPENING + (1000 - arms) * SCORING["ucb"]
+    assert seconds(["ucb"], {"arms": arms}, engine=engine) == expected
+
+
+def test_a_run_that_ends_soon_after_its_opening_stays_near_its_early_pace(monkeypatch):
+    pretend = trial._Trial._pretend
+
+    def slower_when_late(self, plays):
+        monkeypatch.setitem(SCORING, "ucb", 0.2 if plays > 1 else 0.1)
+        pretend(self, plays)
+
+    monkeypatch.setattr(trial._Trial, "_pretend", slower_when_late)
+    early, late = (950 * OPENING + 50 * pace for pace in (0.1, 0.2))
+    assert early <= seconds(["ucb"], {"arms": 950}).expected < (3 * early + late) / 4
 
 
 def test_a_slow_policy_among_many_fast_ones_is_counted():
