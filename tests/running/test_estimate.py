@@ -58,11 +58,11 @@ def test_a_run_that_ends_soon_after_its_opening_stays_near_its_early_pace(monkey
     pretend = trial._Trial._pretend
 
     def slower_when_late(self, plays):
-        monkeypatch.setitem(SCORING, "ucb", 0.2 if plays > 1 else 0.1)
+        monkeypatch.setitem(SCORING, "ucb", 2.0 if plays > 1 else 1.0)
         pretend(self, plays)
 
     monkeypatch.setattr(trial._Trial, "_pretend", slower_when_late)
-    early, late = (950 * OPENING + 50 * pace for pace in (0.1, 0.2))
+    early, late = (950 * OPENING + 50 * pace for pace in (1.0, 2.0))
     assert early <= seconds(["ucb"], {"arms": 950}).expected < (3 * early + late) / 4
 
 
