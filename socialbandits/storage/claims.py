@@ -65,12 +65,11 @@ def check_replaceable(
             continue
         if digest and (is_listed or name.startswith(INPUTS)) and file_digest(path) == digest:
             continue  # it would come out the same
-        how = "has changed since socialbandits wrote it" if is_listed else "is not socialbandits'"
+        how = "has changed since socialbandits wrote it" if is_listed else "is a file of your own"
         if path.resolve() != folder.resolve() / name:
             how = "is reached through a link"
         raise InputError(
-            f"{path} {how}, so it will not be replaced; "
-            "rename or delete it, or use another folder (--out)"
+            f"{path} {how}, so it will not be replaced; rename it, or use another folder (--out)"
         )
 
 
