@@ -11,8 +11,8 @@ from typing import Annotated, Any, ClassVar, Self
 from annotated_types import Ge, Gt, Le
 
 from socialbandits.core.code import is_ours
-from socialbandits.core.input_files import InputFile, is_readable, read_file, reading_once
-from socialbandits.errors import InputError, located, require, unknown
+from socialbandits.core.input_files import InputFile, read_if_there, reading_once
+from socialbandits.errors import InputError, require, unknown
 
 Probability = Annotated[float, Ge(0), Le(1)]
 Positive = Annotated[float, Gt(0)]
@@ -57,10 +57,7 @@ class Component:
         """The file that its parameter `path` names, as it was when the component was made."""
         named = (getattr(self, each.name) for each in self.parameters() if each.name == "path")
         path = next(named, None)
-        if not (isinstance(path, str) and is_readable(Path(path))):
-            return None
-        with located(path):
-            return read_file(Path(path))
+        return read_if_there(path) if isinstance(path, str) else None
 
     def validate(self) -> None:
         """Raise `InputError` if the fields do not fit together."""

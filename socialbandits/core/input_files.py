@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from socialbandits.core.limits import check_memory
-from socialbandits.errors import InputError, require
+from socialbandits.errors import InputError, located, require
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,16 @@ def reading_once() -> Iterator[dict[Path, InputFile]]:
         _already_read.reset(token)
 
 
-def is_readable(path: Path) -> bool:
+def _is_there(path: Path) -> bool:
     return path in (_already_read.get() or ()) or path.is_file()
+
+
+def read_if_there(path: str) -> InputFile | None:
+    """A missing file is left for whoever needs it to explain."""
+    if not _is_there(Path(path)):
+        return None
+    with located(path):
+        return read_file(Path(path))
 
 
 def read_file(path: Path) -> InputFile:

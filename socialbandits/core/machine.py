@@ -2,7 +2,6 @@
 
 import math
 import sys
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 _ROOT = Path("/")
@@ -40,19 +39,20 @@ def free_memory() -> int:
     return max(0, min(room))
 
 
-def _control_groups(controller: str) -> Iterator[Path]:
+def _control_groups(controller: str) -> set[Path]:
     """This process's cgroup and all above it, in both versions of cgroups.
 
     loky and Dask look at the top, which is a container's own. SLURM sets its limits further down.
     """
     top = _ROOT / "sys/fs/cgroup"
-    yield from (top, top / controller)
+    groups = {top, top / controller}
     for line in _text(_ROOT / "proc/self/cgroup").splitlines():
         _, controllers, place = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
             own = PurePosixPath(place.lstrip("/"))
             for mount in {controllers, controller if controllers else ""}:
-                yield from (top / mount / each for each in (own, *own.parents))
+                groups |= {top / mount / each for each in (own, *own.parents)}
+    return groups
 
 
 def _held_by(group: Path) -> int:

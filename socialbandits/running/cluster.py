@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
+from math import inf
 from typing import Any
 
 from socialbandits.errors import InputError, missing_extra, notify, require
@@ -25,12 +26,11 @@ class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
         self._address = getattr(client.scheduler, "address", "the cluster's address")
-        self._threads: int | None = None
-        self._counted_at = -_COUNT_EVERY
+        self._threads, self._counted_at = 0, -inf
 
     def threads(self) -> int:
         """How many to plan for."""
-        if self._threads is None or time.monotonic() > self._counted_at + _COUNT_EVERY:
+        if time.monotonic() > self._counted_at + _COUNT_EVERY:
             with self._explaining():
                 by_worker = self._client.nthreads(callback_timeout=_PATIENCE)
             self._threads, self._counted_at = sum(by_worker.values()), time.monotonic()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from socialbandits.core.input_files import is_readable, read_file, reading_once
+from socialbandits.core.input_files import read_if_there, reading_once
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.networks import Network
 from socialbandits.readers.text import decode, read_bytes
@@ -62,9 +62,7 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
 
 def _read_now(path: str) -> str:
     """So that it is archived even if only a user's own class ever opens it."""
-    if is_readable(Path(path)):
-        with located(path):
-            read_file(Path(path))
+    read_if_there(path)
     return path
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import cloudpickle
 
-from socialbandits.core.input_files import is_readable, read_file
-from socialbandits.errors import InputError, located, require, unknown
+from socialbandits.core.input_files import read_if_there
+from socialbandits.errors import InputError, require, unknown
 
 
 def split_reference(text: Any) -> tuple[str, str] | None:
@@ -34,10 +34,9 @@ def load_class(file: str, name: str, base: type) -> Any:
 
 
 def _load_module(path: Path) -> ModuleType:
-    require(is_readable(path), f"{path}: no such file; paths are relative to the scenario")
     # Run from the bytes that were hashed: Python's own cache can miss a quick edit.
-    with located(path):
-        source = read_file(path)
+    if (source := read_if_there(str(path))) is None:
+        raise InputError(f"{path}: no such file; paths are relative to the scenario")
     name = f"socialbandits_user_{source.digest[:24]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)

@@ -15,6 +15,7 @@ from socialbandits.errors import InputError, require
 from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.manifest import (
     INPUTS,
+    NO_RESULTS,
     Manifest,
     digest_of,
     file_digest,
@@ -24,7 +25,6 @@ from socialbandits.storage.manifest import (
 
 _LOCK, _MARKER = ".lock", ".socialbandits-is-writing"
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
-_NOTHING: Manifest = {"format_version": 1, "files": []}
 
 
 class Work(NamedTuple):
@@ -43,9 +43,9 @@ def check_claim(folder: Path, work: Work, overwrite: bool) -> None:
         others = [p for p in folder.iterdir() if p.name not in (_LOCK, _MARKER) and not is_draft(p)]
         require(overwrite or not others, f"{folder} holds other files; use a new folder (--out)")
         lock = folder / _LOCK  # locking may empty it
-        check_replaceable(folder, None, {_LOCK: None} if _has_content(lock) else {})
+        check_replaceable(folder, NO_RESULTS, {_LOCK: None} if _has_content(lock) else {})
     known = {name: digest_of(data) for name, data in work.contents.items()}
-    check_replaceable(folder, manifest, known | dict.fromkeys(work.names))
+    check_replaceable(folder, manifest or NO_RESULTS, known | dict.fromkeys(work.names))
     if manifest and not overwrite:
         _check_nothing_is_lost(folder, manifest, work.plan)
 
@@ -54,11 +54,8 @@ def _has_content(path: Path) -> bool:
     return os.path.lexists(path) and path.lstat().st_size > 0
 
 
-def check_replaceable(
-    folder: Path, manifest: Manifest | None, files: Mapping[str, str | None]
-) -> None:
+def check_replaceable(folder: Path, manifest: Manifest, files: Mapping[str, str | None]) -> None:
     """`files` gives the digest of what would be written, where that is known."""
-    manifest = manifest or _NOTHING
     for name, digest in files.items():
         path, is_listed = folder / name, name in manifest["files"]
         if not os.path.lexists(path) or we_wrote(folder, manifest, name):

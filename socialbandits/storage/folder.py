@@ -16,6 +16,7 @@ from socialbandits.storage.claims import Work, check_claim, check_replaceable, l
 from socialbandits.storage.files import explaining_failure, write_bytes
 from socialbandits.storage.manifest import (
     INPUTS,
+    NO_RESULTS,
     file_digest,
     read_manifest,
     we_wrote,
@@ -33,7 +34,7 @@ def claim(folder: Path, work: Work, overwrite: bool) -> Iterator["ResultFolder"]
         for left_by_a_crash in filter(is_draft, folder.iterdir()):
             _remove(left_by_a_crash)
         if read_manifest(folder) is None:
-            write_manifest(folder, plan={}, files=[], sha256={}, complete=False)
+            write_manifest(folder, **NO_RESULTS)
         yield ResultFolder(folder, work)
 
 
@@ -64,12 +65,11 @@ class ResultFolder:
             _remove(self._draft)
 
     def _move_in(self, description: dict[str, Any]) -> None:
-        folder, manifest = self._path, read_manifest(self._path)
+        folder, manifest = self._path, read_manifest(self._path) or NO_RESULTS
         new = {name: file_digest(self._draft / name) for name in sorted(self._names)}
-        check_replaceable(folder, manifest, new)
-        listed = manifest["files"] if manifest else []
-        ours = [name for name in listed if manifest and we_wrote(folder, manifest, name)]
+        ours = [name for name in manifest["files"] if we_wrote(folder, manifest, name)]
         old = {name: file_digest(folder / name) for name in ours}
+        check_replaceable(folder, manifest, {name: new[name] for name in new if name not in old})
         for name in new:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
         entries = {"plan": self._work.plan, "sha256": new, "versions": _versions()}
@@ -82,7 +82,7 @@ class ResultFolder:
                 (folder / name).unlink()
         self.chunks.keep_only(set(self._work.plan))
         write_manifest(folder, **description, **entries, files=list(new), complete=True)
-        for name in listed:
+        for name in manifest["files"]:
             if name not in new and not name.startswith(INPUTS) and (folder / name).exists():
                 notify(f"{folder / name} is from the old results; it is kept, since it was edited")
 

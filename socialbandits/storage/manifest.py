@@ -10,10 +10,11 @@ from socialbandits.errors import InputError, require
 from socialbandits.storage.files import write_text
 
 FORMAT_VERSION = 2
-MANIFEST, INPUTS, TABLES = "manifest.json", "inputs/", "tables/"
+MANIFEST, SCENARIO, INPUTS, TABLES = "manifest.json", "scenario.toml", "inputs/", "tables/"
 _KINDS = {"plan": dict, "files": list, "complete": bool}
 
 Manifest = dict[str, Any]
+NO_RESULTS: Manifest = {"plan": {}, "files": [], "sha256": {}, "complete": False}
 
 
 def read_manifest(folder: Path) -> Manifest | None:

@@ -18,6 +18,7 @@ from socialbandits.storage.files import replacing, write_csv
 from socialbandits.storage.folder import ResultFolder
 from socialbandits.storage.manifest import (
     MANIFEST,
+    SCENARIO,
     TABLES,
     Manifest,
     digest_of,
@@ -101,7 +102,7 @@ def _read_table(folder: Path, manifest: Manifest, table: str) -> pd.DataFrame:
 
 
 def _damaged(folder: Path, name: str) -> str:
-    return f"{folder / name} is missing or damaged; run {folder / 'scenario.toml'} again"
+    return f"{folder / name} is missing or damaged; run {folder / SCENARIO} again"
 
 
 def _read_pieces(path: Path, digest: str | None) -> Iterator[pd.DataFrame]:

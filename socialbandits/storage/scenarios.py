@@ -11,9 +11,8 @@ from socialbandits.errors import located, notify, require
 from socialbandits.scenario.keys import Table
 from socialbandits.scenario.parse import parse, parse_toml
 from socialbandits.scenario.study import Condition, Study, null_model
-from socialbandits.storage.manifest import INPUTS, Manifest, digest_of
+from socialbandits.storage.manifest import INPUTS, SCENARIO, Manifest, digest_of
 
-SCENARIO = "scenario.toml"
 _DIGITS = 12  # of an input's digest, which name its folder
 
 
@@ -35,13 +34,13 @@ class SavedScenario:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self._manifest = folder.resolve(), manifest
         path = self.folder / SCENARIO
-        self._data = path.read_bytes() if path.is_file() else None
+        self._data = path.read_bytes() if path.is_file() else b""
 
     def condition(self, point: int) -> Condition:
         """This runs any code that the scenario names."""
         with located(self.folder / SCENARIO), reading_once() as files:
             require(self._data, "no such file, so no run can be played again")
-            table = parse_toml(self._data or b"")
+            table = parse_toml(self._data)
             is_old = self._manifest["format_version"] == 1
             found = self._in_format_1(table, point) if is_old else self._nth(table, point)
         changed = [
@@ -50,7 +49,7 @@ class SavedScenario:
             if path.parent.parent == self.folder / INPUTS
             and path.parent.name != file.digest[:_DIGITS]
         ]
-        if not is_old and self._manifest["sha256"].get(SCENARIO) != digest_of(self._data or b""):
+        if not is_old and self._manifest["sha256"].get(SCENARIO) != digest_of(self._data):
             changed.append(self.folder / SCENARIO)
         notify(*(f"{path} has been edited since the study ran" for path in changed))
         return found

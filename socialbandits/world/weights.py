@@ -82,6 +82,8 @@ def _largest(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.ndarray
 
 def _within_range(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.ndarray:
     """Extreme weights lose their power of ten, so that 2e307 and 3e307 count as 2 and 3."""
+    if not is_extreme(weight).any():
+        return weight
     largest = _largest(watcher, weight, agents)
     power = np.floor(np.log10(np.where(is_extreme(largest), largest, 1.0))).clip(-307)
     return weight / (10.0**power)[watcher]

@@ -11,8 +11,9 @@ import socialbandits as sb
 from socialbandits.analysis.records import Records
 from socialbandits.plots.sweep import heat_map_figure, line_figure
 from socialbandits.scenario.parse import parse_toml, read_study
+from socialbandits.storage.manifest import SCENARIO
 from socialbandits.storage.records import _write_pieces
-from socialbandits.storage.scenarios import SCENARIO, scenario_files
+from socialbandits.storage.scenarios import scenario_files
 from tests.helpers import net, write
 
 # For each part: its kinds with the optional keys that they take, and some values for each key.
