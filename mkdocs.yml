@@ -18,6 +18,7 @@ nav:
   - scenarios.md
   - results.md
   - graphs.md
+  - recordings.md
   - policies.md
   - own-policy.md
   - mesa.md

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from socialbandits.analysis import theory
-from socialbandits.api.paper import watching
+from socialbandits.api.replay import watching
 from socialbandits.api.result import Result
 from socialbandits.api.running import run
 from socialbandits.errors import require
@@ -22,6 +22,7 @@ def explain_bound(
     rounds: int,
     alpha: float | None,
     recording: Path | None,
+    reading: dict[str, Any],
     player: int,
     c: float,
     delta: float,
@@ -41,8 +42,8 @@ def explain_bound(
     known = theory.Target(gap, alpha, delta)
     target: dict[str, Any] = {"kind": "ucb"}
     if recording:
-        target = {"kind": "replay", "path": str(recording), "player": player}
-        rounds = min(rounds, len(read_recording(recording).player(player).arms))
+        target = {"kind": "replay", "path": str(recording), "player": player, **reading}
+        rounds = min(rounds, len(read_recording(recording, **reading).player(player).choices))
     elif alpha is not None:
         target = {"kind": "alpha-optimal", "alpha": alpha}
     scenario = {"bandit": {"means": list(means)}, "condition": [watching("Target-UCB", target, c)]}

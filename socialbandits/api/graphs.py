@@ -3,13 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from socialbandits.readers.graphs import read
 from socialbandits.readers.graphs.found import Reading
+
+_SHOWN = 5
 
 
 def facts_of(file: Path, **options: Any) -> dict[str, Any]:
     """`options` are those of `read_graph`."""
     graph, form = read(Reading(str(file), **options))
+    labels, followers = graph.labels, graph.followers()
+    edges = np.linspace(0, graph.edges - 1, min(_SHOWN, graph.edges), dtype=int)
+    top = np.argsort(-followers, kind="stable")[:_SHOWN]
     return {
         "format": form,
         "nodes": graph.agents,
@@ -18,5 +25,9 @@ def facts_of(file: Path, **options: Any) -> dict[str, Any]:
         "weighted": graph.weight is not None,
         "watch_nobody": int((graph.degrees() == 0).sum()),
         "attributes": list(graph.attributes),
+        "some_edges": [
+            [str(labels[end[n]]) for end in (graph.source, graph.target)] for n in edges
+        ],
+        "most_watched": {str(labels[agent]): int(followers[agent]) for agent in top},
         "notices": graph.notices,
     }

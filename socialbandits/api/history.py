@@ -15,7 +15,8 @@ from socialbandits.measures.outcome import group_names
 from socialbandits.running.chunk import Engine
 from socialbandits.running.replay import play_in_full
 from socialbandits.scenario.study import Condition
-from socialbandits.storage.files import check_free, replacing, write_csv
+from socialbandits.storage.files import check_free, write_csv
+from socialbandits.storage.networks import write_gexf, write_graphml
 from socialbandits.world.mind import NO_ARM
 from socialbandits.world.regret import gaps_of
 from socialbandits.world.weights import graph_wide_ticks
@@ -64,7 +65,10 @@ class History:
         )
 
     def to_networkx(self) -> "nx.Graph":
-        """The final network. Nodes carry their group, regret, followers and favourite arm."""
+        """The final network. Nodes carry their group, regret, followers and favourite arm.
+
+        An attribute of yours with such a name is kept too, as in `given_group`.
+        """
         graph = self._played.end.to_networkx()
         measures = {name: values.tolist() for name, values in self._played.of_agents.items()}
         measures["followers_at_start"] = self._played.start.followers().tolist()
@@ -74,27 +78,24 @@ class History:
                 measures[name] = [str(self.labels[n]) if n >= 0 else None for n in measures[name]]
         for name, values in measures.items():
             for label, value in zip(self.labels, values, strict=True):
+                data = graph.nodes[label]
+                if name in data:
+                    data[f"given_{name}"] = data.pop(name)
                 if not pd.isna(value):
-                    graph.nodes[label][name] = value
+                    data[name] = value
         return graph
 
     def export(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi."""
-        import networkx as nx
-
         path = Path(path)
-        writers = {".graphml": nx.write_graphml, ".gexf": nx.write_gexf}
+        writers = {".graphml": write_graphml, ".gexf": write_gexf}
         suffix = path.suffix.lower()
         require(suffix in (".csv", *writers), f"{path} should end in .csv, .graphml or .gexf")
         check_free(path, overwrite)
         if suffix == ".csv":
             write_csv(path, self.to_frame())
-            return
-        graph = nx.relabel_nodes(self.to_networkx(), str)
-        for _, data in graph.nodes(data=True):
-            data.update({k: str(v) for k, v in data.items() if not isinstance(v, int | float)})
-        with replacing(path) as draft:
-            writers[suffix](graph, draft)
+        else:
+            writers[suffix](path, self.to_networkx())
 
     def assumption(self, agent: Hashable, *, c: float | None = None) -> theory.Assumption:
         """Whether an agent's target met the theory's Assumption 1 in this run.

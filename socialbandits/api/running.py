@@ -1,13 +1,13 @@
 """Running a study, from a scenario or from Python objects."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from socialbandits.analysis.records import Records
 from socialbandits.api.result import Result, work_of, write_result
-from socialbandits.errors import notify, require
+from socialbandits.errors import counted, notify, require
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 from socialbandits.running.estimate import estimate
@@ -141,17 +141,23 @@ def estimate_for(study: Study, out: Path, options: Options) -> dict[str, str]:
 
 
 def _records(study: Study, store: Store, options: Options) -> Records:
-    early = [
-        f'condition "{condition.name}": {notice}'
-        for condition in study.conditions
-        for notice in condition.setting.notices()
-    ]
-    early = list(dict.fromkeys([*study.notices, *early]))
+    early = list(dict.fromkeys([*study.notices, *_notices_of_conditions(study)]))
     notify(*early)
     early += run_study(study, store, options)
     records = tabulate(study, store, early)
     notify(*records.notices[len(early) :])
     return records
+
+
+def _notices_of_conditions(study: Study) -> Iterator[str]:
+    """Each once, however many conditions share the file or the policy that it is about."""
+    names: dict[str, dict[str, None]] = {}
+    for condition in study.conditions:
+        for notice in condition.setting.notices():
+            names.setdefault(notice, {})[condition.name] = None
+    for notice, (first, *others) in names.items():
+        more = f" and {counted(len(others), 'other')}" if others else ""
+        yield f'condition "{first}"{more}: {notice}'
 
 
 def _options(

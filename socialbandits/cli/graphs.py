@@ -2,46 +2,30 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from socialbandits.cli.file_options import takes_a_graph
 
+
+@takes_a_graph
 def graph(
-    file: Annotated[Path, Argument(help="A graph file, gzipped or not.")],
+    file: Annotated[Path, Argument(help="A graph file, packed or not.")],
     as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
-    directed: Annotated[
-        bool | None, Option("--directed/--undirected", help="By default the file decides.")
-    ] = None,
-    reverse: Annotated[bool, Option("--reverse", help="Turn every arc round.")] = False,
-    weight: Annotated[
-        str | None, Option(metavar="NAME", help="The weight's column or attribute, or true.")
-    ] = None,
-    source: Annotated[str | None, Option(metavar="NAME", help="The watcher's column.")] = None,
-    target: Annotated[str | None, Option(metavar="NAME", help="The watched's column.")] = None,
-    header: Annotated[bool | None, Option(help="Whether the first row names the columns.")] = None,
-    layout: Annotated[str | None, Option(metavar="edges|matrix", help="If in doubt.")] = None,
-    largest_component: Annotated[
-        bool, Option("--largest-component", help="Drop all other parts.")
-    ] = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Show what is understood of a graph file."""
     from socialbandits.api.graphs import facts_of
 
-    facts = facts_of(
-        file,
-        directed=directed,
-        reverse=reverse,
-        weight=True if weight == "true" else weight or False,
-        source=source,
-        target=target,
-        header=header,
-        layout=layout,
-        largest_component=largest_component,
-    )
+    facts = facts_of(file, **reading)
     if as_json:
         print(json.dumps(facts))
         return
+    link = " → " if facts["directed"] else " – "
+    facts["some_edges"] = [link.join(map(_quoted, ends)) for ends in facts["some_edges"]]
+    facts["most_watched"] = [f"{_quoted(x)} ({n:,})" for x, n in facts["most_watched"].items()]
     notices = [("notice", notice) for notice in facts.pop("notices")]
     for name, value in [*facts.items(), *notices]:
         if isinstance(value, bool):
@@ -49,3 +33,8 @@ def graph(
         elif isinstance(value, list):
             value = ", ".join(value) or "none"
         print(f"{name.replace('_', ' '):<14}{value}")
+
+
+def _quoted(label: str) -> str:
+    """So that a comma or a control code in a label is seen for what it is."""
+    return label if label.isalnum() else json.dumps(label, ensure_ascii=False)

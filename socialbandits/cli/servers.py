@@ -1,11 +1,12 @@
 """Commands that serve pages."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from socialbandits.cli import options
+from socialbandits.cli.file_options import check_has_file, takes_a_graph
 
 Host = Annotated[str, Option(help="The address to listen on; 0.0.0.0 lets other machines in.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port to listen on.")]
@@ -22,6 +23,7 @@ def dashboard(
     serve_dashboard(scenario, host, port)
 
 
+@takes_a_graph
 def lab(
     database: Annotated[Path, Option("--db", metavar="FILE", help="Holds every game.")] = Path(
         "lab.sqlite"
@@ -44,15 +46,18 @@ def lab(
     overwrite: options.Overwrite = False,
     host: Host = "127.0.0.1",
     port: Port = 8000,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Run the paper's experiment with people. The same command resumes it."""
     from socialbandits.lab.hosting import design_of, export_games, serve_lab
     from socialbandits.networks.files import read_graph
 
+    check_has_file(reading, graph, "--graph")
     if export:
         for path, its_means in export_games(database, export, overwrite).items():
             print(f"{path} --means {' '.join(map(str, its_means))}")
         return
-    shape = read_graph(graph) if graph else {"kind": network, "agents": people + agents}
+    shape = read_graph(graph, **reading) if graph else {"kind": network, "agents": people + agents}
     design = design_of(shape, agents, policy, options.numbers(means), rounds)
     serve_lab(database, design, 1 if games is None else games, host, port)

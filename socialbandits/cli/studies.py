@@ -2,15 +2,17 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from socialbandits.cli import options
+from socialbandits.cli.file_options import check_has_file, takes_a_graph
 from socialbandits.cli.stopping import resumable
 from socialbandits.errors import InputError
 
 
+@takes_a_graph
 def run(
     scenario: Annotated[str, Argument(help="A bundled name or a TOML file.")],
     out: options.Out = None,
@@ -28,6 +30,8 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only estimate work, memory and time.")
     ] = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Run a scenario into results/NAME, going on from any saved work."""
     from socialbandits.api.running import estimate_for, run_checked
@@ -35,7 +39,8 @@ def run(
     from socialbandits.scenario.parse import read_study
 
     how = Options(engine, workers, cluster, progress=True)
-    network = graph and {"kind": "file", "path": str(graph.resolve())}
+    check_has_file(reading, graph, "--graph")
+    network = graph and {"kind": "file", "path": str(graph.resolve()), **reading}
     study = read_study(
         scenario, runs=runs, rounds=rounds, seed=seed, network=network, human_data=human_data
     )

@@ -49,15 +49,19 @@ class Component:
                 value = _validated(adapter, value, self.key(field.name))
             object.__setattr__(self, field.name, value)
         with reading_once():
-            _ = self._input_file  # read now, and so from the same bytes as `validate` gets
+            _ = self._input_files  # read now, and so from the same bytes as `validate` gets
             self.validate()
 
     @cached_property
-    def _input_file(self) -> InputFile | None:
-        """The file that its parameter `path` names, as it was when the component was made."""
-        named = (getattr(self, each.name) for each in self.parameters() if each.name == "path")
-        path = next(named, None)
-        return read_if_there(path) if isinstance(path, str) else None
+    def _input_files(self) -> dict[str, InputFile]:
+        """The files that its parameters name, as they were when the component was made."""
+        files = {}
+        for field in self.parameters():
+            path = getattr(self, field.name)
+            names_a_file = field.name == "path" or "file" in field.metadata
+            if names_a_file and isinstance(path, str) and (file := read_if_there(path)):
+                files[field.name] = file
+        return files
 
     def validate(self) -> None:
         """Raise `InputError` if the fields do not fit together."""
@@ -120,14 +124,18 @@ class Component:
         """All that decides the component's behaviour, with a file's content for its path."""
         fields = {field.name: getattr(self, field.name) for field in self.parameters()}
         content = {name: _content(value) for name, value in fields.items()}
-        if self._input_file:
-            content["path"] = self._input_file.digest
+        content |= {name: file.digest for name, file in self._input_files.items()}
         return type(self), content, self.other_attributes()
 
 
 def implied(unless: str = "") -> Any:
     """A field whose default is worked out later, `unless` that other key stands in its place."""
     return dataclasses.field(default=None, metadata={"unless": unless})
+
+
+def file_name() -> Any:
+    """A field that may name an input file, as any field called `path` does."""
+    return dataclasses.field(default=None, metadata={"file": True})
 
 
 def _check_not_hidden(component: Component, field: dataclasses.Field) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from socialbandits.core.limits import check_memory
@@ -14,8 +15,11 @@ from socialbandits.errors import InputError, located, require
 @dataclass(frozen=True)
 class InputFile:
     name: str
-    digest: str
     data: bytes = field(repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 _already_read: ContextVar[dict[Path, InputFile] | None] = ContextVar("already_read", default=None)
@@ -48,8 +52,7 @@ def read_if_there(path: str) -> InputFile | None:
 def read_file(path: Path) -> InputFile:
     with reading_once() as files:
         if path not in files:
-            data = _read(path)
-            files[path] = InputFile(path.name, hashlib.sha256(data).hexdigest(), data)
+            files[path] = InputFile(path.name, _read(path))
         return files[path]
 
 

@@ -1,14 +1,18 @@
 """Agents who follow a script: the targets and promoters that learners are set beside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from socialbandits.core.components import Count, Probability, Whole
 from socialbandits.core.randomness import below, fold, uniform
-from socialbandits.errors import require
+from socialbandits.errors import located, require
 from socialbandits.world.policy import Policy
+
+if TYPE_CHECKING:
+    from socialbandits.readers.recordings.players import Player
 
 
 def extreme_arm(true_mean: Sequence[float], arms: int, sign: int) -> int:
@@ -74,34 +78,58 @@ class Replay(_Scripted):
     """Plays a recorded sequence of arms.
 
     Attributes:
-        path: A recording, in which A is the first arm.
+        path: A recording.
         player: The player's position in the file, from 1.
         actions: In place of a file, the arms' numbers from 0.
+        columns: The file's columns by role, as in `{"player": "person", "arm": 4}`.
+        arms: The arms as the file writes them, in the order of the means.
+        separator: The character between its cells.
+        encoding: That of its text.
     """
 
     kind = "replay"
     path: str | None = None
     player: Count = 1
     actions: tuple[Whole, ...] | None = None
+    _: KW_ONLY
+    columns: dict[str, str | int] | str | None = None
+    arms: tuple[str | int, ...] | None = None
+    separator: str | None = None
+    encoding: str | None = None
     script: tuple[int, ...] = field(init=False, repr=False, default=())
+    _recorded: "Player | None" = field(init=False, repr=False, compare=False, default=None)
+    _notices: tuple[str, ...] = field(init=False, repr=False, compare=False, default=())
 
     def validate(self) -> None:
         require((self.path is None) == bool(self.actions), "replay needs either path or actions")
-        script = self.actions
+        object.__setattr__(self, "script", self.actions)
         if self.path is not None:
             from socialbandits.readers.recordings import read_recording
 
-            player = read_recording(Path(self.path)).player(self.player)
-            object.__setattr__(self, "_player", player)
-            script = tuple(player.arms)
-        object.__setattr__(self, "script", script)
+            how = self.columns, self.arms, self.separator, self.encoding
+            recording = read_recording(Path(self.path), *how)
+            object.__setattr__(self, "_notices", tuple(recording.notices))
+            self._follow(recording.player(self.player))
+
+    def _follow(self, player: "Player") -> None:
+        object.__setattr__(self, "_recorded", player)
+        # An arm that has no number is refused by `check_fit`.
+        object.__setattr__(self, "script", tuple(arm or 0 for arm in player.arms))
+
+    def _for_arms(self, arms: int) -> Policy:
+        if self._recorded is None or (player := self._recorded.for_arms(arms)) == self._recorded:
+            return self
+        fitted = copy(self)
+        fitted._follow(player)
+        return fitted
 
     def choose(self, t: int) -> int:
         return self.script[t - 1]
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
-        if player := getattr(self, "_player", None):
-            player.check_fit(arms, rounds)
+        if self._recorded:
+            with located(self.path):
+                self._recorded.check_fit(arms, rounds)
         require(
             max(self.script) < arms,
             f"policy.actions holds arm {max(self.script)}; the arms are 0 to {arms - 1}",
@@ -110,3 +138,7 @@ class Replay(_Scripted):
             len(self.script) >= (rounds or 0),
             f"policy.actions has {len(self.script)} rounds, and {rounds} are asked for",
         )
+
+    def notices(self) -> list[str]:
+        said = [*self._notices, *self._recorded.names.notices()] if self._recorded else []
+        return [f"{Path(self.path or '').name}: {notice}" for notice in said]

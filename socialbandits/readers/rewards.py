@@ -1,50 +1,73 @@
 """Recorded rewards: a table of arm and reward, or a column of rewards for each arm."""
 
 from pathlib import Path
+from statistics import fmean
 
 from socialbandits.core.graph import natural_key
-from socialbandits.errors import InputError, located, require
-from socialbandits.readers.cells import HEADINGS, Row, as_number, at, heading, read_rows
+from socialbandits.core.input_files import read_file
+from socialbandits.errors import InputError, counted, require
+from socialbandits.readers.cells import Row, as_number, heading
+from socialbandits.readers.columns import HEADINGS, Columns, ask, find_roles, given_columns
+from socialbandits.readers.tables import read_rows
+from socialbandits.readers.text import Content
+
+_ROLES = ("arm", "reward")
+_SUMMARIES = {"average", "avg", "mean", "median", "total", "grandtotal", "sum", "overall", "all"}
 
 
-def read_rewards(path: Path) -> dict[str, list[float]]:
-    """Each arm's rewards: in the columns' order, or in the natural order of the arms' names."""
-    with located(path):
-        rows = read_rows(path)
-        for index, row in enumerate(rows[:20]):
-            names = [heading(cell) for cell in row.cells]
-            arm, reward = (
-                next((names.index(name) for name in HEADINGS[role] if name in names), None)
-                for role in ("arm", "reward")
+def read_rewards(
+    path: Path, columns: Columns | None, separator: str | None, encoding: str | None
+) -> tuple[dict[str, list[float]], list[str]]:
+    """Each arm's rewards, in the columns' order or the natural order of names; and notices."""
+    content, given = Content(read_file(path).data, encoding), given_columns(columns, _ROLES)
+    rows = read_rows(content, separator)
+    header, roles, body = find_roles(rows, _ROLES, given, numeric="reward")
+    # Numbered columns, such as reward1 and reward2, are arms.
+    is_tidy = given or (header and set(header.headings) & set(HEADINGS["reward"]))
+    if is_tidy:
+        if len(roles) < 2:
+            raise ask(rows, "which columns hold the arm and the reward? Set columns, for both")
+        if header and not given and {"count", "n", "frequency", "weight"} & set(header.headings):
+            raise ask(rows, "there is a column of counts; give each reward a row of its own")
+        rewards = _tidy(body, roles["arm"], roles["reward"])
+    else:
+        rewards = _by_column(rows)
+    arms = [
+        f'{number} is "{name}" ({counted(len(values), "reward")}, mean {fmean(values):.3g})'
+        for number, (name, values) in enumerate(rewards.items())
+    ]
+    more = ", …" if len(arms) > 12 else ""
+    content.notices.append(f"read {counted(len(arms), 'arm')}: {', '.join(arms[:12])}{more}")
+    last = body[-1].cell(roles["arm"]).casefold() if is_tidy else ""
+    for name, values in rewards.items():
+        closes = name.casefold() == last and len(values) == 1 and len(body) >= 2 * len(arms) - 1
+        if closes or heading(name) in _SUMMARIES:
+            content.notices.append(
+                f'the arm "{name}" looks like a summary of the others; if it is, remove it'
             )
-            if reward is not None:
-                require(
-                    arm is not None, f"row {row.number} has a column of rewards; add one headed arm"
-                )
-                require(
-                    not {"count", "n", "frequency", "weight"} & set(names),
-                    f"row {row.number} has a column of counts; give each reward a row of its own",
-                )
-                return _tidy(rows[index + 1 :], arm or 0, reward)
-        return _by_column(rows)
+    return rewards, content.notices
 
 
 def _tidy(rows: list[Row], arm: int, reward: int) -> dict[str, list[float]]:
     require(rows, "there are no rewards below the header")
+    names: dict[str, str] = {}  # as first written, whatever the case
     rewards: dict[str, list[float]] = {}
     for row in rows:
-        require(row.cell(arm), f"{at(row.number, arm)}: the arm is missing")
-        rewards.setdefault(row.cell(arm).upper(), []).append(_reward(row, reward))
-    return {name: rewards[name] for name in sorted(rewards, key=natural_key)}
+        require(row.cell(arm), f"{row.at(arm)}: the arm is missing")
+        name = names.setdefault(row.cell(arm).upper(), row.cell(arm))
+        rewards.setdefault(name, []).append(_reward(row, reward))
+    return {names[key]: rewards[names[key]] for key in sorted(names, key=natural_key)}
 
 
 def _by_column(rows: list[Row]) -> dict[str, list[float]]:
     numeric = (i for i, row in enumerate(rows) if any(as_number(c) is not None for c in row.filled))
     start = next(numeric, 0)
-    require(
-        start and len(rows[start - 1].filled) > 1,
-        "give the columns arm and reward, or a column for each arm under a header of names",
-    )
+    if not start or len(rows[start - 1].filled) < 2:
+        raise ask(
+            rows,
+            "which columns hold the arm and the reward? Set columns, as in arm=1,reward=2, "
+            "or give each arm a column under its name",
+        )
     header, body = rows[start - 1], rows[start:]
     require(
         len(set(header.filled)) == len(header.filled), f"row {header.number} names an arm twice"
@@ -52,7 +75,7 @@ def _by_column(rows: list[Row]) -> dict[str, list[float]]:
     rewards: dict[str, list[float]] = {name: [] for name in header.filled}
     for row in body:
         for column in (column for column, cell in enumerate(row.cells) if cell):
-            require(header.cell(column), f"{at(row.number, column)}: this column has no name")
+            require(header.cell(column), f"{row.at(column)}: this column has no name")
             rewards[header.cell(column)].append(_reward(row, column))
     for name, values in rewards.items():
         require(values, f'the column "{name}" has no rewards')
@@ -63,7 +86,7 @@ def _reward(row: Row, column: int) -> float:
     reward = as_number(row.cell(column))
     if reward is None or not 0 <= reward <= 1:
         raise InputError(
-            f'{at(row.number, column)}: "{row.cell(column)}" is not a reward from 0 to 1; '
-            "rescale it, or remove it if it is missing"
+            f'{row.at(column)}: "{row.cell(column)}" is not a reward from 0 to 1; rescale it, '
+            "remove it if it is missing, or set columns if this column holds something else"
         )
     return reward

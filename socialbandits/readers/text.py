@@ -3,36 +3,96 @@
 import gzip
 import io
 import re
+import zipfile
 import zlib
-from pathlib import Path
+from functools import cached_property
 
 from bs4.dammit import UnicodeDammit
 
-from socialbandits.core.input_files import InputFile, read_file
 from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
 
+ZIP = b"PK\x03\x04"
+HEAD_BYTES = 50_000
 _BLOCK = 64 * 2**20
 _MEMORY_PER_BYTE = 8  # the text, its cells and the edges are all held at once
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+# The last takes any bytes, so no detector that happens to be installed is ever asked.
+_ENCODINGS = ["utf-8", "windows-1252", "iso-8859-1"]
 
 
-def read_bytes(path: Path) -> bytes:
-    return unpacked(read_file(path))
+class Content:
+    """What a file holds once it is unpacked, and all that was assumed in reading it."""
+
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
+        self.encoding = encoding
+        self.notices: list[str] = []
+        self.data = _gunzip(data) if data.startswith(b"\x1f\x8b") else data
+        if self.data.startswith(ZIP):
+            self._unzip()
+        _check_size(len(self.data))
+        require(self.data and not self.data.isspace(), "the file is empty")
+
+    @cached_property
+    def text(self) -> str:
+        if self.encoding:
+            try:
+                text = self.data.decode(self.encoding).removeprefix("\ufeff")
+            except (LookupError, UnicodeError) as error:
+                raise InputError(f'cannot read it as "{self.encoding}": {error}') from None
+        else:
+            decoded = UnicodeDammit(self.data, user_encodings=_ENCODINGS)
+            text = decoded.unicode_markup or ""
+            if decoded.original_encoding != "utf-8":
+                self.notices.append(
+                    f"this is not UTF-8, and was read as {decoded.original_encoding}; "
+                    "if accents look wrong, save it as UTF-8, or set encoding for a table"
+                )
+        require(
+            "\0" not in text and not _CONTROL.search(text, 0, 100_000),
+            "this is not a text file; save it as CSV or plain text in UTF-8, or set encoding",
+        )
+        require(text and not text.isspace(), "the file is empty")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    @cached_property
+    def head(self) -> tuple[str, int]:
+        """A long ASCII file's first lines and where they end; or else all the text, and 0."""
+        cut = self.data.find(b"\n", HEAD_BYTES) + 1 if self.data.isascii() else 0
+        if cut and b"\0" not in self.data:
+            return Content(self.data[:cut]).text, cut
+        return self.text, 0
+
+    def _unzip(self) -> None:
+        """A workbook is left as it is."""
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+            _check_size(sum(part.file_size for part in archive.infolist()))
+            if "[Content_Types].xml" not in archive.namelist():
+                name = _main_file(archive.namelist())
+                self.data = archive.read(name)
+                self.notices.append(f'read "{name}" from the zip')
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise InputError(
+                f"this is not a whole zip or .xlsx file ({error}); fetch or save it again"
+            ) from None
 
 
-def unpacked(file: InputFile) -> bytes:
-    """The file's content, unpacked if it is gzipped."""
-    try:
-        data = _gunzip(file.data) if file.data.startswith(b"\x1f\x8b") else file.data
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise InputError("the gzip file is cut off or damaged; fetch it again") from None
-    check_size(len(data))
-    require(data and not data.isspace(), "the file is empty")
-    return data
+def _main_file(names: list[str]) -> str:
+    require("mimetype" not in names, "this is an OpenDocument file; save it as .xlsx or CSV")
+    aside = re.compile(r"/$|^__MACOSX|(^|/)(\.|readme|licen[cs]e)", re.IGNORECASE)
+    files = [name for name in names if not aside.search(name)]
+    graphs = [
+        name for name in files if name.endswith((".gml", ".graphml", ".gexf", ".net", ".mtx"))
+    ]
+    require(
+        len(graphs or files) == 1,
+        f"the zip holds {', '.join(names[:8])}; unzip it, and give the one to read",
+    )
+    return (graphs or files)[0]
 
 
-def check_size(size: int) -> None:
+def _check_size(size: int) -> None:
     check_limit("unpacked bytes", size)
     if size > 2**20:
         check_memory(size * _MEMORY_PER_BYTE, "reading the file", "use a smaller one")
@@ -40,19 +100,12 @@ def check_size(size: int) -> None:
 
 def _gunzip(packed: bytes) -> bytes:
     blocks: list[bytes] = []
-    with gzip.open(io.BytesIO(packed)) as file:
-        while block := file.read(_BLOCK):
-            check_size(len(blocks) * _BLOCK + len(block))
-            blocks.append(block)
+    try:
+        with gzip.open(io.BytesIO(packed)) as file:
+            while block := file.read(_BLOCK):
+                _check_size(len(blocks) * _BLOCK + len(block))
+                blocks.append(block)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        fault = "cut off" if isinstance(error, EOFError) else "damaged"
+        raise InputError(f"the gzip file is {fault}; fetch it again") from None
     return b"".join(blocks)
-
-
-def decode(data: bytes) -> str:
-    """Text with plain line ends, from UTF-8, Windows-1252, or UTF-16 with its mark."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    require(
-        "\0" not in text and not _CONTROL.search(text, 0, 100_000),
-        "this is not a text file; save it as CSV or plain text in UTF-8",
-    )
-    require(text and not text.isspace(), "the file is empty")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -18,7 +18,7 @@ from socialbandits.scenario.study import Condition
 class _Packer(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, InputFile):  # what was read from it travels already
-            return InputFile, (value.name, value.digest, b"")
+            return InputFile, (value.name, b""), {"digest": value.digest}
         return super().reducer_override(value)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from socialbandits.core.input_files import read_if_there, reading_once
-from socialbandits.errors import InputError, located, require, unknown
+from socialbandits.core.input_files import read_file, read_if_there, reading_once
+from socialbandits.errors import InputError, located, notify, require, unknown
 from socialbandits.networks import Network
-from socialbandits.readers.text import decode, read_bytes
+from socialbandits.readers.text import Content
 from socialbandits.scenario.bundled import locate
 from socialbandits.scenario.human_data import PAPER, fetch_recording
 from socialbandits.scenario.keys import Table
@@ -29,12 +29,15 @@ def read_study(scenario: str | Path | Mapping[str, Any], **changes: Any) -> Stud
         return parse(scenario, "study", Path(), **changes)
     path = locate(scenario)
     with located(scenario):
-        return parse(parse_toml(read_bytes(path)), path.stem, path.parent, **changes)
+        return parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes)
 
 
 def parse_toml(data: bytes) -> Table:
+    content = Content(data)
+    text = content.text
+    notify(*(f"the scenario: {notice}" for notice in content.notices))
     try:
-        return tomllib.loads(decode(data))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"this is not valid TOML: {error}") from None
 

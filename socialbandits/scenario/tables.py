@@ -1,5 +1,6 @@
 """Between a scenario's tables and the components that they describe."""
 
+import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import Field
 from typing import Any
@@ -17,6 +18,8 @@ from socialbandits.world.setting import Setting
 
 PlaceFile = Callable[[InputFile], str]  # gives the path by which a saved scenario names a file
 
+# Elsewhere, and in a list that is not swept, `nodes` holds labels.
+_TABLE_OF_NODES = re.compile(r"\.network(\[\])?\.nodes$|\.sweep\.network\.nodes\[\]$")
 _FAMILIES: dict[str, type[Component]] = {
     "policy": Policy,
     "network": Network,
@@ -108,9 +111,7 @@ def table_of(setting: Setting, place: PlaceFile) -> dict[str, Any]:
 
 
 def _table(part: Component, place: PlaceFile) -> dict[str, Any]:
-    table = part.to_table()
-    if part._input_file:
-        table["path"] = place(part._input_file)
+    table = part.to_table() | {name: place(file) for name, file in part._input_files.items()}
     for name in table.keys() & {field.name for field in part.parameters()}:
         if isinstance(inner := getattr(part, name), Component):
             table[name] = _table(inner, place)
@@ -125,14 +126,14 @@ def _by_labels(selection: Selection, setting: Setting, place: PlaceFile) -> dict
     return table
 
 
-def with_paths(value: Any, change: Callable[[str], str], key: str = "") -> Any:
+def with_paths(value: Any, change: Callable[[str], str], place: str = "") -> Any:
     """A copy of a scenario's data with `change` applied to each file that it names."""
     if isinstance(value, Mapping):
-        return {name: with_paths(item, change, name) for name, item in value.items()}
+        return {name: with_paths(item, change, f"{place}.{name}") for name, item in value.items()}
     if isinstance(value, list):
-        return [with_paths(item, change, key) for item in value]
-    key = key.rpartition(".")[2]
-    if key == "path" and isinstance(value, str):
+        return [with_paths(item, change, f"{place}[]") for item in value]
+    key = place.rpartition(".")[2].rstrip("[]")
+    if isinstance(value, str) and (key == "path" or _TABLE_OF_NODES.search(place)):
         return change(value)
     if key in ("kind", "policy", "rule", "rewiring") and (reference := split_reference(value)):
         return f"{change(reference[0])}:{reference[1]}"

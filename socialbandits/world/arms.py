@@ -11,7 +11,7 @@ import numpy as np
 from socialbandits.core.components import Component, Count, Probability, Shape, Whole
 from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, below, beta, fold, uniform
-from socialbandits.errors import require
+from socialbandits.errors import located, require
 from socialbandits.world.groups import Selection
 from socialbandits.world.hooks import call_hook
 from socialbandits.world.mind import Mind
@@ -159,6 +159,9 @@ class Bandit(Component):
             )
         return values
 
+    def notices(self) -> list[str]:
+        return []
+
     def reward(self, mind: Mind, arm: int, means: Sequence[float], key: int) -> float:
         """What `pay` gives to the agent with this mind, in Python."""
         return call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)[0]
@@ -213,6 +216,9 @@ class Resampled(Bandit):
     Attributes:
         rewards: For each arm, its rewards in [0, 1].
         path: A table with the columns arm and reward, or with a column for each arm.
+        columns: The table's columns by role, as in `{"arm": "option", "reward": 3}`.
+        separator: The character between its cells.
+        encoding: That of its text.
     """
 
     kind = "resampled"
@@ -220,6 +226,9 @@ class Resampled(Bandit):
     _: KW_ONLY
     rewards: tuple[tuple[Probability, ...], ...] | None = None
     path: str | None = None
+    columns: dict[str, str | int] | str | None = None
+    separator: str | None = None
+    encoding: str | None = None
     pool: tuple[float, ...] = field(default=(), init=False, repr=False)
     starts: tuple[int, ...] = field(default=(), init=False, repr=False)
 
@@ -231,13 +240,23 @@ class Resampled(Bandit):
             not (self.changes or self.new_arm),
             "recorded rewards cannot change or gain an arm; use bernoulli or beta arms",
         )
-        records: Any = read_rewards(Path(self.path)).values() if self.path else self.rewards
+        records: Any = self.rewards
+        if self.path:
+            with located(self.path):
+                arms, said = read_rewards(
+                    Path(self.path), self.columns, self.separator, self.encoding
+                )
+            records = arms.values()
+            object.__setattr__(self, "_notices", [f"{Path(self.path).name}: {x}" for x in said])
         require(records and all(records), "every arm needs at least one recorded reward")
         records = [sorted(map(on_grid, record)) for record in records]  # rows' order is no matter
         object.__setattr__(self, "means", tuple(sum(each) / len(each) for each in records))
         object.__setattr__(self, "pool", tuple(chain(*records)))
         object.__setattr__(self, "starts", tuple(accumulate(map(len, records), initial=0)))
         super().validate()
+
+    def notices(self) -> list[str]:
+        return getattr(self, "_notices", [])
 
     def checked_means(self, means: Any, round_: int) -> tuple[float, ...]:
         values = super().checked_means(means, round_)

@@ -67,6 +67,7 @@ class Mind:
         """Counts carry over. So does memory, but only to a policy of the same class and size."""
         arms = len(self.plays)
         check_policy_object(policy)
+        policy = policy._for_arms(arms)
         policy.check_fit(arms, None)
         require(not (self._ticks and "rewards" in policy.sees()), NO_POOLING)
         require(not self._has_extremes or policy.goes_by_ratios(), NO_EXTREMES)

@@ -65,6 +65,10 @@ class Policy(Component):
     def memory_size(self, arms: int) -> int:
         return self.slots + self.slots_per_arm * arms
 
+    def _for_arms(self, arms: int) -> "Policy":
+        """Itself, unless what it means depends on how many arms there are."""
+        return self
+
     def check_fit(self, arms: int, rounds: int | None) -> None:
         """Raise `InputError` if the policy cannot play so many arms or rounds."""
 

@@ -1,7 +1,7 @@
 """One complete thing to simulate, and the random parts of its runs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -89,6 +89,7 @@ class Setting:
         for policy in self.policies:
             check_policy_object(policy)
         check_hook(self.bandit, "pay")
+        self._fit_policies()
         agents, edges = self.network.size()
         check_limit("agents", agents)
         check_limit("edges", edges)
@@ -195,7 +196,7 @@ class Setting:
 
     def notices(self) -> list[str]:
         own = (notice for policy in self.policies for notice in policy.notices())
-        return list(dict.fromkeys([*self.network.sample.notices, *own]))
+        return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 
     def content(self) -> list[Any]:
         """All that decides its runs. Raises `Unidentifiable` if some of that lies elsewhere."""
@@ -204,6 +205,15 @@ class Setting:
                 raise Unidentifiable(source)
         parts = [self.network, self.bandit, *self.policies, *self.groups, self.rewiring]
         return [self.forced and self.forced[0], *(part and part.content() for part in parts)]
+
+    def _fit_policies(self) -> None:
+        arms = self.bandit.all_arms
+        groups = list(self.groups)
+        for index, group in enumerate(groups):
+            if group.policy and (fitted := group.policy._for_arms(arms)) is not group.policy:
+                groups[index] = replace(group, policy=fitted)
+        object.__setattr__(self, "groups", tuple(groups))
+        object.__setattr__(self, "policy", self.policy._for_arms(arms))
 
     def _check_groups(self) -> None:
         names = [group.name for group in self.groups]

@@ -13,7 +13,7 @@ from scipy.io import mmwrite
 
 import socialbandits as sb
 from socialbandits.core import limits
-from socialbandits.readers.graphs import delimited
+from socialbandits.readers import text as texts
 from tests.helpers import TWO_ARMS, shared, write
 
 
@@ -255,7 +255,7 @@ def test_a_long_file_reads_as_a_short_one_does(here, monkeypatch, odd, end):
     lines = [f"{n} {n * n % 97} {n % 5}" for n in range(200)]
     text = end.join([*lines[:150], *filter(None, [odd]), *lines[150:], ""])
     short = read(text, weight=True, directed=True)
-    monkeypatch.setattr(delimited, "HEAD_BYTES", 300)
+    monkeypatch.setattr(texts, "HEAD_BYTES", 300)
     long = read(text, weight=True, directed=True)
     assert nx.utils.graphs_equal(long.to_networkx(), short.to_networkx())
     assert long.notices == short.notices

@@ -39,18 +39,17 @@ def test_a_recording_reads_the_same_however_it_is_saved(here, text, saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("B,Loss,B", "B,Loss,"), "row 4, column 3: the arm is missing"),
         (CLEAN.replace("B,Loss,B", "left,Loss,B"), 'row 4, column 1: unknown arm "left"'),
         (
             CLEAN.replace("B,Loss,B", "C,Loss,B"),
             'row 4, column 1: unknown arm "C"; the arms are A to B',
         ),
         (CLEAN, "row 5, column 1: Player 3 ends after 3 rounds, and 4 are asked for"),
-        (TIDY.replace("2,z,B,0\n", ""), "row 5, column 1: player z has a gap"),
-        (TIDY + "3,a,B,0\n", "row 8, column 1: player a already played round 3"),
-        ("ann,bob\nA,NA\nB,A\n", 'row 2, column 2: unknown arm "NA"'),
+        (TIDY.replace("2,z,B,0\n", ""), "row 5, column 3: player z ends after 2 rounds"),
+        (TIDY + "3,a,B,0\n", "row 8: player a already played round 3"),
+        (TIDY.replace("2,a", "2,A"), 'row 5: "A" is written in another case'),
         ("0,1\n1,0\n", "no plays were found"),
-        ("time,id,arm\n1,a,A\n1,b,B\n", "row 1 has the columns time, id"),
+        ("time,id,arm\n1,a,A\n1,b,B\n", "which columns hold the round and the player"),
         ("Arm\n", "there are no plays"),
     ],
 )

@@ -13,7 +13,7 @@ import pytest
 import socialbandits as sb
 from socialbandits.core.background import Crew, halt_flag
 from socialbandits.networks import random
-from socialbandits.readers import graphs
+from socialbandits.readers.graphs import direction
 from socialbandits.running import workers
 from socialbandits.running.chunk import open_batch
 from socialbandits.scenario.parse import read_study
@@ -77,7 +77,7 @@ def test_large_graphs_are_drawn_and_read_where_ctrl_c_need_not_wait(here, monkey
         return call
 
     monkeypatch.setattr(random, "_compiled", lambda fill, own=random._compiled: watched(own(fill)))
-    monkeypatch.setattr(graphs, "build_graph", watched(graphs.build_graph))
+    monkeypatch.setattr(direction, "build_graph", watched(direction.build_graph))
     assert random.BarabasiAlbert(400_003).sample.edges == 1_200_000
     assert sb.read_graph(write("g.csv", "1,2\n2,3\n"), directed=False).edges == 2
     assert threads == ["socialbandits"] * 2

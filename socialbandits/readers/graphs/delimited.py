@@ -1,57 +1,49 @@
-"""Tables of text: tells a matrix from an edge list, and heeds what the comments declare."""
+"""Graphs in tables: tells their layouts apart, and heeds what they declare of themselves."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import pyarrow as pa
-from pyarrow import csv
+import numpy as np
 
+from socialbandits.core.limits import check_limit
 from socialbandits.errors import counted, require
-from socialbandits.readers.cells import (
-    COMMENT_MARKS,
-    SEPARATORS,
-    Row,
-    find_separator,
-    sheets_of,
-    split_line,
-    split_rows,
-)
-from socialbandits.readers.graphs import edge_lists, matrices
+from socialbandits.readers.cells import Row, as_number
+from socialbandits.readers.columns import setting
+from socialbandits.readers.graphs import edge_lists, headers, lists, matrices, nodes
 from socialbandits.readers.graphs.found import Found, Reading
-from socialbandits.readers.text import decode
+from socialbandits.readers.tables import COMMENT_MARKS, Table, parse, parse_in_bulk, separator_of
+from socialbandits.readers.text import Content
 
-HEAD_BYTES = 50_000  # of a longer edge list, only so much is split in Python
+_KONECT = re.compile(r"%\s*a?sym\b(?P<kind>.*)(\n%\s*(?P<edges>\d+) (?P<nodes>\d+) \d+)?")
 
 
-def from_workbook(data: bytes, reading: Reading) -> Found:
-    sheets = sheets_of(data)
+def from_workbook(sheets: dict[str, Table], reading: Reading) -> Found:
     name = next((name for name in sheets if name.lower() == "edges"), next(iter(sheets)))
-    width = max(len(row.cells) for row in sheets[name])
-    rows = [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in sheets[name]]
-    found = _from_rows(rows, reading, "xlsx", None)
-    if len(sheets) > 1:
+    found = _from_table(sheets[name], reading)
+    if name == "Edges" and "Vertices" in sheets:  # as NodeXL saves it
+        nodes.add_table(found, sheets["Vertices"].rows)
+        for row in sheets["Misc"].rows if "Misc" in sheets else ():
+            if row.filled[0] == "Graph Directedness":
+                found.directed = "Directed" in row.cells
+    elif len(sheets) > 1:
         found.notices.append(f'read only the sheet "{name}"; to read another, name it "edges"')
     return found
 
 
-def from_text(text: str, data: bytes, cut: int, reading: Reading) -> Found:
-    """`text` is the file's first `cut` bytes, or all of it if `cut` is 0."""
-    separator, tail = find_separator(text), None
-    if cut and "{" not in text:
-        tail = _plain_tail(
-            data, cut, separator, len(split_line(text[:-1].rpartition("\n")[2], separator))
+def from_text(content: Content, reading: Reading) -> Found:
+    if reading.layout in (None, "edges") and (table := parse_in_bulk(content, reading.separator)):
+        return _from_table(table, reading)
+    text, is_lists = _without_dicts(content.text), reading.layout == "lists"
+    separator = separator_of(text, reading.separator, ragged=is_lists)
+    table = parse(text, separator, content.notices)
+    widths = [len(row.cells) for row in table.rows if not row.cell(0).startswith(COMMENT_MARKS)]
+    if len(widths) > 2 and not (text.endswith("\n") or is_lists):
+        require(
+            len(set(widths[1:-1][-5:])) > 1 or widths[-1] >= widths[-2],
+            "the last row is short and has no line end, so the file seems cut off; fetch it again",
         )
-    if tail is None:
-        text = _without_dicts(decode(data) if cut else text)
-        separator = find_separator(text)
-    rows = list(split_rows(text, separator))
-    require(
-        len(rows) < 3 or text.endswith("\n") or len(rows[-1].cells) >= len(rows[-2].cells),
-        "the last line is shorter than the others, so the file seems cut off; fetch it again",
-    )
-    return _from_rows(rows, reading, f"separated by {SEPARATORS[separator]}", tail)
+    return _from_table(table, reading)
 
 
 def _without_dicts(text: str) -> str:
@@ -59,99 +51,109 @@ def _without_dicts(text: str) -> str:
 
     def weight(found: re.Match) -> str:
         given = re.search(r"'weight': (?:np\.\w+\()?([-+.\deE]+)", found[2])
-        return found[1] + given[1] if given else ""
+        return found[1] + (given[1] if given else "NA") if has_weights else ""
 
+    if "{" not in text:
+        return text
+    has_weights = "'weight': " in text
     return re.sub(r"([ \t,])(\{(?:'.*)?\})$", weight, text, flags=re.MULTILINE)
 
 
-def _plain_tail(data: bytes, cut: int, separator: str, width: int) -> pa.Table | None:
-    """The rest of a long file through Arrow, if it has nothing that needs judgement."""
-
-    def holds(characters: Iterable[str]) -> bool:
-        return any(data.find(character.encode(), cut) >= 0 for character in characters)
-
-    def parsed(kind: pa.DataType) -> pa.Table | None:
-        names = [str(column) for column in range(width)]
-        types = {"column_types": dict.fromkeys(names, kind), "strings_can_be_null": True}
-        try:
-            table = csv.read_csv(
-                pa.py_buffer(data)[cut:],
-                csv.ReadOptions(column_names=names),
-                csv.ParseOptions(delimiter=separator, quote_char=False),
-                csv.ConvertOptions(null_values=[""], **types),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return None if any(column.null_count for column in table.columns) else table
-
-    odd = [*COMMENT_MARKS, '"', "\0", *({" ", "\t"} - {separator})]
-    if not 2 <= width <= edge_lists.MOST_PLAIN_COLUMNS or holds(odd):
-        return None
-    if not holds("xX") and (table := parsed(pa.int32())) is not None:
-        # They are numbers only if they would be written back as they came, which 007 would not.
-        digits = sum(edge_lists.count_digits(column.to_numpy()) for column in table.columns)
-        line_end = 2 if data[cut - 2 : cut] == b"\r\n" else 1
-        missing = 0 if data.endswith(b"\n") else line_end
-        if digits + len(table) * (width - 1 + line_end) - missing == len(data) - cut:
-            return table
-    return parsed(pa.string())
-
-
-def _from_rows(rows: list[Row], reading: Reading, how: str, tail: pa.Table | None) -> Found:
-    rows = _without_margin(rows)
-    comments = set(_comment_rows(rows))
-    remarks = [" ".join(row.filled) for row in rows if row.number in comments]
-    data = [row for row in rows if row.number not in comments]
-    require(data, "there is nothing but comments")
-    if tail is None and (matrix := matrices.from_rows(data, reading)):
-        matrix.format += f", {how}"
-        return matrix
-    above = [row for row in rows if row.number in comments and row.number < data[0].number]
-    if reading.header is None and remarks and re.match(r"%\s*a?sym\b", remarks[0]):
-        reading = replace(reading, header=False)  # KONECT files have none
-    found = edge_lists.from_rows(data, tail, above, reading)
-    found.format += f", {how}"
-    if among := len(comments) - len(above):
-        found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
-    _heed(remarks[: len(above)], found)
+def _from_table(table: Table, reading: Reading) -> Found:
+    comments = _comments(table.rows)
+    skipped = {row.number for row in comments}
+    table = replace(table, rows=[row for row in table.rows if row.number not in skipped])
+    require(table.rows, "there is nothing but comments")
+    above = [row for row in comments if row.number < table.rows[0].number]
+    remarks = "\n".join(" ".join(row.filled) for row in above)
+    may_be_matrix = table.bulk is None and (reading.layout or not _KONECT.match(remarks))
+    if reading.layout == "lists":
+        found = lists.from_rows(table.rows, reading)
+    elif may_be_matrix and (matrix := matrices.from_rows(table.rows, reading)):
+        found = matrix
+    else:
+        _check_not_lgl(comments, table.rows, reading)
+        found = _edge_list(table, above, remarks, reading)
+        if among := len(comments) - len(above):
+            found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
+    found.format += f", {table.form}"
     return found
 
 
-def _without_margin(rows: list[Row]) -> list[Row]:
-    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return [Row(row.number, row.cells[margin:]) for row in rows] if margin else rows
-
-
-def _comment_rows(rows: list[Row]) -> Iterator[int]:
+def _comments(rows: list[Row]) -> list[Row]:
     """A line such as "#tag,other" is an edge if it is shaped like one, among named nodes."""
-    marked = [row for row in rows if row.cell(0).startswith(COMMENT_MARKS)]
+    marked = [row for row in rows if row.filled[0].startswith(COMMENT_MARKS)]
     if not marked:
-        return
-    plain = [row for row in rows if not row.cell(0).startswith(COMMENT_MARKS)]
-    numbered = bool(plain) and all(row.cell(0).isdigit() for row in plain[1:] or plain)
+        return []
+    plain = [row for row in rows if not row.filled[0].startswith(COMMENT_MARKS)]
+    numbered = bool(plain) and all(row.filled[0].isdigit() for row in plain[1:] or plain)
     width = Counter(len(row.filled) for row in plain or marked).most_common(1)[0][0]
-    for row in marked:
-        like_an_edge = re.match(r".\w", row.cell(0)) and len(row.filled) == width
-        if numbered or not like_an_edge or edge_lists.end_columns(row):
-            yield row.number
+    like_an_edge = [re.match(r".\w", row.filled[0]) and len(row.filled) == width for row in marked]
+    return [
+        row
+        for row, is_alike in zip(marked, like_an_edge, strict=True)
+        if row.cell(0) and (numbered or not is_alike or headers.familiar_ends(row))
+    ]
 
 
-def _heed(remarks: list[str], found: Found) -> None:
-    """SNAP and KONECT state direction and size in comments."""
-    text = "\n".join(remarks)
+def _check_not_lgl(comments: list[Row], rows: list[Row], reading: Reading) -> None:
+    """There a line "# name" opens the list of that node's neighbours, each with a weight."""
+    names = [re.fullmatch(r"# (\S+)", " ".join(row.filled)) for row in comments]
+    if reading.layout or not names or not all(names) or comments[0].number > rows[0].number:
+        return
+    opened = {name[1] for name in names if name}
+    is_weighted = all(len(row.cells) == 2 and as_number(row.cell(1)) is not None for row in rows)
+    is_named = all(as_number(row.cell(0)) is None for row in rows)
     require(
-        not re.match(r"%\s*bip\b", text),
+        any(len(row.cells) > 1 for row in rows)
+        and not (
+            is_weighted and len(opened) > 1 and (is_named or opened & {r.cell(0) for r in rows})
+        ),
+        "this is LGL, which is not read; save the graph as an edge list (NCOL) or GraphML. "
+        f"If it is an edge list, {setting(layout='edges')}",
+    )
+
+
+def _edge_list(table: Table, above: list[Row], remarks: str, reading: Reading) -> Found:
+    """SNAP and KONECT state direction and size in comments, and Matrix Market in its first row."""
+    require(
+        not re.match(r"%\s*bip\b", remarks),
         "this KONECT network is bipartite, and its two sides reuse the same numbers; "
         "give each node a label of its own",
     )
-    if found.directed is None and re.search(r"^%\s*asym\b|^#\s*directed\b", text, re.I | re.M):
-        found.directed = True
-    elif found.directed is None and re.search(r"^%\s*sym\b|^#\s*undirected\b", text, re.I | re.M):
-        found.directed = False
-    stated = re.search(r"Nodes:\s*\d+\s+Edges:\s*(\d+)|\A%\s*a?sym.*\n%\s*(\d+) \d+ \d+", text)
-    if stated and len(found.source) < (edges := int(stated[1] or stated[2])):
-        require(
-            2 * len(found.source) == edges,  # some files count an undirected edge twice
-            f"the header promises {edges:,} edges and there are {len(found.source):,}, so the "
-            "file seems cut off; fetch it again, or correct the header",
+    has_header, edges, count = reading.header, 0, 0
+    size = re.fullmatch(r"([0-9]+) \1 ([0-9]+)", " ".join(table.rows[0].filled))
+    if konect := _KONECT.match(remarks):
+        has_header, edges, count = (
+            bool(has_header),
+            int(konect["edges"] or 0),
+            int(konect["nodes"] or 0),
         )
+        require(
+            "dynamic" not in konect["kind"]
+            or "-1" not in table.column(2).cast("string").to_pylist(),
+            "this KONECT network is dynamic, and -1 removes an edge; save the edges of one moment",
+        )
+    elif snap := re.search(r"Nodes:\s*\d+\s+Edges:\s*(\d+)", remarks):
+        edges = int(snap[1])
+    elif size and int(size[2]) == len(table.column(0)) - 1 > 0 and not reading.layout:
+        table, count = table.below(table.rows[0]), int(size[1])
+    found = edge_lists.from_table(table, above[-1] if above else None, has_header, reading)
+    stated = re.search(r"^%\s*(a?sym)\b|^#\s*((?:un)?directed)\b", remarks, re.I | re.M)
+    if stated and found.directed is None:
+        found.directed = (stated[1] or stated[2]).lower() in ("asym", "directed")
+    require(
+        len(found.source) >= edges or 2 * len(found.source) == edges,  # some count both ways
+        f"the header promises {edges:,} edges and there are {len(found.source):,}, so the "
+        "file seems cut off; fetch it again, or correct the header",
+    )
+    _add_unlisted(found, count)
+    return found
+
+
+def _add_unlisted(found: Found, count: int) -> None:
+    """The file says that its nodes are 1 to `count`, whether or not they have an edge."""
+    labels = found.labels
+    if isinstance(labels, np.ndarray) and labels.min() >= 1 and labels.max() <= count:
+        check_limit("agents", count)
+        found.labels = np.concatenate([labels, np.setdiff1d(np.arange(1, count + 1), labels)])

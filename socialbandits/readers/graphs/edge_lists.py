@@ -1,196 +1,96 @@
-"""Edge lists: finds the header and the columns, and numbers the labels."""
+"""Edge lists: a row for each edge."""
 
+import re
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialbandits.errors import InputError, require, unknown
-from socialbandits.readers.cells import Row, as_number, at, heading
-from socialbandits.readers.graphs.found import Found, Reading, ignored_weights
-
-MOST_PLAIN_COLUMNS = 4  # a wider table may be a matrix, which must be seen whole
-_NOT_ENDS = (
-    "",
-    "id",
-    "index",
-    "weight",
-    "w",
-    "value",
-    "strength",
-    "count",
-    "type",
-    "time",
-    "label",
-)
-_END_NAMES = [
-    *(("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("ego", "alter")),
-    *(("source", "destination"), ("sender", "receiver"), ("sender", "recipient")),
-    *(("follower", "followed"), ("follower", "followee"), ("watcher", "watched")),
-    *(("fromnodeid", "tonodeid"), ("sourceid", "targetid"), ("fromid", "toid")),
-    *(("sourcenode", "targetnode"), ("fromnode", "tonode"), ("nodea", "nodeb")),
-    *((f"{word}1", f"{word}2") for word in ("node", "id", "vertex", "name", "person", "user")),
-]
+from socialbandits.errors import counted, require
+from socialbandits.readers.cells import MISSING, TRUTHS, Row, as_number
+from socialbandits.readers.columns import Column, ask, column_of, setting
+from socialbandits.readers.graphs import headers
+from socialbandits.readers.graphs.found import Found, Reading, Values
+from socialbandits.readers.tables import Table, as_integers
 
 
-def end_columns(row: Row) -> tuple[int, int] | None:
-    """The source and target columns, if the row is a header with familiar names."""
-    names = [heading(cell) for cell in row.cells]
-    pairs = (pair for pair in _END_NAMES if pair[0] in names and pair[1] in names)
-    return next(((names.index(first), names.index(second)) for first, second in pairs), None)
-
-
-def from_rows(
-    rows: list[Row], tail: pa.Table | None, comments: list[Row], reading: Reading
+def from_table(
+    table: Table, remark: Row | None, has_header: bool | None, reading: Reading
 ) -> Found:
+    asked = [end for end in (reading.source, reading.target) if end not in (None, "")]
+    require(len(asked) != 1, "give both source and target, or neither")
     notices: list[str] = []
-    header, rows = _split_header(rows, reading, notices)
-    require(rows, "there are no edges below the header")
-    if header is None and comments and end_columns(comments[-1]):
-        words = " ".join(comments[-1].filled).lstrip("#% ").split()
-        header = Row(comments[-1].number, words) if len(words) == len(rows[0].cells) else None
-    ends = _ends(header, reading)
-    _check_shape(rows, header, ends)
-    if header and len(rows[0].cells) == len(header.cells) + 1 and rows[0].cells[-1]:
-        ends = (ends[0] + 1, ends[1] + 1)  # R writes row names with no name above them
-        header = Row(header.number, ["", *header.cells])
-    labels, source, target = _numbered(*(_column(rows, tail, end) for end in ends))
+    asked = [headers.resolved(end, table.rows, reading) for end in asked]
+    header, body = headers.split_header(table, remark, asked, has_header, notices)
+    ends = headers.end_columns(header, body, asked, notices)
+    _check_shape(body.rows, header, ends, reading)
+    labels, source, target = numbered(body.column(ends[0]), body.column(ends[1]))
     found = Found("edge list", labels, source, target, None, notices=notices)
-    names = [heading(cell) for cell in header.cells] if header else []
-    weights = _weight_column(rows, header, ends, reading)
-    if reading.weight:
-        found.weight = _weights(rows, tail, weights)
-    elif weights is not None:
-        name = f'"{header.cell(weights)}"' if header else weights + 1
-        negative = any(row.cell(weights).startswith("-") for row in rows)
-        notices.append(ignored_weights(f"column {name}" + ", which has negative values" * negative))
-    if "type" in names:
-        _apply_types(found, _column(rows, tail, names.index("type")).cast(pa.string()))
+    if len(source) > 2 and (source[1:] == target[1:]).all():
+        raise ask(table.rows, f"no row names two nodes, as in a table of nodes; {headers.AS_NODES}")
+    _drop_nobody(found)
+    _add_values(
+        found, header, body, ends, partial(headers.resolved, rows=table.rows, reading=reading)
+    )
+    if header and "type" in header.headings:  # Gephi marks each edge Directed or Undirected
+        types = pc.utf8_lower(body.column(header.headings.index("type")).cast(pa.string()))
+        if set(types.unique().to_pylist()) <= {"directed", "undirected"}:
+            found.set_direction(pc.equal(types, "undirected").to_numpy())
     return found
 
 
-def _split_header(
-    rows: list[Row], reading: Reading, notices: list[str]
-) -> tuple[Row | None, list[Row]]:
-    asked = {heading(name) for name in (reading.source, reading.target) if name}
-    start, header = 0, None
-    for index, row in enumerate(rows[:20] if reading.header is not False else ()):
-        named = asked <= set(map(heading, row.cells)) if asked else end_columns(row)
-        # Familiar names can be labels too, and then they come again.
-        if named and (asked or reading.header or not _recurs(row, rows[index + 1 :])):
-            start, header = index, row
-            break
-    else:
-        width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
-        while start < min(20, len(rows) - 1) and _is_title(rows[start], rows[start + 1 :], width):
-            start += 1
-        header = _unfamiliar_header(rows[start], rows[start + 1 :], reading, notices)
-    if start:
-        notices.append(
-            f'skipped what is above row {rows[start].number} as a title: "{rows[0].filled[0][:40]}"'
-        )
-    return header, rows[start + (header is not None) :]
-
-
-def _recurs(row: Row, others: list[Row]) -> bool:
-    labels = set(row.filled[:2])
-    return any(labels.intersection(other.cells[:2]) for other in others if other.cells != row.cells)
-
-
-def _is_title(row: Row, below: list[Row], width: int) -> bool:
-    return len(row.filled) != width and not _recurs(row, below)
-
-
-def _unfamiliar_header(
-    first: Row, below: list[Row], reading: Reading, notices: list[str]
-) -> Row | None:
-    if reading.header is not None or reading.source or reading.target:
-        return None if reading.header is False else first
-    if not below or _recurs(first, below):
-        return None
-    words = [column for column, cell in enumerate(first.cells) if cell and as_number(cell) is None]
-    shown = f'row {first.number} ("{" ".join(first.filled)[:40]}")'
-    telling = [column for column in words if column > 1 or words[:2] == [0, 1]]
-    if any(all(as_number(row.cell(column)) is not None for row in below) for column in telling):
-        notices.append(f"read {shown} as a header; set header to false if it is an edge")
-        return first
-    if words:
-        notices.append(f"read {shown} as an edge; set header to true if it is a header")
-    return None
-
-
-def _named_column(header: Row | None, name: str) -> int:
-    if header is None:
-        raise InputError(f'there is no header in which to find the column "{name}"')
-    names = [heading(cell) for cell in header.cells]
-    if heading(name) not in names:
-        raise unknown("column", name, header.filled)
-    return names.index(heading(name))
-
-
-def _ends(header: Row | None, reading: Reading) -> tuple[int, int]:
-    require(bool(reading.source) == bool(reading.target), "name both source and target, or neither")
-    if reading.source and reading.target:
-        require(reading.source != reading.target, "source and target should be two columns")
-        return _named_column(header, reading.source), _named_column(header, reading.target)
-    if header is None:
-        return 0, 1
-    if familiar := end_columns(header):
-        return familiar
-    # pandas and R write an unnamed column of row numbers.
-    names = [heading(cell) for cell in header.cells]
-    possible = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
-    require(
-        len(possible) == 2,
-        f"which of the columns {', '.join(header.filled[:12])} are an edge's ends? "
-        "Name them with source and target",
-    )
-    return possible[0], possible[1]
-
-
-def _check_shape(rows: list[Row], header: Row | None, ends: tuple[int, int]) -> None:
+def _check_shape(
+    rows: list[Row], header: Row | None, ends: tuple[int, int], reading: Reading
+) -> None:
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    for row in rows:
-        for end in ends:
-            if not row.cell(end):
-                raise InputError(
-                    f"{at(row.number, end)}: an edge needs two nodes, and this row has only "
-                    f'"{" ".join(row.filled)[:40]}"; mend the row, or the file is cut off'
-                )
-        surplus = (
-            any(row.cells[len(header.cells) + (width > len(header.cells)) :]) if header else False
-        )
-        if surplus or (not header and len(row.cells) != width and len(row.filled) != width):
-            raise InputError(
-                f"row {row.number} has {len(row.cells)} cells where others have {width}; put "
-                "quotes around names that hold the separator, and list one edge to a row"
+    for index, row in enumerate(rows):
+        fault = ""
+        if not row.cell(ends[0]) or not (row.cell(ends[1]) or reading.layout):
+            fault = (
+                f"{row.shown} lacks an end of its edge; mend it, or if it names an agent with no "
+                f"tie, {setting(layout='edges')}"
             )
-    require(
-        header or width == 2 or all(as_number(r.cell(2) or "0") is not None for r in rows),
-        "the third column is not a number, so it is unclear which columns are an edge's ends; "
-        "add a header such as source, target, or put quotes around names with spaces",
-    )
+        elif header and any(row.cells[len(header.cells) + (width > len(header.cells)) :]):
+            fault = f"row {row.number} has {len(row.cells)} cells under {len(header.cells)} names"
+        elif not (header or reading.source) and width not in (len(row.cells), len(row.filled)):
+            fault = f"row {row.number} has {len(row.cells)} cells where others have {width}"
+        if fault:
+            raise ask(
+                [rows[0], row] if index else rows,
+                f"{fault}. If a name holds the separator, put it in quotes or set separator. "
+                f"{headers.IF_LISTS}",
+            )
+    if not (header or reading.source) and not all(_is_value(r.cell(ends[1] + 1)) for r in rows):
+        raise ask(
+            rows,
+            "the third column is not a number, so it is unclear which are an edge's ends; give "
+            f"their positions, such as: {setting(source=ends[0] + 1, target=ends[1] + 1)}. Put "
+            f"quotes around names with spaces. {headers.IF_LISTS}",
+        )
 
 
-def _column(rows: list[Row], tail: pa.Table | None, column: int) -> pa.ChunkedArray:
-    head = pa.array([row.cell(column) for row in rows], pa.string())
-    rest = tail.column(column) if tail is not None else pa.chunked_array([], pa.string())
-    if rest.type != pa.string() and (numbers := _as_plain_integers(head)) is not None:
-        return pa.chunked_array([pa.array(numbers), *rest.chunks])
-    return pa.chunked_array([head, *rest.cast(pa.string()).chunks])
+def _is_value(cell: str) -> bool:
+    return as_number(cell) is not None or cell in MISSING or cell.lower() in TRUTHS
 
 
-def _numbered(
+def numbered(
     sources: pa.ChunkedArray, targets: pa.ChunkedArray
 ) -> tuple[Any, np.ndarray, np.ndarray]:
+    """The labels, and each end's position among them."""
     if sources.type != targets.type:
         sources, targets = sources.cast(pa.string()), targets.cast(pa.string())
-    ends = pa.chunked_array([*sources.chunks, *targets.chunks])
-    if (numbers := _as_plain_integers(ends)) is None:
+    ends = pa.chunked_array([*sources.chunks, *targets.chunks], sources.type)
+    if (numbers := as_integers(ends)) is None:
         encoded = ends.dictionary_encode().combine_chunks()
         labels, positions = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        # pandas writes 2 as 2.0 in a column with gaps.
+        plain = [re.sub(r"\A(\d+)\.0\Z", r"\1", label) for label in labels]
+        if len(set(plain)) < len(plain) and all(label.isdecimal() or not label for label in plain):
+            merged, moved = np.unique(plain, return_inverse=True)
+            labels, positions = merged.tolist(), moved[positions]
     elif numbers.max() < 4 * len(numbers):
         present = np.zeros(numbers.max() + 1, bool)
         present[numbers] = True
@@ -201,60 +101,56 @@ def _numbered(
     return labels, positions[: len(sources)], positions[len(sources) :]
 
 
-def _as_plain_integers(texts: pa.ChunkedArray) -> np.ndarray | None:
-    """Only if every label would be written back as it is, which 007 and +7 would not."""
-    if texts.type != pa.string():
-        return texts.to_numpy()
-    if not pc.all(pc.ascii_is_decimal(texts)).as_py():
-        return None
-    try:
-        numbers = texts.cast(pa.int32()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
-    return numbers if count_digits(numbers) == pc.sum(pc.binary_length(texts)).as_py() else None
-
-
-def count_digits(numbers: np.ndarray) -> int:
-    powers = range(1, len(str(numbers.max(initial=0))))
-    return len(numbers) + sum(int(np.count_nonzero(numbers >= 10**power)) for power in powers)
-
-
-def _weight_column(
-    rows: list[Row], header: Row | None, ends: tuple[int, int], reading: Reading
-) -> Any:
-    if isinstance(reading.weight, str) and (header or reading.weight != "weight"):
-        return _named_column(header, reading.weight)
-    names = [heading(cell) for cell in header.cells] if header else []
-    if "weight" in names:
-        return names.index("weight")
-    others = [
-        c for c, cell in enumerate(rows[0].cells) if c > max(ends) and as_number(cell) is not None
-    ]
-    if len(others) == 1 or (others and not header):
-        return others[0]
-    require(not reading.weight, "no one column is clearly the weight; set weight to its name")
-    return None
-
-
-def _weights(rows: list[Row], tail: pa.Table | None, column: int) -> np.ndarray:
-    encoded = _column(rows, tail, column).cast(pa.string()).dictionary_encode().combine_chunks()
-    values = np.array([as_number(text) for text in encoded.dictionary.to_pylist()], float)
-    weights = values[encoded.indices.to_numpy()]
-    if len(bad := np.flatnonzero(~(weights >= 0))):
-        place = at(rows[bad[0]].number, column) if bad[0] < len(rows) else f"edge {bad[0] + 1:,}"
-        raise InputError(
-            f'{place}: the weight is "{encoded[bad[0]].as_py()}"; weights should be numbers, '
-            "not negative, and without thousands marks"
-        )
-    return weights
-
-
-def _apply_types(found: Found, types: pa.ChunkedArray) -> None:
-    """Gephi marks each edge Directed or Undirected."""
-    lower = pc.utf8_lower(types)
-    if not set(lower.unique().to_pylist()) <= {"directed", "undirected"}:
+def _drop_nobody(found: Found) -> None:
+    """A row with a missing end lists an agent, and no edge. But someone may be called NA."""
+    if isinstance(found.labels, np.ndarray):
         return
-    mutual = pc.equal(lower, "undirected").to_numpy()
-    found.directed = not mutual.all()
-    if found.directed:
-        found.add_reverses(mutual)
+    marks = [label for label in found.labels if label in MISSING]
+    numerals = sum(label.isdecimal() for label in found.labels)
+    among_numbers = numerals > 3 and numerals + len(marks) == len(found.labels)
+    nobody = {mark for mark in marks if among_numbers or mark in ("", "<NA>", "#N/A")}
+    for mark in sorted(set(marks) - nobody):
+        found.notices.append(
+            f'read "{mark}" as a name; if it means nobody, empty its cells, and '
+            + setting(layout="edges")
+        )
+    if nobody:
+        is_somebody = np.array([label not in nobody for label in found.labels])
+        found.kept = is_somebody[found.source] & is_somebody[found.target]
+        position = np.maximum(np.cumsum(is_somebody) - 1, 0)
+        found.labels = [label for label in found.labels if label not in nobody]
+        found.source, found.target = position[found.source], position[found.target]
+        found.notices.append(
+            f"found no edge in {counted(int((~found.kept).sum()), 'row')} where an end is NA or "
+            "empty; if NA is a name, put it in quotes"
+        )
+
+
+def _add_values(
+    found: Found, header: Row | None, body: Table, ends: tuple[int, int], resolved: Any
+) -> None:
+    def values(column: int) -> Values:
+        name = header.cell(column) if header else ""
+        what = f'column "{name}"' if name else f"column {column + 1}"
+        place = partial(body.at, column=column)
+        return Values(name or column + 1, what, body.column(column), place)
+
+    def find(name: Column) -> Values:
+        if name == "weight" and header is None and found.usual:
+            return found.usual
+        column = column_of(resolved(name), header, len(first.cells))
+        require(column not in ends, f"column {column + 1} is an end of the edges; give another")
+        return values(column)
+
+    first, names = body.rows[0], header.headings if header else []
+    spare = [c for c in range(len(first.cells)) if c not in ends and _is_value(first.cell(c))]
+    later = [c for c in spare if c > max(ends) and as_number(first.cell(c)) is not None]
+    if header is None and max(ends) + 1 in spare and first.cell(max(ends) + 1):
+        later = [max(ends) + 1]
+    usual = names.index("weight") if "weight" in names else None
+    if usual is None and (len(later) == 1 or (later and not header)):
+        usual = later[0]
+    counters = (*headers.NUMBERING, *headers.TIMES)
+    others = [c for c in spare if c != usual and c < len(names) and names[c] not in counters]
+    found.usual = None if usual is None else values(usual)
+    found.others, found.find = list(map(values, others)), find

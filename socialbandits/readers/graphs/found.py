@@ -1,12 +1,15 @@
 """What a user asks of a graph file, and what a format's reader found in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from socialbandits.core.components import Component, implied
+from socialbandits.core.components import Component, file_name, implied
+from socialbandits.errors import require
+from socialbandits.readers.columns import Column
 
 
 @dataclass(frozen=True)
@@ -16,12 +19,31 @@ class Reading(Component):
     _: KW_ONLY
     directed: bool | None = implied()
     reverse: bool = False
-    weight: bool | str = False
-    source: str | None = None
-    target: str | None = None
+    weight: bool | Column = False
+    source: Column | None = None
+    target: Column | None = None
     header: bool | None = None
-    layout: Literal["edges", "matrix"] | None = None
+    layout: Literal["edges", "matrix", "lists"] | None = None
     largest_component: bool = False
+    tie: Column | None = None
+    nodes: str | None = file_name()
+    separator: str | None = None
+    encoding: str | None = None
+
+    def validate(self) -> None:
+        require(
+            self.directed is not False or not self.reverse,
+            "reverse has no meaning with directed = false",
+        )
+
+
+class Values(NamedTuple):
+    """A column or an attribute that has a cell for each edge."""
+
+    name: Column  # as an option would give it
+    what: str
+    cells: pa.Array | pa.ChunkedArray
+    place: Callable[[int], str]
 
 
 @dataclass
@@ -31,22 +53,27 @@ class Found:
     source: Any  # positions in `labels`
     target: Any
     directed: bool | None  # None if the file does not say
-    weight: Any = None
+    mutual: np.ndarray | None = None  # in a directed file, the edges that go both ways
+    kept: np.ndarray | None = None  # the rows that are edges, if not all are
+    usual: Values | None = None  # what `weight = true` means
+    others: list[Values] = field(default_factory=list)
+    find: Callable[[Column], Values] | None = None  # if values go by more than one name
     attributes: dict[str, Sequence[Any]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
-    def add_reverses(self, mutual: np.ndarray) -> None:
-        """In a file that mixes arcs and edges, each edge becomes two arcs."""
-        source, target = np.asarray(self.source, int), np.asarray(self.target, int)
-        mutual = mutual & (source != target)
-        self.source = np.concatenate([source, target[mutual]])
-        self.target = np.concatenate([target, source[mutual]])
-        if self.weight is not None:
-            self.weight = np.concatenate([self.weight, np.asarray(self.weight)[mutual]])
+    def set_direction(self, mutual: np.ndarray) -> None:
+        """From a file that states it for each edge."""
+        if len(mutual):
+            self.directed = not mutual.all()
+            self.mutual = mutual if self.directed else None
 
+    def set_sole_values(self, what: str, numbers: np.ndarray) -> None:
+        """For a format with one number on each edge, which any name then means."""
+        self.usual = Values("weight", what, pa.array(numbers, pa.float64()), self.edge)
 
-def ignored_weights(what: str) -> str:
-    return f"ignored {what}; set weight to weigh neighbours by it"
+    def edge(self, index: int) -> str:
+        source, target = (self.labels[end[index]] for end in (self.source, self.target))
+        return f'the edge from "{source}" to "{target}"'
 
 
 def prefer_names(ids: list[str], names: list[Any], notices: list[str]) -> list[str]:

@@ -1,76 +1,90 @@
-"""GraphML, GEXF and GML, parsed by networkx."""
+"""GML and node-link JSON."""
 
-import io
+import html
+import json
 import re
-import warnings
-from collections.abc import Callable
 from typing import Any
 
-from socialbandits.core.graph import weight_of
 from socialbandits.errors import InputError, require
-from socialbandits.readers.graphs.found import Found, Reading, ignored_weights, prefer_names
+from socialbandits.readers.graphs.found import Found
+from socialbandits.readers.graphs.listing import Listing, gathered, needed, typed
 
-GML_START = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
-
-
-def from_xml(text: str, reading: Reading) -> Found:
-    import networkx as nx
-    from defusedxml import DefusedXmlException, ElementTree
-
-    data = re.sub(r"\A\s*<\?xml[^>]*\?>", "", text).encode()  # it is UTF-8 now, whatever it said
-    try:
-        _, root = next(ElementTree.iterparse(io.BytesIO(data), events=["start"]))
-    except DefusedXmlException:
-        raise InputError(
-            "the XML defines entities, which can expand without bound; remove its DOCTYPE"
-        ) from None
-    except ElementTree.ParseError as error:
-        raise InputError(f"the XML is cut off or malformed: {error}") from None
-    kind = root.tag.rpartition("}")[2]
-    require(kind in ("graphml", "gexf"), f"this XML holds <{kind}>, not GraphML or GEXF")
-    if kind == "gexf":
-        return _found("GEXF", lambda: nx.read_gexf(io.BytesIO(data)), reading)
-    found = _found("GraphML", lambda: nx.read_graphml(io.BytesIO(data)), reading)
-    if len(re.findall(rb"<graph[\s>]", data)) > 1:
-        found.notices.append("the file holds several graphs, and only the first was read")
-    return found
+_GML_TOKEN = re.compile(r'#.*|("[^"]*"|[\[\]"]|[^\s\[\]"]+)')
 
 
-def from_gml(text: str, reading: Reading) -> Found:
-    import networkx as nx
-
-    # As a multigraph, since networkx refuses a repeated edge otherwise.
-    text = re.sub(r"^\s*multigraph\s+\d", "", text, flags=re.MULTILINE)
-    text = GML_START.sub("graph [ multigraph 1 ", text, count=1)
-    text = re.sub(r"\b(label\s+)(\d+)(?=[\s\]])(?![^\"\n]*\"\s*$)", r'\1"\2"', text, flags=re.M)
-    return _found("GML", lambda: nx.parse_gml(text, label=None), reading)
-
-
-def _found(name: str, parse: Callable[[], Any], reading: Reading) -> Found:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            graph = parse()
-    except Exception as error:  # networkx lets many types through
-        raise InputError(f"the {name} file is cut off or malformed: {error}") from None
-    nodes, edges = list(graph.nodes(data=True)), list(graph.edges(data=True))
-    position = {node: index for index, (node, _) in enumerate(nodes)}
-    keys = sorted({str(key) for _, data in nodes for key in data} - {"viz", "graphics"})
-    attributes: Any = {key: [data.get(key) for _, data in nodes] for key in keys}
-    notices: list[str] = []
-    names: list[Any] = next(
-        (attributes[key] for key in ("label", "Label", "name") if key in attributes), []
+def from_gml(text: str) -> Found:
+    open_lists: list[list[tuple[str, Any]]] = [[]]
+    tokens = filter(None, _GML_TOKEN.findall(text))
+    for key in tokens:
+        if key == "]" and len(open_lists) > 1:
+            pairs = open_lists.pop()
+            open_lists[-1][-1] = open_lists[-1][-1][0], gathered(pairs)
+            continue
+        token = next(tokens, '"')
+        require(token != '"', "the GML is cut off, or a quote is not closed; fetch it again")
+        require(
+            (key[0].isalpha() or key[0] == "_") and token != "]",
+            f'the GML is malformed at "{key} {token}": each key needs one value',
+        )
+        open_lists[-1].append((key, _gml_value(key, token)))
+        if token == "[":
+            open_lists.append([])
+    require(len(open_lists) == 1, "the GML is cut off: a bracket is not closed; fetch it again")
+    graph = gathered(open_lists[0]).get("graph")
+    if not isinstance(graph, dict):
+        raise InputError("the GML should hold one graph; save each in a file of its own")
+    nodes, edges = (
+        items if isinstance(items := graph.get(kind, []), list) else [items]
+        for kind in ("node", "edge")
     )
-    labels = prefer_names([str(node) for node in position], names, notices)
-    present = {key for edge in edges for key in edge[2]}
-    usual = next((key for key in ("weight", "Weight", "value") if key in present), "weight")
-    weight = None
-    if reading.weight:
-        key = usual if reading.weight is True else reading.weight
-        # GEXF leaves out a weight of 1.
-        default = graph.graph.get("edge_default", {}).get(key, 1.0 if name == "GEXF" else None)
-        given = {key: default} if key in present and default is not None else {}
-        weight = [weight_of((u, v, given | data), key) for u, v, data in edges]
-    elif usual in present:
-        notices.append(ignored_weights(f'the edge attribute "{usual}"'))
-    ends = [[position[edge[end]] for edge in edges] for end in (0, 1)]
-    return Found(name, labels, ends[0], ends[1], graph.is_directed(), weight, attributes, notices)
+    return _from_dicts("GML", bool(graph.get("directed")), nodes, edges, "id")
+
+
+def _gml_value(key: str, token: str) -> Any:
+    if token.startswith('"'):
+        return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), token[1:-1])
+    if key == "label":
+        return token
+    return typed(token, "int" if token.lstrip("+-").isdecimal() else "double")
+
+
+def from_json(text: str) -> Found:
+    try:
+        graph = json.loads(text)
+    except json.JSONDecodeError as error:
+        ends_early = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        raise InputError(
+            f"the JSON is {'cut off' if ends_early else 'malformed'}: {error}"
+        ) from None
+    graph = graph if isinstance(graph, dict) else {}
+    nodes: Any = graph.get("nodes")
+    edges: Any = graph.get("links", graph.get("edges"))
+    require(
+        all(isinstance(each, list) for each in (nodes, edges))
+        and all(isinstance(item, dict) for item in nodes + edges),
+        'of JSON only the node-link form is read, with lists of "nodes" and of "links" or "edges"',
+    )
+    ends = [edge.get(end) for edge in edges for end in ("source", "target")]
+    for key in ("id", "name"):
+        if {str(node.get(key)) for node in nodes} >= set(map(str, ends)) and all(
+            key in n for n in nodes
+        ):
+            return _from_dicts("JSON", graph.get("directed"), nodes, edges, key)
+    require(
+        all(end in range(len(nodes)) for end in ends),
+        'each link\'s "source" and "target" should be the id of a node, or its position from 0',
+    )
+    nodes = [{"name": n.get("id")} | n | {"position": place} for place, n in enumerate(nodes)]
+    return _from_dicts("JSON", graph.get("directed"), nodes, edges, "position")
+
+
+def _from_dicts(name: str, directed: bool | None, nodes: list, edges: list, key: str) -> Found:
+    listing = Listing(name, directed)
+    for node in nodes:
+        listing.nodes.append((needed(node, key), {k: v for k, v in node.items() if k != key}))
+    for edge in edges:
+        ends = needed(edge, "source"), needed(edge, "target")
+        listing.edges.append(
+            (*ends, {k: v for k, v in edge.items() if k not in ("source", "target")})
+        )
+    return listing.found()

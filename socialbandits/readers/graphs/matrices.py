@@ -8,25 +8,26 @@ import numpy as np
 
 from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, counted, require
-from socialbandits.readers.cells import Row, as_number, at
-from socialbandits.readers.graphs.edge_lists import MOST_PLAIN_COLUMNS, end_columns
-from socialbandits.readers.graphs.found import Found, Reading, ignored_weights
+from socialbandits.readers.cells import MISSING, TRUTHS, Row, as_number, check_decimal_marks
+from socialbandits.readers.columns import ask, setting
+from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.graphs.headers import familiar_ends, is_counting, margin_of
 
-_MISSING = {"na", "nan", "n/a", "#n/a", "null", ".", "-"}
-_TRUTHS = {"true": 1.0, "false": 0.0, "": 0.0}
-_ASK = 'set layout to "matrix" or "edges"'
+_NARROW = 4  # so few columns of numbers could as well be an edge list
 
 
 def _value(cell: str) -> float | None:
-    text = cell.lower()
-    return np.nan if text in _MISSING else _TRUTHS.get(text, as_number(cell))
+    text = cell or "0"
+    return np.nan if text in MISSING else TRUTHS.get(text.lower(), as_number(text))
 
 
 def from_rows(rows: list[Row], reading: Reading) -> Found | None:
     """None if the rows are an edge list."""
     if reading.layout == "edges" or reading.source:
         return None
-    headed = any(end_columns(row) and row.cell(0) for row in rows[:3])
+    if margin := margin_of(rows):
+        rows = [Row(row.number, row.cells[margin:]) for row in rows]
+    headed = any(familiar_ends(row) for row in rows[:3])
     if reading.layout is None and headed and len(rows[0].filled) < 20:
         return _labelled(rows, reading)
     width = Counter(max(i for i, c in enumerate(row.cells) if c) for row in rows)
@@ -34,8 +35,11 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
         _check_not_a_broken_matrix(rows)
         return None
     for skipped in range(min(5, len(rows))):
-        if found := _labelled(rows[skipped:], reading) or _bare(rows[skipped:], reading):
-            found.notices += [f"skipped what is above row {rows[skipped].number}"] * bool(skipped)
+        if found := _labelled(rows[skipped:], reading) or _half_labelled(rows[skipped:], reading):
+            if skipped:
+                found.notices.append(f"skipped what is above row {rows[skipped].number}")
+            if reading.weight:
+                check_decimal_marks({cell for row in rows[skipped + 1 :] for cell in row.cells})
             return found
         _check_labels_match(rows[skipped], rows[skipped + 1 :])
         if _value(rows[skipped].cell(1)) is not None and rows[skipped].cell(1):
@@ -48,75 +52,124 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
 def _check_labels_match(header: Row, body: list[Row]) -> None:
     """A header over a square of numbers is no title, even if its labels are not the rows'."""
     names = {row.cell(0) for row in body}
-    if len(body) > 2 and len(header.filled) - len(body) in (0, 1) and len(header.cells) > len(body):
+    is_wide_enough = len(header.filled) - len(body) in (0, 1) and len(header.cells) > len(body) > 2
+    if (
+        is_wide_enough
+        and as_number(header.cell(0)) is None
+        and not (len(body) < _NARROW and is_counting(header))
+    ):
         odd = sorted(names ^ set(header.filled[-len(body) :]))
         require(
-            _block(body, 1, strict=False) is None,
+            _block(body, 1) is None,
             f"the matrix's rows and columns have different labels ({', '.join(odd[:6])})",
         )
 
 
 def _check_not_a_broken_matrix(rows: list[Row]) -> None:
     cells = [cell for row in rows[1:50] for cell in row.cells[1:]]
-    wide = len(rows[-1].filled) > MOST_PLAIN_COLUMNS or len(rows[0].filled) > MOST_PLAIN_COLUMNS
-    numeric = all(_value(cell) is not None for cell in cells)
-    require(
-        not (wide and numeric and cells.count("0") > len(cells) / 4),
-        f"this looks like a matrix, but its {len(rows)} rows and {len(rows[0].cells)} columns do "
-        f"not match: it is cut off, or its two sides differ. If it is an edge list, {_ASK}",
-    )
+    zero = "0.0" if "." in rows[-1].cell(1) else "0"
+    is_wide = max(len(rows[0].filled), len(rows[-1].filled)) > _NARROW
+    if is_wide and cells.count(zero) > len(cells) / 4 and None not in map(_value, cells):
+        labels = [row.cell(0) for row in rows[1:]]
+        require(
+            len(labels) >= len(rows[0].cells) - 1 or labels != rows[0].cells[1 : len(rows)],
+            f"the matrix ends at row {rows[-1].number}, short of its labels: it is cut off",
+        )
+        raise ask(
+            rows,
+            f"this looks like a matrix, but it has {len(rows)} rows and {len(rows[0].cells)} "
+            f"columns. If it is square below its header, {setting(layout='matrix')}; "
+            f"if it is an edge list, {setting(layout='edges')}",
+        )
+
+
+def _last_first(row: Row) -> Row:
+    return Row(row.number, [row.cells[-1], *row.cells[:-1]])
 
 
 def _labelled(rows: list[Row], reading: Reading) -> Found | None:
-    header, body = rows[0], rows[1:]
-    names, columns = [row.cell(0) for row in body], header.filled[-len(body) :]
-    if len(body) < 2 or len(header.filled) - len(body) not in (0, 1):
+    """The same labels stand above the columns, and before or after the rows."""
+    size = len(rows) - 1
+    if size < 2 or len(rows[0].filled) - size not in (0, 1):
         return None
-    # R's read.csv turns the column name 12 into X12, and "a b" into a.b.
-    known = {re.sub(r"\W", ".", re.sub(r"^(?=\d)", "X", name)): name for name in names}
-    columns = [name if name in names else known.get(name, name) for name in columns]
-    if sorted(columns) == sorted(names) and len(set(names)) == len(names):
-        numeric_corner = len(header.filled) > len(body) and as_number(header.cell(0)) is not None
-        values = _block(body, 1, strict=not header.cell(0))
-        if values is not None and not (numeric_corner and reading.layout is None):
+    turned = [_last_first(row) if len(row.cells) > size else row for row in rows]
+    for header, *body in (rows, turned):
+        names = [row.cell(0) for row in body]
+        # R's read.csv turns the column name 12 into X12, and "a b" into a.b.
+        known = {re.sub(r"\W", ".", re.sub(r"^(?=\d)", "X", name)): name for name in names}
+        columns = [x if x in names else known.get(x, x) for x in header.filled[-size:]]
+        if sorted(columns) == sorted(names) and len(set(names)) == size:
+            numeric_corner = len(header.filled) > size and as_number(header.cell(0)) is not None
+            # pandas heads a short edge list 0, 1 and numbers its rows alike.
+            may_be_edges = size < _NARROW and is_counting(header) and reading.layout is None
+            values = _block(body, 1, strict=not (header.cell(0) or may_be_edges))
+            if values is None or (numeric_corner and reading.layout is None):
+                return None
+            if may_be_edges and _has_loops(values) and not _is_plain(values):
+                return None
             return _found(names, values[:, [columns.index(name) for name in names]], reading)
-    if len(header.filled) == len(body) > 2 and all(_value(cell) is None for cell in columns):
-        values = _block(body, 0, strict=False)
-        if values is not None and (reading.layout or _is_plain(values)):
-            return _found(columns, values, reading)
     return None
 
 
-def _bare(rows: list[Row], reading: Reading) -> Found | None:
-    names = [row.cell(0) for row in rows]
-    named = len(rows) > 2 and all(_value(name) is None for name in names)
-    values = _block(rows, int(named), strict=False)
-    if values is None or (len(rows) < 2 and reading.layout is None):
+def _half_labelled(rows: list[Row], reading: Reading) -> Found | None:
+    """Labels stand only above, before or after the numbers, or there are none."""
+    size, labels = len(rows), rows[0].filled
+    if len(set(labels)) == len(labels) == size - 1 > 2:
+        values = _block(rows[1:], 0)
+        are_words = all(_value(label) is None for label in labels)
+        if values is not None and (reading.layout or (are_words and _is_plain(values))):
+            return _found(labels, values, reading)
+        if values is not None and (not _has_loops(values) or _is_symmetric(values)):
+            return _unless_edges(labels, values, len(labels), rows, reading)
+    for body in (rows, list(map(_last_first, rows))):
+        names = [row.cell(0) for row in body]
+        if len(set(names)) == size > 2 and all(names) and (values := _block(body, 1)) is not None:
+            is_usual = body is rows and all(_value(name) is None for name in names)
+            if is_usual or reading.layout or not _has_loops(values):
+                return _unless_edges(names, values, size + 1, rows, reading)
+    values = _block(rows, 0)
+    if values is None or (size < 2 and reading.layout is None):
         return None
-    small = len(rows) + named <= MOST_PLAIN_COLUMNS and reading.layout is None
-    binary = np.isin(np.nan_to_num(values), (0, 1)).all()
-    if small and np.nansum(np.abs(values.diagonal())) and not (binary and len(rows) > 2):
+    return _unless_edges(np.arange(size), values, size, rows, reading)
+
+
+def _unless_edges(
+    labels: object, values: np.ndarray, width: int, rows: list[Row], reading: Reading
+) -> Found | None:
+    is_narrow = width <= _NARROW
+    if reading.layout or not (is_narrow or _has_loops(values)):
+        return _found(labels, values, reading)
+    if is_narrow and _has_loops(values) and not (_is_binary(values) and len(values) > 2):
         return None
-    require(
-        not small or (_is_plain(values) and (len(rows) > 2 or binary)),
-        f"these {len(rows)} rows could be a matrix or an edge list; {_ASK}",
-    )
-    found = _found(names if named else np.arange(len(rows)), values, reading)
-    found.notices += ['read as a matrix; set layout to "edges" if it is an edge list'] * small
+    if is_narrow and not _is_binary(values) and not (_is_symmetric(values) and len(values) > 2):
+        raise ask(
+            rows,
+            f"these {len(rows)} rows could be a matrix or an edge list; "
+            f"{setting(layout='matrix')} or {setting(layout='edges')}",
+        )
+    found = _found(labels, values, reading)
+    found.notices.append('read as a matrix; set layout to "edges" if it is an edge list')
     return found
+
+
+def _has_loops(values: np.ndarray) -> bool:
+    return bool(np.nan_to_num(values.diagonal()).any())
+
+
+def _is_binary(values: np.ndarray) -> bool:
+    return bool(np.isin(np.nan_to_num(values), (0, 1)).all())
+
+
+def _is_symmetric(values: np.ndarray) -> bool:
+    return np.array_equal(np.nan_to_num(values), np.nan_to_num(values).T)
 
 
 def _is_plain(values: np.ndarray) -> bool:
     """Too regular to be an edge list by chance."""
-    values = np.nan_to_num(values)
-    return bool(
-        len(values) > MOST_PLAIN_COLUMNS
-        or np.isin(values, (0, 1)).all()
-        or (values == values.T).all()
-    )
+    return len(values) > _NARROW or _is_binary(values) or _is_symmetric(values)
 
 
-def _block(rows: list[Row], first: int, strict: bool) -> np.ndarray | None:
+def _block(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | None:
     """The square of numbers that starts at a column, if that is all that the rows hold."""
     size = len(rows)
     if any(len(row.cells) < first + size or any(row.cells[first + size :]) for row in rows):
@@ -127,7 +180,7 @@ def _block(rows: list[Row], first: int, strict: bool) -> np.ndarray | None:
     for row in rows:
         for column, cell in enumerate(row.cells[first:], first):
             if values[cell] is None:
-                require(not strict, f'{at(row.number, column)}: "{cell}" is not a number')
+                require(not strict, f'{row.at(column)}: "{cell}" is not a number')
                 return None
     return np.array([[values[cell] for cell in row.cells[first : first + size]] for row in rows])
 
@@ -148,14 +201,13 @@ def _from_cells(
     values: np.ndarray,
     reading: Reading,
 ) -> Found:
-    if len(bad := np.flatnonzero(~(values >= 0))):
+    if reading.tie is None and len(bad := np.flatnonzero(~(values >= 0))):
         raise InputError(
             f"row {source[bad[0]] + 1}, column {target[bad[0]] + 1} of the matrix is "
-            f"{values[bad[0]]:g}; weights should not be negative"
+            f"{values[bad[0]]:g}; to leave out what is negative, {setting(tie='weight')}"
         )
-    found = Found(name, labels, source, target, True, values if reading.weight else None)
-    if not reading.weight and (values != 1).any():
-        found.notices.append(ignored_weights("the size of each cell"))
+    found = Found(name, labels, source, target, True)
+    found.set_sole_values("the size of each cell", values)
     if (
         len(source) > 1
         and ((source < target).all() or (source > target).all())
@@ -185,7 +237,8 @@ def from_matrix_market(text: str, reading: Reading) -> Found:
     except InputError:
         raise
     except (ValueError, OverflowError, RuntimeError) as error:
-        raise InputError(f"the Matrix Market file is cut off or malformed: {error}") from None
+        fault = "cut off" if "Truncated" in str(error) else "malformed"
+        raise InputError(f"the Matrix Market file is {fault}: {error}") from None
     symmetric = symmetry == "symmetric"
     keep = (cells.data != 0) & ((cells.row >= cells.col) | (not symmetric))
     ends, labels = (cells.row[keep], cells.col[keep]), np.arange(1, rows + 1)

@@ -1,0 +1,109 @@
+"""The second step for every table: its columns get roles, or else the user is asked."""
+
+import json
+from collections.abc import Collection, Mapping
+from string import digits
+
+from socialbandits.errors import InputError, require, unknown
+from socialbandits.readers.cells import Row, as_number, heading
+
+Column = str | int  # a name, or a position from 1
+Columns = Mapping[str, Column] | str  # by role; as text, "player=person,arm=3"
+
+TITLE_ROWS = 20  # a header lies within so many
+# For each role, the headings that are taken for it, the likeliest first.
+HEADINGS = {
+    "round": ("round", "trial", "t", "step"),
+    "player": ("player", "agent", "participant", "subject", "seat", "person", "subj"),
+    "game": ("game", "room", "block"),
+    "arm": ("arm", "action", "choice", "decision", "machine", "sidechoice"),
+    "reward": ("reward", "result", "payoff", "outcome", "observedreward"),
+}
+
+
+def ask(rows: list[Row], question: str) -> InputError:
+    shown = (f"\n  row {row.number}: {' | '.join(row.cells)}"[:90] for row in rows[:4])
+    return InputError(f"{question}. The table begins:{''.join(shown)}")
+
+
+def setting(**options: object) -> str:
+    """How to give options, in a scenario and on the command line."""
+    keys = " and ".join(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in options.items())
+    flags = " ".join(_flag(name, value) for name, value in options.items())
+    return f"set {keys} ({flags})"
+
+
+def _flag(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return f"--{name}" if value else {"directed": "--undirected"}.get(name, f"--no-{name}")
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return f'--{name} "{text}"' if " " in text else f"--{name} {text}"
+
+
+def column_of(choice: Column, header: Row | None, width: int) -> int:
+    if isinstance(choice, int):
+        require(1 <= choice <= width, f"there is no column {choice}; count from 1 to {width}")
+        return choice - 1
+    if header is None:
+        raise InputError(f'there is no header with the column "{choice}"; give its position')
+    if choice in header.cells:
+        return header.cells.index(choice)
+    if heading(choice) not in header.headings:
+        raise unknown("column", choice, header.filled)
+    return header.headings.index(heading(choice))
+
+
+def familiar(header: Row, role: str) -> list[int]:
+    """The columns whose heading suits a role, the likeliest first."""
+    names = [name.rstrip(digits) for name in header.headings]
+    endings = ("",) if role in ("arm", "reward") else ("", "id", "number", "num", "nr", "index")
+    suitable = [word + ending for ending in endings for word in HEADINGS[role]]
+    return [column for word in suitable for column, name in enumerate(names) if name == word]
+
+
+def given_columns(columns: Columns | None, roles: Collection[str]) -> dict[str, Column]:
+    if isinstance(columns, str):
+        pairs = [[side.strip() for side in pair.split("=", 1)] for pair in columns.split(",")]
+        require(
+            all(len(pair) == 2 and all(pair) for pair in pairs) and len(dict(pairs)) == len(pairs),
+            f'columns is "{columns}"; give each role once, as in arm=machine,reward=5',
+        )
+        columns = {role: int(name) if name.isdecimal() else name for role, name in pairs}
+    for role in columns or ():
+        if role not in roles:
+            raise unknown("role of a column", role, roles)
+    return dict(columns or {})
+
+
+def find_roles(
+    rows: list[Row], roles: Collection[str], given: Mapping[str, Column], numeric: str
+) -> tuple[Row | None, dict[str, int], list[Row]]:
+    """The header, each role's column as given or as headed, and the rows below.
+
+    Where no heading is known, the table starts at the first number in the `numeric` role.
+    """
+    top, width = rows[:TITLE_ROWS], max(len(row.cells) for row in rows)
+    names = {heading(name) for name in given.values() if isinstance(name, str)}
+    if names:
+        header: Row | None = max(top, key=lambda row: len(names.intersection(row.headings)))
+    else:
+        headed = (row for row in top if any(familiar(row, role) for role in ("arm", numeric)))
+        header = max(headed, key=lambda row: _familiarity(row, roles), default=None)
+    found = {role: column_of(choice, header, width) for role, choice in given.items()}
+    require(len(set(found.values())) == len(found), "columns gives one column two roles")
+    if header:
+        for role in roles:
+            if free := [each for each in familiar(header, role) if each not in found.values()]:
+                found.setdefault(role, free[0])
+        return header, found, rows[rows.index(header) + 1 :]
+    if numeric in found and as_number(rows[0].cell(found[numeric])) is None:
+        numbers = (
+            i for i, row in enumerate(top) if as_number(row.cell(found[numeric])) is not None
+        )
+        start = next(numbers, 1)
+        return rows[start - 1], found, rows[start:]
+    return None, found, rows
+
+
+def _familiarity(row: Row, roles: Collection[str]) -> tuple[bool, int]:
+    return bool(familiar(row, "arm")), sum(bool(familiar(row, role)) for role in roles)

@@ -1,0 +1,73 @@
+"""From the edges that a file lists to a graph, directed or not."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends
+from socialbandits.errors import counted, require
+from socialbandits.readers.graphs.found import Found, Reading
+
+
+def orient(found: Found, weight: np.ndarray | None, reading: Reading) -> Graph:
+    source, target, weight = _arcs(found, weight)
+    ends = (target, source) if reading.reverse else (source, target)
+    directed = found.directed if reading.directed is None else reading.directed
+    require(
+        directed or not reading.reverse, "the edges are undirected, so reverse needs directed too"
+    )
+    assumed = []
+    if directed is None:
+        assumed.append("read as undirected; set directed if the first watches the second")
+    build = partial(build_graph, found.labels, *ends, weight=weight, attributes=found.attributes)
+    if not directed and weight is None:
+        graph = build(directed=False)
+        if 2 * graph.edges > len(source):  # too few repeats for every arc to have its reverse
+            return replace(graph, notices=(*found.notices, *graph.notices, *assumed))
+    arcs = build(directed=True)
+    notices = [*found.notices, *arcs.notices]
+    pairs = edge_codes(np.minimum(arcs.source, arcs.target), np.maximum(arcs.source, arcs.target))
+    order = None if arcs.weight is None else np.lexsort((-arcs.weight, pairs))
+    pairs = np.sort(pairs) if order is None else pairs[order]
+    again = np.flatnonzero(pairs[1:] == pairs[:-1]) + 1
+    weight = None if arcs.weight is None else arcs.weight[order]
+    alike = weight is None or np.array_equal(weight[again], weight[again - 1])
+    if len(again) and 2 * len(again) == len(pairs) and alike:
+        notices.append("every arc has its reverse, which is the same as undirected")
+    elif directed:
+        return replace(arcs, notices=tuple(notices))
+    else:
+        require(
+            alike or reading.directed is False,
+            "some pairs are listed both ways with different weights; set directed to true, "
+            "or to false to keep the larger weight",
+        )
+        if len(again):
+            notices.append(f"counted {counted(len(again), 'repeated edge')} once: listed both ways")
+        notices += assumed
+    pairs = np.delete(pairs, again)
+    return replace(
+        arcs,
+        source=edge_ends(pairs)[0],
+        target=edge_ends(pairs)[1],
+        weight=None if weight is None else np.delete(weight, again),
+        directed=False,
+        notices=tuple(notices),
+    )
+
+
+def _arcs(
+    found: Found, weight: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """The edges that are kept. In a directed file, one that goes both ways becomes two arcs."""
+    source, target = np.asarray(found.source, np.int32), np.asarray(found.target, np.int32)
+    if found.kept is None and found.mutual is None:
+        return source, target, weight
+    rows = np.arange(len(source)) if found.kept is None else np.flatnonzero(found.kept)
+    back = rows[:0] if found.mutual is None else rows[(found.mutual & (source != target))[rows]]
+    return (
+        np.concatenate([source[rows], target[back]]),
+        np.concatenate([target[rows], source[back]]),
+        None if weight is None else np.concatenate([weight[rows], weight[back]]),
+    )

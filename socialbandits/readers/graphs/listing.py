@@ -1,0 +1,87 @@
+"""Formats that list nodes and edges, each with its attributes.
+
+networkx's readers stop at any attribute that they cannot convert, and misread some that they can.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from socialbandits.errors import counted, require, unknown
+from socialbandits.readers.columns import Column
+from socialbandits.readers.graphs.found import Found, Values, prefer_names
+
+Data = dict[str, Any]
+
+
+@dataclass
+class Listing:
+    format: str
+    directed: bool | None
+    nodes: list[tuple[str, Data]] = field(default_factory=list)
+    edges: list[tuple[str, str, Data]] = field(default_factory=list)
+    names: list[Any] | None = None  # by default, from the attributes
+
+    def found(self) -> Found:
+        nodes: dict[str, Data] = {}
+        for node, data in self.nodes:
+            nodes.setdefault(node, {}).update(data)
+        notices = []
+        if repeats := len(self.nodes) - len(nodes):
+            notices.append(f"merged {counted(repeats, 'node')} with another of the same id")
+        listed = len(nodes)
+        nodes |= {end: {} for edge in self.edges for end in edge[:2] if end not in nodes}
+        if len(nodes) > listed > 0:
+            notices.append(f"added {counted(len(nodes) - listed, 'node')} that only edges name")
+        keys = sorted({key for data in nodes.values() for key in data} - {"graphics"})
+        attributes: Any = {key: [data.get(key) for data in nodes.values()] for key in keys}
+        names = self.names
+        if names is None:
+            names = next((attributes[k] for k in ("label", "Label", "name") if k in keys), [])
+        position = {node: index for index, node in enumerate(nodes)}
+        source = [position[end] for end, _, _ in self.edges]
+        target = [position[end] for _, end, _ in self.edges]
+        labels = prefer_names(list(nodes), names, notices)
+        found = Found(self.format, labels, source, target, self.directed)
+        found.attributes, found.notices = attributes, notices
+        present = list({key: None for edge in self.edges for key in edge[2]})
+
+        def find(name: Column) -> Values:
+            if name not in present:
+                raise unknown("edge attribute", name, present)
+            # GEXF leaves out a weight of 1.
+            default = 1 if (self.format, name) == ("GEXF", "weight") else ""
+            cells = [str(data.get(str(name), default)).strip() for _, _, data in self.edges]
+            return Values(name, f'the edge attribute "{name}"', pa.array(cells), found.edge)
+
+        usual = [name for name in ("weight", "Weight", "value") if name in present]
+        found.find, found.usual = find, find(usual[0]) if usual else None
+        return found
+
+
+def typed(text: str, kind: str) -> Any:
+    """What is not of its declared type stays text."""
+    try:
+        if kind == "boolean":
+            return {"true": True, "1": True, "false": False, "0": False}[text.strip().lower()]
+        if kind in ("int", "integer", "long", "short", "byte"):
+            return int(text)
+        return float(text) if kind in ("float", "double") else text
+    except (KeyError, ValueError):
+        return text
+
+
+def gathered(pairs: Iterable[tuple[str, Any]]) -> Data:
+    """A name that comes several times gets a list."""
+    values: dict[str, list] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return {name: each if len(each) > 1 else each[0] for name, each in values.items()}
+
+
+def needed(item: Any, key: str) -> str:
+    value = item.get(key) if hasattr(item, "get") else None
+    require(value is not None, f'a node or an edge has no "{key}"')
+    return str(value)

@@ -1,0 +1,100 @@
+"""A table of nodes: its columns become attributes, and its further rows become agents."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from socialbandits.errors import InputError, counted, require
+from socialbandits.readers.cells import MISSING, Row, as_number, check_decimal_marks
+from socialbandits.readers.columns import TITLE_ROWS, ask
+from socialbandits.readers.graphs.found import Found
+from socialbandits.readers.text import ZIP, Content
+
+_KEYS = ("id", "nodeid", "node", "vertex", "name", "label")  # the likeliest first
+
+
+def separator_in(content: Content) -> str | None:
+    """Under one heading alone, a space is part of a name."""
+    is_text = not content.data.startswith((ZIP, b"\xd0\xcf"))
+    return "\t" if is_text and re.match(r'\s*"?\w+"? *\n[^,;|\t]*\Z', content.text) else None
+
+
+def add_table(found: Found, rows: list[Row]) -> None:
+    labels = list(found.labels.tolist() if hasattr(found.labels, "tolist") else found.labels)
+    position = {str(label): index for index, label in enumerate(labels)}
+    top = rows[:TITLE_ROWS]
+    headed = (row for row in top if set(row.headings) & set(_KEYS))
+    header = next(headed, None) or max(top, key=lambda row: len(row.cells) - (not row.cells[-1]))
+    body = rows[rows.index(header) + 1 :]
+    key = _key_column(header, body, position)
+    own: dict[str, Row] = {}
+    for row in body:
+        require(row.cell(key), f"{row.at(key)}: the node is missing; fill the gap")
+        require(
+            not any(row.cells[len(header.cells) :]),
+            f"row {row.number} has more cells than the header; put quotes around names",
+        )
+        earlier = own.setdefault(row.cell(key), row)
+        require(
+            earlier.cells == row.cells,
+            f'{row.at(key)}: "{row.cell(key)}" is in row {earlier.number} too; keep one of them',
+        )
+    added = [name for name in own if name not in position]
+    if added:
+        found.notices.append(
+            f"added {counted(len(added), 'agent')} with no edge from the table of nodes, "
+            f'such as "{added[0]}"'
+        )
+        are_numbers = not isinstance(found.labels, list) and all(map(_is_whole, added))
+        found.labels = [*labels, *map(int, added)] if are_numbers else [*position, *added]
+    if absent := [name for name in position if name not in own]:
+        found.notices.append(
+            f"the table of nodes has no row for {counted(len(absent), 'agent')}, "
+            f'such as "{absent[0]}"'
+        )
+    attributes = {name: [*each, *[None] * len(added)] for name, each in found.attributes.items()}
+    for column, name in enumerate(header.cells):
+        cells = [own[node].cell(column) if node in own else "" for node in [*position, *added]]
+        if name and column != key and any(cells):
+            require(header.cells.count(name) == 1, f'two columns are named "{name}"; rename one')
+            if name in attributes:
+                found.notices.append(f'the attribute "{name}" is that of the table of nodes')
+            attributes[name] = _typed(cells)
+    found.attributes = dict(attributes)
+
+
+def _key_column(header: Row, body: list[Row], position: dict[str, int]) -> int:
+    """Of those that may hold the labels, the one that holds the most of them."""
+    familiar = [header.headings.index(name) for name in _KEYS if name in header.headings]
+    first = header.cells.index(header.filled[0])
+    columns = familiar or list(range(first, -1, -1))
+    cells = {column: [row.cell(column) for row in body] for column in columns}
+    matches = {column: len(position.keys() & cells[column]) for column in columns}
+    key = max(columns, key=matches.__getitem__)
+    rivals = [c for c in columns if matches[c] == matches[key] and cells[c] != cells[key]]
+    if not matches[key] or (not familiar and (rivals or header.cell(key) in position)):
+        raise ask(
+            [header, *body[:3]],
+            f'which column holds the labels of the graph, such as "{next(iter(position), "")}"? '
+            'Head it "id"',
+        )
+    return key
+
+
+def _is_whole(cell: str) -> bool:
+    return bool(re.fullmatch(r"0|-?[1-9][0-9]*", cell))
+
+
+def _typed(cells: list[str]) -> list[Any]:
+    """Numbers or truths if the whole column is; codes such as 007 stay text."""
+    given = {cell for cell in cells if cell not in MISSING}
+    values: dict[str, Any] = {cell: cell for cell in cells if cell not in ("", "<NA>")}
+    if all(map(_is_whole, given)):
+        values = {cell: int(cell) for cell in given}
+    elif all(cell.lower() in ("true", "false") for cell in given):
+        values = {cell: cell.lower() == "true" for cell in given}
+    elif all(as_number(cell) is not None and not re.match(r"0\d", cell) for cell in given):
+        with suppress(InputError):  # numbers in doubt stay text
+            check_decimal_marks(given)
+            values = {cell: as_number(cell) for cell in given}
+    return [values.get(cell) for cell in cells]

@@ -1,0 +1,117 @@
+"""What the numbers on the edges mean: weights, ties and their absence, or nothing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from socialbandits.core.graph import edge_codes
+from socialbandits.errors import InputError, counted
+from socialbandits.readers.cells import MISSING, TRUTHS, as_number, check_decimal_marks
+from socialbandits.readers.columns import Column, setting
+from socialbandits.readers.graphs.found import Found, Reading, Values
+
+
+def weigh(found: Found, reading: Reading) -> np.ndarray | None:
+    """Marks in `found` the rows that are no tie, and returns the weights if they are asked for."""
+    kept = np.ones(len(found.source), bool) if found.kept is None else found.kept
+    weights = None
+    if reading.tie is not None:
+        values = _named(found, reading.tie)
+        found.kept = kept & (_checked(values, kept, as_weights=False) > 0)
+        if left_out := int(kept.sum() - found.kept.sum()):
+            found.notices.append(
+                f"left out {counted(left_out, 'edge')} where {values.what} is not above 0"
+            )
+        kept = found.kept
+    if reading.weight is not False and reading.weight != "":
+        weights = _checked(_named(found, reading.weight), kept, as_weights=True)
+        kept = kept & (weights > 0)
+    elif reading.tie is None:
+        found.notices += _doubts(found, reading)
+    if found.directed is None and not kept.all() and _is_listed_both_ways(found):
+        found.directed = True  # as a matrix is
+    return weights
+
+
+def _named(found: Found, name: Column) -> Values:
+    if found.find and name is not True:
+        return found.find(name)
+    if found.usual is None:
+        raise InputError("no one column is clearly the weight; set weight to its name, if any")
+    return found.usual
+
+
+def _numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """NaN where there is none."""
+    try:
+        return np.asarray(cells.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        texts = cells.unique()
+        numbers = [TRUTHS.get(text.lower(), as_number(text)) for text in texts.to_pylist()]
+        return np.array(numbers, float)[np.asarray(pc.index_in(cells, texts))]
+
+
+def _checked(values: Values, kept: np.ndarray, as_weights: bool) -> np.ndarray:
+    numbers = _numbers(values.cells)
+    if values.cells.type == pa.string():
+        check_decimal_marks(values.cells.unique().to_pylist())
+    for index in np.flatnonzero(kept & ~(np.isfinite(numbers) & (numbers >= 0))).tolist():
+        text, place = str(values.cells[index].as_py()), values.place(index)
+        if not as_weights and np.isnan(numbers[index]) and text not in MISSING:
+            raise InputError(f'{place}: the tie is "{text}"; it should be a number, true or false')
+        if as_weights:
+            rule = "weights should be numbers, without thousands marks"
+            if numbers[index] < 0:
+                rule = "weights cannot be negative"
+            raise InputError(
+                f'{place}: the weight is "{text}"; {rule}. '
+                f"To leave out the edges with none above 0, {setting(tie=values.name)}"
+            )
+    return numbers
+
+
+def _doubts(found: Found, reading: Reading) -> Iterator[str]:
+    """With no `tie` or `weight`, every edge that is listed counts alike."""
+    for values in filter(None, [found.usual, *found.others]):
+        numbers = _numbers(values.cells)
+        odd = numbers[(numbers <= 0) & np.not_equal(found.source, found.target)]
+        zeros, negatives = int((odd == 0).sum()), int((odd < 0).sum())
+        is_usual, is_mixed = values is found.usual, zeros + negatives and (numbers > 0).any()
+        if zeros and is_mixed and reading.layout is None and _lists_every_pair(found, numbers):
+            raise InputError(
+                f"every pair is listed, and {values.what} is 0 for {zeros:,} of them. If that "
+                f"means no tie, {setting(tie=values.name)}; if all are tied, "
+                f"{setting(layout='edges')}"
+            )
+        if is_mixed or (is_usual and zeros):
+            counts = {"0": zeros, "negative": negatives}
+            how = " and ".join(f"{k} on {counted(n, 'edge')}" for k, n in counts.items() if n)
+            yield (
+                f"{values.what} is {how}, and they count as ties like any other; "
+                f"to leave them out, {setting(tie=values.name)}"
+            )
+        if is_usual and (found.find or (numbers != 1).any()):
+            yield f"ignored {values.what}; set weight to weigh neighbours by it"
+
+
+def _pairs(found: Found, reverse: bool = False) -> np.ndarray:
+    source, target = np.asarray(found.source), np.asarray(found.target)
+    ends = source[source != target], target[source != target]
+    return np.unique(edge_codes(*ends[:: -1 if reverse else 1]))
+
+
+def _is_listed_both_ways(found: Found) -> bool:
+    return np.array_equal(_pairs(found), _pairs(found, reverse=True))
+
+
+def _lists_every_pair(found: Found, numbers: np.ndarray) -> bool:
+    """Both ways; or one way, if the numbers are only 0 and 1. Three nodes do so by chance."""
+    nodes = len(found.labels)
+    pairs = nodes * (nodes - 1)
+    if nodes < 3 or 2 * len(numbers) < pairs or not found.format.startswith("edge list"):
+        return False
+    is_binary = nodes > 3 and np.isin(numbers, (0, 1)).all()
+    listed = np.union1d(_pairs(found), _pairs(found, reverse=True)) if is_binary else _pairs(found)
+    return len(listed) == pairs

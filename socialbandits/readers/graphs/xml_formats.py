@@ -1,0 +1,123 @@
+"""GraphML and GEXF, of any version."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from socialbandits.errors import InputError, require
+from socialbandits.readers.graphs.found import Found
+from socialbandits.readers.graphs.listing import Data, Listing, gathered, needed, typed
+from socialbandits.readers.text import Content
+
+BY_IDS = "nodes_go_by_id"  # GraphML says so if a node's `label` or `name` is just an attribute
+_XML_ENDS_EARLY = (3, 5, 6, 20)  # expat's codes
+
+
+def from_xml(content: Content) -> Found:
+    from defusedxml import DefusedXmlException, ElementTree
+
+    require(
+        not re.match(r"\s*<(!doctype )?html", content.text, re.I), "this is a web page, in HTML"
+    )
+    try:
+        root = ElementTree.fromstring(content.text if content.encoding else content.data.lstrip())
+    except DefusedXmlException:
+        raise InputError(
+            "the XML defines entities, which can expand without bound; remove its DOCTYPE"
+        ) from None
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        if getattr(error, "code", None) in _XML_ENDS_EARLY:
+            raise InputError(f"the XML is cut off ({error}); fetch it again") from None
+        raise InputError(
+            f"the XML is malformed ({error}); mend it, or if it is not in the encoding that it "
+            "declares, set encoding"
+        ) from None
+    declared = re.match(r"\s*<\?xml[^>]*encoding=.([\w-]+)", content.text)
+    if declared and not content.encoding and declared[1].lower() != "utf-8":
+        content.notices = [notice for notice in content.notices if "UTF-8" not in notice]
+        content.notices.append(f"read as {declared[1]}, the encoding that it declares")
+    kind, graph = root.tag.rpartition("}")[2], root.find("{*}graph")
+    require(kind in ("graphml", "gexf"), f"this XML holds <{kind}>, not GraphML or GEXF")
+    if graph is None:
+        raise InputError("the XML holds no <graph>")
+    if len(root.findall("{*}graph")) > 1:
+        content.notices.append("the file holds several graphs, and only the first was read")
+    return _from_gexf(graph) if kind == "gexf" else _from_graphml(root, graph)
+
+
+class _Declared:
+    """The attributes that an XML file declares for its nodes or its edges."""
+
+    def __init__(self, keys: Iterable[Element], name: str, kind: str) -> None:
+        self.keys: dict[str | None, tuple[str, str]] = {}
+        self.defaults: Data = {}
+        for key in keys:
+            self.keys[key.get("id")] = key.get(name) or key.get("id", ""), key.get(kind, "")
+            if default := key.findtext("{*}default"):
+                self.defaults |= self.data([(key.get("id"), default)])
+
+    def data(self, given: Iterable[tuple[str | None, str]]) -> Data:
+        pairs = ((*self.keys.get(key, (str(key), "")), text) for key, text in given)
+        return self.defaults | gathered((name, typed(text, kind)) for name, kind, text in pairs)
+
+
+def _from_graphml(root: Element, graph: Element) -> Found:
+    def data(element: Element, declared: _Declared) -> Data:
+        plain = (each for each in element.iterfind("{*}data") if not len(each))
+        return declared.data((each.get("key"), each.text or "") for each in plain)
+
+    def declared_for(kind: str) -> _Declared:
+        keys = (key for key in root.iterfind("{*}key") if key.get("for", "all") in (kind, "all"))
+        return _Declared(keys, "attr.name", "attr.type")
+
+    require(graph.find(".//{*}hyperedge") is None, "hyperedges are not read; make them edges")
+    of_nodes, of_edges = declared_for("node"), declared_for("edge")
+    listing = Listing("GraphML", graph.get("edgedefault") == "directed")
+    for node in graph.iterfind(".//{*}node"):
+        listing.nodes.append((needed(node, "id"), data(node, of_nodes) | _drawn_in_yed(node)))
+    if data(graph, declared_for("graph")).get(BY_IDS):
+        listing.names = []
+    edges = graph.findall(".//{*}edge")
+    listing.edges = [(needed(e, "source"), needed(e, "target"), data(e, of_edges)) for e in edges]
+    found, default = listing.found(), str(listing.directed).lower()
+    found.set_direction(np.array([e.get("directed", default) in ("false", "0") for e in edges]))
+    return found
+
+
+def _drawn_in_yed(node: Element) -> Data:
+    data: Data = {}
+    for part in node.iterfind("{*}data/*/*"):
+        tag = part.tag.rpartition("}")[2]
+        if tag == "NodeLabel":
+            data.setdefault("label", part.text)
+        elif tag == "Geometry":
+            data |= {"x": part.get("x"), "y": part.get("y")}
+        elif tag == "Shape":
+            data["shape_type"] = part.get("type")
+    return data
+
+
+def _from_gexf(graph: Element) -> Found:
+    def data(element: Element, declared: _Declared, *own: str) -> Data:
+        values = element.iterfind("{*}attvalues/{*}attvalue")
+        given = declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
+        return {name: element.attrib[name] for name in own if name in element.attrib} | given
+
+    of_nodes, of_edges = (
+        _Declared(graph.iterfind(f"{{*}}attributes[@class='{kind}']/*"), "title", "type")
+        for kind in ("node", "edge")
+    )
+    default = graph.get("defaultedgetype", "undirected")
+    nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
+    listing = Listing("GEXF", default == "directed", names=[node.get("label") for node in nodes])
+    own = "label", "pid", "start", "end"
+    listing.nodes = [(needed(node, "id"), data(node, of_nodes, *own)) for node in nodes]
+    for edge in edges:
+        weight = {"weight": edge.get("weight")} if "weight" in edge.attrib else {}
+        ends = needed(edge, "source"), needed(edge, "target")
+        listing.edges.append((*ends, data(edge, of_edges) | weight))
+    found = listing.found()
+    found.set_direction(np.array([edge.get("type", default) != "directed" for edge in edges]))
+    return found

@@ -1,0 +1,127 @@
+"""Recorded play: who chose which arm in each round of each game."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from unicodedata import normalize
+
+from socialbandits.core.input_files import InputFile, read_file
+from socialbandits.errors import InputError, counted, located, require
+from socialbandits.readers.cells import MISSING, Row, as_number, check_decimal_marks, heading
+from socialbandits.readers.columns import HEADINGS, Column, Columns, ask, given_columns
+from socialbandits.readers.recordings.layouts import RESULTS, Turn, turns_in
+from socialbandits.readers.recordings.players import ArmNames, Choice, Player, arm_name
+from socialbandits.readers.tables import read_rows
+from socialbandits.readers.text import Content
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    players: list[Player]  # in the file's order; someone who plays two games comes twice
+    notices: list[str]
+
+    def player(self, position: int) -> Player:
+        require(
+            position <= len(self.players),
+            f"{self.path} has {counted(len(self.players), 'player')}, so there is no player "
+            f"{position}; count by position in the file, from 1",
+        )
+        return self.players[position - 1]
+
+
+def read_recording(
+    path: Path,
+    columns: Columns | None = None,
+    arms: Sequence[str | int] | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> Recording:
+    with located(path):
+        given = tuple(given_columns(columns, HEADINGS).items())
+        order = tuple(arm_name(str(arm).strip()) for arm in arms) if arms else None
+        require(not order or len(set(order)) == len(order), "arms names an arm twice")
+        return Recording(path, *_read(read_file(path), given, order, separator, encoding))
+
+
+@lru_cache(maxsize=1)  # a study asks for the same file once for each of its players
+def _read(
+    file: InputFile,
+    given: tuple[tuple[str, Column], ...],
+    order: tuple[str, ...] | None,
+    separator: str | None,
+    encoding: str | None,
+) -> tuple[list[Player], list[str]]:
+    content = Content(file.data, encoding)
+    rows = read_rows(content, separator)
+    turns = turns_in(rows, dict(given), content.notices)
+    check_decimal_marks([turn.row.cell(turn.reward) for turn in turns if turn.reward is not None])
+    names, players = ArmNames({}, order), []
+    for own in _by_player(turns, rows):
+        choices = []
+        for turn in own:
+            text, place = turn.row.cell(turn.arm), turn.row.at(turn.arm)
+            if text not in MISSING or arm_name(text) in (order or ()):
+                choices.append(Choice(turn.round, arm_name(text), _reward(turn), place))
+                names.first_uses.setdefault(choices[-1].arm, (place, text))
+        if choices:
+            players.append(Player(own[0].name, own[0].game, choices, names))
+        else:
+            content.notices.append(f"left out {own[0].name}, who made no choice")
+    require(players, "there are no plays below the header")
+    if len({player.game for player in players}) == 1:
+        players = [replace(player, game="") for player in players]
+    return players, [*content.notices, *_absences(players, turns)]
+
+
+def _by_player(turns: list[Turn], rows: list[Row]) -> list[list[Turn]]:
+    """Each player's turns in one game, in order."""
+    players: dict[tuple, dict[int, Turn]] = {}
+    for turn in turns:
+        earlier = players.setdefault((turn.game, turn.player), {}).setdefault(turn.round, turn)
+        if earlier is not turn:
+            raise ask(
+                rows,
+                f"row {turn.row.number}: {turn.name} already played round {turn.round} in row "
+                f"{earlier.row.number}; if a column tells players, blocks or rooms apart, name it, "
+                "as in --columns player=name,game=session",
+            )
+    spellings: dict[tuple, tuple] = {}
+    for key, own in players.items():
+        other = spellings.setdefault(tuple(normalize("NFKC", str(k)).casefold() for k in key), key)
+        if other != key and not own.keys() & players[other].keys():
+            raise InputError(
+                f'row {next(iter(own.values())).row.number}: "{" ".join(map(str, key)).strip()}" '
+                "is written in another case or form above; write it one way"
+            )
+    return [[own[number] for number in sorted(own)] for own in players.values()]
+
+
+def _reward(turn: Turn) -> float | None:
+    if turn.reward is None or (text := turn.row.cell(turn.reward)) in MISSING:
+        return None
+    reward = RESULTS.get(heading(text), as_number(text))
+    require(
+        reward is not None,
+        f'{turn.row.at(turn.reward)}: unknown result "{text}"; use Win, Loss or a number',
+    )
+    return reward
+
+
+def _absences(players: list[Player], turns: list[Turn]) -> Iterator[str]:
+    rounds: dict[str, list[int]] = {}
+    for turn in turns:
+        rounds.setdefault(turn.game if players[0].game else "", []).append(turn.round)
+    spans = {game: (min(numbers), max(numbers)) for game, numbers in rounds.items()}
+    gaps = [p.choices[-1].round - spans[p.game][0] + 1 - len(p.choices) for p in players]
+    if missing := [player for player, gap in zip(players, gaps, strict=True) if gap]:
+        yield (
+            f"{counted(len(missing), 'player')} missed {counted(sum(gaps), 'round')} in all, the "
+            f"first being {missing[0].name}; a replay skips them, and plays the choices in order"
+        )
+    if early := [p for p in players if p.choices[-1].round < spans[p.game][1]]:
+        yield (
+            f"{counted(len(early), 'player')} dropped out before the game's end, the first being "
+            f"{early[0].name} after round {early[0].choices[-1].round}"
+        )

@@ -1,0 +1,231 @@
+"""The first step for every table: its text or its sheets become rows of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from socialbandits.errors import InputError, require
+from socialbandits.readers.cells import Row
+from socialbandits.readers.text import ZIP, Content
+
+SPACES = " "
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
+COMMENT_MARKS = ("#", "%")
+_MOST_BULK_COLUMNS = 12  # a wider table may be a matrix, which must be seen whole
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]  # those that are not blank
+    form: str
+    is_quoted: bool = False  # as R writes, from the first cell on
+    bulk: pa.Table | None = None  # further rows, all of them full and none a comment
+
+    def below(self, row: Row) -> "Table":
+        return replace(self, rows=self.rows[self.rows.index(row) + 1 :])
+
+    def column(self, column: int) -> pa.ChunkedArray:
+        """All its cells: as integers if that loses nothing in a long table, and else as text."""
+        head = pa.array([row.cell(column) for row in self.rows], pa.string())
+        if self.bulk is None:
+            return pa.chunked_array([head])
+        rest = self.bulk.column(column)
+        if rest.type != pa.string() and (numbers := as_integers(head)) is not None:
+            return pa.chunked_array([pa.array(numbers), *rest.chunks])
+        return pa.chunked_array([head, *rest.cast(pa.string()).chunks])
+
+    def at(self, index: int, column: int) -> str:
+        if index < len(self.rows):
+            return self.rows[index].at(column)
+        return f"edge {index + 1:,}, column {column + 1}"
+
+
+def sheets_in(content: Content) -> dict[str, Table] | None:
+    """None unless it is a workbook."""
+    is_old = content.data.startswith(b"\xd0\xcf\x11\xe0")
+    require(not is_old, "this is an old .xls file; save it as .xlsx")
+    if not content.data.startswith(ZIP):
+        return None
+    import openpyxl
+
+    sheets = {}
+    try:
+        for sheet in openpyxl.load_workbook(io.BytesIO(content.data), True, data_only=True):
+            sheet.reset_dimensions()
+            values = list(sheet.iter_rows(values_only=True))
+            width = max(map(len, values), default=0)
+            cells = ([*map(_cell_text, row), *[""] * (width - len(row))] for row in values)
+            if rows := [Row(number, row) for number, row in enumerate(cells, 1) if any(row)]:
+                sheets[sheet.title] = Table(rows, "xlsx")
+    except Exception as error:  # openpyxl has no one type for a bad file
+        raise InputError(f"this is not a whole .xlsx workbook ({error}); save it again") from None
+    require(sheets, "the workbook is empty")
+    return sheets
+
+
+def _cell_text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value).strip()
+
+
+def parse(text: str, separator: str, notices: list[str]) -> Table:
+    is_quoted = text.startswith('"')
+    if is_quoted and "NA" in text:
+        # R quotes all text, so that a bare NA is a missing value and never a name.
+        edge = rf"[^\n{re.escape(separator)}]"
+        text = re.sub(rf'("[^"]*")|(?<!{edge})NA(?!{edge})', lambda m: m[1] or "<NA>", text)
+    rows = list(split(text, separator))
+    if '"' in text and (long := [row for row in rows if "\n" in "".join(row.cells)]):
+        notices.append(
+            f"a cell in quotes runs over several lines, first in row {long[0].number}; "
+            "if those lines are rows, remove the quotes"
+        )
+    return Table(rows, f"separated by {SEPARATORS.get(separator, repr(separator))}", is_quoted)
+
+
+def split(text: str, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(2**31 - 1)  # a long note should not sink the file
+    lines, start = text.split("\n"), 0
+    while start < len(lines):
+        cells, used = _record(lines, start, separator)
+        if separator == SPACES and "#" in cells[1:-1]:
+            cells = cells[: cells.index("#", 1)]  # a remark at the end of a line
+        if any(cells := [cell.strip() for cell in cells]):
+            yield Row(start + 1, cells)
+        start += used
+
+
+def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
+    """The cells of the row that starts at a line, and how many lines it takes."""
+    line = lines[start]
+    if separator == "\t" and "\t" not in line and re.fullmatch(r"\d+( +\d+)+ *", line):
+        return line.split(), 1  # typed by hand into a file of tabs
+    if '"' not in line:
+        return line.split(None if separator == SPACES else separator), 1
+    style: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    source = (lines[each] + "\n" for each in range(start, len(lines)))
+    if separator == SPACES:
+        line = line.replace("\t", " ").strip()
+        source = (each.replace("\t", " ").strip() + "\n" for each in source)
+    if not line.startswith(COMMENT_MARKS):
+        reader = csv.reader(source, strict=True, **style)
+        try:
+            return next(reader), reader.line_num
+        except csv.Error:
+            pass  # a stray quote must not swallow the rows below it
+    return next(csv.reader([line], **style)), 1
+
+
+def parse_in_bulk(content: Content, given: str | None) -> Table | None:
+    """A long file, through Arrow below its head, if `split` would make the same of it."""
+
+    def holds(characters: Iterable[str]) -> bool:
+        return any(data.find(character.encode(), cut) >= 0 for character in characters)
+
+    def parsed(kind: pa.DataType) -> pa.Table | None:
+        names = [str(column) for column in range(width)]
+        types = {"column_types": dict.fromkeys(names, kind), "strings_can_be_null": True}
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data)[cut:],
+                pyarrow.csv.ReadOptions(column_names=names),
+                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False),
+                pyarrow.csv.ConvertOptions(null_values=["", *r_missing], **types),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return None if any(column.null_count for column in table.columns) else table
+
+    (head, cut), data = content.head, content.data
+    if not cut or "{" in head or head.count('"') % 2:
+        return None
+    separator, r_missing = separator_of(head, given), ["NA"] if head.startswith('"') else []
+    width = len(_record([head[:-1].rpartition("\n")[2]], 0, separator)[0])
+    if not 2 <= width <= _MOST_BULK_COLUMNS:
+        return None
+    bulk = None if holds("xX") else parsed(pa.int32())
+    if bulk is not None:
+        # They are numbers only if they would be written back as they came, which 007 would not.
+        digits = sum(
+            _count_digits(part.to_numpy()) for each in bulk.columns for part in each.chunks
+        )
+        line_end = 2 if data[cut - 2 : cut] == b"\r\n" else 1
+        written = len(data) - cut + (0 if data.endswith(b"\n") else line_end)
+        bulk = bulk if digits + len(bulk) * (width - 1 + line_end) == written else None
+    if bulk is None and not holds({*COMMENT_MARKS, '"', "{", " ", "\t"} - {separator}):
+        bulk = parsed(pa.string())
+    return None if bulk is None else replace(parse(head, separator, content.notices), bulk=bulk)
+
+
+def as_integers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
+    """Only if every cell would be written back as it is, which 007 and +7 would not."""
+    if cells.type != pa.string():
+        return cells.to_numpy()
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py():
+        return None
+    try:
+        numbers = cells.cast(pa.int32()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    return numbers if _count_digits(numbers) == pc.sum(pc.binary_length(cells)).as_py() else None
+
+
+def _count_digits(numbers: np.ndarray) -> int:
+    powers = range(1, len(str(numbers.max(initial=0))))
+    return len(numbers) + sum(int(np.count_nonzero(numbers >= 10**power)) for power in powers)
+
+
+def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
+    """Unless it is given, the first that splits most lines, or spaces if they split more alike.
+
+    In a `ragged` table most lines may hold one cell, so any line is enough.
+    """
+    if given is not None:
+        names = {name.removesuffix("s"): mark for mark, name in SEPARATORS.items()} | {r"\t": "\t"}
+        separator = names.get(given.lower().removesuffix("s"), given)
+        require(
+            len(separator) == 1 and separator not in '"\r\n',
+            f'separator is "{given}"; give one character, or "tab" or "space"',
+        )
+        return separator
+    if re.match(r"%\s*(a?sym|bip)\b", text) and "\t" not in text[:10_000]:
+        return SPACES  # KONECT
+    lines = [line for line in _QUOTED.sub("_", text[:200_000]).split("\n") if line.strip()]
+    lines = [line for line in lines if line[0] not in COMMENT_MARKS][:300] or lines
+    if ragged:
+        return next((mark for mark in "\t;,|" if any(mark in line for line in lines)), SPACES)
+    body = lines[1:] or lines  # the first line may be a title
+    words = Counter(len(row.cells) for row in split("\n".join(body), SPACES)).most_common(1)
+    spaced = words[0][1] if words and words[0][0] > 1 else 0
+    # In "a b 0,5" the comma is a decimal mark.
+    decimal = all(re.fullmatch(r"[^,]+\s[^,]+\s\d+(,\d+)?\s*", line) for line in body)
+    for separator in "\t;|" if decimal else "\t;,|":
+        if sum(separator in line for line in body) >= max(len(body) / 2, 0.9 * spaced):
+            return separator
+    return SPACES if spaced else ","
+
+
+def read_rows(content: Content, separator: str | None, ragged: bool = False) -> list[Row]:
+    """Without comments; of a workbook, those of its fullest sheet."""
+    if sheets := sheets_in(content):
+        return max((sheet.rows for sheet in sheets.values()), key=_count_filled)
+    rows = parse(content.text, separator_of(content.text, separator, ragged), content.notices).rows
+    # A spreadsheet's error, such as #DIV/0!, is no comment.
+    rows = [row for row in rows if not re.match(r"#(?!N/A|[A-Z/0]+[!?])", row.cell(0))]
+    require(rows, "there is nothing but comments")
+    return rows
+
+
+def _count_filled(rows: list[Row]) -> int:
+    return sum(len(row.filled) for row in rows)
