@@ -15,20 +15,7 @@ import socialbandits as sb
 from socialbandits.core import limits
 from socialbandits.readers import text as texts
 from tests.helpers import TWO_ARMS, shared, write
-
-
-def read(content, **options):
-    return sb.read_graph(write("graph", content), **options)
-
-
-def arcs_of(graph):
-    return {
-        (str(graph.labels[u]), str(graph.labels[v])) for u, v in zip(*graph.arcs(), strict=True)
-    }
-
-
-def both_ways(*pairs):
-    return {(u, v) for pair in pairs for u, v in (pair, pair[::-1])}
+from tests.readers.files import arcs_of, both_ways, read
 
 
 @pytest.mark.parametrize("row", range(7))

@@ -1,10 +1,13 @@
+import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import socialbandits as sb
 from socialbandits.readers.recordings import read_recording
-from tests.helpers import TWO_ARMS, shared, write
+from tests.helpers import TWO_ARMS, both_engines, played, shared, write
+from tests.readers.files import AWKWARD
 
 CLEAN = "Player 3,,Player 1,\nArm,Result,Arm,Result\nA,Win,B,Loss\nB,Loss,B,Win\nA,Win,A,Win\n"
 TIDY = "round,player,arm,reward\n2,z,B,0\n1,z,A,1\n1,a,B,0\n2,a,B,1\n3,z,A,1\n3,a,A,1\n"
@@ -71,3 +74,117 @@ def test_the_authors_files_give_the_published_regrets(name, form, worse, regret)
     players = read_recording(Path(shared(f"data/humans/{name}{form}"))).players
     assert {len(player.arms) for player in players} == {100}
     assert sum(p.arms.count(worse) for p in players) * 0.2 / len(players) == pytest.approx(regret)
+
+
+def replayed(path, arms=2, engine="compiled", **options):
+    policy = sb.Replay(path, **options)
+    bandit = sb.Bernoulli([0.5] * arms)
+    return played(None, bandit, policy, engine, rounds=len(policy.script)).actions.ravel().tolist()
+
+
+@both_engines
+@pytest.mark.parametrize(
+    ("name", "options", "arms"),
+    [
+        ("plays-blocks.csv", {"player": 2}, [0, 1, 0]),
+        ("plays-from-one.csv", {}, [0, 1, 0, 0]),
+        ("plays-from-one.csv", {"arms": 3}, [1, 2, 1, 1]),
+        ("plays-subjID.txt", {"player": 2}, [0, 1, 0, 0]),
+        ("plays-left-right.csv", {}, [0, 1, 0]),
+    ],
+)
+def test_published_forms_are_read(name, options, arms, engine):
+    assert replayed(AWKWARD / name, engine=engine, **options) == arms
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("plays-from-one.csv", '"1" is arm 0, "2" is arm 1'),
+        ("plays-left-right.csv", '"LEFT" is arm 0, "RIGHT" is arm 1'),
+    ],
+)
+def test_an_assumed_order_of_arms_is_shown_once(cli, name, shown):
+    assert cli("replay", AWKWARD / name, "--means", 0.6, 0.4, "--runs", 2).err.count(shown) == 1
+
+
+def test_the_user_can_give_the_order_of_the_arms(cli):
+    def regret(*options):
+        file = AWKWARD / "plays-left-right.csv"
+        ran = cli("replay", file, "--means", 0.9, 0.4, "--runs", 2, *options)
+        return float(ran.out.splitlines()[1].split()[3])
+
+    assert (regret(), regret("--arms", "right,left")) == (0.5, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("who,n,side,pay\nx,2,1,-250\nx,1,0,1e3\n", "player=who,round=n,arm=side,reward=pay"),
+        ("who,n,side,pay\nx,2,1,-250\nx,1,0,1e3\n", {"round": 2, "arm": 3, "reward": 4}),
+        ("x,2,1,-250\nx,1,0,1e3\n", "player=1,round=2,arm=3,reward=4"),
+        ("trial,choice,key,reward\n1,9,0,1000\n2,9,1,-250\n", "arm=key"),
+        ("subjID,choice,outcome\n1,0,1000\n1,1,-250\n", None),
+        ("block,trial,choice,reward\n1,1,0,1000\n2,2,1,-250\n", None),
+    ],
+)
+def test_columns_go_by_name_or_position_and_rewards_have_any_scale(here, text, columns):
+    (player,) = read_recording(write("r.csv", text), columns).players
+    assert (player.arms, player.rewards) == ([0, 1], [1000, -250])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "round,player,arm\n1,a,A\n2,a,B\n3,a,A\n4,a,B\n1,b,B\n3,b,A\n",
+        "round,player,arm\n1,a,A\n2,a,B\n3,a,A\n4,a,B\n1,b,B\n2,b,NA\n3,b,A\n4,b,\n",
+        "player a,player b\nArm,Arm\nA,B\nB,\nA,A\nB,\n",
+    ],
+)
+def test_missed_rounds_and_drop_outs_are_read_and_said(cli, text):
+    stayed, left = read_recording(write("r.csv", text)).players
+    assert [(choice.round, choice.arm) for choice in left.choices] == [(1, "B"), (3, "A")]
+    assert stayed.arms == [0, 1, 0, 1]
+    ran = cli("replay", "r.csv", "--means", 0.6, 0.4, "--runs", 2)
+    assert "1 player missed 1 round" in ran.err
+    assert "player b after round 3" in ran.err
+    rows = [re.split(" {2,}", line)[1:3] for line in ran.out.splitlines()]
+    assert rows == [["rounds", "regret"], ["4", "0.400"], ["2", "0.200"], ["2", "0.200"]]
+
+
+def test_each_game_is_a_group_of_its_own(cli):
+    plays = ["r1,a,1,A", "r1,b,1,A", "r2,c,1,B", "r2,d,1,A", "r3,e,1,B"]
+    write("r.csv", "\n".join(["lab,player,round,arm", *plays]))
+    ran = cli("replay", "r.csv", "--means", 0.6, 0.4, "--runs", 2, "--columns", "game=lab")
+    groups = [re.split(" {2,}", line) for line in ran.out.splitlines() if "group" in line]
+    assert [(row[0], float(row[2])) for row in groups] == [("r1", 0), ("r2", 0.1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("t,arm\n1,up\n2,down\n3,late\n", {}, "--arms DOWN,LATE,UP"),
+        ("t,arm\n1,up\n2,dwon\n", {"arms": ["up", "down"]}, 'unknown arm "dwon"'),
+        ("t,arm\n1,0\n2,2\n", {}, 'unknown arm "2"'),
+        ("t,arm\n1,0\n", {"columns": "hand=2"}, "unknown role"),
+        ("t,arm\n1,0\n", {"columns": "arm=hand"}, 'unknown column "hand"'),
+        ("t,arm\n1,0\n", {"columns": "arm"}, "give each role once"),
+        ("t;arm;reward\n1;0;1,5\n2;0;1.200\n", {}, "could be 1200"),
+    ],
+)
+def test_a_recording_in_doubt_is_refused(here, text, options, message):
+    with pytest.raises(sb.InputError, match=message):
+        sb.simulate(None, TWO_ARMS, sb.Replay(write("r.csv", text), **options), rounds=1)
+
+
+@pytest.mark.parametrize("columns", [None, "player=person,game=room,arm=machine,reward=result"])
+def test_toyokawas_choices_load_as_they_are(columns):
+    path = shared("data/toyokawa2019/choices.csv")
+    players = read_recording(path, columns).players
+    assert (len(players), len({player.game for player in players})) == (270, 102)
+    found = {
+        (player.name.removeprefix("player "), player.game, choice.round, arm, choice.reward)
+        for player in players
+        for choice, arm in zip(player.choices, player.arms, strict=True)
+    }
+    assert found == set(pd.read_csv(path).iloc[:, :5].itertuples(index=False, name=None))

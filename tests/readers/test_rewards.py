@@ -1,0 +1,34 @@
+import pytest
+
+import socialbandits as sb
+from tests.helpers import write
+from tests.readers.files import AWKWARD
+
+
+def test_what_was_read_is_shown_and_a_closing_average_is_pointed_out():
+    bandit = sb.Resampled(path=AWKWARD / "rewards-average-row.csv")
+    with pytest.warns(sb.Notice) as said:
+        sb.simulate(None, bandit, sb.UCB(), rounds=5, runs=2)
+    text = " ".join(str(each.message) for each in said)
+    assert 'read 3 arms: 0 is "Average" (1 reward, mean 0.47), 1 is "left" (2 rewards' in text
+    assert '"Average" looks like a summary' in text
+
+
+@pytest.mark.parametrize(("last", "doubts"), [("Mittel,0.5\n", 1), ("b,0.5\n", 0), ("", 0)])
+def test_a_lone_last_row_looks_like_a_summary_in_any_language(here, last, doubts):
+    bandit = sb.Resampled(path=write("r.csv", "arm,reward\na,1\na,0\nb,0\nb,1\n" + last))
+    assert " ".join(bandit.notices()).count("summary") == doubts
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("n,drug,cured\n9,x,1\n9,y,0\n9,x,0\n", {"columns": {"arm": "drug", "reward": 3}}),
+        ("drug,cured\nx,1\ny,0\nx,0\n", {"columns": "arm=1,reward=2"}),
+        ("x,1\ny,0\nx,0\n", {"columns": "arm=1,reward=2"}),
+        ("arm:reward\nĄ:1\nŁ:0\nĄ:0\n".encode("cp1250"), {"separator": ":", "encoding": "cp1250"}),
+        ("reward1,reward2\n1,0\n0,\n", {}),
+    ],
+)
+def test_the_user_can_say_how_to_read_it(here, text, options):
+    assert sb.Resampled(path=write("r.csv", text), **options).means == (0.5, 0)
