@@ -135,7 +135,9 @@ def build_graph(
         source, target = number[source], number[target]
     notices = []
     if names.dtype == object:
-        alike = len(names) - len({normalize("NFKC", str(name)).casefold() for name in names})
+        alike = len(names) - len(
+            {normalize("NFKC", str(name)).casefold().rstrip(".") for name in names}
+        )
         if alike:
             notices.append(f"kept apart {counted(alike, 'label')} differing only in case or form")
     keep = source != target

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from socialbandits.errors import InputError
 
-_MARKS = ("NA", "<NA>", "NaN", "N/A", "#N/A", "NULL", "None")  # but Na and Nan are names
+R_MISSING = "<NA>"  # stands for a bare NA among quoted names
+_MARKS = ("NA", R_MISSING, "NaN", "N/A", "#N/A", "NULL", "None")  # but Na and Nan are names
 MISSING = {"", ".", "-", *_MARKS, *map(str.lower, _MARKS), *map(str.upper, _MARKS)}
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -46,6 +47,10 @@ def as_number(cell: str) -> float | None:
     if not _NUMBER.fullmatch(cell) or ("," in cell and _THOUSANDS.fullmatch(cell)):
         return None
     return float(cell.replace(",", "."))
+
+
+def is_value(cell: str) -> bool:
+    return as_number(cell) is not None or cell in MISSING or cell.lower() in TRUTHS
 
 
 def check_decimal_marks(cells: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from statistics import fmean
+from unicodedata import normalize
 
 from socialbandits.core.graph import natural_key
 from socialbandits.core.input_files import read_file
@@ -23,7 +24,7 @@ def read_rewards(
     rows = read_rows(content, separator)
     header, roles, body = find_roles(rows, _ROLES, given, numeric="reward")
     # Numbered columns, such as reward1 and reward2, are arms.
-    is_tidy = given or (header and set(header.headings) & set(HEADINGS["reward"]))
+    is_tidy = given or (header and set(header.headings) & {*HEADINGS["arm"], *HEADINGS["reward"]})
     if is_tidy:
         if len(roles) < 2:
             raise ask(rows, "which columns hold the arm and the reward? Set columns, for both")
@@ -54,7 +55,7 @@ def _tidy(rows: list[Row], arm: int, reward: int) -> dict[str, list[float]]:
     rewards: dict[str, list[float]] = {}
     for row in rows:
         require(row.cell(arm), f"{row.at(arm)}: the arm is missing")
-        name = names.setdefault(row.cell(arm).upper(), row.cell(arm))
+        name = names.setdefault(normalize("NFC", row.cell(arm)).upper(), row.cell(arm))
         rewards.setdefault(name, []).append(_reward(row, reward))
     return {names[key]: rewards[names[key]] for key in sorted(names, key=natural_key)}
 

@@ -4,23 +4,20 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from socialbandits.errors import InputError, require
-from socialbandits.readers.cells import Row
+from socialbandits.readers.bulk import as_integers, read_bulk
+from socialbandits.readers.cells import R_MISSING, Row
 from socialbandits.readers.text import ZIP, Content
 
 SPACES = " "
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
 COMMENT_MARKS = ("#", "%")
-_MOST_BULK_COLUMNS = 12  # a wider table may be a matrix, which must be seen whole
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 
 
@@ -84,7 +81,7 @@ def parse(text: str, separator: str, notices: list[str]) -> Table:
     if is_quoted and "NA" in text:
         # R quotes all text, so that a bare NA is a missing value and never a name.
         edge = rf"[^\n{re.escape(separator)}]"
-        text = re.sub(rf'("[^"]*")|(?<!{edge})NA(?!{edge})', lambda m: m[1] or "<NA>", text)
+        text = re.sub(rf'("[^"]*")|(?<!{edge})NA(?!{edge})', lambda m: m[1] or R_MISSING, text)
     rows = list(split(text, separator))
     if '"' in text and (long := [row for row in rows if "\n" in "".join(row.cells)]):
         notices.append(
@@ -129,61 +126,13 @@ def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], in
 
 def parse_in_bulk(content: Content, given: str | None) -> Table | None:
     """A long file, through Arrow below its head, if `split` would make the same of it."""
-
-    def holds(characters: Iterable[str]) -> bool:
-        return any(data.find(character.encode(), cut) >= 0 for character in characters)
-
-    def parsed(kind: pa.DataType) -> pa.Table | None:
-        names = [str(column) for column in range(width)]
-        types = {"column_types": dict.fromkeys(names, kind), "strings_can_be_null": True}
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(data)[cut:],
-                pyarrow.csv.ReadOptions(column_names=names),
-                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False),
-                pyarrow.csv.ConvertOptions(null_values=["", *r_missing], **types),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return None if any(column.null_count for column in table.columns) else table
-
-    (head, cut), data = content.head, content.data
+    head, cut = content.head
     if not cut or "{" in head or head.count('"') % 2:
         return None
-    separator, r_missing = separator_of(head, given), ["NA"] if head.startswith('"') else []
+    separator = separator_of(head, given)
     width = len(_record([head[:-1].rpartition("\n")[2]], 0, separator)[0])
-    if not 2 <= width <= _MOST_BULK_COLUMNS:
-        return None
-    bulk = None if holds("xX") else parsed(pa.int32())
-    if bulk is not None:
-        # They are numbers only if they would be written back as they came, which 007 would not.
-        digits = sum(
-            _count_digits(part.to_numpy()) for each in bulk.columns for part in each.chunks
-        )
-        line_end = 2 if data[cut - 2 : cut] == b"\r\n" else 1
-        written = len(data) - cut + (0 if data.endswith(b"\n") else line_end)
-        bulk = bulk if digits + len(bulk) * (width - 1 + line_end) == written else None
-    if bulk is None and not holds({*COMMENT_MARKS, '"', "{", " ", "\t"} - {separator}):
-        bulk = parsed(pa.string())
+    bulk = read_bulk(content.data, cut, separator, width, is_quoted=head.startswith('"'))
     return None if bulk is None else replace(parse(head, separator, content.notices), bulk=bulk)
-
-
-def as_integers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
-    """Only if every cell would be written back as it is, which 007 and +7 would not."""
-    if cells.type != pa.string():
-        return cells.to_numpy()
-    if not pc.all(pc.ascii_is_decimal(cells)).as_py():
-        return None
-    try:
-        numbers = cells.cast(pa.int32()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
-    return numbers if _count_digits(numbers) == pc.sum(pc.binary_length(cells)).as_py() else None
-
-
-def _count_digits(numbers: np.ndarray) -> int:
-    powers = range(1, len(str(numbers.max(initial=0))))
-    return len(numbers) + sum(int(np.count_nonzero(numbers >= 10**power)) for power in powers)
 
 
 def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
@@ -204,7 +153,8 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
     lines = [line for line in _QUOTED.sub("_", text[:200_000]).split("\n") if line.strip()]
     lines = [line for line in lines if line[0] not in COMMENT_MARKS][:300] or lines
     if ragged:
-        return next((mark for mark in "\t;,|" if any(mark in line for line in lines)), SPACES)
+        counts = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}
+        return max(counts, key=counts.__getitem__) if any(counts.values()) else SPACES
     body = lines[1:] or lines  # the first line may be a title
     words = Counter(len(row.cells) for row in split("\n".join(body), SPACES)).most_common(1)
     spaced = words[0][1] if words and words[0][0] > 1 else 0
@@ -216,14 +166,17 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
     return SPACES if spaced else ","
 
 
-def read_rows(content: Content, separator: str | None, ragged: bool = False) -> list[Row]:
+def read_rows(content: Content, separator: str | None) -> list[Row]:
     """Without comments; of a workbook, those of its fullest sheet."""
     if sheets := sheets_in(content):
         return max((sheet.rows for sheet in sheets.values()), key=_count_filled)
-    rows = parse(content.text, separator_of(content.text, separator, ragged), content.notices).rows
+    rows = parse(content.text, separator_of(content.text, separator), content.notices).rows
     # A spreadsheet's error, such as #DIV/0!, is no comment.
-    rows = [row for row in rows if not re.match(r"#(?!N/A|[A-Z/0]+[!?])", row.cell(0))]
+    comments = {row.number for row in rows if re.match(r"#(?!N/A|[A-Z/0]+[!?])", row.cell(0))}
+    rows = [row for row in rows if row.number not in comments]
     require(rows, "there is nothing but comments")
+    if among := sorted(number for number in comments if number > rows[0].number):
+        content.notices.append(f"skipped rows that start with # as comments, first row {among[0]}")
     return rows
 
 

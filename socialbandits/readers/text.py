@@ -57,10 +57,12 @@ class Content:
 
     @cached_property
     def head(self) -> tuple[str, int]:
-        """A long ASCII file's first lines and where they end; or else all the text, and 0."""
-        cut = self.data.find(b"\n", HEAD_BYTES) + 1 if self.data.isascii() else 0
-        if cut and b"\0" not in self.data:
-            return Content(self.data[:cut]).text, cut
+        """A long UTF-8 file's first lines and where they end; or else all the text, and 0."""
+        cut = self.data.find(b"\n", HEAD_BYTES) + 1
+        if cut and not self.encoding and b"\0" not in self.data:
+            head = Content(self.data[:cut])
+            if head.text and not head.notices:
+                return head.text, cut
         return self.text, 0
 
     def _unzip(self) -> None:

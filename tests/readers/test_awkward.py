@@ -106,8 +106,8 @@ def every_pair(graph):
 
 
 def nominations(graph):
-    table = pd.DataFrame([list(graph[node]) for node in graph], list(graph), dtype=object)
-    table = table.reindex(columns=range(max(2, table.shape[1])))
+    rows = [[*graph[node], *[""] * 8][: max(dict(graph.degree).values())] for node in graph]
+    table = pd.DataFrame(rows, list(graph))
     return table.add_prefix("Friend").rename_axis("id").to_csv()
 
 
@@ -191,6 +191,17 @@ def test_a_graph_written_by_pandas_or_networkx_is_never_misread(cli, form, graph
         ("from,to\n1,2.0\n2,3.0\n4,\n", {"layout": "edges"}, both_ways("12", "23"), "4"),
         ('from,to,note\na,b,"5 inch\nb,c,ok\n', {}, both_ways("ab", "bc"), ""),
         ('# see "this\n1 2\n2 3 # or "that\n', {}, both_ways("12", "23"), ""),
+        ("# Time: 12:00 GMT\n1 2 5\n2 3 6\n", {}, both_ways("12", "23"), ""),
+        ("# edges from to\n1 2 5\n2 3 6\n", {}, both_ways("12", "23"), ""),
+        ("# time from to\n5 1 2\n6 2 3\n", {}, both_ways("12", "23"), ""),
+        ("# 1\n1 2\n# 2\n2 3\n", {}, both_ways("12", "23"), ""),
+        ("1 1 2\n1 2 3\n1 3 4\n2 4 3\n", {}, both_ways("12", "13", "24"), ""),
+        ("id,friend\n1,2\n1,3\n", {}, both_ways("12", "13"), ""),
+        ('"V1","V2"\n"a","b"\n', {}, both_ways("ab"), ""),
+        ('"","V1","V2"\n"1",0,1\n"2",0,0\n', {}, {("1", "2")}, ""),
+        (",0,1\n0,0,1\n1,1,2\n", {}, both_ways("01", "12"), ""),
+        ("from,to,note\na,b,x\nb,c,y\nc,d", {}, both_ways("ab", "bc", "cd"), ""),
+        ("Time,Name,Pal 1,Pal 2\n9:00,a,b,\n9:05,b,,\n", {"layout": "lists"}, {("a", "b")}, ""),
         ("a:b\nb:c\n", {"separator": ":"}, both_ways("ab", "bc"), ""),
         ("a,x\tb\n", {"separator": "tab"}, both_ways(("a,x", "b")), ""),
         ("Ł,ř\n".encode("cp1250"), {"encoding": "cp1250"}, both_ways("Łř"), ""),
@@ -228,6 +239,13 @@ def test_a_file_means_what_the_user_says(here, content, options, arcs, alone):
     ("content", "options", "message"),
     [
         ("a,b\n", {"source": 1, "target": 3}, "no column 3"),
+        ("1600000000 1 2\n1600000007 2 3\n" * 11 + "1600000009 3 3\n", {}, "--source 2 --target 3"),
+        ("a pp b\nb pp c\n", {}, "--source 1 --target 3"),
+        ("id,friend,rating\n1,2,5\n1,3,4\n", {}, "which columns"),
+        ("id,name,age\n1,a,9\n2,b,8\n", {}, "table of nodes"),
+        ("from,to\na,b\nfrom,to\nb,c\n", {}, "the header comes again"),
+        ("from,to,x\na,b,Y\na,c,N\nb,a,\nb,c,NA\nc,a,N\nc,b,Y\n", {}, "--tie x"),
+        ('"x" "y" "z"\n"a" 0 1 0\n"b" 1 0 0\n"c" 1 1 0\n', {}, "different labels"),
         ("a,b\n", {"source": 1}, "both source and target"),
         ("a,b\n", {"separator": "::"}, "one character"),
         ("a,b\n", {"encoding": "klingon"}, "unknown encoding"),
@@ -242,7 +260,7 @@ def test_a_file_means_what_the_user_says(here, content, options, arcs, alone):
         ("*Vertices 3\n*Matrix\n0 1 0\n1 0 0\n", {}, "has 2 rows"),
     ],
 )
-def test_a_whole_file_is_never_called_cut_off(here, content, options, message):
+def test_a_whole_file_in_doubt_is_refused_and_not_called_cut_off(here, content, options, message):
     with pytest.raises(sb.InputError, match=message) as error:
         read(content, **options)
     assert "cut off" not in str(error.value)

@@ -235,14 +235,36 @@ def test_unpacking_stops_at_the_limit(here, monkeypatch):
         "99999999999 1 1",
         "-5 3 1",
         "0x1F 3 1",
+        "Zoë 3 1",
+        '"a 3 1',
+        "5 6 1 # remark",
+        "5\t6 1",
+        "5 NA 1",
+        '5 "NA" 1',
+        '"a\nb" 3 1',
+        "5  1",
     ],
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_a_long_file_reads_as_a_short_one_does(here, monkeypatch, odd, end):
+@pytest.mark.parametrize("separator", [" ", ",", ", "])
+def test_a_long_file_reads_as_a_short_one_does(here, monkeypatch, odd, end, separator):
     lines = [f"{n} {n * n % 97} {n % 5}" for n in range(200)]
     text = end.join([*lines[:150], *filter(None, [odd]), *lines[150:], ""])
-    short = read(text, weight=True, directed=True)
-    monkeypatch.setattr(texts, "HEAD_BYTES", 300)
-    long = read(text, weight=True, directed=True)
-    assert nx.utils.graphs_equal(long.to_networkx(), short.to_networkx())
-    assert long.notices == short.notices
+    text = text.replace(" ", separator)
+    for header in ("", separator.join(['"from"', '"to"', '"weight"']) + end):
+        short = outcome(header + text)
+        with monkeypatch.context() as patch:
+            patch.setattr(texts, "HEAD_BYTES", 300)
+            assert outcome(header + text) == short
+
+
+def outcome(text):
+    try:
+        graph = read(text, weight=True, directed=True)
+    except sb.InputError:
+        return "refused"
+    return (
+        list(graph.to_networkx().edges(data="weight")),
+        list(map(str, graph.labels)),
+        graph.notices,
+    )

@@ -165,6 +165,9 @@ def test_each_game_is_a_group_of_its_own(cli):
     [
         ("t,arm\n1,up\n2,down\n3,late\n", {}, "--arms DOWN,LATE,UP"),
         ("t,arm\n1,up\n2,dwon\n", {"arms": ["up", "down"]}, 'unknown arm "dwon"'),
+        ("subject,choice1,choice2\n1,0,1\n2,1,1\n", {}, "which columns"),
+        (",Choice_1,Choice_2\nSubj_1,0,1\nSubj_2,1,1\n", {}, "which columns"),
+        ("worker,block,choice\na,1,0\nb,1,1\n", {}, "which columns hold the player"),
         ("t,arm\n1,0\n2,2\n", {}, 'unknown arm "2"'),
         ("t,arm\n1,0\n", {"columns": "hand=2"}, "unknown role"),
         ("t,arm\n1,0\n", {"columns": "arm=hand"}, 'unknown column "hand"'),
@@ -188,3 +191,10 @@ def test_toyokawas_choices_load_as_they_are(columns):
         for choice, arm in zip(player.choices, player.arms, strict=True)
     }
     assert found == set(pd.read_csv(path).iloc[:, :5].itertuples(index=False, name=None))
+
+
+def test_columns_and_rows_that_are_passed_over_are_named(here):
+    text = "player,group,round,arm\na,1,1,A\n#1,2,1,B\n"
+    comments, columns = read_recording(write("r.csv", text)).notices
+    assert "first row 3" in comments
+    assert columns == "took the columns round=round,player=player,arm=arm, and ignored group"

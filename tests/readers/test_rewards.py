@@ -32,3 +32,8 @@ def test_a_lone_last_row_looks_like_a_summary_in_any_language(here, last, doubts
 )
 def test_the_user_can_say_how_to_read_it(here, text, options):
     assert sb.Resampled(path=write("r.csv", text), **options).means == (0.5, 0)
+
+
+def test_a_column_of_arms_is_never_taken_for_an_arm(here):
+    with pytest.raises(sb.InputError, match="which columns hold the arm and the reward"):
+        sb.Resampled(path=write("r.csv", "choice,correct\n0,1\n1,0\n"))

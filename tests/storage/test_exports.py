@@ -14,7 +14,19 @@ from tests.helpers import TWO_ARMS, played
 from tests.readers.files import arcs_of, attributes_of
 
 FORMS = pytest.mark.parametrize("form", ["graphml", "gexf"])
-NAMES = ["id", "label", "name", "start", "end", "pid", "viz", "weight", "group", "a <b> & ü"]
+NAMES = [
+    "id",
+    "label",
+    "name",
+    "start",
+    "end",
+    "pid",
+    "viz",
+    "graphics",
+    "weight",
+    "group",
+    "a <b> & ü",
+]
 texts = st.text(" \t\r\n<>&\"',;=#aé李0", max_size=4)
 COLUMNS = [
     texts,

@@ -8,9 +8,10 @@ import numpy as np
 
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import counted, require
-from socialbandits.readers.cells import Row, as_number
+from socialbandits.readers.cells import Row, is_value
 from socialbandits.readers.columns import setting
 from socialbandits.readers.graphs import edge_lists, headers, lists, matrices, nodes
+from socialbandits.readers.graphs.ends import IF_LISTS
 from socialbandits.readers.graphs.found import Found, Reading
 from socialbandits.readers.tables import COMMENT_MARKS, Table, parse, parse_in_bulk, separator_of
 from socialbandits.readers.text import Content
@@ -37,12 +38,14 @@ def from_text(content: Content, reading: Reading) -> Found:
     text, is_lists = _without_dicts(content.text), reading.layout == "lists"
     separator = separator_of(text, reading.separator, ragged=is_lists)
     table = parse(text, separator, content.notices)
-    widths = [len(row.cells) for row in table.rows if not row.cell(0).startswith(COMMENT_MARKS)]
-    if len(widths) > 2 and not (text.endswith("\n") or is_lists):
+    *above, last = table.rows or [Row(0, [])]
+    widths = {len(row.cells) for row in above[1:][-5:]}
+    if len(widths) == 1 and len(last.cells) < min(widths) and not (text.endswith("\n") or is_lists):
         require(
-            len(set(widths[1:-1][-5:])) > 1 or widths[-1] >= widths[-2],
-            "the last row is short and has no line end, so the file seems cut off; fetch it again",
+            len(last.cells) > 1 or last.cell(0).startswith(COMMENT_MARKS),
+            f"the file ends in the middle of {last.shown}, so it seems cut off. {IF_LISTS}",
         )
+        content.notices.append(f"{last.shown} is short and has no line end; check that it is whole")
     return _from_table(table, reading)
 
 
@@ -72,7 +75,8 @@ def _from_table(table: Table, reading: Reading) -> Found:
     elif may_be_matrix and (matrix := matrices.from_rows(table.rows, reading)):
         found = matrix
     else:
-        _check_not_lgl(comments, table.rows, reading)
+        if reading.layout is None:
+            _check_not_lgl(comments, table.rows)
         found = _edge_list(table, above, remarks, reading)
         if among := len(comments) - len(above):
             found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
@@ -96,22 +100,17 @@ def _comments(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _check_not_lgl(comments: list[Row], rows: list[Row], reading: Reading) -> None:
-    """There a line "# name" opens the list of that node's neighbours, each with a weight."""
-    names = [re.fullmatch(r"# (\S+)", " ".join(row.filled)) for row in comments]
-    if reading.layout or not names or not all(names) or comments[0].number > rows[0].number:
-        return
-    opened = {name[1] for name in names if name}
-    is_weighted = all(len(row.cells) == 2 and as_number(row.cell(1)) is not None for row in rows)
-    is_named = all(as_number(row.cell(0)) is None for row in rows)
-    require(
-        any(len(row.cells) > 1 for row in rows)
-        and not (
-            is_weighted and len(opened) > 1 and (is_named or opened & {r.cell(0) for r in rows})
-        ),
-        "this is LGL, which is not read; save the graph as an edge list (NCOL) or GraphML. "
-        f"If it is an edge list, {setting(layout='edges')}",
-    )
+def _check_not_lgl(comments: list[Row], rows: list[Row]) -> None:
+    """There a line "# name" opens the list of a node's neighbours, perhaps with weights."""
+    opens_lists = all(re.fullmatch(r"# \S+", " ".join(row.filled)) for row in comments)
+    if comments and opens_lists and comments[0].number < rows[0].number < comments[-1].number:
+        are_weights = all(len(row.cells) < 3 and is_value(row.cell(1)) for row in rows)
+        require(
+            not are_weights
+            or all(len(row.cells) == 2 and "".join(row.cells).isdecimal() for row in rows),
+            "this is LGL, which is not read; save the graph as an edge list (NCOL) or GraphML. "
+            f"If it is an edge list, {setting(layout='edges')}",
+        )
 
 
 def _edge_list(table: Table, above: list[Row], remarks: str, reading: Reading) -> Found:

@@ -10,11 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from socialbandits.errors import counted, require
-from socialbandits.readers.cells import MISSING, TRUTHS, Row, as_number
+from socialbandits.readers.bulk import as_integers
+from socialbandits.readers.cells import MISSING, R_MISSING, Row, as_number, is_value
 from socialbandits.readers.columns import Column, ask, column_of, setting
 from socialbandits.readers.graphs import headers
+from socialbandits.readers.graphs.ends import AS_NODES, IF_LISTS, end_columns
 from socialbandits.readers.graphs.found import Found, Reading, Values
-from socialbandits.readers.tables import Table, as_integers
+from socialbandits.readers.tables import Table
+
+_IF_ALONE = f"mend it, or if it names an agent with no tie, {setting(layout='edges')}"
 
 
 def from_table(
@@ -25,13 +29,19 @@ def from_table(
     notices: list[str] = []
     asked = [headers.resolved(end, table.rows, reading) for end in asked]
     header, body = headers.split_header(table, remark, asked, has_header, notices)
-    ends = headers.end_columns(header, body, asked, notices)
+    ends = end_columns(header, body, asked, notices)
     _check_shape(body.rows, header, ends, reading)
     labels, source, target = numbered(body.column(ends[0]), body.column(ends[1]))
     found = Found("edge list", labels, source, target, None, notices=notices)
     if len(source) > 2 and (source[1:] == target[1:]).all():
-        raise ask(table.rows, f"no row names two nodes, as in a table of nodes; {headers.AS_NODES}")
-    _drop_nobody(found)
+        raise ask(table.rows, f"no row names two nodes, as in a table of nodes; {AS_NODES}")
+    if isinstance(labels, list):
+        require(
+            not (header and reading.header is None and {header.cell(c) for c in ends} <= {*labels}),
+            "the header comes again among the edges; remove it, or set header if those are names",
+        )
+        require(reading.layout or "" not in labels, f"a row lacks an end of its edge; {_IF_ALONE}")
+        _drop_nobody(found)
     _add_values(
         found, header, body, ends, partial(headers.resolved, rows=table.rows, reading=reading)
     )
@@ -49,10 +59,7 @@ def _check_shape(
     for index, row in enumerate(rows):
         fault = ""
         if not row.cell(ends[0]) or not (row.cell(ends[1]) or reading.layout):
-            fault = (
-                f"{row.shown} lacks an end of its edge; mend it, or if it names an agent with no "
-                f"tie, {setting(layout='edges')}"
-            )
+            fault = f"{row.shown} lacks an end of its edge; {_IF_ALONE}"
         elif header and any(row.cells[len(header.cells) + (width > len(header.cells)) :]):
             fault = f"row {row.number} has {len(row.cells)} cells under {len(header.cells)} names"
         elif not (header or reading.source) and width not in (len(row.cells), len(row.filled)):
@@ -61,19 +68,8 @@ def _check_shape(
             raise ask(
                 [rows[0], row] if index else rows,
                 f"{fault}. If a name holds the separator, put it in quotes or set separator. "
-                f"{headers.IF_LISTS}",
+                f"{IF_LISTS}",
             )
-    if not (header or reading.source) and not all(_is_value(r.cell(ends[1] + 1)) for r in rows):
-        raise ask(
-            rows,
-            "the third column is not a number, so it is unclear which are an edge's ends; give "
-            f"their positions, such as: {setting(source=ends[0] + 1, target=ends[1] + 1)}. Put "
-            f"quotes around names with spaces. {headers.IF_LISTS}",
-        )
-
-
-def _is_value(cell: str) -> bool:
-    return as_number(cell) is not None or cell in MISSING or cell.lower() in TRUTHS
 
 
 def numbered(
@@ -103,12 +99,10 @@ def numbered(
 
 def _drop_nobody(found: Found) -> None:
     """A row with a missing end lists an agent, and no edge. But someone may be called NA."""
-    if isinstance(found.labels, np.ndarray):
-        return
     marks = [label for label in found.labels if label in MISSING]
     numerals = sum(label.isdecimal() for label in found.labels)
     among_numbers = numerals > 3 and numerals + len(marks) == len(found.labels)
-    nobody = {mark for mark in marks if among_numbers or mark in ("", "<NA>", "#N/A")}
+    nobody = {mark for mark in marks if among_numbers or mark in ("", R_MISSING, "#N/A")}
     for mark in sorted(set(marks) - nobody):
         found.notices.append(
             f'read "{mark}" as a name; if it means nobody, empty its cells, and '
@@ -143,14 +137,17 @@ def _add_values(
         return values(column)
 
     first, names = body.rows[0], header.headings if header else []
-    spare = [c for c in range(len(first.cells)) if c not in ends and _is_value(first.cell(c))]
+    spare = [c for c in range(len(first.cells)) if c not in ends and is_value(first.cell(c))]
     later = [c for c in spare if c > max(ends) and as_number(first.cell(c)) is not None]
     if header is None and max(ends) + 1 in spare and first.cell(max(ends) + 1):
         later = [max(ends) + 1]
     usual = names.index("weight") if "weight" in names else None
     if usual is None and (len(later) == 1 or (later and not header)):
         usual = later[0]
-    counters = (*headers.NUMBERING, *headers.TIMES)
-    others = [c for c in spare if c != usual and c < len(names) and names[c] not in counters]
+    others = [
+        c
+        for c, name in enumerate(names)
+        if c not in (*ends, usual) and name not in headers.COUNTERS
+    ]
     found.usual = None if usual is None else values(usual)
     found.others, found.find = list(map(values, others)), find

@@ -1,23 +1,16 @@
-"""Which row of an edge list is its header, and which two columns are an edge's ends."""
+"""Which row of an edge list is its header."""
 
 import re
 from collections import Counter
-from itertools import pairwise
-from math import gcd
-from operator import eq
 
-import numpy as np
-import pyarrow as pa
-
-from socialbandits.errors import InputError, require
+from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_number, heading
-from socialbandits.readers.columns import TITLE_ROWS, Column, ask, column_of, setting
+from socialbandits.readers.columns import TITLE_ROWS, Column
 from socialbandits.readers.graphs.found import Reading
-from socialbandits.readers.tables import SPACES, Table, split
+from socialbandits.readers.tables import Table
 
-TIMES = ("time", "timestamp", "date", "datetime", "day")
-NUMBERING = ("", "id", "index", "unnamed0")  # pandas and R write a column of row numbers
-_NOT_ENDS = (*NUMBERING, *TIMES, "weight", "w", "value", "strength", "count", "type", "label")
+_TIMES = ("time", "timestamp", "date", "datetime", "day")
+COUNTERS = ("", "id", "index", "unnamed0", *_TIMES)  # the blank is pandas' and R's row numbers
 NOMINATION = re.compile(r"(friend|alter|nom|choice|peer|neighbo|contact|partner|target)\D*\d+")
 _END_NAMES = [
     *(("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("ego", "alter")),
@@ -27,8 +20,6 @@ _END_NAMES = [
     *(("sourcenode", "targetnode"), ("fromnode", "tonode"), ("nodea", "nodeb"), ("usera", "userb")),
     *((f"{word}1", f"{word}2") for word in ("node", "id", "vertex", "name", "person", "user")),
 ]
-AS_NODES = "give a file of edges, and this one as its nodes (--nodes)"
-IF_LISTS = f"If each row lists a node and all its neighbours, {setting(layout='lists')}"
 
 
 def familiar_ends(row: Row) -> tuple[int, int] | None:
@@ -46,7 +37,7 @@ def is_counting(row: Row) -> bool:
 def heads_nominations(row: Row) -> bool:
     """As in "id, friend1, friend2"."""
     names = [name for name in row.headings if name]
-    return len(names) > 2 and all(map(NOMINATION.fullmatch, names[-2:]))
+    return len(names) > 2 and names[0] not in _TIMES and all(map(NOMINATION.fullmatch, names[-2:]))
 
 
 def resolved(choice: Column, rows: list[Row], reading: Reading) -> Column:
@@ -74,8 +65,8 @@ def split_header(
     rows, asked = table.rows, {heading(end) for end in ends if isinstance(end, str)}
     margin = margin_of(rows)
     columns = [end - 1 for end in ends if isinstance(end, int)] or [margin, margin + 1]
-    commented = _commented_header(remark, rows[0]) if remark else None
-    if asked and commented and asked <= set(commented.headings):
+    commented = _commented(remark, table, asked) if remark and has_header is not False else None
+    if commented and asked:
         return commented, table
     header = None
     for start, row in enumerate(rows[:TITLE_ROWS] if has_header is not False else ()):
@@ -95,8 +86,8 @@ def split_header(
             f'skipped what is above row {rows[start].number} as a title: "{rows[0].filled[0][:40]}"'
         )
     if header is None:
-        is_telling = commented and (familiar_ends(commented) or commented.headings[0] in TIMES)
-        return commented if is_telling else None, table.below(rows[start - 1]) if start else table
+        body = table.below(rows[start - 1]) if start else table
+        return commented, body
     body = table.below(header)
     require(body.rows, "there are no edges below the header")
     if len(body.rows[0].cells) == len(header.cells) + 1 and body.rows[0].cells[-1]:
@@ -109,11 +100,18 @@ def margin_of(rows: list[Row]) -> int:
     return min(row.cells.index(row.filled[0]) for row in rows)
 
 
-def _commented_header(remark: Row, first: Row) -> Row | None:
+def _commented(remark: Row, table: Table, asked: set[str]) -> Row | None:
+    """A comment is a header only if it names the columns that are asked for, or familiar ones."""
     cells = list(filter(None, [remark.cell(0).lstrip("#% "), *remark.cells[1:]]))
-    if len(cells) == 1:
-        cells = next(split(cells[0], SPACES)).cells
-    return Row(remark.number, cells) if len(cells) == len(first.cells) else None
+    header = Row(remark.number, cells[0].split() if len(cells) == 1 and asked else cells)
+    if len(header.cells) != len(table.rows[0].cells):
+        return None
+    if asked:
+        return header if asked <= set(header.headings) else None
+    ends, is_timed = familiar_ends(header), header.headings[0] in _TIMES
+    if "spaces" in table.form:  # where any sentence has columns
+        return header if ends and (is_timed or ends == (0, 1)) else None
+    return header if ends or is_timed else None
 
 
 def _recurs(row: Row, others: list[Row], columns: list[int]) -> bool:
@@ -138,14 +136,10 @@ def _heads_row_names(table: Table, start: int) -> bool:
     """Whether it names every column but the first, in which each row has its own number."""
     row, below = table.rows[start], table.rows[start + 1 :]
     names = [other.cell(0) for other in below]
-    if not below or len(row.filled) < 2 or len(set(names)) < len(names):
+    if not below or len(row.filled) < 2 or not all(map(str.isdecimal, names)):
         return False
-    if not row.cell(0):
-        return len(row.filled) == len(row.cells) - 1 and all(names)
     is_from_r = table.is_quoted or row.cell(0) == "V1"
-    return (
-        is_from_r and len(row.cells) == len(below[0].cells) - 1 and all(map(str.isdecimal, names))
-    )
+    return (is_from_r or not row.cell(0)) and len(row.filled) == len(below[0].cells) - 1
 
 
 def _is_header(table: Table, start: int, columns: list[int]) -> bool:
@@ -154,7 +148,11 @@ def _is_header(table: Table, start: int, columns: list[int]) -> bool:
         return True
     if not below or _recurs(first, below, columns):
         return False
-    if first.headings[columns[0]] == "id" or heads_nominations(first):
+    if (
+        first.headings[columns[0]] == "id"
+        or heads_nominations(first)
+        or first.cells[:2] == ["V1", "V2"]
+    ):
         return True
     words = {column for column, cell in enumerate(first.cells) if cell and as_number(cell) is None}
     if is_counting(first):
@@ -173,90 +171,3 @@ def _doubt_about(
     if below and (may_be_pandas or (has_words and not _recurs(first, below, columns))):
         return [f"read {first.shown} as an edge; set header to true if it is a header"]
     return []
-
-
-def end_columns(
-    header: Row | None, body: Table, ends: list[Column], notices: list[str]
-) -> tuple[int, int]:
-    if ends:
-        width = max(len(row.cells) for row in body.rows)
-        source, target = (column_of(end, header, width) for end in ends)
-        require(source != target, "source and target should be two columns")
-        return source, target
-    if header is None:
-        return _first_two(body, notices)
-    if familiar := familiar_ends(header):
-        return familiar
-    names = header.headings
-    possible = [column for column, name in enumerate(names) if name not in _NOT_ENDS]
-    is_nominations = heads_nominations(header) and names[0] not in TIMES
-    if len(possible) == 2 and not is_nominations:
-        return possible[0], possible[1]
-    shown = [header, *body.rows[:3]]
-    if {"id", "label"} <= set(names) and len(possible) != 2:
-        raise ask(shown, f"this looks like a table of nodes; {AS_NODES}. Or set source and target")
-    if is_nominations:
-        raise ask(
-            shown, f"this looks like a nomination table. {IF_LISTS}. Or set source and target"
-        )
-    guess = possible if len(possible) > 1 else [c for c, name in enumerate(names) if name]
-    raise _which_ends(shown, [header.cell(column) for column in guess[:2]], IF_LISTS)
-
-
-def _which_ends(rows: list[Row], example: list, otherwise: str) -> InputError:
-    options = dict(zip(("source", "target"), example, strict=False))
-    if is_counting(rows[0]) and 2 in example:
-        options["header"] = False
-    question = "which columns are an edge's ends? Give source and target by name or position"
-    return ask(rows, f"{question}; for instance, {setting(**options)}. {otherwise}")
-
-
-def _first_two(body: Table, notices: list[str]) -> tuple[int, int]:
-    """With no header, unless later columns are more like the ends of edges."""
-    rows, first = body.rows, margin_of(body.rows)
-    width = len(rows[0].cells)
-    if width - first > 2 and len({len(row.cells) for row in rows}) == 1:
-        columns = [_sample(body.column(column)) for column in range(first, width)]
-        for later, pair in enumerate(pairwise(columns[1:]), first + 2):
-            if _are_likelier_ends(*pair, *columns[:2]):
-                usual = setting(source=first + 1, target=first + 2)
-                raise _which_ends(rows, [later, later + 1], f"If they are the first two, {usual}")
-        counts_rows = is_counting(Row(0, columns[0])) or is_counting(Row(0, ["0", *columns[0]]))
-        if counts_rows or not _overlap(*columns[:2]):
-            notices.append(
-                "took the first two columns for the ends; if the first is a time or a count, "
-                "set source and target to their positions"
-            )
-    return first, first + 1
-
-
-def _sample(column: pa.ChunkedArray) -> list[str]:
-    return column[:: len(column) // 100_000 + 1].cast(pa.string()).to_pylist()
-
-
-def _are_likelier_ends(
-    source: list[str], target: list[str], first: list[str], second: list[str]
-) -> bool:
-    """An edge's ends draw on the same labels, and differ in each row. Times and weights do not."""
-    if any(map(eq, source, target)) or len(set(first)) == 1:
-        return False
-    usual, later = _overlap(first, second), _overlap(source, target)
-    if not usual and _are_times(first) and (later or all(map(str.isdecimal, target))):
-        return True
-    if any(map(eq, first, second)):
-        return later > usual
-    labels = {*first, *second}
-    are_consecutive = labels <= set(map(str, range(len(labels) + 1)))
-    return later > max(2 * usual, 0.15) and not are_consecutive
-
-
-def _are_times(cells: list[str]) -> bool:
-    """Dates, seconds since 1970, or the ticks of a clock."""
-    if all(re.match(r"\d+[-/:]\d+[-/:]\d|1\d{9}$", cell) for cell in cells):
-        return True
-    ticks = list(map(int, cells)) if all(map(str.isdecimal, cells)) else []
-    return len(set(ticks)) > 2 and ticks == sorted(ticks) and gcd(*np.diff(ticks).tolist()) >= 10
-
-
-def _overlap(one: list[str], other: list[str]) -> float:
-    return len(set(one) & set(other)) / len({*one, *other})

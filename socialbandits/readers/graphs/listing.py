@@ -35,7 +35,7 @@ class Listing:
         nodes |= {end: {} for edge in self.edges for end in edge[:2] if end not in nodes}
         if len(nodes) > listed > 0:
             notices.append(f"added {counted(len(nodes) - listed, 'node')} that only edges name")
-        keys = sorted({key for data in nodes.values() for key in data} - {"graphics"})
+        keys = sorted({key for data in nodes.values() for key in data})
         attributes: Any = {key: [data.get(key) for data in nodes.values()] for key in keys}
         names = self.names
         if names is None:
@@ -58,6 +58,7 @@ class Listing:
 
         usual = [name for name in ("weight", "Weight", "value") if name in present]
         found.find, found.usual = find, find(usual[0]) if usual else None
+        found.others = [find("sign")] if "sign" in present else []
         return found
 
 

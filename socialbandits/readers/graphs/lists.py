@@ -11,13 +11,16 @@ from socialbandits.readers.graphs import headers
 from socialbandits.readers.graphs.edge_lists import numbered
 from socialbandits.readers.graphs.found import Found, Reading
 
+_KEYS = ("id", "ego", "node", "name")  # headings of the row's own node, the likeliest first
+
 
 def from_rows(rows: list[Row], reading: Reading) -> Found:
     header = _header(rows, reading)
     body = rows[rows.index(header) + 1 :] if header else rows
     require(body, "there are no nodes below the header")
     width = max(len(row.cells) for row in body)
-    own = headers.margin_of([header] if header else body)
+    keys = [header.headings.index(key) for key in _KEYS if key in header.headings] if header else []
+    own = keys[0] if keys else headers.margin_of([header] if header else body)
     if reading.source:
         own = column_of(headers.resolved(reading.source, rows, reading), header, width)
     columns = _nominations(header, body, own, reading)
@@ -40,7 +43,9 @@ def from_rows(rows: list[Row], reading: Reading) -> Found:
     found = Found("lists", labels, source[: len(arcs)], target, True)
     if header:
         names = ", ".join(header.cell(column) for column in sorted(columns) if header.cell(column))
-        found.notices.append(f"read {header.shown} as a header, with neighbours under {names}")
+        found.notices.append(
+            f"took the nodes from column {own + 1}, and their neighbours from {names}"
+        )
     elif reading.header is None and not _recurs(rows[0], rows[1:]):
         found.notices.append(
             f"read {rows[0].shown} as a node; set header to true if it is a header"
@@ -66,7 +71,8 @@ def _header(rows: list[Row], reading: Reading) -> Row | None:
             break
         cells = (cell for other in below for cell in other.filled if cell not in MISSING)
         if len(row.filled) >= max(2, width - 1) and (
-            row.headings[0] in (*headers.NUMBERING, "name", "ego", "node")
+            not row.cell(0)
+            or set(row.headings) & set(_KEYS)
             or any(heading(name) in row.headings for name in asked)
             or headers.familiar_ends(row)
             or any(map(headers.NOMINATION.fullmatch, row.headings))

@@ -37,7 +37,9 @@ def from_gml(text: str) -> Found:
         items if isinstance(items := graph.get(kind, []), list) else [items]
         for kind in ("node", "edge")
     )
-    return _from_dicts("GML", bool(graph.get("directed")), nodes, edges, "id")
+    found = _from_dicts("GML", bool(graph.get("directed")), nodes, edges, "id")
+    found.attributes.pop("graphics", None)
+    return found
 
 
 def _gml_value(key: str, token: str) -> Any:

@@ -11,7 +11,12 @@ from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, TRUTHS, Row, as_number, check_decimal_marks
 from socialbandits.readers.columns import ask, setting
 from socialbandits.readers.graphs.found import Found, Reading
-from socialbandits.readers.graphs.headers import familiar_ends, is_counting, margin_of
+from socialbandits.readers.graphs.headers import (
+    familiar_ends,
+    heads_nominations,
+    is_counting,
+    margin_of,
+)
 
 _NARROW = 4  # so few columns of numbers could as well be an edge list
 
@@ -27,7 +32,7 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
         return None
     if margin := margin_of(rows):
         rows = [Row(row.number, row.cells[margin:]) for row in rows]
-    headed = any(familiar_ends(row) for row in rows[:3])
+    headed = any(familiar_ends(row) or heads_nominations(row) for row in rows[:3])
     if reading.layout is None and headed and len(rows[0].filled) < 20:
         return _labelled(rows, reading)
     width = Counter(max(i for i, c in enumerate(row.cells) if c) for row in rows)
@@ -52,12 +57,8 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
 def _check_labels_match(header: Row, body: list[Row]) -> None:
     """A header over a square of numbers is no title, even if its labels are not the rows'."""
     names = {row.cell(0) for row in body}
-    is_wide_enough = len(header.filled) - len(body) in (0, 1) and len(header.cells) > len(body) > 2
-    if (
-        is_wide_enough
-        and as_number(header.cell(0)) is None
-        and not (len(body) < _NARROW and is_counting(header))
-    ):
+    is_wide_enough = len(header.filled) - len(body) in (0, 1) and len(body) > 2
+    if is_wide_enough and as_number(header.cell(0)) is None and not _may_head_edges(header):
         odd = sorted(names ^ set(header.filled[-len(body) :]))
         require(
             _block(body, 1) is None,
@@ -83,6 +84,11 @@ def _check_not_a_broken_matrix(rows: list[Row]) -> None:
         )
 
 
+def _may_head_edges(row: Row) -> bool:
+    """pandas and R number the columns of a short edge list as they do its rows."""
+    return len(row.filled) < _NARROW and (is_counting(row) or row.filled[0] == "V1")
+
+
 def _last_first(row: Row) -> Row:
     return Row(row.number, [row.cells[-1], *row.cells[:-1]])
 
@@ -97,15 +103,15 @@ def _labelled(rows: list[Row], reading: Reading) -> Found | None:
         names = [row.cell(0) for row in body]
         # R's read.csv turns the column name 12 into X12, and "a b" into a.b.
         known = {re.sub(r"\W", ".", re.sub(r"^(?=\d)", "X", name)): name for name in names}
+        known |= {f"V{name}": name for name in names}  # and write.csv gives it V12
         columns = [x if x in names else known.get(x, x) for x in header.filled[-size:]]
         if sorted(columns) == sorted(names) and len(set(names)) == size:
             numeric_corner = len(header.filled) > size and as_number(header.cell(0)) is not None
-            # pandas heads a short edge list 0, 1 and numbers its rows alike.
-            may_be_edges = size < _NARROW and is_counting(header) and reading.layout is None
+            may_be_edges = _may_head_edges(header) and reading.layout is None
             values = _block(body, 1, strict=not (header.cell(0) or may_be_edges))
             if values is None or (numeric_corner and reading.layout is None):
                 return None
-            if may_be_edges and _has_loops(values) and not _is_plain(values):
+            if may_be_edges and _has_loops(values) and not _is_regular(values):
                 return None
             return _found(names, values[:, [columns.index(name) for name in names]], reading)
     return None
@@ -117,7 +123,9 @@ def _half_labelled(rows: list[Row], reading: Reading) -> Found | None:
     if len(set(labels)) == len(labels) == size - 1 > 2:
         values = _block(rows[1:], 0)
         are_words = all(_value(label) is None for label in labels)
-        if values is not None and (reading.layout or (are_words and _is_plain(values))):
+        if values is not None and (
+            reading.layout or (are_words and (len(labels) > _NARROW or _is_regular(values)))
+        ):
             return _found(labels, values, reading)
         if values is not None and (not _has_loops(values) or _is_symmetric(values)):
             return _unless_edges(labels, values, len(labels), rows, reading)
@@ -141,7 +149,7 @@ def _unless_edges(
         return _found(labels, values, reading)
     if is_narrow and _has_loops(values) and not (_is_binary(values) and len(values) > 2):
         return None
-    if is_narrow and not _is_binary(values) and not (_is_symmetric(values) and len(values) > 2):
+    if is_narrow and not _is_regular(values):
         raise ask(
             rows,
             f"these {len(rows)} rows could be a matrix or an edge list; "
@@ -164,9 +172,9 @@ def _is_symmetric(values: np.ndarray) -> bool:
     return np.array_equal(np.nan_to_num(values), np.nan_to_num(values).T)
 
 
-def _is_plain(values: np.ndarray) -> bool:
+def _is_regular(values: np.ndarray) -> bool:
     """Too regular to be an edge list by chance."""
-    return len(values) > _NARROW or _is_binary(values) or _is_symmetric(values)
+    return _is_binary(values) or (len(values) > 2 and _is_symmetric(values))
 
 
 def _block(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | None:

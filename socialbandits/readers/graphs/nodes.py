@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from socialbandits.errors import InputError, counted, require
-from socialbandits.readers.cells import MISSING, Row, as_number, check_decimal_marks
+from socialbandits.readers.cells import MISSING, R_MISSING, Row, as_number, check_decimal_marks
 from socialbandits.readers.columns import TITLE_ROWS, ask
 from socialbandits.readers.graphs.found import Found
 from socialbandits.readers.text import ZIP, Content
@@ -88,7 +88,7 @@ def _is_whole(cell: str) -> bool:
 def _typed(cells: list[str]) -> list[Any]:
     """Numbers or truths if the whole column is; codes such as 007 stay text."""
     given = {cell for cell in cells if cell not in MISSING}
-    values: dict[str, Any] = {cell: cell for cell in cells if cell not in ("", "<NA>")}
+    values: dict[str, Any] = {cell: cell for cell in cells if cell not in ("", R_MISSING)}
     if all(map(_is_whole, given)):
         values = {cell: int(cell) for cell in given}
     elif all(cell.lower() in ("true", "false") for cell in given):

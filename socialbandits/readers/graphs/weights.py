@@ -12,6 +12,8 @@ from socialbandits.readers.cells import MISSING, TRUTHS, as_number, check_decima
 from socialbandits.readers.columns import Column, setting
 from socialbandits.readers.graphs.found import Found, Reading, Values
 
+_MARKS = TRUTHS | {"y": 1.0, "n": 0.0, "x": 1.0}
+
 
 def weigh(found: Found, reading: Reading) -> np.ndarray | None:
     """Marks in `found` the rows that are no tie, and returns the weights if they are asked for."""
@@ -49,7 +51,7 @@ def _numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
         return np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         texts = cells.unique()
-        numbers = [TRUTHS.get(text.lower(), as_number(text)) for text in texts.to_pylist()]
+        numbers = [_MARKS.get(text.lower(), as_number(text)) for text in texts.to_pylist()]
         return np.array(numbers, float)[np.asarray(pc.index_in(cells, texts))]
 
 
@@ -79,9 +81,9 @@ def _doubts(found: Found, reading: Reading) -> Iterator[str]:
         odd = numbers[(numbers <= 0) & np.not_equal(found.source, found.target)]
         zeros, negatives = int((odd == 0).sum()), int((odd < 0).sum())
         is_usual, is_mixed = values is found.usual, zeros + negatives and (numbers > 0).any()
-        if zeros and is_mixed and reading.layout is None and _lists_every_pair(found, numbers):
+        if reading.layout is None and _lists_every_pair(found, np.nan_to_num(numbers)):
             raise InputError(
-                f"every pair is listed, and {values.what} is 0 for {zeros:,} of them. If that "
+                f"every pair is listed, and {values.what} is 0 or empty for some. If that "
                 f"means no tie, {setting(tie=values.name)}; if all are tied, "
                 f"{setting(layout='edges')}"
             )
@@ -107,10 +109,15 @@ def _is_listed_both_ways(found: Found) -> bool:
 
 
 def _lists_every_pair(found: Found, numbers: np.ndarray) -> bool:
-    """Both ways; or one way, if the numbers are only 0 and 1. Three nodes do so by chance."""
+    """With 0 for some: both ways; or one way, if the numbers are only 0 and 1."""
     nodes = len(found.labels)
     pairs = nodes * (nodes - 1)
     if nodes < 3 or 2 * len(numbers) < pairs or not found.format.startswith("edge list"):
+        return False
+    if (
+        not (numbers > 0).any()
+        or not ((numbers == 0) & np.not_equal(found.source, found.target)).any()
+    ):
         return False
     is_binary = nodes > 3 and np.isin(numbers, (0, 1)).all()
     listed = np.union1d(_pairs(found), _pairs(found, reverse=True)) if is_binary else _pairs(found)

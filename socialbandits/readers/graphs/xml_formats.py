@@ -31,8 +31,8 @@ def from_xml(content: Content) -> Found:
         if getattr(error, "code", None) in _XML_ENDS_EARLY:
             raise InputError(f"the XML is cut off ({error}); fetch it again") from None
         raise InputError(
-            f"the XML is malformed ({error}); mend it, or if it is not in the encoding that it "
-            "declares, set encoding"
+            f"the XML is malformed, or its encoding is in the way ({error}); "
+            "mend it, or set encoding"
         ) from None
     declared = re.match(r"\s*<\?xml[^>]*encoding=.([\w-]+)", content.text)
     if declared and not content.encoding and declared[1].lower() != "utf-8":

@@ -6,7 +6,7 @@ from string import digits
 from typing import NamedTuple
 
 from socialbandits.errors import InputError, counted, require
-from socialbandits.readers.cells import Row, as_number, heading
+from socialbandits.readers.cells import Row, as_number, heading, is_value
 from socialbandits.readers.columns import HEADINGS, Column, ask, familiar, find_roles
 
 RESULTS = {"win": 1.0, "loss": 0.0, "lose": 0.0, "true": 1.0, "false": 0.0}
@@ -29,16 +29,21 @@ def turns_in(rows: list[Row], given: dict[str, Column], notices: list[str]) -> l
     header, roles, body = find_roles(rows, HEADINGS, given, numeric="round")
     if not given and "arm" not in roles:
         return list(_side_by_side(rows, None, notices))
+    named = {c: name for c, name in enumerate(header.cells) if name} if header else {}
+    unused = [name for column, name in named.items() if column not in roles.values()]
     if header and not given:
         arms = [header.headings[column].rstrip(digits) for column in familiar(header, "arm")]
         if arms.count(arms[0]) > 1 or not set(roles) - {"arm", "reward"}:
             return list(_side_by_side(rows, header, notices))
-        if len(arms) > 1:
-            notices.append(f'took "{arms[0]}" for the arm; set columns if it is "{arms[1]}"')
-    if "arm" not in roles or (header is None and "round" not in roles):
-        raise ask(rows, f"which columns hold the round and the arm? {_SET_COLUMNS}")
+    # With no rounds to show that there are several players, they would all become one.
+    is_clear = "round" in roles or (header and ("player" in roles or not unused))
+    if "arm" not in roles or not is_clear:
+        raise ask(rows, f"which columns hold the player, the round and the arm? {_SET_COLUMNS}")
     if "round" not in roles:
         notices.append("no column counts the rounds, so each player's rows are taken in order")
+    if unused and not given:
+        used = ",".join(f"{role}={named[column]}" for role, column in roles.items())
+        notices.append(f"took the columns {used}, and ignored {', '.join(unused[:12])}")
     turns = list(_tidy(body, roles))
     if "game" not in given and "round" in roles and _rounds_run_on(turns):
         return [turn._replace(game="") for turn in turns]
@@ -86,7 +91,11 @@ def _side_by_side(rows: list[Row], header: Row | None, notices: list[str]) -> It
         start, counter = rows.index(header), familiar(header, "round")
         body, results = rows[start + 1 :], familiar(header, "reward")
         columns = sorted(familiar(header, "arm"))
-        if len(columns) == 1 and len(header.filled) > 1 + len(results):
+        # A column of players' names means that a row is not a round.
+        has_names = set(header.headings) & set(HEADINGS["player"]) or (
+            body and not header.cell(0) and not is_value(body[0].cell(0))
+        )
+        if has_names or (len(columns) == 1 and len(header.filled) > 1 + len(results)):
             raise ask(rows, f"which columns hold the round and the player? {_SET_COLUMNS}")
     names = rows[start - 1] if start else Row(0, [])
     for index, row in enumerate(body, 1):

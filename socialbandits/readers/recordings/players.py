@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 from socialbandits.core.graph import natural_key
 from socialbandits.errors import InputError, counted, require
@@ -20,7 +21,11 @@ class Choice(NamedTuple):
 def arm_name(text: str) -> str:
     """One spelling for 1 and 1.0, and for left and LEFT."""
     number = as_number(text)
-    return str(int(number)) if number is not None and number.is_integer() else text.upper()
+    return (
+        str(int(number))
+        if number is not None and number.is_integer()
+        else normalize("NFKC", text).upper()
+    )
 
 
 def _usual_number(name: str) -> int | None:
@@ -75,7 +80,11 @@ class ArmNames:
         for name, (place, text) in self.first_uses.items():
             number = self.number(name)
             if number is None or (number >= arms and name in played):
-                last = f"A to {chr(64 + min(arms, 26))}" if name.isalpha() else f"0 to {arms - 1}"
+                last = (
+                    f"A to {chr(64 + min(arms, 26))}"
+                    if len(name) == 1 and name.isalpha()
+                    else f"0 to {arms - 1}"
+                )
                 written = sorted(self.first_uses, key=natural_key)[:12]
                 raise InputError(
                     f'{place}: unknown arm "{text}"; the arms are '
