@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _NO_EDGES = np.empty(0, np.int32)
+_BLOCK = 2**16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,9 +155,7 @@ def build_graph(
             notices.append(f"dropped {counted(zeros, 'edge')} of weight 0")
         keep &= weight > 0
         weight = weight[keep]
-    if not directed:
-        source, target = np.minimum(source, target), np.maximum(source, target)
-    codes = edge_codes(source, target)
+    codes = edge_codes(source, target, directed)
     if weight is None:
         codes[~keep] = -1  # sorted to the front and sliced off, which spares a copy
         codes.sort()
@@ -181,9 +180,19 @@ def build_graph(
     )
 
 
-def edge_codes(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """One integer for each edge, which sorts by source and then target."""
-    return np.stack([target, source], axis=1, dtype="<i4").view("<i8").ravel()
+def edge_codes(source: np.ndarray, target: np.ndarray, directed: bool = True) -> np.ndarray:
+    """One integer for each edge, which sorts by source and then target.
+
+    The source of an undirected edge is its lower end.
+    """
+    codes = np.empty(len(source), "<i8")
+    first, second = edge_ends(codes)
+    if directed:
+        first[:], second[:] = source, target
+    else:
+        np.minimum(source, target, out=first)
+        np.maximum(source, target, out=second)
+    return codes
 
 
 def edge_ends(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -192,9 +201,17 @@ def edge_ends(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, Any]:
+    """Closes up `codes` in place, since fresh memory is much of the cost of a large graph."""
     first = np.ones(len(codes), bool)
     np.not_equal(codes[1:], codes[:-1], out=first[1:])
-    return codes[first], None if weight is None else weight[first]
+    count = 0
+    for start in range(0, len(codes), _BLOCK):
+        kept = codes[start : start + _BLOCK][first[start : start + _BLOCK]]
+        codes[count : count + len(kept)] = kept
+        count += len(kept)
+    # A view would keep all the repeats in memory.
+    codes = codes[:count] if 2 * count > len(codes) else codes[:count].copy()
+    return codes, None if weight is None else weight[first]
 
 
 def _in_natural_order(labels: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import socialbandits as sb
 from socialbandits.engine import batch
-from tests.helpers import TWO_ARMS, both_engines, net, played
+from tests.helpers import TWO_ARMS, both_engines, net, played, write
 
 ROUNDS = 40
 
@@ -146,3 +146,19 @@ def test_weights_count_only_when_asked_for(engine):
     for weight, followed in ((None, 0), ("weight", 1)):
         history = played(graph, TWO_ARMS, sb.GreedyFollower(), engine, groups=crowd, weight=weight)
         assert set(history.actions[1:, 0]) == {followed}
+
+
+def test_both_engines_agree_on_what_files_hold(here):
+    write("ties.csv", "ego,alter,rating\na,b,2\nb,c,1\nc,a,-1\na,c,5\n")
+    write("nodes.csv", "id,role\na,pupil\nb,pupil\nc,teacher\nd,pupil\n")
+    write("plays.csv", "n,key\n" + "".join(f"{2 * t},{'LR'[t % 3 > 0]}\n" for t in range(ROUNDS)))
+    options = {"nodes": "nodes.csv", "tie": 3, "weight": 3, "directed": True}
+    network = {"kind": "file", "path": "ties.csv", **options}
+    script = sb.Replay("plays.csv", columns="round=n,arm=key")
+    groups = [sb.Group("teachers", script, where={"role": "teacher"})]
+    compiled, mesa = (
+        played(network, sb.Bernoulli([0.6, 0.4]), sb.TargetUCB(), engine, ROUNDS, groups=groups)
+        for engine in ("compiled", "mesa")
+    )
+    assert np.array_equal(compiled.actions, mesa.actions)
+    assert compiled.actions[:4, 2].tolist() == [0, 1, 1, 0]

@@ -217,6 +217,13 @@ def test_a_bad_file_gets_a_clear_error(here, content, options, message):
         read(content, **options)
 
 
+def test_repeats_are_counted_once_in_a_large_graph(here):
+    ends = np.random.default_rng(0).integers(0, 700, (150_000, 2)).tolist()
+    graph = read(delimited_text(ends))
+    pairs = sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})
+    assert list(zip(graph.source.tolist(), graph.target.tolist(), strict=True)) == pairs
+
+
 def test_unpacking_stops_at_the_limit(here, monkeypatch):
     monkeypatch.setitem(limits.LIMITS, "unpacked bytes", 1000)
     with pytest.raises(sb.InputError, match="unpacked bytes is past the limit"):

@@ -27,7 +27,7 @@ def orient(found: Found, weight: np.ndarray | None, reading: Reading) -> Graph:
             return replace(graph, notices=(*found.notices, *graph.notices, *assumed))
     arcs = build(directed=True)
     notices = [*found.notices, *arcs.notices]
-    pairs = edge_codes(np.minimum(arcs.source, arcs.target), np.maximum(arcs.source, arcs.target))
+    pairs = edge_codes(arcs.source, arcs.target, directed=False)
     order = None if arcs.weight is None else np.lexsort((-arcs.weight, pairs))
     pairs = np.sort(pairs) if order is None else pairs[order]
     again = np.flatnonzero(pairs[1:] == pairs[:-1]) + 1

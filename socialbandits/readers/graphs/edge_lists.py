@@ -1,6 +1,5 @@
 """Edge lists: a row for each edge."""
 
-import re
 from collections import Counter
 from functools import partial
 from typing import Any
@@ -83,7 +82,7 @@ def numbered(
         encoded = ends.dictionary_encode().combine_chunks()
         labels, positions = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
         # pandas writes 2 as 2.0 in a column with gaps.
-        plain = [re.sub(r"\A(\d+)\.0\Z", r"\1", label) for label in labels]
+        plain = [label.removesuffix(".0") for label in labels]
         if len(set(plain)) < len(plain) and all(label.isdecimal() or not label for label in plain):
             merged, moved = np.unique(plain, return_inverse=True)
             labels, positions = merged.tolist(), moved[positions]

@@ -76,7 +76,7 @@ def _first_two(body: Table, notices: list[str]) -> tuple[int, int]:
     if _are_later(one, two, three):
         usual = setting(source=first + 1, target=first + 2)
         raise _which_ends(rows, [first + 2, first + 3], f"If they are the first two, {usual}")
-    if _overlap(two, three) >= _overlap(one, two) or len(set(one)) == len(one):
+    if all(map(str.isdecimal, [*two, *three])):
         notices.append(
             "took the first two columns for the ends; if the first is a time or a count, "
             "set source and target to their positions"
