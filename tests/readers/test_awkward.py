@@ -210,6 +210,9 @@ def test_a_graph_written_by_pandas_or_networkx_is_never_misread(cli, form, graph
         (",0,1,2\n0,a,b,9\n", {"source": 2, "target": 3}, both_ways("ab"), ""),
         ("# t a b\n5 x y\n", {"source": "a", "target": "b"}, both_ways("xy"), ""),
         ("a b {'weight': 2}\nb c {}\n", {}, both_ways("ab", "bc"), ""),
+        ("a b {'weight': 2}\n", {"layout": "lists"}, {("a", "b")}, ""),
+        ("a\nb\n", {"layout": "lists"}, set(), "ab"),
+        ('"from","to","w"\n"a","b",1\n"b","a",0\n"c",NA,NA\n', {"tie": "w"}, {("a", "b")}, "c"),
         ("a: b c\nb:\nd:\n", {"layout": "lists"}, {("a", "b"), ("a", "c")}, "d"),
         ("id,age,pal1,pal2\na,9,b,NA\nb,8,,\nc,9,,\n", {"layout": "lists"}, {("a", "b")}, "c"),
         (
@@ -264,6 +267,16 @@ def test_a_whole_file_in_doubt_is_refused_and_not_called_cut_off(here, content, 
     with pytest.raises(sb.InputError, match=message) as error:
         read(content, **options)
     assert "cut off" not in str(error.value)
+
+
+def test_an_odd_sheet_of_vertices_is_left_out_with_a_notice(here):
+    with pd.ExcelWriter("club.xlsx") as book:
+        edges = pd.DataFrame({"Vertex 1": ["a"], "Vertex 2": ["b"]})
+        edges.to_excel(book, sheet_name="Edges", index=False)
+        pd.DataFrame({"Vertex": ["z"]}).to_excel(book, sheet_name="Vertices", index=False)
+    graph = sb.read_graph("club.xlsx")
+    assert graph.labels.tolist() == ["a", "b"]
+    assert 'left out the sheet "Vertices"' in " ".join(graph.notices)
 
 
 def test_no_detector_of_encodings_is_ever_asked(here, monkeypatch):

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from socialbandits.core.limits import check_limit
-from socialbandits.errors import counted, require
+from socialbandits.core.limits import check_limit, check_memory
+from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import Row, is_value
 from socialbandits.readers.columns import setting
 from socialbandits.readers.graphs import edge_lists, headers, lists, matrices, nodes
@@ -23,7 +23,10 @@ def from_workbook(sheets: dict[str, Table], reading: Reading) -> Found:
     name = next((name for name in sheets if name.lower() == "edges"), next(iter(sheets)))
     found = _from_table(sheets[name], reading)
     if name == "Edges" and "Vertices" in sheets:  # as NodeXL saves it
-        nodes.add_table(found, sheets["Vertices"].rows)
+        try:
+            nodes.add_table(found, sheets["Vertices"].rows)
+        except InputError as error:
+            found.notices.append(f'left out the sheet "Vertices": {error}')
         for row in sheets["Misc"].rows if "Misc" in sheets else ():
             if row.filled[0] == "Graph Directedness":
                 found.directed = "Directed" in row.cells
@@ -35,7 +38,8 @@ def from_workbook(sheets: dict[str, Table], reading: Reading) -> Found:
 def from_text(content: Content, reading: Reading) -> Found:
     if reading.layout in (None, "edges") and (table := parse_in_bulk(content, reading.separator)):
         return _from_table(table, reading)
-    text, is_lists = _without_dicts(content.text), reading.layout == "lists"
+    is_lists = reading.layout == "lists"
+    text = _without_dicts(content.text, keep_weights=not is_lists)
     separator = separator_of(text, reading.separator, ragged=is_lists)
     table = parse(text, separator, content.notices)
     *above, last = table.rows or [Row(0, [])]
@@ -49,7 +53,7 @@ def from_text(content: Content, reading: Reading) -> Found:
     return _from_table(table, reading)
 
 
-def _without_dicts(text: str) -> str:
+def _without_dicts(text: str, keep_weights: bool) -> str:
     """networkx ends each line with the edge's attributes as a dict; keep just the weight."""
 
     def weight(found: re.Match) -> str:
@@ -58,7 +62,7 @@ def _without_dicts(text: str) -> str:
 
     if "{" not in text:
         return text
-    has_weights = "'weight': " in text
+    has_weights = keep_weights and "'weight': " in text
     return re.sub(r"([ \t,])(\{(?:'.*)?\})$", weight, text, flags=re.MULTILINE)
 
 
@@ -78,8 +82,8 @@ def _from_table(table: Table, reading: Reading) -> Found:
         if reading.layout is None:
             _check_not_lgl(comments, table.rows)
         found = _edge_list(table, above, remarks, reading)
-        if among := len(comments) - len(above):
-            found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
+    if among := len(comments) - len(above):
+        found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
     found.format += f", {table.form}"
     return found
 
@@ -123,11 +127,8 @@ def _edge_list(table: Table, above: list[Row], remarks: str, reading: Reading) -
     has_header, edges, count = reading.header, 0, 0
     size = re.fullmatch(r"([0-9]+) \1 ([0-9]+)", " ".join(table.rows[0].filled))
     if konect := _KONECT.match(remarks):
-        has_header, edges, count = (
-            bool(has_header),
-            int(konect["edges"] or 0),
-            int(konect["nodes"] or 0),
-        )
+        has_header = bool(has_header)
+        edges, count = int(konect["edges"] or 0), int(konect["nodes"] or 0)
         require(
             "dynamic" not in konect["kind"]
             or "-1" not in table.column(2).cast("string").to_pylist(),
@@ -155,4 +156,5 @@ def _add_unlisted(found: Found, count: int) -> None:
     labels = found.labels
     if isinstance(labels, np.ndarray) and labels.min() >= 1 and labels.max() <= count:
         check_limit("agents", count)
+        check_memory(40 * count, "the network", "use a smaller one")
         found.labels = np.concatenate([labels, np.setdiff1d(np.arange(1, count + 1), labels)])

@@ -1,6 +1,7 @@
 """Edge lists: a row for each edge."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,7 +27,8 @@ def from_table(
     asked = [end for end in (reading.source, reading.target) if end not in (None, "")]
     require(len(asked) != 1, "give both source and target, or neither")
     notices: list[str] = []
-    asked = [headers.resolved(end, table.rows, reading) for end in asked]
+    resolved = partial(headers.resolved, rows=table.rows, reading=reading)
+    asked = list(map(resolved, asked))
     header, body = headers.split_header(table, remark, asked, has_header, notices)
     ends = end_columns(header, body, asked, notices)
     _check_shape(body.rows, header, ends, reading)
@@ -41,9 +43,7 @@ def from_table(
         )
         require(reading.layout or "" not in labels, f"a row lacks an end of its edge; {_IF_ALONE}")
         _drop_nobody(found)
-    _add_values(
-        found, header, body, ends, partial(headers.resolved, rows=table.rows, reading=reading)
-    )
+    _add_values(found, header, body, ends, resolved)
     if header and "type" in header.headings:  # Gephi marks each edge Directed or Undirected
         types = pc.utf8_lower(body.column(header.headings.index("type")).cast(pa.string()))
         if set(types.unique().to_pylist()) <= {"directed", "undirected"}:
@@ -120,7 +120,11 @@ def _drop_nobody(found: Found) -> None:
 
 
 def _add_values(
-    found: Found, header: Row | None, body: Table, ends: tuple[int, int], resolved: Any
+    found: Found,
+    header: Row | None,
+    body: Table,
+    ends: tuple[int, int],
+    resolved: Callable[[Column], Column],
 ) -> None:
     def values(column: int) -> Values:
         name = header.cell(column) if header else ""

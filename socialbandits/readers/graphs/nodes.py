@@ -39,6 +39,10 @@ def add_table(found: Found, rows: list[Row]) -> None:
             earlier.cells == row.cells,
             f'{row.at(key)}: "{row.cell(key)}" is in row {earlier.number} too; keep one of them',
         )
+    columns = [c for c, name in enumerate(header.cells) if name and c != key]
+    columns = [c for c in columns if any(row.cell(c) for row in body)]
+    for name in map(header.cell, columns):
+        require(header.cells.count(name) == 1, f'two columns are named "{name}"; rename one')
     added = [name for name in own if name not in position]
     if added:
         found.notices.append(
@@ -53,13 +57,11 @@ def add_table(found: Found, rows: list[Row]) -> None:
             f'such as "{absent[0]}"'
         )
     attributes = {name: [*each, *[None] * len(added)] for name, each in found.attributes.items()}
-    for column, name in enumerate(header.cells):
+    for column in columns:
+        if (name := header.cell(column)) in attributes:
+            found.notices.append(f'the attribute "{name}" is that of the table of nodes')
         cells = [own[node].cell(column) if node in own else "" for node in [*position, *added]]
-        if name and column != key and any(cells):
-            require(header.cells.count(name) == 1, f'two columns are named "{name}"; rename one')
-            if name in attributes:
-                found.notices.append(f'the attribute "{name}" is that of the table of nodes')
-            attributes[name] = _typed(cells)
+        attributes[name] = _typed(cells)
     found.attributes = dict(attributes)
 
 

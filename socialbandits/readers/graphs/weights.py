@@ -17,23 +17,24 @@ _MARKS = TRUTHS | {"y": 1.0, "n": 0.0, "x": 1.0}
 
 def weigh(found: Found, reading: Reading) -> np.ndarray | None:
     """Marks in `found` the rows that are no tie, and returns the weights if they are asked for."""
-    kept = np.ones(len(found.source), bool) if found.kept is None else found.kept
-    weights = None
+    listed = np.ones(len(found.source), bool) if found.kept is None else found.kept
+    tied, weights = listed, None
     if reading.tie is not None:
         values = _named(found, reading.tie)
-        found.kept = kept & (_checked(values, kept, as_weights=False) > 0)
-        if left_out := int(kept.sum() - found.kept.sum()):
+        tied = listed & (_checked(values, listed, as_weights=False) > 0)
+        if left_out := int(listed.sum() - tied.sum()):
             found.notices.append(
                 f"left out {counted(left_out, 'edge')} where {values.what} is not above 0"
             )
-        kept = found.kept
     if reading.weight is not False and reading.weight != "":
-        weights = _checked(_named(found, reading.weight), kept, as_weights=True)
-        kept = kept & (weights > 0)
+        weights = _checked(_named(found, reading.weight), tied, as_weights=True)
     elif reading.tie is None:
         found.notices += _doubts(found, reading)
-    if found.directed is None and not kept.all() and _is_listed_both_ways(found):
+    counting = tied if weights is None else tied & (weights > 0)
+    if found.directed is None and (counting != listed).any() and _is_listed_both_ways(found):
         found.directed = True  # as a matrix is
+    if reading.tie is not None:
+        found.kept = tied
     return weights
 
 
@@ -78,7 +79,7 @@ def _doubts(found: Found, reading: Reading) -> Iterator[str]:
     """With no `tie` or `weight`, every edge that is listed counts alike."""
     for values in filter(None, [found.usual, *found.others]):
         numbers = _numbers(values.cells)
-        odd = numbers[(numbers <= 0) & np.not_equal(found.source, found.target)]
+        odd = numbers[(numbers <= 0) & _joins_two(found)]
         zeros, negatives = int((odd == 0).sum()), int((odd < 0).sum())
         is_usual, is_mixed = values is found.usual, zeros + negatives and (numbers > 0).any()
         if reading.layout is None and _lists_every_pair(found, np.nan_to_num(numbers)):
@@ -98,9 +99,15 @@ def _doubts(found: Found, reading: Reading) -> Iterator[str]:
             yield f"ignored {values.what}; set weight to weigh neighbours by it"
 
 
+def _joins_two(found: Found) -> np.ndarray:
+    """The rows that name two nodes, and not one twice or beside nobody."""
+    differ = np.not_equal(found.source, found.target)
+    return differ if found.kept is None else differ & found.kept
+
+
 def _pairs(found: Found, reverse: bool = False) -> np.ndarray:
-    source, target = np.asarray(found.source), np.asarray(found.target)
-    ends = source[source != target], target[source != target]
+    rows = _joins_two(found)
+    ends = np.asarray(found.source)[rows], np.asarray(found.target)[rows]
     return np.unique(edge_codes(*ends[:: -1 if reverse else 1]))
 
 
@@ -114,10 +121,7 @@ def _lists_every_pair(found: Found, numbers: np.ndarray) -> bool:
     pairs = nodes * (nodes - 1)
     if nodes < 3 or 2 * len(numbers) < pairs or not found.format.startswith("edge list"):
         return False
-    if (
-        not (numbers > 0).any()
-        or not ((numbers == 0) & np.not_equal(found.source, found.target)).any()
-    ):
+    if numbers.max() <= 0 or numbers[_joins_two(found)].all():
         return False
     is_binary = nodes > 3 and np.isin(numbers, (0, 1)).all()
     listed = np.union1d(_pairs(found), _pairs(found, reverse=True)) if is_binary else _pairs(found)
