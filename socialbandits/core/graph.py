@@ -104,6 +104,11 @@ class Graph:
         return result
 
 
+def plain_form(label: object) -> str:
+    """The same for labels that are likely one name, typed in two ways."""
+    return normalize("NFKC", str(label)).casefold().rstrip(".")
+
+
 def natural_key(text: str) -> tuple:
     """Orders 2 before 10. Digits compare by length and then as text, so any length is fine."""
     parts: list[Any] = re.split(r"([0-9]+)", text)
@@ -136,9 +141,7 @@ def build_graph(
         source, target = number[source], number[target]
     notices = []
     if names.dtype == object:
-        alike = len(names) - len(
-            {normalize("NFKC", str(name)).casefold().rstrip(".") for name in names}
-        )
+        alike = len(names) - len(set(map(plain_form, names)))
         if alike:
             notices.append(f"kept apart {counted(alike, 'label')} differing only in case or form")
     keep = source != target

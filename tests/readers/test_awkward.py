@@ -269,6 +269,13 @@ def test_a_whole_file_in_doubt_is_refused_and_not_called_cut_off(here, content, 
     assert "cut off" not in str(error.value)
 
 
+def test_a_stray_line_or_cell_is_pointed_out(here):
+    graph = read("a,b\nb,a\nEnd of list\n", layout="lists")
+    assert 'found 1 agent with no tie, such as "End of list"' in graph.notices
+    graph = read("1 2\n2 3\n", nodes=write("nodes.csv", "id,age\n1,9\n2,about 8\n3,7\n"))
+    assert 'read "age" as text, because "about 8" is not a number' in graph.notices
+
+
 def test_an_odd_sheet_of_vertices_is_left_out_with_a_notice(here):
     with pd.ExcelWriter("club.xlsx") as book:
         edges = pd.DataFrame({"Vertex 1": ["a"], "Vertex 2": ["b"]})

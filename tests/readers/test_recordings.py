@@ -51,6 +51,7 @@ def test_a_recording_reads_the_same_however_it_is_saved(here, text, saved):
         (TIDY.replace("2,z,B,0\n", ""), "row 5, column 3: player z ends after 2 rounds"),
         (TIDY + "3,a,B,0\n", "row 8: player a already played round 3"),
         (TIDY.replace("2,a", "2,A"), 'row 5: "A" is written in another case'),
+        (TIDY.replace("2,a", "2,a."), 'row 5: "a." is written in another case or form'),
         ("0,1\n1,0\n", "no plays were found"),
         ("time,id,arm\n1,a,A\n1,b,B\n", "which columns hold the round and the player"),
         ("Arm\n", "there are no plays"),

@@ -55,6 +55,10 @@ def from_rows(rows: list[Row], reading: Reading) -> Found:
             f"found no row for {counted(len(strangers), 'neighbour')}, such as "
             f'"{labels[strangers[0]]}"; each is an agent all the same'
         )
+    if alone := sorted(set(source.tolist()) - {*found.source.tolist(), *target.tolist()}):
+        found.notices.append(
+            f'found {counted(len(alone), "agent")} with no tie, such as "{labels[alone[0]]}"'
+        )
     if reading.directed is None:
         found.notices.append("read as directed; set directed to false if ties go both ways")
     return found

@@ -62,6 +62,9 @@ def add_table(found: Found, rows: list[Row]) -> None:
             found.notices.append(f'the attribute "{name}" is that of the table of nodes')
         cells = [own[node].cell(column) if node in own else "" for node in [*position, *added]]
         attributes[name] = _typed(cells)
+        words = [cell for cell in cells if cell not in MISSING and as_number(cell) is None]
+        if 0 < 2 * len(words) < sum(cell not in MISSING for cell in cells):
+            found.notices.append(f'read "{name}" as text, because "{words[0]}" is not a number')
     found.attributes = dict(attributes)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from unicodedata import normalize
 
+from socialbandits.core.graph import plain_form
 from socialbandits.core.input_files import InputFile, read_file
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.readers.cells import MISSING, Row, as_number, check_decimal_marks, heading
@@ -89,7 +89,7 @@ def _by_player(turns: list[Turn], rows: list[Row]) -> list[list[Turn]]:
             )
     spellings: dict[tuple, tuple] = {}
     for key, own in players.items():
-        other = spellings.setdefault(tuple(normalize("NFKC", str(k)).casefold() for k in key), key)
+        other = spellings.setdefault(tuple(map(plain_form, key)), key)
         if other != key and not own.keys() & players[other].keys():
             raise InputError(
                 f'row {next(iter(own.values())).row.number}: "{" ".join(map(str, key)).strip()}" '
