@@ -14,6 +14,7 @@ from socialbandits.plots import style
 from socialbandits.world.groups import ALL, REST
 
 MOST_CURVES = 8  # beyond that a sweep is clearer as its own figure
+_MOST_PANELS = 36  # room for a class; hundreds take minutes to draw, and viewers refuse the image
 BANDS = {"interval": "bands: 95% intervals over runs", "sd": "bands: one standard deviation above"}
 
 
@@ -94,7 +95,8 @@ def _far_below_the_rest(curves: list[Curve]) -> list[Curve]:
 
 
 def _panel_for_each_condition(records: Records) -> Figure:
-    figure, axes = style.panels(len(records.conditions))
+    count = len(records.conditions)
+    figure, axes = style.panels(min(count, _MOST_PANELS))
     looks: dict[str, int] = {}
     for point, ax in enumerate(axes):
         policies = records.rows("summary", point).set_index("group")["policy"]
@@ -109,7 +111,8 @@ def _panel_for_each_condition(records: Records) -> Figure:
             draw_bound(ax, records.rows("bound", point), "Theorem 2")
         ax.set_title(style.plain(records.label(point)), fontsize=10)
         style.legend(ax)
-    _caption(figure, records)
+    part = f"; the first {len(axes)} of {count:,} conditions" if len(axes) < count else ""
+    _caption(figure, records, part)
     return figure
 
 
@@ -121,9 +124,9 @@ def draw_bound(ax: Axes, rows: pd.DataFrame, label: str) -> None:
     style.log_axis(ax, "y")
 
 
-def _caption(figure: Figure, records: Records) -> None:
+def _caption(figure: Figure, records: Records, remark: str = "") -> None:
     band = BANDS[records.style["band"]]
-    figure.suptitle(style.plain(f"{records.title}\n({band})"), fontsize=11, wrap=True)
+    figure.suptitle(style.plain(f"{records.title}\n({band}{remark})"), fontsize=11, wrap=True)
 
 
 def degree_figure(records: Records) -> Figure:

@@ -62,3 +62,12 @@ def test_each_kind_of_study_draws_its_figures(extras, sweep, figures, runs):
     assert list(drawn) == figures.split()
     for figure in drawn.values():
         figure.draw_without_rendering()
+
+
+@pytest.mark.parametrize(("count", "remark"), [(2, ""), (40, "; the first 36 of 40 conditions")])
+def test_a_figure_says_when_it_leaves_out_panels(count, remark):
+    conditions = [{"name": f"person {n}", "policy": "ucb"} for n in range(count)]
+    scenario = {"bandit": {"arms": 2}, "figure": {"panels": True}, "condition": conditions}
+    figure = sb.run(scenario, rounds=5, runs=2).figures()["regret"]
+    assert [ax.get_title() for ax in figure.axes] == [each["name"] for each in conditions[:36]]
+    assert figure.get_suptitle().endswith(f"intervals over runs{remark})")
