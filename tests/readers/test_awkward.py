@@ -244,6 +244,7 @@ def test_a_file_means_what_the_user_says(here, content, options, arcs, alone):
         ("a,b\n", {"source": 1, "target": 3}, "no column 3"),
         ("1600000000 1 2\n1600000007 2 3\n" * 11 + "1600000009 3 3\n", {}, "--source 2 --target 3"),
         ("a pp b\nb pp c\n", {}, "--source 1 --target 3"),
+        ("500 a b\n520 a c\n540 a d\n", {}, "--source 2 --target 3"),
         ("id,friend,rating\n1,2,5\n1,3,4\n", {}, "which columns"),
         ("id,name,age\n1,a,9\n2,b,8\n", {}, "table of nodes"),
         ("from,to\na,b\nfrom,to\nb,c\n", {}, "the header comes again"),

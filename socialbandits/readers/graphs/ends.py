@@ -118,7 +118,9 @@ def _likeliest(body: Table, columns: list[int]) -> tuple[int, ...]:
     """Of these columns, or of all if they are too few, the two that share the most labels."""
     columns = columns if len(columns) > 1 else list(range(len(body.rows[0].cells)))
     cells = {column: _sample(body.column(column)) for column in columns[:8]}
-    pairs = combinations(cells, 2)
+    times = {column for column in cells if _are_times(cells[column])}
+    # A star's ends share no label; the first pair then wins, so pairs with a time go last.
+    pairs = sorted(combinations(cells, 2), key=lambda pair: len(times & {*pair}))
     return max(pairs, key=lambda pair: _overlap(cells[pair[0]], cells[pair[1]]), default=(0, 1))
 
 
