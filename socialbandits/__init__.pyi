@@ -13,12 +13,17 @@ from .core.randomness import fold as fold
 from .core.randomness import gumbel as gumbel
 from .core.randomness import normal as normal
 from .core.randomness import uniform as uniform
+from .errors import HeavyTailNotice as HeavyTailNotice
 from .errors import InputError as InputError
+from .errors import LockInNotice as LockInNotice
 from .errors import Notice as Notice
+from .measures.recording import Run as Run
 from .model.agent import BanditAgent as BanditAgent
 from .model.model import SocialBanditModel as SocialBanditModel
 from .networks.files import read_graph as read_graph
 from .policies import Policy as Policy
+from .policies.classics import Toyokawa as Toyokawa
+from .policies.classics import Zollman as Zollman
 from .policies.copying import Conformist as Conformist
 from .policies.copying import GreedyFollower as GreedyFollower
 from .policies.guarded import GuardedTargetUCB as GuardedTargetUCB
@@ -31,13 +36,18 @@ from .policies.scripted import Stubborn as Stubborn
 from .policies.ucb import UCB as UCB
 from .policies.ucb import PooledUCB as PooledUCB
 from .policies.ucb import TargetUCB as TargetUCB
-from .world.arms import Bernoulli as Bernoulli
-from .world.arms import Beta as Beta
+from .world.arms import Bandit as Bandit
 from .world.arms import Change as Change
 from .world.arms import NewArm as NewArm
-from .world.arms import Resampled as Resampled
 from .world.attention import Rewiring as Rewiring
 from .world.attention import Rule as Rule
+from .world.draws import Draw as Draw
 from .world.groups import Group as Group
+from .world.payouts import Bernoulli as Bernoulli
+from .world.payouts import Beta as Beta
+from .world.payouts import Binomial as Binomial
+from .world.payouts import Gaussian as Gaussian
+from .world.payouts import Resampled as Resampled
+from .world.sight import Observation as Observation
 
 __version__: str

@@ -16,9 +16,17 @@ class Notice(UserWarning):
     """Something was assumed, dropped or deserves care, and the work went on."""
 
 
-def notify(*messages: str) -> None:
-    for message in messages:
-        warnings.warn(message, Notice, stacklevel=3)
+class HeavyTailNotice(Notice):
+    """A few bad runs are in the sample, and carry its mean."""
+
+
+class LockInNotice(Notice):
+    """The sample is too small to rule out rare runs that lock in."""
+
+
+def notify(*notices: str | Notice) -> None:
+    for notice in notices:
+        warnings.warn(notice, Notice, stacklevel=3)
 
 
 def require(condition: object, message: str) -> None:

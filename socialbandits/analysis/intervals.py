@@ -43,11 +43,15 @@ def mean_of(values: np.ndarray) -> Estimate:
 
 
 def share_of(events: np.ndarray) -> Estimate:
+    hits = int(events.sum())
+    return Estimate(hits / len(events), *share_between(hits, len(events) - hits))
+
+
+def share_between(hits: float, misses: float) -> tuple[float, float]:
     """Clopper and Pearson's interval."""
-    hits, misses = int(events.sum()), int((~events).sum())
     low = betaincinv(hits, misses + 1, _TAIL) if hits else 0.0
     high = betaincinv(hits + 1, misses, 1 - _TAIL) if misses else 1.0
-    return Estimate(hits / len(events), float(low), float(high))
+    return float(low), float(high)
 
 
 def paired(values: np.ndarray, baseline: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -33,6 +33,9 @@ class Records:
     def label(self, point: int) -> str:
         return self.conditions[point]["label"]
 
+    def swept_text(self, point: int) -> str:
+        return ", ".join(f"{k} = {value}" for k, value in self.conditions[point]["swept"].items())
+
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table as users get it: the condition's name first, the swept values last."""
         points = table["point"].to_numpy()

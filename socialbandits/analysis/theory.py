@@ -13,6 +13,8 @@ from socialbandits.analysis.rounds import curve_rounds
 from socialbandits.errors import InputError, require
 from socialbandits.policies.scripted import AlphaOptimal
 from socialbandits.policies.ucb import UCB, TargetUCB
+from socialbandits.world.policy import UNIT, draws_of
+from socialbandits.world.ranges import covers
 from socialbandits.world.setting import Setting
 
 DELTA = 0.1
@@ -137,9 +139,12 @@ def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFra
     bandit, graph = setting.bandit, setting.network.sample
     gap = gap_of(bandit.means)
     require(
-        not (bandit.changes or bandit.new_arm or setting.rewiring or setting.network.random),
+        bandit.is_fixed and not (setting.rewiring or setting.network.random),
         "the theory covers fixed arms and a fixed graph",
     )
+    require(covers(UNIT, bandit.reward_range), "the theory covers rewards in [0, 1]")
+    require(not setting.observation, "the theory covers perfect sight")
+    require(not any(map(draws_of, setting.policies)), "it needs parameters that are not drawn")
     policies = [setting.policies[group] for group in setting.draw(0, [0]).membership[0]]
     arcs = zip(*graph.arcs(), strict=True)
     pairs = {(policies[u], v) for u, v in arcs if isinstance(policies[u], TargetUCB)}

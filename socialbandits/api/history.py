@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,79 +11,28 @@ import pandas as pd
 from socialbandits.analysis import quality, theory
 from socialbandits.errors import require, unknown
 from socialbandits.measures import all_columns
-from socialbandits.measures.outcome import group_names
-from socialbandits.running.chunk import Engine
-from socialbandits.running.replay import play_in_full
-from socialbandits.scenario.study import Condition
+from socialbandits.running.replay import Replayed
 from socialbandits.storage.files import check_free, write_csv
 from socialbandits.storage.networks import write_gexf, write_graphml
 from socialbandits.world.mind import NO_ARM
+from socialbandits.world.policy import UNIT, for_agent
+from socialbandits.world.ranges import covers
 from socialbandits.world.regret import gaps_of
 from socialbandits.world.weights import graph_wide_ticks
 
-if TYPE_CHECKING:
-    import networkx as nx
 
+class History(Replayed):
+    """A `Run` played again by `Result.history`, with ways to export and judge it.
 
-class History:
-    """Every action and reward of one run. `Result.history` returns one.
-
-    Attributes:
-        run: The run's number.
-        labels: The agents' labels, in the order of the arrays' columns.
-        actions: The arm played, indexed by round − 1 and agent; −1 if the agent sat out.
-        rewards: What it paid, indexed likewise.
-        regret: Each agent's regret at the last round.
-        means: The arms' true means in the last round.
+    The nodes of its network also carry every column of the agents' table.
     """
 
-    def __init__(self, condition: Condition, run: int, engine: Engine) -> None:
-        self._condition = condition
-        self._played = played = play_in_full(condition, run, engine)
-        self.run = run
-        self.labels: list[Hashable] = played.start.labels.tolist()
-        self.actions: np.ndarray = played.actions
-        self.rewards: np.ndarray = played.rewards
-        self.regret: np.ndarray = played.of_agents["regret"]
-        self.means: np.ndarray = played.means
-
-    def __repr__(self) -> str:
-        rounds, agents = self.actions.shape
-        return f"<History of run {self.run}: {agents:,} agents, {rounds:,} rounds>"
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each round and player: arm, reward and regret so far."""
-        rounds, agents = self.actions.shape
-        return pd.DataFrame(
-            {
-                "round": np.repeat(np.arange(1, rounds + 1), agents),
-                "player": np.tile(self._played.start.labels, rounds),
-                "arm": self.actions.ravel(),
-                "reward": self.rewards.ravel(),
-                "regret": self._played.losses.cumsum(axis=0).ravel(),
-            }
-        )
-
-    def to_networkx(self) -> "nx.Graph":
-        """The final network. Nodes carry their group, regret, followers and favourite arm.
-
-        An attribute of yours with such a name is kept too, as in `given_group`.
-        """
-        graph = self._played.end.to_networkx()
-        measures = {name: values.tolist() for name, values in self._played.of_agents.items()}
-        measures["followers_at_start"] = self._played.start.followers().tolist()
-        measures["group"] = [group_names(self._condition)[group] for group in measures["group"]]
+    def _of_nodes(self) -> dict[str, list[Any]]:
+        measures = {name: values.tolist() for name, values in self._of_agents.items()}
         for name, column in all_columns().items():
             if column.names_an_agent and name in measures:
                 measures[name] = [str(self.labels[n]) if n >= 0 else None for n in measures[name]]
-        for name, values in measures.items():
-            for label, value in zip(self.labels, values, strict=True):
-                data = graph.nodes[label]
-                if name in data:
-                    data[f"given_{name}"] = data.pop(name)
-                if not pd.isna(value):
-                    data[name] = value
-        return graph
+        return measures | super()._of_nodes()
 
     def export(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi."""
@@ -110,15 +59,13 @@ class History:
         """
         setting, number = self._condition.setting, self._number(agent)
         watched, weights = self._watched_by(number)
-        same_means = np.array_equal(self._played.losses, gaps_of(self.means)[self.actions])
-        require(
-            same_means and not setting.bandit.changes and not setting.bandit.new_arm,
-            "the theory covers fixed arms",
-        )
+        same_means = np.array_equal(self.losses, gaps_of(self.means)[self.actions])
+        require(same_means and setting.bandit.is_fixed, "the theory covers fixed arms")
         gap = theory.gap_of(self.means)
         good = (self.actions[:, watched] == self.means.argmax()).cumsum(axis=0) @ weights
         bad = np.arange(1, len(good) + 1) * weights.sum() - good
-        policy = setting.policies[self._played.of_agents["group"][number]]
+        policy = setting.policies[self._of_agents["group"][number]]
+        policy = for_agent(policy, {name: each[number] for name, each in self.traits.items()})
         c = getattr(policy, "c", 2.0) if c is None else c
         return theory.check_assumption(good / weights.sum(), bad / weights.sum(), gap, c)
 
@@ -130,8 +77,9 @@ class History:
         with standard error `gain_se`. `flagged_round` is when their favourite arm was first
         shown to be beaten; it is NaN if it never was.
         """
+        require(not self._condition.setting.bandit.wanders, "this needs means that hold still")
         arms, rows = len(self.means), []
-        for number in np.flatnonzero(self._played.start.degrees()).tolist():
+        for number in np.flatnonzero(self._start.degrees()).tolist():
             own, (watched, weights) = self.actions[:, number], self._watched_by(number)
             mine = (
                 quality.cumulative(own, arms),
@@ -164,8 +112,10 @@ class History:
 
     @cached_property
     def _fixed_arcs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        graph = self._played.start
-        require(self._played.end is graph, "this needs a fixed graph, and this one rewires")
+        graph, setting = self._start, self._condition.setting
+        require(covers(UNIT, setting.bandit.reward_range), "this needs rewards in [0, 1]")
+        require(not setting.observation, "this needs perfect sight, since it goes by true plays")
+        require(self._end is graph, "this needs a fixed graph, and this one rewires")
         require(NO_ARM not in self.actions, "this needs every agent to play in every round")
         (watcher, watched), weights = graph.arcs(), graph.arc_weights()
         if weights is None:

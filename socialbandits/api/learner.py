@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
 from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from socialbandits.core.code import is_ours
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
@@ -12,7 +15,8 @@ from socialbandits.errors import InputError, require, unknown
 from socialbandits.policies import Policy
 from socialbandits.policies.scripted import Replay
 from socialbandits.world.mind import Mind
-from socialbandits.world.policy import check_policy_object
+from socialbandits.world.policy import check_policy_object, draws_of, for_agent
+from socialbandits.world.ranges import covers, shown
 from socialbandits.world.setting import checked_seed
 
 Arm = str | int
@@ -62,7 +66,6 @@ class Learner:
             "arms should be a count, or a list of names or whole numbers",
         )
         require(len(set(names)) == len(names), "two arms have the same name; rename one")
-        policy.check_fit(len(names), None)
         require(
             len(means) == len(names) if means is not None else "true means" not in policy.sees(),
             f"{policy.kind} needs means, with one for each arm",
@@ -71,6 +74,9 @@ class Learner:
         self._setup: dict[str, Any] = {k: checked_seed(value, k) for k, value in given.items()}
         self._setup["means"] = None if means is None else [float(mean) for mean in means]
         key = run_key(self._setup["seed"], self._setup["run"])
+        self._policy = policy  # as it was given, with any draws
+        policy = _with_numbers(policy, key, self._setup["agent"])
+        policy.check_fit(len(names), None)
         self._mind = Mind(policy, len(names), key, self._setup["agent"])
         self._mind.true_mean = self._setup["means"] or ()
         self._observed = 0  # its mind's round at the latest `observe`
@@ -88,10 +94,13 @@ class Learner:
         return self._arms[self._choice]
 
     def update(self, arm: Arm, reward: float) -> None:
-        """Take in the reward, in [0, 1], of the arm that was played. This ends the round."""
+        """Take in the reward of the arm that was played. This ends the round.
+
+        It must lie in the range that the policy needs or assumes, which is often [0, 1].
+        """
         mind = self._mind
         has_seen_this_round = self._is_early and self._observed == mind.t
-        mind.update(self._number(arm), _checked_reward(reward))
+        mind.update(self._number(arm), self._checked(reward))
         self._choice = None
         if not has_seen_this_round:
             mind.see_nobody()  # until `observe` says otherwise
@@ -109,7 +118,7 @@ class Learner:
             seen = seen.values()
         require(not isinstance(rewards, Mapping), "give actions and rewards in the same form")
         numbers, mind = [self._number(arm) for arm in seen], self._mind
-        earned = [_checked_reward(reward) for reward in (() if rewards is None else rewards)]
+        earned = [self._checked(reward) for reward in (() if rewards is None else rewards)]
         require(
             mind.neighbours in (0, len(numbers)),
             f"{len(numbers)} actions were given, and {mind.neighbours} before; "
@@ -134,7 +143,7 @@ class Learner:
         """All of its state, from which `from_json` resumes exactly."""
         saved = {
             "format_version": _FORMAT_VERSION,
-            "policy": _table_of(self._mind.policy),
+            "policy": _table_of(self._policy),
             "arms": self._arms,
             "setup": self._setup,
             "state": self._mind.state(),
@@ -180,6 +189,25 @@ class Learner:
             raise unknown("arm", arm, map(str, self._arms))
         return self._arms.index(arm)
 
+    def _checked(self, reward: Any) -> float:
+        number = reward.item() if hasattr(reward, "item") else reward
+        ends = self._policy.needs_range or self._policy.assumes_range
+        require(
+            isinstance(number, Real) and isfinite(number) and covers(ends, (float(number),) * 2),
+            f"the reward is {reward!r}; it should "
+            + (f"lie in {shown(ends)}" if ends else "be a number"),
+        )
+        return float(number)
+
+
+def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
+    """Its parameters are drawn as they are for that agent of a simulation."""
+    own = {}
+    for name, draw in draws_of(policy).items():
+        require(draw.draw, f"a Learner has no node to read policy.{name} from; give a number")
+        own[name] = draw.drawn(name, np.array([key]), np.array([agent])).item()
+    return for_agent(policy, own)
+
 
 def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
     """Format 1 lacks the order of calls within a round, and may hold a stale sight."""
@@ -219,12 +247,3 @@ def _describes(table: dict[str, Any], policy: Policy) -> bool:
         return table["actions"] == _as_json(policy.script)
     own = _table_of(policy)
     return table in (own, {name: own[name] for name in policy.to_table() if name in own})
-
-
-def _checked_reward(reward: Any) -> float:
-    number = reward.item() if hasattr(reward, "item") else reward
-    require(
-        isinstance(number, Real) and 0 <= float(number) <= 1,
-        f"the reward is {reward!r}; it should lie in [0, 1]",
-    )
-    return float(number)

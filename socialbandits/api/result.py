@@ -53,7 +53,7 @@ class Result:
         return self.table("summary")
 
     def curves(self) -> pd.DataFrame:
-        """Mean regret and its standard deviation over runs, by round."""
+        """By round: mean regret and its standard deviation, the best-arm share and mean reward."""
         return self.table("curves")
 
     def runs(self) -> pd.DataFrame:
@@ -65,7 +65,7 @@ class Result:
         return pd.concat(self._records.agents(), ignore_index=True)
 
     def table(self, name: str) -> pd.DataFrame:
-        """Any table by the name of its file, such as `"degrees"`, `"emergence"` or `"adoption"`."""
+        """Any table by the name of its file, such as `"contrasts"`, `"series"` or `"adoption"`."""
         tables = self._records.tables
         if name not in tables:
             raise unknown("table", name, [n for n in tables if not n.startswith("example")])
@@ -121,7 +121,8 @@ class Result:
         history = History(chosen, int(number), choose_engine(chosen, engine)[0])
         stored = self._records.rows("runs", point)["regret"].iloc[number]
         require(
-            abs(history.regret.mean() - stored) <= 1e-9 * (1 + stored),
+            abs(history.regret.mean() - stored)
+            <= 1e-9 * (chosen.setting.bandit.typical_gap + stored),
             f"run {number} does not play as it did (regret {history.regret.mean():g}, stored "
             f"{stored:g}); its scenario, an input file or the software has changed",
         )

@@ -1,28 +1,32 @@
 """Running a study, from a scenario or from Python objects."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from socialbandits.analysis.records import Records
 from socialbandits.api.result import Result, work_of, write_result
-from socialbandits.errors import counted, notify, require
+from socialbandits.errors import counted, located, notify, require
 from socialbandits.networks import as_network
+from socialbandits.networks.given import is_dict_of_networks
 from socialbandits.policies import Policy
 from socialbandits.running.estimate import estimate
 from socialbandits.running.plan import MemoryStore, Store, check_fits
 from socialbandits.running.runner import Options, run_study
+from socialbandits.scenario.measures import load_measures, saved_measures
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition, Size, Study, new_study
 from socialbandits.scenario.tables import PlaceFile, table_of
 from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.folder import claim
-from socialbandits.tables.tabulate import tabulate
+from socialbandits.tables.tabulate import check_measure_names, tabulate
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.setting import Setting
+from socialbandits.world.sight import Observation
 
 
 def simulate(
@@ -42,6 +46,9 @@ def simulate(
     workers: int | None = None,
     cluster: Any = None,
     progress: bool | None = None,
+    traits: Mapping[str, Any] | None = None,
+    observation: Observation | None = None,
+    measures: Callable | Sequence[Callable] | Mapping[str, Callable] = (),
 ) -> Result:
     """Play many runs of one policy on a network, or of several to compare them.
 
@@ -49,9 +56,11 @@ def simulate(
         network: A networkx graph, in which u → v means that u watches v; a `Graph`; a scipy
             sparse matrix; a function from a seed to any of those, called for each run; a
             scenario's table, such as `{"kind": "loop", "agents": 20}`; or None for one agent.
+            A dict of names and networks makes a condition of each.
         bandit: The arms, such as `Bernoulli([0.6, 0.4])`.
         policy: The policy of every agent in no group. A dict of names and policies makes a
-            condition of each, compared with the first.
+            condition of each, compared with the first. With a dict of networks too, every
+            policy plays on every network.
         rounds: Rounds in a run.
         runs: Independent runs.
         seed: Decides every random draw.
@@ -64,6 +73,9 @@ def simulate(
         workers: Cores to use; by default all.
         cluster: A `dask.distributed.Client`, or a scheduler's address.
         progress: Whether to show a bar; by default, only in a terminal.
+        traits: Names, each with the `Draw` of a number for every agent.
+        observation: How well agents see their neighbours; by default, perfectly.
+        measures: Functions of a `Run` that return a number or a series. A dict names them.
 
     Examples:
         >>> import networkx as nx, socialbandits as sb
@@ -72,24 +84,30 @@ def simulate(
         >>> result.summary()["agents"].tolist()
         [20]
     """
-    policies = policy if isinstance(policy, Mapping) else {getattr(policy, "kind", ""): policy}
+    policies = policy if isinstance(policy, Mapping) else {None: policy}
+    networks = network if is_dict_of_networks(network) else {None: network}
     require(policies, "the dict of policies is empty")
+    require(networks, "the dict of networks is empty")
     _check_subclasses(model_class, agent_class)
-    size, shape = Size(rounds, runs, seed), as_network(network, weight)
-    classes: Any = {"model_class": model_class, "agent_class": agent_class}
-    conditions = [
-        Condition(
-            str(name), Setting(shape, bandit, each, as_groups(groups), rewiring), size, **classes
-        )
-        for name, each in policies.items()
-    ]
-    title = ", ".join(map(str, policies))
+    size, conditions, functions = Size(rounds, runs, seed), [], load_measures(measures)
+    parts: Any = as_groups(groups), rewiring, None, traits, observation
+    how: Any = {"model_class": model_class, "agent_class": agent_class, "measures": functions}
+    for where, given in networks.items():
+        with nullcontext() if given is network else located(f'network "{where}"'):
+            shape = as_network(given, weight)
+            for what, each in policies.items():
+                setting = Setting(shape, bandit, each, *parts)
+                names = [str(where)] if given is not network else []
+                names += [str(what)] if each is not policy else []
+                conditions.append(Condition(", ".join(names) or each.kind, setting, size, **how))
+    title = ", ".join(map(str, networks if networks is network else (x.name for x in conditions)))
 
     def table(place: PlaceFile) -> dict[str, Any]:
         tables = [{"name": each.name} | table_of(each.setting, place) for each in conditions]
         if subclass := model_class or agent_class:
             tables = [each | {"policy": f"python:{subclass.__name__}"} for each in tables]
-        return {"title": title, **size.to_table(), "condition": tables}
+        own = {"measures": saved_measures(dict(functions))} if functions else {}
+        return {"title": title, **size.to_table(), **own, "condition": tables}
 
     study = new_study("study", title, conditions, table)
     return run_checked(study, None, False, _options(engine, workers, cluster, progress))
@@ -111,7 +129,8 @@ def run(
     """Run a scenario, as `socialbandits run` does. The last four arguments are `simulate`'s.
 
     Args:
-        scenario: A bundled name, a TOML file, or a dict with the same keys.
+        scenario: A bundled name, a TOML file, or a dict with the same keys. A dict may hold
+            objects, such as a networkx graph for a `network` or a `Policy` for a `policy`.
         out: The result folder, where work is saved as it goes and resumed. By default the
             result is kept in memory.
         runs: In place of the scenario's.
@@ -124,6 +143,7 @@ def run(
 
 
 def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: Options) -> Result:
+    check_measure_names(study)
     if out is None:
         store = MemoryStore()
         return Result(_records(study, store, options), study)
@@ -144,8 +164,8 @@ def _records(study: Study, store: Store, options: Options) -> Records:
     early = list(dict.fromkeys([*study.notices, *_notices_of_conditions(study)]))
     notify(*early)
     early += run_study(study, store, options)
-    records = tabulate(study, store, early)
-    notify(*records.notices[len(early) :])
+    records, later = tabulate(study, store, early)
+    notify(*later)
     return records
 
 

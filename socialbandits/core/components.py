@@ -17,6 +17,7 @@ from socialbandits.errors import InputError, require, unknown
 Probability = Annotated[float, Ge(0), Le(1)]
 Positive = Annotated[float, Gt(0)]
 Shape = Annotated[Positive, Ge(1e-280)]  # of a Beta draw, whose logarithm is divided by it
+Spread = Annotated[float, Ge(0), Le(1e100)]  # its square must not overflow
 Count = Annotated[int, Ge(1)]
 Whole = Annotated[int, Ge(0)]
 
@@ -39,8 +40,14 @@ class Component:
             _kinds.setdefault(cls.role, {})[cls.kind] = cls
 
     def __post_init__(self) -> None:
+        self._check_fields(self.parameters())
+        with reading_once():
+            _ = self._input_files  # read now, and so from the same bytes as `validate` gets
+            self.validate()
+
+    def _check_fields(self, fields: list[dataclasses.Field]) -> None:
         owner: Any = type(self)
-        for field in self.parameters():
+        for field in fields:
             _check_not_hidden(self, field)
             value = _plain(getattr(self, field.name))
             if part := field.metadata.get("part"):
@@ -48,9 +55,6 @@ class Component:
             elif adapter := _adapter(owner, field.name):
                 value = _validated(adapter, value, self.key(field.name))
             object.__setattr__(self, field.name, value)
-        with reading_once():
-            _ = self._input_files  # read now, and so from the same bytes as `validate` gets
-            self.validate()
 
     @cached_property
     def _input_files(self) -> dict[str, InputFile]:
@@ -86,12 +90,16 @@ class Component:
         return cls.kinds()[kind]
 
     @classmethod
-    def from_table(cls, table: Any) -> Self:
-        require(isinstance(table, Mapping), f"{cls.role} is {table!r}; it should be a table")
+    def check_keys(cls, table: Mapping[str, Any]) -> None:
         names = [field.name for field in cls.parameters()]
         for name in table:
             if name not in names:
                 raise unknown(f"{cls.kind or cls.role} key".strip(), name, names)
+
+    @classmethod
+    def from_table(cls, table: Any) -> Self:
+        require(isinstance(table, Mapping), f"{cls.role} is {table!r}; it should be a table")
+        cls.check_keys(table)
         for field in cls.parameters():
             has_default = (field.default, field.default_factory) != (dataclasses.MISSING,) * 2
             require(has_default or field.name in table, f"{cls.key(field.name)} is missing")
@@ -128,8 +136,8 @@ class Component:
         return type(self), content, self.other_attributes()
 
 
-def implied(unless: str = "") -> Any:
-    """A field whose default is worked out later, `unless` that other key stands in its place."""
+def implied(*unless: str) -> Any:
+    """A field whose default is worked out later, `unless` another key stands in its place."""
     return dataclasses.field(default=None, metadata={"unless": unless})
 
 

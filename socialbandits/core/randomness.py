@@ -4,7 +4,7 @@ Keys are 63-bit, because Python, NumPy and numba then agree on every operation, 
 definition serves all three.
 """
 
-from math import cos, exp, log, pi, sqrt
+from math import cos, exp, floor, log, log1p, pi, sqrt
 from typing import Any
 
 # The multipliers of SplitMix64 (Steele, Lea and Flood 2014), cut to 63 bits.
@@ -15,6 +15,7 @@ _SECOND = 0x94D049BB133111EB & _MASK
 
 # What a draw is for. These numbers are part of every seeded result.
 ARMS, GRAPH, GROUPS, KNOWERS, REWARDS, POLICY, TIES, REWIRING = range(8)
+TRAITS, MEANS, SIGHT = range(8, 11)
 
 
 def fold(key: Any, number: Any) -> Any:
@@ -46,26 +47,26 @@ def below(key: int, count: int) -> int:
     return int(uniform(key) * count)
 
 
-def _inside_unit(key: int) -> float:
+def inside_unit(key: Any) -> Any:
     """A draw from (0, 1), safe to take the logarithm of."""
     return ((key >> 11) + 0.5) * 2.0**-52
 
 
 def gumbel(key: int) -> float:
     """A standard Gumbel draw. The highest of score + Gumbel is a softmax choice."""
-    return -log(-log(_inside_unit(key)))
+    return -log(-log(inside_unit(key)))
 
 
 def normal(key: int) -> float:
     """A standard normal draw (Box and Muller 1958)."""
-    return sqrt(-2.0 * log(_inside_unit(key))) * cos(2.0 * pi * uniform(fold(key, 0)))
+    return sqrt(-2.0 * log(inside_unit(key))) * cos(2.0 * pi * uniform(fold(key, 0)))
 
 
 def _log_gamma_draw(key: int, shape: float) -> float:
     """Marsaglia and Tsang (2000), as a logarithm so that tiny shapes do not underflow."""
     boost = 0.0
     if shape < 1.0:
-        boost = log(_inside_unit(key)) / shape
+        boost = log(inside_unit(key)) / shape
         shape += 1.0
     d = shape - 1.0 / 3.0
     while True:
@@ -74,7 +75,7 @@ def _log_gamma_draw(key: int, shape: float) -> float:
         root = 1.0 + x / sqrt(9.0 * d)
         if root > 0.0:
             v = root * root * root
-            if log(_inside_unit(fold(key, 2))) < 0.5 * x * x + d - d * v + d * log(v):
+            if log(inside_unit(fold(key, 2))) < 0.5 * x * x + d - d * v + d * log(v):
                 return log(d * v) + boost
 
 
@@ -82,3 +83,52 @@ def beta(key: int, a: float, b: float) -> float:
     """A Beta(a, b) draw."""
     log_odds_against = _log_gamma_draw(fold(key, 1), b) - _log_gamma_draw(fold(key, 0), a)
     return 1.0 / (1.0 + exp(min(log_odds_against, 700.0)))
+
+
+def binomial(key: int, trials: int, chance: float) -> int:
+    """The successes in so many tosses. The cost does not grow with their number."""
+    rarer = min(chance, 1.0 - chance)
+    count = _by_search(key, trials, rarer) if trials * rarer < 10 else _by_btrs(key, trials, rarer)
+    return count if chance <= 0.5 else trials - count
+
+
+def _by_search(key: int, n: int, p: float) -> int:
+    """Walks up the distribution function until it passes a uniform draw."""
+    left, mass, k = uniform(key), exp(n * log1p(-p)), 0
+    while left >= mass > 0.0 and k < n:
+        left -= mass
+        k += 1
+        mass *= p / (1.0 - p) * (n - k + 1) / k
+    return k
+
+
+def _by_btrs(key: int, n: int, p: float) -> int:
+    """Transformed rejection with a squeeze (Hörmann 1993), for p ≤ 1/2 and n · p ≥ 10."""
+    spread = sqrt(n * p * (1.0 - p))
+    b = 1.15 + 2.53 * spread
+    a = -0.0873 + 0.0248 * b + 0.01 * p
+    while True:
+        u, v = inside_unit(key) - 0.5, inside_unit(fold(key, 0))
+        from_edge = 0.5 - abs(u)
+        k = floor((2.0 * a / from_edge + b) * u + n * p + 0.5)
+        if from_edge >= 0.07 and v <= 0.92 - 4.2 / b:
+            return k
+        if 0 <= k <= n:
+            mode = floor((n + 1) * p)
+            height = v * (2.83 + 5.1 / b) * spread / (a / (from_edge * from_edge) + b)
+            ways = _log_factorial(mode) - _log_factorial(k)
+            ways += _log_factorial(n - mode) - _log_factorial(n - k)
+            if log(height) <= ways + (k - mode) * log(p / (1.0 - p)):
+                return k
+        key = fold(key, 1)
+
+
+def _log_factorial(k: int) -> float:
+    """By Stirling's series, since Python's `lgamma` and numba's round differently."""
+    x, skipped = k + 1.0, 1.0
+    while x < 10.0:
+        skipped *= x
+        x += 1.0
+    series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
+    small = log(skipped) if k < 9 else 0.0
+    return (x - 0.5) * log(x) - x + 0.5 * log(2.0 * pi) + series - small

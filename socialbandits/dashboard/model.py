@@ -17,8 +17,8 @@ from socialbandits.policies import Policy
 from socialbandits.policies.ucb import UCB
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition
-from socialbandits.world.arms import Bernoulli
 from socialbandits.world.attention import Rewiring, Rule
+from socialbandits.world.payouts import Bernoulli
 from socialbandits.world.setting import Setting, checked_seed
 
 SCENARIO_VARIABLE = "SOCIALBANDITS_DASHBOARD_SCENARIO"

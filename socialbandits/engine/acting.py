@@ -117,13 +117,21 @@ def show(shown: Shown, desk: Desk, tile: int, width: int, t: int) -> None:
 
 
 def act(
-    minds: Minds, seats: Seats, shown: Shown, desk: Desk, hooks: Hooks, tile: int, t: int
+    minds: Minds,
+    seats: Seats,
+    shown: Shown,
+    desk: Desk,
+    hooks: Hooks,
+    earned: np.ndarray,
+    tile: int,
+    t: int,
 ) -> None:
     width, row = seats.width[tile], seats.row[tile]
     choose(minds, seats, desk, hooks, tile, t)
     run_pass(minds, desk, hooks, MAIN, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
     for lane in range(width):
         count_play(minds, desk, tile, lane, t)
+        earned[seats.cell[tile, lane]] += desk.reward[lane]
     if hooks.address[row, LEARN]:
         run_pass(minds, desk, hooks, LEARN, (row, tile, np.int64(0), width, np.int64(0), t))
     show(shown, desk, tile, width, t)

@@ -16,11 +16,13 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.randomness import fold
+from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only
 from socialbandits.engine.state import WIDTH
 from socialbandits.world.hooks import inputs_of, is_by_ratios
-from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY
+from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY, input_named
 from socialbandits.world.mind import LEARN_DRAW, PREPARE_DRAW
+from socialbandits.world.ranges import settled
 
 _ALL_ARMS = ":"
 
@@ -96,7 +98,7 @@ def _rate_choice(chosen: float, arm: int, arms: int) -> float:
 
 def _value(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
     """Code for one lane's input. `scaled` turns ticks into the user's units."""
-    row = INPUTS[name]
+    row = input_named(name)
     if name in given or name == "t":
         return given.get(name, name)
     if name == "memory":
@@ -121,10 +123,12 @@ def _formula(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
     return f"{name}_formula({', '.join(arguments)})"
 
 
-def _loop(owner: type, hook: str, given: dict[str, str], scaled: bool) -> str:
-    arguments, fill = ["self"], ""
+def _loop(
+    owner: type, hook: str, given: dict[str, str], scaled: bool, self: str, settles: bool
+) -> str:
+    arguments, fill = [self], ""
     for place, name in enumerate(inputs_of(owner, hook)):
-        row = INPUTS[name]
+        row = input_named(name)
         if hook in _ONE_ARM or not row.per_arm:
             arguments.append(_value(name, _ONE_ARM.get(hook, _ALL_ARMS), given, scaled))
         elif row.formula or (scaled and row.weighted):
@@ -132,18 +136,26 @@ def _loop(owner: type, hook: str, given: dict[str, str], scaled: bool) -> str:
             arguments.append(f"read_only(desk.spare[{place}])")
         else:
             arguments.append(f"read_only({_value(name, _ALL_ARMS, given, scaled)})")
-    return _LOOPS[hook].format(fill=indent(fill, " " * 8), call=f"{hook}({', '.join(arguments)})")
+    call = f"{hook}({', '.join(arguments)})"
+    if settles:
+        call = f"settled({call}, self.low_, self.high_, self.step_)"
+    return _LOOPS[hook].format(fill=indent(fill, " " * 8), call=call)
 
 
-def pass_source(owner: type, hooks: list[str], readers: dict[str, str], scaled: bool) -> str:
+def pass_source(owner: type, hooks: list[str], parameters: Parameters, scaled: bool) -> str:
     """A function `entry` that runs some hooks of a class, one after the other, over lanes."""
-    source = _HEAD.format(names=list(readers), values=", ".join(readers.values()))
+    shared = parameters.readers | dict.fromkeys(parameters.drawn, "0")
+    source = _HEAD.format(names=list(shared), values=", ".join(shared.values()))
+    own = (parameters.drawn.get(name, f"self.{name}") for name in shared)
+    self = f"Parameters({', '.join(own)})" if parameters.drawn else "self"
+    traits = {name: code for name, code in parameters.own.items() if name not in INPUTS}
     once = [row.name for row in INPUTS.values() if row.formula and row.arguments == ("t",)]
     for name in once:  # the same for every lane, so worked out before the loops
         source += f"    {name} = {_formula(name, _ALL_ARMS, {}, scaled)}\n"
     for hook in hooks:
-        given = _GIVEN[hook] | {name: name for name in once}
-        source += _loop(owner, hook, given, scaled and not is_by_ratios(owner, hook))
+        given = _GIVEN[hook] | {name: name for name in once} | traits
+        in_units = scaled and not is_by_ratios(owner, hook)
+        source += _loop(owner, hook, given, in_units, self, settles="step_" in shared)
     return source
 
 
@@ -156,6 +168,7 @@ def scope() -> dict[str, Any]:
         "fold": fold,
         "rate_choice": _rate_choice,
         "read_only": read_only,
+        "settled": settled,
         "WIDTH": np.uint64(WIDTH),
     }
 

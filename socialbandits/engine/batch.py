@@ -1,7 +1,9 @@
 """Plays a batch of runs on the compiled engine."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +18,10 @@ from socialbandits.engine.state import NEVER, WIDTH, Log, Part
 from socialbandits.errors import InputError
 from socialbandits.world.batch import Arcs, Batch, Played
 from socialbandits.world.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
-from socialbandits.world.setting import Runs, Setting
+from socialbandits.world.ranges import paid_out_of_range
+from socialbandits.world.runs import Runs
+from socialbandits.world.setting import Setting
+from socialbandits.world.wandering import wander
 
 _AGENTS_PER_THREAD = 10_000  # with fewer, meeting every round costs more than a thread saves
 
@@ -32,6 +37,10 @@ class CompiledBatch(Batch):
         self._parts = self._layout.parts(hooks, max(1, min(threads, useful)))
         self._minds = self._parts[0].minds
         self._minds.true_mean[:] = self.means()
+        self._lost = np.zeros((len(self._layout.row) * setting.bandit.wanders, WIDTH))
+
+    def last_arms(self) -> np.ndarray:
+        return self._layout.to_agents(self._parts[0].shown.action[self.round % 2])
 
     def earnings(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
@@ -56,6 +65,12 @@ class CompiledBatch(Batch):
     def _count_plays(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.plays)
 
+    def _sum_losses(self) -> np.ndarray:
+        return self._layout.to_agents(self._lost)
+
+    def _walk(self) -> Callable:
+        return _compiled_wander() if self.setting.bandit.wanders else wander
+
     def _live_arcs(self) -> Arcs:
         attention = self._parts[0].attention
         return attention.watcher, attention.watched.copy()
@@ -64,13 +79,7 @@ class CompiledBatch(Batch):
         return interruptibly(self._play_stretch, first, marks, history)
 
     def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Played:
-        until = int(marks[-1])
-        self._minds.true_mean[:] = self.means()
-        mark = np.full(until - first + 1, -1)
-        mark[marks - first] = np.arange(len(marks))
-        by_lane = (len(mark) if history else 0, len(self._layout.row), WIDTH)
-        plays = np.zeros((len(marks), *self._parts[0].tally.total.shape), np.int64)
-        log = Log(first, mark, plays, np.zeros(by_lane, np.int16), np.zeros(by_lane), halt_flag())
+        until, log = int(marks[-1]), self._new_log(first, marks, history)
         if CompiledBatch._kernel is None:
             CompiledBatch._kernel = compile_function(play, (self._parts[0], log, 0, 0))
         if len(self._parts) == 1:
@@ -79,14 +88,37 @@ class CompiledBatch(Batch):
             self._play_in_step(log, first, until)
         check_not_halted()
         runs, groups, arms = self.group_plays.shape
-        group_plays = plays.reshape(len(marks), arms, runs, groups).transpose(0, 2, 3, 1)
+        counted = (
+            log.plays.reshape(len(marks), arms, groups, runs).transpose(0, 3, 2, 1),
+            log.on_best.reshape(-1, groups, runs).swapaxes(1, 2),
+            reduce(np.add, log.earned).reshape(-1, groups, runs).swapaxes(1, 2),
+        )
         if not history:
-            return Played(group_plays)
+            return Played(*counted)
         actions, rewards = (
             self._layout.to_agents(lanes.swapaxes(0, 1)).transpose(2, 0, 1)
             for lanes in (log.actions, log.rewards)
         )
-        return Played(group_plays, actions, rewards)
+        return Played(*counted, actions, rewards)
+
+    def _new_log(self, first: int, marks: np.ndarray, history: bool) -> Log:
+        rounds, (arms, cells) = marks[-1] - first + 1, self._parts[0].tally.total.shape
+        mark = np.full(rounds, -1)
+        mark[marks - first] = np.arange(len(marks))
+        by_lane = (rounds if history else 0, len(self._layout.row), WIDTH)
+        return Log(
+            first=first,
+            mark=mark,
+            plays=np.zeros((len(marks), arms, cells), np.int64),
+            on_best=np.zeros((rounds, cells), np.int64),
+            earned=np.zeros((len(self._parts), rounds, cells)),
+            means=np.ascontiguousarray(self._means.swapaxes(1, 2)),
+            gaps=np.ascontiguousarray(self._gaps.swapaxes(1, 2)),
+            lost=self._lost,
+            actions=np.zeros(by_lane, np.int16),
+            rewards=np.zeros(by_lane),
+            halt=halt_flag(),
+        )
 
     def _play_halves(self, part: Part, log: Log, first_half: int, stop_half: int) -> None:
         try:
@@ -120,7 +152,15 @@ class CompiledBatch(Batch):
         culprit = self.setting.hooked[row]
         if not isinstance(error, FloatingPointError):
             return hook_failed(culprit, round_, error)
+        if culprit is self.setting.bandit:
+            return hook_failed(culprit, round_, paid_out_of_range(culprit.reward_range))
         if hasattr(culprit, "choose"):
             arms = self.setting.bandit.all_arms
             return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))
         return hook_failed(culprit, round_, RETURNED_NAN)
+
+
+@cache
+def _compiled_wander() -> Callable:
+    example = (np.empty((1, 1, 1)), 0, 0, np.empty(0, np.int64), 0.0, 0.0, 0.0, 0.0)
+    return compile_function(wander, example)

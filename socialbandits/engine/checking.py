@@ -20,6 +20,7 @@ from socialbandits.errors import InputError
 from socialbandits.world.hooks import call_hook
 from socialbandits.world.inputs import KEPT
 from socialbandits.world.mind import Mind
+from socialbandits.world.policy import for_agent
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
@@ -67,7 +68,10 @@ class Check:
 
     def _mind(self, tile: int, lane: int) -> Mind:
         minds, policy = self._part.minds, self._setting.policies[self._part.seats.row[tile]]
-        mind = Mind(policy, self._setting.bandit.all_arms, 0, 0)
+        values = minds.traits[tile, :, lane].tolist()
+        traits = dict(zip(self._setting.differences.names, values, strict=True))
+        mind = Mind(for_agent(policy, traits), self._setting.bandit.all_arms, 0, 0)
+        mind.traits = traits
         mind.t, mind.scale = self._t, minds.scale[tile, lane].item()
         for row in KEPT:
             if len(array := getattr(minds, row.name)):

@@ -1,5 +1,6 @@
 """Compiles the hooks of a setting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -41,7 +42,8 @@ def compiled_hooks(setting: Setting) -> list[Compiled]:
     """One for each of `setting.hooked`. Raises `NotCompilable` if numba refuses a user's."""
     if setting not in _compiled:
         arms, scaled = setting.bandit.all_arms, _needs_scaling(setting)
-        _compiled[setting] = [compile_component(each, arms, scaled) for each in setting.hooked]
+        traits = setting.differences.names
+        _compiled[setting] = [compile_component(x, arms, scaled, traits) for x in setting.hooked]
     return _compiled[setting]
 
 
@@ -55,8 +57,10 @@ def _needs_scaling(setting: Setting) -> bool:
     return bool((own_ticks(graph.arcs()[0], weight, graph.agents).scale != 1).any())
 
 
-def compile_component(component: Component, arms: int, scaled: bool = False) -> Compiled:
-    owner, parameters = type(component), Parameters(component, arms)
+def compile_component(
+    component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
+) -> Compiled:
+    owner, parameters = type(component), Parameters(component, arms, traits)
     example = (new_minds(0, 1, 0, 0, False), new_desk(1, 0), hook_table([], 0), (0,) * 6)
     passes: list[Any] = []
     for hooks in _HOOKS_BY_PASS:
@@ -64,7 +68,7 @@ def compile_component(component: Component, arms: int, scaled: bool = False) -> 
         if not methods:
             passes.append(None)
             continue
-        source = pass_source(owner, list(methods), parameters.readers, scaled)
+        source = pass_source(owner, list(methods), parameters, scaled)
         try:
             passes.append(compile_source(source, scope() | methods, example, checked=True))
         except Exception as error:  # numba signals unsupported code with many types

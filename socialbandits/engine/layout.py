@@ -7,6 +7,7 @@ import numpy as np
 
 from socialbandits.core.compiler import compile_function
 from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
+from socialbandits.engine.looking import imperfect_sight, perfect_sight
 from socialbandits.engine.observing import index_followers
 from socialbandits.engine.state import (
     NEVER,
@@ -18,12 +19,15 @@ from socialbandits.engine.state import (
     Part,
     Seats,
     Shown,
+    Sight,
     Tally,
     aligned,
     new_desk,
     new_minds,
 )
-from socialbandits.world.setting import Runs, Setting
+from socialbandits.world.runs import Runs
+from socialbandits.world.setting import Setting
+from socialbandits.world.sight import arc_key
 from socialbandits.world.weights import Ticks, ticks_of
 
 _SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtracting from a total
@@ -63,7 +67,7 @@ class Layout:
         setting, (runs, agents) = self.setting, self.shape
         arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
         watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
-        complete = self.runs.complete and not setting.rewiring
+        complete = self.runs.complete and not (setting.rewiring or setting.observation)
         by_totals = bool(complete and watching and (agents > _SMALL_CLIQUE or pooled))
         watcher, watched, weight = _NONE, _NONE, _NONE
         if watching and not by_totals:
@@ -73,10 +77,18 @@ class Layout:
         minds = self._minds(pooled)
         seats, shown = self._seats(minds), self._shown(pooled)
         cells, cliques = runs * len(setting.policies), runs if by_totals else 0
+        followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
         return [
             Part(
-                *(number, count, minds, seats, hooks, shown, attention),
-                self._followers(watcher, watched, weight, number, count),
+                number,
+                count,
+                minds._replace(true_mean=minds.true_mean.copy()),  # each thread moves its own
+                seats,
+                hooks,
+                shown,
+                attention,
+                followers[number],
+                self._sight(followers[number]),
                 Tally(
                     now=aligned((arms, cells), np.int64),
                     total=aligned((arms, cells), np.int64),
@@ -106,7 +118,9 @@ class Layout:
         setting, (runs, _) = self.setting, self.shape
         arms = setting.bandit.all_arms
         memory = max(policy.memory_size(arms) for policy in setting.policies)
-        minds = new_minds(len(self.row), arms, runs, memory, pooled)
+        minds = new_minds(len(self.row), arms, runs, memory, pooled, len(self.runs.traits))
+        for place, values in enumerate(self.runs.traits.values()):
+            minds.traits[:, place] = self.to_lanes(values, float)
         degree = neighbours = self.runs.degrees()
         if self._ticks:
             totals = np.bincount(self.runs.union.arcs()[0], self._ticks.of_arcs, neighbours.size)
@@ -125,7 +139,7 @@ class Layout:
         setting, membership = self.setting, self.runs.membership
         launch = setting.bandit.new_arm.round if setting.bandit.new_arm else NEVER
         opened = np.array([0 if policy.opening else NEVER for policy in setting.policies])
-        cell = np.arange(self.shape[0])[:, None] * len(opened) + membership
+        cell = membership * self.shape[0] + np.arange(self.shape[0])[:, None]
         width = self.to_lanes(1, np.uint8).sum(axis=1, dtype=np.int64)
         ends = np.where(np.diff(minds.run, append=0) != 0, np.arange(1, WIDTH + 1), WIDTH)
         run_end = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
@@ -171,6 +185,16 @@ class Layout:
             every=rewiring.every,
             among_friends=rewiring.among_friends,
         )
+
+    def _sight(self, followers: Followers) -> Sight:
+        if self.setting.observation is None:
+            return perfect_sight()
+        agents, arcs = self.shape[1], np.diff(followers.start)
+        agent_in = self.to_lanes(np.arange(len(self.lane_of)).reshape(self.shape), np.int64).ravel()
+        run, watched = np.divmod(np.repeat(agent_in, arcs), agents)
+        watcher = agent_in[followers.lane[: len(run)]] % agents
+        keys = arc_key(self.runs.keys[run], watcher, watched)
+        return imperfect_sight(self.setting.observation, keys, len(arcs))
 
     def _followers(
         self, watcher: np.ndarray, watched: np.ndarray, weight: np.ndarray, part: int, parts: int

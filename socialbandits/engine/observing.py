@@ -6,7 +6,8 @@ them moves, and is added to the running sums just before the agent next chooses.
 
 import numpy as np
 
-from socialbandits.engine.state import WIDTH, Followers, Minds, Seats, Shown, Tally
+from socialbandits.engine.pointers import call_pass
+from socialbandits.engine.state import WIDTH, Followers, Minds, Seats, Shown, Sight, Tally
 
 _WIDTH = np.uint64(WIDTH)
 
@@ -41,8 +42,9 @@ def catch_up_in_clique(
 
 
 def spread_moves(
-    minds: Minds, seats: Seats, shown: Shown, followers: Followers, tally: Tally, t: int
+    minds: Minds, seats: Seats, shown: Shown, followers: Followers, tally: Tally, seen: bool, t: int
 ) -> None:
+    """Unless moves are `seen` at once and without fail, only the tally is told of them."""
     on_arm, weighted = minds.watched_last, len(followers.weight) > 0
     for tile in range(len(seats.width)):
         for move in range(shown.moves[t % 2, tile]):
@@ -55,12 +57,24 @@ def spread_moves(
             if len(tally.clique_now):
                 tally.clique_now[minds.run[tile, lane], arm] += 1
                 tally.clique_now[minds.run[tile, lane], left] -= leaves
+            if not seen:
+                continue
             mover = tile * WIDTH + lane
             for arc in range(followers.start[mover], followers.start[mover + 1]):
                 their_tile, their_lane = divmod(np.uint64(followers.lane[arc]), _WIDTH)
                 weight = followers.weight[arc] if weighted else 1
                 on_arm[their_tile, arm, their_lane] += weight
                 on_arm[their_tile, left, their_lane] -= weight * leaves
+
+
+def look_imperfectly(
+    minds: Minds, shown: Shown, followers: Followers, sight: Sight, t: int
+) -> None:
+    now, kept, zero = shown.action[t % 2], sight.past[t % len(sight.past)], np.int64(0)
+    for tile in range(len(now)):
+        for lane in range(WIDTH):
+            kept[tile * WIDTH + lane] = now[tile, lane]
+    call_pass(sight.address, minds, followers, sight, (zero, zero, zero, zero, zero, t))  # type: ignore[call-arg]
 
 
 def spread_rewards(
@@ -79,6 +93,16 @@ def spread_rewards(
             for arc in range(followers.start[earner], followers.start[earner + 1]):
                 their_tile, their_lane = divmod(np.uint64(followers.lane[arc]), _WIDTH)
                 minds.watched_wins[their_tile, arm, their_lane] += reward
+
+
+def count_on_best(on_best: np.ndarray, now: np.ndarray, gaps: np.ndarray) -> None:
+    """`on_best` is [cell], `now` is [arm, cell] and `gaps` is [arm, run]."""
+    runs = np.uint64(gaps.shape[1])
+    for group in range(np.uint64(len(on_best)) // runs):
+        for arm in range(len(gaps)):
+            for run in range(runs):
+                cell = group * runs + run
+                on_best[cell] += now[arm, cell] * (gaps[arm, run] == 0.0)
 
 
 def add_to(totals: np.ndarray, counts: np.ndarray) -> None:

@@ -1,14 +1,17 @@
 """Packs a component's attributes into arrays, so that a new value needs no compiling."""
 
+from collections.abc import Sequence
+from inspect import unwrap
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from socialbandits.core.code import names_used, reach
+from socialbandits.core.code import is_ours, names_used, reach
 from socialbandits.core.components import Component
+from socialbandits.world.arms import Bandit
 from socialbandits.world.hooks import hook_methods
-from socialbandits.world.policy import Policy
+from socialbandits.world.policy import Policy, draws_of, is_whole_parameter
 
 
 class Parameters:
@@ -18,10 +21,12 @@ class Parameters:
         reals: The component's row of `Hooks.reals`.
         integers: Its row of `Hooks.integers`.
         readers: For each attribute, the code that reads it back from those rows.
+        own: For each trait, the code that reads one lane's value.
+        drawn: The same for those of its parameters that differ between agents.
         left_out: The attributes that its hooks mention and that cannot be packed, with why.
     """
 
-    def __init__(self, component: Component, arms: int) -> None:
+    def __init__(self, component: Component, arms: int, traits: Sequence[str]) -> None:
         self.reals: list[float] = []
         self.integers: list[int] = []
         self.readers: dict[str, str] = {}
@@ -30,12 +35,30 @@ class Parameters:
         self._add(
             "memory_size_", component.memory_size(arms) if isinstance(component, Policy) else 0
         )
-        for name, value in _attributes_mentioned(component).items():
-            self._add(name, value)
+        if isinstance(component, Bandit):
+            for name, value in zip(("low_", "high_", "step_"), component._settling, strict=False):
+                self._add(name, value)
+        self.own = {name: f"minds.traits[tile, {place}, lane]" for place, name in enumerate(traits)}
+        self.drawn: dict[str, str] = {}
+        for name in _names_mentioned(component):
+            self._add_attribute(component, name)
         # Sequences are stored last and found by their bounds, so no length is ever compiled in.
         for bounds, store, items in self._sequences:
             self.integers[bounds : bounds + 2] = len(store), len(store) + len(items)
             store += items
+
+    def _add_attribute(self, component: Component, name: str) -> None:
+        draws = draws_of(component)
+        if name in draws:
+            is_whole = is_whole_parameter(component, name)
+            self.drawn[name] = f"np.int64({self.own[name]})" if is_whole else self.own[name]
+        elif draws and _may_be_derived(component, name):
+            self.left_out[name] = (
+                f"self.{name} may be worked out from a drawn parameter, which differs between "
+                "agents; work it out inside the hook"
+            )
+        elif hasattr(component, name):
+            self._add(name, getattr(component, name))
 
     def _add(self, name: str, value: Any) -> None:
         if name.startswith("_"):
@@ -66,11 +89,24 @@ class Parameters:
         return f"hooks.integers[row, {len(self.integers) - 1}]"
 
 
-def _attributes_mentioned(component: Component) -> dict[str, Any]:
+def _names_mentioned(component: Component) -> list[str]:
     methods = hook_methods(component)
     functions = [function for method in methods for function, _ in reach(method, component)]
-    names = {name for function in functions for name in names_used(function.__code__)}
-    return {name: getattr(component, name) for name in sorted(names) if hasattr(component, name)}
+    return sorted({name for function in functions for name in names_used(function.__code__)})
+
+
+def _may_be_derived(component: Component, name: str) -> bool:
+    """Whether an agent's own copy of the policy could hold another value under this name."""
+    owner = type(component)
+    if name in [field.name for field in component.parameters()]:
+        return False
+    is_constant = hasattr(owner, name) and not hasattr(getattr(owner, name), "__get__")
+    return not is_constant or _sets_more(owner)
+
+
+def _sets_more(owner: type) -> bool:
+    methods = (getattr(owner, name) for name in ("__post_init__", "validate"))
+    return not all(is_ours(unwrap(method)) for method in methods)
 
 
 def _is_whole(value: Any) -> bool:

@@ -26,7 +26,10 @@ def read_only(_: Any, array: Any) -> Any:
 
 @intrinsic
 def call_pass(_: Any, address: Any, minds: Any, desk: Any, hooks: Any, where: Any) -> Any:
-    """`where` is (row, tile, start, stop, arms, t). An exception in the hook passes through."""
+    """`where` is (row, tile, start, stop, arms, t). An exception in the hook passes through.
+
+    The three arguments before it may be of any types, if the code was compiled for those.
+    """
     argument_types = (minds, desk, hooks, types.UniTuple(types.int64, 6))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

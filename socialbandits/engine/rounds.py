@@ -1,14 +1,18 @@
 """The compiled round."""
 
+import numpy as np
+
 from socialbandits.engine.acting import act
 from socialbandits.engine.observing import (
     add_to,
     catch_up,
     catch_up_in_clique,
+    count_on_best,
+    look_imperfectly,
     spread_moves,
     spread_rewards,
 )
-from socialbandits.engine.state import Log, Part
+from socialbandits.engine.state import Log, Minds, Part
 from socialbandits.engine.swapping import rewire
 from socialbandits.world.attention import swaps_follow
 
@@ -32,26 +36,41 @@ def catch_up_tile(part: Part, tile: int, t: int) -> None:
         catch_up(part.minds, tile, part.seats.width[tile])
 
 
+def take_up_means(minds: Minds, means: np.ndarray) -> None:
+    for run in range(means.shape[1]):
+        for arm in range(len(means)):
+            minds.true_mean[run, arm] = means[arm, run]
+
+
 def all_act(part: Part, log: Log, t: int) -> None:
-    minds, seats, desk = part.minds, part.seats, part.desk
+    minds, seats, desk, step = part.minds, part.seats, part.desk, t - log.first
+    if step < len(log.means):
+        take_up_means(minds, log.means[step])
     for tile in range(part.number, len(seats.width), part.parts):
         if log.halt[0]:
             return
         catch_up_tile(part, tile, t)
-        act(minds, seats, part.shown, desk, part.hooks, tile, t)
+        act(minds, seats, part.shown, desk, part.hooks, log.earned[part.number, step], tile, t)
+        for lane in range(seats.width[tile] if len(log.lost) else 0):
+            log.lost[tile, lane] += log.gaps[step, desk.action[lane], minds.run[tile, lane]]
         for lane in range(seats.width[tile] if len(log.actions) else 0):
-            log.actions[t - log.first, tile, lane] = desk.action[lane]
-            log.rewards[t - log.first, tile, lane] = desk.reward[lane]
+            log.actions[step, tile, lane] = desk.action[lane]
+            log.rewards[step, tile, lane] = desk.reward[lane]
 
 
 def all_observe(part: Part, log: Log, t: int) -> None:
-    tally, attention = part.tally, part.attention
-    spread_moves(part.minds, part.seats, part.shown, part.followers, tally, t)
+    tally, attention, step = part.tally, part.attention, t - log.first
+    is_perfect = part.sight.address == 0
+    spread_moves(part.minds, part.seats, part.shown, part.followers, tally, is_perfect, t)
+    if not is_perfect:
+        look_imperfectly(part.minds, part.shown, part.followers, part.sight, t)
     if len(part.shown.reward):
         spread_rewards(part.minds, part.seats, part.shown, part.followers, tally, t)
     add_to(tally.total, tally.now)
     add_to(tally.clique_total, tally.clique_now)
     if swaps_follow(t, attention.first, attention.every):
         rewire(part, t)
-    if part.number == 0 and log.mark[t - log.first] >= 0:
-        add_to(log.plays[log.mark[t - log.first]], tally.total)
+    if part.number == 0:
+        count_on_best(log.on_best[step], tally.now, log.gaps[min(step, len(log.gaps) - 1)])
+        if log.mark[step] >= 0:
+            add_to(log.plays[log.mark[step]], tally.total)

@@ -17,7 +17,7 @@ MAIN, LEARN = 0, 1  # a component's passes: all of its hooks but `learn`, and th
 
 # Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted
 # ones are in ticks. `new_minds` shows the other arrays.
-_OTHERS = ["memory", "true_mean", "run", "scale", "policy_key", "reward_key"]
+_OTHERS = ["memory", "true_mean", "run", "scale", "policy_key", "reward_key", "traits"]
 if TYPE_CHECKING:
     Minds = Any
 else:
@@ -33,7 +33,7 @@ class Seats(NamedTuple):
     opened: np.ndarray  # [tile, lane]: arms tried in the opening
     is_told: np.ndarray  # of the new arm, at its launch
     tie_key: np.ndarray
-    cell: np.ndarray  # its run and group, as a column of `Tally`
+    cell: np.ndarray  # its group and run, as a column of `Tally`
     run_end: np.ndarray  # the first later lane that is in another run
     launch: int  # the new arm's round
 
@@ -106,12 +106,28 @@ class Attention(NamedTuple):
     among_friends: bool
 
 
+class Sight(NamedTuple):
+    """Imperfect sight along the arcs of one thread's `Followers`."""
+
+    address: int  # of `look`, compiled; 0 if sight is perfect
+    key: np.ndarray  # [arc]
+    held: np.ndarray  # [arc]: the action last seen along it
+    past: np.ndarray  # [round modulo delay + 1, lane]: the actions
+    chance: float
+    error: float
+
+
 class Log(NamedTuple):
     """What to write down over one stretch of rounds."""
 
     first: int
     mark: np.ndarray  # [round − first]: its place among the marks, or −1
     plays: np.ndarray  # [mark, arm, cell]
+    on_best: np.ndarray  # [round − first, cell]
+    earned: np.ndarray  # [part, round − first, cell]
+    means: np.ndarray  # [round − first, arm, run]; one row stands for all while they are fixed
+    gaps: np.ndarray
+    lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means wander
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
     halt: np.ndarray  # one number, which another thread sets to end the stretch unfinished
@@ -128,11 +144,14 @@ class Part(NamedTuple):
     shown: Shown
     attention: Attention
     followers: Followers
+    sight: Sight
     tally: Tally
     desk: Desk
 
 
-def new_minds(tiles: int, arms: int, runs: int, memory: int, pooled: bool) -> Minds:
+def new_minds(
+    tiles: int, arms: int, runs: int, memory: int, pooled: bool, traits: int = 0
+) -> Minds:
     """Unless rewards are `pooled`, the arrays that would reveal them are empty."""
     kept = {}
     for row in KEPT:
@@ -147,6 +166,7 @@ def new_minds(tiles: int, arms: int, runs: int, memory: int, pooled: bool) -> Mi
         scale=np.ones((tiles, WIDTH)),
         policy_key=aligned((tiles, WIDTH), np.int64),
         reward_key=aligned((tiles, WIDTH), np.int64),
+        traits=aligned((tiles, traits, WIDTH), float),
     )
 
 

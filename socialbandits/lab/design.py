@@ -15,7 +15,7 @@ from socialbandits.policies import Policy
 from socialbandits.policies.ucb import UCB, TargetUCB
 from socialbandits.running.chunk import play_chunk
 from socialbandits.scenario.study import Condition, Size
-from socialbandits.world.arms import Bernoulli
+from socialbandits.world.payouts import Bernoulli
 from socialbandits.world.setting import Setting
 
 MOST_SEATS, MOST_ARMS = 50, 9

@@ -43,7 +43,7 @@ def structural_virality(parent: np.ndarray, order: np.ndarray) -> float:
 
 
 class Adoption(Measure):
-    order = 3
+    order = 4
     columns: ClassVar = {
         "adopters": Column("The share of agents who end as adopters"),
         "viral": Column("Whether half the agents end as adopters", is_share=True),
@@ -61,9 +61,9 @@ class Adoption(Measure):
     def applies_to(cls, condition: Condition) -> bool:
         return condition.setting.bandit.new_arm is not None
 
-    def __init__(self, batch: Batch, rounds: int) -> None:
-        super().__init__(batch, rounds)
-        everyone = batch.runs.membership.size
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        everyone, rounds = batch.runs.membership.size, self.rounds
         self._new_arm = cast(NewArm, batch.setting.bandit.new_arm)
         self._shape = batch.runs.membership.shape
         self.stops = {self._new_arm.round - 1}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from socialbandits.analysis.records import Records
@@ -36,7 +37,8 @@ class Measure:
 
     `results` names each array by its first axes:
 
-    - "run/x", [run]: the column x gets a mean and interval, and is paired with the null model.
+    - "run/x", [run]: the column x gets a mean and interval, and is paired with the baseline
+      and the null model.
     - "agent/x", [run, agent]: the column x of the agents' table.
     - Any other "…/x", [run, …]: kept in the `Outcome` for `tables` to read.
 
@@ -53,8 +55,8 @@ class Measure:
     def applies_to(cls, condition: Condition) -> bool:
         return True
 
-    def __init__(self, batch: Batch, rounds: int) -> None:
-        self.batch, self.rounds = batch, rounds
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        self.batch, self.condition, self.rounds = batch, condition, condition.size.rounds
         self.stops: set[int] = set()
 
     def wants_history(self) -> bool:
@@ -70,8 +72,20 @@ class Measure:
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
-        """One condition's rows of its own tables. It may add to `notices`."""
+        """One condition's rows of tables. It may add to `notices`.
+
+        Measures that name the same table share its rows, and each adds its columns.
+        """
         return {}
+
+    @classmethod
+    def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
+        """Those of its columns that some groups have on their own, with a value for each run."""
+        return {}
+
+    @classmethod
+    def columns_in(cls, records: Records) -> dict[str, Column]:
+        return cls.columns
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
@@ -81,7 +95,7 @@ class Measure:
     @classmethod
     def is_reported(cls, records: Records) -> bool:
         """Whether its columns are worth a table in the report."""
-        return any(name in records.tables["summary"] for name in cls.columns)
+        return any(name in records.tables["summary"] for name in cls.columns_in(records))
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:

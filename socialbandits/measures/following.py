@@ -57,7 +57,7 @@ def leader_tenure(followers: np.ndarray, rounds: int) -> np.ndarray:
 class Following(Measure):
     """At the last round, and under rewiring all along."""
 
-    order = 2
+    order = 3
     columns: ClassVar = {
         "gini": Column("Inequality of followers, from 0 when all have as many"),
         "top_share": Column("The most followed agent's share of all follows"),
@@ -79,9 +79,9 @@ class Following(Measure):
     def applies_to(cls, condition: Condition) -> bool:
         return condition.setting.agents > 1
 
-    def __init__(self, batch: Batch, rounds: int) -> None:
-        super().__init__(batch, rounds)
-        self._times = evenly_spaced(rounds, SNAPSHOTS if batch.setting.rewiring else 1)
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self._times = evenly_spaced(self.rounds, SNAPSHOTS if batch.setting.rewiring else 1)
         self.stops = set(self._times.tolist())
         self._followers: list[np.ndarray] = []
         self._regrets: list[np.ndarray] = []

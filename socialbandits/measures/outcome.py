@@ -1,15 +1,39 @@
 """What the measures found in all the runs of one condition."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from socialbandits.errors import InputError
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Remarks
 from socialbandits.world.groups import ALL
 
 Chunk = dict[str, np.ndarray]  # the measures' results for some runs
+CURVE = "curve/"  # arrays so named are sums over runs, and are added rather than joined
+
+
+def joined(name: str, parts: Sequence[np.ndarray]) -> np.ndarray:
+    """One array from those of several runs, batches or chunks."""
+    if name.startswith(CURVE):
+        return np.sum(parts, axis=0)
+    if name.startswith("own/"):
+        check_one_shape(name.removeprefix("own/"), [part.shape[1:] for part in parts])
+    return np.concatenate(parts)
+
+
+def check_one_shape(measure: str, shapes: Sequence[tuple]) -> None:
+    """A user's measure may return anything, but must be the same sort of thing in every run."""
+    sorts = [
+        f"a series of {shape[0]:,}" if shape else "a number" for shape in dict.fromkeys(shapes)
+    ]
+    if len(sorts) > 1:
+        raise InputError(
+            f'the measure "{measure}" returned {sorts[0]} for one run and {sorts[1]} for another; '
+            "return one shape always, with NaN where there is no value"
+        )
 
 
 @dataclass
@@ -18,7 +42,6 @@ class Outcome:
 
     condition: Condition
     arrays: dict[str, np.ndarray]
-    curve_sums: np.ndarray
     by_degree: pd.DataFrame  # the count, sum and sum of squares of each run's mean regret
     mean_by_agent: np.ndarray
     mean_by_rank: np.ndarray  # followers, from the most followed down
@@ -56,7 +79,7 @@ class Outcome:
         columns = self.named("run/")
         if not self.stopped_early:
             columns.pop("rounds_played", None)
-        return columns
+        return columns | {name: own for name, own in self.named("own/").items() if own.ndim == 1}
 
     def reported_groups(self) -> list[tuple[int, str, np.ndarray]]:
         """For each: its column in the curve, its name, and which of the groups it covers."""
@@ -67,9 +90,12 @@ class Outcome:
                 groups.append((index + 1, name, np.arange(len(sizes)) == index))
         return groups
 
+    def per_agent(self, name: str, groups: np.ndarray) -> np.ndarray:
+        """For each run, the mean of "group/`name`" over the agents of some groups."""
+        return self.arrays[f"group/{name}"][:, groups].sum(axis=1) / self.sizes[groups].sum()
+
     def regret(self, groups: np.ndarray) -> np.ndarray:
-        """For each run, the mean over the agents of some groups."""
-        return self.arrays["group/regret"][:, groups].sum(axis=1) / self.sizes[groups].sum()
+        return self.per_agent("regret", groups)
 
     def compared_regret(self) -> np.ndarray:
         """Of the learners, or of everyone if all are scripted."""

@@ -23,14 +23,14 @@ class Portrait(Measure):
     def applies_to(cls, condition: Condition) -> bool:
         return 1 < condition.setting.agents <= MOST_AGENTS
 
-    def __init__(self, batch: Batch, rounds: int) -> None:
-        super().__init__(batch, rounds)
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
         setting = batch.setting
         self._is_drawn = batch.runs.numbers[0] == 0 and batch.runs.graphs[0].edges <= MOST_EDGES
         if not self._is_drawn:
             return
-        moving = setting.rewiring or setting.bandit.new_arm or setting.bandit.changes
-        self._times = evenly_spaced(rounds, SNAPSHOTS if moving else 1)
+        moving = setting.rewiring or not setting.bandit.is_fixed
+        self._times = evenly_spaced(self.rounds, SNAPSHOTS if moving else 1)
         self.stops = set(self._times.tolist())
         self._arcs = [self._arcs_now()]
         self._plays = [np.zeros((setting.agents, setting.bandit.all_arms), int)]

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.analysis.intervals import margin
-from socialbandits.analysis.moments import mean_and_sd, sums_of
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import curve_rounds
 from socialbandits.measures.contract import Measure, Picture
+from socialbandits.measures.curves import Curve, curve_of
 from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.mind import NO_ARM
 from socialbandits.world.regret import NEAR_BEST, gaps_of
@@ -25,23 +26,15 @@ def locked_in(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
 class Regret(Measure):
     order = 1
 
-    def __init__(self, batch: Batch, rounds: int) -> None:
-        super().__init__(batch, rounds)
-        self._late_after = rounds * 9 // 10  # lock-in is judged over the last tenth
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self._late_after = self.rounds * 9 // 10  # lock-in is judged over the last tenth
         self.stops = {self._late_after}
-        self._curve_rounds = curve_rounds(rounds)
-        self._curve: list[np.ndarray] = []
-        self._sizes = np.bincount(batch.runs.membership[0], minlength=len(batch.setting.policies))
+        self._curve = Curve("regret", batch, self.rounds)
         self._good_plays, self._early_plays = np.zeros((2, *batch.group_plays.shape[:2]), int)
 
     def see(self, stretch: Stretch) -> None:
-        totals = stretch.group_regret
-        if stretch.marks[-1] not in self._curve_rounds:  # only the last mark can be off the curve
-            totals = totals[:-1]
-        means = totals.sum(axis=2, keepdims=True) / self._sizes.sum()
-        if len(self._sizes) > 1:
-            means = np.concatenate([means, totals / np.maximum(1, self._sizes)], axis=2)
-        self._curve.append(sums_of(means, self.rounds))
+        self._curve.add(stretch.marks, stretch.group_regret)
         self._group_regret = stretch.group_regret[-1].copy()
         if self.batch.round == self._late_after:
             self._early_plays = self.batch.group_plays.sum(axis=2)
@@ -53,8 +46,7 @@ class Regret(Measure):
         gaps, degrees, plays = gaps_of(batch.means()), batch.degrees(), batch.plays()
         least_bad_gap = np.where(gaps > NEAR_BEST, gaps, np.inf).min(axis=1)
         favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
-        return {
-            "curve": np.concatenate(self._curve, axis=1),
+        return self._curve.results() | {
             "group/regret": self._group_regret,
             "group/good_plays": self._good_plays,
             "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
@@ -92,9 +84,8 @@ class Regret(Measure):
 
 
 def _curves_table(outcome: Outcome) -> pd.DataFrame:
-    size = outcome.condition.size
-    mean, sd = mean_and_sd(outcome.curve_sums, size.runs, size.rounds)
-    rounds = curve_rounds(size.rounds)
+    mean, sd = curve_of(outcome, "regret")
+    rounds = curve_rounds(outcome.condition.size.rounds)
     return pd.concat(
         pd.DataFrame({"group": name, "round": rounds, "regret": mean[:, i], "sd": sd[:, i]})
         for i, name, _ in outcome.reported_groups()

@@ -15,7 +15,7 @@ from socialbandits.scenario.study import Condition
 
 
 class Subclass(Measure):
-    order = 4
+    order = 5
     columns: ClassVar = {"rounds_played": Column("The rounds played before `running` became false")}
 
     @classmethod

@@ -1,5 +1,7 @@
 """The model's own record of an agent."""
 
+from collections import deque
+
 from socialbandits.core.randomness import REWARDS, agent_key
 from socialbandits.world.mind import NO_ARM
 
@@ -10,7 +12,7 @@ class Account:
     A play is first entered, and then counted when the round closes.
     """
 
-    def __init__(self, arms: int, run_key: int, number: int) -> None:
+    def __init__(self, arms: int, run_key: int, number: int, delay: int) -> None:
         self.number, self.reward_key = number, agent_key(run_key, REWARDS, number)
         self.is_present = True
         self.plays, self.wins, self.regret = [0] * arms, [0.0] * arms, 0.0
@@ -19,6 +21,7 @@ class Account:
         self.entered = 0  # the round of the latest entry
         self.arm, self.reward, self.loss = NO_ARM, 0.0, 0.0
         self.last_arm = NO_ARM  # in the latest closed round
+        self.past_arms: deque[int] = deque(maxlen=delay + 1)  # in the latest closed rounds
 
     def enter(self, round_: int, arm: int, loss: float, kind: str) -> None:
         self.entered, self.arm, self.loss = round_, arm, loss
@@ -27,6 +30,7 @@ class Account:
 
     def count(self, reward: float) -> None:
         self.last_arm, self.reward = self.arm, 0.0
+        self.past_arms.append(self.arm)
         if self.arm != NO_ARM:
             self.reward = reward
             self.plays[self.arm] += 1

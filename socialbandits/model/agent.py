@@ -8,10 +8,13 @@ import mesa
 
 from socialbandits.errors import require
 from socialbandits.model.account import Account
+from socialbandits.model.sight import look
 from socialbandits.model.wiring import checked_arcs
 from socialbandits.model.wrapping import within_a_round, wrap_override
 from socialbandits.world.mind import NO_ARM, Mind
 from socialbandits.world.policy import Policy
+from socialbandits.world.ranges import check_need
+from socialbandits.world.sight import NO_NEW_NEIGHBOURS, NO_SHARING
 
 if TYPE_CHECKING:
     from socialbandits.model.model import SocialBanditModel
@@ -29,7 +32,8 @@ class BanditAgent(mesa.Agent):
         number: Its place among the agents, from 0.
         label: Its node in the graph.
         group: The name of its group, or `"rest"`.
-        mind: What it knows: an attribute for each input of a policy, such as `mind.plays`.
+        mind: What it knows: an attribute for each input of a policy, such as `mind.plays`,
+            and the dict `mind.traits`.
         action: The arm it played last; −1 before round 1, or to sit a round out.
         reward: What that paid.
         regret: Its regret so far.
@@ -53,9 +57,11 @@ class BanditAgent(mesa.Agent):
         super().__init__(model)
         self.number, self.label, self.group = number, label, group
         self.mind = Mind(policy, model.bandit.all_arms, model._run_key, number)
-        self.mind.arms = model.bandit.first_arms
+        self.mind.arms, self.mind.traits = model.bandit.first_arms, model._traits[number]
         self.action, self.reward, self.regret = NO_ARM, _NO_REWARD_YET, 0.0
-        self._account = Account(model.bandit.all_arms, model._run_key, number)
+        delay = model._sight.delay if model._sight else 0
+        self._account = Account(model.bandit.all_arms, model._run_key, number, delay)
+        self._held: dict[int, int] = {}  # under imperfect sight, each neighbour's action last seen
         # Numbers, and not agents: copying a long chain of agents would overflow the stack.
         self._watching: tuple[int, ...] = ()
         self._weights: tuple[float, ...] = ()
@@ -75,6 +81,9 @@ class BanditAgent(mesa.Agent):
 
     def observe(self) -> None:
         """See what the neighbours have just played."""
+        if self.model._sight:
+            self.mind.observe(look(self, self.model._sight))
+            return
         if self.model._is_open and self._counted_round == self.model.round:
             self._see_whole_counts(with_this_round=True)  # adding would count this round twice
             return
@@ -103,6 +112,7 @@ class BanditAgent(mesa.Agent):
         self, others: Sequence["BanditAgent"], weights: Sequence[float] | None = None
     ) -> None:
         """From now on watch `others`, with these edge weights, and see their whole counts."""
+        require(not (self.model._sight and self.model.round), NO_NEW_NEIGHBOURS)
         arcs = checked_arcs(self, others, weights)
         self._watching = tuple(arcs)
         self._weights = () if weights is None else tuple(arcs.values())
@@ -178,11 +188,13 @@ class BanditAgent(mesa.Agent):
         policy, before = self.mind.policy, vars(self).get("_fitted")
         self._fitted: Policy = policy
         self._sees_rewards = "rewards" in policy.sees()
+        require(not (self._sees_rewards and self.model._sight), NO_SHARING)
+        check_need(policy, self.model.bandit)
         self._sees_means = "true means" in policy.sees()
         self.mind.true_mean = self.model._means if self._sees_means else ()
         if before is None or type(before) is type(policy) or not self._watching:
             return
-        with_this_round = self._extent_of_sight()
+        with_this_round = None if self.model._sight else self._extent_of_sight()
         self.mind.watch(len(self._watching), self._weights)
         if with_this_round is not None:
             self._see_whole_counts(with_this_round)

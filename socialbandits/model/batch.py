@@ -11,7 +11,8 @@ from socialbandits.errors import InputError
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Arcs, Batch, Played
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.setting import Runs, Setting
+from socialbandits.world.runs import Runs
+from socialbandits.world.setting import Setting
 
 
 def build_model(
@@ -20,7 +21,12 @@ def build_model(
     model_class = model_class or SocialBanditModel
     signature = inspect.signature(model_class)
     # Only what is in use is passed, so a subclass need not accept the rest.
-    parts = {"groups": setting.groups, "rewiring": setting.rewiring, "agent_class": agent_class}
+    parts: dict[str, Any] = {
+        "groups": setting.groups,
+        "rewiring": setting.rewiring,
+        "agent_class": agent_class,
+    }
+    parts |= {"traits": setting.traits, "observation": setting.observation}
     options = {name: value for name, value in parts.items() if value}
     only_rng = "rng" in signature.parameters and "seed" not in signature.parameters
     options |= {"rng" if only_rng else "seed": seed, "run": run}
@@ -51,6 +57,9 @@ class MesaBatch(Batch):
         for model in models:
             model.collecting = False
 
+    def last_arms(self) -> np.ndarray:
+        return self._for_agents([agent._account.last_arm for agent in self._agents])
+
     def earnings(self) -> np.ndarray:
         return self._for_agents([sum(agent._account.wins) for agent in self._agents])
 
@@ -63,6 +72,9 @@ class MesaBatch(Batch):
     def _count_plays(self) -> np.ndarray:
         return self._for_agents([agent._account.plays for agent in self._agents]).astype(np.int32)
 
+    def _sum_losses(self) -> np.ndarray:
+        return self._for_agents([agent._account.regret for agent in self._agents])
+
     def _live_arcs(self) -> Arcs:
         arcs = [
             (index, index - index % self.setting.agents + number)
@@ -74,17 +86,23 @@ class MesaBatch(Batch):
 
     def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
         marked, totals, actions, rewards = set(marks.tolist()), [], [], []
+        on_best, earned = [], []
         for t in range(first, int(marks[-1]) + 1):
             action, reward = self._play_round(t)
             run, agent = np.nonzero(action != NO_ARM)
             cells = run, self.runs.membership[run, agent], action[run, agent]
             np.add.at(self._new_group_plays, cells, 1)
+            accounts = (agent._account for agent in self._agents)  # a stopped run keeps its last
+            is_best = [each.last_arm != NO_ARM and each.loss == 0 for each in accounts]
+            on_best.append(self._by_group(self._for_agents(is_best).astype(int)))
+            earned.append(self._by_group(reward))
             if t in marked:
                 totals.append(self._new_group_plays.copy())
             if history:
                 actions.append(action)
                 rewards.append(reward)
-        return Played(np.array(totals), np.array(actions, np.int16), np.array(rewards))
+        counted = np.array(totals), np.array(on_best), np.array(earned)
+        return Played(*counted, np.array(actions, np.int16), np.array(rewards))
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         """[run, agent]: the arm played and its reward."""
@@ -97,6 +115,12 @@ class MesaBatch(Batch):
         return self._for_agents(
             [getattr(a, name) if a.entered == t else if_stopped for a in accounts]
         )
+
+    def _by_group(self, values: np.ndarray) -> np.ndarray:
+        """[run, group]: the sums of [run, agent]."""
+        sums = np.zeros(self.group_plays.shape[:2], values.dtype)
+        np.add.at(sums, (np.arange(len(sums))[:, None], self.runs.membership), values)
+        return sums
 
     def _for_agents(self, values: list) -> np.ndarray:
         array = np.array(values)

@@ -1,6 +1,6 @@
 """The Mesa model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -25,11 +25,14 @@ from socialbandits.networks import as_network
 from socialbandits.world.arms import Bandit, hears_of_new_arm
 from socialbandits.world.attention import Rewiring, swaps_follow
 from socialbandits.world.groups import Group, as_groups
-from socialbandits.world.hooks import returned_bad_arm
+from socialbandits.world.hooks import check_hook, returned_bad_arm
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.policy import Policy
+from socialbandits.world.policy import Policy, for_agent
+from socialbandits.world.ranges import check_need
 from socialbandits.world.regret import gaps_of
 from socialbandits.world.setting import Setting, checked_seed
+from socialbandits.world.sight import NO_NEW_NEIGHBOURS, Observation
+from socialbandits.world.traits import as_traits
 
 _WHOLE = (int, np.integer)
 
@@ -45,6 +48,8 @@ class SocialBanditModel(mesa.Model):
         policy: The policy of every agent in no group.
         groups: Agents with policies of their own.
         rewiring: How agents change whom they watch.
+        traits: Names, each with the `Draw` of a number for every agent.
+        observation: How well agents see their neighbours; by default, perfectly.
         weight: The edge attribute to weigh neighbours by.
         seed: The seed of the study. None draws a fresh one.
         run: Which of its runs this is, from 0.
@@ -80,14 +85,19 @@ class SocialBanditModel(mesa.Model):
         run: int = 0,
         agent_class: type[BanditAgent] | None = None,
         rng: Any = OMITTED,
+        traits: Mapping[str, Any] | None = None,
+        observation: Observation | None = None,
     ) -> None:
-        setting = Setting(as_network(network, weight), bandit, policy, as_groups(groups), rewiring)
+        parts = as_network(network, weight), bandit, policy, as_groups(groups), rewiring
+        setting = Setting(*parts, traits=as_traits(traits), observation=observation)
         setting.check_rounds(None)
         self.seed = chosen_seed(seed, rng)
         drawn = setting.draw(self.seed, [checked_seed(run, "run")])
         self._run_key = int(drawn.keys[0])
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
+        self._sight = setting.observation
+        self._traits = [drawn.traits_of(0, number) for number in range(setting.agents)]
         self.round, self.collecting = 0, True
         self._is_open = self._round_is_due = False
         self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
@@ -99,7 +109,8 @@ class SocialBanditModel(mesa.Model):
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
         seats = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
         for number, (label, group) in enumerate(seats):
-            (agent_class or self.agent_class)(self, number, label, names[group], policies[group])
+            own = for_agent(policies[group], self._traits[number])
+            (agent_class or self.agent_class)(self, number, label, names[group], own)
         require(
             not self._arcs_moved,
             "an agent cannot watch or leave in its __init__, before the others exist; "
@@ -180,6 +191,9 @@ class SocialBanditModel(mesa.Model):
             self.bandit.checked_means(value, self.round)
         elif name == "rewiring":
             require(isinstance(value, Rewiring | None), "rewiring should be a Rewiring")
+            require(not (value and self._sight), NO_NEW_NEIGHBOURS)
+            if value:
+                check_hook(value.rule, "worth", self._traits[0])
         elif name == "bandit":
             require(
                 isinstance(value, Bandit)
@@ -187,6 +201,9 @@ class SocialBanditModel(mesa.Model):
                 == (self.bandit.first_arms, self.bandit.new_arm),
                 "another bandit must have as many arms, and the same new arm, as the first",
             )
+            check_hook(value, "pay", self._traits[0])
+            for agent in self._seats:
+                check_need(agent.policy, value)
 
     # A round
 
@@ -199,10 +216,11 @@ class SocialBanditModel(mesa.Model):
         super().__setattr__("round", t)
         if t == 1:
             align_for_batch_run(self.datacollector)
-        if t in self.bandit.turning_points:
-            means = np.array(self._means)
-            self.bandit.move_means(means, t, t)
-            self.means = tuple(means.tolist())
+        if self.bandit.wanders or t in self.bandit.turning_points:
+            path = self.bandit.means_through(
+                np.array([self._means]), t, t, np.array([self._run_key])
+            )
+            self.means = tuple(path[0, 0].tolist())
         if new_arm := self.bandit.new_arm:
             for agent in self._present():
                 is_told, watched = agent.number in self._told, agent.mind.watched[-1]
@@ -266,7 +284,8 @@ class SocialBanditModel(mesa.Model):
 
     def _take_up_means(self) -> None:
         self._means = self.bandit.checked_means(self.means, self.round)
-        self._gaps: list[float] = gaps_of(np.array(self._means)).tolist()
+        launched = self.bandit.arms_in(self.round)
+        self._gaps: list[float] = gaps_of(np.array(self._means), launched).tolist()
         for agent in self._seats:
             if agent._sees_means:
                 agent.mind.true_mean = self._means

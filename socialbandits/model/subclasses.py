@@ -13,7 +13,8 @@ from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Remarks, Stretch
 from socialbandits.world.mind import NO_ARM
 from socialbandits.world.regret import NEAR_BEST
-from socialbandits.world.setting import Runs, Setting
+from socialbandits.world.runs import Runs
+from socialbandits.world.setting import Setting
 
 
 class SubclassBatch(MesaBatch):
@@ -35,14 +36,16 @@ class SubclassBatch(MesaBatch):
         self._collected = [Collected(model) for model in models]
         self._names = [(agent.number, agent.label, agent.group) for agent in self._agents]
         self._has_own_means = np.zeros(len(models), bool)
-        self._group_regret = np.zeros(self.group_plays.shape[:2])
+        self._group_losses = np.zeros(self.group_plays.shape[:2])
         # For each round of the stretch: every loss, and the groups' regret where means are own.
         self._losses: list[np.ndarray] = []
+        self._own_means: list[np.ndarray] = []
         self._own_regret: dict[int, np.ndarray] = {}
-        self._good_plays = np.zeros(self._group_regret.shape, int)
+        self._good_plays = np.zeros(self._group_losses.shape, int)
 
     def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
-        self._losses, self._own_regret = [], {}
+        self._losses, self._own_means, self._own_regret = [], [], {}
+        self._keeps_means = history
         self._good_plays = np.zeros_like(self._good_plays)
         stretch = super().advance(marks, history)
         require(
@@ -53,22 +56,24 @@ class SubclassBatch(MesaBatch):
         self._check_agents()
         own = np.array([self._own_regret[t] for t in marks.tolist()])
         group_regret = np.where(np.isnan(own), stretch.group_regret, own)
-        return stretch._replace(group_regret=group_regret, good_plays=self._good_plays)
+        means = np.array(self._own_means) if history else stretch.means
+        return stretch._replace(means=means, group_regret=group_regret, good_plays=self._good_plays)
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         for model, collected in zip(self._models, self._collected, strict=True):
             if model.running and model.round == t - 1:
                 self._step(model, t)
                 collected.note_round()
+        if self._keeps_means:
+            self._own_means.append(self.means())
         action, loss = self._entries("arm", t, NO_ARM), self._entries("loss", t, 0.0)
-        run = np.arange(len(self._models))[:, None]
-        as_set = np.where(action == NO_ARM, 0.0, self._agent_ledger.gaps[run, action])
+        gaps = self._gaps[min(len(self._losses), len(self._gaps) - 1)]
+        as_set = np.where(action == NO_ARM, 0.0, np.take_along_axis(gaps, action, axis=1))
         self._has_own_means |= (loss != as_set).any(axis=1)
-        groups = run, self.runs.membership
-        np.add.at(self._group_regret, groups, loss)
-        np.add.at(self._good_plays, groups, (action != NO_ARM) & (loss <= NEAR_BEST))
+        self._group_losses += self._by_group(loss)
+        self._good_plays += self._by_group(((action != NO_ARM) & (loss <= NEAR_BEST)).astype(int))
         self._losses.append(loss)
-        self._own_regret[t] = np.where(self._has_own_means[:, None], self._group_regret, np.nan)
+        self._own_regret[t] = np.where(self._has_own_means[:, None], self._group_losses, np.nan)
         return action, self._entries("reward", t, 0.0)
 
     def _step(self, model: SocialBanditModel, t: int) -> None:
@@ -100,8 +105,7 @@ class SubclassBatch(MesaBatch):
         return np.array([model._means for model in self._models])
 
     def regret(self) -> np.ndarray:
-        own = self._for_agents([agent._account.regret for agent in self._agents])
-        return np.where(self._has_own_means[:, None], own, super().regret())
+        return np.where(self._has_own_means[:, None], self._sum_losses(), super().regret())
 
     def losses(self, stretch: Stretch) -> np.ndarray:
         return np.array(self._losses)
@@ -183,4 +187,15 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
         and bandits[0] == bandits[1],
         f"{name} has other agents, groups or arms than simulate was given; "
         "give them to simulate, and pass them on unchanged",
+    )
+    for trait, values in runs.traits.items():
+        own = [traits.get(trait, np.nan) for traits in model._traits]
+        require(
+            np.array_equal(own, values[run], equal_nan=True),
+            f'{name} gives its agents another "{trait}" than simulate was given; pass policy and '
+            "traits on unchanged",
+        )
+    require(
+        setting.observation in (None, model._sight),
+        f"{name} should pass observation on to SocialBanditModel unchanged",
     )

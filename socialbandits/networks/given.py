@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from socialbandits.core.graph import Graph, build_graph, from_networkx, from_sparse
-from socialbandits.errors import InputError, require
+from socialbandits.errors import InputError, require, unknown
 from socialbandits.networks.regular import Alone
 from socialbandits.world.network import Network
 
@@ -24,6 +26,8 @@ class Edges(Network):
     directed: bool = False
     nodes: tuple[Label, ...] = ()
     weights: tuple[float, ...] | None = None
+    attributes: dict[str, dict[Label, Any]] | None = None  # for each name, the nodes' values
+    name: str | None = None  # what tables call it, where it is swept
 
     def validate(self) -> None:
         require(self.edges or self.nodes, 'network.edges is empty; list pairs such as ["a", "b"]')
@@ -37,9 +41,14 @@ class Edges(Network):
         labels = list(dict.fromkeys([*ends, *map(str, self.nodes)]))
         position = {label: index for index, label in enumerate(labels)}
         numbers = [position[end] for end in ends]
-        return build_graph(
-            labels, numbers[::2], numbers[1::2], directed=self.directed, weight=self.weights
-        )
+        attributes: dict[str, Any] = {}
+        for name, given in (self.attributes or {}).items():
+            values = {str(label): value for label, value in given.items()}
+            for label in values.keys() - position.keys():
+                raise unknown(f"node in network.attributes.{name}:", label, labels)
+            attributes[name] = [values.get(label) for label in labels]
+        how: Any = {"directed": self.directed, "weight": self.weights, "attributes": attributes}
+        return build_graph(labels, numbers[::2], numbers[1::2], **how)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +73,18 @@ class Fixed(Network):
             graph.directed,
             labels.tolist(),
             None if graph.weight is None else graph.weight.tolist(),
+            {name: _storable(labels, each) for name, each in graph.attributes.items()} or None,
         ).to_table()
+
+
+def _storable(labels: np.ndarray, values: np.ndarray) -> dict[Label, Any]:
+    """Those values that a scenario file can hold: numbers, truths and text."""
+    stored: dict[Label, Any] = {}
+    for label, value in zip(labels, values, strict=True):
+        value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(value, int | float | str | Decimal | Fraction):
+            stored[label] = float(value) if isinstance(value, Decimal | Fraction) else value
+    return stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +143,17 @@ def as_graph(value: Any, weight: str | bool | None = None) -> Graph:
         'the result of read_graph, a function of a seed, or a table such as {"kind": "loop", '
         '"agents": 20}'
     )
+
+
+def is_dict_of_networks(value: Any) -> bool:
+    """As against one network's table, whose `kind` is text and whose values are plain."""
+    if (
+        not isinstance(value, Mapping)
+        or hasattr(value, "tocsr")
+        or isinstance(value.get("kind"), str)
+    ):
+        return False
+    return not any(isinstance(each, int | float | list | tuple) for each in value.values())
 
 
 def as_network(value: Any, weight: str | bool | None = None) -> Network:

@@ -9,7 +9,7 @@ import numpy as np
 
 from socialbandits.core.background import interruptibly
 from socialbandits.core.compiler import compile_function
-from socialbandits.core.components import Count, Positive, Probability, implied
+from socialbandits.core.components import Count, Positive, Probability, Whole, implied
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import require
@@ -146,18 +146,34 @@ class BarabasiAlbert(_Random):
 
 @dataclass(frozen=True)
 class ErdosRenyi(_Random):
-    """Each pair is joined with probability p: 0.5, or what gives `mean_degree`."""
+    """Each pair is joined with probability p: 0.5, or what gives `mean_degree`.
+
+    With `edges` in place of either, exactly so many pairs are.
+    """
 
     kind = "erdos-renyi"
-    p: Probability | None = implied(unless="mean_degree")
+    p: Probability | None = implied("mean_degree", "edges")
     mean_degree: Positive | None = None
+    edges: Whole | None = None
 
     def validate(self) -> None:
         require(None in (self.p, self.mean_degree), "give network.p or mean_degree, not both")
         require(
+            self.edges is None or (self.p, self.mean_degree) == (None, None),
+            "network.edges takes the place of p and mean_degree; give only one",
+        )
+        require(
+            (self.edges or 0) <= self.pairs,
+            f"network.edges is {self.edges}; {self.agents} agents have at most {self.pairs}",
+        )
+        require(
             (self.mean_degree or 0) <= self.agents - 1,
             f"network.mean_degree is {self.mean_degree}; it can be at most agents − 1",
         )
+
+    @property
+    def pairs(self) -> int:
+        return self.agents * (self.agents - 1) // 2
 
     @property
     def chance(self) -> float:
@@ -166,10 +182,46 @@ class ErdosRenyi(_Random):
         return 0.5 if self.p is None else self.p
 
     def size(self) -> tuple[int, float]:
-        return self.agents, self.chance * self.agents * (self.agents - 1) / 2
+        return self.agents, self.chance * self.pairs if self.edges is None else self.edges
 
     def draw(self, key: int) -> Graph:
-        return Graph(self.agents, *_pairs(key, self.agents, 0, self.chance))
+        if self.edges is None:
+            return Graph(self.agents, *_pairs(key, self.agents, 0, self.chance))
+        # Join a few too many, and keep a uniform sample of those.
+        chance = min(1.0, (self.edges + 3 * sqrt(self.edges)) / max(1, self.pairs))
+        while (found := _pairs(key, self.agents, 0, chance)).shape[1] < self.edges:
+            key = fold(key, 1)
+        kept = np.argsort(fold(fold(key, 2), np.arange(found.shape[1])))[: self.edges]
+        return Graph(self.agents, *found.take(np.sort(kept), axis=1))
+
+
+@dataclass(frozen=True)
+class RandomRegular(_Random):
+    """Every agent has `degree` neighbours, at random."""
+
+    kind = "random-regular"
+    degree: Count = 4
+
+    def validate(self) -> None:
+        self.require_fewer_than_agents("degree")
+        require(
+            self.agents * self.degree % 2 == 0,
+            f"{self.agents} agents cannot all have {self.degree} neighbours, since an edge has two "
+            "ends; make network.agents or network.degree even",
+        )
+
+    def size(self) -> tuple[int, float]:
+        return self.agents, self.agents * self.degree // 2
+
+    def draw(self, key: int) -> Graph:
+        import networkx as nx
+
+        # A dense graph is slow to find, and is the complement of a sparse one.
+        sparser = min(self.degree, self.agents - 1 - self.degree)
+        graph = nx.random_regular_graph(sparser, self.agents, seed=key)
+        edges = (graph if sparser == self.degree else nx.complement(graph)).edges
+        source, target = np.array(sorted(map(sorted, edges)), np.int32).T.copy()
+        return Graph(self.agents, source, target)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Networks with one fixed shape."""
 
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 
@@ -63,6 +64,66 @@ class Star(_Regular):
 
     def draw(self, key: int) -> Graph:
         return Graph(self.agents, np.zeros(self.agents - 1, np.int32), self.numbers()[1:])
+
+
+@dataclass(frozen=True)
+class Wheel(_Regular):
+    """Agent 0 joined to every other, and those in a cycle."""
+
+    kind = "wheel"
+
+    def validate(self) -> None:
+        require(self.agents >= 4, f"network.agents is {self.agents}; a wheel needs at least 4")
+
+    def size(self) -> tuple[int, float]:
+        return self.agents, 2 * (self.agents - 1)
+
+    def draw(self, key: int) -> Graph:
+        rim = self.numbers()[1:]
+        others = np.concatenate([np.zeros_like(rim), np.roll(rim, -1)])
+        return Graph(self.agents, others, np.tile(rim, 2))
+
+
+@dataclass(frozen=True)
+class Lattice(Network):
+    """A grid, numbered row by row. With only `agents` given, it is square."""
+
+    kind = "lattice"
+    agents: Count | None = None
+    rows: Count | None = None
+    columns: Count | None = None
+    wrap: bool = False
+
+    def validate(self) -> None:
+        require(
+            self.agents or (self.rows and self.columns),
+            "a lattice needs network.agents, or both rows and columns",
+        )
+        rows, columns = self.shape
+        require(
+            self.agents in (None, rows * columns),
+            f"network.agents is {self.agents}, and does not fill a lattice of {rows} by {columns}; "
+            "give a square number, or rows and columns that multiply to it",
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        agents = self.agents or 0
+        rows = self.rows or max(1, agents // self.columns if self.columns else isqrt(agents))
+        return rows, self.columns or (agents // rows if self.rows else rows)
+
+    def size(self) -> tuple[int, float]:
+        rows, columns = self.shape
+        return rows * columns, 2 * rows * columns
+
+    def draw(self, key: int) -> Graph:
+        grid = np.arange(self.size()[0], dtype=np.int32).reshape(self.shape)
+        pairs = []
+        for lines in (grid, grid.T):
+            wraps = self.wrap and len(lines) > 2  # two lines are joined already
+            pairs.append(np.array([lines, np.roll(lines, -1, 0)])[:, : None if wraps else -1])
+        source, target = np.hstack([each.reshape(2, -1) for each in pairs])
+        return Graph(grid.size, source, target)
 
 
 @dataclass(frozen=True)

@@ -80,16 +80,31 @@ def draw_estimate(ax: Axes, label: str, look: int, rows: Any, name: str) -> None
     draw_band(ax, rows["round"], value, low, high, label, line_style(look))
 
 
-def legend(owner: Axes | Figure, ax: Axes | None = None, **options: Any) -> None:
+def draw_dots(
+    ax: Axes, y: Any, rows: Any, name: str, look: int = 1, label: str | None = None
+) -> None:
+    """The column `name` along x, with its interval as a line."""
+    style: dict[str, Any] = marker_style(look) | {"linestyle": "none"}
+    ax.hlines(y, rows[f"{name}_low"], rows[f"{name}_high"], style["color"])
+    ax.plot(rows[name], y, label=label and plain(label), **style)
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    ax.set_yticks(range(len(names)), map(plain, names))
+    ax.set_ylim(len(names) - 0.5, -0.5)
+
+
+def legend(owner: Axes | Figure, *axes: Axes, **options: Any) -> None:
     """Handles are passed by name, since matplotlib hides labels that start with _."""
-    source: Any = ax or owner
-    lines = [line for line in source.lines if not line.get_label().startswith("_child")]
+    sources: Any = axes or [owner]
+    by_label = {line.get_label(): line for ax in sources for line in ax.lines}
+    lines = [line for label, line in by_label.items() if not label.startswith("_child")]
     if isinstance(owner, Figure):
         longest = max(len(line.get_label()) for line in lines)
         fit = int(owner.get_figwidth() * 13 / (longest + 8))
         options = {"loc": "outside lower center", "ncols": max(1, min(fit, 4))} | options
     labels = [" " * line.get_label().startswith("_") + line.get_label() for line in lines]
-    owner.legend(lines, labels, frameon=False, fontsize=9, **options)
+    owner.legend(lines, labels, frameon=False, **{"fontsize": 9} | options)
 
 
 def log_axis(ax: Axes, which: str) -> None:

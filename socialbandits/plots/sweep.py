@@ -9,7 +9,7 @@ from socialbandits.analysis.records import Records
 from socialbandits.plots import style
 from socialbandits.world.groups import ALL
 
-_MOST_PANELS = 12
+_MOST_PANELS, _MOST_ROWS = 12, 24
 
 
 def _points(records: Records) -> pd.DataFrame:
@@ -20,6 +20,8 @@ def _points(records: Records) -> pd.DataFrame:
 def line_figure(records: Records) -> Figure:
     """Against the key with the most values; conditions without that key are level lines."""
     points, keys = _points(records), records.swept_keys
+    if any(each.get("listed") for each in records.conditions):
+        return _listed_figure(records, points)
     key = max(keys, key=lambda key: points[key].nunique())
     if not pd.api.types.is_numeric_dtype(points[key]):
         return _dot_figure(points, key, keys)
@@ -68,13 +70,33 @@ def _dot_figure(points: pd.DataFrame, key: str, keys: list[str]) -> Figure:
     )
     for ax, (label, rows) in zip(axes, groups, strict=True):
         y = [names.index(name) for name in rows[key].fillna("(not swept)")]
-        ax.hlines(y, rows["compared_regret_low"], rows["compared_regret_high"], style.COLOURS[1])
-        ax.plot(rows["compared_regret"], y, "o", color=style.COLOURS[1], markersize=4)
+        style.draw_dots(ax, y, rows, "compared_regret")
         if style.spans_far(rows["compared_regret"], 10):
             style.log_axis(ax, "x")
-        ax.set_yticks(range(len(names)), map(style.plain, names))
-        ax.set_ylim(len(names) - 0.5, -0.5)
+        style.name_rows(ax, names)
         style.finish(ax, "Mean regret of learners (95% interval)", "", label)
+    return figure
+
+
+def _listed_figure(records: Records, points: pd.DataFrame) -> Figure:
+    """For a list of points: a row for each, and a marker for each condition."""
+    points = points.assign(row=[records.swept_text(p) or "not swept" for p in points["point"]])
+    names, groups = list(points["row"].unique()), points.groupby("condition", sort=False)
+    shown = names[:_MOST_ROWS]
+    figure, (ax,) = style.panels(1, size=(9, 2 + len(shown) * (0.2 + 0.06 * min(len(groups), 12))))
+    for look, (label, rows) in enumerate(groups):
+        rows = rows[rows["row"].isin(shown)]
+        y = np.array([shown.index(name) for name in rows["row"]]) + 0.7 * (
+            (look + 0.5) / len(groups) - 0.5
+        )
+        style.draw_dots(ax, y, rows, "compared_regret", look, label)
+    if is_log := style.spans_far(points["compared_regret"], 10):
+        style.log_axis(ax, "x")
+    style.name_rows(ax, [name.replace(", ", "\n") for name in shown])
+    part = f"; the first {len(shown)} of {len(names):,} points" if shown != names else ""
+    x = f"Mean regret of learners ({'log scale; ' * is_log}95% intervals{part})"
+    style.finish(ax, x, "", records.title)
+    style.legend(figure, ax)
     return figure
 
 
@@ -85,7 +107,8 @@ def heat_map_figure(records: Records) -> Figure | None:
     for name, rows in points.groupby("condition", sort=False):
         swept = [records.conditions[point]["swept"] for point in rows["point"]]
         keys = [key for key in records.swept_keys if any(key in each for each in swept)]
-        if len(keys) == 2 and len(whole := rows[[len(each) == 2 for each in swept]]):
+        is_grid = not records.conditions[rows["point"].iloc[0]].get("listed")
+        if is_grid and len(keys) == 2 and len(whole := rows[[len(each) == 2 for each in swept]]):
             grids.append(
                 (name, whole.pivot(index=keys[0], columns=keys[1], values="compared_regret"))
             )

@@ -25,6 +25,16 @@ class GreedyFollower(Policy):
         return watched
 
 
+def head_count(watched_last: float, neighbours: int, degree: float) -> float:
+    """The neighbours on an arm. Under edge weights, each counts by its share of them."""
+    return watched_last * neighbours / degree if degree > 0 else 0.0
+
+
+def conformity(crowd: float, theta: float) -> float:
+    """The logarithm of (n + 0.1)^θ."""
+    return theta * log(crowd + 0.1)
+
+
 @dataclass(frozen=True)
 class Conformist(Policy):
     """Sometimes copies the crowd, and otherwise follows its own Q-values.
@@ -64,8 +74,9 @@ class Conformist(Policy):
         key: int,
     ) -> float:
         if prepared:
-            crowd = watched_last * neighbours / degree  # a head count, even under edge weights
-            return self.theta * log(crowd + 0.1) + gumbel(key)
+            return conformity(head_count(watched_last, neighbours, degree), self.theta) + gumbel(
+                key
+            )
         return self.beta * memory[arm] + gumbel(key)
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:

@@ -7,7 +7,7 @@ from math import log, sqrt
 from socialbandits.core.randomness import beta, fold, uniform
 from socialbandits.policies.ucb import target_optimism
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.policy import Policy
+from socialbandits.world.policy import UNIT, Policy
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class GuardedTargetUCB(Policy):
 
     kind = "guarded-target-ucb"
     opening = False
+    needs_range = UNIT
+    _keeps_exploring = True
 
     # One set for every case. benchmarks/guard_tuning.py searches for them.
     prior = 0.3  # imagined wins, and as many losses, on each arm

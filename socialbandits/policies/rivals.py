@@ -5,7 +5,7 @@ from math import log
 
 from socialbandits.core.components import Probability, Shape
 from socialbandits.core.randomness import beta, uniform
-from socialbandits.world.policy import Policy
+from socialbandits.world.policy import UNIT, Policy
 
 _BISECTIONS = 20  # the index is found to within 1e-6
 
@@ -22,6 +22,7 @@ class Thompson(Policy):
     """
 
     kind = "thompson"
+    needs_range = UNIT
     opening = False
     prior: Shape = 1.0
 
@@ -43,6 +44,7 @@ class KLUCB(Policy):
     """
 
     kind = "kl-ucb"
+    needs_range = UNIT
 
     def score(self, mean: float, plays: int, log_t: float) -> float:
         low, high = mean, 1.0

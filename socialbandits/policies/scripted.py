@@ -89,7 +89,7 @@ class Replay(_Scripted):
 
     kind = "replay"
     path: str | None = None
-    player: Count = 1
+    player: Count = field(default=1, metadata={"for_all": True})  # it cannot be drawn
     actions: tuple[Whole, ...] | None = None
     _: KW_ONLY
     columns: dict[str, str | int] | str | None = None

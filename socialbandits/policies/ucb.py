@@ -8,7 +8,7 @@ from annotated_types import Le
 
 from socialbandits.core.components import Positive
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.policy import Policy
+from socialbandits.world.policy import UNIT, Policy
 
 Exploration = Annotated[Positive, Le(1e280)]  # times ln t and a count, any more could overflow
 
@@ -47,6 +47,7 @@ class TargetUCB(Policy):
     """
 
     kind = "target-ucb"
+    assumes_range = UNIT
     c: Exploration = 2.0
 
     @by_ratios
@@ -70,6 +71,7 @@ class UCB(Policy):
     """
 
     kind = "ucb"
+    assumes_range = UNIT
     c: Exploration = 2.0
 
     def score(self, mean: float, plays: int, log_t: float) -> float:
@@ -85,6 +87,7 @@ class PooledUCB(Policy):
     """
 
     kind = "pooled-ucb"
+    assumes_range = UNIT
     c: Exploration = 2.0
 
     def score(

@@ -63,13 +63,30 @@ def _tables(records: Records) -> Iterator[Section]:
         table=labelled(records, summary, tails),
     )
     reported = [measure for measure in all_measures() if measure.is_reported(records)]
-    columns = {name: c for each in reported for name, c in each.columns.items() if name in summary}
+    columns = {
+        name: c
+        for each in reported
+        for name, c in each.columns_in(records).items()
+        if name in summary
+    }
     if columns:
         yield Section(
             "Measures",
             "Each is averaged over the runs in which it is defined.",
             table=labelled(records, whole, list(columns)),
             terms={name.replace("_", " "): column.meaning for name, column in columns.items()},
+        )
+    if "contrasts" in records.tables:
+        yield Section(
+            "Between groups",
+            "Each group’s value less that of the other group in the same run.",
+            table=labelled(records, records.tables["contrasts"]),
+        )
+    if (paired := records.tables.get("versus_baseline")) is not None:
+        yield Section(
+            "Measures against the baseline",
+            "Each difference is paired over the runs in which both conditions define the measure.",
+            table=labelled(records, paired[paired["measure"].isin(columns)]),
         )
     if "versus_null" in records.tables:
         yield Section(

@@ -18,6 +18,8 @@ def number(value: Any, share: bool = False) -> str:
         return f"{100 * value:.3g}%"
     if value.is_integer() and abs(value) < 1e15:
         return f"{value:,.0f}"
+    if 1e-12 < abs(value) < 0.001:  # on a small scale; anything less is rounding error
+        return f"{value:.3g}"
     return f"{value:,.{1 if abs(value) >= 100 else 2 if abs(value) >= 1 else 3}f}"
 
 

@@ -10,9 +10,10 @@ from socialbandits.core.background import check_not_halted
 from socialbandits.errors import InputError
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Measure
-from socialbandits.measures.outcome import Chunk
+from socialbandits.measures.outcome import Chunk, joined
+from socialbandits.measures.recording import BYTES_PER_PLAY
 from socialbandits.scenario.study import Condition
-from socialbandits.world.batch import Batch
+from socialbandits.world.batch import STRETCH_CELLS, Batch
 from socialbandits.world.setting import Setting
 
 Engine = Literal["compiled", "mesa"]
@@ -21,7 +22,6 @@ OnPlayed = Callable[[int], None]
 _BATCH_AGENTS = 1536  # with ten arms, a batch then fits a core's second-level cache
 _BATCH_DECISIONS = 10**6  # short runs come in larger batches, to be worth setting up
 _STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between reports of progress
-_STRETCH_CELLS = 2 * 10**6  # what one stretch may write down
 
 
 def dearness(setting: Setting) -> int:
@@ -29,11 +29,20 @@ def dearness(setting: Setting) -> int:
     return max(1, setting.bandit.all_arms // 10)
 
 
+def bytes_per_run(condition: Condition) -> float:
+    """A user's measures are shown every play of a run, and any means that wander."""
+    setting = condition.setting
+    in_a_round = (
+        BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.wanders
+    )
+    return setting.bytes_per_run + (in_a_round * condition.size.rounds if condition.measures else 0)
+
+
 def runs_per_batch(condition: Condition, engine: Engine) -> int:
     setting = condition.setting
     agents = min(16 * _BATCH_AGENTS, max(_BATCH_AGENTS, _BATCH_DECISIONS // condition.size.rounds))
     fit = min(
-        (agents if engine == "compiled" else 64) // setting.agents, 5e7 // setting.bytes_per_run
+        (agents if engine == "compiled" else 64) // setting.agents, 5e7 // bytes_per_run(condition)
     )
     return max(1, int(fit))
 
@@ -54,9 +63,7 @@ def open_batch(condition: Condition, runs: range, engine: Engine, threads: int =
 
 
 def measures_for(condition: Condition, batch: Batch) -> list[Measure]:
-    return [
-        each(batch, condition.size.rounds) for each in all_measures() if each.applies_to(condition)
-    ]
+    return [each(batch, condition) for each in all_measures() if each.applies_to(condition)]
 
 
 def play_chunk(
@@ -70,13 +77,8 @@ def play_chunk(
     for start in range(0, len(runs), step):
         batch = open_batch(condition, runs[start : start + step], engine, threads)
         parts.append(play_out(batch, measures_for(condition, batch), engine, on_played))
-    return {
-        name: _joined(name, [part[name] for part in parts if name in part]) for name in parts[0]
-    }
-
-
-def _joined(name: str, parts: list[np.ndarray]) -> np.ndarray:
-    return np.sum(parts, axis=0) if name == "curve" else np.concatenate(parts)
+    names = dict.fromkeys(name for part in parts for name in part)
+    return {name: joined(name, [part[name] for part in parts if name in part]) for name in names}
 
 
 def _check_hooks(batch: Batch) -> None:
@@ -114,7 +116,7 @@ def play_until(
     agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
     stops = {last, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
     stops = stops.union(*(measure.stops for measure in measures))
-    most_marks = max(1, _STRETCH_CELLS // batch.group_plays.size)
+    most_marks = max(1, STRETCH_CELLS // batch.group_plays.size)
     most_decisions = _STRETCH_DECISIONS[engine] // dearness(batch.setting)
     next_check = 1
     for stop in sorted(stop for stop in stops if stop <= last):
@@ -124,8 +126,8 @@ def play_until(
                 _check_hooks(batch)
                 next_check = 2 * done
             history = any(measure.wants_history() for measure in measures)
-            budget = min(most_decisions, _STRETCH_CELLS if history else 2**62)
-            until = min(stop, done + max(1, min(budget // agents, _STRETCH_CELLS // 128)))
+            budget = min(most_decisions, STRETCH_CELLS if history else 2**62)
+            until = min(stop, done + max(1, min(budget // agents, batch.longest_stretch)))
             marks = np.append(curve[(curve > done) & (curve < until)], until)[:most_marks]
             stretch = batch.advance(marks, history)
             for measure in measures:

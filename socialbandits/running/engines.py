@@ -8,11 +8,12 @@ import numpy as np
 
 from socialbandits.analysis.rounds import evenly_spaced
 from socialbandits.errors import InputError, require
-from socialbandits.running.chunk import Engine, open_batch
+from socialbandits.running.chunk import Engine, open_batch, play_chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.world.hooks import USE_THE_KEY
 
 _REHEARSAL_DECISIONS = {"compiled": 5 * 10**6, "mesa": 1000}
+_MEASURED_DECISIONS = {"compiled": 5 * 10**6, "mesa": 50_000}
 _REHEARSAL_AGENTS = 8  # a smaller network is rehearsed in several runs
 _CHECKS = 20  # in each of three series: the first rounds, then spaced by ratio, then evenly
 
@@ -67,6 +68,15 @@ def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
         return "mesa", str(reason)
 
 
+def rehearse_measures(condition: Condition, engine: Engine) -> dict[str, int]:
+    """Tries a user's measures on the first runs, if those are quick. Returns their dimensions."""
+    runs = min(2, condition.size.runs, _MEASURED_DECISIONS[engine] // condition.decisions_per_run)
+    if not (condition.measures and runs):
+        return {}
+    chunk = play_chunk(condition, range(runs), engine)
+    return {name: chunk[f"own/{name}"].ndim for name in condition.measures}
+
+
 def _rehearsal_size(condition: Condition, engine: Engine) -> tuple[range, int]:
     """Runs and rounds. Even on a large network the hooks get to decide, after the opening."""
     setting, size = condition.setting, condition.size
@@ -88,8 +98,8 @@ def _rehearse(condition: Condition) -> str | None:
     }
     batch, notice = open_batch(condition, runs, "compiled"), None
     for t in sorted(t for t in checked if t <= rounds):
-        if t > 1:
-            batch.advance(np.array([t - 1]))
+        while batch.round < t - 1:
+            batch.advance(np.array([min(t - 1, batch.round + batch.longest_stretch)]))
         notice = batch.check_hooks() or notice
     return notice
 

@@ -11,7 +11,14 @@ from socialbandits.core.limits import check_memory
 from socialbandits.core.machine import count_cores
 from socialbandits.errors import InputError, located, require
 from socialbandits.measures.outcome import Chunk
-from socialbandits.running.chunk import Engine, OnPlayed, dearness, play_chunk, runs_per_batch
+from socialbandits.running.chunk import (
+    Engine,
+    OnPlayed,
+    bytes_per_run,
+    dearness,
+    play_chunk,
+    runs_per_batch,
+)
 from socialbandits.scenario.study import Condition, Study
 
 # About half a second of Target-UCB's work. An interruption loses the chunks that are under way.
@@ -102,7 +109,7 @@ def tasks_for(
 
 def bytes_per_worker(condition: Condition, engine: Engine) -> float:
     setting = condition.setting
-    needed = setting.bytes_per_run
+    needed = bytes_per_run(condition)
     if engine == "mesa":
         agents, edges = setting.network.size()
         edges = agents**2 / 2 if setting.network.kind == "clique" else edges

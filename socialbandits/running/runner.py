@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from socialbandits.errors import RESUMES, located, notify
+from socialbandits.measures.own import check_same_sort
 from socialbandits.running import plan
 from socialbandits.running.chunk import OnPlayed
 from socialbandits.running.cluster import connected
-from socialbandits.running.engines import check_engine, choose_engine
+from socialbandits.running.engines import check_engine, choose_engine, rehearse_measures
 from socialbandits.running.plan import MemoryStore, Store, Task, WorkLost
 from socialbandits.running.workers import on_this_machine
 from socialbandits.scenario.study import Study
@@ -36,9 +37,11 @@ def list_tasks(
     plan.check_fits(study, options.engine, isinstance(store, MemoryStore))
     tasks: list[Task] = []
     notices, seen = [], set()
+    dimensions: dict[str, int] = {}
     for condition in study.conditions:
         with located(f'condition "{condition.label}"'):
             engine, notice = choose_engine(condition, options.engine)
+            check_same_sort(dimensions, rehearse_measures(condition, engine))
         notices += [notice] if notice else []
         if store.lasts and condition.why_unique:
             notices.append(

@@ -5,10 +5,11 @@ from dataclasses import Field
 from typing import Any
 
 from socialbandits.errors import InputError
-from socialbandits.scenario.tables import as_table, is_component, parameters_of
+from socialbandits.scenario.tables import PARTS, as_table, is_component, parameters_of
+from socialbandits.world.draws import Draw
 
 Table = dict[str, Any]
-_WHOLE_KEYS = ("rounds", "runs", "seed", "policy", "network", "bandit", "rewiring")
+_WHOLE_KEYS = ("rounds", "runs", "seed", "traits", *PARTS)
 
 
 def keys_had(condition: Table, swept: Container[str]) -> set[str]:
@@ -18,8 +19,10 @@ def keys_had(condition: Table, swept: Container[str]) -> set[str]:
         keys |= {prefix + name for name in table if name != "name"}
         keys |= {f"{prefix}size"} if _size_key(table) else set()
         for name, field in _parameters(role, table).items():
-            rival = field.metadata.get("unless")
-            is_implied = rival is not None and rival not in table and prefix + rival not in swept
+            rivals = field.metadata.get("unless")
+            is_implied = rivals is not None and not any(
+                rival in table or prefix + rival in swept for rival in rivals
+            )
             if field.default is not None or is_implied:
                 keys.add(prefix + name)
     return keys - {"group", "baseline"}
@@ -65,7 +68,7 @@ def _places(table: Table, role: str = "", prefix: str = "") -> Iterator[tuple[st
         if name == "group" and not role:
             for group in value:
                 yield from _places(group, name, f"group.{group.get('name')}.")
-        elif isinstance(value, dict):
+        elif isinstance(value, dict) and name != "attributes":
             yield from _places(value, name, f"{prefix}{name}.")
         elif name == "changes" and isinstance(value, list):
             for number, change in enumerate(value, 1):
@@ -74,6 +77,8 @@ def _places(table: Table, role: str = "", prefix: str = "") -> Iterator[tuple[st
 
 
 def _parameters(role: str, table: Table) -> dict[str, Field]:
+    if "draw" in table and not is_component(role):
+        return {field.name: field for field in Draw.parameters()}
     fields = parameters_of(role, table) if is_component(role) else {}
     return {name: field for name, field in fields.items() if name != "name"}
 

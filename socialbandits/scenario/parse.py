@@ -12,21 +12,29 @@ from socialbandits.readers.text import Content
 from socialbandits.scenario.bundled import locate
 from socialbandits.scenario.human_data import PAPER, fetch_recording
 from socialbandits.scenario.keys import Table
+from socialbandits.scenario.measures import load_measures, saved_measures
+from socialbandits.scenario.objects import as_data, as_saved
 from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, new_study
-from socialbandits.scenario.sweep import expand, flatten
-from socialbandits.scenario.tables import PlaceFile, build, build_setting, with_defaults, with_paths
+from socialbandits.scenario.sweep import Sweep, expand, flatten, keys_of, without
+from socialbandits.scenario.tables import (
+    PARTS,
+    PlaceFile,
+    build,
+    build_setting,
+    with_defaults,
+    with_paths,
+)
 
 _SIZE_KEYS = ("rounds", "runs", "seed")
-_PART_KEYS = ("policy", "network", "bandit", "rewiring")
-_TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure")
-_CONDITION_KEYS = ("name", *_PART_KEYS, "group", "rounds", "baseline", "sweep")
+_TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure", "measures")
+_CONDITION_KEYS = ("name", *PARTS, "traits", "group", "rounds", "baseline", "sweep")
 
 
 def read_study(scenario: str | Path | Mapping[str, Any], **changes: Any) -> Study:
     """`changes` may give rounds, runs, seed or a network table in place of the scenario's,
     and `human_data`, a folder with the paper's recordings."""
     if isinstance(scenario, Mapping):
-        return parse(scenario, "study", Path(), **changes)
+        return parse(as_data(scenario), "study", Path(), **changes)
     path = locate(scenario)
     with located(scenario):
         return parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes)
@@ -51,7 +59,10 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
         return str((folder / Path(path).expanduser()).resolve())
 
     def placed(place: PlaceFile) -> Table:
-        return with_paths(table, lambda p: place(files[Path(p)]) if Path(p) in files else p)
+        saved = as_saved(table)
+        if "measures" in table:
+            saved["measures"] = saved_measures(table["measures"])
+        return with_paths(saved, lambda p: place(files[Path(p)]) if Path(p) in files else p)
 
     changes = {key: item for key, item in changes.items() if item is not None}
     notices: list[str] = []
@@ -73,7 +84,8 @@ def _conditions(table: Table, notices: list[str]) -> Iterator[Condition]:
     shared = {key: table[key] for key in _SIZE_KEYS}
     networks: dict[str, Network] = {}  # a graph file is parsed once, however many points use it
     written = [shared | condition for condition in table["condition"]]
-    for point, swept in expand(written, table.get("sweep", {}), notices):
+    measures = load_measures(table.get("measures", ()))
+    for point, swept, is_listed in expand(written, table.get("sweep", {}), notices):
         values = "".join(f", {key} = {value}" for key, value in swept.items())
         with located(f'condition "{point["name"]}"{values}'):
             network = point.get("network", "alone")
@@ -81,7 +93,8 @@ def _conditions(table: Table, notices: list[str]) -> Iterator[Condition]:
                 networks[repr(network)] = build("network", network)
             setting = build_setting(point, networks[repr(network)])
             size = Size(*(point[key] for key in _SIZE_KEYS))
-            yield Condition(point["name"], setting, size, swept, point.get("baseline"))
+            own: Any = {"measures": measures, "is_listed": is_listed}
+            yield Condition(point["name"], setting, size, swept, point.get("baseline"), **own)
 
 
 def _resolve(table: Table, name: str, changes: Table) -> Table:
@@ -109,12 +122,12 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
             any("network" in condition for condition in conditions),
             "no condition has a network for the graph to replace; add one to a condition",
         )
-    extras = {"sweep": sweep, "figure": table.get("figure")}
+    extras = {"sweep": sweep, "figure": table.get("figure"), "measures": table.get("measures")}
     resolved = {"title": title, **size.to_table(), "condition": conditions}
     return resolved | {key: value for key, value in extras.items() if value}
 
 
-def _resolve_condition(condition: Table, sweep: Table, changes: Table) -> Table:
+def _resolve_condition(condition: Table, sweep: Sweep, changes: Table) -> Table:
     _check_keys(condition, _CONDITION_KEYS)
     for key in ("name", "baseline"):
         text = condition.get(key, "text")
@@ -128,8 +141,10 @@ def _resolve_condition(condition: Table, sweep: Table, changes: Table) -> Table:
     resolved = {"name": condition["name"]} | condition
     if "sweep" in condition:
         resolved["sweep"] = _resolve_sweep(condition["sweep"], changes)
-    swept = sweep | resolved.get("sweep", {})
-    for key in _PART_KEYS:
+    swept = keys_of(sweep, resolved.get("sweep", {}))
+    if "network" in condition and any(key.split(".")[0] == "observation" for key in swept):
+        condition = {"observation": {}} | condition  # agents on a network have sight by default
+    for key in PARTS:
         if key in condition:
             resolved[key] = with_defaults(key, condition[key], swept)
     if "group" in condition:
@@ -137,9 +152,9 @@ def _resolve_condition(condition: Table, sweep: Table, changes: Table) -> Table:
     return resolved
 
 
-def _resolve_sweep(sweep: Any, changes: Table) -> Table:
+def _resolve_sweep(sweep: Any, changes: Table) -> Sweep:
     """What is replaced from outside is no longer swept."""
-    return {key: item for key, item in flatten(sweep).items() if key.split(".")[0] not in changes}
+    return without(flatten(sweep), changes)
 
 
 def _check_keys(table: Table, allowed: tuple[str, ...]) -> None:

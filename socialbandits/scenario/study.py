@@ -15,6 +15,7 @@ from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
 from socialbandits.scenario.tables import PlaceFile
 from socialbandits.world.attention import Blind
+from socialbandits.world.hooks import outside_input_of
 from socialbandits.world.setting import Setting, checked_seed
 
 
@@ -49,6 +50,8 @@ class Condition:
     baseline: str | None = None
     model_class: type | None = None
     agent_class: type | None = None
+    measures: dict[str, Callable] = field(default_factory=dict)  # a user's own
+    is_listed: bool = False  # its sweep is a list of points, and not a grid
 
     def __post_init__(self) -> None:
         self.setting.check_rounds(self.size.rounds)
@@ -102,7 +105,10 @@ class Condition:
     def _identified(self) -> tuple[str, str | None]:
         how = self.size.rounds, self.size.seed, self.model_class, self.agent_class
         try:
-            return fingerprint(__version__, how, self.setting.content()), None
+            for function in self.measures.values():
+                if source := outside_input_of(function):
+                    raise Unidentifiable(source)
+            return fingerprint(__version__, how, self.setting.content(), self.measures), None
         except Unidentifiable as obstacle:
             return secrets.token_hex(12), str(obstacle)
 
@@ -136,7 +142,10 @@ class Study:
                 if all(condition.swept.get(key, at) == at for key, at in swept[other].items())
             ]
             # A kind that lacks a key fits any value of it, but not as well as one that has it.
-            points.sort(key=lambda other: -len(swept[other].keys() & condition.swept.keys()))
+            keys = condition.swept.keys()
+            points.sort(
+                key=lambda at: (-len(swept[at].keys() & keys), not swept[at].keys() <= keys)
+            )
         return None if not points or points[0] == point else points[0]
 
     @cached_property

@@ -1,25 +1,73 @@
-"""Expands `[sweep]` into one condition for each combination of values."""
+"""Expands `[sweep]` into one condition for each combination of values, or each listed point."""
 
 import copy
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
 from socialbandits.scenario.keys import Table, keys_allowed, keys_had, keys_of_no_kind, put
 from socialbandits.scenario.tables import with_paths
 
+Grid = dict[str, list]
+Sweep = Grid | list[Table]  # a grid, or a list of points
 
-def flatten(sweep: Any, prefix: str = "") -> dict[str, list]:
+
+def flatten(sweep: Any) -> Sweep:
+    if not isinstance(sweep, list):
+        return _flat_grid(sweep)
+    require(
+        sweep and all(isinstance(point, Mapping) for point in sweep),
+        'a sweep that is a list should hold tables, as in [{ "policy.c" = 2 }, { "policy.c" = 3 }]',
+    )
+    points = [_flat_point(point) for point in sweep]
+    shown = [{key: show(key, value) for key, value in point.items()} for point in points]
+    for number, point in enumerate(shown):
+        require(point not in shown[:number], f"the sweep lists {point} twice; remove one")
+    return points
+
+
+def _flat_point(point: Mapping[str, Any], prefix: str = "") -> Table:
+    """A table with a kind, or a draw, is one value. Any other holds keys to set."""
+    flat: Table = {}
+    for name, value in point.items():
+        if isinstance(value, Mapping) and not value.keys() & {"kind", "draw", "attribute"}:
+            flat |= _flat_point(value, f"{prefix}{name}.")
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def grids_of(sweep: Sweep) -> list[Grid]:
+    """A listed point is a grid with one value for each key."""
+    if isinstance(sweep, dict):
+        return [sweep]
+    return [{key: [value] for key, value in point.items()} for point in sweep]
+
+
+def keys_of(*sweeps: Sweep) -> set[str]:
+    return {key for sweep in sweeps for grid in grids_of(sweep) for key in grid}
+
+
+def without(sweep: Sweep, parts: Container[str]) -> Sweep:
+    """Less the keys of those parts."""
+    if isinstance(sweep, list):
+        points = [cast(Table, without(point, parts)) for point in sweep]
+        return [point for number, point in enumerate(points) if point not in points[:number]]
+    return {key: item for key, item in sweep.items() if key.split(".")[0] not in parts}
+
+
+def _flat_grid(sweep: Any, prefix: str = "") -> Grid:
     """Accepts policy.c = […] with or without quotes around the key."""
     require(isinstance(sweep, Mapping), 'sweep should be a table, as in "policy.c" = [2, 3]')
     flat: dict[str, list] = {}
     for name, values in sweep.items():
         key = prefix + name
         if isinstance(values, Mapping):
-            flat |= flatten(values, f"{key}.")
+            flat |= _flat_grid(values, f"{key}.")
             continue
         require(isinstance(values, list) and values, f'sweep "{key}" should be a list of values')
         shown = [show(key, value) for value in values]
@@ -31,9 +79,11 @@ def flatten(sweep: Any, prefix: str = "") -> dict[str, list]:
 def show(key: str, value: Any) -> Any:
     """A swept value as it appears in tables: a number, or else short text."""
     value = with_paths(value, lambda path: Path(path).name, key)
+    if isinstance(value, Mapping) and key == "network" and "name" in value:
+        return value["name"]
     if isinstance(value, Mapping):
         inner = (f"{k}={show(k, v)}" if k != "kind" else v for k, v in value.items())
-        return " ".join(inner)
+        return " ".join(inner) or "none"
     return str(value) if isinstance(value, list | bool) else value
 
 
@@ -42,17 +92,23 @@ class _Point:
     """A condition with some of its swept keys put in."""
 
     number: int  # of the condition, as written
+    listed: int  # of its point, where a sweep is a list
     table: Table
-    sweep: dict[str, list]  # the scenario's and its own
+    shared: Grid  # the scenario's sweep
+    own: Grid
     chosen: dict[str, int]  # for each key put in, the place of its value
+
+    @property
+    def sweep(self) -> Grid:
+        return self.shared | self.own
 
     def at(self, key: str, place: int) -> "_Point":
         table = copy.deepcopy(self.table)
         put(table, key, copy.deepcopy(self.sweep[key][place]))
-        return _Point(self.number, table, self.sweep, self.chosen | {key: place})
+        return replace(self, table=table, chosen=self.chosen | {key: place})
 
     def order(self) -> list[int]:
-        return [self.number, *(self.chosen.get(key, 0) for key in self.sweep)]
+        return [self.number, self.listed, *(self.chosen.get(key, 0) for key in self.sweep)]
 
     def shown(self) -> Table:
         keys = (key for key in self.sweep if key in self.chosen)
@@ -60,28 +116,39 @@ class _Point:
 
 
 def expand(
-    conditions: list[Table], sweep: dict[str, list], notices: list[str]
-) -> Iterator[tuple[Table, Table]]:
+    conditions: list[Table], sweep: Sweep, notices: list[str]
+) -> Iterator[tuple[Table, Table, bool]]:
     """Each condition at each combination of the keys that it has, with the values shown.
 
-    A condition's own `sweep` adds keys, or gives it other values for a key.
+    A condition's own `sweep` adds keys, or gives it other values for a key. The third value
+    says whether either sweep is a list.
     """
     own_sweeps = [condition.pop("sweep", {}) for condition in conditions]
-    points = [_Point(n, each, sweep | own_sweeps[n], {}) for n, each in enumerate(conditions)]
+    points = [
+        _Point(number, listed, condition, *grids, {})
+        for number, condition in enumerate(conditions)
+        for listed, grids in enumerate(product(grids_of(sweep), grids_of(own_sweeps[number])))
+    ]
     check_limit("conditions", len(points))
     keys = dict.fromkeys(key for point in points for key in point.sweep)
     # Whole tables and kinds go first, since they decide which other keys a point has.
     for key in sorted(keys, key=lambda key: (key.count("."), not key.endswith(".kind"))):
-        owners = _owners(points, key) if key in sweep else set()
-        for number in (number for number, own in enumerate(own_sweeps) if key in own):
-            owners |= _owners([point for point in points if point.number == number], key)
+        sharing = [point for point in points if key in point.shared]
+        owners = _owners(sharing, key) if sharing else set()
+        for number in {point.number for point in points if key in point.own}:
+            owners |= _owners([p for p in points if p.number == number and key in p.own], key)
         notices += dict.fromkeys(_doubts(points, key, owners))
         check_limit("conditions", sum(len(p.sweep[key]) if p in owners else 1 for p in points))
         swept = [point.at(key, place) for point in owners for place in range(len(point.sweep[key]))]
         points = sorted(
             [*swept, *(each for each in points if each not in owners)], key=_Point.order
         )
-    return ((point.table, point.shown()) for point in points)
+    seen = set()
+    for point in points:  # listed points are one, for a condition that lacks what parts them
+        if (mark := (point.number, frozenset(point.shown().items()))) not in seen:
+            seen.add(mark)
+            is_listed = isinstance(sweep, list) or isinstance(own_sweeps[point.number], list)
+            yield point.table, point.shown(), is_listed
 
 
 def _owners(points: list[_Point], key: str) -> set[_Point]:

@@ -10,13 +10,19 @@ from socialbandits.core.input_files import InputFile
 from socialbandits.errors import InputError, located, require
 from socialbandits.networks import Network
 from socialbandits.policies import Policy
+from socialbandits.scenario.objects import Given
 from socialbandits.scenario.user_code import load_class, split_reference
+from socialbandits.world import payouts  # noqa: F401  # makes the kinds of bandit known
 from socialbandits.world.arms import Bandit, NewArm
 from socialbandits.world.attention import Rewiring, Rule
+from socialbandits.world.draws import Draw
 from socialbandits.world.groups import Group, Selection
 from socialbandits.world.setting import Setting
+from socialbandits.world.sight import Observation
 
 PlaceFile = Callable[[InputFile], str]  # gives the path by which a saved scenario names a file
+
+PARTS = ("policy", "network", "bandit", "rewiring", "observation")
 
 # Elsewhere, and in a list that is not swept, `nodes` holds labels.
 _TABLE_OF_NODES = re.compile(r"\.network(\[\])?\.nodes$|\.sweep\.network\.nodes\[\]$")
@@ -26,11 +32,18 @@ _FAMILIES: dict[str, type[Component]] = {
     "bandit": Bandit,
     "rule": Rule,
 }
-_PLAIN: dict[str, type[Component]] = {"rewiring": Rewiring, "group": Group, "new_arm": NewArm}
+_PLAIN: dict[str, type[Component]] = {
+    "rewiring": Rewiring,
+    "group": Group,
+    "new_arm": NewArm,
+    "observation": Observation,
+}
 
 
 def as_table(role: str, value: Any) -> dict[str, Any]:
     """A name alone is short for a table with only that kind."""
+    if role == "observation":
+        require(isinstance(value, Mapping), f"observation is {value!r}; write {{ error = 0.02 }}")
     if isinstance(value, str):
         return {"rule" if role == "rewiring" else "kind": value}
     require(isinstance(value, Mapping), f"{role} is {value!r}; it should be a name or a table")
@@ -43,6 +56,9 @@ def class_of(role: str, table: Mapping[str, Any]) -> type[Component]:
     family = _FAMILIES[role]
     require("kind" in table, f"{role}.kind is missing; choose from {', '.join(family.kinds())}")
     kind = table["kind"]
+    if isinstance(kind, Given):
+        require(isinstance(kind.part, family), f"the {role} is a {kind.part.role}, {kind}")
+        return type(kind.part)
     if str(kind).startswith("python:"):
         raise InputError(
             f"the {role} {kind.removeprefix('python:')} was defined in Python, so a scenario "
@@ -58,16 +74,21 @@ def is_component(role: str) -> bool:
 
 def parameters_of(role: str, table: Mapping[str, Any]) -> dict[str, Field]:
     """Every key that the table may have."""
+    if role == "network" and isinstance(table.get("kind"), Given):
+        return {}
     return {field.name: field for field in class_of(role, table).parameters()}
 
 
 def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = "") -> dict[str, Any]:
     """A part whose kind is swept gets none, or one kind's defaults would pass to the next."""
     table = as_table(role, value)
+    if isinstance(table.get("kind"), Given):
+        return table
     prefix += f"group.{table.get('name')}." if role == "group" else f"{role}."
     for name, field in parameters_of(role, table).items():
-        if isinstance(field.default, bool | int | float | str) and f"{prefix}kind" not in swept:
-            table.setdefault(name, field.default)
+        default = field.default.to_table() if isinstance(field.default, Draw) else field.default
+        if isinstance(default, bool | int | float | str | dict) and f"{prefix}kind" not in swept:
+            table.setdefault(name, default)
     if role == "group" and "policy" in table:
         table["policy"] = with_defaults("policy", table["policy"], swept, prefix)
     return table
@@ -76,8 +97,9 @@ def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = ""
 def build(role: str, value: Any) -> Any:
     table = as_table(role, value)
     owner = class_of(role, table)
-    if role in _FAMILIES:
-        del table["kind"]
+    kind = table.pop("kind") if role in _FAMILIES else None
+    if isinstance(kind, Given):
+        return kind.built(table)
     for inner in ("policy", "rule") if role in _PLAIN else ():
         if inner in table:
             table[inner] = build(inner, table[inner])
@@ -95,14 +117,25 @@ def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
             groups.append(build("group", group))
     rewiring = build("rewiring", table["rewiring"]) if "rewiring" in table else None
     bandit, policy = build("bandit", table["bandit"]), build("policy", table["policy"])
-    return Setting(network, bandit, policy, tuple(groups), rewiring)
+    return Setting(
+        network,
+        bandit,
+        policy,
+        tuple(groups),
+        rewiring,
+        None,
+        table.get("traits", {}),
+        table.get("observation"),
+    )
 
 
 def table_of(setting: Setting, place: PlaceFile) -> dict[str, Any]:
     """The reverse of `build_setting`."""
-    parts = {role: getattr(setting, role) for role in ("policy", "network", "bandit", "rewiring")}
+    parts = {role: getattr(setting, role) for role in PARTS}
     table: dict[str, Any] = {role: _table(part, place) for role, part in parts.items() if part}
-    # Listed edges carry no attributes, so agents picked by them are written out.
+    if setting.traits:
+        table["traits"] = {name: draw.to_table() for name, draw in setting.traits.items()}
+    # Listed edges carry only plain attributes, so agents picked by them are written out.
     if setting.groups:
         table["group"] = [_by_labels(group, setting, place) for group in setting.groups]
     if setting.bandit.new_arm:
@@ -128,13 +161,22 @@ def _by_labels(selection: Selection, setting: Setting, place: PlaceFile) -> dict
 
 def with_paths(value: Any, change: Callable[[str], str], place: str = "") -> Any:
     """A copy of a scenario's data with `change` applied to each file that it names."""
+    if place.endswith(".attributes"):  # the user's own names and values
+        return value
     if isinstance(value, Mapping):
         return {name: with_paths(item, change, f"{place}.{name}") for name, item in value.items()}
     if isinstance(value, list):
         return [with_paths(item, change, f"{place}[]") for item in value]
     key = place.rpartition(".")[2].rstrip("[]")
-    if isinstance(value, str) and (key == "path" or _TABLE_OF_NODES.search(place)):
+    if (
+        isinstance(value, str)
+        and not place.startswith(".measures")
+        and (key == "path" or _TABLE_OF_NODES.search(place))
+    ):
         return change(value)
-    if key in ("kind", "policy", "rule", "rewiring") and (reference := split_reference(value)):
+    names_code = key in ("kind", "policy", "rule", "rewiring", "bandit") or place.startswith(
+        ".measures"
+    )
+    if names_code and (reference := split_reference(value)):
         return f"{change(reference[0])}:{reference[1]}"
     return value

@@ -1,4 +1,4 @@
-"""Loads a class that a scenario names as `my_file.py:MyClass`. This runs the file."""
+"""Loads a class or a function that a scenario names as `my_file.py:Name`. This runs the file."""
 
 import re
 import sys
@@ -31,6 +31,14 @@ def load_class(file: str, name: str, base: type) -> Any:
         f"{name} should be a subclass of socialbandits.{base.__name__}",
     )
     return classes[name]
+
+
+def load_function(file: str, name: str) -> Any:
+    members = vars(_load_module(Path(file))).items()
+    functions = {key: value for key, value in members if callable(value)}
+    if name not in functions:
+        raise unknown(f"function in {Path(file).name}:", name, functions)
+    return functions[name]
 
 
 def _load_module(path: Path) -> ModuleType:

@@ -41,6 +41,7 @@ class SavedScenario:
         with located(self.folder / SCENARIO), reading_once() as files:
             require(self._data, "no such file, so no run can be played again")
             table = parse_toml(self._data)
+            table.pop("measures", None)  # a run plays the same without them
             is_old = self._manifest["format_version"] == 1
             found = self._in_format_1(table, point) if is_old else self._nth(table, point)
         changed = [

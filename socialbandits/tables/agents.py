@@ -34,15 +34,18 @@ def _optional_columns(study: Study) -> dict[str, Column]:
 def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
     """In pieces, since it may not fit in memory."""
     optional = _optional_columns(study)
+    traits = dict.fromkeys(n for each in study.conditions for n in each.setting.differences.names)
     for point, condition in enumerate(study.conditions):
         labels = _label_texts(condition.setting.network.sample)
         groups = pa.array(group_names(condition))
+        fixed = {name: condition.setting.differences.fixed(name) for name in traits}
         for runs, chunk in chunks_of(condition, store):
             total = len(runs) * len(labels)
             columns = {k[6:]: v.ravel() for k, v in chunk.items() if k.startswith("agent/")}
             for start in range(0, total, _ROWS):
                 run, agent = np.divmod(np.arange(start, min(total, start + _ROWS)), len(labels))
                 piece = {name: values[start : start + _ROWS] for name, values in columns.items()}
+                own = {name: piece.pop(name, fixed[name][piece["group"]]) for name in traits}
                 piece["group"] = groups.take(piece["group"])
                 for name, column in optional.items():
                     if column.names_an_agent:
@@ -51,4 +54,4 @@ def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
                     else:
                         piece[name] = piece.pop(name, np.full(len(run), np.nan)).astype(float)
                 head = {"point": np.full(len(run), point), "run": run + runs.start}
-                yield pa.table(head | {"label": labels.take(agent)} | piece).to_pandas()
+                yield pa.table(head | {"label": labels.take(agent)} | piece | own).to_pandas()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import require
-from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.measures.outcome import CURVE, Chunk, Outcome, joined
 from socialbandits.running.plan import Store
 from socialbandits.scenario.study import Condition
 
@@ -26,7 +26,7 @@ def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk
 def gather(condition: Condition, store: Store) -> Outcome:
     parts: dict[str, list[np.ndarray]] = defaultdict(list)
     scripted = np.array([policy.scripted for policy in condition.setting.policies])
-    curve: Any = 0
+    curves: dict[str, Any] = defaultdict(int)
     by_agent: Any = 0.0
     by_rank: Any = 0
     by_degree, first_run = pd.DataFrame(), {}
@@ -34,18 +34,17 @@ def gather(condition: Condition, store: Store) -> Outcome:
         for name, values in chunk.items():
             if name.startswith("agent/") and runs.start == 0:
                 first_run[name.removeprefix("agent/")] = values[0].copy()
-            elif not name.startswith(("agent/", "curve")):
+            elif name.startswith(CURVE):
+                curves[name] += values.astype(object)
+            elif not name.startswith("agent/"):
                 parts[name].append(values)
-        curve = curve + chunk["curve"].astype(object)
         by_agent = by_agent + chunk["agent/regret"].sum(axis=0)
         by_rank = by_rank + np.sort(chunk["agent/followers"]).sum(axis=0)[::-1]
         sums = _by_degree(chunk, ~scripted[chunk["agent/group"]])
         by_degree = sums if by_degree.empty else by_degree.add(sums, fill_value=0)
-    arrays = {name: np.concatenate(values) for name, values in parts.items()}
+    arrays = {name: joined(name, values) for name, values in parts.items()} | curves
     count = condition.size.runs
-    return Outcome(
-        condition, arrays, curve, by_degree, by_agent / count, by_rank / count, first_run
-    )
+    return Outcome(condition, arrays, by_degree, by_agent / count, by_rank / count, first_run)
 
 
 def _by_degree(chunk: Chunk, learner: np.ndarray) -> pd.DataFrame:

@@ -1,12 +1,12 @@
-"""The summary, the table of runs, and comparisons between conditions."""
+"""The summary, and the table of runs."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import difference_of, mean_of, ratio_of, sd_of
-from socialbandits.analysis.tails import tail_warning
+from socialbandits.analysis.intervals import mean_of, sd_of
+from socialbandits.measures import all_measures
 from socialbandits.measures.outcome import Outcome
 from socialbandits.measures.regret import locked_in
 from socialbandits.scenario.study import Condition
@@ -37,10 +37,9 @@ def summary_table(outcome: Outcome) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def comparison(runs: pd.DataFrame, baseline_runs: pd.DataFrame) -> dict[str, Any]:
-    """Two conditions' learners, paired run by run."""
-    pair = [table["compared_regret"].to_numpy() for table in (runs, baseline_runs)]
-    return difference_of(*pair).columns("difference") | ratio_of(*pair).columns("ratio")
+def columns_of_groups(outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
+    measures = (each for each in all_measures() if each.applies_to(outcome.condition))
+    return {k: v for each in measures for k, v in each.of_groups(outcome, groups).items()}
 
 
 def _row(outcome: Outcome, name: str, groups: np.ndarray) -> dict[str, Any]:
@@ -63,15 +62,11 @@ def _row(outcome: Outcome, name: str, groups: np.ndarray) -> dict[str, Any]:
         "worst_run": int(regret.argmax()),
         "policy": " + ".join(_kinds_played(outcome, groups)),
         "sees": _sees(outcome.condition, policies),
-        "warning": "",
     }
     if (learners := groups & outcome.learning).any() and not outcome.stopped_early:
-        locked = locked_in(outcome, learners)
-        row |= mean_of(locked).columns("locked_in")
-        # Lock-in is a risk of copying: it needs agents who are led by actions alone.
-        copying = setting.agents > 1 and any(policy.sees() == ["actions"] for policy in policies)
-        cost = outcome.arrays["regret/cost_of_lock_in"].mean() if copying else 0.0
-        row["warning"] = tail_warning(outcome.regret(learners), locked, cost)
+        row |= mean_of(locked_in(outcome, learners)).columns("locked_in")
+    for column, values in columns_of_groups(outcome, groups).items():
+        row |= mean_of(values).columns(column)
     return row
 
 
@@ -102,15 +97,5 @@ def runs_table(outcome: Outcome) -> pd.DataFrame:
     }
     if outcome.learning.any() and not outcome.stopped_early:
         table["locked_in"] = locked_in(outcome, outcome.learning)
-    measures = {name: values.astype(float) for name, values in outcome.run_columns().items()}
-    return pd.DataFrame(table | measures)
-
-
-def null_table(runs: pd.DataFrame, null_runs: pd.DataFrame, null_label: str) -> pd.DataFrame:
-    """Each measure beside the null model's, paired over the runs in which both define it."""
-    rows = []
-    for name in runs.columns.intersection(null_runs.columns).drop(["run", "compared_regret"]):
-        values, null = (table[name].to_numpy(float) for table in (runs, null_runs))
-        row = {"measure": name, "value": mean_of(values).value, "null": mean_of(null).value}
-        rows.append(row | difference_of(values, null).columns("difference"))
-    return pd.DataFrame(rows).assign(null_model=null_label)
+    measures = outcome.run_columns() | columns_of_groups(outcome, outcome.sizes > 0)
+    return pd.DataFrame(table | {name: values.astype(float) for name, values in measures.items()})

@@ -9,27 +9,50 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.theory import bound_table
-from socialbandits.errors import InputError
-from socialbandits.measures import all_measures, portrait
+from socialbandits.errors import InputError, Notice, located, require
+from socialbandits.measures import all_columns, all_measures, portrait
 from socialbandits.measures.outcome import Outcome
+from socialbandits.measures.own import check_same_sort, meanings_of, series_of
 from socialbandits.running.plan import Store
 from socialbandits.scenario.study import Study
-from socialbandits.tables import summary
+from socialbandits.tables import comparisons, summary
 from socialbandits.tables.agents import agent_rows
+from socialbandits.tables.cautions import Caution, cautions_of, said_aloud
 from socialbandits.tables.gathering import gather
-from socialbandits.world.groups import ALL
 
-_MOST_SAID = 3
 _MOST_DRAWN = 12  # conditions whose networks are kept for drawing
 
 
-def tabulate(study: Study, store: Store, notices: list[str]) -> Records:
+def check_measure_names(study: Study) -> None:
+    """A measure of the user's own becomes columns, beside ours and the swept keys."""
+    swept = {key for each in study.conditions for key in each.swept}
+    taken = {*summary.COLUMNS, *all_columns(), *swept, "condition", "point", "run", "ci"}
+    for name in study.conditions[0].measures:
+        require(
+            name not in taken, f'a measure is named "{name}", which is already a column; rename it'
+        )
+        require(
+            not name.endswith(("_low", "_high")),
+            f'a measure is named "{name}", and such endings mark intervals; rename it',
+        )
+
+
+def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, list[str | Notice]]:
+    """The records, and those of their notices that are not among the `notices` already given."""
     parts: dict[str, dict[int, pd.DataFrame]] = defaultdict(dict)
-    notices, conditions = list(notices), []
+    found: list[str | Notice] = []
+    cautions: list[Caution] = []
+    dimensions: dict[str, int] = {}
+    conditions, series = [], []
     for point, condition in enumerate(study.conditions):
-        outcome = gather(condition, store)
         own: list[str] = []
+        outcome = gather(condition, store)
+        with located(f'condition "{condition.label}"'):
+            check_same_sort(dimensions, {k: v.ndim for k, v in outcome.named("own/").items()})
+            series.append(series_of(outcome))
         tables = _tables_of(outcome, own)
+        cautions += (warned := cautions_of(outcome))
+        tables["summary"]["warning"] = [each.text for each in warned]
         if len(parts["example_nodes"]) == _MOST_DRAWN:
             tables = {name: table for name, table in tables.items() if name not in portrait.TABLES}
         if study.style.bound:
@@ -40,50 +63,58 @@ def tabulate(study: Study, store: Store, notices: list[str]) -> Records:
         for name, table in tables.items():
             parts[name][point] = table
         conditions.append(_describe(outcome, study.nulls.get(point)))
-        notices += [f'condition "{condition.label}": {notice}' for notice in own]
+        found += [f'condition "{condition.label}": {notice}' for notice in own]
     for point in range(len(study.conditions)):
-        _compare(study, point, parts)
+        _compare(study, point, parts, series)
     tables = {name: _stacked(by_point) for name, by_point in parts.items() if by_point}
     tables["summary"] = _in_fixed_order(tables["summary"])
-    notices += _tail_notices(study, tables["summary"])
+    found += said_aloud(cautions)
+    notices = [*notices, *map(str, found)]
 
     def agents() -> Iterator[pd.DataFrame]:
         return map(records.named, agent_rows(study, store))
 
     records = Records(study.title, study.style.to_table(), conditions, notices, tables, agents)
-    return records
+    return records, found
 
 
 def _tables_of(outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
     tables = {"summary": summary.summary_table(outcome), "runs": summary.runs_table(outcome)}
     for measure in all_measures():
         if measure.applies_to(outcome.condition):
-            tables |= measure.tables(outcome, notices)
+            for name, table in measure.tables(outcome, notices).items():
+                tables[name] = _beside(tables[name], table) if name in tables else table
+    if len(contrasts := comparisons.contrasts(outcome)):
+        tables["contrasts"] = contrasts
     return tables
 
 
-def _compare(study: Study, point: int, parts: dict[str, dict[int, pd.DataFrame]]) -> None:
+def _beside(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    return table.reset_index(drop=True).join(more)
+
+
+def _compare(
+    study: Study,
+    point: int,
+    parts: dict[str, dict[int, pd.DataFrame]],
+    series: list[comparisons.Series],
+) -> None:
     runs = parts["runs"]
     if (baseline := study.baseline_of(point)) is not None:
-        label = study.conditions[baseline].label
-        columns = summary.comparison(runs[point], runs[baseline]) | {"baseline": label}
-        parts["summary"][point] = parts["summary"][point].join(pd.DataFrame([columns]))
+        label = {"baseline": study.conditions[baseline].label}
+        columns = comparisons.comparison(runs[point], runs[baseline]) | label
+        parts["summary"][point] = _beside(parts["summary"][point], pd.DataFrame([columns]))
+        paired = comparisons.paired_measures(runs[point], runs[baseline], "baseline_value")
+        parts["versus_baseline"][point] = paired.assign(**label)
+        if series[point]:
+            paired = comparisons.paired_series(series[point], series[baseline])
+            parts["series"][point] = _beside(parts["series"][point], paired.assign(**label))
     if (null := study.nulls.get(point)) is not None:
-        label = study.conditions[null].label
-        parts["versus_null"][point] = summary.null_table(runs[point], runs[null], label)
-
-
-def _tail_notices(study: Study, summary: pd.DataFrame) -> list[str]:
-    """The summary holds every warning; a few of each kind are also said aloud."""
-    warned = summary[summary["warning"] != ""].drop_duplicates(["point", "warning"])
-    notices = []
-    for kind, rows in warned.groupby([text.partition(":")[0] for text in warned["warning"]]):
-        for point, group, warning in rows[["point", "group", "warning"]].to_numpy()[:_MOST_SAID]:
-            within = "" if group == ALL else f', group "{group}"'
-            notices.append(f'condition "{study.conditions[point].label}"{within}: {warning}')
-        if len(rows) > _MOST_SAID:
-            notices.append(f"{kind} in {len(rows) - _MOST_SAID} more; see the summary's warnings")
-    return notices
+        paired = comparisons.paired_measures(runs[point], runs[null], "null")
+        parts["versus_null"][point] = paired.assign(null_model=study.conditions[null].label)
+        if series[point]:
+            paired = comparisons.paired_series(series[point], series[null]).add_prefix("null_")
+            parts["series"][point] = _beside(parts["series"][point], paired)
 
 
 def _stacked(by_point: dict[int, pd.DataFrame]) -> pd.DataFrame:
@@ -118,5 +149,7 @@ def _describe(outcome: Outcome, null: int | None) -> dict[str, Any]:
         "arcs_move": outcome.arcs_move,
         "scripted": [name for name, policy in policies if policy.scripted],
         "null": null,
+        "listed": condition.is_listed,
+        "measures": meanings_of(condition),
         **condition.size.to_table(),
     }

@@ -1,27 +1,28 @@
-"""The arms: what they pay, and how that changes."""
+"""What every bandit has: its arms, the range of their rewards, and how their means move."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from itertools import accumulate, chain, pairwise
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from itertools import pairwise
+from math import frexp, inf, isfinite, ldexp
+from numbers import Real
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from annotated_types import Ge, Le
 
-from socialbandits.core.components import Component, Count, Probability, Shape, Whole
+from socialbandits.core.components import Component, Count, Probability, Spread, Whole
 from socialbandits.core.limits import check_limit
-from socialbandits.core.randomness import ARMS, below, beta, fold, uniform
-from socialbandits.errors import located, require
+from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
+from socialbandits.errors import require
 from socialbandits.world.groups import Selection
-from socialbandits.world.hooks import call_hook
+from socialbandits.world.hooks import call_hook, hook_failed
 from socialbandits.world.mind import Mind
+from socialbandits.world.policy import UNIT, Range
+from socialbandits.world.ranges import LARGEST, covers, paid_out_of_range, settled, shown
+from socialbandits.world.wandering import wander
 
-_REWARD_STEPS = 2.0**24
-
-
-def on_grid(reward: float) -> float:
-    """Rewards are multiples of 2⁻²⁴, so that their sums are exact in any order."""
-    return int(reward * _REWARD_STEPS + 0.5) / _REWARD_STEPS
+Mean = Annotated[float, Ge(-1e100), Le(1e100)]
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ class Change(Component):
 
     role = "bandit.changes"
     round: Count
-    means: tuple[Probability, ...] | None = None
+    means: tuple[Mean, ...] | None = None
     arm: Whole | None = None
-    mean: Probability | None = None
+    mean: Mean | None = None
 
     def validate(self) -> None:
         require(self.round > 1, "bandit.changes.round is 1; set the first means in bandit.means")
@@ -62,21 +63,38 @@ class NewArm(Selection):
     """
 
     role = "bandit.new_arm"
-    mean: Probability
+    mean: Mean
     round: Count
     window: Count = 50
 
 
 @dataclass(frozen=True)
 class Bandit(Component):
-    """Arms with rewards in [0, 1]. A kind of bandit adds the hook `pay`."""
+    """What all kinds of arm share. For a kind of your own, subclass it with a method `pay`.
+
+    Like a policy's hooks, `pay` names its inputs, such as `true_mean` and `key`. It returns one
+    reward, whose expectation should be `true_mean`.
+
+    Attributes:
+        means: Each arm's mean reward.
+        arms: In place of `means`, how many arms; their means are drawn from [0, 1) for each run.
+        changes: `Change`s to the means, in order.
+        new_arm: A `NewArm`.
+        redraw: Before each round after the first, the chance that a mean is drawn afresh
+            from [0, 1).
+        drift: The standard deviation of the normal step that a mean takes if it is not redrawn.
+        reward_range: On the class, the least and the most that an arm can pay.
+    """
 
     role = "bandit"
-    means: tuple[Probability, ...] | None = None
+    reward_range: ClassVar[Range] = (-inf, inf)
+    means: tuple[Mean, ...] | None = None
     _: KW_ONLY
     arms: Count | None = None
     changes: tuple[Change, ...] = field(default=(), metadata={"part": Change})
     new_arm: NewArm | None = field(default=None, metadata={"part": NewArm})
+    redraw: Probability = 0.0
+    drift: Spread = 0.0
 
     def validate(self) -> None:
         require(
@@ -103,6 +121,36 @@ class Bandit(Component):
                 f"the change at round {change.round} names arm {change.arm}; "
                 f"the arms then are 0 to {self.first_arms + launched - 1}",
             )
+        self._check_range()
+
+    def _check_range(self) -> None:
+        ends: Any = self.reward_range
+        require(
+            isinstance(ends, tuple | list)
+            and [isinstance(end, Real) for end in ends] == [True, True]
+            and ends[0] < ends[1],
+            f"{self.kind}.reward_range is {ends!r}; give the least and the most, as in (0, 10)",
+        )
+        for key, mean in self._given_means():
+            require(
+                mean >= ends[0], f"{key} {mean}; it should be greater than or equal to {ends[0]:g}"
+            )
+            require(
+                mean <= ends[1], f"{key} {mean}; it should be less than or equal to {ends[1]:g}"
+            )
+        require(
+            (self.means and not self.redraw) or covers(ends, UNIT),
+            f"means are drawn from [0, 1), and {self.kind} arms pay in {shown(ends)}; "
+            "give bandit.means, and no redraw",
+        )
+
+    def _given_means(self) -> list[tuple[str, float]]:
+        """Each with the words that name it."""
+        given = [("bandit.means holds", mean) for mean in self.means or ()]
+        for change in self.changes:
+            given += [("bandit.changes.means holds", mean) for mean in change.means or ()]
+            given += [] if change.mean is None else [("bandit.changes.mean is", change.mean)]
+        return given + ([("bandit.new_arm.mean is", self.new_arm.mean)] if self.new_arm else [])
 
     @property
     def first_arms(self) -> int:
@@ -112,29 +160,70 @@ class Bandit(Component):
     def all_arms(self) -> int:
         return self.first_arms + (self.new_arm is not None)
 
+    def arms_in(self, round_: int) -> int:
+        """How many have been launched by that round. The others' means are 0, and do not count."""
+        return self.first_arms + (self.new_arm is not None and self.new_arm.round <= max(1, round_))
+
+    # How means move
+
+    @property
+    def wanders(self) -> bool:
+        """Whether the means may move in every round."""
+        return bool(self.drift or self.redraw)
+
+    @property
+    def is_fixed(self) -> bool:
+        return not (self.changes or self.new_arm or self.wanders)
+
     @property
     def turning_points(self) -> list[int]:
-        """The rounds, after the first, in which some mean is not what it was."""
+        """The rounds, after the first, that have a change or the launch."""
         rounds = {change.round for change in self.changes}
         if self.new_arm and self.new_arm.round > 1:
             rounds.add(self.new_arm.round)
         return sorted(rounds)
 
     def means_at(self, round_: int, run_keys: np.ndarray) -> np.ndarray:
-        """[run, arm]. Before its launch a new arm has mean 0, so it is never the best."""
+        """[run, arm]."""
         means = np.zeros((len(run_keys), self.all_arms))
         means[:, : self.first_arms] = self.means or uniform(
             fold(fold(run_keys, ARMS)[:, None], np.arange(self.first_arms))
         )
-        self.move_means(means, 1, round_)
+        self._apply_changes(means, 1)
+        for t in range(2, round_ + 1) if self.wanders else self.turning_points:
+            if t <= round_:
+                (means,) = self.means_through(means, t, t, run_keys)
         return means
 
-    def move_means(self, means: np.ndarray, first: int, last: int) -> None:
-        """Apply the launch and the changes of rounds `first` to `last`. Arms are the last axis."""
-        if self.new_arm and first <= self.new_arm.round <= last:
+    def means_through(
+        self,
+        before: np.ndarray,
+        first: int,
+        last: int,
+        run_keys: np.ndarray,
+        walk: Callable = wander,
+    ) -> np.ndarray:
+        """[round, run, arm] from round `first`, which alone may be a turning point, to `last`.
+
+        `before` holds the means of the round before. Unless they wander, one row stands for all.
+        """
+        path = np.empty((2 + (last - first) * self.wanders, self.all_arms, len(run_keys)))
+        path[:2] = before.T
+        how = fold(run_keys, MEANS), self.redraw, self.drift, *map(float, self.reward_range)
+        if self.wanders and first > 1:
+            walk(path[:2], first, self.arms_in(first - 1), *how)
+        if first > 1:
+            self._apply_changes(path[1].T, first)
+        if len(path) > 2:
+            walk(path[1:], first + 1, self.arms_in(first), *how)
+        return path[1:].swapaxes(1, 2)
+
+    def _apply_changes(self, means: np.ndarray, round_: int) -> None:
+        """Those of one round, and the launch. Arms are the last axis."""
+        if self.new_arm and self.new_arm.round == round_:
             means[..., -1] = self.new_arm.mean
         for change in self.changes:
-            if not first <= change.round <= last:
+            if change.round != round_:
                 continue
             if change.means:
                 means[..., : self.first_arms] = change.means
@@ -147,9 +236,12 @@ class Bandit(Component):
             values = tuple(map(float, means))
         except (TypeError, ValueError):
             values = ()
+        live = values[: self.arms_in(round_)]
         require(
-            len(values) == self.all_arms and all(0 <= mean <= 1 for mean in values),
-            f"model.means is {means!r}; give {self.all_arms} means in [0, 1], one for each arm",
+            len(values) == self.all_arms
+            and all(isfinite(mean) and covers(self.reward_range, (mean, mean)) for mean in live),
+            f"model.means is {means!r}; give {self.all_arms} means in {shown(self.reward_range)}, "
+            "one for each arm",
         )
         if self.new_arm and self.new_arm.round > max(1, round_):
             require(
@@ -160,112 +252,54 @@ class Bandit(Component):
         return values
 
     def notices(self) -> list[str]:
+        if self.redraw and not all(0 <= mean <= 1 for _, mean in self._given_means()):
+            return ["redraw draws means from [0, 1), and some of the given means lie outside it"]
         return []
+
+    # Rewards
+
+    def _spreads(self) -> tuple[float, ...]:
+        """The standard deviations of its rewards, where they are known and set their scale."""
+        return ()
+
+    @cached_property
+    def _means_and_ends(self) -> list[float]:
+        means = [mean for _, mean in self._given_means()]
+        ends = [end for end in self.reward_range if abs(end) < LARGEST]
+        return [*means, *ends, *(UNIT if self.redraw or not self.means else ())]
+
+    @cached_property
+    def typical_reward(self) -> float:
+        """A rough size, which decides only how finely rewards are rounded."""
+        return max(*map(abs, self._means_and_ends), *self._spreads(), self.drift) or 1.0
+
+    @cached_property
+    def typical_gap(self) -> float:
+        """The same for what a play adds to regret."""
+        return max(self._means_and_ends) - min(self._means_and_ends) or self.drift or 1.0
+
+    @property
+    def reward_step(self) -> float:
+        """Rewards are multiples of this power of two, so that their sums are exact in any order."""
+        finest = min([self.typical_reward / 2**32, *(sd / 2**16 for sd in self._spreads() if sd)])
+        return ldexp(0.5, frexp(max(finest, 1e-200))[1])
+
+    @cached_property
+    def _settling(self) -> tuple[float, ...]:
+        """The arguments of `settled` after the reward; none if `pay` needs no such help."""
+        low, high = map(float, self.reward_range)
+        step = self.reward_step
+        return (max(low, -LARGEST), min(high, LARGEST), step) if step else ()
 
     def reward(self, mind: Mind, arm: int, means: Sequence[float], key: int) -> float:
         """What `pay` gives to the agent with this mind, in Python."""
-        return call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)[0]
+        (paid,) = call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)
+        try:
+            return float(settled(paid, *self._settling)) if self._settling else paid
+        except FloatingPointError:
+            raise hook_failed(self, mind.t, paid_out_of_range(self.reward_range)) from None
 
 
 def hears_of_new_arm(t: int, launch: int, is_told: bool, watched: float) -> bool:
     """Whether an agent knows of the new arm in round t. `watched` is its count for that arm."""
     return t >= launch and (is_told or watched > 0)
-
-
-@dataclass(frozen=True)
-class Bernoulli(Bandit):
-    """Arms that pay 1 or 0.
-
-    Attributes:
-        means: Each arm's chance of paying.
-        arms: In place of `means`, how many arms; their means are drawn uniformly for each run.
-        changes: `Change`s to the means, in order.
-        new_arm: A `NewArm`.
-    """
-
-    kind = "bernoulli"
-
-    def pay(self, true_mean: float, key: int) -> float:
-        return 1.0 if uniform(key) < true_mean else 0.0
-
-
-@dataclass(frozen=True)
-class Beta(Bandit):
-    """Arms that pay a Beta(κ · mean, κ · (1 − mean)) draw. Takes the arguments of `Bernoulli`.
-
-    Attributes:
-        concentration: κ. The higher it is, the nearer rewards lie to their mean.
-    """
-
-    kind = "beta"
-    concentration: Shape = 4.0
-
-    def pay(self, true_mean: float, key: int) -> float:
-        kappa = self.concentration
-        if kappa * true_mean == 0.0 or true_mean == 1.0:
-            return on_grid(true_mean)
-        return on_grid(beta(key, kappa * true_mean, kappa * (1.0 - true_mean)))
-
-
-@dataclass(frozen=True)
-class Resampled(Bandit):
-    """Arms that pay one of their recorded rewards, drawn with replacement.
-
-    An arm's true mean is the mean of its record. Give one of the two arguments, by name.
-
-    Attributes:
-        rewards: For each arm, its rewards in [0, 1].
-        path: A table with the columns arm and reward, or with a column for each arm.
-        columns: The table's columns by role, as in `{"arm": "option", "reward": 3}`.
-        separator: The character between its cells.
-        encoding: That of its text.
-    """
-
-    kind = "resampled"
-    means: tuple[float, ...] | None = field(default=None, init=False)
-    _: KW_ONLY
-    rewards: tuple[tuple[Probability, ...], ...] | None = None
-    path: str | None = None
-    columns: dict[str, str | int] | str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    pool: tuple[float, ...] = field(default=(), init=False, repr=False)
-    starts: tuple[int, ...] = field(default=(), init=False, repr=False)
-
-    def validate(self) -> None:
-        from socialbandits.readers.rewards import read_rewards
-
-        require((self.rewards is None) != (self.path is None), "give either rewards or path")
-        require(
-            not (self.changes or self.new_arm),
-            "recorded rewards cannot change or gain an arm; use bernoulli or beta arms",
-        )
-        records: Any = self.rewards
-        if self.path:
-            with located(self.path):
-                arms, said = read_rewards(
-                    Path(self.path), self.columns, self.separator, self.encoding
-                )
-            records = arms.values()
-            object.__setattr__(self, "_notices", [f"{Path(self.path).name}: {x}" for x in said])
-        require(records and all(records), "every arm needs at least one recorded reward")
-        records = [sorted(map(on_grid, record)) for record in records]  # rows' order is no matter
-        object.__setattr__(self, "means", tuple(sum(each) / len(each) for each in records))
-        object.__setattr__(self, "pool", tuple(chain(*records)))
-        object.__setattr__(self, "starts", tuple(accumulate(map(len, records), initial=0)))
-        super().validate()
-
-    def notices(self) -> list[str]:
-        return getattr(self, "_notices", [])
-
-    def checked_means(self, means: Any, round_: int) -> tuple[float, ...]:
-        values = super().checked_means(means, round_)
-        require(
-            values == self.means,
-            "recorded rewards do not follow model.means; use Bernoulli or Beta arms to change them",
-        )
-        return values
-
-    def pay(self, arm: int, key: int) -> float:
-        first = self.starts[arm]
-        return self.pool[first + below(key, self.starts[arm + 1] - first)]

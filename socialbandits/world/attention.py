@@ -8,7 +8,7 @@ from typing import Any, Literal
 from socialbandits.core.components import Component, Count
 from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import require
-from socialbandits.world.hooks import check_hook, sights_of
+from socialbandits.world.hooks import sights_of
 
 NOBODY = -1
 
@@ -21,7 +21,8 @@ class Rule(Component):
 
     Like a policy's hooks, `worth` names its inputs: the agent's own `plays`, `wins` and `mean`
     and the other's `their_plays` and `their_wins` (sequences over arms); `t`, `arms`,
-    `is_candidate` and `key`. The worst neighbour gives way to a candidate who is worth more.
+    `is_candidate`, `key` and the agent's traits. The worst neighbour gives way to a candidate
+    who is worth more.
     """
 
     role = "rewiring rule"
@@ -91,7 +92,6 @@ class Rewiring(Component):
             isinstance(self.rule, Rule) and hasattr(self.rule, "worth"),
             f"rewiring.rule is {self.rule!r}; give a name, or a Rule with a method worth",
         )
-        check_hook(self.rule, "worth")
 
     @property
     def among_friends(self) -> bool:

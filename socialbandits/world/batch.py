@@ -1,21 +1,27 @@
 """What an engine reports. Every measure is taken through this, whichever engine plays."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.world.regret import NEAR_BEST, Ledger
-from socialbandits.world.setting import Runs, Setting
+from socialbandits.world.regret import NEAR_BEST, Ledger, gaps_of, regret_of
+from socialbandits.world.runs import Runs
+from socialbandits.world.setting import Setting
+from socialbandits.world.wandering import wander
 
 Arcs = tuple[np.ndarray, np.ndarray]  # (watcher, watched), numbered as in `Runs.union`
+STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array
 
 
 class Played(NamedTuple):
     """What an engine counted over a stretch of rounds."""
 
     group_plays: np.ndarray  # [mark, run, group, arm], from round 1
+    on_best: np.ndarray  # [round, run, group]: its agents who play a best arm
+    earned: np.ndarray  # [round, run, group]: their rewards
     actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
     rewards: np.ndarray = np.empty(0)
 
@@ -23,7 +29,11 @@ class Played(NamedTuple):
 class Stretch(NamedTuple):
     """What happened over some rounds. The marks are those of them at which totals were taken."""
 
+    first: int
     marks: np.ndarray
+    means: np.ndarray  # [round, run, arm]; one row stands for all rounds while they are fixed
+    on_best: np.ndarray
+    earned: np.ndarray
     actions: np.ndarray
     rewards: np.ndarray
     group_regret: np.ndarray  # [mark, run, group]: summed over its agents, from round 1
@@ -47,10 +57,13 @@ class Batch(ABC):
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
         self.round = 0
-        self._means = setting.bandit.means_at(1, runs.keys)
-        self._agent_ledger, self._group_ledger = Ledger(self._means), Ledger(self._means)
+        self._means = setting.bandit.means_at(1, runs.keys)[None]  # as in the latest `Stretch`
+        self._gaps = gaps_of(self._means, setting.bandit.arms_in(1))
+        self._agent_ledger, self._group_ledger = Ledger(self._gaps[0]), Ledger(self._gaps[0])
         shape = len(runs.keys), len(setting.policies), setting.bandit.all_arms
         self.group_plays = np.zeros(shape, np.int64)
+        self.group_sizes = np.bincount(runs.membership[0], minlength=shape[1])
+        self._group_regret = np.zeros(shape[:2])
         self._turning_points = set(setting.bandit.turning_points)
         self._plays: np.ndarray | None = None
 
@@ -65,6 +78,14 @@ class Batch(ABC):
     def _live_arcs(self) -> Arcs: ...
 
     @abstractmethod
+    def _sum_losses(self) -> np.ndarray:
+        """[run, agent]: regret, added up play by play."""
+
+    @abstractmethod
+    def last_arms(self) -> np.ndarray:
+        """[run, agent]."""
+
+    @abstractmethod
     def earnings(self) -> np.ndarray:
         """[run, agent]."""
 
@@ -72,20 +93,52 @@ class Batch(ABC):
     def pretend_played(self, times: int) -> None:
         """As if all had played each arm so many more times, at its mean. It serves only to time."""
 
+    def _walk(self) -> Callable:
+        return wander
+
+    @property
+    def longest_stretch(self) -> int:
+        """The most rounds to play at once, so that memory does not grow with them."""
+        bandit = self.setting.bandit
+        in_a_round = self.group_plays.size // (1 if bandit.wanders else bandit.all_arms)
+        return max(1, STRETCH_CELLS // max(128, 4 * in_a_round))
+
     def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
         """Play on through the last of `marks`. Only the first round may be a turning point."""
-        first, before = self.round + 1, self.group_plays
-        if first in self._turning_points:
-            self._means = self.setting.bandit.means_at(first, self.runs.keys)
-            self._agent_ledger.start_span(self._means, self.plays())
-            self._group_ledger.start_span(self._means, before)
-        played = self._play(first, marks, history)
-        self.round, self._plays = int(marks[-1]), None
+        bandit, first, last = self.setting.bandit, self.round + 1, int(marks[-1])
+        if bandit.wanders or first in self._turning_points:
+            self._means = bandit.means_through(
+                self._means[-1], first, last, self.runs.keys, self._walk()
+            )
+            self._gaps = gaps_of(self._means, bandit.arms_in(first))
+        play = self._round_by_round if bandit.wanders else self._by_counts
+        played, group_regret, good_plays = play(first, marks, history)
+        self.round, self._plays = last, None
         self.group_plays = played.group_plays[-1].copy()
-        is_good = self._group_ledger.gaps[:, None] <= NEAR_BEST
-        good_plays = ((self.group_plays - before) * is_good).sum(axis=2)
-        group_regret = self._group_ledger.regret(played.group_plays)
-        return Stretch(marks, played.actions, played.rewards, group_regret, good_plays)
+        seen = played.on_best, played.earned, played.actions, played.rewards
+        return Stretch(first, marks, self._means, *seen, group_regret, good_plays)
+
+    def _by_counts(self, first: int, marks: np.ndarray, history: bool) -> tuple:
+        """While means are fixed, regret is counts times gaps."""
+        if first in self._turning_points:
+            self._agent_ledger.start_span(self._gaps[0], self.plays())
+            self._group_ledger.start_span(self._gaps[0], self.group_plays)
+        played = self._play(first, marks, history)
+        is_good = self._gaps[0, :, None] <= NEAR_BEST
+        good_plays = ((played.group_plays[-1] - self.group_plays) * is_good).sum(axis=2)
+        return played, self._group_ledger.regret(played.group_plays), good_plays
+
+    def _round_by_round(self, first: int, marks: np.ndarray, history: bool) -> tuple:
+        played = self._play(first, np.arange(first, marks[-1] + 1), history)
+        plays, gaps = played.group_plays.copy("K"), self._gaps[:, :, None]
+        plays[1:] -= played.group_plays[:-1]
+        plays[0] -= self.group_plays
+        lost = regret_of(plays, gaps)
+        lost[0] += self._group_regret
+        regret = lost.cumsum(axis=0)
+        self._group_regret = regret[-1].copy()
+        plays *= gaps <= NEAR_BEST
+        return played, regret[marks - first], plays.sum(axis=0).sum(axis=2)
 
     def plays(self) -> np.ndarray:
         """[run, agent, arm]."""
@@ -95,16 +148,17 @@ class Batch(ABC):
 
     def means(self) -> np.ndarray:
         """[run, arm]: the true means now."""
-        return self._means
+        return self._means[-1]
 
     def regret(self) -> np.ndarray:
         """[run, agent]."""
+        if self.setting.bandit.wanders:
+            return self._sum_losses()
         return self._agent_ledger.regret(self.plays())
 
     def losses(self, stretch: Stretch) -> np.ndarray:
         """[round, run, agent]: what each play of the latest stretch added to regret."""
-        run = np.arange(len(self.runs.keys))[:, None]
-        return self._agent_ledger.gaps[run, stretch.actions]
+        return np.take_along_axis(self._gaps, stretch.actions, axis=2)
 
     @property
     def arcs_move_every(self) -> int | None:

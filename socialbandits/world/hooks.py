@@ -1,7 +1,7 @@
 """Hooks: methods that declare what they may see by the names of their arguments."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from itertools import repeat
 from math import isnan
@@ -10,7 +10,15 @@ from typing import Any, NoReturn, TypeVar
 from socialbandits.core.code import called_bare, is_ours, names_used, reach, reads_outside
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, located, require, unknown
-from socialbandits.world.inputs import HOOKS, INPUTS, SIGHTS, Input, offered_to, sources_of
+from socialbandits.world.inputs import (
+    HOOKS,
+    INPUTS,
+    SIGHTS,
+    Input,
+    input_named,
+    offered_to,
+    sources_of,
+)
 
 RETURNED_NAN = "returned NaN, perhaps from 0/0 or the root of a negative number,"
 USE_THE_KEY = "ask for the input `key` and call socialbandits.uniform(key)"
@@ -60,14 +68,18 @@ def is_users_own(component: Component) -> bool:
 
 def outside_input(component: Component) -> str | None:
     """How its hooks read a file or the environment while they play, if they do."""
-    for method in hook_methods(component) if is_users_own(component) else ():
-        for function, values in reach(method, component):
-            if not is_ours(function) and (name := reads_outside(function, values)):
-                return f"the use of {name} in {function.__name__}"
+    methods = hook_methods(component) if is_users_own(component) else ()
+    return next(filter(None, (outside_input_of(method, component) for method in methods)), None)
+
+
+def outside_input_of(start: Callable, owner: object = None) -> str | None:
+    for function, values in reach(start, owner):
+        if not is_ours(function) and (name := reads_outside(function, values)):
+            return f"the use of {name} in {function.__name__}"
     return None
 
 
-def check_hook(component: Component, hook: str) -> None:
+def check_hook(component: Component, hook: str, traits: Collection[str] = ()) -> None:
     owner = type(component)
     require(
         hook not in vars(component),
@@ -80,8 +92,9 @@ def check_hook(component: Component, hook: str) -> None:
         first = next(iter(inspect.signature(method).parameters), None)
         require(first == "self", "its first argument should be self")
         for name in inputs_of(owner, hook):
-            if name not in offered_to(hook):
-                raise unknown("input", name, offered_to(hook))
+            if name not in (offered := [*traits, *offered_to(hook)]):
+                hint = "" if name in INPUTS else " (A trait must first be declared in traits.)"
+                raise InputError(f"{unknown('input', name, offered)}{hint}")
         for function, values in reach(method, component) if is_users_own(component) else ():
             require(
                 not _draws_unkeyed(function, values, is_helper=function is not method),
@@ -135,6 +148,8 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
     for row in _rows(method):
         if row.name in given:
             value = given[row.name]
+        elif row.is_trait:
+            value = mind.traits[row.name]
         elif row.other:
             value = getattr(given["other"], row.other)
         elif in_ticks and row.weighted:
@@ -161,7 +176,7 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
 
 @cache
 def _rows(method: Any) -> list[Input]:
-    return [INPUTS[name] for name in _arguments(method)]
+    return [input_named(name) for name in _arguments(method)]
 
 
 def hook_failed(owner: Component, round_: int, problem: str | Exception) -> InputError:

@@ -47,6 +47,7 @@ class Input:
     other: str = ""
     reveals: str = ""
     weighted: bool = False
+    is_trait: bool = False
 
     @cached_property
     def arguments(self) -> tuple[str, ...]:
@@ -142,6 +143,11 @@ _ROWS = [
 INPUTS = {row.name: row for row in _ROWS}
 KEPT = [row for row in _ROWS if row.kept]
 MOVED_BY_PLAY = [row for row in _ROWS if row.after_play]
+
+
+def input_named(name: str) -> Input:
+    """Any name that is not in the table is one of the agent's traits."""
+    return INPUTS.get(name) or Input(name, "", HOOKS, is_trait=True)
 
 
 def offered_to(hook: str) -> list[str]:

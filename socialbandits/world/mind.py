@@ -12,7 +12,7 @@ from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import InputError, require
 from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
 from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, POLICY_HOOKS, Input, sources_of
-from socialbandits.world.policy import Policy, check_policy_object
+from socialbandits.world.policy import Policy, check_policy_object, draws_of
 from socialbandits.world.weights import NO_EXTREMES, NO_POOLING, is_extreme, own_ticks
 
 NO_ARM = -1  # the action of an agent who has not played
@@ -48,6 +48,7 @@ class Mind:
         self.arms = arms  # those it knows of; a new arm is the last
         self.true_mean: Sequence[float] = ()
         self.memory = [0.0] * policy.memory_size(arms)
+        self.traits: Mapping[str, float] = {}
         self.prepared = 0.0
         self.scale = 1.0
         self.looks = 0  # calls of `observe`
@@ -66,7 +67,8 @@ class Mind:
     def policy(self, policy: Policy) -> None:
         """Counts carry over. So does memory, but only to a policy of the same class and size."""
         arms = len(self.plays)
-        check_policy_object(policy)
+        check_policy_object(policy, self.traits)
+        require(not draws_of(policy), "one agent's policy takes numbers, and not draws")
         policy = policy._for_arms(arms)
         policy.check_fit(arms, None)
         require(not (self._ticks and "rewards" in policy.sees()), NO_POOLING)

@@ -1,11 +1,19 @@
 """What a policy is."""
 
-from typing import ClassVar
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import Field, replace
+from functools import cache, wraps
+from typing import Any, ClassVar, get_type_hints
 
 from socialbandits.core.components import Component
-from socialbandits.errors import InputError, require
+from socialbandits.errors import InputError, located, require
+from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, sights_of
 from socialbandits.world.inputs import INPUTS, POLICY_HOOKS, sources_of
+
+Range = tuple[float, float]
+UNIT: Range = (0.0, 1.0)
 
 
 class Policy(Component):
@@ -18,11 +26,16 @@ class Policy(Component):
     - `prepare(self, ...)`, optional, runs once a round; `score` gets its result as `prepared`.
     - `learn(self, ...)`, optional, runs after the reward and may write to `memory`.
 
+    Any numeric parameter may be given as a `Draw`. Each agent's hooks then see its own number.
+
     Attributes:
         opening: Whether each arm is played once, in order, before the hooks decide.
         scripted: Whether the agent follows a script, and so is left out of learners' measures.
         slots: Floats of `memory` for the agent, all 0 at first.
         slots_per_arm: Further floats of `memory` for each arm.
+        needs_range: The rewards, as `(low, high)`, beyond which it is meaningless. Arms that
+            can pay others are refused.
+        assumes_range: Those that its theory assumes. Arms that can pay others get a notice.
     """
 
     role = "policy"
@@ -30,8 +43,20 @@ class Policy(Component):
     scripted: ClassVar[bool] = False
     slots: ClassVar[int] = 0
     slots_per_arm: ClassVar[int] = 0
+    needs_range: ClassVar[Range | None] = None
+    assumes_range: ClassVar[Range | None] = None
+    _keeps_exploring: ClassVar[bool] = False  # it copies, but gives up no arm for good
 
-    def check_hooks(self) -> None:
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "__post_init__" in vars(cls):
+            cls.__post_init__ = _once_drawn(cls.__post_init__)  # type: ignore[method-assign]
+
+    def __post_init__(self) -> None:
+        if not _take_in_draws(self):
+            super().__post_init__()
+
+    def check_hooks(self, traits: Collection[str] = ()) -> None:
         cls = type(self)
         require(
             hasattr(cls, "score") != hasattr(cls, "choose"),
@@ -46,7 +71,7 @@ class Policy(Component):
             f"{cls.__name__}.score asks for prepared, so the class needs a method prepare",
         )
         for hook in POLICY_HOOKS:
-            check_hook(self, hook)
+            check_hook(self, hook, traits)
 
     @classmethod
     def sees(cls) -> list[str]:
@@ -75,10 +100,77 @@ class Policy(Component):
     def notices(self) -> list[str]:
         return []
 
+    def _notices_on(self, bandit: Any) -> list[str]:
+        """What there is to say about playing it on these arms."""
+        return []
 
-def check_policy_object(policy: object) -> None:
+
+def check_policy_object(policy: object, traits: Collection[str] = ()) -> None:
     if isinstance(policy, type) and issubclass(policy, Policy):
         raise InputError(f"the policy is the class {policy.__name__}; write {policy.__name__}()")
     if not isinstance(policy, Policy):
         raise InputError(f"the policy is {policy!r}; give one such as TargetUCB()")
-    policy.check_hooks()
+    policy.check_hooks(traits)
+    for name, value in policy.other_attributes().items():
+        require(
+            not isinstance(value, Draw),
+            f"{policy.kind}.{name} is a Draw, and only parameters can be; mark the class "
+            f"@dataclass(frozen=True), and declare {name}: float",
+        )
+
+
+def draws_of(component: Component) -> dict[str, Draw]:
+    """Its parameters that differ between agents."""
+    values = {field.name: getattr(component, field.name) for field in component.parameters()}
+    return {name: value for name, value in values.items() if isinstance(value, Draw)}
+
+
+def for_agent(policy: Any, traits: Mapping[str, float]) -> Any:
+    """The policy with one agent's numbers in place of its draws."""
+    own: dict[str, float] = {}
+    for name in draws_of(policy):
+        value = float(traits[name])
+        own[name] = int(value) if is_whole_parameter(policy, name) and value % 1 == 0 else value
+    return replace(policy, **own) if own else policy
+
+
+def is_whole_parameter(component: Component, name: str) -> bool:
+    owner: Any = type(component)
+    return _annotations(owner).get(name) in (int, int | None)
+
+
+@cache
+def _annotations(owner: Any) -> dict[str, Any]:
+    with suppress(NameError):  # a user's annotation that only a type checker can resolve
+        return get_type_hints(owner)
+    return {}
+
+
+def _is_drawn(policy: Policy, field: Field) -> bool:
+    owner: Any = type(policy)
+    value, annotation = getattr(policy, field.name), _annotations(owner).get(field.name, Any)
+    if annotation in (float, int, float | None, int | None, float | int):
+        return isinstance(value, Draw | Mapping) and "for_all" not in field.metadata
+    return annotation is Any and isinstance(value, Draw)
+
+
+def _take_in_draws(policy: Policy) -> bool:
+    """Whether it has any. Its other checks then wait for `for_agent` to put numbers in."""
+    drawn = [field for field in policy.parameters() if _is_drawn(policy, field)]
+    for field in drawn:
+        with located(policy.key(field.name)):
+            object.__setattr__(policy, field.name, as_draw(getattr(policy, field.name)))
+    if drawn:
+        policy._check_fields([field for field in policy.parameters() if field not in drawn])
+    return bool(drawn)
+
+
+def _once_drawn(post_init: Callable) -> Callable:
+    """A subclass's own `__post_init__` expects numbers, and so runs for each agent's policy."""
+
+    @wraps(post_init)
+    def checked(self: Policy, *arguments: Any) -> None:
+        if not _take_in_draws(self):
+            post_init(self, *arguments)
+
+    return checked

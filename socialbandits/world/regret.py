@@ -7,9 +7,9 @@ import numpy as np
 NEAR_BEST = 0.05 + 1e-12  # 0.55 is within 0.05 of 0.6, though not in floating point
 
 
-def gaps_of(means: np.ndarray) -> np.ndarray:
-    """What a play of each arm adds to regret."""
-    return means.max(axis=-1, keepdims=True) - means
+def gaps_of(means: np.ndarray, launched: int | None = None) -> np.ndarray:
+    """What a play of each arm adds to regret. Only the first `launched` arms can be the best."""
+    return means[..., :launched].max(axis=-1, keepdims=True) - means
 
 
 def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
@@ -26,8 +26,8 @@ def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
 class Ledger:
     """The regret of some agents or groups in each run, over spans of rounds with the same means."""
 
-    def __init__(self, means: np.ndarray) -> None:
-        self.gaps = gaps_of(means)  # [run, arm]
+    def __init__(self, gaps: np.ndarray) -> None:
+        self.gaps = gaps  # [run, arm]
         self._plays_before: np.ndarray | None = None
         self._regret_before: Any = 0.0
 
@@ -36,6 +36,6 @@ class Ledger:
         within = plays if self._plays_before is None else plays - self._plays_before
         return self._regret_before + regret_of(within, self.gaps[:, None])
 
-    def start_span(self, means: np.ndarray, plays: np.ndarray) -> None:
+    def start_span(self, gaps: np.ndarray, plays: np.ndarray) -> None:
         self._regret_before, self._plays_before = self.regret(plays), plays
-        self.gaps = gaps_of(means)
+        self.gaps = gaps

@@ -1,8 +1,9 @@
-"""One complete thing to simulate, and the random parts of its runs."""
+"""One complete thing to simulate."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -10,64 +11,24 @@ import numpy as np
 
 from socialbandits.core.components import Component
 from socialbandits.core.fingerprints import Unidentifiable
-from socialbandits.core.graph import Graph
 from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key
 from socialbandits.errors import located, require
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
+from socialbandits.world.draws import Draw
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
 from socialbandits.world.hooks import check_hook, is_users_own, outside_input
 from socialbandits.world.network import Network
 from socialbandits.world.policy import Policy, check_policy_object
+from socialbandits.world.ranges import check_need, lapses
+from socialbandits.world.runs import Runs
+from socialbandits.world.sight import NO_NEW_NEIGHBOURS, NO_SHARING, Observation, as_observation
+from socialbandits.world.traits import Traits, as_traits
 from socialbandits.world.weights import NO_POOLING, NO_REWIRING
 
 _BYTES_PER_AGENT, _BYTES_PER_AGENT_AND_ARM, _BYTES_PER_EDGE = 260, 56, 70
-
-
-@dataclass(frozen=True, eq=False)
-class Runs:
-    """All that is drawn before round 1, for some runs of a setting."""
-
-    numbers: Sequence[int]
-    keys: np.ndarray
-    graphs: list[Graph]
-    membership: np.ndarray  # [run, agent]: the agent's place in `Setting.group_names`
-    knowers: np.ndarray  # [run, agent]: who is told of the new arm
-
-    @cached_property
-    def union(self) -> Graph:
-        """The runs side by side as one graph, where agent a of run r is r · agents + a."""
-        first = self.graphs[0].listed()
-        graphs = [first if graph is self.graphs[0] else graph.listed() for graph in self.graphs]
-        if len(graphs) == 1:
-            return first
-        starts = np.arange(len(graphs), dtype=np.int32) * first.agents
-        offset = np.repeat(starts, [len(graph.source) for graph in graphs])
-        weights: list[Any] = [graph.weight for graph in graphs]
-        return Graph(
-            self.membership.size,
-            np.concatenate([graph.source for graph in graphs]) + offset,
-            np.concatenate([graph.target for graph in graphs]) + offset,
-            first.directed,
-            None if first.weight is None else np.concatenate(weights),
-        )
-
-    @property
-    def complete(self) -> bool:
-        """Whether every graph is a clique that lists no edges."""
-        return all(graph.complete for graph in self.graphs)
-
-    def degrees(self) -> np.ndarray:
-        return self._by_agent(Graph.degrees)
-
-    def followers(self) -> np.ndarray:
-        return self._by_agent(Graph.followers)
-
-    def _by_agent(self, count: Callable[[Graph], np.ndarray]) -> np.ndarray:
-        if all(graph is self.graphs[0] for graph in self.graphs):
-            return np.broadcast_to(count(self.graphs[0]), self.membership.shape)
-        return count(self.union).reshape(self.membership.shape)
+_BYTES_PER_TRAIT, _BYTES_PER_EDGE_SEEN = 32, 70
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +39,8 @@ class Setting:
     groups: tuple[Group, ...] = ()
     rewiring: Rewiring | None = None
     forced: tuple[int, Policy] | None = None  # an intervention: this agent plays this policy
+    traits: dict[str, Draw] = field(default_factory=dict)
+    observation: Observation | None = None  # None for perfect sight
 
     def __post_init__(self) -> None:
         require(
@@ -86,9 +49,9 @@ class Setting:
         )
         require(all(isinstance(group, Group) for group in self.groups), "groups should be Groups")
         require(isinstance(self.rewiring, Rewiring | None), "rewiring should be a Rewiring")
-        for policy in self.policies:
-            check_policy_object(policy)
-        check_hook(self.bandit, "pay")
+        object.__setattr__(self, "traits", as_traits(self.traits))
+        object.__setattr__(self, "observation", as_observation(self.observation))
+        self._check_hooks()
         self._fit_policies()
         agents, edges = self.network.size()
         check_limit("agents", agents)
@@ -97,6 +60,7 @@ class Setting:
             check_memory(self.bytes_per_run, "one run", "use fewer agents, edges or arms")
         self._check_groups()
         self._check_edges()
+        _ = self._examples  # making them checks every draw
 
     @property
     def agents(self) -> int:
@@ -105,12 +69,17 @@ class Setting:
     @property
     def bytes_per_run(self) -> float:
         agents, edges = self.network.size()
-        if self.rewiring and self.network.kind == "clique":
+        if (self.rewiring or self.observation) and self.network.kind == "clique":
             edges = agents**2 / 2
         arms = self.bandit.all_arms
         memory = 8 * max(policy.memory_size(arms) for policy in self.policies)
         per_agent = _BYTES_PER_AGENT + _BYTES_PER_AGENT_AND_ARM * arms + memory
-        return agents * per_agent + edges * _BYTES_PER_EDGE
+        per_agent += _BYTES_PER_TRAIT * len(self.differences.names)
+        if self.observation:
+            per_agent += 4 * self.observation.delay
+        return agents * per_agent + edges * (
+            _BYTES_PER_EDGE + _BYTES_PER_EDGE_SEEN * bool(self.observation)
+        )
 
     @property
     def group_names(self) -> list[str]:
@@ -146,6 +115,21 @@ class Setting:
     def _named(self) -> np.ndarray:
         return named_membership(self.groups, self.network.sample)
 
+    @cached_property
+    def differences(self) -> Traits:
+        return Traits(self.traits, self.policies)
+
+    @cached_property
+    def _examples(self) -> list[Policy]:
+        """The policies, with numbers in place of any draws."""
+        if not self.differences.names:
+            return self.policies
+        may_join = np.tile(self._named == len(self.groups), (len(self.policies), 1))
+        for index, group in enumerate(self.groups):
+            if group.nodes or group.where:
+                may_join[index] = self._named == index
+        return list(chain(*self.differences.examples(self.network.sample, may_join)))
+
     def sees(self, sight: str) -> bool:
         return any(sight in policy.sees() for policy in self.policies)
 
@@ -172,11 +156,15 @@ class Setting:
                 knowers[run, told] = True
         if self.forced:
             membership[:, self.forced[0]] = len(self.groups) + 1
-        return Runs(runs, keys, graphs, membership, knowers)
+        if self.network.random and self.differences.reads_attributes:
+            for graph, groups in zip(graphs, membership, strict=True):
+                self.differences.examples(graph, groups == np.arange(len(self.policies))[:, None])
+        traits = self.differences.values(keys, graphs, membership)
+        return Runs(runs, keys, graphs, membership, knowers, traits)
 
     def check_rounds(self, rounds: int | None) -> None:
         """Raise `InputError` unless everything can happen within so many rounds."""
-        for policy in self.policies:
+        for policy in self._examples:
             policy.check_fit(self.bandit.all_arms, rounds)
         if rounds is None:
             return
@@ -195,7 +183,9 @@ class Setting:
             )
 
     def notices(self) -> list[str]:
-        own = (notice for policy in self.policies for notice in policy.notices())
+        own = []
+        for policy in self._examples:
+            own += policy.notices() + policy._notices_on(self.bandit) + lapses(policy, self.bandit)
         return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 
     def content(self) -> list[Any]:
@@ -203,8 +193,19 @@ class Setting:
         for part in self.hooked:
             if source := outside_input(part):
                 raise Unidentifiable(source)
-        parts = [self.network, self.bandit, *self.policies, *self.groups, self.rewiring]
-        return [self.forced and self.forced[0], *(part and part.content() for part in parts)]
+        parts: list[Any] = [self.network, self.bandit, *self.policies, *self.groups, self.rewiring]
+        parts += [self.observation] if self.observation else []
+        content = [self.forced and self.forced[0], *(part and part.content() for part in parts)]
+        return [*content, *((name, draw.content()) for name, draw in self.traits.items())]
+
+    def _check_hooks(self) -> None:
+        for policy in self.policies:
+            check_policy_object(policy, self.traits)
+            check_need(policy, self.bandit)
+        require(hasattr(self.bandit, "pay"), f"{type(self.bandit).__name__} needs a method pay")
+        check_hook(self.bandit, "pay", self.traits)
+        if self.rewiring:
+            check_hook(self.rewiring.rule, "worth", self.traits)
 
     def _fit_policies(self) -> None:
         arms = self.bandit.all_arms
@@ -237,6 +238,8 @@ class Setting:
     def _check_edges(self) -> None:
         graph = self.network.sample
         require(graph.weight is None or not self.sees("rewards"), NO_POOLING)
+        require(not (self.observation and self.sees("rewards")), NO_SHARING)
+        require(not (self.observation and self.rewiring), NO_NEW_NEIGHBOURS)
         if self.rewiring:
             require(graph.agents > 1, "rewiring needs a network; add one such as random-out")
             require(graph.weight is None, NO_REWIRING)

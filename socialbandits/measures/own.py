@@ -1,0 +1,143 @@
+"""A user's own measures: functions of a run that return a number or a series."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analysis.intervals import mean_of
+from socialbandits.analysis.records import Records
+from socialbandits.analysis.rounds import curve_rounds
+from socialbandits.errors import InputError, require
+from socialbandits.measures.contract import Column, Picture
+from socialbandits.measures.outcome import Chunk, Outcome, check_one_shape, joined
+from socialbandits.measures.recording import Recorder, Run
+from socialbandits.scenario.study import Condition
+from socialbandits.world.groups import ALL
+
+
+class Own(Recorder):
+    """Each measure's values are "own/NAME": [run] for a number, and [run, step] for a series."""
+
+    order = 99
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return bool(condition.measures)
+
+    def results(self) -> Chunk:
+        results = {}
+        for name, function in self.condition.measures.items():
+            # Each gets a `Run` of its own, so that none can change what another sees.
+            values = [_value(name, function, Run(self, place)) for place in range(len(self.starts))]
+            results[f"own/{name}"] = joined(f"own/{name}", [value[None] for value in values])
+            if values[0].shape == (self.rounds,):
+                results[f"own/{name}"] = results[f"own/{name}"][:, curve_rounds(self.rounds) - 1]
+            results[f"length/{name}"] = np.array([value.size for value in values])
+        return results
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        for name, values in outcome.named("own/").items():
+            if values.ndim == 1 and (missing := np.isnan(values).sum()):
+                notices.append(
+                    f'the measure "{name}" has no value in {missing:,} of {len(values):,} runs, '
+                    "and is averaged over the others"
+                )
+        rows = [
+            {"measure": name, "step": step} | mean_of(values).columns("value")
+            for name, series in series_of(outcome).items()
+            for step, values in series.items()
+        ]
+        return {"series": pd.DataFrame(rows)} if rows else {}
+
+    @classmethod
+    def columns_in(cls, records: Records) -> dict[str, Column]:
+        meanings = records.conditions[0].get("measures", {})
+        return {name: Column(meaning) for name, meaning in meanings.items()}
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        from socialbandits.plots.series import dots_figure, series_figure
+
+        summary = records.tables["summary"]
+        for name in cls.columns_in(records):
+            if name in summary:
+                figure = dots_figure(records, summary[summary["group"] == ALL], name)
+            else:
+                table = records.tables["series"]
+                rows = table[table["measure"] == name].rename(columns={"step": "round"})
+                ends = rows.groupby("point")["round"].max().items()
+                by_round = all(end == records.conditions[point]["rounds"] for point, end in ends)
+                figure = series_figure(
+                    records, rows, "value", name, "Round" if by_round else "Step"
+                )
+            yield Picture(f"measure-{name}", name, figure)
+
+    @classmethod
+    def headlines(cls, records: Records) -> list[str]:
+        return list(cls.columns_in(records))
+
+
+def series_of(outcome: Outcome) -> dict[str, dict[int, np.ndarray]]:
+    """For each series, every run's value at each step from 1. One by round is thinned."""
+    found, rounds = {}, outcome.condition.size.rounds
+    for name, values in outcome.named("own/").items():
+        if values.ndim == 2:
+            lengths = np.unique(outcome.arrays[f"length/{name}"]).tolist()
+            check_one_shape(name, [(length,) for length in lengths])
+            steps = curve_rounds(rounds) if lengths == [rounds] else np.arange(lengths[0]) + 1
+            found[name] = dict(zip(steps.tolist(), values.T, strict=True))
+    return found
+
+
+def check_same_sort(so_far: dict[str, int], dimensions: dict[str, int]) -> None:
+    """Across conditions, series may differ in length, but a number cannot become one."""
+    for name, count in dimensions.items():
+        require(
+            so_far.setdefault(name, count) == count,
+            f'the measure "{name}" returned a number in one condition and a series in another; '
+            "return the same sort in all",
+        )
+
+
+def meanings_of(condition: Condition) -> dict[str, str]:
+    """The first line of each measure's docstring."""
+    docs = {name: inspect.isfunction(f) and f.__doc__ for name, f in condition.measures.items()}
+    return {
+        name: (doc or "").strip().partition("\n")[0].rstrip(".") or "A measure of your own"
+        for name, doc in docs.items()
+    }
+
+
+def _value(name: str, function: Callable, run: Run) -> np.ndarray:
+    what = f'the measure "{name}"'
+    try:
+        returned: Any = function(run)
+    except Exception as error:
+        raise InputError(
+            f"{what} raised {type(error).__name__} ({error}) on run {run.run}; to try it alone, "
+            "run the study without it and call it on result.history()"
+        ) from error
+    try:
+        value = np.asarray(returned)
+        if value.dtype == object and not any(isinstance(each, str) for each in value.flat):
+            value = value.astype(float)  # None becomes NaN
+        is_numeric = value.dtype.kind in "biuf"
+    except (TypeError, ValueError, OverflowError):
+        is_numeric = False
+    if not is_numeric or value.ndim > 1 or not value.size:
+        found = f"an array of shape {value.shape}" if is_numeric else f"a {type(returned).__name__}"
+        raise InputError(
+            f"{what} returned {found} on run {run.run}; return a number, or a flat list of numbers"
+        )
+    value = value.astype(bool if value.dtype == bool else float)
+    require(
+        not np.isinf(value).any(),
+        f"{what} returned infinity on run {run.run}; return NaN where there is no value",
+    )
+    if np.ma.isMaskedArray(returned):
+        return np.where(np.ma.getmaskarray(returned), np.nan, value)
+    return value

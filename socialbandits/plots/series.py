@@ -1,0 +1,63 @@
+"""Any value against rounds, with its interval, for every condition."""
+
+from math import ceil
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from socialbandits.analysis.records import Records
+from socialbandits.plots import style
+from socialbandits.plots.regret import MOST_CURVES
+
+_MOST_PANELS = 9
+_MOST_DOTS = 48
+
+
+def series_figure(
+    records: Records, table: pd.DataFrame, name: str, y: str, x: str = "Round"
+) -> Figure:
+    """The column `name` against `round`. Many points are drawn in a panel for each condition."""
+    rows = dict(list(table.groupby("point")))
+    panels = _in_panels(records, list(rows))[:_MOST_PANELS]
+    size = (7, 4.2) if len(panels) == 1 else (4.0, 3.0)
+    figure, axes = style.panels(len(panels), 2 if len(panels) == 4 else 3, size, sharey=True)
+    looks: dict[str, int] = {}
+    for ax, (title, labels) in zip(axes, panels, strict=True):
+        for point, label in labels.items():
+            style.draw_estimate(ax, label, looks.setdefault(label, len(looks)), rows[point], name)
+        style.finish(ax, x, y if ax.get_subplotspec().is_first_col() else "", title)  # type: ignore[union-attr]
+    drawn = sum(len(labels) for _, labels in panels)
+    part = f"; the first {drawn} of {len(rows):,} points" if drawn < len(rows) else ""
+    figure.suptitle(style.plain(f"{y} (bands: 95% intervals{part})"), fontsize=11)
+    if len(looks) <= MOST_CURVES:
+        style.legend(figure, *axes)
+    else:
+        for ax in axes:
+            style.legend(ax, fontsize=7)
+    return figure
+
+
+def _in_panels(records: Records, points: list[int]) -> list[tuple[str, dict[int, str]]]:
+    """Each panel's title, and the label of each of its points."""
+    by_name: dict[str, dict[int, str]] = {}
+    is_swept = len(points) > MOST_CURVES and records.swept_keys
+    for point in points:
+        name = records.conditions[point]["name"] if is_swept else ""
+        label = (records.swept_text(point) or "not swept") if is_swept else records.label(point)
+        by_name.setdefault(name, {})[point] = label
+    return [
+        (name, dict(list(labels.items())[part * MOST_CURVES :][:MOST_CURVES]))
+        for name, labels in by_name.items()
+        for part in range(ceil(len(labels) / MOST_CURVES))
+    ]
+
+
+def dots_figure(records: Records, table: pd.DataFrame, name: str) -> Figure:
+    """The column `name` of each point, with its interval."""
+    rows = table.head(_MOST_DOTS)
+    figure, (ax,) = style.panels(1, size=(8, 1.2 + 0.25 * len(rows)))
+    style.draw_dots(ax, range(len(rows)), rows, name)
+    style.name_rows(ax, [records.label(point) for point in rows["point"]])
+    part = f"; the first {len(rows)} of {len(table):,} points" if len(rows) < len(table) else ""
+    style.finish(ax, f"{name} (95% intervals{part})", "")
+    return figure

@@ -1,0 +1,124 @@
+"""The learners of two classic results on networks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, isclose, log
+from typing import Annotated, Any
+
+from annotated_types import Ge, Gt, Le, Lt
+
+from socialbandits.core.components import Count, Probability
+from socialbandits.core.randomness import gumbel, uniform
+from socialbandits.errors import require
+from socialbandits.policies.copying import conformity, head_count
+from socialbandits.world.draws import Draw
+from socialbandits.world.hooks import by_ratios
+from socialbandits.world.policy import UNIT, Policy
+
+_Finite = Annotated[float, Ge(-1e280), Le(1e280)]  # times a round, it stays finite
+_ANY_CREDENCE: Any = Draw("uniform")
+_ROUNDS_OF_PEOPLE = 70  # in the experiment to which Toyokawa's model was fitted
+_COLDEST = 400.0  # the logarithm of b stops here, so that b · Q stays finite
+
+
+@dataclass(frozen=True)
+class Zollman(Policy):
+    """Plays arm 1 while it believes, on shared evidence, that it beats arm 0.
+
+    Arm 0 is known to pay 0.5, and arm 1 to pay 0.5 + e or 0.5 − e. A play is n tosses, and k
+    successes on arm 1, the agent's or a neighbour's, add (2k − n) · ln((0.5 + e) / (0.5 − e))
+    to its log-odds (Zollman 2007).
+
+    Attributes:
+        e: How far arm 1 is known to lie from 0.5.
+        trials: n, the tosses in one play.
+        credence: Its first belief that arm 1 is the better; by default uniform for each agent.
+    """
+
+    kind = "zollman"
+    opening = False
+    needs_range = UNIT
+    e: Annotated[float, Gt(0), Lt(0.5)] = 0.001
+    trials: Count = 1000
+    credence: Annotated[float, Gt(0), Lt(1)] = _ANY_CREDENCE
+
+    def choose(
+        self,
+        plays: Sequence[int],
+        wins: Sequence[float],
+        watched: Sequence[float],
+        watched_wins: Sequence[float],
+    ) -> int:
+        lead = self.trials * (2 * (wins[1] + watched_wins[1]) - plays[1] - watched[1])  # 2k − n
+        evidence = lead * log((0.5 + self.e) / (0.5 - self.e))
+        return 1 if log(self.credence / (1 - self.credence)) + evidence > 0 else 0
+
+    def check_fit(self, arms: int, rounds: int | None) -> None:
+        require(arms == 2, f"zollman chooses between two arms, and there are {arms}")
+
+    def _notices_on(self, bandit: Any) -> list[str]:
+        tosses, means = getattr(bandit, "trials", 1), bandit.means or (0, 0)
+        is_true = means[0] == 0.5 and isclose(abs(means[1] - 0.5), self.e)
+        if is_true and tosses == self.trials:
+            return []
+        return [
+            "zollman's beliefs do not fit these arms: it takes their means to be 0.5 and "
+            "0.5 ± policy.e, and a play to be policy.trials tosses"
+        ]
+
+
+@dataclass(frozen=True)
+class Toyokawa(Policy):
+    """Copies the crowd, itself included, or else follows Q-values ever more closely.
+
+    It plays arm a with chance (1 − σ) · softmax(b · Q)[a] + σ · (n[a] + 0.1)^θ / Σ (n + 0.1)^θ,
+    where n counts those on each arm in the last round and b = exp(β + ε (t − 1) / 70). Q starts
+    at 0. The first reward moves every arm's Q towards it at rate α, and later ones move that of
+    the arm played. This is the model that Toyokawa, Whalen and Laland (2019) simulate.
+
+    Attributes:
+        sigma: σ, the chance of copying.
+        theta: θ, the conformity exponent.
+        alpha: α, the learning rate.
+        beta: β, the logarithm of the first inverse temperature.
+        epsilon: ε, how much that grows in 70 rounds.
+    """
+
+    kind = "toyokawa"
+    opening = False
+    slots = 1  # the last slot holds its last arm, from 1
+    slots_per_arm = 1
+    sigma: Probability = 0.3
+    theta: _Finite = 1.0
+    alpha: Probability = 0.71
+    beta: _Finite = 1.68
+    epsilon: _Finite = 3.01
+
+    def prepare(self, t: int, key: int) -> float:
+        """b, or −1 in a round in which it copies."""
+        if uniform(key) < self.sigma:
+            return -1.0
+        return exp(min(self.beta + self.epsilon * (t - 1) / _ROUNDS_OF_PEOPLE, _COLDEST))
+
+    @by_ratios
+    def score(
+        self,
+        prepared: float,
+        watched_last: int,
+        neighbours: int,
+        degree: float,
+        memory: Sequence[float],
+        arm: int,
+        key: int,
+    ) -> float:
+        if prepared < 0:
+            crowd = head_count(watched_last, neighbours, degree) + (memory[-1] == arm + 1)
+            return conformity(crowd, self.theta) + gumbel(key)
+        return prepared * memory[arm] + gumbel(key)
+
+    def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        is_first = memory[-1] == 0
+        for each in range(len(memory) - 1):
+            if is_first or each == arm:
+                memory[each] += self.alpha * (reward - memory[each])
+        memory[-1] = arm + 1.0

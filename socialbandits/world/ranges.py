@@ -1,0 +1,49 @@
+"""The range of a bandit's rewards, and whether a policy can play within it."""
+
+from typing import Any
+
+import numpy as np
+
+from socialbandits.errors import InputError
+from socialbandits.world.policy import Policy, Range
+
+LARGEST = 1e120  # of a reward: its sums, and their squares, must not overflow
+
+
+def covers(outer: Range | None, inner: Range) -> bool:
+    return outer is None or (outer[0] <= inner[0] and inner[1] <= outer[1])
+
+
+def shown(ends: Any) -> str:
+    return f"[{ends[0]:g}, {ends[1]:g}]"
+
+
+def check_need(policy: Policy, bandit: Any) -> None:
+    if not covers(policy.needs_range, bandit.reward_range):
+        raise InputError(
+            f"{policy.kind} needs rewards in {shown(policy.needs_range)}, and the reward_range of "
+            f"{bandit.kind} arms is {shown(bandit.reward_range)}; use a policy for rewards of any "
+            "size, such as target-ucb or epsilon-greedy, or arms such as beta",
+        )
+
+
+def lapses(policy: Policy, bandit: Any) -> list[str]:
+    """A notice, if the arms go beyond the policy's theory."""
+    if covers(policy.assumes_range, bandit.reward_range):
+        return []
+    return [
+        f"the theory of {policy.kind} assumes rewards in {shown(policy.assumes_range)}, and "
+        f"{bandit.kind} arms can pay others; it still plays, but its exploring does not scale "
+        "with the rewards"
+    ]
+
+
+def settled(reward: float, low: float, high: float, step: float) -> float:
+    """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
+    if not low <= reward <= high:
+        raise FloatingPointError
+    return np.rint(reward / step) * step
+
+
+def paid_out_of_range(ends: Range) -> str:
+    return f"paid NaN, infinity or a reward outside its reward_range, {shown(ends)},"

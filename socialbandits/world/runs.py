@@ -1,0 +1,59 @@
+"""The random parts of some runs of a setting."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from socialbandits.core.graph import Graph
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """All that is drawn before round 1, for some runs of a setting."""
+
+    numbers: Sequence[int]
+    keys: np.ndarray
+    graphs: list[Graph]
+    membership: np.ndarray  # [run, agent]: the agent's place in `Setting.group_names`
+    knowers: np.ndarray  # [run, agent]: who is told of the new arm
+    traits: dict[str, np.ndarray]  # [run, agent], for each of `Traits.names`
+
+    @cached_property
+    def union(self) -> Graph:
+        """The runs side by side as one graph, where agent a of run r is r · agents + a."""
+        first = self.graphs[0].listed()
+        graphs = [first if graph is self.graphs[0] else graph.listed() for graph in self.graphs]
+        if len(graphs) == 1:
+            return first
+        starts = np.arange(len(graphs), dtype=np.int32) * first.agents
+        offset = np.repeat(starts, [len(graph.source) for graph in graphs])
+        weights: list[Any] = [graph.weight for graph in graphs]
+        return Graph(
+            self.membership.size,
+            np.concatenate([graph.source for graph in graphs]) + offset,
+            np.concatenate([graph.target for graph in graphs]) + offset,
+            first.directed,
+            None if first.weight is None else np.concatenate(weights),
+        )
+
+    @property
+    def complete(self) -> bool:
+        """Whether every graph is a clique that lists no edges."""
+        return all(graph.complete for graph in self.graphs)
+
+    def traits_of(self, run: int, agent: int) -> dict[str, float]:
+        return {name: values[run, agent].item() for name, values in self.traits.items()}
+
+    def degrees(self) -> np.ndarray:
+        return self._by_agent(Graph.degrees)
+
+    def followers(self) -> np.ndarray:
+        return self._by_agent(Graph.followers)
+
+    def _by_agent(self, count: Callable[[Graph], np.ndarray]) -> np.ndarray:
+        if all(graph is self.graphs[0] for graph in self.graphs):
+            return np.broadcast_to(count(self.graphs[0]), self.membership.shape)
+        return count(self.union).reshape(self.membership.shape)

@@ -1,0 +1,167 @@
+"""How the agents of a setting differ: by traits, and by the drawn parameters of their policies."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialbandits.core.graph import Graph
+from socialbandits.errors import InputError, located, require
+from socialbandits.world.draws import Draw, as_draw
+from socialbandits.world.inputs import INPUTS
+from socialbandits.world.policy import Policy, draws_of, for_agent, is_whole_parameter
+
+# A trait is a column of the agents' table, beside the swept keys.
+_COLUMNS = {"condition", "point", "run", "label", "group", "degree", "followers", "regret"}
+_COLUMNS |= {"favourite_arm", "last_arm", "adopted_round", "parent", "followers_at_start"}
+_COLUMNS |= {"rounds", "runs", "seed", "policy", "network", "bandit", "rewiring", "observation"}
+_TAKEN = {*INPUTS, "traits", "rule", "new_arm", "kind", "name", "path", "draw", "attribute"}
+
+
+class _Source(NamedTuple):
+    """Where some agents get the trait `name` from."""
+
+    name: str
+    draw: Draw
+    group: int | None  # whose policy has it as a parameter; None for a trait of everyone
+
+
+def as_traits(given: Any) -> dict[str, Draw]:
+    """A plain number stands for a trait that all agents have alike."""
+    require(
+        isinstance(given, Mapping | None),
+        f'traits is {given!r}; it should be a table, as in {{ quality = {{ draw = "uniform" }} }}',
+    )
+    traits = {}
+    for name, value in (given or {}).items():
+        require(
+            isinstance(name, str) and name.isidentifier(),
+            f"a trait is named {name!r}; use only letters, digits and underscores",
+        )
+        require(
+            name not in _COLUMNS | _TAKEN,
+            f'a trait is named "{name}", which is already a column, a key or an input; rename it',
+        )
+        with located(f"traits.{name}"):
+            is_number = isinstance(value, Real)
+            traits[name] = Draw("uniform", low=value, high=value) if is_number else as_draw(value)
+    return dict(sorted(traits.items()))
+
+
+class Traits:
+    """Every number that differs between the agents of one setting.
+
+    Attributes:
+        names: The declared traits, and then the drawn parameters.
+    """
+
+    def __init__(self, declared: Mapping[str, Draw], policies: Sequence[Policy]) -> None:
+        self._policies = policies
+        self._sources = [_Source(name, draw, None) for name, draw in declared.items()]
+        for group, policy in enumerate(policies):
+            _check_names(policy, declared)
+            _check_alike(policy)
+            self._sources += [_Source(*each, group) for each in draws_of(policy).items()]
+        self.names = list(dict.fromkeys(source.name for source in self._sources))
+
+    def examples(self, graph: Graph, may_join: np.ndarray) -> list[list[Policy]]:
+        """For each group, its policy with the least and the most that its agents can be given.
+
+        Making them checks every range. `may_join` is [group, agent].
+        """
+        ends: list[dict[str, list[float]]] = [{} for _ in self._policies]
+        for name, draw, group in self._sources:
+            needed = np.ones(graph.agents, bool) if group is None else may_join[group]
+            with located(f"traits.{name}" if group is None else f"policy.{name}"):
+                values = draw.read(graph, needed)[needed] if draw.attribute else draw.extremes()
+                if group is not None and len(values):
+                    _check_whole(self._policies[group], name, draw, values)
+                    ends[group][name] = [min(values), max(values)]
+        return list(map(_at_both_ends, self._policies, ends))
+
+    def values(
+        self, keys: np.ndarray, graphs: Sequence[Graph], membership: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        """[run, agent] for each name; NaN for an agent whose policy has no such parameter."""
+        found = {name: self.fixed(name)[membership] for name in self.names}
+        for name, draw, group in self._sources:
+            has_it = np.ones(membership.shape, bool) if group is None else membership == group
+            if draw.attribute:
+                read = {graph: draw.read(graph, needed=False) for graph in set(graphs)}
+                values = np.array([read[graph] for graph in graphs])
+            else:
+                values = draw.drawn(name, keys, np.arange(membership.shape[1]))
+            np.copyto(found[name], values, where=has_it)
+        return found
+
+    def fixed(self, name: str) -> np.ndarray:
+        """[group]: the parameter of that name, where it is a plain number, and else NaN."""
+        values = [_parameters(policy).get(name) for policy in self._policies]
+        return np.array([value if isinstance(value, Real) else np.nan for value in values], float)
+
+    @property
+    def reads_attributes(self) -> bool:
+        return any(source.draw.attribute for source in self._sources)
+
+
+def _parameters(policy: Policy) -> dict[str, Any]:
+    return {field.name: getattr(policy, field.name) for field in policy.parameters()}
+
+
+def _check_names(policy: Policy, declared: Mapping[str, Draw]) -> None:
+    for name, value in _parameters(policy).items():
+        require(
+            name not in declared or value == declared[name],
+            f'the trait "{name}" would not set the parameter of that name in {policy.kind}; '
+            f"to set it, write the draw as policy.{name}, and otherwise rename the trait",
+        )
+        require(
+            name not in _COLUMNS or not isinstance(value, Draw),
+            f'policy.{name} cannot be drawn, since the agents\' table has a column "{name}"; '
+            "rename the parameter",
+        )
+
+
+def _check_alike(policy: Policy) -> None:
+    try:
+        if draws_of(policy):
+            int(policy.memory_size(1) + policy.opening + policy.scripted)
+    except TypeError:
+        raise InputError(
+            f"the slots or the opening of {policy.kind} depend on a drawn parameter; they must be "
+            "the same for all its agents"
+        ) from None
+
+
+def _check_whole(policy: Policy, name: str, draw: Draw, values: Any) -> None:
+    require(
+        not is_whole_parameter(policy, name) or (draw.attribute and not (values % 1).any()),
+        "it takes whole numbers; give a node attribute that holds only those",
+    )
+
+
+def _at_both_ends(policy: Policy, ends: dict[str, list[float]]) -> list[Policy]:
+    draws = draws_of(policy)
+    if not ends:
+        return [] if draws else [policy]
+    try:
+        return [for_agent(policy, {k: both[end] for k, both in ends.items()}) for end in (0, 1)]
+    except (ValueError, ArithmeticError, AssertionError) as error:
+        named = [name for name in ends if str(error).startswith(f"policy.{name} ")] or list(ends)
+        spans = " and ".join(_span(name, draws[name], ends[name]) for name in named)
+        fix = 'narrow the draw, or give it link = "exp" (above 0) or "logistic" (0 to 1)'
+        if all(draws[name].attribute for name in named):
+            fix = "rescale the attribute"
+        raise InputError(f"{spans}, which is out of range ({_limit(error)}); {fix}") from None
+
+
+def _span(name: str, draw: Draw, ends: list[float]) -> str:
+    low, high = (f"{end * inf if abs(end) > 1e200 else round(end, 12):.6g}" for end in ends)
+    source = f'the attribute "{draw.attribute}"' if draw.attribute else f"a {draw.draw} draw"
+    return f"policy.{name} can be from {low} to {high} by {source}"
+
+
+def _limit(error: Exception) -> str:
+    return str(error).rpartition("; ")[2] or type(error).__name__
