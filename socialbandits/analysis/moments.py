@@ -5,36 +5,66 @@ that it does not exceed. Each rung has sums of its own, so values of any size an
 """
 
 from collections.abc import Iterator, Mapping
-from math import frexp
+from functools import cache
+from math import frexp, inf
 from typing import Any
 
 import numpy as np
 
+from socialbandits.core.compiler import compile_function
+
 _HALF = 24  # values are split in two, so that sums of their squares fit 64 bits
+_TOP = 2.0 ** (2 * _HALF - 1)
 _RUNG_BITS = 8
 MOST_RUNS = 2**14
 
 
 def _scale(usual: float, rung: int = 0) -> float:
-    return 2.0 ** (2 * _HALF - 1 - frexp(usual)[1] - _RUNG_BITS * rung)
+    return _TOP / 2.0 ** (frexp(usual)[1] + _RUNG_BITS * rung)
 
 
-def sums_of(values: np.ndarray, usual: float) -> Iterator[tuple[int, np.ndarray]]:
-    """Each rung's sums over axis 1, which holds at most `MOST_RUNS` values."""
-    bits = frexp(usual)[1]
-    if max(values.max(), -values.min()) < 2.0**bits:
-        yield 0, _whole_sums(values * _scale(usual))
-        return
-    rungs = np.where(values == 0, 0, -((bits - np.frexp(values)[1]) // _RUNG_BITS)).clip(0)
-    for rung in np.unique(rungs).tolist():
-        yield rung, _whole_sums(np.where(rungs == rung, values, 0) * _scale(usual, rung))
+def sums_of(
+    totals: np.ndarray, sizes: np.ndarray, usual: float
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each rung's sums, [kind, step, column], of `totals / sizes` over at most `MOST_RUNS` runs.
+
+    `totals` is [step, column, run], and `sizes` is [column].
+    """
+    totals, rung, below = np.ascontiguousarray(totals, float), 0, -1.0
+    while True:
+        sums = np.empty((4, *totals.shape[:2]), np.int64)
+        scale = _scale(usual, rung)
+        beyond = _compiled()(sums, totals, sizes.astype(float), scale, below)
+        yield rung, sums
+        if not beyond:
+            return
+        rung, below = rung + 1, _TOP / scale
 
 
-def _whole_sums(scaled: np.ndarray) -> np.ndarray:
-    whole = np.rint(scaled, out=scaled).astype(np.int64)
-    high, low = whole >> _HALF, whole & (2**_HALF - 1)
-    products = (np.einsum("trg,trg->tg", a, b) for a, b in ((high, high), (high, low), (low, low)))
-    return np.stack([whole.sum(axis=1), *products])
+def _add_up(
+    sums: np.ndarray, totals: np.ndarray, sizes: np.ndarray, scale: float, below: float
+) -> int:
+    """Takes the values of one rung, whose sizes are above `below`. Returns how many lie beyond."""
+    beyond, top = 0, _TOP / scale
+    for step in range(totals.shape[0]):
+        for column in range(totals.shape[1]):
+            total, highs, mixed, lows = 0, 0, 0, 0
+            for run in range(totals.shape[2]):
+                value = totals[step, column, run] / sizes[column]
+                beyond += top < abs(value) < inf
+                whole = int(np.rint(value * scale if below < abs(value) <= top else 0.0))
+                high, low = whole >> _HALF, whole & (2**_HALF - 1)
+                total, highs = total + whole, highs + high * high
+                mixed, lows = mixed + high * low, lows + low * low
+            sums[0, step, column], sums[1, step, column] = total, highs
+            sums[2, step, column], sums[3, step, column] = mixed, lows
+    return beyond
+
+
+@cache
+def _compiled() -> Any:
+    example = np.empty((1, 1, 1), np.int64), np.empty((1, 1, 1)), np.empty(1), 0.0, 0.0
+    return compile_function(_add_up, example)
 
 
 def mean_and_sd(

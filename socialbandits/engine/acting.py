@@ -116,6 +116,16 @@ def show(shown: Shown, desk: Desk, tile: int, width: int, t: int) -> None:
             shown.reward[t % 2, tile, lane] = desk.reward[lane]
 
 
+def add_rewards(earned: np.ndarray, seats: Seats, desk: Desk, tile: int) -> None:
+    start = np.uint64(0)
+    while start < np.uint64(seats.width[tile]):
+        stop, total = np.uint64(seats.run_end[tile, start]), 0.0
+        for lane in range(start, stop):
+            total += desk.reward[lane]
+        earned[seats.cell[tile, start]] += total
+        start = stop
+
+
 def act(
     minds: Minds,
     seats: Seats,
@@ -131,7 +141,7 @@ def act(
     run_pass(minds, desk, hooks, MAIN, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
     for lane in range(width):
         count_play(minds, desk, tile, lane, t)
-        earned[seats.cell[tile, lane]] += desk.reward[lane]
+    add_rewards(earned, seats, desk, tile)
     if hooks.address[row, LEARN]:
         run_pass(minds, desk, hooks, LEARN, (row, tile, np.int64(0), width, np.int64(0), t))
     show(shown, desk, tile, width, t)

@@ -16,7 +16,7 @@ from socialbandits.engine.layout import Layout
 from socialbandits.engine.rounds import play
 from socialbandits.engine.state import NEVER, WIDTH, Log, Part
 from socialbandits.errors import InputError
-from socialbandits.world.batch import Arcs, Batch, Played
+from socialbandits.world.batch import Arcs, Batch, Stretch
 from socialbandits.world.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
 from socialbandits.world.ranges import paid_out_of_range
 from socialbandits.world.runs import Runs
@@ -75,10 +75,10 @@ class CompiledBatch(Batch):
         attention = self._parts[0].attention
         return attention.watcher, attention.watched.copy()
 
-    def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
+    def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
         return interruptibly(self._play_stretch, first, marks, history)
 
-    def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Played:
+    def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
         until, log = int(marks[-1]), self._new_log(first, marks, history)
         if CompiledBatch._kernel is None:
             CompiledBatch._kernel = compile_function(play, (self._parts[0], log, 0, 0))
@@ -87,19 +87,28 @@ class CompiledBatch(Batch):
         else:
             self._play_in_step(log, first, until)
         check_not_halted()
-        runs, groups, arms = self.group_plays.shape
-        counted = (
-            log.plays.reshape(len(marks), arms, groups, runs).transpose(0, 3, 2, 1),
-            log.on_best.reshape(-1, groups, runs).swapaxes(1, 2),
-            reduce(np.add, log.earned).reshape(-1, groups, runs).swapaxes(1, 2),
+        total = self._parts[0].tally.total.copy()
+        stretch = Stretch(
+            first=first,
+            marks=marks,
+            means=self._means,
+            group_plays=np.moveaxis(self._by_group(total), 0, 2),
+            group_regret=self._by_group(log.regret),
+            good_plays=self._by_group(log.good),
+            on_best=self._by_group(log.on_best),
+            earned=self._by_group(reduce(np.add, log.earned)),
         )
         if not history:
-            return Played(*counted)
+            return stretch
         actions, rewards = (
             self._layout.to_agents(lanes.swapaxes(0, 1)).transpose(2, 0, 1)
             for lanes in (log.actions, log.rewards)
         )
-        return Played(*counted, actions, rewards)
+        return stretch._replace(actions=actions, rewards=rewards)
+
+    def _by_group(self, values: np.ndarray) -> np.ndarray:
+        """[…, cell] as […, run, group]."""
+        return values.reshape(*values.shape[:-1], len(self.group_sizes), -1).swapaxes(-1, -2)
 
     def _new_log(self, first: int, marks: np.ndarray, history: bool) -> Log:
         rounds, (arms, cells) = marks[-1] - first + 1, self._parts[0].tally.total.shape
@@ -109,11 +118,15 @@ class CompiledBatch(Batch):
         return Log(
             first=first,
             mark=mark,
-            plays=np.zeros((len(marks), arms, cells), np.int64),
+            plays_before=self._group_ledger.plays_before.T.flatten().reshape(arms, cells),
+            regret_before=self._group_ledger.regret_before.T.flatten(),
+            regret=np.zeros((len(marks), cells)),
+            good=np.zeros(cells, np.int64),
             on_best=np.zeros((rounds, cells), np.int64),
             earned=np.zeros((len(self._parts), rounds, cells)),
             means=np.ascontiguousarray(self._means.swapaxes(1, 2)),
             gaps=np.ascontiguousarray(self._gaps.swapaxes(1, 2)),
+            wanders=self.setting.bandit.wanders,
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),
             rewards=np.zeros(by_lane),

@@ -95,16 +95,6 @@ def spread_rewards(
                 minds.watched_wins[their_tile, arm, their_lane] += reward
 
 
-def count_on_best(on_best: np.ndarray, now: np.ndarray, gaps: np.ndarray) -> None:
-    """`on_best` is [cell], `now` is [arm, cell] and `gaps` is [arm, run]."""
-    runs = np.uint64(gaps.shape[1])
-    for group in range(np.uint64(len(on_best)) // runs):
-        for arm in range(len(gaps)):
-            for run in range(runs):
-                cell = group * runs + run
-                on_best[cell] += now[arm, cell] * (gaps[arm, run] == 0.0)
-
-
 def add_to(totals: np.ndarray, counts: np.ndarray) -> None:
     for row in range(totals.shape[0]):
         for column in range(totals.shape[1]):

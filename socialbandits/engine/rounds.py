@@ -7,11 +7,11 @@ from socialbandits.engine.observing import (
     add_to,
     catch_up,
     catch_up_in_clique,
-    count_on_best,
     look_imperfectly,
     spread_moves,
     spread_rewards,
 )
+from socialbandits.engine.reckoning import write_down
 from socialbandits.engine.state import Log, Minds, Part
 from socialbandits.engine.swapping import rewire
 from socialbandits.world.attention import swaps_follow
@@ -51,7 +51,7 @@ def all_act(part: Part, log: Log, t: int) -> None:
             return
         catch_up_tile(part, tile, t)
         act(minds, seats, part.shown, desk, part.hooks, log.earned[part.number, step], tile, t)
-        for lane in range(seats.width[tile] if len(log.lost) else 0):
+        for lane in range(seats.width[tile] if log.wanders else 0):
             log.lost[tile, lane] += log.gaps[step, desk.action[lane], minds.run[tile, lane]]
         for lane in range(seats.width[tile] if len(log.actions) else 0):
             log.actions[step, tile, lane] = desk.action[lane]
@@ -59,7 +59,7 @@ def all_act(part: Part, log: Log, t: int) -> None:
 
 
 def all_observe(part: Part, log: Log, t: int) -> None:
-    tally, attention, step = part.tally, part.attention, t - log.first
+    tally, attention = part.tally, part.attention
     is_perfect = part.sight.address == 0
     spread_moves(part.minds, part.seats, part.shown, part.followers, tally, is_perfect, t)
     if not is_perfect:
@@ -71,6 +71,4 @@ def all_observe(part: Part, log: Log, t: int) -> None:
     if swaps_follow(t, attention.first, attention.every):
         rewire(part, t)
     if part.number == 0:
-        count_on_best(log.on_best[step], tally.now, log.gaps[min(step, len(log.gaps) - 1)])
-        if log.mark[step] >= 0:
-            add_to(log.plays[log.mark[step]], tally.total)
+        write_down(log, tally, t - log.first)

@@ -122,11 +122,15 @@ class Log(NamedTuple):
 
     first: int
     mark: np.ndarray  # [round − first]: its place among the marks, or −1
-    plays: np.ndarray  # [mark, arm, cell]
+    plays_before: np.ndarray  # [arm, cell]: the groups' ledger
+    regret_before: np.ndarray  # [cell]
+    regret: np.ndarray  # [mark, cell]
+    good: np.ndarray  # [cell]
     on_best: np.ndarray  # [round − first, cell]
     earned: np.ndarray  # [part, round − first, cell]
     means: np.ndarray  # [round − first, arm, run]; one row stands for all while they are fixed
     gaps: np.ndarray
+    wanders: bool
     lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means wander
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray

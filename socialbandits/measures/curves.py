@@ -23,8 +23,9 @@ class Curve:
     def __init__(self, name: str, batch: Batch, rounds: int) -> None:
         self.rounds = curve_rounds(rounds)
         self._name, self._usual = name, _usual_size(name, batch.setting, rounds)
-        self._sizes = batch.group_sizes
-        shape = 4, len(self.rounds), 1 + len(self._sizes) * (len(self._sizes) > 1)
+        sizes = batch.group_sizes
+        self._sizes = np.maximum(1, [sizes.sum(), *sizes] if len(sizes) > 1 else sizes)
+        shape = 4, len(self.rounds), len(self._sizes)
         self._sums: dict[int, Any] = defaultdict(lambda: np.zeros(shape, np.int64))
 
     def add(self, rounds: np.ndarray, totals: np.ndarray) -> None:
@@ -34,11 +35,10 @@ class Curve:
             return
         if stop - start < len(rounds):
             totals = totals[np.searchsorted(rounds, self.rounds[start:stop])]
-        means = totals / np.maximum(1, self._sizes)
-        if len(self._sizes) > 1:
-            of_all = np.ascontiguousarray(totals).sum(axis=2, keepdims=True) / self._sizes.sum()
-            means = np.concatenate([of_all, means], axis=2)
-        for rung, sums in sums_of(means, self._usual):
+        if totals.shape[2] > 1:
+            of_all = np.ascontiguousarray(totals).sum(axis=2, keepdims=True)
+            totals = np.concatenate([of_all, totals], axis=2)
+        for rung, sums in sums_of(totals.swapaxes(1, 2), self._sizes, self._usual):
             self._sums[rung][:, start:stop] = sums
 
     def results(self) -> Chunk:

@@ -9,8 +9,9 @@ import numpy as np
 
 from socialbandits.errors import InputError
 from socialbandits.model.model import SocialBanditModel
-from socialbandits.world.batch import Arcs, Batch, Played
+from socialbandits.world.batch import Arcs, Batch, Stretch
 from socialbandits.world.mind import NO_ARM
+from socialbandits.world.regret import NEAR_BEST
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
@@ -53,7 +54,6 @@ class MesaBatch(Batch):
         super().__init__(setting, runs)
         self._models = models
         self._agents = [agent for model in models for agent in model._seats]
-        self._new_group_plays = self.group_plays.copy()
         for model in models:
             model.collecting = False
 
@@ -84,25 +84,40 @@ class MesaBatch(Batch):
         watcher, watched = np.array(arcs, np.int32).reshape(-1, 2).T
         return watcher, watched
 
-    def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
-        marked, totals, actions, rewards = set(marks.tolist()), [], [], []
-        on_best, earned = [], []
+    def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
+        ledger, plays = self._group_ledger, self.group_plays.copy()
+        good = np.zeros(plays.shape[:2], int)
+        regret, on_best, earned, actions, rewards = [], [], [], [], []
         for t in range(first, int(marks[-1]) + 1):
+            if self.setting.bandit.wanders and t > first:
+                ledger = ledger.next_span(self._gaps[t - first], plays.copy())
             action, reward = self._play_round(t)
             run, agent = np.nonzero(action != NO_ARM)
-            cells = run, self.runs.membership[run, agent], action[run, agent]
-            np.add.at(self._new_group_plays, cells, 1)
-            accounts = (agent._account for agent in self._agents)  # a stopped run keeps its last
-            is_best = [each.last_arm != NO_ARM and each.loss == 0 for each in accounts]
-            on_best.append(self._by_group(self._for_agents(is_best).astype(int)))
+            np.add.at(plays, (run, self.runs.membership[run, agent], action[run, agent]), 1)
+            loss = self._latest_losses()
+            regret.append(ledger.regret(plays))
+            good += self._by_group(1 * ((action != NO_ARM) & (loss <= NEAR_BEST)))
+            on_best.append(self._by_group(1 * ((self.last_arms() != NO_ARM) & (loss == 0))))
             earned.append(self._by_group(reward))
-            if t in marked:
-                totals.append(self._new_group_plays.copy())
             if history:
                 actions.append(action)
                 rewards.append(reward)
-        counted = np.array(totals), np.array(on_best), np.array(earned)
-        return Played(*counted, np.array(actions, np.int16), np.array(rewards))
+        return Stretch(
+            first=first,
+            marks=marks,
+            means=self._means,
+            group_plays=plays,
+            group_regret=np.array(regret)[marks - first],
+            good_plays=good,
+            on_best=np.array(on_best),
+            earned=np.array(earned),
+            actions=np.array(actions, np.int16),
+            rewards=np.array(rewards),
+        )
+
+    def _latest_losses(self) -> np.ndarray:
+        """[run, agent]. In a run that has stopped, they are those of its last round."""
+        return self._for_agents([agent._account.loss for agent in self._agents])
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         """[run, agent]: the arm played and its reward."""

@@ -12,7 +12,6 @@ from socialbandits.model.collecting import Collected, own_collectors
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Remarks, Stretch
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.regret import NEAR_BEST
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
@@ -39,14 +38,13 @@ class SubclassBatch(MesaBatch):
         self._group_losses = np.zeros(self.group_plays.shape[:2])
         # For each round of the stretch: every loss, and the groups' regret where means are own.
         self._losses: list[np.ndarray] = []
+        self._keeps_means = False
         self._own_means: list[np.ndarray] = []
         self._own_regret: dict[int, np.ndarray] = {}
-        self._good_plays = np.zeros(self._group_losses.shape, int)
 
     def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
         self._losses, self._own_means, self._own_regret = [], [], {}
         self._keeps_means = history
-        self._good_plays = np.zeros_like(self._good_plays)
         stretch = super().advance(marks, history)
         require(
             not self.setting.bandit.new_arm or all(m.round == self.round for m in self._models),
@@ -57,7 +55,7 @@ class SubclassBatch(MesaBatch):
         own = np.array([self._own_regret[t] for t in marks.tolist()])
         group_regret = np.where(np.isnan(own), stretch.group_regret, own)
         means = np.array(self._own_means) if history else stretch.means
-        return stretch._replace(means=means, group_regret=group_regret, good_plays=self._good_plays)
+        return stretch._replace(means=means, group_regret=group_regret)
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         for model, collected in zip(self._models, self._collected, strict=True):
@@ -71,7 +69,6 @@ class SubclassBatch(MesaBatch):
         as_set = np.where(action == NO_ARM, 0.0, np.take_along_axis(gaps, action, axis=1))
         self._has_own_means |= (loss != as_set).any(axis=1)
         self._group_losses += self._by_group(loss)
-        self._good_plays += self._by_group(((action != NO_ARM) & (loss <= NEAR_BEST)).astype(int))
         self._losses.append(loss)
         self._own_regret[t] = np.where(self._has_own_means[:, None], self._group_losses, np.nan)
         return action, self._entries("reward", t, 0.0)

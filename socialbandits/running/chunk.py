@@ -116,7 +116,6 @@ def play_until(
     agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
     stops = {last, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
     stops = stops.union(*(measure.stops for measure in measures))
-    most_marks = max(1, STRETCH_CELLS // batch.group_plays.size)
     most_decisions = _STRETCH_DECISIONS[engine] // dearness(batch.setting)
     next_check = 1
     for stop in sorted(stop for stop in stops if stop <= last):
@@ -128,7 +127,7 @@ def play_until(
             history = any(measure.wants_history() for measure in measures)
             budget = min(most_decisions, STRETCH_CELLS if history else 2**62)
             until = min(stop, done + max(1, min(budget // agents, batch.longest_stretch)))
-            marks = np.append(curve[(curve > done) & (curve < until)], until)[:most_marks]
+            marks = np.append(curve[(curve > done) & (curve < until)], until)
             stretch = batch.advance(marks, history)
             for measure in measures:
                 measure.see(stretch)

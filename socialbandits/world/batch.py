@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.world.regret import NEAR_BEST, Ledger, gaps_of, regret_of
+from socialbandits.world.regret import Ledger, gaps_of
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 from socialbandits.world.wandering import wander
@@ -16,28 +16,19 @@ Arcs = tuple[np.ndarray, np.ndarray]  # (watcher, watched), numbered as in `Runs
 STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array
 
 
-class Played(NamedTuple):
-    """What an engine counted over a stretch of rounds."""
-
-    group_plays: np.ndarray  # [mark, run, group, arm], from round 1
-    on_best: np.ndarray  # [round, run, group]: its agents who play a best arm
-    earned: np.ndarray  # [round, run, group]: their rewards
-    actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
-    rewards: np.ndarray = np.empty(0)
-
-
 class Stretch(NamedTuple):
     """What happened over some rounds. The marks are those of them at which totals were taken."""
 
     first: int
     marks: np.ndarray
     means: np.ndarray  # [round, run, arm]; one row stands for all rounds while they are fixed
-    on_best: np.ndarray
-    earned: np.ndarray
-    actions: np.ndarray
-    rewards: np.ndarray
+    group_plays: np.ndarray  # [run, group, arm], from round 1 to the last mark
     group_regret: np.ndarray  # [mark, run, group]: summed over its agents, from round 1
     good_plays: np.ndarray  # [run, group]: those near the best arm, in this stretch alone
+    on_best: np.ndarray  # [round, run, group]: its agents who play a best arm
+    earned: np.ndarray  # [round, run, group]: their rewards
+    actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
+    rewards: np.ndarray = np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -59,17 +50,21 @@ class Batch(ABC):
         self.round = 0
         self._means = setting.bandit.means_at(1, runs.keys)[None]  # as in the latest `Stretch`
         self._gaps = gaps_of(self._means, setting.bandit.arms_in(1))
-        self._agent_ledger, self._group_ledger = Ledger(self._gaps[0]), Ledger(self._gaps[0])
         shape = len(runs.keys), len(setting.policies), setting.bandit.all_arms
         self.group_plays = np.zeros(shape, np.int64)
         self.group_sizes = np.bincount(runs.membership[0], minlength=shape[1])
         self._group_regret = np.zeros(shape[:2])
+        self._agent_ledger = Ledger(self._gaps[0])
+        self._group_ledger = Ledger(self._gaps[0], self.group_plays, self._group_regret)
         self._turning_points = set(setting.bandit.turning_points)
         self._plays: np.ndarray | None = None
 
     @abstractmethod
-    def _play(self, first: int, marks: np.ndarray, history: bool) -> Played:
-        """Play from round `first` through the last of `marks`."""
+    def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
+        """Play from round `first` through the last of `marks`.
+
+        The groups' regret goes on from their ledger. If means wander, each round is a span.
+        """
 
     @abstractmethod
     def _count_plays(self) -> np.ndarray: ...
@@ -111,34 +106,13 @@ class Batch(ABC):
                 self._means[-1], first, last, self.runs.keys, self._walk()
             )
             self._gaps = gaps_of(self._means, bandit.arms_in(first))
-        play = self._round_by_round if bandit.wanders else self._by_counts
-        played, group_regret, good_plays = play(first, marks, history)
+            self._group_ledger = Ledger(self._gaps[0], self.group_plays, self._group_regret)
+            if not bandit.wanders:
+                self._agent_ledger = self._agent_ledger.next_span(self._gaps[0], self.plays())
+        stretch = self._play(first, marks, history)
         self.round, self._plays = last, None
-        self.group_plays = played.group_plays[-1].copy()
-        seen = played.on_best, played.earned, played.actions, played.rewards
-        return Stretch(first, marks, self._means, *seen, group_regret, good_plays)
-
-    def _by_counts(self, first: int, marks: np.ndarray, history: bool) -> tuple:
-        """While means are fixed, regret is counts times gaps."""
-        if first in self._turning_points:
-            self._agent_ledger.start_span(self._gaps[0], self.plays())
-            self._group_ledger.start_span(self._gaps[0], self.group_plays)
-        played = self._play(first, marks, history)
-        is_good = self._gaps[0, :, None] <= NEAR_BEST
-        good_plays = ((played.group_plays[-1] - self.group_plays) * is_good).sum(axis=2)
-        return played, self._group_ledger.regret(played.group_plays), good_plays
-
-    def _round_by_round(self, first: int, marks: np.ndarray, history: bool) -> tuple:
-        played = self._play(first, np.arange(first, marks[-1] + 1), history)
-        plays, gaps = played.group_plays.copy("K"), self._gaps[:, :, None]
-        plays[1:] -= played.group_plays[:-1]
-        plays[0] -= self.group_plays
-        lost = regret_of(plays, gaps)
-        lost[0] += self._group_regret
-        regret = lost.cumsum(axis=0)
-        self._group_regret = regret[-1].copy()
-        plays *= gaps <= NEAR_BEST
-        return played, regret[marks - first], plays.sum(axis=0).sum(axis=2)
+        self.group_plays, self._group_regret = stretch.group_plays, stretch.group_regret[-1].copy()
+        return stretch
 
     def plays(self) -> np.ndarray:
         """[run, agent, arm]."""

@@ -24,18 +24,16 @@ def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
 
 
 class Ledger:
-    """The regret of some agents or groups in each run, over spans of rounds with the same means."""
+    """The regret of some agents or groups in each run, over a span with the same means."""
 
-    def __init__(self, gaps: np.ndarray) -> None:
+    def __init__(self, gaps: np.ndarray, plays_before: Any = 0, regret_before: Any = 0.0) -> None:
         self.gaps = gaps  # [run, arm]
-        self._plays_before: np.ndarray | None = None
-        self._regret_before: Any = 0.0
+        self.plays_before, self.regret_before = plays_before, regret_before
 
     def regret(self, plays: np.ndarray) -> np.ndarray:
-        """`plays` is […, run, agent or group, arm], counted from round 1 into the present span."""
-        within = plays if self._plays_before is None else plays - self._plays_before
-        return self._regret_before + regret_of(within, self.gaps[:, None])
+        """`plays` is [run, agent or group, arm], counted from round 1 into the span."""
+        within = plays - self.plays_before if np.ndim(self.plays_before) else plays
+        return self.regret_before + regret_of(within, self.gaps[:, None])
 
-    def start_span(self, gaps: np.ndarray, plays: np.ndarray) -> None:
-        self._regret_before, self._plays_before = self.regret(plays), plays
-        self.gaps = gaps
+    def next_span(self, gaps: np.ndarray, plays: np.ndarray) -> "Ledger":
+        return Ledger(gaps, plays, self.regret(plays))
