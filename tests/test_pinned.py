@@ -12,7 +12,10 @@ from tests.helpers import ROOT, both_engines, net, played
 FIXTURES = ROOT / "tests/fixtures"
 ROUNDS = 150
 SCRIPTED = [sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Replay(actions=[0, 2, 1] * 50)]
-LEARNERS = [policy() for policy in sb.Policy.kinds().values() if not policy.scripted]
+LATER = (sb.Toyokawa, sb.Zollman)
+LEARNERS = [
+    each() for each in sb.Policy.kinds().values() if not each.scripted and each not in LATER
+]
 WATCHERS = [policy for policy in LEARNERS if policy.sees() == ["actions"]]
 BANDITS = {
     "bernoulli": sb.Bernoulli(arms=4),
@@ -53,6 +56,13 @@ def cases():
                 parts = net("random-out", 9, watch=2), BANDITS["changing"], policy
                 rewiring = {"rewiring": sb.Rewiring(rule, 4, candidates)}
                 yield f"{policy.kind}, {rule} among {candidates}", (parts, rewiring)
+    student = sb.Draw("student", link="logistic")
+    yield "toyokawa, gaussian arms", ((hubs, sb.Gaussian([3, -1, 2.5]), sb.Toyokawa(student)), {})
+    yield "zollman", ((net("wheel", 5), sb.Binomial([0.5, 0.501], trials=1000), sb.Zollman()), {})
+    wandering = sb.Binomial(arms=3, trials=5, drift=0.05, redraw=0.02)
+    sight = {"observation": sb.Observation(0.5, 0.1, 3)}
+    for network in (net("lattice", 9), net("random-regular", 8), net("erdos-renyi", 8, edges=12)):
+        yield f"wandering, {network['kind']}", ((network, wandering, sb.TargetUCB()), sight)
 
 
 CASES = dict(cases())

@@ -25,8 +25,16 @@ from socialbandits.world.inputs import POLICY_HOOKS, offered_to
 from tests.helpers import ROOT, contents, write
 
 FIXTURES = ROOT / "tests/fixtures"
-RETURNED_ONLY = ("Result", "History", "Influence", "Graph")
-WITH_METHODS = ("Result", "History", "Influence", "Learner", "SocialBanditModel", "BanditAgent")
+RETURNED_ONLY = ("Result", "History", "Influence", "Graph", "Run")
+WITH_METHODS = (
+    "Result",
+    "History",
+    "Influence",
+    "Learner",
+    "SocialBanditModel",
+    "BanditAgent",
+    "Run",
+)
 
 
 def signature(function):
@@ -37,9 +45,14 @@ def signature(function):
 def surface():
     for name in sb.__all__:
         value = getattr(sb, name)
-        plain = name in (*RETURNED_ONLY, "InputError", "Notice")
+        plain = name in (*RETURNED_ONLY, "InputError") or name.endswith("Notice")
         yield name + ("" if plain else signature(value))
-        for member in vars(value) if name in WITH_METHODS else ():
+        members = (
+            [*vars(value), *(vars(sb.Run) if name == "History" else ())]
+            if name in WITH_METHODS
+            else ()
+        )
+        for member in members:
             if not member.startswith("_") and member != "observables":  # Mesa adds that
                 method = getattr(value, member)
                 yield f"{name}.{member}" + (
@@ -55,7 +68,7 @@ def surface():
     yield from (f"key condition.{key}" for key in parse._CONDITION_KEYS)
     yield from (f"key figure.{each.name}" for each in FigureStyle.parameters())
     yield from (f"scenario {name}" for name in bundled())
-    yield from (f"{hook}: {' '.join(offered_to(hook))}" for hook in (*POLICY_HOOKS, "worth"))
+    yield from (f"{hook}: {' '.join(offered_to(hook))}" for hook in (*POLICY_HOOKS, "pay", "worth"))
 
 
 def test_the_public_surface_is_as_pinned():

@@ -15,7 +15,7 @@ from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.groups import ALL
 
-_CURVES = {"best_arm_share": "Share of agents on the best arm", "reward": "Mean reward"}
+_CURVES = ("best_arm_share", "reward")
 
 
 class Shares(Measure):
@@ -75,10 +75,10 @@ class Shares(Measure):
         from socialbandits.plots.series import series_figure
 
         curves = records.tables["curves"]
-        for name, label in _CURVES.items():
-            if name in curves:  # an earlier version's folder lacks them
-                figure = series_figure(records, curves[curves["group"] == ALL], name, label)
-                yield Picture(name.replace("_", "-"), label, figure)
+        if "best_arm_share" in curves:  # an earlier version's folder lacks it
+            rows, label = curves[curves["group"] == ALL], "Share on the best arm"
+            figure = series_figure(records, rows, "best_arm_share", label)
+            yield Picture("best-arm-share", label, figure)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:

@@ -16,6 +16,7 @@ COLOURS = ["#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#C
 _DASHES = ["-", "--", "-.", ":"]
 _MARKERS = "os^Dv<>P"
 _SAVING: Any = {"svg.hashsalt": "socialbandits", "pdf.fonttype": 42}
+_NO_LAYOUT: Any = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 _NO_DATE: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
@@ -123,4 +124,6 @@ def spans_far(values: Sequence[float] | np.ndarray, factor: float = 4) -> bool:
 def save(figure: Figure, path: Path, suffix: str) -> None:
     with mpl.rc_context(_SAVING):
         figure.savefig(path, format=suffix[1:], dpi=160, metadata=_NO_DATE.get(suffix))
-    figure.set_layout_engine("none")  # laid out once; the other formats reuse it
+    # Laid out once. With any engine left, even "none", each further format is drawn twice.
+    with mpl.rc_context(_NO_LAYOUT):
+        figure.set_layout_engine(None)

@@ -1,3 +1,7 @@
+import re
+import warnings
+
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import stats
@@ -84,6 +88,46 @@ def test_a_clique_of_four_is_always_warned_of_at_200_runs(seed):
         net("clique", 4), TWO_ARMS, sb.TargetUCB(), rounds=5000, runs=200, seed=seed
     )
     assert whole(result)["warning"].item().startswith("rare runs")
+    assert "rare runs" in result.notices[0]
+
+
+def lock_in_notices(network, policy=None, **how):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", sb.LockInNotice)
+        result = sb.simulate(network, TWO_ARMS, policy or sb.TargetUCB(), **{"runs": 20} | how)
+    return result, [str(each.message) for each in caught]
+
+
+def test_the_readmes_example_is_not_warned_aloud_and_keeps_its_column():
+    result, _ = lock_in_notices(nx.karate_club_graph(), runs=500)
+    assert result.notices == []
+    assert whole(result)["warning"].item().startswith("rare runs could have been missed")
+
+
+def test_missed_runs_are_said_once_with_the_runs_that_settle_it():
+    networks = {"loop": net("loop", 20), "eight": net("clique", 8), "nine": net("clique", 9)}
+    result, (said,) = lock_in_notices(networks)
+    runs = int(re.search(r"About ([\d,]+) runs .* 1 other condition$", said)[1].replace(",", ""))
+    assert "loop" not in said
+    assert said in result.notices
+    assert lock_in_notices(networks["nine"], runs=runs // 2)[1]
+    assert not lock_in_notices(networks["nine"], runs=runs * 11 // 10)[1]
+
+
+def test_lock_in_is_a_live_risk_where_all_follow_a_few_who_only_copy():
+    fans = nx.DiGraph(
+        [*nx.complete_graph(4, nx.DiGraph).edges, *((fan, 0) for fan in range(4, 30))]
+    )
+    assert lock_in_notices(fans)[1]
+    assert not lock_in_notices(fans.reverse())[1]
+    assert not lock_in_notices(net("clique", 4), groups=[sb.Group("a", sb.UCB(), count=1)])[1]
+
+
+def test_the_two_warnings_are_filtered_apart():
+    with pytest.warns(sb.HeavyTailNotice):
+        sb.simulate(net("clique", 2), TWO_ARMS, sb.TargetUCB(), runs=400)
+    assert not lock_in_notices(net("clique", 2), runs=400)[1]
 
 
 def test_well_behaved_means_get_no_warning():

@@ -1,5 +1,7 @@
 """The two engines give the same history, whatever the setting and however the work is split."""
 
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -29,8 +31,14 @@ class Weighing(sb.Policy):
         memory[arm] += watched_last[arm]
 
 
+def differing(policy):
+    """The policy with each of its parameters drawn."""
+    return type(policy)(*[sb.Draw("uniform", low=0.1, high=0.4)] * len(policy.parameters()))
+
+
 POLICIES = [
     Weighing(),
+    *map(differing, (sb.TargetUCB(), sb.Toyokawa())),
     *(policy() for policy in sb.Policy.kinds().values() if not policy.scripted),
     *(sb.TargetUCB(0.5), sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Stubborn(0)),
     sb.Replay(actions=[0, 1, 1, 0] * 10),
@@ -55,13 +63,24 @@ def settings_to_play(draw):
         parts["rewiring"] = sb.Rewiring(rule, draw(st.integers(1, 5)), candidates, one_way=True)
     elif network is graph and "rewards" not in policy.sees() + other.sees() and draw(st.booleans()):
         parts["weight"] = "weight"
-    events = {}
-    if draw(st.booleans()):
+    if (
+        "rewiring" not in parts
+        and "rewards" not in policy.sees() + other.sees()
+        and draw(st.booleans())
+    ):
+        parts["observation"] = sb.Observation(draw(means), draw(means), draw(st.integers(0, 3)))
+    events = draw(st.just({}) | st.fixed_dictionaries({"drift": means, "redraw": means})).copy()
+    if "zollman" in (policy.kind, other.kind):
+        arms = 2
+    elif draw(st.booleans()):
         events["new_arm"] = sb.NewArm(draw(means), draw(st.integers(1, 20)), count=1, window=6)
     if draw(st.booleans()):
         events["changes"] = [sb.Change(draw(st.integers(2, ROUNDS)), arm=0, mean=draw(means))]
     given_means = draw(st.none() | st.lists(means, min_size=arms, max_size=arms))
-    bandit = draw(st.sampled_from([sb.Bernoulli, sb.Beta]))(given_means, arms=arms, **events)
+    kinds = [sb.Bernoulli, sb.Beta, partial(sb.Binomial, trials=draw(st.sampled_from([3, 60])))]
+    if not (policy.needs_range or other.needs_range):
+        kinds.append(partial(sb.Gaussian, sd=draw(st.sampled_from([0, 0.3, 5000]))))
+    bandit = draw(st.sampled_from(kinds))(given_means, arms=arms, **events)
     return (network, bandit, policy), parts | {"seed": draw(st.integers(0, 2**40))}
 
 
@@ -74,33 +93,53 @@ def test_both_engines_play_the_same_history(case, run):
     assert set(compiled.to_networkx().edges) == set(mesa.to_networkx().edges)
 
 
+def paid(run):
+    return (run.rewards + run.losses).mean(axis=1) + run.means_by_round()[:, 0]
+
+
 @settings(max_examples=25)
 @given(settings_to_play())
 def test_both_engines_give_the_same_tables_for_runs_side_by_side(case):
     compiled, mesa = (
-        sb.simulate(*case[0], rounds=ROUNDS, runs=7, engine=engine, workers=1, **case[1])
+        sb.simulate(
+            *case[0], rounds=ROUNDS, runs=7, engine=engine, workers=1, measures=paid, **case[1]
+        )
         for engine in ("compiled", "mesa")
     )
-    for table in (sb.Result.summary, sb.Result.curves, sb.Result.agents):
+    for table in (
+        sb.Result.summary,
+        sb.Result.curves,
+        sb.Result.agents,
+        lambda result: result.table("series"),
+    ):
         pd.testing.assert_frame_equal(table(compiled), table(mesa), check_exact=True)
 
 
 @pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.kind)
 @pytest.mark.parametrize("network", [net("barabasi-albert", 140), net("clique", 131)], ids=str)
 def test_every_policy_agrees_across_tiles(policy, network):
-    bandit = sb.Bernoulli(arms=3)
+    bandit = sb.Bernoulli(arms=2 if policy.kind == "zollman" else 3)
     compiled, mesa = (played(network, bandit, policy, e, 15) for e in ("compiled", "mesa"))
     assert np.array_equal(compiled.actions, mesa.actions)
 
 
-@pytest.mark.parametrize("policy", [sb.TargetUCB(), sb.PooledUCB(), sb.Conformist()])
+@pytest.mark.parametrize(
+    ("policy", "drift", "sight"),
+    [
+        *((policy, 0, None) for policy in (sb.TargetUCB(), sb.PooledUCB(), sb.Conformist())),
+        (differing(sb.TargetUCB()), 0.05, sb.Observation(0.5, 0.1, 2)),
+    ],
+)
 @pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
-def test_threads_over_agents_change_nothing(policy, kind, monkeypatch):
+def test_threads_over_agents_change_nothing(policy, drift, sight, kind, monkeypatch):
     monkeypatch.setattr(batch, "_AGENTS_PER_THREAD", 100)
-    bandit = sb.Beta(arms=4, new_arm=sb.NewArm(0.9, 20, count=1))
+    bandit = sb.Beta(arms=4, new_arm=sb.NewArm(0.9, 20, count=1), drift=drift)
+    network, how = (
+        net(kind, 300 if sight else 1000),
+        {"rounds": 100, "runs": 1, "observation": sight},
+    )
     one, three = (
-        sb.simulate(net(kind, 1000), bandit, policy, rounds=100, runs=1, workers=workers)
-        for workers in (1, 3)
+        sb.simulate(network, bandit, policy, workers=workers, **how) for workers in (1, 3)
     )
     pd.testing.assert_frame_equal(one.agents(), three.agents(), check_exact=True)
     pd.testing.assert_frame_equal(one.curves(), three.curves(), check_exact=True)

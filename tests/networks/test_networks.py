@@ -139,3 +139,56 @@ def test_runs_side_by_side_keep_their_own_weights(afresh):
         for engine in ("compiled", "mesa")
     )
     assert compiled.equals(mesa)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (net("wheel", 4), nx.complete_graph(4)),
+        (net("wheel", 7), nx.wheel_graph(7)),
+        (net("lattice", 9), nx.grid_2d_graph(3, 3)),
+        (net("lattice", 8, columns=4), nx.grid_2d_graph(2, 4)),
+        (net("lattice", 8, rows=2, wrap=True), nx.grid_2d_graph(2, 4, periodic=True)),
+        ({"kind": "lattice", "rows": 3, "columns": 5, "wrap": True}, nx.grid_2d_graph(3, 5, True)),
+    ],
+)
+def test_wheels_and_lattices_are_those_of_networkx(table, expected):
+    graph = as_network(table).sample
+    assert graph.edges == expected.number_of_edges()
+    assert nx.utils.edges_equal(
+        graph.to_networkx().edges, nx.convert_node_labels_to_integers(expected).edges
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "edges"),
+    [
+        *((net("erdos-renyi", 8, edges=edges), edges) for edges in (0, 1, 7, 27, 28)),
+        *((net("random-regular", 8, degree=degree), 4 * degree) for degree in (1, 3, 6, 7)),
+    ],
+)
+def test_graphs_with_fixed_counts_have_them_and_favour_no_pair(table, edges):
+    graphs = [as_network(table).graph(fold(1, run)).to_networkx() for run in range(500)]
+    assert {(graph.number_of_edges(), nx.number_of_selfloops(graph)) for graph in graphs} == {
+        (edges, 0)
+    }
+    assert "degree" not in table or all(map(nx.is_regular, graphs))
+    joined, p = sum(map(nx.to_numpy_array, graphs))[np.triu_indices(8, 1)], edges / 28
+    assert np.abs(joined - 500 * p).max() <= 4 * (500 * p * (1 - p)) ** 0.5
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (net("wheel", 3), "at least 4"),
+        (net("lattice", 10), "give a square number"),
+        (net("lattice", 10, rows=3), "multiply to it"),
+        ({"kind": "lattice", "rows": 3}, "both rows and columns"),
+        (net("random-regular", 5, degree=3), "even"),
+        (net("erdos-renyi", 5, edges=11), "at most 10"),
+        (net("erdos-renyi", 5, edges=3, p=0.5), "give only one"),
+    ],
+)
+def test_impossible_shapes_are_refused(table, message):
+    with pytest.raises(sb.InputError, match=message):
+        as_network(table)

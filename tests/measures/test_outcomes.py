@@ -1,0 +1,182 @@
+"""Outcomes beyond regret, and a user's own measures."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import socialbandits as sb
+from socialbandits.running import plan
+from tests.helpers import SMALL, TWO_ARMS, both_engines, net, whole, write
+
+PAIR = net("clique", 2)
+
+
+class Switch(sb.Policy):
+    """Plays arm 1, but for arm 0 from its trait's round until 7."""
+
+    opening = False
+
+    def choose(self, t, start):
+        return 0 if start <= t < 7 else 1
+
+
+@both_engines
+@pytest.mark.parametrize(("rounds", "agreed"), [(6, 4), (7, np.nan)])
+def test_outcomes_worked_out_by_hand(engine, rounds, agreed):
+    network = {"kind": "edges", "nodes": ["a", "b", "c"]}
+    network["attributes"] = {"start": {"a": 2, "b": 4, "c": 0}}
+    how = {
+        "rounds": rounds,
+        "runs": 2,
+        "engine": engine,
+        "traits": {"start": {"attribute": "start"}},
+    }
+    groups = [sb.Group("odd", sb.Stubborn(1), nodes=["c"])]
+    result = sb.simulate(network, sb.Gaussian([6, -3], sd=0), Switch(), groups=groups, **how)
+    curves = result.curves().set_index("group")
+    assert curves.loc["rest", "best_arm_share"].tolist() == [0, 0.5, 0.5, 1, 1, 1, 0][:rounds]
+    assert curves.loc["all", "reward"].tolist() == [-3, 0, 0, 3, 3, 3, -3][:rounds]
+    rows, ends_well = result.summary().set_index("group"), rounds == 6
+    assert rows["best_arm_share"].tolist() == [2 / 3 * ends_well, 0, ends_well]
+    assert np.array_equal(rows["consensus"], [ends_well, np.nan, ends_well], equal_nan=True)
+    assert np.array_equal(rows["consensus_round"], [agreed, np.nan, agreed], equal_nan=True)
+    assert result.agents()["last_arm"].tolist() == [1 - ends_well, 1 - ends_well, 1] * 2
+
+
+def agreed_from(run):
+    dissent = np.flatnonzero(run.losses.any(axis=1)) + 1
+    return None if len(run.losses) in dissent else dissent.max(initial=0) + 1
+
+
+def on_best(run):
+    """The share on a best arm."""
+    return (run.losses == 0).mean(axis=1)
+
+
+@pytest.mark.parametrize("bandit", [sb.Bernoulli([0.6, 0.5, 0.6]), sb.Beta(arms=3, drift=0.002)])
+def test_our_outcomes_are_what_a_users_measure_finds_even_where_curves_are_thinned(bandit):
+    measures = {"start": agreed_from, "share": on_best, "agreed": lambda run: on_best(run)[-1] == 1}
+    result = sb.simulate(
+        net("loop", 5), bandit, sb.TargetUCB(), rounds=1500, runs=30, measures=measures
+    )
+    row, series = whole(result).iloc[0], result.table("series")
+    assert row["consensus"] > 0
+    for ours, theirs in (("consensus", "agreed"), ("consensus_round", "start")):
+        for end in ("", "_low", "_high"):
+            assert row[ours + end] == row[theirs + end]
+    assert series["step"].tolist() == result.curves()["round"].tolist()
+    assert np.allclose(series.filter(like="value"), result.curves().filter(like="best_arm_share"))
+
+
+def test_groups_are_contrasted_run_by_run():
+    groups = [sb.Group("alone", sb.UCB(), count=2), sb.Group("nobody", count=0)]
+    result = sb.simulate(
+        net("loop", 6), sb.Bernoulli(arms=4), sb.TargetUCB(), groups=groups, runs=40
+    )
+    regret = result.agents().pivot_table("regret", "run", "group")
+    rows = result.table("contrasts")
+    assert rows[["group", "against", "measure"]].values.tolist() == [
+        ["alone", "rest", "regret"],
+        ["alone", "rest", "best_arm_share"],
+    ]
+    interval = stats.ttest_rel(regret["alone"], regret["rest"]).confidence_interval()
+    assert rows.loc[0, ["difference_low", "difference_high"]].tolist() == pytest.approx(interval)
+
+
+def switches(run):
+    """How often an agent changes arm."""
+    return (np.diff(run.actions, axis=0) != 0).sum(axis=0).mean()
+
+
+def test_a_measure_is_paired_with_the_baseline_and_the_null_model():
+    policies = {"ucb": sb.UCB(), "target": sb.TargetUCB()}
+    how = {"rewiring": sb.Rewiring(), "rounds": 50, "runs": 9, "measures": [switches, on_best]}
+    result = sb.simulate(net("random-out", 6, watch=2), TWO_ARMS, policies, **how)
+    values = result.runs().pivot(index="run", columns="condition", values="switches")
+    assert values["target"][4] == switches(result.history("target", 4))
+    for table, other in (("versus_baseline", "ucb"), ("versus_null", "target, null model")):
+        row = result.table(table).query("condition == 'target' and measure == 'switches'")
+        interval = stats.ttest_rel(values["target"], values[other]).confidence_interval()
+        assert row[["difference_low", "difference_high"]].values[0] == pytest.approx(interval)
+    last = result.table("series").query("condition == 'target'").iloc[-1]
+    ours = result.table("versus_baseline").query("condition == 'target'").set_index("measure")
+    assert last["difference_low"] == pytest.approx(ours.loc["best_arm_share", "difference_low"])
+
+
+@both_engines
+def test_a_measure_sees_its_own_run_and_cannot_disturb_another_measure(engine):
+    def spoil(run):
+        run.actions[:], run.regret[:] = 0, 0
+        return 0
+
+    def followers(run):
+        return [count for _, count in run.to_networkx().in_degree]
+
+    how = {"rewiring": sb.Rewiring(), "rounds": 30, "runs": 3, "engine": engine, "workers": 1}
+    measures = {"spoil": spoil, "mine": lambda run: run.regret.mean(), "counts": followers}
+    result = sb.simulate(
+        net("random-out", 5, watch=2), TWO_ARMS, sb.UCB(), **how, measures=measures
+    )
+    assert result.runs()["mine"].tolist() == pytest.approx(result.runs()["regret"].tolist())
+    expected = result.agents().groupby(["point", "label"])["followers"].mean()
+    assert result.table("series")["value"].tolist() == pytest.approx(expected.tolist())
+
+
+MINE = 'def last(run):\n    "The <last> arm."\n    return run.actions[-1, 0]\n'
+MINE += "def paid(run):\n    return run.rewards[:, 0]\n"
+
+
+def test_a_scenarios_measures_are_reported_archived_and_resumed(cli, here, monkeypatch):
+    write("mine.py", MINE), write("s.toml", f'measures = ["mine.py:last", "mine.py:paid"]\n{SMALL}')
+    assert "last" in cli("run", "s.toml", "--out", "out").out
+    assert "The &lt;last&gt; arm" in (here / "out/report.html").read_text("utf-8")
+    assert {"measure-last", "measure-paid", "best-arm-share"} <= sb.load("out").figures().keys()
+    monkeypatch.setattr("socialbandits.report.study.write_report", lambda *_: None)
+    write("mine.py", MINE.replace("[-1, 0]", "[0, 0]"))
+    assert cli("run", "s.toml", "--out", "out").code == 1
+    played, play = [], plan.Task.play
+    monkeypatch.setattr(
+        plan.Task, "play", lambda task, *how: played.extend(task.runs) or play(task, *how)
+    )
+    more = sb.run("out/scenario.toml", "out", runs=8)
+    assert sorted(played) == [6, 6, 7, 7]
+    pd.testing.assert_frame_equal(more.table("series"), sb.run("s.toml", runs=8).table("series"))
+
+
+def test_a_result_with_a_measure_from_python_plays_again(here, without_figures):
+    sb.simulate(PAIR, TWO_ARMS, sb.UCB(), rounds=9, runs=2, measures=switches).save("out")
+    assert switches(sb.load("out").history(run=1)) == sb.load("out").runs()["switches"][1]
+    with pytest.raises(sb.InputError, match="was defined in Python"):
+        sb.run("out/scenario.toml")
+
+
+@pytest.mark.parametrize(
+    ("measures", "message"),
+    [
+        ({"m": lambda run: 1 / 0}, r'the measure "m" raised ZeroDivisionError .* on run 0'),
+        ({"m": lambda run: [1] * (run.run + 1)}, "a series of 1 for one run and a series of 2"),
+        ({"m": lambda run: [1] if run.run else 1}, "a number for one run and a series of 1"),
+        ({"m": lambda run: [1] if len(run.labels) > 1 else 1}, "in one condition and a series"),
+        ({"m": lambda run: run.actions}, r"an array of shape \(5, 1\)"),
+        ({"m": lambda run: "3"}, "returned a str"),
+        ({"m": lambda run: {"a": 1}}, "returned a dict"),
+        ({"m": lambda run: np.inf}, "returned infinity"),
+        ({"m": lambda: 1}, "should take one argument"),
+        ({"regret": switches}, "already a column"),
+        ({"m_low": switches}, "mark intervals"),
+        ([lambda run: 1], "needs a name of its own"),
+        (["switches"], "give a function of a run"),
+    ],
+)
+def test_a_bad_measure_is_refused_before_any_work(measures, message, monkeypatch):
+    monkeypatch.delattr(plan.Task, "play")
+    with pytest.raises(sb.InputError, match=message):
+        sb.simulate({"a": None, "b": PAIR}, TWO_ARMS, sb.UCB(), rounds=5, measures=measures)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_shape_that_changes_in_a_later_run_is_refused(workers):
+    measures = {"m": lambda run: [0] * (2 + run.run // 4)}
+    with pytest.raises(sb.InputError, match="a series of 2 for one run and a series of 3"):
+        sb.simulate(None, TWO_ARMS, sb.UCB(), rounds=5, runs=8, workers=workers, measures=measures)
