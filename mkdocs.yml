@@ -16,7 +16,10 @@ nav:
   - tutorial.md
   - model.md
   - scenarios.md
+  - arms.md
+  - traits.md
   - results.md
+  - measures.md
   - graphs.md
   - recordings.md
   - policies.md
@@ -24,6 +27,7 @@ nav:
   - mesa.md
   - influence.md
   - paper.md
+  - classics.md
   - large-studies.md
   - browser.md
   - speed.md

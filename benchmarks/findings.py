@@ -1,6 +1,6 @@
 """Measures what the docs say about policies and intervals, and writes it into them.
 
-python benchmarks/findings.py [guard] [coverage] [quality] [scenarios] [paper]
+python benchmarks/findings.py [guard] [coverage] [lock_in] [quality] [scenarios] [paper]
 """
 
 import shutil
@@ -87,6 +87,19 @@ def coverage():
     )
 
 
+def lock_in():
+    sizes, rows = (4, 6, 8, 10, 12, 20), []
+    cliques = {size: {"kind": "clique", "agents": size} for size in sizes}
+    for name, bandit in (
+        ("0.6, 0.4", sb.Bernoulli([0.6, 0.4])),
+        ("10 uniform", sb.Bernoulli(arms=10)),
+        ("0.15, 0.08, 0.05", sb.Bernoulli([0.15, 0.08, 0.05])),
+    ):
+        runs = sb.simulate(cliques, bandit, sb.TargetUCB(), rounds=500, runs=20_000).runs()
+        rows.append([name, *runs.groupby("point")["locked_in"].sum()])
+    save("lock-in", ["Arms", *(f"{size} agents" for size in sizes)], rows)
+
+
 def quality(runs=200):
     rows = []
     for means in ([0.9, 0.8], [0.7, 0.3]):
@@ -162,6 +175,6 @@ def paper():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    for part in (guard, coverage, quality, scenarios, paper):
+    for part in (guard, coverage, lock_in, quality, scenarios, paper):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

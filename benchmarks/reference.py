@@ -10,7 +10,8 @@ from socialbandits.world.inputs import INPUTS, POLICY_HOOKS
 def offered(row):
     hooks = [f"`{hook}`" for hook in POLICY_HOOKS if hook in row.hooks]
     places = ["a policy"] if len(hooks) == len(POLICY_HOOKS) else hooks
-    return ", ".join([*places, "a rule"] if "worth" in row.hooks else places)
+    others = {"worth": "a rule", "pay": "arms"}
+    return ", ".join([*places, *(name for hook, name in others.items() if hook in row.hooks)])
 
 
 if __name__ == "__main__":

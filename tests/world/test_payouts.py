@@ -140,15 +140,21 @@ def test_a_users_arms_pay_within_their_range_or_stop_the_study(engine):
         played(None, Prize([9], prize=11), sb.Stubborn(0), engine)
 
 
+SURE = """
+import socialbandits as sb
+class Sure(sb.Bandit):
+    def pay(self, true_mean):
+        return true_mean
+"""
+SWEPT = """
+bandit = { kind = "arms.py:Sure", means = [1] }
+sweep = { "bandit.means" = [[-4], [70]] }
+condition = [{ name = "a", policy = "epsilon-greedy" }]
+"""
+
+
 def test_a_users_arms_can_be_named_and_swept_in_a_scenario(here):
-    write(
-        "arms.py",
-        "import socialbandits as sb\nclass Sure(sb.Bandit):\n    def pay(self, true_mean):\n        return true_mean\n",
-    )
-    write(
-        "s.toml",
-        'bandit = { kind = "arms.py:Sure", means = [1] }\nsweep = { "bandit.means" = [[-4], [70]] }\n[[condition]]\nname = "a"\npolicy = "epsilon-greedy"',
-    )
+    write("arms.py", SURE), write("s.toml", SWEPT)
     assert sb.run("s.toml", rounds=1, runs=1, engine="mesa").curves()["reward"].tolist() == [-4, 70]
 
 
