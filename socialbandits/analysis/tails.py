@@ -66,23 +66,23 @@ def copies(policy: Policy) -> bool:
 
 
 def is_prone_to_lock_in(setting: Setting) -> bool:
-    """Whether all learners copy without exploring, and all end up following only a few agents."""
+    """Whether all learners copy without exploring, and all end up following small circles."""
     policies = zip(setting.policies, setting.group_sizes, strict=False)
     learners = [policy for policy, size in policies if size and not policy.scripted]
     if not all(copies(policy) and not policy._keeps_exploring for policy in learners):
         return False
-    graph = setting.network.sample
-    followed = np.ones(graph.agents, bool) if setting.rewiring else _in_closed_circles(graph)
-    # An agent who watches nobody explores for itself, unless another run gives it neighbours.
-    all_copy = setting.network.random or graph.degrees()[followed].all()
-    return bool(followed.sum() <= _SMALL_CIRCLE and all_copy)
+    if setting.agents <= _SMALL_CIRCLE and (setting.rewiring or setting.network.random):
+        return True
+    # A circle of one watches nobody, and so explores for itself.
+    return not setting.rewiring and 1 < _largest_circle(setting.network.sample) <= _SMALL_CIRCLE
 
 
-def _in_closed_circles(graph: Graph) -> np.ndarray:
-    """For each agent, whether it is among some who watch, even at a remove, only one another."""
-    if not graph.directed:
-        return np.ones(graph.agents, bool)
+def _largest_circle(graph: Graph) -> int:
+    """A circle is some agents who all watch one another at a remove, and nobody else."""
+    if graph.complete:
+        return graph.agents
     watcher, watched = graph.arcs()
     arcs = coo_array((np.ones(len(watcher)), (watcher, watched)), (graph.agents,) * 2)
-    circle = connected_components(arcs, connection="strong")[1]
-    return ~np.isin(circle, circle[watcher][circle[watcher] != circle[watched]])
+    part = connected_components(arcs, connection="strong")[1]
+    looking_out = part[watcher][part[watcher] != part[watched]]
+    return int(np.delete(np.bincount(part), looking_out).max())

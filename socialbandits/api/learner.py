@@ -17,6 +17,7 @@ from socialbandits.policies.scripted import Replay
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import check_policy_object, draws_of, for_agent
 from socialbandits.world.ranges import covers, shown
+from socialbandits.world.sampling import drawn_values
 from socialbandits.world.setting import checked_seed
 
 Arm = str | int
@@ -205,7 +206,7 @@ def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
     own = {}
     for name, draw in draws_of(policy).items():
         require(draw.draw, f"a Learner has no node to read policy.{name} from; give a number")
-        own[name] = draw.drawn(name, np.array([key]), np.array([agent])).item()
+        own[name] = drawn_values(draw, name, np.array([key]), np.array([agent])).item()
     return for_agent(policy, own)
 
 

@@ -1,17 +1,16 @@
 """Packs a component's attributes into arrays, so that a new value needs no compiling."""
 
 from collections.abc import Sequence
-from inspect import unwrap
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from socialbandits.core.code import is_ours, names_used, reach
+from socialbandits.core.code import names_used, reach
 from socialbandits.core.components import Component
 from socialbandits.world.arms import Bandit
 from socialbandits.world.hooks import hook_methods
-from socialbandits.world.policy import Policy, draws_of, is_whole_parameter
+from socialbandits.world.policy import Policy, draws_of, has_own_checks, is_whole_parameter
 
 
 class Parameters:
@@ -101,12 +100,7 @@ def _may_be_derived(component: Component, name: str) -> bool:
     if name in [field.name for field in component.parameters()]:
         return False
     is_constant = hasattr(owner, name) and not hasattr(getattr(owner, name), "__get__")
-    return not is_constant or _sets_more(owner)
-
-
-def _sets_more(owner: type) -> bool:
-    methods = (getattr(owner, name) for name in ("__post_init__", "validate"))
-    return not all(is_ours(unwrap(method)) for method in methods)
+    return not is_constant or has_own_checks(component)
 
 
 def _is_whole(value: Any) -> bool:

@@ -41,13 +41,15 @@ class Own(Recorder):
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
         for name, values in outcome.named("own/").items():
-            if values.ndim == 1 and (missing := np.isnan(values).sum()):
+            if missing := np.isnan(values).sum(axis=0).max():
+                where = "in" if values.ndim == 1 else "at some steps in up to"
                 notices.append(
-                    f'the measure "{name}" has no value in {missing:,} of {len(values):,} runs, '
-                    "and is averaged over the others"
+                    f'the measure "{name}" has no value {where} {missing:,} of {len(values):,} '
+                    "runs, and is averaged over the others"
                 )
         rows = [
-            {"measure": name, "step": step} | mean_of(values).columns("value")
+            {"measure": name, "step": step, "defined_runs": np.isfinite(values).sum()}
+            | mean_of(values).columns("value")
             for name, series in series_of(outcome).items()
             for step, values in series.items()
         ]

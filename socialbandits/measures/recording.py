@@ -47,7 +47,10 @@ class Recorder(Measure):
     def by_round(self, which: int, place: int) -> np.ndarray:
         """One run's actions, rewards, losses or means, up to the round in which it stopped."""
         whole = np.concatenate([arrays[which][:, place] for arrays in self._stretches])
-        return whole[: self._remarks[place].rounds] if self._remarks else whole
+        # NumPy's sums depend on the layout in memory, so it must not depend on the engine.
+        return np.ascontiguousarray(
+            whole[: self._remarks[place].rounds] if self._remarks else whole
+        )
 
     @cached_property
     def _remarks(self) -> list:

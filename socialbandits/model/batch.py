@@ -58,7 +58,7 @@ class MesaBatch(Batch):
             model.collecting = False
 
     def last_arms(self) -> np.ndarray:
-        return self._for_agents([agent._account.last_arm for agent in self._agents])
+        return self._latest("last_arm")
 
     def earnings(self) -> np.ndarray:
         return self._for_agents([sum(agent._account.wins) for agent in self._agents])
@@ -73,7 +73,7 @@ class MesaBatch(Batch):
         return self._for_agents([agent._account.plays for agent in self._agents]).astype(np.int32)
 
     def _sum_losses(self) -> np.ndarray:
-        return self._for_agents([agent._account.regret for agent in self._agents])
+        return self._latest("regret")
 
     def _live_arcs(self) -> Arcs:
         arcs = [
@@ -94,11 +94,11 @@ class MesaBatch(Batch):
             action, reward = self._play_round(t)
             run, agent = np.nonzero(action != NO_ARM)
             np.add.at(plays, (run, self.runs.membership[run, agent], action[run, agent]), 1)
-            loss = self._latest_losses()
+            loss = self._latest("loss")
             regret.append(ledger.regret(plays))
             good += self._by_group(1 * ((action != NO_ARM) & (loss <= NEAR_BEST)))
             on_best.append(self._by_group(1 * ((self.last_arms() != NO_ARM) & (loss == 0))))
-            earned.append(self._by_group(reward))
+            earned.append(self._by_group(self._latest("reward")))
             if history:
                 actions.append(action)
                 rewards.append(reward)
@@ -115,9 +115,9 @@ class MesaBatch(Batch):
             rewards=np.array(rewards),
         )
 
-    def _latest_losses(self) -> np.ndarray:
-        """[run, agent]. In a run that has stopped, they are those of its last round."""
-        return self._for_agents([agent._account.loss for agent in self._agents])
+    def _latest(self, name: str) -> np.ndarray:
+        """[run, agent], from the accounts. A run that has stopped keeps its last round's."""
+        return self._for_agents([getattr(agent._account, name) for agent in self._agents])
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         """[run, agent]: the arm played and its reward."""

@@ -12,6 +12,7 @@ from socialbandits.model.collecting import Collected, own_collectors
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Remarks, Stretch
 from socialbandits.world.mind import NO_ARM
+from socialbandits.world.policy import draws_of
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
@@ -146,6 +147,12 @@ class SubclassBatch(MesaBatch):
                     "an agent changed to or from a scripted policy; comparisons and lock-in "
                     "still take learners to be those whose group's policy is not scripted"
                 )
+            for name in draws_of(self.setting.policies[group]):
+                if getattr(agent.policy, name, None) != self.runs.traits[name][run, agent.number]:
+                    notices.append(
+                        f"an agent changed its policy; the agents' table shows the {name} that "
+                        "was drawn for it, and not the one that it ended with"
+                    )
         if len(model._present()) < len(model._seats):
             notices.append(
                 "agents were removed; they count in every mean and measure, with the regret "

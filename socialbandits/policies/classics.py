@@ -1,7 +1,7 @@
 """The learners of two classic results on networks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import exp, isclose, log
 from typing import Annotated, Any
 
@@ -16,9 +16,12 @@ from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import UNIT, Policy
 
 _Finite = Annotated[float, Ge(-1e280), Le(1e280)]  # times a round, it stays finite
-_ANY_CREDENCE: Any = Draw("uniform")
 _ROUNDS_OF_PEOPLE = 70  # in the experiment to which Toyokawa's model was fitted
 _COLDEST = 400.0  # the logarithm of b stops here, so that b · Q stays finite
+
+
+def _any_credence() -> Any:
+    return Draw("uniform")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Zollman(Policy):
     needs_range = UNIT
     e: Annotated[float, Gt(0), Lt(0.5)] = 0.001
     trials: Count = 1000
-    credence: Annotated[float, Gt(0), Lt(1)] = _ANY_CREDENCE
+    credence: Annotated[float, Gt(0), Lt(1)] = field(default_factory=_any_credence)
 
     def choose(
         self,

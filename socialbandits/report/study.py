@@ -85,7 +85,8 @@ def _tables(records: Records) -> Iterator[Section]:
     if (paired := records.tables.get("versus_baseline")) is not None:
         yield Section(
             "Measures against the baseline",
-            "Each difference is paired over the runs in which both conditions define the measure.",
+            "A difference is over the pairs of runs in which both conditions define the measure. "
+            "Where those are not all the runs, it need not be one mean less the other.",
             table=labelled(records, paired[paired["measure"].isin(columns)]),
         )
     if "versus_null" in records.tables:

@@ -91,8 +91,9 @@ def _table(
         f"a scenario cannot hold a {type(part).__name__}; give a table in its place",
     )
     # Only what a file could hold is listed. The rest stays on the object.
-    plain = int | float | str | Component
-    table = {k: convert(v, k) for k, v in values.items() if isinstance(v, plain)}
+    listed = [k for k, v in values.items() if isinstance(v, int | float | str | Component)]
+    listed += ["changes"] if isinstance(part, Bandit) and part.changes else []
+    table = {k: convert(values[k], k) for k in listed}
     is_all_listed = (
         all(k in table or v in (None, ()) for k, v in values.items())
         and not part.other_attributes()

@@ -85,7 +85,7 @@ def _conditions(table: Table, notices: list[str]) -> Iterator[Condition]:
     networks: dict[str, Network] = {}  # a graph file is parsed once, however many points use it
     written = [shared | condition for condition in table["condition"]]
     measures = load_measures(table.get("measures", ()))
-    for point, swept, is_listed in expand(written, table.get("sweep", {}), notices):
+    for point, swept, listed in expand(written, table.get("sweep", {}), notices):
         values = "".join(f", {key} = {value}" for key, value in swept.items())
         with located(f'condition "{point["name"]}"{values}'):
             network = point.get("network", "alone")
@@ -93,7 +93,7 @@ def _conditions(table: Table, notices: list[str]) -> Iterator[Condition]:
                 networks[repr(network)] = build("network", network)
             setting = build_setting(point, networks[repr(network)])
             size = Size(*(point[key] for key in _SIZE_KEYS))
-            own: Any = {"measures": measures, "is_listed": is_listed}
+            own: Any = {"measures": measures, "listed": listed}
             yield Condition(point["name"], setting, size, swept, point.get("baseline"), **own)
 
 

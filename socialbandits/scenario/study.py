@@ -51,7 +51,8 @@ class Condition:
     model_class: type | None = None
     agent_class: type | None = None
     measures: dict[str, Callable] = field(default_factory=dict)  # a user's own
-    is_listed: bool = False  # its sweep is a list of points, and not a grid
+    # If a sweep is a list: the scenario's points at which the condition comes out as this one.
+    listed: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         self.setting.check_rounds(self.size.rounds)
@@ -140,6 +141,7 @@ class Study:
                 other
                 for other in points
                 if all(condition.swept.get(key, at) == at for key, at in swept[other].items())
+                and min(condition.listed, default=0) in (self.conditions[other].listed or (0,))
             ]
             # A kind that lacks a key fits any value of it, but not as well as one that has it.
             keys = condition.swept.keys()

@@ -1,9 +1,9 @@
 """Expands `[sweep]` into one condition for each combination of values, or each listed point."""
 
 import copy
-from collections.abc import Container, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 from typing import Any, cast
 
@@ -31,14 +31,21 @@ def flatten(sweep: Any) -> Sweep:
 
 
 def _flat_point(point: Mapping[str, Any], prefix: str = "") -> Table:
-    """A table with a kind, or a draw, is one value. Any other holds keys to set."""
+    """A table that could stand alone is one value. Any other holds keys to set."""
     flat: Table = {}
     for name, value in point.items():
-        if isinstance(value, Mapping) and not value.keys() & {"kind", "draw", "attribute"}:
+        if isinstance(value, Mapping) and not _stands_alone(name, value):
             flat |= _flat_point(value, f"{prefix}{name}.")
         else:
             flat[prefix + name] = value
     return flat
+
+
+def _stands_alone(name: str, table: Mapping[str, Any]) -> bool:
+    if name == "traits":
+        return all(isinstance(each, Mapping) and _stands_alone("", each) for each in table.values())
+    is_new_arm = table.keys() >= {"mean", "round"} and name.endswith("new_arm")
+    return is_new_arm or bool(table.keys() & {"kind", "rule", "draw", "attribute"})
 
 
 def grids_of(sweep: Sweep) -> list[Grid]:
@@ -92,7 +99,7 @@ class _Point:
     """A condition with some of its swept keys put in."""
 
     number: int  # of the condition, as written
-    listed: int  # of its point, where a sweep is a list
+    listed: tuple[int, int]  # its place in the scenario's sweep and its own, where they are lists
     table: Table
     shared: Grid  # the scenario's sweep
     own: Grid
@@ -108,7 +115,7 @@ class _Point:
         return replace(self, table=table, chosen=self.chosen | {key: place})
 
     def order(self) -> list[int]:
-        return [self.number, self.listed, *(self.chosen.get(key, 0) for key in self.sweep)]
+        return [self.number, *self.listed, *(self.chosen.get(key, 0) for key in self.sweep)]
 
     def shown(self) -> Table:
         keys = (key for key in self.sweep if key in self.chosen)
@@ -117,38 +124,48 @@ class _Point:
 
 def expand(
     conditions: list[Table], sweep: Sweep, notices: list[str]
-) -> Iterator[tuple[Table, Table, bool]]:
+) -> Iterator[tuple[Table, Table, tuple[int, ...]]]:
     """Each condition at each combination of the keys that it has, with the values shown.
 
     A condition's own `sweep` adds keys, or gives it other values for a key. The third value
-    says whether either sweep is a list.
+    is `Condition.listed`.
     """
     own_sweeps = [condition.pop("sweep", {}) for condition in conditions]
     points = [
-        _Point(number, listed, condition, *grids, {})
+        _Point(number, (place, own_place), condition, shared, own, {})
         for number, condition in enumerate(conditions)
-        for listed, grids in enumerate(product(grids_of(sweep), grids_of(own_sweeps[number])))
+        for place, shared in enumerate(grids_of(sweep))
+        for own_place, own in enumerate(grids_of(own_sweeps[number]))
     ]
     check_limit("conditions", len(points))
     keys = dict.fromkeys(key for point in points for key in point.sweep)
     # Whole tables and kinds go first, since they decide which other keys a point has.
     for key in sorted(keys, key=lambda key: (key.count("."), not key.endswith(".kind"))):
-        sharing = [point for point in points if key in point.shared]
-        owners = _owners(sharing, key) if sharing else set()
-        for number in {point.number for point in points if key in point.own}:
-            owners |= _owners([p for p in points if p.number == number and key in p.own], key)
+        owners = {point for part in _sharing(points, key) for point in _owners(part, key)}
         notices += dict.fromkeys(_doubts(points, key, owners))
         check_limit("conditions", sum(len(p.sweep[key]) if p in owners else 1 for p in points))
         swept = [point.at(key, place) for point in owners for place in range(len(point.sweep[key]))]
         points = sorted(
             [*swept, *(each for each in points if each not in owners)], key=_Point.order
         )
-    seen = set()
-    for point in points:  # listed points are one, for a condition that lacks what parts them
-        if (mark := (point.number, frozenset(point.shown().items()))) not in seen:
-            seen.add(mark)
-            is_listed = isinstance(sweep, list) or isinstance(own_sweeps[point.number], list)
-            yield point.table, point.shown(), is_listed
+    alike = defaultdict(list)  # listed points are one, for a condition that lacks what parts them
+    for point in points:
+        alike[point.number, frozenset(point.shown().items())].append(point)
+    for point, *others in alike.values():
+        is_listed = isinstance(sweep, list) or isinstance(own_sweeps[point.number], list)
+        places = tuple(each.listed[0] for each in (point, *others) if is_listed)
+        yield point.table, point.shown(), places
+
+
+def _sharing(points: list[_Point], key: str) -> Iterable[list[_Point]]:
+    """For each grid or listed point that names the key, the points that it could reach."""
+    reached: dict[Any, list[_Point]] = defaultdict(list)
+    for point in points:
+        if key in point.shared:
+            reached[point.listed[0]].append(point)
+        if key in point.own:
+            reached[point.number, point.listed[1]].append(point)
+    return reached.values()
 
 
 def _owners(points: list[_Point], key: str) -> set[_Point]:

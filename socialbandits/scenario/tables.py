@@ -15,7 +15,6 @@ from socialbandits.scenario.user_code import load_class, split_reference
 from socialbandits.world import payouts  # noqa: F401  # makes the kinds of bandit known
 from socialbandits.world.arms import Bandit, NewArm
 from socialbandits.world.attention import Rewiring, Rule
-from socialbandits.world.draws import Draw
 from socialbandits.world.groups import Group, Selection
 from socialbandits.world.setting import Setting
 from socialbandits.world.sight import Observation
@@ -86,9 +85,8 @@ def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = ""
         return table
     prefix += f"group.{table.get('name')}." if role == "group" else f"{role}."
     for name, field in parameters_of(role, table).items():
-        default = field.default.to_table() if isinstance(field.default, Draw) else field.default
-        if isinstance(default, bool | int | float | str | dict) and f"{prefix}kind" not in swept:
-            table.setdefault(name, default)
+        if isinstance(field.default, bool | int | float | str) and f"{prefix}kind" not in swept:
+            table.setdefault(name, field.default)
     if role == "group" and "policy" in table:
         table["policy"] = with_defaults("policy", table["policy"], swept, prefix)
     return table

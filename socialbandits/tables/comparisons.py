@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import difference_of, mean_of, ratio_of
+from socialbandits.analysis.intervals import difference_of, mean_of, paired, ratio_of
 from socialbandits.measures.outcome import Outcome
 from socialbandits.tables.summary import columns_of_groups
 
@@ -20,7 +20,7 @@ def comparison(runs: pd.DataFrame, baseline_runs: pd.DataFrame) -> dict[str, Any
 
 
 def paired_measures(runs: pd.DataFrame, other_runs: pd.DataFrame, other: str) -> pd.DataFrame:
-    """Each measure beside another condition's, over the runs in which both define it."""
+    """Each measure beside another condition's. The difference is over the runs that both define."""
     names = runs.columns.intersection(other_runs.columns).drop(["run", "compared_regret"])
     return pd.DataFrame(
         {"measure": name}
@@ -56,4 +56,5 @@ def contrasts(outcome: Outcome) -> pd.DataFrame:
 
 def _pair(values: np.ndarray, others: np.ndarray, other: str) -> dict[str, float]:
     means = {"value": mean_of(values).value, other: mean_of(others).value}
-    return means | difference_of(values, others).columns("difference")
+    pairs = np.isfinite(np.subtract(*paired(values, others))).sum()
+    return means | difference_of(values, others).columns("difference") | {"pairs": pairs}

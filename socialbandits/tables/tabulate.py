@@ -149,7 +149,7 @@ def _describe(outcome: Outcome, null: int | None) -> dict[str, Any]:
         "arcs_move": outcome.arcs_move,
         "scripted": [name for name, policy in policies if policy.scripted],
         "null": null,
-        "listed": condition.is_listed,
+        "listed": bool(condition.listed),
         "measures": meanings_of(condition),
         **condition.size.to_table(),
     }

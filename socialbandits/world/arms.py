@@ -16,7 +16,7 @@ from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
 from socialbandits.errors import require
 from socialbandits.world.groups import Selection
-from socialbandits.world.hooks import call_hook, hook_failed
+from socialbandits.world.hooks import call_hook, hook_failed, is_users_own
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import UNIT, Range
 from socialbandits.world.ranges import LARGEST, covers, paid_out_of_range, settled, shown
@@ -263,33 +263,34 @@ class Bandit(Component):
         return ()
 
     @cached_property
-    def _means_and_ends(self) -> list[float]:
-        means = [mean for _, mean in self._given_means()]
-        ends = [end for end in self.reward_range if abs(end) < LARGEST]
-        return [*means, *ends, *(UNIT if self.redraw or not self.means else ())]
+    def _usual_means(self) -> list[float]:
+        """In order: those that are given, and 0 and 1 if others may lie anywhere between."""
+        fills_unit = self.redraw or not self.means or tuple(self.reward_range) == UNIT
+        return sorted({*(mean for _, mean in self._given_means()), *(UNIT if fills_unit else ())})
 
     @cached_property
     def typical_reward(self) -> float:
         """A rough size, which decides only how finely rewards are rounded."""
-        return max(*map(abs, self._means_and_ends), *self._spreads(), self.drift) or 1.0
+        return max(0, *map(abs, self._usual_means), *self._spreads(), self.drift) or 1.0
 
     @cached_property
     def typical_gap(self) -> float:
         """The same for what a play adds to regret."""
-        return max(self._means_and_ends) - min(self._means_and_ends) or self.drift or 1.0
+        return self._usual_means[-1] - self._usual_means[0] or self.drift or 1.0
 
     @property
     def reward_step(self) -> float:
         """Rewards are multiples of this power of two, so that their sums are exact in any order."""
-        finest = min([self.typical_reward / 2**32, *(sd / 2**16 for sd in self._spreads() if sd)])
-        return ldexp(0.5, frexp(max(finest, 1e-200))[1])
+        details = [*np.diff(self._usual_means), *self._spreads()]
+        finest = min([self.typical_reward / 2**32, *(each / 2**16 for each in details if each)])
+        return ldexp(0.5, frexp(max(finest, 1e-180))[1])
 
     @cached_property
     def _settling(self) -> tuple[float, ...]:
         """The arguments of `settled` after the reward; none if `pay` needs no such help."""
-        low, high = map(float, self.reward_range)
-        step = self.reward_step
-        return (max(low, -LARGEST), min(high, LARGEST), step) if step else ()
+        (low, high), step = map(float, self.reward_range), self.reward_step
+        is_needed = step or is_users_own(self)
+        return (max(low, -LARGEST), min(high, LARGEST), step) if is_needed else ()
 
     def reward(self, mind: Mind, arm: int, means: Sequence[float], key: int) -> float:
         """What `pay` gives to the agent with this mind, in Python."""

@@ -1,24 +1,16 @@
-"""A number that differs between agents: how it is drawn or read, and the values it can take."""
+"""A number that differs between agents, as a study describes it."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from hashlib import sha256
-from math import isfinite, nan
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from annotated_types import Ge, Le
 
 from socialbandits.core.components import Component, Spread
-from socialbandits.core.graph import Graph
-from socialbandits.core.randomness import TRAITS, agent_key, fold, inside_unit
-from socialbandits.errors import InputError, require, unknown
+from socialbandits.errors import InputError, require
 
 _Number = Annotated[float, Ge(-1e100), Le(1e100)]
 
-# These stand for infinity and zero. They lie inside the bounds that only guard against overflow.
-_HUGE, _TINY = 1e270, 1e-270
-_EXTREME_KEYS = np.array([0, 2**63 - 1])
 _DEFAULTS: dict[str | None, dict[str, Any]] = {
     "uniform": {"low": 0.0, "high": 1.0, "link": None},
     "normal": {"mean": 0.0, "sd": 1.0, "link": None},
@@ -70,46 +62,6 @@ class Draw(Component):
             f"draw.low is {self.low}, above draw.high ({self.high}); swap them",
         )
 
-    def drawn(self, name: str, run_keys: np.ndarray, agents: np.ndarray) -> np.ndarray:
-        """[run, agent]. The name alone decides an agent's quantile, so conditions stay paired."""
-        number = int.from_bytes(sha256(name.encode()).digest()[:7])
-        return self._at(fold(agent_key(run_keys[:, None], TRAITS, agents), number))
-
-    def extremes(self) -> list[float]:
-        """The least and the most that it can give."""
-        if self.draw == "uniform" or self.sd == 0:
-            return self._at(_EXTREME_KEYS).tolist()
-        return self._linked(np.array([-_HUGE, _HUGE])).tolist()
-
-    def read(self, graph: Graph, needed: np.ndarray | bool) -> np.ndarray:
-        """Each agent's attribute. Only those marked as `needed` must have one."""
-        name = str(self.attribute)
-        if name not in graph.attributes:
-            raise unknown("node attribute", name, graph.attributes)
-        given = graph.attributes[name].tolist()
-        values = np.array([_as_number(value) for value in given])
-        for agent in np.flatnonzero(needed & np.isnan(values))[:1]:
-            found = f'no "{name}"' if given[agent] is None else f'{name} = "{given[agent]}"'
-            raise InputError(f'node "{graph.labels[agent]}" has {found}; give it a number')
-        return values
-
-    def _at(self, keys: np.ndarray) -> np.ndarray:
-        from scipy.special import ndtri, stdtrit
-
-        quantile, given = inside_unit(keys), self.to_table()
-        if self.draw == "uniform":
-            values = given["low"] + (given["high"] - given["low"]) * quantile
-            return self._linked(values.clip(given["low"], given["high"]))
-        standard = ndtri(quantile) if self.draw == "normal" else stdtrit(self.df, quantile)
-        return self._linked(given["mean"] + given["sd"] * standard)
-
-    def _linked(self, values: np.ndarray) -> np.ndarray:
-        from scipy.special import expit
-
-        if self.link == "exp":
-            return np.exp(values.clip(np.log(_TINY), np.log(_HUGE)))
-        return expit(values).clip(_TINY, np.nextafter(1, 0)) if self.link else values
-
 
 def as_draw(value: Any) -> Draw:
     if isinstance(value, Draw):
@@ -119,10 +71,3 @@ def as_draw(value: Any) -> Draw:
         f'{value!r} is not a draw; write {{ draw = "uniform" }} or {{ attribute = "age" }}',
     )
     return Draw.from_table(value)
-
-
-def _as_number(value: Any) -> float:
-    try:
-        return float(value) if isfinite(float(value)) else nan
-    except (TypeError, ValueError, OverflowError):
-        return nan

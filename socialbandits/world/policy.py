@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import Field, replace
 from functools import cache, wraps
+from inspect import unwrap
 from typing import Any, ClassVar, get_type_hints
 
+from socialbandits.core.code import is_ours
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
@@ -14,6 +16,10 @@ from socialbandits.world.inputs import INPUTS, POLICY_HOOKS, sources_of
 
 Range = tuple[float, float]
 UNIT: Range = (0.0, 1.0)
+
+
+class Adjusted(InputError):
+    """A policy's `__post_init__` changed a drawn parameter, which compiled hooks would not see."""
 
 
 class Policy(Component):
@@ -131,7 +137,17 @@ def for_agent(policy: Any, traits: Mapping[str, float]) -> Any:
     for name in draws_of(policy):
         value = float(traits[name])
         own[name] = int(value) if is_whole_parameter(policy, name) and value % 1 == 0 else value
-    return replace(policy, **own) if own else policy
+    played = replace(policy, **own) if own else policy
+    for name, value in own.items():
+        if getattr(played, name) != value:
+            raise Adjusted(f"{policy.kind} changes its drawn {name} when made; do that in the hook")
+    return played
+
+
+def has_own_checks(component: Component) -> bool:
+    """Whether a user's code runs when it is made, and so may refuse or set anything."""
+    methods = (getattr(type(component), name) for name in ("__post_init__", "validate"))
+    return not all(is_ours(unwrap(method)) for method in methods)
 
 
 def is_whole_parameter(component: Component, name: str) -> bool:

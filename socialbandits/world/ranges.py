@@ -42,7 +42,7 @@ def settled(reward: float, low: float, high: float, step: float) -> float:
     """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
     if not low <= reward <= high:
         raise FloatingPointError
-    return np.rint(reward / step) * step
+    return np.rint(reward / step) * step if step else reward
 
 
 def paid_out_of_range(ends: Range) -> str:

@@ -11,13 +11,22 @@ from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.inputs import INPUTS
-from socialbandits.world.policy import Policy, draws_of, for_agent, is_whole_parameter
+from socialbandits.world.policy import (
+    Adjusted,
+    Policy,
+    draws_of,
+    for_agent,
+    has_own_checks,
+    is_whole_parameter,
+)
+from socialbandits.world.sampling import drawn_values, extremes, read_attribute
 
 # A trait is a column of the agents' table, beside the swept keys.
 _COLUMNS = {"condition", "point", "run", "label", "group", "degree", "followers", "regret"}
 _COLUMNS |= {"favourite_arm", "last_arm", "adopted_round", "parent", "followers_at_start"}
 _COLUMNS |= {"rounds", "runs", "seed", "policy", "network", "bandit", "rewiring", "observation"}
 _TAKEN = {*INPUTS, "traits", "rule", "new_arm", "kind", "name", "path", "draw", "attribute"}
+_REFUSALS = (ValueError, ArithmeticError, AssertionError)  # by a policy's checks
 
 
 class _Source(NamedTuple):
@@ -75,7 +84,11 @@ class Traits:
         for name, draw, group in self._sources:
             needed = np.ones(graph.agents, bool) if group is None else may_join[group]
             with located(f"traits.{name}" if group is None else f"policy.{name}"):
-                values = draw.read(graph, needed)[needed] if draw.attribute else draw.extremes()
+                values = (
+                    read_attribute(draw, graph, needed)[needed]
+                    if draw.attribute
+                    else extremes(draw)
+                )
                 if group is not None and len(values):
                     _check_whole(self._policies[group], name, draw, values)
                     ends[group][name] = [min(values), max(values)]
@@ -89,11 +102,14 @@ class Traits:
         for name, draw, group in self._sources:
             has_it = np.ones(membership.shape, bool) if group is None else membership == group
             if draw.attribute:
-                read = {graph: draw.read(graph, needed=False) for graph in set(graphs)}
+                read = {graph: read_attribute(draw, graph, needed=False) for graph in set(graphs)}
                 values = np.array([read[graph] for graph in graphs])
             else:
-                values = draw.drawn(name, keys, np.arange(membership.shape[1]))
+                values = drawn_values(draw, name, keys, np.arange(membership.shape[1]))
             np.copyto(found[name], values, where=has_it)
+        for group, policy in enumerate(self._policies):
+            if draws_of(policy) and has_own_checks(policy):
+                _check_each_agent(policy, {k: v[membership == group] for k, v in found.items()})
         return found
 
     def fixed(self, name: str) -> np.ndarray:
@@ -142,13 +158,27 @@ def _check_whole(policy: Policy, name: str, draw: Draw, values: Any) -> None:
     )
 
 
+def _check_each_agent(policy: Policy, traits: dict[str, np.ndarray]) -> None:
+    """A user's own checks may fail anywhere between the ends of a draw."""
+    draws = draws_of(policy)
+    for values in zip(*(traits[name] for name in draws), strict=True):
+        own = dict(zip(draws, values, strict=True))
+        try:
+            for_agent(policy, own)
+        except _REFUSALS as error:
+            given = ", ".join(f"{name} = {value:g}" for name, value in own.items())
+            raise InputError(f"{policy.kind} refused an agent's {given} ({error})") from None
+
+
 def _at_both_ends(policy: Policy, ends: dict[str, list[float]]) -> list[Policy]:
     draws = draws_of(policy)
     if not ends:
         return [] if draws else [policy]
     try:
         return [for_agent(policy, {k: both[end] for k, both in ends.items()}) for end in (0, 1)]
-    except (ValueError, ArithmeticError, AssertionError) as error:
+    except Adjusted:
+        raise
+    except _REFUSALS as error:
         named = [name for name in ends if str(error).startswith(f"policy.{name} ")] or list(ends)
         spans = " and ".join(_span(name, draws[name], ends[name]) for name in named)
         fix = 'narrow the draw, or give it link = "exp" (above 0) or "logistic" (0 to 1)'

@@ -121,6 +121,7 @@ def test_lock_in_is_a_live_risk_where_all_follow_a_few_who_only_copy():
     )
     assert lock_in_notices(fans)[1]
     assert not lock_in_notices(fans.reverse())[1]
+    assert lock_in_notices(nx.disjoint_union_all(map(nx.complete_graph, (5, 5, 5, 1))))[1]
     assert not lock_in_notices(net("clique", 4), groups=[sb.Group("a", sb.UCB(), count=1)])[1]
 
 

@@ -8,6 +8,7 @@ from tests.helpers import net, played
 
 MEANS, NAMES = [0.6, 0.5, 0.3], ["left", "middle", "right"]
 POLICIES = [policy() for policy in sb.Policy.kinds().values() if not policy.scripted]
+POLICIES = [policy for policy in POLICIES if policy.kind != "zollman"]  # it takes two arms
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_workers_and_batches_change_no_byte(monkeypatch):
     expected = tables(1)
     assert tables(2) == expected
     monkeypatch.setattr(chunk, "_BATCH_AGENTS", 3)
-    monkeypatch.setattr(chunk, "_STRETCH_CELLS", 1000)
+    monkeypatch.setattr("socialbandits.world.batch.STRETCH_CELLS", 1000)
     assert tables(2) == expected
 
 

@@ -102,7 +102,7 @@ def test_a_clearly_best_arm_is_adopted_and_a_clearly_worse_one_is_not(mean, low,
 
 @pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
 def test_adoption_and_parents_match_their_definitions(kind, monkeypatch):
-    monkeypatch.setattr("socialbandits.running.chunk._STRETCH_CELLS", 1000)
+    monkeypatch.setattr("socialbandits.running.chunk.STRETCH_CELLS", 1000)
     bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.65, 30, nodes=[5], window=10))
     history = played(net(kind, 30), bandit, sb.TargetUCB(), rounds=150)
     graph, new = history.to_networkx(), history.actions == 2

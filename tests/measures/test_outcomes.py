@@ -180,3 +180,27 @@ def test_a_shape_that_changes_in_a_later_run_is_refused(workers):
     measures = {"m": lambda run: [0] * (2 + run.run // 4)}
     with pytest.raises(sb.InputError, match="a series of 2 for one run and a series of 3"):
         sb.simulate(None, TWO_ARMS, sb.UCB(), rounds=5, runs=8, workers=workers, measures=measures)
+
+
+def test_runs_with_no_value_are_counted_and_said():
+    measures = {
+        "some": lambda run: None if run.run < len(run.labels) else run.run,
+        "padded": lambda run: [1 if run.run < 2 else np.nan, 0],
+    }
+    how = {"rounds": 2, "runs": 5, "measures": measures}
+    result = sb.simulate({"a": None, "b": PAIR}, TWO_ARMS, sb.UCB(), **how)
+    row = result.table("versus_baseline").set_index("measure").loc["some"]
+    assert row[["value", "baseline_value", "difference", "pairs"]].tolist() == [3, 2.5, 0, 3]
+    assert result.table("series")["defined_runs"].tolist() == [2, 5, 2, 5]
+    assert "at some steps in up to 3 of 5 runs" in result.notices[-1]
+
+
+def test_a_stopped_run_keeps_its_last_share_and_reward():
+    class Brief(sb.SocialBanditModel):
+        def step(self):
+            super().step()
+            self.running = False
+
+    how = {"rounds": 3, "runs": 1, "model_class": Brief}
+    curves = sb.simulate(None, sb.Gaussian([4, 1], sd=0), sb.UCB(), **how).curves()
+    assert curves[["best_arm_share", "reward"]].values.tolist() == [[1, 4]] * 3

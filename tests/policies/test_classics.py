@@ -61,7 +61,7 @@ def test_the_table_of_imperfect_sight():
 # The scenario's own size takes a minute, and is run for the manual. A clique soon settles.
 @pytest.mark.parametrize(
     ("kind", "rounds", "runs", "share"),
-    [("clique", 300, 4000, 0.898), ("wheel", 1500, 1000, 0.957), ("loop", 1500, 1000, 0.971)],
+    [("clique", 300, 4000, 0.898), ("wheel", 3000, 700, 0.957), ("loop", 3000, 700, 0.971)],
 )
 def test_zollmans_shares(kind, rounds, runs, share):
     bandit = sb.Binomial([0.5, 0.501], trials=1000)

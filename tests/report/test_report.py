@@ -36,22 +36,22 @@ def test_users_text_stays_text_and_inside_the_folder(here):
 @pytest.mark.parametrize(
     ("extras", "sweep", "figures"),
     [
-        ({"network": net("alone", 3)}, {}, "regret networks"),
+        ({"network": net("alone", 3)}, {}, "regret networks best-arm-share"),
         (
             {"network": net("star", 4)},
             {"policy.c": [2, 3], "rounds": [5, 9]},
-            "regret sweep heat-map networks degree",
+            "regret sweep heat-map networks degree best-arm-share",
         ),
-        ({}, {"policy": ["ucb", "thompson"]}, "regret sweep"),
-        ({}, {"seed": list(range(13))}, "regret"),
-        ({"policy": {"kind": "stubborn", "arm": "best"}}, {}, "regret"),
+        ({}, {"policy": ["ucb", "thompson"]}, "regret sweep best-arm-share"),
+        ({}, {"seed": list(range(13))}, "regret best-arm-share"),
+        ({"policy": {"kind": "stubborn", "arm": "best"}}, {}, "regret best-arm-share"),
         (
             {
                 "network": net("loop", 4),
                 "bandit": {"arms": 1, "new_arm": {"mean": 0.5, "round": 3, "top": 1, "window": 4}},
             },
             {},
-            "regret networks adoption",
+            "regret networks best-arm-share adoption",
         ),
     ],
 )

@@ -86,9 +86,10 @@ def test_following_a_new_arm_counts_from_its_launch():
 )
 def test_every_policy_can_play_on_from_pretended_counts(kind):
     condition = {"name": kind, "policy": kind, "network": net("clique", 30)}
-    study = read_study({"bandit": {"arms": 4}, "condition": [condition]})
+    arms = 2 if kind == "zollman" else 4
+    study = read_study({"bandit": {"arms": arms}, "condition": [condition]})
     batch = trial.open_batch(study.conditions[0], range(2), "compiled")
     batch.advance(np.array([1]))
     batch.pretend_played(100)
     batch.advance(np.array([5]))
-    assert (batch.plays().sum(axis=2) == 405).all()
+    assert (batch.plays().sum(axis=2) == 100 * arms + 5).all()

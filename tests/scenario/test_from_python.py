@@ -152,3 +152,30 @@ def test_the_new_keys_reach_every_condition_that_has_them():
         net("loop", 4), None, sb.Bernoulli([0.6, 0.4], drift=0.1), observation={"error": 0.5}
     )
     assert summary["regret"].iloc[-1] == expected
+
+
+def test_a_key_that_a_condition_lacks_does_not_match_it_with_another_point():
+    follower = LOOP | {"name": "follower", "policy": "greedy-follower"}
+    summary = run(LOOP, follower, sweep=[{"rounds": 90}, {"policy.c": 4}]).summary()
+    assert summary["baseline"].tolist()[2:] == ["loop (rounds = 90)", "loop (policy.c = 4)"]
+
+
+def test_a_listed_key_must_reach_some_condition_at_its_own_point():
+    with pytest.raises(sb.InputError, match=r'unknown sweep key "bandit\.sd"'):
+        run(LOOP, sweep=[{"bandit.kind": "gaussian", "bandit.sd": 3}, {"bandit.sd": 5}])
+
+
+def test_an_object_in_a_point_replaces_the_part(here, without_figures):
+    rewiring, launch = sb.Rewiring("random", 7, one_way=True), sb.NewArm(0.9, 5, count=1)
+    points = [
+        {"rewiring": rewiring},
+        {"bandit.new_arm": launch},
+        {"traits": {"x": sb.Draw("normal")}},
+    ]
+    result = run(LOOP, out="out", sweep=points)
+    assert regrets(result) == regrets(sb.run("out/scenario.toml"))
+    assert regrets(result) == [
+        alone(net("loop", 4), rewiring=rewiring),
+        alone(net("loop", 4), bandit=sb.Bernoulli([0.6, 0.4], new_arm=launch)),
+        alone(net("loop", 4)),
+    ]

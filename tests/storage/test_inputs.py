@@ -48,10 +48,10 @@ def test_files_that_change_during_a_run_are_archived_as_read(here, monkeypatch, 
         write(name, text)
     expected, real = sb.run(write("study.toml", STUDY)).summary(), getattr(*step)
 
-    def after_changes(*arguments):
+    def after_changes(*arguments, **options):
         for name in FILES:
             change(name)
-        return real(*arguments)
+        return real(*arguments, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(*step, after_changes)

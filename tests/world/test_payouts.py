@@ -74,7 +74,9 @@ def test_means_deviations_and_intervals_are_right_on_any_scale(bandit):
     assert np.allclose(curves["regret"] + half, lost["value_high"], **close)
     assert np.allclose(curves.filter(like="reward"), paid.filter(like="value"), **close)
     ends = stats.t.interval(0.95, 11, regret.mean(), stats.sem(regret))
-    assert whole(result)[["ci_low", "ci_high"]].to_numpy()[0] == pytest.approx(ends, abs=0)
+    assert whole(result)[["ci_low", "ci_high"]].to_numpy()[0] == pytest.approx(
+        ends, rel=1e-12, abs=0
+    )
     assert simulate(3).curves().equals(curves)
 
 
@@ -197,3 +199,25 @@ def test_a_lapse_of_theory_is_only_noticed():
 def test_bad_arms_are_refused(bandit, message):
     with pytest.raises(sb.InputError, match=message):
         bandit()
+
+
+class Roomy(sb.Bandit):
+    reward_range = (0, 1e15)
+
+    def pay(self, true_mean):
+        return true_mean
+
+
+@pytest.mark.parametrize("bandit", [Roomy([0.3, 0.2]), sb.Gaussian([1e10, 1e10 + 0.5], sd=0)])
+def test_rounding_is_fine_beside_the_gaps_whatever_the_range(bandit):
+    rewards = played(None, bandit, sb.UCB(), "mesa", 2).rewards.ravel()
+    assert rewards == pytest.approx(bandit.means, rel=0, abs=1e-9)
+
+
+def test_a_subclass_of_our_arms_keeps_to_their_range():
+    class Generous(sb.Bernoulli):
+        def pay(self):
+            return 5.0
+
+    with pytest.raises(sb.InputError, match=r"outside its reward_range, \[0, 1\]"):
+        played(None, Generous([0.5]), sb.KLUCB(), "mesa")

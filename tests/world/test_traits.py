@@ -199,3 +199,39 @@ def test_bad_draws_are_refused_before_any_work(policy, traits, message):
     graph = people(age=[20, 30, 40], gap=[1, None, 1], job=["cook"] * 3, debt=[-1, 0, 1])
     with pytest.raises(sb.InputError, match=message):
         sb.simulate(graph, TWO_ARMS, policy(), traits=traits, rounds=10**8, runs=1)
+
+
+@dataclass(frozen=True)
+class Ordered(sb.Policy):
+    low: float = 0.0
+    high: float = 9.0
+
+    def __post_init__(self):
+        if self.low > self.high:
+            raise ValueError("low is above high")
+        object.__setattr__(self, "low", max(self.low, 0.0))
+
+    def score(self, mean):
+        return mean
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        (Ordered(sb.Draw("uniform", low=-0.001)), "changes its drawn low"),
+        (Ordered(UNIFORM, sb.Draw("uniform", low=0.1, high=1.1)), "refused an agent's low = 0."),
+    ],
+)
+def test_a_users_own_checks_are_made_for_every_agent(policy, message):
+    with pytest.raises(sb.InputError, match=message):
+        sb.simulate(net("alone", 20), TWO_ARMS, policy, engine="mesa")
+
+
+def test_a_subclass_that_replaces_a_drawn_policy_is_noticed():
+    class Contrary(sb.BanditAgent):
+        def choose(self):
+            self.policy = sb.UCB(50)
+            super().choose()
+
+    result = sb.simulate(None, TWO_ARMS, sb.UCB(UNIFORM), rounds=1, runs=1, agent_class=Contrary)
+    assert "shows the c that was drawn" in result.notices[-1]

@@ -1,0 +1,65 @@
+"""The numbers that a `Draw` gives to agents."""
+
+from hashlib import sha256
+from math import isfinite, nan
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, ndtri, stdtrit
+
+from socialbandits.core.graph import Graph
+from socialbandits.core.randomness import TRAITS, agent_key, fold, inside_unit
+from socialbandits.errors import InputError, unknown
+from socialbandits.world.draws import Draw
+
+# These stand for infinity and zero. They lie inside the bounds that only guard against overflow.
+_HUGE, _TINY = 1e270, 1e-270
+_EXTREME_KEYS = np.array([0, 2**63 - 1])
+
+
+def drawn_values(draw: Draw, name: str, run_keys: np.ndarray, agents: np.ndarray) -> np.ndarray:
+    """[run, agent]. The name alone decides an agent's quantile, so conditions stay paired."""
+    number = int.from_bytes(sha256(name.encode()).digest()[:7])
+    return _at(draw, fold(agent_key(run_keys[:, None], TRAITS, agents), number))
+
+
+def extremes(draw: Draw) -> list[float]:
+    """The least and the most that it can give."""
+    if draw.draw == "uniform" or draw.sd == 0:
+        return _at(draw, _EXTREME_KEYS).tolist()
+    return _linked(draw, np.array([-_HUGE, _HUGE])).tolist()
+
+
+def read_attribute(draw: Draw, graph: Graph, needed: np.ndarray | bool) -> np.ndarray:
+    """Each agent's attribute. Only those marked as `needed` must have one."""
+    name = str(draw.attribute)
+    if name not in graph.attributes:
+        raise unknown("node attribute", name, graph.attributes)
+    given = graph.attributes[name].tolist()
+    values = np.array([_as_number(value) for value in given])
+    for agent in np.flatnonzero(needed & np.isnan(values))[:1]:
+        found = f'no "{name}"' if given[agent] is None else f'{name} = "{given[agent]}"'
+        raise InputError(f'node "{graph.labels[agent]}" has {found}; give it a number')
+    return values
+
+
+def _at(draw: Draw, keys: np.ndarray) -> np.ndarray:
+    quantile, given = inside_unit(keys), draw.to_table()
+    if draw.draw == "uniform":
+        values = given["low"] + (given["high"] - given["low"]) * quantile
+        return _linked(draw, values.clip(given["low"], given["high"]))
+    standard = ndtri(quantile) if draw.draw == "normal" else stdtrit(draw.df, quantile)
+    return _linked(draw, given["mean"] + given["sd"] * standard)
+
+
+def _linked(draw: Draw, values: np.ndarray) -> np.ndarray:
+    if draw.link == "exp":
+        return np.exp(values.clip(np.log(_TINY), np.log(_HUGE)))
+    return expit(values).clip(_TINY, np.nextafter(1, 0)) if draw.link else values
+
+
+def _as_number(value: Any) -> float:
+    try:
+        return float(value) if isfinite(float(value)) else nan
+    except (TypeError, ValueError, OverflowError):
+        return nan
