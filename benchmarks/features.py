@@ -57,7 +57,7 @@ def time_over(job, plain):
 
 def peak(options):
     tracemalloc.start()
-    sb.simulate(**PLAIN | options | {"runs": 76})
+    sb.simulate(**PLAIN | options | {"network": {"kind": "loop", "agents": 3}, "runs": 76})
     _, most = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return most
@@ -67,7 +67,7 @@ def features():
     rows = []
     for name, options in FEATURES.items():
         cost = time_over(partial(sb.simulate, **PLAIN | options), partial(sb.simulate, **PLAIN))
-        growth = peak(options | {"rounds": 200_000}) / peak(options | {"rounds": 20_000})
+        growth = peak(options | {"rounds": 400_000}) / peak(options | {"rounds": 40_000})
         rows.append([name, f"{cost:.2f}×", f"{growth:.2f}×"])
         print(rows[-1], flush=True)
     publish("features", table(["With", "Time", "Memory at ten times the rounds"], rows))

@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from socialbandits.analysis.records import Records
 from socialbandits.api.result import Result, work_of, write_result
 from socialbandits.errors import counted, located, notify, require
-from socialbandits.networks import as_network
+from socialbandits.networks import Network, as_network
 from socialbandits.networks.given import is_dict_of_networks
 from socialbandits.policies import Policy
 from socialbandits.running.estimate import estimate
@@ -84,23 +83,18 @@ def simulate(
         >>> result.summary()["agents"].tolist()
         [20]
     """
-    policies = policy if isinstance(policy, Mapping) else {None: policy}
-    networks = network if is_dict_of_networks(network) else {None: network}
-    require(policies, "the dict of policies is empty")
-    require(networks, "the dict of networks is empty")
     _check_subclasses(model_class, agent_class)
-    size, conditions, functions = Size(rounds, runs, seed), [], load_measures(measures)
-    parts: Any = as_groups(groups), rewiring, None, traits, observation
+    size, functions = Size(rounds, runs, seed), load_measures(measures)
+    parts: Any = {"groups": as_groups(groups), "rewiring": rewiring}
+    parts |= {"traits": traits, "observation": observation}
     how: Any = {"model_class": model_class, "agent_class": agent_class, "measures": functions}
-    for where, given in networks.items():
-        with nullcontext() if given is network else located(f'network "{where}"'):
-            shape = as_network(given, weight)
-            for what, each in policies.items():
-                setting = Setting(shape, bandit, each, *parts)
-                names = [str(where)] if given is not network else []
-                names += [str(what)] if each is not policy else []
-                conditions.append(Condition(", ".join(names) or each.kind, setting, size, **how))
-    title = ", ".join(map(str, networks if networks is network else (x.name for x in conditions)))
+    conditions = [
+        Condition(name, Setting(shape, bandit, each, **parts), size, **how)
+        for name, shape, each in _combinations(network, weight, policy)
+    ]
+    title = ", ".join(
+        map(str, network if is_dict_of_networks(network) else (x.name for x in conditions))
+    )
 
     def table(place: PlaceFile) -> dict[str, Any]:
         tables = [{"name": each.name} | table_of(each.setting, place) for each in conditions]
@@ -111,6 +105,22 @@ def simulate(
 
     study = new_study("study", title, conditions, table)
     return run_checked(study, None, False, _options(engine, workers, cluster, progress))
+
+
+def _combinations(network: Any, weight: Any, policy: Any) -> Iterator[tuple[str, Network, Any]]:
+    """Each network with each policy, under the names that the dicts give them."""
+    policies = policy if isinstance(policy, Mapping) else {getattr(policy, "kind", ""): policy}
+    require(policies, "the dict of policies is empty")
+    if not is_dict_of_networks(network):
+        shape = as_network(network, weight)
+        yield from ((str(name), shape, each) for name, each in policies.items())
+        return
+    require(network, "the dict of networks is empty")
+    for where, given in network.items():
+        with located(f'network "{where}"'):
+            shape = as_network(given, weight)
+        for name, each in policies.items():
+            yield f"{where}, {name}" if policies is policy else str(where), shape, each
 
 
 def run(

@@ -1,6 +1,6 @@
 """Keeps every play of a batch, and hands out its runs one at a time."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -44,17 +44,14 @@ class Recorder(Measure):
     def results(self) -> Chunk:
         return {}
 
-    def by_round(self, which: int, place: int) -> np.ndarray:
-        """One run's actions, rewards, losses or means, up to the round in which it stopped."""
-        whole = np.concatenate([arrays[which][:, place] for arrays in self._stretches])
-        # NumPy's sums depend on the layout in memory, so it must not depend on the engine.
-        return np.ascontiguousarray(
-            whole[: self._remarks[place].rounds] if self._remarks else whole
-        )
+    def pieces(self, place: int) -> Iterator[list[np.ndarray]]:
+        """One run's actions, rewards, losses and means, each stretch by stretch."""
+        for arrays in zip(*self._stretches, strict=True):
+            yield [array[:, place] for array in arrays]
 
     @cached_property
-    def _remarks(self) -> list:
-        return self.batch.remarks()
+    def rounds_played(self) -> list[int]:
+        return [each.rounds for each in self.batch.remarks()] or [self.rounds] * len(self.starts)
 
     @cached_property
     def ends(self) -> list[Graph]:
@@ -85,6 +82,11 @@ def graphs_now(batch: Batch) -> list[Graph]:
     ]
 
 
+def _whole(pieces: list[np.ndarray], rounds: int) -> np.ndarray:
+    """NumPy's sums depend on the layout in memory, so that must not depend on the engine."""
+    return np.ascontiguousarray(np.concatenate(pieces)[:rounds])
+
+
 class Run:
     """Every action and reward of one run. A measure of your own is given one.
 
@@ -101,13 +103,14 @@ class Run:
     """
 
     def __init__(self, recorder: Recorder, place: int) -> None:
-        runs, self._recorder, self._place = recorder.batch.runs, recorder, place
+        runs, rounds = recorder.batch.runs, recorder.rounds_played[place]
         self._start, self._end = recorder.starts[place], recorder.ends[place]
         self.run = int(runs.numbers[place])
         self.labels: list[Hashable] = self._start.labels.tolist()
         self.groups = np.array(group_names(recorder.condition))[runs.membership[place]]
         self.traits = {name: values[place].copy() for name, values in runs.traits.items()}
-        self.actions, self.rewards, self.losses = (recorder.by_round(n, place) for n in range(3))
+        *played, self._means = recorder.pieces(place)
+        self.actions, self.rewards, self.losses = (_whole(each, rounds) for each in played)
         self.regret: np.ndarray = recorder.regret[place].copy()
         self.means: np.ndarray = recorder.batch.means()[place].copy()
 
@@ -117,7 +120,7 @@ class Run:
 
     def means_by_round(self) -> np.ndarray:
         """The true means, indexed by round − 1 and arm. Before its launch a new arm has 0."""
-        return self._recorder.by_round(3, self._place)
+        return _whole(self._means, len(self.actions))
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each round and player: arm, reward and regret so far."""

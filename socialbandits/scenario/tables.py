@@ -115,16 +115,8 @@ def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
             groups.append(build("group", group))
     rewiring = build("rewiring", table["rewiring"]) if "rewiring" in table else None
     bandit, policy = build("bandit", table["bandit"]), build("policy", table["policy"])
-    return Setting(
-        network,
-        bandit,
-        policy,
-        tuple(groups),
-        rewiring,
-        None,
-        table.get("traits", {}),
-        table.get("observation"),
-    )
+    options = {key: table[key] for key in ("traits", "observation") if key in table}
+    return Setting(network, bandit, policy, tuple(groups), rewiring, **options)
 
 
 def table_of(setting: Setting, place: PlaceFile) -> dict[str, Any]:
@@ -166,15 +158,11 @@ def with_paths(value: Any, change: Callable[[str], str], place: str = "") -> Any
     if isinstance(value, list):
         return [with_paths(item, change, f"{place}[]") for item in value]
     key = place.rpartition(".")[2].rstrip("[]")
-    if (
-        isinstance(value, str)
-        and not place.startswith(".measures")
-        and (key == "path" or _TABLE_OF_NODES.search(place))
-    ):
+    is_measure = place.startswith(".measures")
+    is_path = key == "path" or _TABLE_OF_NODES.search(place)
+    if isinstance(value, str) and is_path and not is_measure:
         return change(value)
-    names_code = key in ("kind", "policy", "rule", "rewiring", "bandit") or place.startswith(
-        ".measures"
-    )
+    names_code = is_measure or key in ("kind", "policy", "rule", "rewiring")
     if names_code and (reference := split_reference(value)):
         return f"{change(reference[0])}:{reference[1]}"
     return value
