@@ -11,7 +11,7 @@ _MARKS = ("NA", R_MISSING, "NaN", "N/A", "#N/A", "NULL", "None")  # but Na and N
 MISSING = {"", ".", "-", *_MARKS, *map(str.lower, _MARKS), *map(str.upper, _MARKS)}
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Row(NamedTuple):
@@ -44,7 +44,7 @@ def heading(cell: str) -> str:
 
 def as_number(cell: str) -> float | None:
     """Takes a decimal comma too, but not 1,234, which could be read two ways."""
-    if not _NUMBER.fullmatch(cell) or ("," in cell and _THOUSANDS.fullmatch(cell)):
+    if not _NUMBER.fullmatch(cell) or ("," in cell and THOUSANDS.fullmatch(cell)):
         return None
     return float(cell.replace(",", "."))
 
@@ -57,7 +57,7 @@ def check_decimal_marks(cells: Collection[str]) -> None:
     """Where the comma is the decimal mark, a point may be one too, or mark thousands."""
     comma = next((cell for cell in cells if "," in cell and as_number(cell) is not None), None)
     for cell in cells if comma else ():
-        if "." in cell and _THOUSANDS.fullmatch(cell):
+        if "." in cell and THOUSANDS.fullmatch(cell):
             raise InputError(
                 f'beside "{comma}", "{cell}" could be {cell.replace(".", "")} or {float(cell):g}; '
                 "write the numbers with one decimal mark and no thousands marks"

@@ -9,7 +9,8 @@ from scipy.special import expit, ndtri, stdtrit
 
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import TRAITS, agent_key, fold, inside_unit
-from socialbandits.errors import InputError, unknown
+from socialbandits.errors import InputError, require, unknown
+from socialbandits.readers.cells import THOUSANDS
 from socialbandits.world.draws import Draw
 
 # These stand for infinity and zero. They lie inside the bounds that only guard against overflow.
@@ -38,8 +39,9 @@ def read_attribute(draw: Draw, graph: Graph, needed: np.ndarray | bool) -> np.nd
     given = graph.attributes[name].tolist()
     values = np.array([_as_number(value) for value in given])
     for agent in np.flatnonzero(needed & np.isnan(values))[:1]:
-        found = f'no "{name}"' if given[agent] is None else f'{name} = "{given[agent]}"'
-        raise InputError(f'node "{graph.labels[agent]}" has {found}; give it a number')
+        node, value = f'node "{graph.labels[agent]}"', given[agent]
+        require(value is not None, f'{node} has no "{name}"; give it a number')
+        raise InputError(f'{node} has {name} = "{value}"; give a number, with no thousands marks')
     return values
 
 
@@ -59,6 +61,8 @@ def _linked(draw: Draw, values: np.ndarray) -> np.ndarray:
 
 
 def _as_number(value: Any) -> float:
+    if isinstance(value, str) and THOUSANDS.fullmatch(value.strip()):
+        return nan  # it may be 1.2 or 1200, which is why a reader leaves it as text
     try:
         return float(value) if isfinite(float(value)) else nan
     except (TypeError, ValueError, OverflowError):

@@ -138,6 +138,14 @@ def test_attributes_come_from_a_table_of_nodes(here):
     assert played(network, TWO_ARMS, policy).traits["alpha"].tolist() == [1, 0.25]
 
 
+@pytest.mark.parametrize("table", ["id;age;x\na;1.200;0,5\nb;3;1\n", "id;age\na;1.200\nb;3,5\n"])
+def test_an_attribute_that_may_have_a_thousands_mark_is_refused(here, table):
+    write("ties.csv", "source,target\na,b\n"), write("nodes.csv", table)
+    network = {"kind": "file", "path": "ties.csv", "nodes": "nodes.csv"}
+    with pytest.raises(sb.InputError, match=r'age = "1\.200"; .* no thousands marks'):
+        played(network, TWO_ARMS, sb.UCB({"attribute": "age"}))
+
+
 def test_the_keys_of_a_draw_can_be_swept():
     policy = {"kind": "alpha-optimal", "alpha": UNIFORM}
     condition = {"name": "a", "policy": policy, "traits": {"x": UNIFORM}}

@@ -57,11 +57,12 @@ def add_table(found: Found, rows: list[Row]) -> None:
             f'such as "{absent[0]}"'
         )
     attributes = {name: [*each, *[None] * len(added)] for name, each in found.attributes.items()}
+    with_commas = {x for row in body for x in map(row.cell, columns) if "," in x and as_number(x)}
     for column in columns:
         if (name := header.cell(column)) in attributes:
             found.notices.append(f'the attribute "{name}" is that of the table of nodes')
         cells = [own[node].cell(column) if node in own else "" for node in [*position, *added]]
-        attributes[name] = _typed(cells)
+        attributes[name] = _typed(cells, with_commas)
         words = [cell for cell in cells if cell not in MISSING and as_number(cell) is None]
         if 0 < 2 * len(words) < sum(cell not in MISSING for cell in cells):
             found.notices.append(f'read "{name}" as text, because "{words[0]}" is not a number')
@@ -90,8 +91,11 @@ def _is_whole(cell: str) -> bool:
     return bool(re.fullmatch(r"0|-?[1-9][0-9]*", cell))
 
 
-def _typed(cells: list[str]) -> list[Any]:
-    """Numbers or truths if the whole column is; codes such as 007 stay text."""
+def _typed(cells: list[str], with_commas: set[str]) -> list[Any]:
+    """Numbers or truths if the whole column is; codes such as 007 stay text.
+
+    `with_commas` are the table's numbers that have a decimal comma, in any column.
+    """
     given = {cell for cell in cells if cell not in MISSING}
     values: dict[str, Any] = {cell: cell for cell in cells if cell not in ("", R_MISSING)}
     if all(map(_is_whole, given)):
@@ -100,6 +104,6 @@ def _typed(cells: list[str]) -> list[Any]:
         values = {cell: cell.lower() == "true" for cell in given}
     elif all(as_number(cell) is not None and not re.match(r"0\d", cell) for cell in given):
         with suppress(InputError):  # numbers in doubt stay text
-            check_decimal_marks(given)
+            check_decimal_marks(given | with_commas)
             values = {cell: as_number(cell) for cell in given}
     return [values.get(cell) for cell in cells]
