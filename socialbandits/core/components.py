@@ -17,7 +17,8 @@ from socialbandits.errors import InputError, require, unknown
 Probability = Annotated[float, Ge(0), Le(1)]
 Positive = Annotated[float, Gt(0)]
 Shape = Annotated[Positive, Ge(1e-280)]  # of a Beta draw, whose logarithm is divided by it
-Spread = Annotated[float, Ge(0), Le(1e100)]  # its square must not overflow
+Mean = Annotated[float, Ge(-1e100), Le(1e100)]  # its square must not overflow
+Spread = Annotated[float, Ge(0), Le(1e100)]
 Count = Annotated[int, Ge(1)]
 Whole = Annotated[int, Ge(0)]
 
@@ -107,7 +108,7 @@ class Component:
 
     def to_table(self) -> dict[str, Any]:
         """The fields as a scenario file gives them, defaults included."""
-        fields = {field.name: getattr(self, field.name) for field in self.parameters()}
+        fields = parameter_values(self)
         table = {key: _tabled(value) for key, value in fields.items() if _is_set(value)}
         kind = self.kind if is_ours(type(self)) else f"python:{self.kind}"
         return {"kind": kind} | table if kind else table
@@ -130,10 +131,14 @@ class Component:
 
     def content(self) -> Any:
         """All that decides the component's behaviour, with a file's content for its path."""
-        fields = {field.name: getattr(self, field.name) for field in self.parameters()}
+        fields = parameter_values(self)
         content = {name: _content(value) for name, value in fields.items()}
         content |= {name: file.digest for name, file in self._input_files.items()}
         return type(self), content, self.other_attributes()
+
+
+def parameter_values(component: Component) -> dict[str, Any]:
+    return {field.name: getattr(component, field.name) for field in component.parameters()}
 
 
 def implied(*unless: str) -> Any:

@@ -74,9 +74,8 @@ class Conformist(Policy):
         key: int,
     ) -> float:
         if prepared:
-            return conformity(head_count(watched_last, neighbours, degree), self.theta) + gumbel(
-                key
-            )
+            crowd = head_count(watched_last, neighbours, degree)
+            return conformity(crowd, self.theta) + gumbel(key)
         return self.beta * memory[arm] + gumbel(key)
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from socialbandits.core.code import is_ours
-from socialbandits.core.components import Component
+from socialbandits.core.components import Component, parameter_values
 from socialbandits.errors import InputError, require
 from socialbandits.networks import Network, as_network
 from socialbandits.world.arms import Bandit
@@ -82,7 +82,7 @@ def _network_table(value: Any, number: int) -> dict[str, Any]:
 def _table(
     part: Component, convert: Callable[[Any, str], Any], numbers: Iterator[int]
 ) -> dict[str, Any]:
-    values = {field.name: getattr(part, field.name) for field in part.parameters()}
+    values = parameter_values(part)
     if is_ours(type(part)):
         table = convert({k: v for k, v in values.items() if v is not None and v != ()}, "")
         return ({"kind": part.kind} if part.kind else {}) | table

@@ -34,11 +34,8 @@ def cautions_of(outcome: Outcome) -> list[Caution]:
 
 
 def _caution(outcome: Outcome, name: str, groups: np.ndarray) -> Caution:
-    setting, label, learners = (
-        outcome.condition.setting,
-        outcome.condition.label,
-        groups & outcome.learning,
-    )
+    setting, label = outcome.condition.setting, outcome.condition.label
+    learners = groups & outcome.learning
     if not learners.any() or outcome.stopped_early:
         return Caution(label, name, "")
     regret, locked = outcome.regret(learners), locked_in(outcome, learners)
@@ -52,8 +49,10 @@ def _caution(outcome: Outcome, name: str, groups: np.ndarray) -> Caution:
 
 def said_aloud(cautions: list[Caution]) -> list[Notice]:
     # A group's warning is the whole condition's, if it holds all the learners.
-    distinct = list({(each.label, each.text): each for each in reversed(cautions)}.values())
-    distinct.sort(key={each: place for place, each in enumerate(cautions)}.__getitem__)
+    first: dict[tuple[str, str], Caution] = {}
+    for each in cautions:
+        first.setdefault((each.label, each.text), each)
+    distinct = first.values()
     carried = [each for each in distinct if each.text.startswith(tails.CARRIED)]
     notices: list[Notice] = [HeavyTailNotice(f"{x.place}: {x.text}") for x in carried[:_MOST_SAID]]
     if (unsaid := len(carried) - _MOST_SAID) > 0:

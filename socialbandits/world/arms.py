@@ -6,12 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 from math import frexp, inf, isfinite, ldexp
 from numbers import Real
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from annotated_types import Ge, Le
 
-from socialbandits.core.components import Component, Count, Probability, Spread, Whole
+from socialbandits.core.components import Component, Count, Mean, Probability, Spread, Whole
 from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
 from socialbandits.errors import require
@@ -21,8 +20,6 @@ from socialbandits.world.mind import Mind
 from socialbandits.world.policy import UNIT, Range
 from socialbandits.world.ranges import LARGEST, covers, paid_out_of_range, settled, shown
 from socialbandits.world.wandering import wander
-
-Mean = Annotated[float, Ge(-1e100), Le(1e100)]
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal
 
-from annotated_types import Ge, Le
+from annotated_types import Ge
 
-from socialbandits.core.components import Component, Spread
+from socialbandits.core.components import Component, Mean, Spread
 from socialbandits.errors import InputError, require
-
-_Number = Annotated[float, Ge(-1e100), Le(1e100)]
 
 _DEFAULTS: dict[str | None, dict[str, Any]] = {
     "uniform": {"low": 0.0, "high": 1.0, "link": None},
@@ -37,9 +35,9 @@ class Draw(Component):
     role = "draw"
     draw: Literal["uniform", "normal", "student"] | None = None
     _: KW_ONLY
-    low: _Number | None = None
-    high: _Number | None = None
-    mean: _Number | None = None
+    low: Mean | None = None
+    high: Mean | None = None
+    mean: Mean | None = None
     sd: Spread | None = None
     df: Annotated[float, Ge(1)] | None = None
     link: Literal["exp", "logistic"] | None = None

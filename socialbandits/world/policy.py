@@ -8,7 +8,7 @@ from inspect import unwrap
 from typing import Any, ClassVar, get_type_hints
 
 from socialbandits.core.code import is_ours
-from socialbandits.core.components import Component
+from socialbandits.core.components import Component, parameter_values
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, sights_of
@@ -127,7 +127,7 @@ def check_policy_object(policy: object, traits: Collection[str] = ()) -> None:
 
 def draws_of(component: Component) -> dict[str, Draw]:
     """Its parameters that differ between agents."""
-    values = {field.name: getattr(component, field.name) for field in component.parameters()}
+    values = parameter_values(component)
     return {name: value for name, value in values.items() if isinstance(value, Draw)}
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
@@ -114,7 +115,7 @@ class Traits:
 
     def fixed(self, name: str) -> np.ndarray:
         """[group]: the parameter of that name, where it is a plain number, and else NaN."""
-        values = [_parameters(policy).get(name) for policy in self._policies]
+        values = [parameter_values(policy).get(name) for policy in self._policies]
         return np.array([value if isinstance(value, Real) else np.nan for value in values], float)
 
     @property
@@ -122,12 +123,8 @@ class Traits:
         return any(source.draw.attribute for source in self._sources)
 
 
-def _parameters(policy: Policy) -> dict[str, Any]:
-    return {field.name: getattr(policy, field.name) for field in policy.parameters()}
-
-
 def _check_names(policy: Policy, declared: Mapping[str, Draw]) -> None:
-    for name, value in _parameters(policy).items():
+    for name, value in parameter_values(policy).items():
         require(
             name not in declared or value == declared[name],
             f'the trait "{name}" would not set the parameter of that name in {policy.kind}; '
