@@ -40,7 +40,6 @@ from .world.arms import Bandit as Bandit
 from .world.arms import Change as Change
 from .world.arms import NewArm as NewArm
 from .world.attention import Rewiring as Rewiring
-from .world.attention import Rule as Rule
 from .world.draws import Draw as Draw
 from .world.groups import Group as Group
 from .world.payouts import Bernoulli as Bernoulli
@@ -48,6 +47,7 @@ from .world.payouts import Beta as Beta
 from .world.payouts import Binomial as Binomial
 from .world.payouts import Gaussian as Gaussian
 from .world.payouts import Resampled as Resampled
+from .world.rules import Rule as Rule
 from .world.sight import Observation as Observation
 
 __version__: str

@@ -113,6 +113,10 @@ class Component:
         kind = self.kind if is_ours(type(self)) else f"python:{self.kind}"
         return {"kind": kind} | table if kind else table
 
+    def _input_for(self, argument: str) -> str:
+        """The input that an argument of its hooks asks for."""
+        return argument
+
     def other_attributes(self) -> dict[str, Any]:
         """What is set on the object besides its parameters, as by a plain `__init__`."""
         owner: Any = type(self)
@@ -141,9 +145,12 @@ def parameter_values(component: Component) -> dict[str, Any]:
     return {field.name: getattr(component, field.name) for field in component.parameters()}
 
 
-def implied(*unless: str) -> Any:
-    """A field whose default is worked out later, `unless` another key stands in its place."""
-    return dataclasses.field(default=None, metadata={"unless": unless})
+def implied(*unless: str, when: tuple[str, str] | None = None) -> Any:
+    """A field whose default is worked out later, `unless` another key stands in its place.
+
+    With `when`, it has a meaning only while that key has that value.
+    """
+    return dataclasses.field(default=None, metadata={"unless": unless, "when": when})
 
 
 def file_name() -> Any:

@@ -17,8 +17,9 @@ from socialbandits.policies import Policy
 from socialbandits.policies.ucb import UCB
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition
-from socialbandits.world.attention import Rewiring, Rule
+from socialbandits.world.attention import Rewiring
 from socialbandits.world.payouts import Bernoulli
+from socialbandits.world.rules import Rule
 from socialbandits.world.setting import Setting, checked_seed
 
 SCENARIO_VARIABLE = "SOCIALBANDITS_DASHBOARD_SCENARIO"
@@ -43,9 +44,8 @@ def controls() -> dict[str, dict[str, Any]]:
 
     conditions = scenario_conditions()
     policies = [kind for kind, policy in Policy.kinds().items() if not policy.scripted]
-    rewirings = [
-        f"{rule}, {who}" for rule in Rule.kinds() for who in ("anyone", "friends-of-friends")
-    ]
+    rules = [kind for kind, rule in Rule.kinds().items() if not rule.parameters()]
+    rewirings = [f"{rule}, {who}" for rule in rules for who in ("anyone", "friends-of-friends")]
     seed = next(iter(conditions.values())).size.seed if conditions else 0
     return (
         {"condition": select("Take the setting from", [*conditions, OWN])} if conditions else {}
@@ -81,7 +81,7 @@ def _setting(topology: str, size: int, policy: str, arms: str, rewiring: str) ->
         raise InputError(f'the arms are "{arms}"; give means such as 0.6 0.4, or a count') from None
     require(bandit.all_arms <= 30, "the dashboard shows at most 30 arms")
     rule, _, candidates = rewiring.partition(", ")
-    moving = Rewiring(rule, candidates=candidates, one_way=True) if candidates else None  # type: ignore[arg-type]
+    moving = Rewiring(rule, candidates=candidates, one_way=True) if candidates else None
     network = as_network({"kind": topology, "agents": size})
     return Setting(network, bandit, Policy.of_kind(policy)(), (), moving)
 

@@ -18,7 +18,7 @@ import numpy as np
 from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only
-from socialbandits.engine.state import WIDTH
+from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
 from socialbandits.world.hooks import inputs_of, is_by_ratios
 from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY, input_named
 from socialbandits.world.mind import LEARN_DRAW, PREPARE_DRAW
@@ -34,6 +34,12 @@ def entry(minds, desk, hooks, where):
     row, tile, start, stop, arms, t = where
     self = Parameters({values})
     tile, lanes = np.uint64(tile), range(np.uint64(start), np.uint64(stop))
+"""
+_OVER_PAIRS = """
+    for pair in lanes:
+        own, other = np.uint64(desk.pairs[pair, 0]), np.uint64(desk.pairs[pair, 1])
+        tile, lane = divmod(own, WIDTH)
+{fill}        desk.worth[pair] = {call}
 """
 _LOOPS = {
     "prepare": """
@@ -60,12 +66,8 @@ _LOOPS = {
     for lane in lanes:
         desk.reward[lane] = {call}
 """,
-    "worth": """
-    for pair in lanes:
-        tile, lane = divmod(np.uint64(desk.pairs[pair, 0]), WIDTH)
-        other = np.uint64(desk.pairs[pair, 1])
-{fill}        desk.worth[pair] = {call}
-""",
+    "worth": _OVER_PAIRS,
+    "exposure": _OVER_PAIRS,
 }
 # A sequence that is not kept as the hook needs it is first worked out in a spare row.
 _FILL = """\
@@ -80,13 +82,23 @@ def _policy_key(draw: object) -> str:
 
 # What each hook's caller supplies, as `given` does in Python.
 _PLAYED = {"arm": "np.int64(desk.action[lane])", "reward": "desk.reward[lane]"}
+_OF_A_PAIR = {
+    "followers": f"np.float64(desk.standing[own, {FOLLOWERS}])",
+    "their_followers": f"np.float64(desk.standing[other, {FOLLOWERS}])",
+    "last_arm": f"desk.standing[own, {LAST_ARM}]",
+    "their_last_arm": f"desk.standing[other, {LAST_ARM}]",
+    "pair_key": f"fold(desk.standing[own, {OWN_KEY}], desk.standing[other, {OWN_KEY}])",
+    "is_candidate": "desk.pairs[pair, 2] == 1",
+    "key": "desk.pairs[pair, 3]",
+}
 _GIVEN = {
     "prepare": {"key": _policy_key(PREPARE_DRAW)},
     "choose": {"key": _policy_key(PREPARE_DRAW)},
     "score": {"key": _policy_key("arm"), "arm": "arm", "prepared": "desk.prepared[lane]"},
     "learn": {"key": _policy_key(LEARN_DRAW), **_PLAYED},
     "pay": {"key": "fold(minds.reward_key[tile, lane], t)", **_PLAYED},
-    "worth": {"key": "desk.pairs[pair, 3]", "is_candidate": "desk.pairs[pair, 2] == 1"},
+    "worth": _OF_A_PAIR,
+    "exposure": _OF_A_PAIR,
 }
 _ONE_ARM = {"score": "arm", "pay": "desk.action[lane]"}
 
@@ -153,7 +165,7 @@ def pass_source(owner: type, hooks: list[str], parameters: Parameters, scaled: b
     for name in once:  # the same for every lane, so worked out before the loops
         source += f"    {name} = {_formula(name, _ALL_ARMS, {}, scaled)}\n"
     for hook in hooks:
-        given = _GIVEN[hook] | {name: name for name in once} | traits
+        given = _GIVEN[hook] | {name: name for name in once} | traits | parameters.theirs
         in_units = scaled and not is_by_ratios(owner, hook)
         source += _loop(owner, hook, given, in_units, self, settles="step_" in shared)
     return source

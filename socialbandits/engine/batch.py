@@ -10,6 +10,7 @@ import numpy as np
 
 from socialbandits.core.background import check_not_halted, halt_flag, interruptibly
 from socialbandits.core.compiler import compile_function
+from socialbandits.engine.arcs import with_room
 from socialbandits.engine.checking import Check
 from socialbandits.engine.hooks import compiled_hooks, hook_table
 from socialbandits.engine.layout import Layout
@@ -19,6 +20,7 @@ from socialbandits.errors import InputError
 from socialbandits.world.batch import Arcs, Batch, Stretch
 from socialbandits.world.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
 from socialbandits.world.ranges import paid_out_of_range
+from socialbandits.world.recommenders import exposure_fault
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 from socialbandits.world.wandering import wander
@@ -73,13 +75,18 @@ class CompiledBatch(Batch):
 
     def _live_arcs(self) -> Arcs:
         attention = self._parts[0].attention
-        return attention.watcher, attention.watched.copy()
+        arcs = slice(attention.start[-1])
+        return attention.watcher[arcs].copy(), attention.watched[arcs].copy()
 
     def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
         return interruptibly(self._play_stretch, first, marks, history)
 
     def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
         until, log = int(marks[-1]), self._new_log(first, marks, history)
+        if rewiring := self.setting.rewiring:
+            revisions = until // rewiring.every - (first - 1) // rewiring.every
+            more = rewiring.most_added(self.setting.agents, revisions)
+            self._parts = [with_room(self._parts[0], more)]
         if CompiledBatch._kernel is None:
             CompiledBatch._kernel = compile_function(play, (self._parts[0], log, 0, 0))
         if len(self._parts) == 1:
@@ -167,6 +174,9 @@ class CompiledBatch(Batch):
             return hook_failed(culprit, round_, error)
         if culprit is self.setting.bandit:
             return hook_failed(culprit, round_, paid_out_of_range(culprit.reward_range))
+        if row == part.hooks.recommender:
+            exposures = part.desk.worth[lane : lane + self.setting.agents].tolist()
+            return exposure_fault(culprit, exposures, self.runs.graphs[0].labels.tolist(), round_)
         if hasattr(culprit, "choose"):
             arms = self.setting.bandit.all_arms
             return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))

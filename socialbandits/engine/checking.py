@@ -15,12 +15,13 @@ from socialbandits.core.randomness import fold
 from socialbandits.engine.adapters import count_play
 from socialbandits.engine.hooks import compiled_hooks
 from socialbandits.engine.rounds import catch_up_tile
-from socialbandits.engine.state import LEARN, MAIN, WIDTH, Part
+from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
 from socialbandits.errors import InputError
 from socialbandits.world.hooks import call_hook
 from socialbandits.world.inputs import KEPT
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import for_agent
+from socialbandits.world.revising import Standing, given_to_rule
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
@@ -54,6 +55,8 @@ class Check:
                     self._play(row, tile, lane)
         if self._setting.rewiring:
             self._appraise()
+        if len(part.attention.shares) and t > part.attention.terms.first:
+            self._expose()
 
     @contextmanager
     def _borrowed(self, tile: int) -> Iterator[None]:
@@ -110,17 +113,31 @@ class Check:
             self._agree(mind.policy, "memory", mind, learn, memory)
 
     def _appraise(self) -> None:
-        """The pairs that the latest swaps left on the desk are valued again."""
-        desk, row, t = self._part.desk, self._part.hooks.rule, self._t - 1
-        rule = self._setting.hooked[row]
-        pairs = desk.pairs[:_MOST_PAIRS].tolist()
-        for pair, (watcher, other, is_candidate, key) in enumerate(pairs):
+        """The pairs that the latest revision left on the desk are valued again."""
+        desk = self._part.desk
+        for pair, (watcher, other, _, _) in enumerate(desk.pairs[:_MOST_PAIRS].tolist()):
             if watcher == other:  # not in use
                 break
-            mind, theirs = (self._mind(*divmod(lane, WIDTH)) for lane in (watcher, other))
-            given = {"other": theirs, "is_candidate": bool(is_candidate), "key": key, "t": t}
-            worth = self._machine(row, MAIN, (0, pair, pair + 1, 0, t), desk.worth[pair : pair + 1])
-            self._agree(rule, "worth", mind, partial(call_hook, rule, "worth", **given), worth)
+            self._value(self._part.hooks.rule, "worth", pair)
+
+    def _expose(self) -> None:
+        """Takes agents from the least followed to the most, on the desk's last row."""
+        desk, lanes = self._part.desk, self._part.attention.lane_of
+        by_followers = lanes[np.argsort(desk.standing[lanes, FOLLOWERS], kind="stable")]
+        row, kept = len(desk.pairs) - 1, desk.pairs[-1].copy()
+        for lane in by_followers[np.linspace(0, len(lanes) - 1, _MOST_LANES, dtype=int)].tolist():
+            desk.pairs[row] = lane, lane, False, fold(self._t, lane)
+            self._value(self._part.hooks.recommender, "exposure", row)
+        desk.pairs[row] = kept
+
+    def _value(self, row: int, hook: str, pair: int) -> None:
+        desk, owner, t = self._part.desk, self._setting.hooked[row], self._t - 1
+        *lanes, is_candidate, key = desk.pairs[pair].tolist()
+        mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
+        own, theirs = (Standing(*desk.standing[lane].tolist()) for lane in lanes)
+        given = given_to_rule(own, theirs, bool(is_candidate), key) | {"other": other, "t": t}
+        value = self._machine(row, MAIN, (0, pair, pair + 1, 0, t), desk.worth[pair : pair + 1])
+        self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
 
     def _machine(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
         """Runs a compiled pass, which writes into `result`."""

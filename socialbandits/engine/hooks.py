@@ -16,11 +16,11 @@ from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import address_of
 from socialbandits.engine.state import Hooks, new_desk, new_minds
 from socialbandits.errors import InputError
-from socialbandits.world.hooks import is_users_own
+from socialbandits.world.hooks import hooks_of, is_users_own
 from socialbandits.world.setting import Setting
 from socialbandits.world.weights import own_ticks
 
-_HOOKS_BY_PASS = (("prepare", "choose", "score", "pay", "worth"), ("learn",))
+_HOOKS_BY_PASS = (("prepare", "choose", "score", "pay", "worth", "exposure"), ("learn",))
 
 
 class NotCompilable(Exception):
@@ -61,10 +61,10 @@ def compile_component(
     component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
 ) -> Compiled:
     owner, parameters = type(component), Parameters(component, arms, traits)
-    example = (new_minds(0, 1, 0, 0, False), new_desk(1, 0), hook_table([], 0), (0,) * 6)
+    example = (new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0), (0,) * 6)
     passes: list[Any] = []
     for hooks in _HOOKS_BY_PASS:
-        methods = {hook: getattr(owner, hook) for hook in hooks if hasattr(owner, hook)}
+        methods = {hook: method for hook, method in hooks_of(component).items() if hook in hooks}
         if not methods:
             passes.append(None)
             continue
@@ -97,13 +97,15 @@ def _reason(error: Exception, parameters: Parameters) -> str:
 
 
 def hook_table(rows: list[Compiled], policies: int) -> Hooks:
-    """`rows` are the policies, then the bandit, then the rewiring rule if there is one."""
+    """`rows` are the policies, then the bandit, then any rewiring rule and recommender."""
     address = np.zeros((len(rows), len(_HOOKS_BY_PASS)), np.int64)
     for row, compiled in enumerate(rows):
         address[row] = [address_of(code) if code else 0 for code in compiled.passes]
     reals = _padded([each.parameters.reals for each in rows], np.float64)
     integers = _padded([each.parameters.integers for each in rows], np.int64)
-    return Hooks(address, reals, integers, bandit=policies, rule=policies + 1)
+    return Hooks(
+        address, reals, integers, bandit=policies, rule=policies + 1, recommender=policies + 2
+    )
 
 
 def _padded(rows: list[list], dtype: type) -> np.ndarray:

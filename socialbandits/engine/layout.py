@@ -7,12 +7,12 @@ import numpy as np
 
 from socialbandits.core.compiler import compile_function
 from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
+from socialbandits.engine.arcs import fixed_attention, ready_to_rewire
 from socialbandits.engine.looking import imperfect_sight, perfect_sight
 from socialbandits.engine.observing import index_followers
 from socialbandits.engine.state import (
     NEVER,
     WIDTH,
-    Attention,
     Followers,
     Hooks,
     Minds,
@@ -73,12 +73,11 @@ class Layout:
         if watching and not by_totals:
             watcher, watched = self.runs.union.arcs()
             weight = self._ticks.of_arcs if self._ticks else _NONE
-        attention = self._attention(watcher, watched)
         minds = self._minds(pooled)
         seats, shown = self._seats(minds), self._shown(pooled)
         cells, cliques = runs * len(setting.policies), runs if by_totals else 0
         followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
-        return [
+        parts = [
             Part(
                 number,
                 count,
@@ -86,7 +85,7 @@ class Layout:
                 seats,
                 hooks,
                 shown,
-                attention,
+                fixed_attention(),
                 followers[number],
                 self._sight(followers[number]),
                 Tally(
@@ -96,10 +95,14 @@ class Layout:
                     clique_total=aligned((cliques, arms), float),
                     clique_wins=aligned((cliques, arms), float),
                 ),
-                new_desk(arms, len(attention.watched) + len(attention.candidate)),
+                new_desk(arms),
             )
             for number in range(count)
         ]
+        if not setting.rewiring:
+            return parts
+        keys = self.keys(REWIRING)
+        return [ready_to_rewire(parts[0], setting, (watcher, watched), self.lane_of, keys)]
 
     @cached_property
     def _ticks(self) -> Ticks | None:
@@ -166,25 +169,6 @@ class Layout:
         )
         shown.action[:] = -1
         return shown
-
-    def _attention(self, watcher: np.ndarray, watched: np.ndarray) -> Attention:
-        rewiring, agents = self.setting.rewiring, self.shape[1]
-        if rewiring is None:
-            empty = np.empty(0, np.int64)
-            return Attention(empty, _NONE, _NONE, self.lane_of, empty, empty, 1, NEVER, 1, False)
-        order = np.lexsort((watched, watcher))
-        return Attention(
-            start=np.searchsorted(watcher[order], np.arange(len(self.lane_of) + 1)),
-            watcher=watcher[order],
-            watched=watched[order],
-            lane_of=self.lane_of,
-            key=self.keys(REWIRING).ravel(),
-            candidate=np.zeros(len(self.lane_of), np.int64),
-            agents=agents,
-            first=rewiring.first_round(self.setting.bandit.first_arms),
-            every=rewiring.every,
-            among_friends=rewiring.among_friends,
-        )
 
     def _sight(self, followers: Followers) -> Sight:
         if self.setting.observation is None:

@@ -9,7 +9,8 @@ import numpy as np
 from socialbandits.core.code import names_used, reach
 from socialbandits.core.components import Component
 from socialbandits.world.arms import Bandit
-from socialbandits.world.hooks import hook_methods
+from socialbandits.world.hooks import hook_methods, inputs_of
+from socialbandits.world.inputs import input_named
 from socialbandits.world.policy import Policy, draws_of, has_own_checks, is_whole_parameter
 
 
@@ -21,6 +22,7 @@ class Parameters:
         integers: Its row of `Hooks.integers`.
         readers: For each attribute, the code that reads it back from those rows.
         own: For each trait, the code that reads one lane's value.
+        theirs: The same for each argument by which a rule asks for the other agent's trait.
         drawn: The same for those of its parameters that differ between agents.
         left_out: The attributes that its hooks mention and that cannot be packed, with why.
     """
@@ -38,6 +40,11 @@ class Parameters:
             for name, value in zip(("low_", "high_", "step_"), component._settling, strict=False):
                 self._add(name, value)
         self.own = {name: f"minds.traits[tile, {place}, lane]" for place, name in enumerate(traits)}
+        self.theirs = {
+            argument: f"minds.traits[other // WIDTH, {traits.index(row.other)}, other % WIDTH]"
+            for argument in inputs_of(type(component), "worth")
+            if (row := input_named(component._input_for(argument))).other in traits
+        }
         self.drawn: dict[str, str] = {}
         for name in _names_mentioned(component):
             self._add_attribute(component, name)

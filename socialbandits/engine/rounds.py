@@ -11,10 +11,10 @@ from socialbandits.engine.observing import (
     spread_moves,
     spread_rewards,
 )
+from socialbandits.engine.pointers import call_pass
 from socialbandits.engine.reckoning import write_down
 from socialbandits.engine.state import Log, Minds, Part
-from socialbandits.engine.swapping import rewire
-from socialbandits.world.attention import swaps_follow
+from socialbandits.world.revising import revision_follows
 
 
 def play(part: Part, log: Log, first_half: int, stop_half: int) -> None:
@@ -68,7 +68,8 @@ def all_observe(part: Part, log: Log, t: int) -> None:
         spread_rewards(part.minds, part.seats, part.shown, part.followers, tally, t)
     add_to(tally.total, tally.now)
     add_to(tally.clique_total, tally.clique_now)
-    if swaps_follow(t, attention.first, attention.every):
-        rewire(part, t)
+    if revision_follows(t, attention.terms.first, attention.terms.every):
+        zero = np.int64(0)
+        call_pass(attention.address, part, zero, zero, (zero, zero, zero, zero, zero, t))  # type: ignore[call-arg]
     if part.number == 0:
         write_down(log, tally, t - log.first)

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from socialbandits.world.attention import Terms
 from socialbandits.world.inputs import INPUTS, KEPT
 
 WIDTH = 128
 NEVER = 2**31 - 1
 MAIN, LEARN = 0, 1  # a component's passes: all of its hooks but `learn`, and then that one
+FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`
 
 # Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted
 # ones are in ticks. `new_minds` shows the other arrays.
@@ -49,18 +51,20 @@ class Desk(NamedTuple):
     reward: np.ndarray
     pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
     worth: np.ndarray  # [pair]
+    standing: np.ndarray  # [lane, field]; these three are empty without rewiring
     spare: np.ndarray  # [argument, arm]: sequences that are worked out for one call
     status: np.ndarray  # (round, row, lane) at work, to name in an error
 
 
 class Hooks(NamedTuple):
-    """Each policy, the bandit and the rule as machine code and parameters, a row for each."""
+    """Each policy, the bandit, the rule and the recommender as machine code and parameters."""
 
     address: np.ndarray  # [row, pass]
     reals: np.ndarray  # [row, parameter]
     integers: np.ndarray
     bandit: int
     rule: int
+    recommender: int
 
 
 class Shown(NamedTuple):
@@ -94,16 +98,15 @@ class Tally(NamedTuple):
 class Attention(NamedTuple):
     """The arcs that rewiring moves, between agents numbered run · agents + agent."""
 
+    address: int  # of `rewire`, compiled; 0 if the arcs are fixed
+    terms: Terms
     start: np.ndarray  # an agent's arcs are start[agent] … start[agent + 1] − 1
-    watcher: np.ndarray
+    watcher: np.ndarray  # [arc], with room after the last for those that growth adds
     watched: np.ndarray
     lane_of: np.ndarray
     key: np.ndarray
     candidate: np.ndarray
-    agents: int
-    first: int  # the first round that swaps follow
-    every: int
-    among_friends: bool
+    shares: np.ndarray  # [agent], from `to_shares`; empty without a recommender
 
 
 class Sight(NamedTuple):
@@ -174,7 +177,7 @@ def new_minds(
     )
 
 
-def new_desk(arms: int, pairs: int) -> Desk:
+def new_desk(arms: int) -> Desk:
     return Desk(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
@@ -182,8 +185,9 @@ def new_desk(arms: int, pairs: int) -> Desk:
         leaders=aligned((WIDTH,), np.int64),
         action=aligned((WIDTH,), np.uint32),
         reward=aligned((WIDTH,), float),
-        pairs=np.zeros((pairs, 4), np.int64),
-        worth=np.zeros(pairs),
+        pairs=np.zeros((0, 4), np.int64),
+        worth=np.zeros(0),
+        standing=np.zeros((0, 3), np.int64),
         spare=np.zeros((len(INPUTS), arms)),
         status=aligned((3,), np.int64),
     )

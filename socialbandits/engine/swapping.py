@@ -1,46 +1,99 @@
-"""The rewiring pass: propose a candidate for everyone, appraise, then swap."""
+"""The rewiring pass: offer, appraise, then move. It is compiled only when it is used."""
+
+from typing import Any
 
 import numpy as np
 
+from socialbandits.core.compiler import compile_source
 from socialbandits.core.randomness import fold
 from socialbandits.engine.acting import run_pass
 from socialbandits.engine.observing import index_followers
-from socialbandits.engine.state import MAIN, WIDTH, Attention, Desk, Minds, Part, Shown
-from socialbandits.world.attention import NOBODY, candidate_for, neighbour_to_drop, worth_key
+from socialbandits.engine.state import (
+    FOLLOWERS,
+    LAST_ARM,
+    MAIN,
+    WIDTH,
+    Attention,
+    Desk,
+    Minds,
+    Part,
+    Shown,
+)
+from socialbandits.world.revising import (
+    DECLINED,
+    EXPOSURE_DRAW,
+    NOBODY,
+    candidate_for,
+    place_of_candidate,
+    to_shares,
+    worth_key,
+)
+
+_SOURCE = """\
+def entry(part, _, __, where):
+    rewire(part, where[5])
+"""
+
+
+def compiled_rewire(part: Part) -> Any:
+    return compile_source(_SOURCE, {"rewire": rewire}, (part, 0, 0, (0,) * 6), checked=False)
 
 
 def rewire(part: Part, t: int) -> None:
-    attention, desk, zero = part.attention, part.desk, np.int64(0)
+    attention, desk, followers = part.attention, part.desk, part.followers
+    note_standing(part, t)
+    if len(attention.shares):
+        recommend(part, t)
     pairs = list_pairs(attention, desk, t)
-    run_pass(part.minds, desk, part.hooks, MAIN, (part.hooks.rule, zero, zero, pairs, zero, t))
+    appraise(part, part.hooks.rule, pairs, t)
     for pair in range(pairs):
         if desk.worth[pair] != desk.worth[pair]:
             raise FloatingPointError
-    swap_all(attention, part.minds, part.shown, desk, t)
-    followers = part.followers
+    added = move_all(attention, part.minds, part.shown, desk, t)
+    append_arcs(attention, added)
+    watcher = attention.watcher[: attention.start[-1]]
     index_followers(
-        followers, attention.watcher, attention.watched, followers.weight, attention.lane_of, 0, 1
+        followers, watcher, attention.watched, followers.weight, attention.lane_of, 0, 1
     )
+
+
+def appraise(part: Part, row: int, pairs: int, t: int) -> None:
+    zero = np.int64(0)
+    run_pass(part.minds, part.desk, part.hooks, MAIN, (row, zero, zero, pairs, zero, t))
+
+
+def note_standing(part: Part, t: int) -> None:
+    start, played, standing = part.followers.start, part.shown.action[t % 2], part.desk.standing
+    for lane in range(len(standing)):
+        standing[lane, FOLLOWERS] = start[lane + 1] - start[lane]
+        standing[lane, LAST_ARM] = played[lane // WIDTH, lane % WIDTH]
+
+
+def recommend(part: Part, t: int) -> None:
+    """For its exposure, each agent is paired with itself."""
+    attention, desk, agents = part.attention, part.desk, part.attention.terms.agents
+    for agent in range(len(attention.shares)):
+        desk.pairs[agent, 0] = desk.pairs[agent, 1] = attention.lane_of[agent]
+        desk.pairs[agent, 3] = fold(fold(attention.key[agent], t), EXPOSURE_DRAW)
+    appraise(part, part.hooks.recommender, len(attention.shares), t)
+    for first in range(0, len(attention.shares), agents):
+        if not to_shares(desk.worth, attention.shares, first, first + agents):
+            desk.status[2] = first
+            raise FloatingPointError
 
 
 def list_pairs(attention: Attention, desk: Desk, t: int) -> int:
     """For each agent with a candidate: its neighbours in order, and then the candidate."""
-    pairs = 0
+    start, watched, pairs = attention.start, attention.watched, 0
     for agent in range(len(attention.candidate)):
         key = fold(attention.key[agent], t)
-        candidate = attention.candidate[agent] = candidate_for(
-            attention.start,
-            attention.watched,
-            agent,
-            attention.agents,
-            attention.among_friends,
-            key,
-        )
+        candidate = candidate_for(start, watched, attention.shares, attention.terms, agent, key)
+        attention.candidate[agent] = candidate
         if candidate == NOBODY:
             continue
-        first, degree = attention.start[agent], attention.start[agent + 1] - attention.start[agent]
+        first, degree = start[agent], start[agent + 1] - start[agent]
         for place in range(degree + 1):
-            other = candidate if place == degree else attention.watched[first + place]
+            other = candidate if place == degree else watched[first + place]
             desk.pairs[pairs, 0] = attention.lane_of[agent]
             desk.pairs[pairs, 1] = attention.lane_of[other]
             desk.pairs[pairs, 2] = place == degree
@@ -49,31 +102,55 @@ def list_pairs(attention: Attention, desk: Desk, t: int) -> int:
     return pairs
 
 
-def swap_all(attention: Attention, minds: Minds, shown: Shown, desk: Desk, t: int) -> None:
-    pair, lane_of = 0, attention.lane_of
+def move_all(attention: Attention, minds: Minds, shown: Shown, desk: Desk, t: int) -> int:
+    """Makes the swaps. Only the candidates to be added are left, and their number is returned."""
+    pair, added, lane_of = 0, 0, attention.lane_of
     for agent in range(len(attention.candidate)):
-        candidate = attention.candidate[agent]
+        candidate, watcher = attention.candidate[agent], lane_of[agent]
         if candidate == NOBODY:
             continue
         first, degree = attention.start[agent], attention.start[agent + 1] - attention.start[agent]
         key = fold(attention.key[agent], t)
-        place = neighbour_to_drop(desk.worth[pair:], degree, desk.worth[pair + degree], key)
+        place = place_of_candidate(desk.worth[pair:], degree, attention.terms, key)
         pair += degree + 1
-        if place >= 0:
-            dropped = attention.watched[first + place]
+        if place == degree:
+            minds.degree[watcher // WIDTH, watcher % WIDTH] += 1
+            minds.neighbours[watcher // WIDTH, watcher % WIDTH] += 1
+            added += 1
+        else:
+            attention.candidate[agent] = NOBODY
+        if place == DECLINED:
+            continue
+        if place < degree:
+            add_counts(minds, shown, watcher, lane_of[attention.watched[first + place]], -1, t)
             attention.watched[first + place] = candidate
-            replace_counts(minds, shown, lane_of[agent], lane_of[dropped], lane_of[candidate], t)
+        add_counts(minds, shown, watcher, lane_of[candidate], 1, t)
+    return added
 
 
-def replace_counts(minds: Minds, shown: Shown, watcher: int, old: int, new: int, t: int) -> None:
+def append_arcs(attention: Attention, added: int) -> None:
+    """From the last agent back, each one's arcs move up to make room for those added before."""
+    start, watcher, watched = attention.start, attention.watcher, attention.watched
+    agent = len(attention.candidate)
+    while added:
+        agent -= 1
+        stop = start[agent + 1]
+        start[agent + 1] += added
+        if attention.candidate[agent] != NOBODY:
+            added -= 1
+            watcher[stop + added], watched[stop + added] = agent, attention.candidate[agent]
+        for arc in range(stop - 1, start[agent] - 1, -1):
+            watcher[arc + added], watched[arc + added] = agent, watched[arc]
+
+
+def add_counts(minds: Minds, shown: Shown, watcher: int, other: int, sign: int, t: int) -> None:
     tile, lane = watcher // WIDTH, watcher % WIDTH
-    for other, sign in ((old, -1), (new, 1)):
-        their_tile, their_lane = other // WIDTH, other % WIDTH
-        for arm in range(minds.plays.shape[1]):
-            minds.watched[tile, arm, lane] += sign * minds.plays[their_tile, arm, their_lane]
-        for arm in range(minds.plays.shape[1] if len(minds.watched_wins) else 0):
-            minds.watched_wins[tile, arm, lane] += sign * minds.wins[their_tile, arm, their_lane]
-        # This round's play is added when the watcher catches up, so it must not count twice.
-        last = shown.action[t % 2, their_tile, their_lane]
-        minds.watched[tile, last, lane] -= sign
-        minds.watched_last[tile, last, lane] += sign
+    their_tile, their_lane = other // WIDTH, other % WIDTH
+    for arm in range(minds.plays.shape[1]):
+        minds.watched[tile, arm, lane] += sign * minds.plays[their_tile, arm, their_lane]
+    for arm in range(minds.plays.shape[1] if len(minds.watched_wins) else 0):
+        minds.watched_wins[tile, arm, lane] += sign * minds.wins[their_tile, arm, their_lane]
+    # This round's play is added when the watcher catches up, so it must not count twice.
+    last = shown.action[t % 2, their_tile, their_lane]
+    minds.watched[tile, last, lane] -= sign
+    minds.watched_last[tile, last, lane] += sign

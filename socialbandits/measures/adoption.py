@@ -14,8 +14,8 @@ from socialbandits.measures.contract import Column, Measure, Picture
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
 from socialbandits.world.arms import NewArm
-from socialbandits.world.attention import NOBODY
 from socialbandits.world.batch import Batch, Stretch
+from socialbandits.world.revising import NOBODY
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

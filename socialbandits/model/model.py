@@ -18,18 +18,19 @@ from socialbandits.model.conventions import (
     chosen_seed,
 )
 from socialbandits.model.space import Mirror
-from socialbandits.model.swapping import rewire
+from socialbandits.model.swapping import Revision
 from socialbandits.model.wiring import connect
 from socialbandits.model.wrapping import as_a_round, wrap_override
 from socialbandits.networks import as_network
 from socialbandits.world.arms import Bandit, hears_of_new_arm
-from socialbandits.world.attention import Rewiring, swaps_follow
+from socialbandits.world.attention import Rewiring
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.hooks import check_hook, returned_bad_arm
 from socialbandits.world.mind import NO_ARM
 from socialbandits.world.policy import Policy, for_agent
 from socialbandits.world.ranges import check_need
 from socialbandits.world.regret import gaps_of
+from socialbandits.world.revising import revision_follows
 from socialbandits.world.setting import Setting, checked_seed
 from socialbandits.world.sight import NO_NEW_NEIGHBOURS, Observation
 from socialbandits.world.traits import as_traits
@@ -193,7 +194,7 @@ class SocialBanditModel(mesa.Model):
             require(isinstance(value, Rewiring | None), "rewiring should be a Rewiring")
             require(not (value and self._sight), NO_NEW_NEIGHBOURS)
             if value:
-                check_hook(value.rule, "worth", self._traits[0])
+                value.check_fit(len(self._seats), self._traits[0])
         elif name == "bandit":
             require(
                 isinstance(value, Bandit)
@@ -243,9 +244,9 @@ class SocialBanditModel(mesa.Model):
             agent._end_round()
         self._is_open = self._round_is_due = False
         if rewiring := self.rewiring:
-            first = rewiring.first_round(self.bandit.first_arms)
-            if swaps_follow(self.round, first, rewiring.every):
-                rewire(self._seats, rewiring, self._run_key, self.round)
+            terms = rewiring.terms(len(self._seats), self.bandit.first_arms)
+            if revision_follows(self.round, terms.first, terms.every):
+                Revision(self._seats, terms, self._run_key, self.round).carry_out(rewiring)
         if collect and self.collecting:
             self.datacollector.collect(self)
 

@@ -35,7 +35,8 @@ def bytes_per_run(condition: Condition) -> float:
     in_a_round = (
         BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.wanders
     )
-    return setting.bytes_per_run + (in_a_round * condition.size.rounds if condition.measures else 0)
+    rounds = condition.size.rounds
+    return setting.bytes_after(rounds) + (in_a_round * rounds if condition.measures else 0)
 
 
 def runs_per_batch(condition: Condition, engine: Engine) -> int:

@@ -113,6 +113,7 @@ def bytes_per_worker(condition: Condition, engine: Engine) -> float:
     if engine == "mesa":
         agents, edges = setting.network.size()
         edges = agents**2 / 2 if setting.network.kind == "clique" else edges
+        edges += setting.most_grown(condition.size.rounds)
         per_agent = _MESA_BYTES_PER_AGENT + _MESA_BYTES_PER_ARM * setting.bandit.all_arms
         needed += agents * per_agent + edges * _MESA_BYTES_PER_EDGE
     if new_arm := setting.bandit.new_arm:

@@ -23,6 +23,8 @@ def keys_had(condition: Table, swept: Container[str]) -> set[str]:
             is_implied = rivals is not None and not any(
                 rival in table or prefix + rival in swept for rival in rivals
             )
+            if when := field.metadata.get("when"):
+                is_implied = table.get(when[0]) == when[1]
             if field.default is not None or is_implied:
                 keys.add(prefix + name)
     return keys - {"group", "baseline"}
@@ -80,7 +82,7 @@ def _parameters(role: str, table: Table) -> dict[str, Field]:
     if "draw" in table and not is_component(role):
         return {field.name: field for field in Draw.parameters()}
     fields = parameters_of(role, table) if is_component(role) else {}
-    return {name: field for name, field in fields.items() if name != "name"}
+    return {name: field for name, field in fields.items() if name != "name" or role == "rule"}
 
 
 def _size_key(table: Table) -> str | None:

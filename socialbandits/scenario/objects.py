@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from inspect import isfunction
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -11,8 +12,8 @@ from socialbandits.core.components import Component, parameter_values
 from socialbandits.errors import InputError, require
 from socialbandits.networks import Network, as_network
 from socialbandits.world.arms import Bandit
-from socialbandits.world.attention import Rule
 from socialbandits.world.policy import Policy
+from socialbandits.world.rules import Rule
 
 _AS_GIVEN = ("measures", "where", "attributes")
 
@@ -40,6 +41,7 @@ class Given(str):
 def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
     """The scenario as a file would give it, but for its measures and each `Given`."""
     graphs: dict[int, tuple[Any, dict]] = {}
+    functions: dict[Callable, Given] = {}
     numbers = count(1)
 
     def convert(value: Any, key: str) -> Any:
@@ -49,6 +51,12 @@ def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
             return dict(graphs[id(value)][1])
         if isinstance(value, Component):
             return _table(value, convert, numbers)
+        if key.endswith("candidates") and isfunction(value):
+            if value not in functions:
+                is_taken = any(each.__name__ == value.__name__ for each in functions)
+                name = f"{value.__name__} {next(numbers)}" if is_taken else value.__name__
+                functions[value] = _given(name, value, {})
+            return functions[value]
         if isinstance(value, Mapping):
             return {k: v if k in _AS_GIVEN else convert(v, str(k)) for k, v in value.items()}
         if isinstance(value, type) and issubclass(value, Component):
@@ -109,7 +117,9 @@ def _given(name: str, part: Any, table: dict[str, Any]) -> Given:
 
 
 def as_saved(value: Any) -> Any:
-    """Graphs are listed. A user's class can only be named."""
+    """Graphs are listed. A user's class or function can only be named."""
+    if isinstance(value, Given) and isfunction(value.part):
+        return f"python:{value}"
     if isinstance(value, list):
         return [as_saved(each) for each in value]
     if not isinstance(value, Mapping):

@@ -14,8 +14,8 @@ from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
 from socialbandits.scenario.tables import PlaceFile
-from socialbandits.world.attention import Blind
 from socialbandits.world.hooks import outside_input_of
+from socialbandits.world.rules import Blind
 from socialbandits.world.setting import Setting, checked_seed
 
 

@@ -15,6 +15,8 @@ from socialbandits.scenario.tables import with_paths
 Grid = dict[str, list]
 Sweep = Grid | list[Table]  # a grid, or a list of points
 
+_KINDS = (".kind", ".candidates", ".moves")
+
 
 def flatten(sweep: Any) -> Sweep:
     if not isinstance(sweep, list):
@@ -140,7 +142,7 @@ def expand(
     check_limit("conditions", len(points))
     keys = dict.fromkeys(key for point in points for key in point.sweep)
     # Whole tables and kinds go first, since they decide which other keys a point has.
-    for key in sorted(keys, key=lambda key: (key.count("."), not key.endswith(".kind"))):
+    for key in sorted(keys, key=lambda key: (key.count("."), not key.endswith(_KINDS))):
         owners = {point for part in _sharing(points, key) for point in _owners(part, key)}
         notices += dict.fromkeys(_doubts(points, key, owners))
         check_limit("conditions", sum(len(p.sweep[key]) if p in owners else 1 for p in points))

@@ -7,15 +7,16 @@ from typing import Any
 
 from socialbandits.core.components import Component
 from socialbandits.core.input_files import InputFile
-from socialbandits.errors import InputError, located, require
+from socialbandits.errors import located, require
 from socialbandits.networks import Network
 from socialbandits.policies import Policy
 from socialbandits.scenario.objects import Given
-from socialbandits.scenario.user_code import load_class, split_reference
+from socialbandits.scenario.user_code import load_class, load_function, split_reference
 from socialbandits.world import payouts  # noqa: F401  # makes the kinds of bandit known
 from socialbandits.world.arms import Bandit, NewArm
-from socialbandits.world.attention import Rewiring, Rule
+from socialbandits.world.attention import Rewiring
 from socialbandits.world.groups import Group, Selection
+from socialbandits.world.rules import Rule
 from socialbandits.world.setting import Setting
 from socialbandits.world.sight import Observation
 
@@ -58,11 +59,7 @@ def class_of(role: str, table: Mapping[str, Any]) -> type[Component]:
     if isinstance(kind, Given):
         require(isinstance(kind.part, family), f"the {role} is a {kind.part.role}, {kind}")
         return type(kind.part)
-    if str(kind).startswith("python:"):
-        raise InputError(
-            f"the {role} {kind.removeprefix('python:')} was defined in Python, so a scenario "
-            "file cannot rebuild it; run it from Python again"
-        )
+    _check_not_from_python(role, kind)
     reference = split_reference(kind)
     return load_class(*reference, family) if reference else family.of_kind(kind)
 
@@ -101,7 +98,26 @@ def build(role: str, value: Any) -> Any:
     for inner in ("policy", "rule") if role in _PLAIN else ():
         if inner in table:
             table[inner] = build(inner, table[inner])
+    if role == "rewiring" and "candidates" in table:
+        table["candidates"] = _candidates(table["candidates"])
     return owner.from_table(table)
+
+
+def _candidates(given: Any) -> Any:
+    """A name stays as it is. A user's recommender becomes its function."""
+    if isinstance(given, Given):
+        return given.part
+    _check_not_from_python("recommender", given)
+    reference = split_reference(given)
+    return load_function(*reference) if reference else given
+
+
+def _check_not_from_python(role: str, name: Any) -> None:
+    require(
+        not str(name).startswith("python:"),
+        f"the {role} {str(name).removeprefix('python:')} was defined in Python, so a scenario "
+        "file cannot rebuild it; run it from Python again",
+    )
 
 
 def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
@@ -162,7 +178,7 @@ def with_paths(value: Any, change: Callable[[str], str], place: str = "") -> Any
     is_path = key == "path" or _TABLE_OF_NODES.search(place)
     if isinstance(value, str) and is_path and not is_measure:
         return change(value)
-    names_code = is_measure or key in ("kind", "policy", "rule", "rewiring")
+    names_code = is_measure or key in ("kind", "policy", "rule", "rewiring", "candidates")
     if names_code and (reference := split_reference(value)):
         return f"{change(reference[0])}:{reference[1]}"
     return value

@@ -13,7 +13,7 @@ from socialbandits.measures.outcome import group_names
 from socialbandits.running.plan import Store
 from socialbandits.scenario.study import Study
 from socialbandits.tables.gathering import chunks_of
-from socialbandits.world.attention import NOBODY
+from socialbandits.world.revising import NOBODY
 
 _ROWS = 250_000
 

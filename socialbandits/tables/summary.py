@@ -85,7 +85,7 @@ def _sees(condition: Condition, policies: list[Policy]) -> str:
         return "unknown: a subclass can see anything"
     sights = [sight for policy in policies for sight in policy.sees()]
     if condition.setting.rewiring:
-        sights += condition.setting.rewiring.rule.sees()
+        sights += [sight for part in condition.setting.rewiring.hooked for sight in part.sees()]
     return ", ".join(dict.fromkeys(sights)) or "nothing"
 
 

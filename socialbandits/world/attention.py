@@ -1,155 +1,166 @@
-"""Attention that moves: when agents consider a swap, and what another agent is worth."""
+"""Attention that moves: when agents revise whom they watch, and on what terms."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from math import inf
-from typing import Any, Literal
+from functools import cached_property
+from inspect import isfunction
+from math import log
+from typing import Any, Literal, NamedTuple
 
-from socialbandits.core.components import Component, Count
-from socialbandits.core.randomness import below, fold, uniform
-from socialbandits.errors import require
-from socialbandits.world.hooks import sights_of
+from socialbandits.core.components import Component, Count, implied
+from socialbandits.core.graph import Graph
+from socialbandits.errors import InputError, require, unknown
+from socialbandits.world.hooks import check_hook
+from socialbandits.world.recommenders import Popular, Recommender, recommender_from
+from socialbandits.world.rules import Blind, BlindTaste, ByTrait, Rule
+from socialbandits.world.weights import NO_REWIRING
 
-NOBODY = -1
-
-# Within a swap, `worth` gets the key numbered by the neighbour's place, and the rest get these.
-_CANDIDATE_DRAW, _SECOND_STEP_DRAW, _CANDIDATE_WORTH_DRAW, _TIE_DRAW = -2, -3, -4, -5
-
-
-class Rule(Component):
-    """What another agent is worth watching. Subclass it with a method `worth`.
-
-    Like a policy's hooks, `worth` names its inputs: the agent's own `plays`, `wins` and `mean`
-    and the other's `their_plays` and `their_wins` (sequences over arms); `t`, `arms`,
-    `is_candidate`, `key` and the agent's traits. The worst neighbour gives way to a candidate
-    who is worth more.
-    """
-
-    role = "rewiring rule"
-
-    @classmethod
-    def sees(cls) -> list[str]:
-        return sights_of(cls, ["worth"])
+CANDIDATES = ("anyone", "friends-of-friends", "popular")
+_LARGEST_LOG = 700  # of a float
 
 
-@dataclass(frozen=True)
-class Agreement(Rule):
-    """Values another's play counts by the agent's own mean rewards."""
+class Terms(NamedTuple):
+    """A `Rewiring` as the plain numbers that both engines work with."""
 
-    kind = "agreement"
-
-    def worth(self, mean: Sequence[float], their_plays: Sequence[int], arms: int) -> float:
-        total = 0.0
-        for arm in range(arms):
-            total += their_plays[arm] * mean[arm]
-        return total
-
-
-@dataclass(frozen=True)
-class Blind(Rule):
-    """The null model: the candidate replaces a neighbour chosen uniformly."""
-
-    kind = "random"
-
-    def worth(self, is_candidate: bool, key: int) -> float:
-        return inf if is_candidate else uniform(key)
-
-
-@dataclass(frozen=True)
-class Earnings(Rule):
-    """Values another by all that they have earned."""
-
-    kind = "reward"
-
-    def worth(self, their_wins: Sequence[float]) -> float:
-        total = 0.0
-        for wins in their_wins:
-            total += wins
-        return total
+    agents: int
+    first: int  # the first round that a revision follows
+    every: int
+    among_friends: bool
+    grows: bool
+    most: int
 
 
 @dataclass(frozen=True)
 class Rewiring(Component):
-    """Every so often each agent, in sync, considers watching someone else.
+    """Every so often each agent, in sync, is offered a candidate and considers watching it.
 
     Attributes:
-        rule: `"agreement"`, `"random"`, `"reward"`, or your own `Rule`.
-        every: Swaps follow the rounds divisible by this, once each arm has been tried.
-        candidates: `"anyone"`, or `"friends-of-friends"`: a random neighbour's random neighbour.
+        rule: `"agreement"`, `"popularity"`, `"reward"`, `"random"`, a table such as
+            `{"kind": "trait", "name": "quality"}`, or your own `Rule`.
+        every: Offers follow the rounds divisible by this, once each arm has been tried.
+        candidates: `"anyone"`; `"friends-of-friends"`, a random neighbour's random neighbour;
+            `"popular"`; or a function that gives an agent's exposure from the inputs it names.
         one_way: Needed on an undirected graph: each edge becomes two arcs that move apart.
+        exponent: With `"popular"`, exposure is (followers + 1) to this power; by default 1.
+        moves: `"swap"` replaces the worst neighbour by a better candidate. `"grow"` adds a
+            candidate who is better than the best, or any if the agent watches nobody.
+        most: With `"grow"`, an agent who watches so many drops its worst to make room.
     """
 
     role = "rewiring"
     rule: Any = field(default="agreement")
     every: Count = 10
-    candidates: Literal["anyone", "friends-of-friends"] = "anyone"
+    candidates: Any = field(default="anyone")
     one_way: bool = False
+    exponent: float | None = implied(when=("candidates", "popular"))
+    moves: Literal["swap", "grow"] = "swap"
+    most: Count | None = implied(when=("moves", "grow"))
 
     def validate(self) -> None:
-        if isinstance(self.rule, str):
-            object.__setattr__(self, "rule", Rule.of_kind(self.rule)())
+        if isinstance(self.rule, str | Mapping):
+            table = {"kind": self.rule} if isinstance(self.rule, str) else dict(self.rule)
+            object.__setattr__(
+                self, "rule", Rule.of_kind(table.pop("kind", None)).from_table(table)
+            )
         require(
             isinstance(self.rule, Rule) and hasattr(self.rule, "worth"),
             f"rewiring.rule is {self.rule!r}; give a name, or a Rule with a method worth",
         )
+        require(
+            isfunction(self.candidates) or self.candidates in CANDIDATES,
+            f"rewiring.candidates is {self.candidates!r}; it should be {', '.join(CANDIDATES)}, "
+            'or a plain function that gives an agent\'s exposure, as in "my_file.py:exposure"',
+        )
+        require(
+            self.exponent is None or self.candidates == "popular",
+            'rewiring.exponent belongs to candidates = "popular"; set that, or leave it out',
+        )
+        require(
+            self.most is None or self.grows,
+            'rewiring.most caps attention that grows; set moves = "grow", or leave it out',
+        )
+        _ = self.recommender
+
+    def to_table(self) -> dict[str, Any]:
+        table = super().to_table()
+        if isfunction(self.candidates):
+            table["candidates"] = f"python:{self.candidates.__name__}"
+        return table
 
     @property
-    def among_friends(self) -> bool:
-        return self.candidates == "friends-of-friends"
+    def grows(self) -> bool:
+        return self.moves == "grow"
+
+    @property
+    def judge(self) -> Rule:
+        """The rule whose `worth` is called."""
+        return BlindTaste() if self.grows and type(self.rule) is Blind else self.rule
+
+    @cached_property
+    def recommender(self) -> Recommender | None:
+        if self.candidates == "popular":
+            return Popular(1.0 if self.exponent is None else self.exponent)
+        return recommender_from(self.candidates) if isfunction(self.candidates) else None
+
+    @property
+    def hooked(self) -> list[Any]:
+        return [self.judge, self.recommender] if self.recommender else [self.judge]
 
     def first_round(self, arms: int) -> int:
-        """The first round that swaps follow: the first multiple of `every` from `arms` on."""
+        """The first round that offers follow: the first multiple of `every` from `arms` on."""
         return -(-arms // self.every) * self.every
 
+    def terms(self, agents: int, arms: int) -> Terms:
+        among_friends, most = self.candidates == "friends-of-friends", self.most or agents
+        return Terms(
+            agents, self.first_round(arms), self.every, among_friends, self.grows, min(most, agents)
+        )
 
-# Both engines call the functions below: the Mesa model as they are, and the other compiled.
-# In them, agent a watches the agents watched[start[a] : start[a + 1]].
+    def most_added(self, agents: int, revisions: int) -> int:
+        """The most arcs that one agent can gain in so many revisions."""
+        return min(revisions, self.most or agents, agents - 1) if self.grows else 0
 
+    def check_fit(self, agents: int, traits: Collection[str]) -> None:
+        """Raise `InputError` unless its hooks can work on so many agents, with those traits."""
+        if isinstance(self.rule, ByTrait) and self.rule.name not in traits:
+            raise InputError(
+                f"rewiring.rule.name: {unknown('trait', self.rule.name, traits)} "
+                '(A trait must first be declared, as in traits.quality = { draw = "uniform" }.)'
+            )
+        check_hook(self.judge, "worth", traits)
+        if self.recommender:
+            check_hook(self.recommender, "exposure", traits)
+        largest = _LARGEST_LOG / log(max(2, agents)) - 1
+        require(
+            abs(self.exponent or 0) <= largest,
+            f"rewiring.exponent is {self.exponent}, which could take an exposure beyond what a "
+            f"number can hold; with {agents:,} agents, keep it within ±{int(largest)}",
+        )
 
-def swaps_follow(t: int, first_round: int, every: int) -> bool:
-    return t >= first_round and t % every == 0
+    def check_start(self, graph: Graph, is_random: bool) -> None:
+        require(graph.agents > 1, "rewiring needs a network; add one such as random-out")
+        require(graph.weight is None, NO_REWIRING)
+        is_empty = graph.edges == 0 and not is_random
+        if is_empty and self.grows:
+            require(
+                self.candidates != "friends-of-friends",
+                "nobody watches anyone at the start, so there are no friends of friends to offer; "
+                "choose other rewiring.candidates",
+            )
+        elif not (graph.directed or self.one_way):
+            raise InputError(
+                'nobody watches anyone, so there is nothing to swap; set moves = "grow" in rewiring'
+                if is_empty
+                else "rewiring moves one-way attention, and this network is undirected; set "
+                "one_way = true in rewiring to treat each edge as two arcs, or use random-out"
+            )
 
-
-def random_neighbour(start: Any, watched: Any, agent: int, key: int) -> int:
-    degree = start[agent + 1] - start[agent]
-    return watched[start[agent] + below(key, degree)] if degree else NOBODY
-
-
-def candidate_for(
-    start: Any, watched: Any, agent: int, agents: int, among_friends: bool, key: int
-) -> int:
-    """Who is offered to `agent`, if anyone. Runs of `agents` agents may lie side by side."""
-    friend = random_neighbour(start, watched, agent, fold(key, _CANDIDATE_DRAW))
-    if friend == NOBODY:
-        return NOBODY
-    if among_friends:
-        candidate = random_neighbour(start, watched, friend, fold(key, _SECOND_STEP_DRAW))
-    else:
-        first_of_run = agent - agent % agents
-        candidate = first_of_run + below(fold(key, _CANDIDATE_DRAW), agents)
-    for arc in range(start[agent], start[agent + 1]):
-        if watched[arc] == candidate:
-            return NOBODY
-    return NOBODY if candidate == agent else candidate
-
-
-def worth_key(key: int, place: int, degree: int) -> int:
-    """For the neighbour in `place`. The candidate comes after the last of them."""
-    return fold(key, _CANDIDATE_WORTH_DRAW if place == degree else place)
-
-
-def neighbour_to_drop(worths: Any, count: int, candidate_worth: float, key: int) -> int:
-    """The place of the worst of `count` neighbours, ties at random; −1 to keep them all."""
-    worst, ties = inf, 0
-    for place in range(count):
-        worst = min(worst, worths[place])
-    if candidate_worth <= worst:
-        return -1
-    for place in range(count):
-        ties += worths[place] == worst
-    skip = below(fold(key, _TIE_DRAW), ties)
-    for place in range(count):
-        skip -= worths[place] == worst
-        if skip < 0:
-            return place
-    return -1
+    def notices(self, graph: Graph) -> list[str]:
+        if self.most and (graph.degrees() > self.most).any():
+            return [
+                f"some agents start by watching more than rewiring.most ({self.most}); they keep "
+                "that number, and drop one neighbour for each that they add"
+            ]
+        if not self.grows and graph.edges == 0:
+            return ['nobody watches anyone, so nobody can swap; moves = "grow" would let them']
+        return []

@@ -11,10 +11,11 @@ from socialbandits.core.code import called_bare, is_ours, names_used, reach, rea
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.world.inputs import (
-    HOOKS,
+    HOOKS_BY_ROLE,
     INPUTS,
-    SIGHTS,
+    THEIR,
     Input,
+    in_order_of_sights,
     input_named,
     offered_to,
     sources_of,
@@ -39,8 +40,8 @@ def _arguments(method: Any) -> tuple[str, ...]:
 
 
 def sights_of(owner: type, hooks: Iterable[str]) -> list[str]:
-    asked = sources_of(name for hook in hooks for name in inputs_of(owner, hook))
-    return [sight for sight in SIGHTS if any(INPUTS[name].reveals == sight for name in asked)]
+    asked = {name for hook in hooks for name in inputs_of(owner, hook)}
+    return in_order_of_sights(input_named(name).reveals for name in asked | sources_of(asked))
 
 
 def by_ratios(method: _Method) -> _Method:
@@ -57,9 +58,14 @@ def is_by_ratios(owner: type, hook: str) -> bool:
     return hasattr(method, "by_ratios") and is_ours(method)  # a user's wrapper may copy the mark
 
 
+def hooks_of(component: Component) -> dict[str, Any]:
+    """Its hooks by name. A method named as another role's hook is only a method."""
+    owner, names = type(component), HOOKS_BY_ROLE.get(component.role, ())
+    return {hook: getattr(owner, hook) for hook in names if hasattr(owner, hook)}
+
+
 def hook_methods(component: Component) -> list[Any]:
-    owner = type(component)
-    return [getattr(owner, hook) for hook in HOOKS if hasattr(owner, hook)]
+    return list(hooks_of(component).values())
 
 
 def is_users_own(component: Component) -> bool:
@@ -88,11 +94,12 @@ def check_hook(component: Component, hook: str, traits: Collection[str] = ()) ->
     if not hasattr(owner, hook):
         return
     method = getattr(owner, hook)
-    with located(f"{owner.__name__}.{hook}"):
+    is_function = component.role == "recommender"
+    with located(f'recommender "{owner.kind}"' if is_function else f"{owner.__name__}.{hook}"):
         first = next(iter(inspect.signature(method).parameters), None)
         require(first == "self", "its first argument should be self")
-        for name in inputs_of(owner, hook):
-            if name not in (offered := [*traits, *offered_to(hook)]):
+        for name in map(component._input_for, inputs_of(owner, hook)):
+            if name not in (offered := offered_to(hook, traits)):
                 hint = "" if name in INPUTS else " (A trait must first be declared in traits.)"
                 raise InputError(f"{unknown('input', name, offered)}{hint}")
         for function, values in reach(method, component) if is_users_own(component) else ():
@@ -148,6 +155,8 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
     for row in _rows(method):
         if row.name in given:
             value = given[row.name]
+        elif row.is_trait and row.other:
+            value = given["other"].traits[component._input_for(row.name).removeprefix(THEIR)]
         elif row.is_trait:
             value = mind.traits[row.name]
         elif row.other:

@@ -12,8 +12,16 @@ from math import log
 from typing import Literal
 
 POLICY_HOOKS = ("prepare", "choose", "score", "learn")
-HOOKS = (*POLICY_HOOKS, "pay", "worth")
-SIGHTS = ("actions", "rewards", "true means")
+REWIRING_HOOKS = ("worth", "exposure")
+HOOKS = (*POLICY_HOOKS, "pay", *REWIRING_HOOKS)
+HOOKS_BY_ROLE = {
+    "policy": POLICY_HOOKS,
+    "bandit": ("pay",),
+    "rewiring rule": ("worth",),
+    "recommender": ("exposure",),
+}
+SIGHTS = ("actions", "rewards", "true means", "followers", "traits")
+THEIR = "their_"  # before the name of a trait, it asks for the other agent's
 _NOT_RULES = (*POLICY_HOOKS, "pay")
 
 
@@ -97,6 +105,13 @@ _ROWS = [
         other="wins",
         reveals="rewards",
     ),
+    # A float, so that a power of it means the same compiled as in Python.
+    Input("followers", "How many watch the agent, as a float", REWIRING_HOOKS),
+    Input("their_followers", "How many watch the other agent", ("worth",), reveals="followers"),
+    Input("last_arm", "The arm that the agent has just played", REWIRING_HOOKS),
+    Input(
+        "their_last_arm", "The arm that the other has just played", ("worth",), reveals="actions"
+    ),
     Input(
         "watched",
         "The neighbours' plays of the arm so far, each times its edge's weight",
@@ -135,6 +150,7 @@ _ROWS = [
     Input("memory", "Its own `slots + slots_per_arm · arms` floats to write to, all 0 at first"),
     Input("is_candidate", "Whether the other agent is the candidate", ("worth",)),
     Input("key", "For random draws, such as `sb.uniform(key)`", HOOKS),
+    Input("pair_key", "For draws about the other agent that last the whole run", ("worth",)),
     Input("arm", "The arm being scored, or just played, from 0", ("score", "learn", "pay")),
     Input("prepared", "What `prepare` returned", ("score",)),
     Input("reward", "What the arm has just paid", ("learn",)),
@@ -146,12 +162,22 @@ MOVED_BY_PLAY = [row for row in _ROWS if row.after_play]
 
 
 def input_named(name: str) -> Input:
-    """Any name that is not in the table is one of the agent's traits."""
-    return INPUTS.get(name) or Input(name, "", HOOKS, is_trait=True)
+    """Any name that is not in the table is a trait: the agent's own, or the other agent's."""
+    if name in INPUTS:
+        return INPUTS[name]
+    if name.startswith(THEIR):
+        trait = name.removeprefix(THEIR)
+        return Input(name, "", ("worth",), other=trait, reveals="traits", is_trait=True)
+    return Input(name, "", HOOKS, is_trait=True)
 
 
-def offered_to(hook: str) -> list[str]:
-    return [row.name for row in INPUTS.values() if hook in row.hooks]
+def in_order_of_sights(revealed: Iterable[str]) -> list[str]:
+    return sorted(set(revealed) - {""}, key=SIGHTS.index)
+
+
+def offered_to(hook: str, traits: Iterable[str] = ()) -> list[str]:
+    of_traits = [input_named(owner + name) for name in traits for owner in ("", THEIR)]
+    return [row.name for row in (*of_traits, *INPUTS.values()) if hook in row.hooks]
 
 
 def sources_of(names: Iterable[str]) -> set[str]:

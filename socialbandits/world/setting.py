@@ -11,7 +11,7 @@ import numpy as np
 
 from socialbandits.core.components import Component
 from socialbandits.core.fingerprints import Unidentifiable
-from socialbandits.core.limits import check_limit, check_memory
+from socialbandits.core.limits import LIMITS, check_limit, check_memory
 from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key
 from socialbandits.errors import located, require
 from socialbandits.world.arms import Bandit
@@ -25,7 +25,7 @@ from socialbandits.world.ranges import check_need, lapses
 from socialbandits.world.runs import Runs
 from socialbandits.world.sight import NO_NEW_NEIGHBOURS, NO_SHARING, Observation, as_observation
 from socialbandits.world.traits import Traits, as_traits
-from socialbandits.world.weights import NO_POOLING, NO_REWIRING
+from socialbandits.world.weights import NO_POOLING
 
 _BYTES_PER_AGENT, _BYTES_PER_AGENT_AND_ARM, _BYTES_PER_EDGE = 260, 56, 70
 _BYTES_PER_TRAIT, _BYTES_PER_EDGE_SEEN = 32, 70
@@ -81,6 +81,15 @@ class Setting:
             _BYTES_PER_EDGE + _BYTES_PER_EDGE_SEEN * bool(self.observation)
         )
 
+    def most_grown(self, rounds: int) -> int:
+        """The most arcs that growth can add to one run."""
+        if not self.rewiring:
+            return 0
+        return self.agents * self.rewiring.most_added(self.agents, rounds // self.rewiring.every)
+
+    def bytes_after(self, rounds: int) -> float:
+        return self.bytes_per_run + _BYTES_PER_EDGE * self.most_grown(rounds)
+
     @property
     def group_names(self) -> list[str]:
         names = [*(group.name for group in self.groups), REST]
@@ -94,9 +103,9 @@ class Setting:
 
     @property
     def hooked(self) -> list[Component]:
-        """The parts that have hooks: the policies, the bandit, and then any rewiring rule."""
+        """The parts that have hooks: the policies, the bandit, then any rule and recommender."""
         parts: list[Component] = [*self.policies, self.bandit]
-        return [*parts, self.rewiring.rule] if self.rewiring else parts
+        return [*parts, *self.rewiring.hooked] if self.rewiring else parts
 
     @property
     def users_parts(self) -> list[Component]:
@@ -181,11 +190,13 @@ class Setting:
                 f"the first swap would follow round {first}, after the last round ({rounds}); "
                 "lower rewiring.every or play more rounds",
             )
+            self._check_growth(rounds)
 
     def notices(self) -> list[str]:
         own = []
         for policy in self._examples:
             own += policy.notices() + policy._notices_on(self.bandit) + lapses(policy, self.bandit)
+        own += self.rewiring.notices(self.network.sample) if self.rewiring else []
         return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 
     def content(self) -> list[Any]:
@@ -205,7 +216,15 @@ class Setting:
         require(hasattr(self.bandit, "pay"), f"{type(self.bandit).__name__} needs a method pay")
         check_hook(self.bandit, "pay", self.traits)
         if self.rewiring:
-            check_hook(self.rewiring.rule, "worth", self.traits)
+            self.rewiring.check_fit(self.agents, self.traits)
+
+    def _check_growth(self, rounds: int) -> None:
+        """By the worst case, so that a long run cannot fail for memory near its end."""
+        if (grown := self.most_grown(rounds)) > 10**6:
+            what = f'with moves = "grow" attention could gain {grown:,} arcs, and one run then'
+            fix = "cap it with rewiring.most, or raise rewiring.every"
+            check_memory(self.bytes_after(rounds), what, fix)
+            require(grown <= LIMITS["edges"], f"{what} passes the limit on edges; {fix}")
 
     def _fit_policies(self) -> None:
         arms = self.bandit.all_arms
@@ -241,13 +260,7 @@ class Setting:
         require(not (self.observation and self.sees("rewards")), NO_SHARING)
         require(not (self.observation and self.rewiring), NO_NEW_NEIGHBOURS)
         if self.rewiring:
-            require(graph.agents > 1, "rewiring needs a network; add one such as random-out")
-            require(graph.weight is None, NO_REWIRING)
-            require(
-                graph.directed or self.rewiring.one_way,
-                "rewiring moves one-way attention, and this network is undirected; set "
-                "one_way = true in rewiring to treat each edge as two arcs, or use random-out",
-            )
+            self.rewiring.check_start(graph, self.network.random)
 
 
 def checked_seed(seed: Any, name: str = "seed") -> int:

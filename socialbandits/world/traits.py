@@ -11,7 +11,7 @@ from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
-from socialbandits.world.inputs import INPUTS
+from socialbandits.world.inputs import INPUTS, THEIR
 from socialbandits.world.policy import (
     Adjusted,
     Policy,
@@ -53,6 +53,10 @@ def as_traits(given: Any) -> dict[str, Draw]:
         require(
             name not in _COLUMNS | _TAKEN,
             f'a trait is named "{name}", which is already a column, a key or an input; rename it',
+        )
+        require(
+            not name.startswith(THEIR),
+            f'a trait is named "{name}", but {THEIR} asks for another agent\'s trait; rename it',
         )
         with located(f"traits.{name}"):
             is_number = isinstance(value, Real)
