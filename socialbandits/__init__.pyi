@@ -7,6 +7,8 @@ from .api.result import Result as Result
 from .api.result import load as load
 from .api.running import run as run
 from .api.running import simulate as simulate
+from .api.worlds import Worlds as Worlds
+from .api.worlds import worlds as worlds
 from .core.graph import Graph as Graph
 from .core.randomness import beta as beta
 from .core.randomness import fold as fold

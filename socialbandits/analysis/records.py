@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.errors import require, unknown
+
 
 @dataclass(frozen=True)
 class Records:
@@ -32,6 +34,25 @@ class Records:
 
     def label(self, point: int) -> str:
         return self.conditions[point]["label"]
+
+    def point_of(self, condition: str | int | None) -> int:
+        """By its label, its name or its number."""
+        conditions = self.conditions
+        labels = [each["label"] for each in conditions]
+        if condition is None:
+            require(len(labels) == 1, f"name a condition: {'; '.join(labels[:20])}")
+            return 0
+        if condition in labels:
+            return labels.index(condition)
+        if str(condition).isdigit() and int(condition) < len(labels):
+            return int(condition)
+        points = [each["label"] for each in conditions if each["name"] == condition]
+        require(
+            len(points) < 2, f'"{condition}" is swept; name one point: {"; ".join(points[:20])}'
+        )
+        if not points:
+            raise unknown("condition", condition, labels)
+        return labels.index(points[0])
 
     def swept_text(self, point: int) -> str:
         return ", ".join(f"{k} = {value}" for k, value in self.conditions[point]["swept"].items())

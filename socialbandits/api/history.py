@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,15 @@ from socialbandits.errors import require, unknown
 from socialbandits.measures import all_columns
 from socialbandits.running.replay import Replayed
 from socialbandits.storage.files import check_free, write_csv
-from socialbandits.storage.networks import write_gexf, write_graphml
+from socialbandits.storage.networks import write_dynamic_gexf, write_gexf, write_graphml
 from socialbandits.world.mind import NO_ARM
 from socialbandits.world.policy import UNIT, for_agent
 from socialbandits.world.ranges import covers
 from socialbandits.world.regret import gaps_of
 from socialbandits.world.weights import graph_wide_ticks
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class History(Replayed):
@@ -34,14 +37,34 @@ class History(Replayed):
                 measures[name] = [str(self.labels[n]) if n >= 0 else None for n in measures[name]]
         return measures | super()._of_nodes()
 
-    def export(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi."""
+    def networks(self) -> "dict[int, nx.Graph]":
+        """The network before round 1, under the key 0, and after 20 evenly spaced rounds.
+
+        Nodes carry their group and traits, and their followers and regret at that time. If the
+        arcs ever move, all the networks are directed.
+        """
+        networks, regret = {}, np.vstack([np.zeros(len(self.labels)), self.losses.cumsum(axis=0)])
+        for t, network in self._snapshots.items():
+            columns = {"group": self.groups, **self.traits}
+            columns |= {"followers": network.followers(), "regret": regret[t]}
+            graph = self._with_columns(network, {k: v.tolist() for k, v in columns.items()})
+            networks[t] = graph.to_directed() if self._end.directed else graph
+        return networks
+
+    def export(self, path: str | Path, *, overwrite: bool = False, dynamic: bool = False) -> None:
+        """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi.
+
+        With `dynamic`, a `.gexf` holds all of `networks`, for Gephi's timeline.
+        """
         path = Path(path)
         writers = {".graphml": write_graphml, ".gexf": write_gexf}
         suffix = path.suffix.lower()
         require(suffix in (".csv", *writers), f"{path} should end in .csv, .graphml or .gexf")
+        require(suffix == ".gexf" or not dynamic, f"{path} should end in .gexf to be dynamic")
         check_free(path, overwrite)
-        if suffix == ".csv":
+        if dynamic:
+            write_dynamic_gexf(path, self.networks(), changing=("followers", "regret"))
+        elif suffix == ".csv":
             write_csv(path, self.to_frame())
         else:
             writers[suffix](path, self.to_networkx())

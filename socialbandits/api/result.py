@@ -108,7 +108,7 @@ class Result:
             run: A number from 0, or `"worst"`, `"median"` or `"best"` by the learners' regret.
             engine: `"compiled"` or `"mesa"`; both give the same history.
         """
-        point = self._point(condition)
+        point = self._records.point_of(condition)
         regrets = self._records.rows("runs", point)["compared_regret"].to_numpy()
         order = regrets.argsort(kind="stable")
         named = {"worst": regrets.argmax(), "median": order[len(order) // 2], "best": order[0]}
@@ -136,24 +136,6 @@ class Result:
         with claim(Path(folder), work_of(study), overwrite) as claimed:
             write_result(claimed, self._records, study)
 
-    def _point(self, condition: str | int | None) -> int:
-        conditions = self._records.conditions
-        labels = [each["label"] for each in conditions]
-        if condition is None:
-            require(len(labels) == 1, f"name a condition: {'; '.join(labels[:20])}")
-            return 0
-        if condition in labels:
-            return labels.index(condition)
-        if str(condition).isdigit() and int(condition) < len(labels):
-            return int(condition)
-        points = [each["label"] for each in conditions if each["name"] == condition]
-        require(
-            len(points) < 2, f'"{condition}" is swept; name one point: {"; ".join(points[:20])}'
-        )
-        if not points:
-            raise unknown("condition", condition, labels)
-        return labels.index(points[0])
-
     def _condition(self, point: int) -> Condition:
         study = self._study
         return study.conditions[point] if isinstance(study, Study) else study.condition(point)
@@ -180,15 +162,17 @@ def write_result(folder: ResultFolder, records: Records, study: Study) -> None:
 
 
 def _export_networks(folder: ResultFolder, study: Study) -> None:
-    """Run 0's final network, where something moves on it and it is quick to play again."""
+    """Run 0's network, where something moves on it and it is quick to play again."""
     moving = [
         (point, each)
         for point, each in enumerate(study.conditions)
         if (each.setting.rewiring or each.setting.bandit.new_arm)
         and each.decisions_per_run <= _MOST_EXPORTED_DECISIONS
-        and each.setting.network.sample.edges <= 10**5
+        and each.setting.network.sample.edges + each.setting.most_grown(each.size.rounds) <= 10**5
     ]
     for point, condition in moving[:_MOST_EXPORTED]:
         history = History(condition, 0, choose_engine(condition, None)[0])
-        path = folder.file(f"networks/{point}-{slug(condition.label)}.graphml")
-        history.export(path, overwrite=True)
+        name = f"networks/{point}-{slug(condition.label)}"
+        history.export(folder.file(f"{name}.graphml"), overwrite=True)
+        if condition.setting.rewiring:
+            history.export(folder.file(f"{name}.gexf"), overwrite=True, dynamic=True)

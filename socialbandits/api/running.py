@@ -104,7 +104,7 @@ def simulate(
         return {"title": title, **size.to_table(), **own, "condition": tables}
 
     study = new_study("study", title, conditions, table)
-    return run_checked(study, None, False, _options(engine, workers, cluster, progress))
+    return run_checked(study, None, False, options_from(engine, workers, cluster, progress))
 
 
 def _combinations(network: Any, weight: Any, policy: Any) -> Iterator[tuple[str, Network, Any]]:
@@ -149,7 +149,7 @@ def run(
         overwrite: Whether other results in `out` may be replaced. Your own files never are.
     """
     study = read_study(scenario, runs=runs, rounds=rounds, seed=seed)
-    return run_checked(study, out, overwrite, _options(engine, workers, cluster, progress))
+    return run_checked(study, out, overwrite, options_from(engine, workers, cluster, progress))
 
 
 def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: Options) -> Result:
@@ -171,12 +171,16 @@ def estimate_for(study: Study, out: Path, options: Options) -> dict[str, str]:
 
 
 def _records(study: Study, store: Store, options: Options) -> Records:
-    early = list(dict.fromkeys([*study.notices, *_notices_of_conditions(study)]))
+    early = notices_before(study)
     notify(*early)
     early += run_study(study, store, options)
     records, later = tabulate(study, store, early)
     notify(*later)
     return records
+
+
+def notices_before(study: Study) -> list[str]:
+    return list(dict.fromkeys([*study.notices, *_notices_of_conditions(study)]))
 
 
 def _notices_of_conditions(study: Study) -> Iterator[str]:
@@ -190,7 +194,7 @@ def _notices_of_conditions(study: Study) -> Iterator[str]:
         yield f'condition "{first}"{more}: {notice}'
 
 
-def _options(
+def options_from(
     engine: str | None, workers: int | None, cluster: Any, progress: bool | None
 ) -> Options:
     return Options(engine, workers, cluster, sys.stderr.isatty() if progress is None else progress)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from socialbandits.cli import graphs, influence, options, paper, servers, studies
+from socialbandits.cli import graphs, influence, options, paper, servers, studies, worlds
 from socialbandits.cli.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
 from socialbandits.errors import InputError, Notice
 
@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(studies.run, studies.list_, studies.new, graphs.graph, studies.history, studies.check),
-    *(influence.influence, paper.reproduce, paper.replay, paper.bound),
+    *(influence.influence, worlds.worlds, paper.reproduce, paper.replay, paper.bound),
     *(servers.dashboard, servers.lab),
 ):
     app.command(command.__name__.rstrip("_"))(command)

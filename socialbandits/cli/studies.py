@@ -9,7 +9,7 @@ from typer import Argument, Option
 from socialbandits.cli import options
 from socialbandits.cli.file_options import check_has_file, takes_a_graph
 from socialbandits.cli.stopping import resumable
-from socialbandits.errors import InputError
+from socialbandits.errors import InputError, require
 
 
 @takes_a_graph
@@ -95,14 +95,18 @@ def history(
     ] = None,
     engine: options.Engine = None,
     overwrite: options.Overwrite = False,
+    dynamic: Annotated[
+        bool, Option("--dynamic", help="Write the network over time into a .gexf.")
+    ] = False,
 ) -> None:
     """Play one run of a result again, with every action and reward."""
     from socialbandits.api.result import load
     from socialbandits.storage.files import csv_text
 
+    require(out or not dynamic, "--dynamic needs a file; add --out network.gexf")
     played = load(folder).history(condition, int(run) if run.isdecimal() else run, engine=engine)
     if out:
-        played.export(out, overwrite=overwrite)
+        played.export(out, overwrite=overwrite, dynamic=dynamic)
     else:
         print(csv_text(played.to_frame()), end="")
     print(f"Run {played.run}: mean regret {played.regret.mean():.6g}", file=sys.stderr)

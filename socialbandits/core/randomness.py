@@ -15,7 +15,7 @@ _SECOND = 0x94D049BB133111EB & _MASK
 
 # What a draw is for. These numbers are part of every seeded result.
 ARMS, GRAPH, GROUPS, KNOWERS, REWARDS, POLICY, TIES, REWIRING = range(8)
-TRAITS, MEANS, SIGHT = range(8, 11)
+TRAITS, MEANS, SIGHT, WORLDS = range(8, 12)
 
 
 def fold(key: Any, number: Any) -> Any:
@@ -31,6 +31,11 @@ fold.wraps_around = True  # type: ignore[attr-defined]  # compiled with unsigned
 
 def run_key(seed: int, run: Any) -> Any:
     return fold(fold(0, seed), run)
+
+
+def world_key(run_key: int, world: int) -> int:
+    """For all the luck after the start. World 0 is the run itself."""
+    return fold(fold(run_key, WORLDS), world) if world else run_key
 
 
 def agent_key(run_key: Any, purpose: int, agent: Any) -> Any:

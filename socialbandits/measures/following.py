@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import ceil
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,6 @@ from socialbandits.measures.contract import Column, Measure, Picture
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def snapshot(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
@@ -131,16 +128,18 @@ class Following(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
-        from socialbandits.plots.networks import before_and_after_figure, followers_figure
+        from socialbandits.plots import following as plots
 
         rewired = records.points_in("emergence")
         if drawn := [point for point in records.points_in("example_nodes") if point in rewired]:
-            figure = before_and_after_figure(records, drawn)
+            figure = plots.before_and_after_figure(records, drawn)
             yield Picture("before-and-after", "Attention before and after", figure)
-            yield Picture("followers", "Followers over time", followers_figure(records, drawn))
+            yield Picture(
+                "followers", "Followers over time", plots.followers_figure(records, drawn)
+            )
         if rewired:
-            yield Picture("emergence", "Emergence over time", _emergence_figure(records))
-            yield Picture("ranks", "Rank against followers", _ranks_figure(records))
+            yield Picture("emergence", "Emergence over time", plots.emergence_figure(records))
+            yield Picture("ranks", "Rank against followers", plots.ranks_figure(records))
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:
@@ -149,31 +148,3 @@ class Following(Measure):
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         return ["gini", "merit"] if "emergence" in records.tables else []
-
-
-def _emergence_figure(records: Records) -> "Figure":
-    from socialbandits.plots import style
-
-    table = records.tables["emergence"]
-    measures = table["measure"].unique()
-    figure, axes = style.panels(len(measures), size=(3.8, 3.2))
-    for ax, measure in zip(axes, measures, strict=True):
-        for point, rows in table[table["measure"] == measure].groupby("point"):
-            style.draw_estimate(ax, records.label(point), point, rows, "value")
-        style.finish(ax, "Round", measure.replace("_", " ").capitalize())
-    figure.suptitle("How a following emerges (bands: 95% intervals)", fontsize=11)
-    style.legend(figure, axes[0])
-    return figure
-
-
-def _ranks_figure(records: Records) -> "Figure":
-    from socialbandits.plots import style
-
-    figure, (ax,) = style.panels(1, size=(7, 4.2))
-    for point, rows in records.tables["ranks"].groupby("point"):
-        label = style.plain(records.label(point))
-        ax.plot(rows["rank"], rows["followers"], label=label, **style.marker_style(point))
-    style.log_axis(ax, "x")
-    style.finish(ax, "Rank by followers", "Mean followers at the last round")
-    style.legend(figure, ax)
-    return figure

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.rounds import SNAPSHOTS, evenly_spaced
 from socialbandits.core.graph import Graph
 from socialbandits.measures.contract import Measure
 from socialbandits.measures.outcome import Chunk, group_names
@@ -60,6 +61,26 @@ class Recorder(Measure):
     @cached_property
     def regret(self) -> np.ndarray:
         return self.batch.regret()
+
+
+class Snapshots(Measure):
+    """The network of a batch's first run over time. It too applies only where it is asked for."""
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return False
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self.stops = set(evenly_spaced(self.rounds, SNAPSHOTS).tolist())
+        self.graphs = {0: graphs_now(batch)[0]}
+
+    def see(self, stretch: Stretch) -> None:
+        if self.batch.round in self.stops:
+            self.graphs[self.batch.round] = graphs_now(self.batch)[0]
+
+    def results(self) -> Chunk:
+        return {}
 
 
 def graphs_now(batch: Batch) -> list[Graph]:
@@ -140,8 +161,11 @@ class Run:
 
         An attribute of yours with such a name is kept too, as in `given_group`.
         """
-        graph = self._end.to_networkx()
-        for name, values in self._of_nodes().items():
+        return self._with_columns(self._end, self._of_nodes())
+
+    def _with_columns(self, network: Graph, columns: dict[str, list[Any]]) -> "nx.Graph":
+        graph = network.to_networkx()
+        for name, values in columns.items():
             for label, value in zip(self.labels, values, strict=True):
                 data = graph.nodes[label]
                 if name in data and not (name in self.traits and data[name] == value):

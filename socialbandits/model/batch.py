@@ -17,7 +17,12 @@ from socialbandits.world.setting import Setting
 
 
 def build_model(
-    setting: Setting, seed: int, run: int, model_class: Any = None, agent_class: Any = None
+    setting: Setting,
+    seed: int,
+    run: int,
+    model_class: Any = None,
+    agent_class: Any = None,
+    world: int = 0,
 ) -> SocialBanditModel:
     model_class = model_class or SocialBanditModel
     signature = inspect.signature(model_class)
@@ -27,7 +32,7 @@ def build_model(
         "rewiring": setting.rewiring,
         "agent_class": agent_class,
     }
-    parts |= {"traits": setting.traits, "observation": setting.observation}
+    parts |= {"traits": setting.traits, "observation": setting.observation, "world": world}
     options = {name: value for name, value in parts.items() if value}
     only_rng = "rng" in signature.parameters and "seed" not in signature.parameters
     options |= {"rng" if only_rng else "seed": seed, "run": run}

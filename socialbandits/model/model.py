@@ -8,7 +8,7 @@ import mesa
 import networkx as nx
 import numpy as np
 
-from socialbandits.core.randomness import fold
+from socialbandits.core.randomness import fold, world_key
 from socialbandits.errors import InputError, notify, require
 from socialbandits.model.agent import BanditAgent
 from socialbandits.model.collecting import new_collector
@@ -54,6 +54,7 @@ class SocialBanditModel(mesa.Model):
         weight: The edge attribute to weigh neighbours by.
         seed: The seed of the study. None draws a fresh one.
         run: Which of its runs this is, from 0.
+        world: Which of that run's parallel worlds this is; 0 is the run itself.
         agent_class: A subclass of `BanditAgent`.
         rng: Mesa's name for `seed`. It may also be a NumPy generator.
 
@@ -88,13 +89,15 @@ class SocialBanditModel(mesa.Model):
         rng: Any = OMITTED,
         traits: Mapping[str, Any] | None = None,
         observation: Observation | None = None,
+        world: int = 0,
     ) -> None:
         parts = as_network(network, weight), bandit, policy, as_groups(groups), rewiring
         setting = Setting(*parts, traits=as_traits(traits), observation=observation)
         setting.check_rounds(None)
         self.seed = chosen_seed(seed, rng)
         drawn = setting.draw(self.seed, [checked_seed(run, "run")])
-        self._run_key = int(drawn.keys[0])
+        self._start_key = int(drawn.keys[0])
+        self._run_key = world_key(self._start_key, checked_seed(world, "world"))
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
         self._sight = setting.observation
@@ -280,7 +283,7 @@ class SocialBanditModel(mesa.Model):
     # The arms
 
     def _scheduled_means(self) -> tuple[float, ...]:
-        means = self.bandit.means_at(max(1, self.round), np.array([self._run_key]))
+        means = self.bandit.means_at(max(1, self.round), np.array([self._start_key]))
         return tuple(means[0].tolist())
 
     def _take_up_means(self) -> None:

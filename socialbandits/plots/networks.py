@@ -5,7 +5,6 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PathCollection
@@ -62,7 +61,7 @@ def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
     figure.legend(dots, list(labels.values()), loc="outside lower center", **options)
 
 
-def _arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
+def arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
     """At the start, a snapshot or the end (infinity). Fixed arcs are stored once, at round 0."""
     arcs, condition = records.rows("example_arcs", point), records.conditions[point]
     moves = condition.get("arcs_move") or point in records.points_in("emergence")
@@ -70,7 +69,7 @@ def _arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
     return arcs[["watcher", "watched"]].to_numpy(int)
 
 
-def _regret_scale(
+def regret_scale(
     figure: Figure, axes: list[Axes], records: Records, points: list[int]
 ) -> Normalize:
     """One scale for all panels: a scale for each would paint noise as if it were a pattern."""
@@ -85,9 +84,9 @@ def _regret_scale(
 
 def networks_figure(records: Records, points: list[int]) -> Figure:
     figure, axes = style.panels(len(points), size=(3.6, 3.4))
-    scale = _regret_scale(figure, axes, records, points)
+    scale = regret_scale(figure, axes, records, points)
     for ax, point in zip(axes, points, strict=True):
-        nodes, arcs = records.rows("example_nodes", point), _arcs_at(records, point, np.inf)
+        nodes, arcs = records.rows("example_nodes", point), arcs_at(records, point, np.inf)
         positions, directed = lay_out(len(nodes), arcs), records.conditions[point]["directed"]
         size = min(90, 3000 / len(nodes))
         draw_network(ax, positions, arcs, directed, c=nodes["regret"], s=size, norm=scale)
@@ -100,60 +99,20 @@ def networks_figure(records: Records, points: list[int]) -> Figure:
     return figure
 
 
-def before_and_after_figure(records: Records, points: list[int]) -> Figure:
-    figure, axes = style.panels(2 * len(points), 4, size=(3.4, 3.1))
-    scale = _regret_scale(figure, axes, records, points)
-    for index, point in enumerate(points):
-        nodes = records.rows("example_nodes", point)
-        before, after = _arcs_at(records, point, 0), _arcs_at(records, point, np.inf)
-        positions = lay_out(len(nodes), after)
-        stages = (
-            ("before", before, {"c": "#999999"}),
-            ("after", after, {"c": nodes["regret"], "norm": scale}),
-        )
-        for ax, (stage, arcs, colour) in zip(axes[2 * index :], stages, strict=False):
-            sizes = follower_sizes(len(nodes), arcs)
-            draw_network(ax, positions, arcs, True, s=sizes, **colour)
-            ax.set_title(style.plain(f"{records.label(point)}\n{stage}"), fontsize=9)
-    figure.suptitle("Run 0, with agents sized by followers", fontsize=11)
-    return figure
-
-
-def followers_figure(records: Records, points: list[int]) -> Figure:
-    figure, axes = style.panels(len(points), 4, size=(3.4, 2.9), sharey=True)
-    for ax, point in zip(axes, points, strict=True):
-        arcs, labels = (
-            records.rows("example_arcs", point),
-            records.rows("example_nodes", point)["label"],
-        )
-        if arcs.empty:
-            ax.text(0.5, 0.5, "Nobody watches anyone", ha="center", transform=ax.transAxes)
-            style.finish(ax, "Round", "Followers in run 0", records.label(point))
-            continue
-        counts = pd.crosstab(arcs["round"], arcs["watched"])
-        ax.plot(counts.index, counts.to_numpy(), color="#bbbbbb", linewidth=0.5)
-        for look, agent in enumerate(counts.iloc[-1].nlargest(3).index, 1):
-            label = style.plain(f"agent {labels.iloc[agent]}")
-            ax.plot(counts.index, counts[agent], label=label, **style.line_style(look))
-        style.finish(ax, "Round", "Followers in run 0", records.label(point))
-        style.legend(ax)
-    return figure
-
-
 def save_animation(records: Records, point: int, path: Path) -> None:
     """A GIF of run 0, coloured by the arm that each agent played most since the last frame."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
     condition, frames = records.conditions[point], records.rows("example_frames", point)
-    positions = lay_out(condition["agents"], _arcs_at(records, point, np.inf))
+    positions = lay_out(condition["agents"], arcs_at(records, point, np.inf))
     colours = style.arm_colours(condition["arms"])
     figure, (ax,) = style.panels(1, size=(5, 5))
     arm_legend(figure, {arm: f"arm {arm}" for arm in np.unique(frames["arm"])[:20]}, len(colours))
     canvas, images = FigureCanvasAgg(figure), []
     for round_, frame in frames.groupby("round"):
         ax.clear()
-        arcs = _arcs_at(records, point, round_)
+        arcs = arcs_at(records, point, round_)
         nodes = {"c": [colours[arm] for arm in frame["arm"]], "s": follower_sizes(len(frame), arcs)}
         draw_network(ax, positions, arcs, condition["directed"], **nodes)
         ax.set_title(style.plain(f"{condition['label']}: round {round_:,}"), fontsize=10)

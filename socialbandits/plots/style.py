@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -23,6 +24,10 @@ _NO_DATE: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": No
 def plain(text: object) -> str:
     """Users' text as it is: matplotlib would read $…$ as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def wrapped(text: str, width: int) -> str:
+    return plain(fill(text, width))
 
 
 def line_style(index: int) -> dict[str, Any]:

@@ -92,7 +92,8 @@ def _tables(records: Records) -> Iterator[Section]:
     if "versus_null" in records.tables:
         yield Section(
             "Against the null model",
-            "The null model swaps blindly, with the same candidates and the same draws.",
+            "The null model has the same candidates, moves and draws, but judges blindly: it "
+            "swaps at random, or grows by a fixed random liking for each other agent.",
             table=labelled(records, records.tables["versus_null"]),
         )
 

@@ -1,5 +1,6 @@
 """Tables as people read them: rounded, with each interval beside its value."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -23,10 +24,17 @@ def number(value: Any, share: bool = False) -> str:
     return f"{value:,.{1 if abs(value) >= 100 else 2 if abs(value) >= 1 else 3}f}"
 
 
-def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """Empty columns are dropped, and `x`, `x_low` and `x_high` become one."""
+def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
+    """Empty columns are dropped, and `x`, `x_low` and `x_high` become one.
+
+    `shares` are shown as percentages, like the measures that are shares.
+    """
     table = table.rename(columns={"ci_low": "regret_low", "ci_high": "regret_high"})
-    shares = ["locked_in", *(name for name, column in all_columns().items() if column.is_share)]
+    shares = [
+        *shares,
+        "locked_in",
+        *(name for name, column in all_columns().items() if column.is_share),
+    ]
     columns = {}
     for name in table:
         if name == "point" or name.endswith(("_low", "_high")):
@@ -44,12 +52,17 @@ def _with_interval(cell: str, low: float, high: float, share: bool) -> str:
     return cell if pd.isna(low) else f"{cell} [{number(low, share)}, {number(high, share)}]"
 
 
-def labelled(records: Records, table: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
+def labelled(
+    records: Records,
+    table: pd.DataFrame,
+    names: list[str] | None = None,
+    shares: Sequence[str] = (),
+) -> pd.DataFrame:
     """The readable form of some columns of a table, led by each row's condition."""
     if names is not None:
         ends = [name + end for name in names for end in ("", "_low", "_high")]
         table = table[[name for name in [*ends, "point"] if name in table]]
-    shown = readable(table)
+    shown = readable(table, shares)
     shown.insert(0, "condition", [records.label(point) for point in table["point"]])
     if "group" in shown and (shown["group"] == ALL).all():
         return shown.drop(columns="group")

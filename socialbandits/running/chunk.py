@@ -50,7 +50,7 @@ def runs_per_batch(condition: Condition, engine: Engine) -> int:
 
 def open_batch(condition: Condition, runs: range, engine: Engine, threads: int = 1) -> Batch:
     setting, seed = condition.setting, condition.size.seed
-    drawn = setting.draw(seed, runs)
+    drawn = setting.draw(seed, runs, condition.worlds)
     if engine == "compiled":
         from socialbandits.engine.batch import CompiledBatch
 
@@ -59,7 +59,8 @@ def open_batch(condition: Condition, runs: range, engine: Engine, threads: int =
     from socialbandits.model.subclasses import SubclassBatch
 
     classes = condition.model_class, condition.agent_class
-    models = [build_model(setting, seed, run, *classes) for run in runs]
+    places = (divmod(run, condition.worlds) for run in runs)
+    models = [build_model(setting, seed, start, *classes, world) for start, world in places]
     return (SubclassBatch if condition.subclass else MesaBatch)(setting, drawn, models)
 
 

@@ -124,7 +124,7 @@ def bytes_per_worker(condition: Condition, engine: Engine) -> float:
 def bytes_kept(study: Study, in_memory: bool) -> float:
     """The tables that grow with the runs. Rows for agents stay on disk if there is a folder."""
     return _LIBRARY_BYTES + sum(
-        condition.size.runs * (_BYTES_PER_RUN_KEPT + 24 * condition.setting.agents * in_memory)
+        condition.size.runs * (_BYTES_PER_RUN_KEPT + 28 * condition.setting.agents * in_memory)
         + 3e5 * (1 + len(condition.setting.groups))
         for condition in study.conditions
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from socialbandits.core.limits import check_memory
-from socialbandits.measures.recording import BYTES_PER_PLAY, Recorder, Run
+from socialbandits.measures.recording import BYTES_PER_PLAY, Recorder, Run, Snapshots
 from socialbandits.running.chunk import Engine, measures_for, open_batch, play_out
 from socialbandits.scenario.study import Condition
 
@@ -18,10 +18,12 @@ class Replayed(Run):
         check_memory(needed, "the history", "use fewer agents or rounds")
         self._condition = condition = replace(condition, measures={})
         batch = open_batch(condition, range(run, run + 1), engine)
-        recorder = Recorder(batch, condition)
-        measures = [recorder, *measures_for(condition, batch)]
+        recorder, snapshots = Recorder(batch, condition), Snapshots(batch, condition)
+        measures = [recorder, snapshots, *measures_for(condition, batch)]
         results = play_out(batch, measures, engine, checked=False)
         super().__init__(recorder, 0)
+        self._snapshots = {t: x for t, x in snapshots.graphs.items() if t < len(self.actions)}
+        self._snapshots[len(self.actions)] = self._end  # a subclass may have stopped early
         self._of_agents: dict[str, np.ndarray] = {
             name[6:]: values[0] for name, values in results.items() if name.startswith("agent/")
         }

@@ -53,6 +53,7 @@ class Condition:
     measures: dict[str, Callable] = field(default_factory=dict)  # a user's own
     # If a sweep is a list: the scenario's points at which the condition comes out as this one.
     listed: tuple[int, ...] = ()
+    worlds: int = 1  # so many runs in a row share a start
 
     def __post_init__(self) -> None:
         self.setting.check_rounds(self.size.rounds)
@@ -104,7 +105,7 @@ class Condition:
 
     @cached_property
     def _identified(self) -> tuple[str, str | None]:
-        how = self.size.rounds, self.size.seed, self.model_class, self.agent_class
+        how = self.size.rounds, self.size.seed, self.worlds, self.model_class, self.agent_class
         try:
             for function in self.measures.values():
                 if source := outside_input_of(function):

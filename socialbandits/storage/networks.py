@@ -4,7 +4,8 @@ networkx's GEXF writer takes attributes such as `id` and `start` for the format'
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -51,23 +52,61 @@ def write_graphml(path: Path, graph: "nx.Graph") -> None:
 
 
 def write_gexf(path: Path, graph: "nx.Graph") -> None:
+    root, edges = _gexf_of_nodes(graph, list(_attributes(graph)), mode="static")
+    for source, target, weight in graph.edges(data="weight"):
+        _add_edge(edges, source, target, weight)
+    _write(path, root)
+
+
+def write_dynamic_gexf(path: Path, graphs: dict[int, "nx.Graph"], changing: Sequence[str]) -> None:
+    """Each graph holds from its round to the next one's. Only `changing` attributes differ."""
+    rounds, last = list(graphs), graphs[max(graphs)]
+    ends = dict(zip(rounds, [*(t - 1 for t in rounds[1:]), rounds[-1]], strict=True))
+    lasting = [each for each in _attributes(last) if each.name not in changing]
+    root, edges = _gexf_of_nodes(last, lasting, mode="dynamic", timeformat="double")
+    root[0].insert(1, declared := Element("attributes", {"class": "node", "mode": "dynamic"}))
+    values = dict(zip(last, root.iterfind("graph/nodes/node/attvalues"), strict=True))
+    spells: dict[tuple, list[list[int]]] = defaultdict(list)
+    for t, graph in graphs.items():
+        for name, kind, texts in (each for each in _attributes(graph) if each.name in changing):
+            if t == rounds[0]:
+                SubElement(declared, "attribute", id=name, title=name, type=kind)
+            for label, text in texts.items():
+                held = {"for": name, "value": text, "start": str(t), "end": str(ends[t])}
+                SubElement(values[label], "attvalue", held)
+        for edge in graph.edges(data="weight"):
+            goes_on = spells[edge] and spells[edge][-1][1] == t - 1
+            spells[edge].append([spells[edge].pop()[0] if goes_on else t, ends[t]])
+    for edge, spans in spells.items():
+        listed = SubElement(_add_edge(edges, *edge), "spells")
+        for start, end in spans:
+            SubElement(listed, "spell", start=str(start), end=str(end))
+    _write(path, root)
+
+
+def _gexf_of_nodes(
+    graph: "nx.Graph", attributes: list[_Attribute], **timing: str
+) -> tuple[Element, Element]:
+    """The document, and its list of edges, which is still empty."""
     root = Element("gexf", xmlns="http://www.gexf.net/1.2draft", version="1.2")
-    body = SubElement(root, "graph", defaultedgetype=_direction(graph), mode="static")
+    body = SubElement(root, "graph", {"defaultedgetype": _direction(graph)} | timing)
     declared = SubElement(body, "attributes", {"class": "node", "mode": "static"})
-    attributes = {str(number): each for number, each in enumerate(_attributes(graph))}
-    for key, attribute in attributes.items():
-        SubElement(declared, "attribute", id=key, title=attribute.name, type=attribute.kind)
-    nodes, edges = SubElement(body, "nodes"), SubElement(body, "edges")
+    for key, attribute in enumerate(attributes):
+        SubElement(declared, "attribute", id=str(key), title=attribute.name, type=attribute.kind)
+    nodes = SubElement(body, "nodes")
     for label in graph:
         values = SubElement(SubElement(nodes, "node", id=str(label), label=str(label)), "attvalues")
-        for key, attribute in attributes.items():
+        for key, attribute in enumerate(attributes):
             if label in attribute.texts:
-                SubElement(values, "attvalue", {"for": key, "value": attribute.texts[label]})
-    for number, (source, target, weight) in enumerate(graph.edges(data="weight")):
-        edge = SubElement(edges, "edge", id=str(number), source=str(source), target=str(target))
-        if weight is not None:
-            edge.set("weight", repr(weight))
-    _write(path, root)
+                SubElement(values, "attvalue", {"for": str(key), "value": attribute.texts[label]})
+    return root, SubElement(body, "edges")
+
+
+def _add_edge(edges: Element, source: Any, target: Any, weight: float | None) -> Element:
+    edge = SubElement(edges, "edge", id=str(len(edges)), source=str(source), target=str(target))
+    if weight is not None:
+        edge.set("weight", repr(weight))
+    return edge
 
 
 def _direction(graph: "nx.Graph") -> str:

@@ -50,7 +50,7 @@ def contrasts(outcome: Outcome) -> pd.DataFrame:
         {"group": name, "against": other, "measure": measure}
         | _pair(groups[name][measure], groups[other][measure], "other")
         for name, other in combinations(groups, 2)
-        for measure in ("regret", "best_arm_share")
+        for measure in ("regret", "best_arm_share", *["mean_followers"] * outcome.arcs_move)
     )
 
 

@@ -15,7 +15,8 @@ class Runs:
     """All that is drawn before round 1, for some runs of a setting."""
 
     numbers: Sequence[int]
-    keys: np.ndarray
+    start_keys: np.ndarray  # of the first means, and of all that is drawn here
+    keys: np.ndarray  # of all later luck; the same, but in parallel worlds
     graphs: list[Graph]
     membership: np.ndarray  # [run, agent]: the agent's place in `Setting.group_names`
     knowers: np.ndarray  # [run, agent]: who is told of the new arm

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 from socialbandits.core.components import Component
 from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.core.limits import LIMITS, check_limit, check_memory
-from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key
+from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key, world_key
 from socialbandits.errors import located, require
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
@@ -142,9 +142,11 @@ class Setting:
     def sees(self, sight: str) -> bool:
         return any(sight in policy.sees() for policy in self.policies)
 
-    def draw(self, seed: int, runs: Sequence[int]) -> Runs:
-        keys = run_key(seed, np.array(runs, np.int64))
-        graphs = [self.network.graph(key) for key in fold(keys, GRAPH).tolist()]
+    def draw(self, seed: int, runs: Sequence[int], worlds: int = 1) -> Runs:
+        """With several `worlds` to a start, that many runs in a row share one."""
+        starts, numbers = np.divmod(np.array(runs, np.int64), worlds)
+        keys = run_key(seed, starts)
+        graphs = list(map(cache(self.network.graph), fold(keys, GRAPH).tolist()))
         membership = np.zeros((len(keys), self.agents), np.int32)
         knowers = np.zeros(membership.shape, bool)
         new_arm = self.bandit.new_arm
@@ -169,7 +171,8 @@ class Setting:
             for graph, groups in zip(graphs, membership, strict=True):
                 self.differences.examples(graph, groups == np.arange(len(self.policies))[:, None])
         traits = self.differences.values(keys, graphs, membership)
-        return Runs(runs, keys, graphs, membership, knowers, traits)
+        luck = np.array(list(map(world_key, keys.tolist(), numbers.tolist())), np.int64)
+        return Runs(runs, keys, luck, graphs, membership, knowers, traits)
 
     def check_rounds(self, rounds: int | None) -> None:
         """Raise `InputError` unless everything can happen within so many rounds."""

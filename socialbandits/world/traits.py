@@ -26,6 +26,7 @@ from socialbandits.world.sampling import drawn_values, extremes, read_attribute
 _COLUMNS = {"condition", "point", "run", "label", "group", "degree", "followers", "regret"}
 _COLUMNS |= {"favourite_arm", "last_arm", "adopted_round", "parent", "followers_at_start"}
 _COLUMNS |= {"rounds", "runs", "seed", "policy", "network", "bandit", "rewiring", "observation"}
+_COLUMNS |= {"world_number", "share_of_follows"}
 _TAKEN = {*INPUTS, "traits", "rule", "new_arm", "kind", "name", "path", "draw", "attribute"}
 _REFUSALS = (ValueError, ArithmeticError, AssertionError)  # by a policy's checks
 

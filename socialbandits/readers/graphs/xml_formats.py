@@ -44,6 +44,12 @@ def from_xml(content: Content) -> Found:
         raise InputError("the XML holds no <graph>")
     if len(root.findall("{*}graph")) > 1:
         content.notices.append("the file holds several graphs, and only the first was read")
+    timed = ("{*}edge[@start]", "{*}edge[@end]", "{*}edge/{*}spells")
+    if kind == "gexf" and any(graph.find(f".//{each}") is not None for each in timed):
+        content.notices.append(
+            "its edges come and go, and all that ever held were read as one network; "
+            "for one moment's, export that moment alone"
+        )
     return _from_gexf(graph) if kind == "gexf" else _from_graphml(root, graph)
 
 

@@ -1,0 +1,36 @@
+"""The command that plays parallel worlds."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from socialbandits.cli import options
+from socialbandits.cli.stopping import resumable
+from socialbandits.cli.studies import default_folder
+
+
+def worlds(
+    scenario: Annotated[str, Argument(help="A bundled name or a TOML file.")],
+    starts: Annotated[
+        int, Option(metavar="N", help="Draws of the arms, graph, groups and traits.")
+    ] = 100,
+    worlds: Annotated[int, Option(metavar="N", help="Runs from each start.")] = 8,
+    out: options.Out = None,
+    rounds: options.Rounds = None,
+    seed: options.Seed = None,
+    engine: options.Engine = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Play the same start many times over, to tell talent from luck."""
+    from socialbandits.api.worlds import parallel_study, play_worlds
+    from socialbandits.running.runner import Options
+
+    how = Options(engine, workers, cluster, progress=True)
+    study = parallel_study(scenario, starts, worlds, rounds=rounds, seed=seed)
+    out = out or default_folder(f"{study.name}-worlds")
+    with resumable():
+        print(play_worlds(study, out, overwrite, how))
+    print(f"Brackets hold 95% intervals. The report is {out / 'report.html'}", file=sys.stderr)

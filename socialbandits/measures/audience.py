@@ -1,0 +1,55 @@
+"""How many watch each agent and each group, at the start and at the end."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from socialbandits.analysis.records import Records
+from socialbandits.measures.contract import Column, Measure
+from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Batch
+
+
+class Audience(Measure):
+    order = 3
+    columns: ClassVar = {
+        "mean_watched": Column("How many others an agent watches in the last round"),
+        "mean_followers": Column("How many watch an agent in the last round"),
+        "mean_followers_at_start": Column("How many watched it before round 1"),
+    }
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self._at_start = batch.followers()
+
+    def results(self) -> Chunk:
+        counts = (self.batch.degrees(), self.batch.followers(), self._at_start)
+        sums = {
+            f"group/{name}": self._by_group(x) for name, x in zip(self.columns, counts, strict=True)
+        }
+        return sums | {"agent/followers_at_start": self._at_start.astype(np.int32)}
+
+    def _by_group(self, counts: np.ndarray) -> np.ndarray:
+        """[run, group]: the sums of [run, agent]."""
+        membership, groups = self.batch.runs.membership, len(self.batch.group_sizes)
+        cell = membership + groups * np.arange(len(membership))[:, None]
+        sums = np.bincount(cell.ravel(), counts.ravel(), groups * len(membership))
+        return sums.reshape(-1, groups)
+
+    @classmethod
+    def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
+        names = cls.columns if outcome.condition.setting.agents > 1 else ()
+        return {name: outcome.per_agent(name, groups) for name in names}
+
+    @classmethod
+    def is_reported(cls, records: Records) -> bool:
+        return any(each.get("arcs_move") for each in records.conditions)
+
+    @classmethod
+    def headlines(cls, records: Records) -> list[str]:
+        summary = records.tables["summary"]
+        if "mean_watched" not in summary:  # as in a folder from an earlier version
+            return []
+        moved = (summary["mean_followers"] - summary["mean_followers_at_start"]).abs() > 0
+        return ["mean_followers"] if moved.any() else []
