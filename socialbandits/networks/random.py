@@ -249,7 +249,7 @@ class RandomOut(_Random):
     """Each agent watches `watch` others at random, one way."""
 
     kind = "random-out"
-    watch: Count = 3
+    watch: Whole = 3
 
     def validate(self) -> None:
         self.require_fewer_than_agents("watch")

@@ -39,9 +39,9 @@ def draw_ring(ax: Axes, ring: np.ndarray, arcs: np.ndarray, labels: Any, **colou
         fan = list(ring[arcs[arcs[:, 1] == agent]])
         look: Any = {"color": style.COLOURS[tint], "linewidth": 0.7}
         ax.add_collection(LineCollection(fan, alpha=min(0.7, 25 / len(fan)), **look))
-        place = 1.25 * ring[agent] * (1.08, 1)
+        place = 1.2 * ring[agent] * (1.14, 1)
         while any((abs(place - other) < (0.6, 0.15)).all() for other in taken):
-            place = place + np.array([0, 0.16 if place[1] < 0.5 else -0.16])
+            place = place + np.array([0, np.copysign(0.16, place[1])])
         taken.append(place)
         text = style.plain(f"{labels.iloc[agent][:12]} ({followers[agent]})")
         box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
@@ -51,7 +51,7 @@ def draw_ring(ax: Axes, ring: np.ndarray, arcs: np.ndarray, labels: Any, **colou
     ax.scatter(
         ring[:, 0], ring[:, 1], s=sizes, edgecolors="white", linewidths=0.4, zorder=2, **colour
     )
-    ax.set(xlim=(-1.5, 1.5), ylim=(-1.4, 1.4), aspect="equal")
+    ax.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
     ax.set_axis_off()
 
 

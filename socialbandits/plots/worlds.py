@@ -6,18 +6,23 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
+
+
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
     """`rows` are one condition's, from the table of shares."""
     if trait == "group":
         places, names = pd.factorize(rows["group"])
-        agents = pd.factorize(rows["label"])[0]
-        x = places + 0.6 * ((agents + 0.5) / (agents.max() + 1) - 0.5)
+        members = rows.groupby(["world_number", "group"])["group"]
+        x = places + 0.6 * ((members.cumcount() + 0.5) / members.transform("size") - 0.5).to_numpy()
+        ax.set_xlim(-0.5, len(names) - 0.5)
         ax.set_xticks(range(len(names)), map(style.plain, names))
     else:
         x = rows[trait].to_numpy()
@@ -28,10 +33,10 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
     worlds: Any = {"color": colour, "markersize": 3, "alpha": 0.55, "markeredgewidth": 0}
     ax.plot(np.tile(x, len(shares)), shares.ravel(), "o", label="in one world", **worlds)
     ax.plot(x, shares.mean(axis=0), "_", color="black", label="the agent’s mean")
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(_percent)
     name = "Followers at the start" if trait == "followers_at_start" else trait
     style.finish(ax, name, "Share of all follows")
-    ax.set_title(style.wrapped(title, 36), fontsize=9)
+    ax.set_title(style.wrapped(title, 42), fontsize=9)
 
 
 def shares_figure(records: Records, points: list[int], trait: str) -> Figure:
@@ -52,7 +57,7 @@ def worlds_figure(records: Records) -> Figure:
         style.finish(ax, name.replace("_", " ").capitalize(), "")
     axes[0].plot(table["chance"], table["point"], "|", color="black", label="chance", markersize=9)
     for ax in axes:
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(_percent)
         ax.set_xlim(left=min(0, ax.get_xlim()[0]))
     style.name_rows(axes[0], [records.label(point) for point in table["point"]])
     figure.suptitle("Would it happen again? (95% intervals over starts)", fontsize=11)

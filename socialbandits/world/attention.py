@@ -161,6 +161,10 @@ class Rewiring(Component):
                 f"some agents start by watching more than rewiring.most ({self.most}); they keep "
                 "that number, and drop one neighbour for each that they add"
             ]
-        if not self.grows and graph.edges == 0:
+        if graph.edges:
+            return []
+        if self.candidates == "friends-of-friends":
+            return ["nobody watches anyone, so there are no friends of friends to offer"]
+        if not self.grows:
             return ['nobody watches anyone, so nobody can swap; moves = "grow" would let them']
         return []
