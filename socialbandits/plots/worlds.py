@@ -12,7 +12,7 @@ from socialbandits.analysis.records import Records
 from socialbandits.plots import style
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 
