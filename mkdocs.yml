@@ -26,6 +26,8 @@ nav:
   - own-policy.md
   - mesa.md
   - influence.md
+  - attention.md
+  - trends.md
   - paper.md
   - classics.md
   - large-studies.md

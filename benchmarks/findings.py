@@ -1,6 +1,6 @@
 """Measures what the docs say about policies and intervals, and writes it into them.
 
-python benchmarks/findings.py [guard] [coverage] [lock_in] [quality] [scenarios] [paper]
+python benchmarks/findings.py [guard] [coverage] [lock_in] [quality] [scenarios] [talent] [paper]
 """
 
 import shutil
@@ -17,7 +17,9 @@ from manual import DOCS, publish, table
 import socialbandits as sb
 from socialbandits.analysis.intervals import mean_of
 from socialbandits.analysis.tails import tail_warning
-from socialbandits.report.tables import headline, labelled
+from socialbandits.plots.following import before_and_after_figure
+from socialbandits.plots.worlds import shares_figure
+from socialbandits.report.tables import headline, labelled, readable
 
 HELD_OUT_SEED = 2
 
@@ -26,6 +28,10 @@ def save(name, header, rows, footer=""):
     text = f"{table(header, rows)}\n{footer}"
     publish(name, text)
     print(text, flush=True)
+
+
+def keep(figure, name):
+    figure.savefig(DOCS / "figures" / f"{name}.png", dpi=110)
 
 
 def guard():
@@ -137,6 +143,7 @@ def scenarios():
             "figures/emergence.png": "emergence",
             "figures/animation.gif": "influencers",
         },
+        "recommenders": {"figures/ranks.png": "ranks"},
         "promoters": {"regret.png": "promoters", "figures/sweep.png": "promoters"},
         "viral": {"figures/adoption.png": "adoption"},
         "league": {"regret.png": "league"},
@@ -147,8 +154,11 @@ def scenarios():
             for source, copy in wanted.items():
                 if (path := Path(folder, source)).exists():
                     shutil.copy(path, DOCS / "figures" / f"{copy}{path.suffix}")
+        if name == "recommenders":
+            keep(before_and_after_figure(records, [1, 3, 6]), "before-and-after")
         measures = {
             "influencers": ["regret", "ci", "gini", "merit", "leader_percentile", "luck"],
+            "recommenders": ["regret", "ci", "gini", "merit", "mean_watched"],
             "viral": ["viral", "time_to_half", "structural_virality"],
         }.get(name)
         if measures or name == "topologies":
@@ -160,10 +170,46 @@ def scenarios():
             save(name, list(shown), shown.to_numpy().tolist())
 
 
+def talent():
+    """The scenario's conditions come in pairs, without a recommender and with one."""
+    pairs = {"All equal": (0, 1), "`c` from 2 to 4": (2, 4), "`c` from 2 to 16": (3, 5)}
+    gifted = {f"One has `c` = {c}": (6 + at, 9 + at) for at, c in enumerate((1, 0.5, 0.25))}
+    found = sb.worlds("talent-or-luck", starts=400)
+    whole, explained = found.summary(), found.table("explained")
+    change = found.table("differences").query("role == 'baseline' and measure == 'same_leader'")
+    by_talent = explained[explained["kind"].isin(["trait", "group"])]
+
+    def cell(rows, point, name, is_share=True):
+        row = rows[rows["point"] == point].filter(like=name).round(3) + 0.0
+        return readable(row, [name] * is_share).iloc[0, 0] if len(row) else ""
+
+    header = ["Talent", "Same leader", "Change with a recommender", "Variance that talent explains"]
+    rows = [
+        [
+            name,
+            cell(whole, plain, "same_leader"),
+            cell(change, recommended, "difference"),
+            *(cell(by_talent, point, "explained") for point in (plain, recommended)),
+        ]
+        for name, (plain, recommended) in (pairs | gifted).items()
+    ]
+    save("talent", [*header, "The same, with a recommender"], rows)
+    keep(shares_figure(found._records, [2, 3, 5], "c"), "shares")
+
+    groups = sb.run("talent-or-luck", runs=2000).summary()
+    own, rest = (groups[groups["group"] == name].set_index("point") for name in ("gifted", "rest"))
+    saved = 1 - own["regret"] / rest["regret"]
+    rows = [
+        [name, f"{saved[points[0]]:.0%}"]
+        + [cell(own.reset_index(), point, "mean_followers", False) for point in points]
+        for name, points in gifted.items()
+    ]
+    save("gifted", ["Talent", "Less regret than the rest", "Followers", "With a recommender"], rows)
+
+
 def paper():
     """Needs the recordings: set SOCIALBANDITS_HUMAN_DATA, or be online."""
     from socialbandits.api.paper import reproduce
-    from socialbandits.report.tables import readable
     from socialbandits.running.runner import Options
 
     with tempfile.TemporaryDirectory() as folder:
@@ -175,6 +221,6 @@ def paper():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    for part in (guard, coverage, lock_in, quality, scenarios, paper):
+    for part in (guard, coverage, lock_in, quality, scenarios, talent, paper):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -3,6 +3,7 @@
 from manual import publish, table
 
 from socialbandits.measures.adoption import Adoption
+from socialbandits.measures.audience import Audience
 from socialbandits.measures.following import Following
 from socialbandits.world.inputs import INPUTS, POLICY_HOOKS
 
@@ -10,7 +11,7 @@ from socialbandits.world.inputs import INPUTS, POLICY_HOOKS
 def offered(row):
     hooks = [f"`{hook}`" for hook in POLICY_HOOKS if hook in row.hooks]
     places = ["a policy"] if len(hooks) == len(POLICY_HOOKS) else hooks
-    others = {"worth": "a rule", "pay": "arms"}
+    others = {"worth": "a rule", "exposure": "a recommender", "pay": "arms"}
     return ", ".join([*places, *(name for hook, name in others.items() if hook in row.hooks)])
 
 
@@ -20,6 +21,6 @@ if __name__ == "__main__":
         for row in INPUTS.values()
     ]
     publish("inputs", table(["Input", "Meaning", "Offered to"], rows))
-    for measure in (Following, Adoption):
+    for measure in (Following, Audience, Adoption):
         rows = [[f"`{name}`", column.meaning] for name, column in measure.columns.items()]
         publish(measure.__name__.lower(), table(["Column", "Meaning"], rows))

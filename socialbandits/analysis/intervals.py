@@ -42,6 +42,14 @@ def mean_of(values: np.ndarray) -> Estimate:
     return Estimate(mean, mean - half, mean + half)
 
 
+def mean_of_shares(shares: np.ndarray) -> Estimate:
+    """For values from 0 to 1. Where all are 0 or all are 1, Student's interval has no width."""
+    if not shares.any() or (shares == 1).all():
+        return share_of(shares == 1)
+    mean, low, high = mean_of(shares)
+    return Estimate(mean, max(0.0, low), min(1.0, high))
+
+
 def share_of(events: np.ndarray) -> Estimate:
     hits = int(events.sum())
     return Estimate(hits / len(events), *share_between(hits, len(events) - hits))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.analysis import worlds
-from socialbandits.analysis.intervals import difference_of, mean_of
+from socialbandits.analysis.intervals import difference_of, mean_of, mean_of_shares
 from socialbandits.measures.outcome import Chunk, group_names
 from socialbandits.running.plan import Store
 from socialbandits.scenario.study import Condition, Study
@@ -75,9 +75,12 @@ def _explained(condition: Condition, start: Chunk) -> dict[tuple[str, str], floa
 
 def _summary(condition: Condition, by_start: pd.DataFrame) -> dict[str, Any]:
     row: dict[str, Any] = {}
-    for name in by_start:
-        row |= mean_of(by_start[name].to_numpy()).columns(name)
-        row |= {"chance": 1 / condition.setting.agents} if name == "same_leader" else {}
+    for name, values in by_start.items():
+        if name == "same_leader":
+            row |= mean_of_shares(values.to_numpy()).columns(name)
+            row["chance"] = 1 / condition.setting.agents
+        else:
+            row |= mean_of(values.to_numpy()).columns(name)
     return row | {"starts": len(by_start), "worlds": condition.worlds}
 
 
