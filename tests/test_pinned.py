@@ -63,6 +63,12 @@ def cases():
     sight = {"observation": sb.Observation(0.5, 0.1, 3)}
     for network in (net("lattice", 9), net("random-regular", 8), net("erdos-renyi", 8, edges=12)):
         yield f"wandering, {network['kind']}", ((network, wandering, sb.TargetUCB()), sight)
+    for rule in ("agreement", "random", "popularity", {"kind": "trait", "name": "charm"}):
+        for moves in ("swap", "grow"):
+            rewiring = sb.Rewiring(rule, 4, "popular", moves=moves)
+            parts = net("random-out", 9, watch=2), BANDITS["bernoulli"], sb.TargetUCB()
+            options = {"rewiring": rewiring, "traits": {"charm": sb.Draw("uniform")}}
+            yield f"recommended, {rewiring.rule.kind}, {moves}", (parts, options)
 
 
 CASES = dict(cases())

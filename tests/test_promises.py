@@ -21,15 +21,16 @@ from socialbandits.scenario import parse
 from socialbandits.scenario.bundled import bundled
 from socialbandits.scenario.study import FigureStyle
 from socialbandits.world.arms import Bandit
-from socialbandits.world.inputs import POLICY_HOOKS, offered_to
+from socialbandits.world.inputs import HOOKS, offered_to
 from tests.helpers import ROOT, contents, write
 
 FIXTURES = ROOT / "tests/fixtures"
-RETURNED_ONLY = ("Result", "History", "Influence", "Graph", "Run")
+RETURNED_ONLY = ("Result", "History", "Influence", "Worlds", "Graph", "Run")
 WITH_METHODS = (
     "Result",
     "History",
     "Influence",
+    "Worlds",
     "Learner",
     "SocialBanditModel",
     "BanditAgent",
@@ -68,7 +69,7 @@ def surface():
     yield from (f"key condition.{key}" for key in parse._CONDITION_KEYS)
     yield from (f"key figure.{each.name}" for each in FigureStyle.parameters())
     yield from (f"scenario {name}" for name in bundled())
-    yield from (f"{hook}: {' '.join(offered_to(hook))}" for hook in (*POLICY_HOOKS, "pay", "worth"))
+    yield from (f"{hook}: {' '.join(offered_to(hook))}" for hook in HOOKS)
 
 
 def test_the_public_surface_is_as_pinned():

@@ -1,8 +1,9 @@
 import networkx as nx
+import pandas as pd
 import pytest
 
 import socialbandits as sb
-from tests.helpers import TWO_ARMS, net
+from tests.helpers import TWO_ARMS, net, played
 
 ARMS = sb.Bernoulli(arms=10)
 
@@ -66,3 +67,15 @@ def test_a_large_graph_is_sampled_with_a_notice():
         table = ranking(net("star", 50), sample=6, rounds=20, runs=4).summary()
     assert len(table) == 6
     assert "0" in set(table["label"])
+
+
+def test_with_rewiring_it_ranks_the_network_that_run_0_leaves_and_can_be_saved(here):
+    parts, rewiring = (net("random-out", 8, watch=1), ARMS, sb.TargetUCB()), sb.Rewiring(every=2)
+    found = sb.influence(*parts, rewiring=rewiring, rounds=100, runs=10)
+    left = played(*parts, rounds=100, rewiring=rewiring).to_networkx()
+    assert found.summary().equals(ranking(nx.DiGraph(left), rounds=100, runs=10).summary())
+    found.save("out")
+    saved = pd.read_csv("out/influence.csv")
+    assert saved["effect"].tolist() == pytest.approx(found.summary()["effect"].tolist())
+    with pytest.raises(sb.InputError, match="overwrite"):
+        ranking(net("star", 3), rounds=20, runs=2).save("out")

@@ -46,6 +46,37 @@ POLICIES = [
 means = st.sampled_from([0.0, 0.3, 0.5, 0.9, 1.0])
 
 
+class Fickle(sb.Rule):
+    """A user's rule, which asks for all that a rule is told of two agents."""
+
+    def worth(
+        self, followers, their_followers, last_arm, their_last_arm, charm, their_charm, pair_key
+    ):
+        alike = (last_arm == their_last_arm) - abs(charm - their_charm)
+        return alike + their_followers / (followers + 1) + sb.uniform(pair_key)
+
+
+def spotlight(followers, charm, mean, last_arm, t, key):
+    return charm * (followers + mean[last_arm]) + sb.uniform(key) / t
+
+
+RULES = [
+    Fickle(),
+    *({"kind": kind, "name": "charm"} if kind == "trait" else kind for kind in sb.Rule.kinds()),
+]
+
+
+@st.composite
+def rewirings(draw):
+    candidates = draw(st.sampled_from(["anyone", "friends-of-friends", "popular", spotlight]))
+    terms = {"every": draw(st.integers(1, 5)), "candidates": candidates, "one_way": True}
+    if candidates == "popular":
+        terms["exponent"] = draw(st.sampled_from([None, 0, -1, 0.5, 3]))
+    if draw(st.booleans()):
+        terms |= {"moves": "grow", "most": draw(st.sampled_from([None, 1, 3]))}
+    return sb.Rewiring(draw(st.sampled_from(RULES)), **terms)
+
+
 @st.composite
 def settings_to_play(draw):
     agents, arms = draw(st.integers(3, 9)), draw(st.integers(2, 5))
@@ -58,9 +89,10 @@ def settings_to_play(draw):
     kinds = [net("clique", agents), net("clique", 26), net("erdos-renyi", agents), graph, graph]
     network = draw(st.sampled_from(kinds))
     if draw(st.booleans()):
-        rule = draw(st.sampled_from(list(sb.Rule.kinds())))
-        candidates = draw(st.sampled_from(["anyone", "friends-of-friends"]))
-        parts["rewiring"] = sb.Rewiring(rule, draw(st.integers(1, 5)), candidates, one_way=True)
+        parts |= {"rewiring": draw(rewirings()), "traits": {"charm": sb.Draw("uniform")}}
+        has_ties = network is not graph or any(one != other for one, other in graph.edges)
+        if not has_ties or draw(st.integers(0, 3)) == 3:
+            network = net("random-out", agents, watch=0)
     elif network is graph and "rewards" not in policy.sees() + other.sees() and draw(st.booleans()):
         parts["weight"] = "weight"
     if (
@@ -90,6 +122,35 @@ def test_both_engines_play_the_same_history(case, run):
     compiled, mesa = (played(*case[0], e, ROUNDS, run=run, **case[1]) for e in ("compiled", "mesa"))
     assert np.array_equal(compiled.actions, mesa.actions)
     assert np.array_equal(compiled.rewards, mesa.rewards)
+    assert set(compiled.to_networkx().edges) == set(mesa.to_networkx().edges)
+
+
+@settings(max_examples=12)
+@given(rewirings(), st.sampled_from([0, 2]))
+def test_both_engines_play_the_same_worlds(rewiring, watch):
+    condition = {
+        "name": "a",
+        "policy": differing(sb.TargetUCB()),
+        "network": net("random-out", 7, watch=watch),
+        "group": [sb.Group("others", sb.AlphaOptimal(0.6), count=2)],
+        "traits": {"charm": sb.Draw("uniform")},
+        "rewiring": rewiring,
+    }
+    bandit = sb.Beta(arms=3, drift=0.05, new_arm=sb.NewArm(0.9, 10, count=1))
+    scenario = {"rounds": ROUNDS, "bandit": bandit, "condition": [condition]}
+    compiled, mesa = (
+        sb.worlds(scenario, starts=2, worlds=3, engine=engine, workers=1).table("starts")
+        for engine in ("compiled", "mesa")
+    )
+    pd.testing.assert_frame_equal(compiled, mesa, check_exact=True)
+
+
+@pytest.mark.parametrize("policy", [sb.TargetUCB(), sb.PooledUCB()], ids=lambda policy: policy.kind)
+def test_growth_agrees_across_tiles(policy):
+    parts = net("alone", 140), sb.Bernoulli(arms=3), policy
+    rewiring = sb.Rewiring(every=1, candidates="popular", moves="grow", most=3)
+    compiled, mesa = (played(*parts, e, 25, rewiring=rewiring) for e in ("compiled", "mesa"))
+    assert np.array_equal(compiled.actions, mesa.actions)
     assert set(compiled.to_networkx().edges) == set(mesa.to_networkx().edges)
 
 

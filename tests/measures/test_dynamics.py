@@ -126,3 +126,14 @@ def test_prediction_is_scored_on_runs_that_it_has_not_seen():
     assert np.mean((held_out_chances(signal, viral) - viral) ** 2) > viral.var()
     assert np.mean((held_out_chances(signal, signal > 0.5) - (signal > 0.5)) ** 2) < 0.02
     assert area_under_curve(np.array([1, 2, 2, 3]), np.array([False, False, True, True])) == 0.875
+
+
+def test_before_and_after_keeps_each_agent_in_one_place_and_ranks_stand_beside_zipfs_law():
+    parts = net("random-out", 15), TWO_ARMS, sb.TargetUCB()
+    figures = sb.simulate(*parts, rounds=60, runs=2, rewiring=sb.Rewiring()).figures()
+    panels = [ax for ax in figures["before-and-after"].axes if ax.get_title()]
+    before, *after = (ax.collections[-1].get_offsets().tolist() for ax in panels)
+    assert after == [before, before]
+    (ranks,) = figures["ranks"].axes
+    assert (ranks.get_xscale(), ranks.get_yscale()) == ("log", "log")
+    assert ranks.lines[-1].get_xydata().tolist() == [[1, 15], [15, 1]]

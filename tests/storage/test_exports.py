@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import socialbandits as sb
 from socialbandits.readers.recordings import read_recording
-from tests.helpers import TWO_ARMS, played
+from tests.helpers import TWO_ARMS, both_engines, played
 from tests.readers.files import arcs_of, attributes_of
 
 FORMS = pytest.mark.parametrize("form", ["graphml", "gexf"])
@@ -103,3 +103,25 @@ def test_plays_come_back_whole(here, labels):
     players = read_recording(here / "out.csv").players
     assert [player.arms for player in players] == history.actions.T.tolist()
     assert [player.rewards for player in players] == history.rewards.T.tolist()
+
+
+@both_engines
+@pytest.mark.parametrize("moves", ["swap", "grow"])
+def test_dynamic_gexf_holds_the_network_of_every_snapshot(here, moves, engine):
+    start = nx.relabel_nodes(nx.cycle_graph(6), dict(enumerate(["<a>", "b & c", "李", *"def"])))
+    rewiring = sb.Rewiring("random", every=3, one_way=True, moves=moves)
+    history = played(start, TWO_ARMS, sb.TargetUCB(), engine, 100, rewiring=rewiring)
+    snapshots = history.networks()
+    assert list(snapshots) == list(range(0, 101, 5))
+    assert set(snapshots[0].edges) == set(start.to_directed().edges)
+    assert set(snapshots[100].edges) == set(history.to_networkx().edges) != set(snapshots[0].edges)
+    history.export("run.gexf", dynamic=True)
+    read = nx.read_gexf("run.gexf")
+    for t, graph in snapshots.items():
+        spells = read.edges(data="spells")
+        live = {(u, v) for u, v, spans in spells if any(a <= t <= b for a, b in spans)}
+        assert live == set(graph.edges)
+        for label, counts in read.nodes(data="followers"):
+            assert [n for n, a, b in counts if a <= t <= b] == [graph.in_degree(label)]
+    with pytest.raises(sb.InputError, match=r"end in \.gexf to be dynamic"):
+        history.export("run.graphml", dynamic=True)
