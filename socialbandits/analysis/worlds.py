@@ -5,6 +5,8 @@ from math import nan
 import numpy as np
 from scipy.linalg import orth
 
+_DEPTHS = sorted({round(1.7**power) for power in range(32)})
+
 
 def shares_of(followers: np.ndarray) -> np.ndarray:
     """Each agent's share of all follows; 0 in a world where nobody watches anyone."""
@@ -50,12 +52,12 @@ def _curves_in(values: np.ndarray) -> np.ndarray:
     """[agent, curve]: an orthonormal basis of lines with bends, for the agents that have a value.
 
     Followers pile up on the few at one end, where one straight line would miss most of them. So
-    the bends lie 1, 3, 9, … agents from each end.
+    the bends lie 1, 2, 3, 5, 8, … agents from each end.
     """
     known = np.sort(values[~np.isnan(values)])
     if not len(known) or known[0] == known[-1]:
         return np.empty((len(values), 0))
-    depths = [3**power for power in range(20) if 4 * 3**power < len(known)]
+    depths = [depth for depth in _DEPTHS if 3 * depth < len(known) - 1]
     bends = np.unique(known[[0, *depths, *(-1 - depth for depth in depths), -1]])
     ramps = ((values[:, None] - bends[:-1]) / np.diff(bends)).clip(0, 1)
     return orth(np.nan_to_num(ramps - np.nanmean(ramps, axis=0)))
