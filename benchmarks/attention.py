@@ -1,11 +1,14 @@
 """What recommenders and growing attention cost, for docs/speed.md."""
 
 import warnings
+from itertools import pairwise
 
 from manual import publish, table
 from speed import command_line, fastest, ours
 
 import socialbandits as sb
+
+SIZES = (1000, 10_000, 100_000)
 
 
 def study(agents, runs, **terms):
@@ -17,13 +20,17 @@ def measured():
         anyone, popular = fastest(study(agents, runs), study(agents, runs, candidates="popular"))
         yield f"Time of `popular` over `anyone`, {agents:,} agents", f"{popular / anyone:.2f}×"
     growing = {"candidates": "popular", "moves": "grow"}
-    small, large = fastest(study(10_000, 1, **growing), study(100_000, 1, **growing))
-    yield "Time of 100,000 agents over 10,000, with `popular` and `grow`", f"{large / small:.1f}×"
+    times = fastest(*(study(agents, 1, **growing) for agents in SIZES))
+    for agents, (small, large) in zip(SIZES[1:], pairwise(times), strict=True):
+        what = f"Time of {agents:,} agents over {agents // 10:,}, with `popular` and `grow`"
+        yield what, f"{large / small:.1f}×"
+    small, large = fastest(*(ours({"kind": "random-out", "agents": n}, 1) for n in SIZES[1:]))
+    yield "The last of those on a fixed graph", f"{large / small:.1f}×"
     seconds, peak = command_line(
         'network = { kind = "random-out", agents = 100000 }\n'
         'rewiring = { rule = "agreement", candidates = "popular", moves = "grow" }'
     )
-    yield f"Peak memory of those 100,000 ({seconds:.0f} s)", f"{peak:.0f} MB"
+    yield f"Peak memory of 100,000 with `popular` and `grow` ({seconds:.0f} s)", f"{peak:.0f} MB"
 
 
 if __name__ == "__main__":

@@ -163,7 +163,7 @@ def scenarios():
         }.get(name)
         if measures or name == "topologies":
             shown = (
-                labelled(records, records.tables["summary"], measures)
+                labelled(records, records.tables["summary"].round({"merit": 3}), measures)
                 if measures
                 else headline(records)
             )
