@@ -194,6 +194,7 @@ def talent():
         for name, (plain, recommended) in (pairs | gifted).items()
     ]
     save("talent", [*header, "The same, with a recommender"], rows)
+    print(explained.query("kind == 'position' and point < 12").filter(like="explained"))
     keep(shares_figure(found._records, [2, 3, 5], "c"), "shares")
 
     groups = sb.run("talent-or-luck", runs=2000).summary()

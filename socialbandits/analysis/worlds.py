@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import orth
 
 _DEPTHS = sorted({round(1.7**power) for power in range(32)})
+_MOST_EVEN_PIECES = 40
 
 
 def shares_of(followers: np.ndarray) -> np.ndarray:
@@ -38,29 +39,31 @@ def explained_by(values: np.ndarray, followers: np.ndarray) -> float:
 
     A plain R² would credit any trait with something. Here the curve must repeat from world to
     world, and what its freedom alone would fit is taken off, as in adjusted R². So a trait that
-    has no effect gets 0 on average.
+    has no effect gets 0 on average. Only agents who have a value are compared.
     """
-    centred, curves = _centred(followers), _curves_in(values)
+    known = ~np.isnan(values)
+    if len(np.unique(values[known])) < 2:
+        return _share_of_variance(0.0, _centred(followers))
+    centred, curves = _centred(followers[:, known]), _curves_in(values[known])
     fitted, freedom = _between_worlds(centred @ curves), curves.shape[1]
-    if (spare := len(values) - 1 - freedom) < 1:
+    if (spare := len(curves) - 1 - freedom) < 1:
         return nan
     by_chance = (_between_worlds(centred) - fitted) * freedom / spare
-    return _share_of_variance(fitted - by_chance, centred)
+    return _share_of_variance(fitted - by_chance, _centred(followers))
 
 
 def _curves_in(values: np.ndarray) -> np.ndarray:
-    """[agent, curve]: an orthonormal basis of lines with bends, for the agents that have a value.
+    """[agent, curve]: an orthonormal basis of lines with bends.
 
     Followers pile up on the few at one end, where one straight line would miss most of them. So
-    the bends lie 1, 2, 3, 5, 8, … agents from each end.
+    the bends lie 1, 2, 3, 5, 8, … agents from each end, and others are spread evenly between.
     """
-    known = np.sort(values[~np.isnan(values)])
-    if not len(known) or known[0] == known[-1]:
-        return np.empty((len(values), 0))
-    depths = [depth for depth in _DEPTHS if 3 * depth < len(known) - 1]
-    bends = np.unique(known[[0, *depths, *(-1 - depth for depth in depths), -1]])
+    last = len(values) - 1
+    depths = [depth for depth in _DEPTHS if 3 * depth < last]
+    even = np.linspace(0, last, np.clip(last // 3, 1, _MOST_EVEN_PIECES) + 1).round().astype(int)
+    bends = np.unique(np.sort(values)[[*even, *depths, *(last - depth for depth in depths)]])
     ramps = ((values[:, None] - bends[:-1]) / np.diff(bends)).clip(0, 1)
-    return orth(np.nan_to_num(ramps - np.nanmean(ramps, axis=0)))
+    return orth(ramps - ramps.mean(axis=0))
 
 
 def _centred(followers: np.ndarray) -> np.ndarray:

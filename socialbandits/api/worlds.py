@@ -20,7 +20,7 @@ from socialbandits.storage.claims import Work
 from socialbandits.storage.files import write_csv
 from socialbandits.storage.folder import ResultFolder, claim
 from socialbandits.storage.scenarios import scenario_files
-from socialbandits.tables.worlds import worlds_tables
+from socialbandits.tables.worlds import unexplained, worlds_tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -170,6 +170,8 @@ def _played(study: Study, store: Store, options: Options) -> Worlds:
     notices += run_study(study, store, options)
     conditions = [{"name": c.name, "label": c.label, "swept": c.swept} for c in study.conditions]
     tables = worlds_tables(study, store)
+    notify(*(later := list(unexplained(study, tables["explained"]))))
+    notices += later
     return Worlds(Records(study.title, {}, conditions, notices, tables, lambda: iter(())), study)
 
 

@@ -14,8 +14,8 @@ from socialbandits.world.batch import Batch
 class Audience(Measure):
     order = 3
     columns: ClassVar = {
-        "mean_watched": Column("How many others an agent watches in the last round"),
-        "mean_followers": Column("How many watch an agent in the last round"),
+        "mean_watched": Column("How many others an agent watches after the last round"),
+        "mean_followers": Column("How many watch an agent after the last round"),
         "mean_followers_at_start": Column("How many watched it before round 1"),
     }
 

@@ -283,7 +283,8 @@ class SocialBanditModel(mesa.Model):
     # The arms
 
     def _scheduled_means(self) -> tuple[float, ...]:
-        means = self.bandit.means_at(max(1, self.round), np.array([self._start_key]))
+        keys = np.array([[self._start_key], [self._run_key]])
+        means = self.bandit.means_at(max(1, self.round), *keys)
         return tuple(means[0].tolist())
 
     def _take_up_means(self) -> None:

@@ -37,10 +37,23 @@ def keys_allowed(condition: Table) -> set[str]:
     return keys
 
 
+def keys_ruled_out(condition: Table) -> set[str]:
+    """Those that belong to another value of a key beside them, as `exponent` does."""
+    return {
+        prefix + name
+        for prefix, role, table in _places(condition)
+        for name, field in _parameters(role, table).items()
+        if (when := field.metadata.get("when")) and table.get(when[0]) != when[1]
+    }
+
+
 def put(condition: Table, key: str, value: Any) -> None:
-    """A new kind keeps only the keys that it shares with the kind that it replaces."""
+    """A new kind, or a new value that rules keys out, keeps only the keys that still fit."""
     role, table, name = _locate(condition, key)
     name = (name == "size" and _size_key(table)) or name
+    for other, field in _parameters(role, table).items():
+        if field.metadata.get("when") == (name, table.get(name)) != (name, value):
+            table.pop(other, None)
     table[name] = as_table(name, value) if is_component(name) else value
     if name == "kind":
         for stale in set(table) - {"kind", *parameters_of(role, table)}:

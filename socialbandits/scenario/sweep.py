@@ -9,7 +9,14 @@ from typing import Any, cast
 
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
-from socialbandits.scenario.keys import Table, keys_allowed, keys_had, keys_of_no_kind, put
+from socialbandits.scenario.keys import (
+    Table,
+    keys_allowed,
+    keys_had,
+    keys_of_no_kind,
+    keys_ruled_out,
+    put,
+)
 from socialbandits.scenario.tables import with_paths
 
 Grid = dict[str, list]
@@ -181,7 +188,7 @@ def _owners(points: list[_Point], key: str) -> set[_Point]:
 def _doubts(points: list[_Point], key: str, owners: set[_Point]) -> Iterator[str]:
     for point in (point for point in points if key in point.sweep and "." in key):
         name = f'condition "{point.table["name"]}"'
-        if point not in owners and key in keys_allowed(point.table):
+        if point not in owners and key in keys_allowed(point.table) - keys_ruled_out(point.table):
             yield f'{name} is not swept over "{key}", which it does not set; set it there to do so'
         elif point in owners and key.endswith(".kind"):
             for unused in keys_of_no_kind(point.table, key, point.sweep[key]):

@@ -84,7 +84,9 @@ def _check_nothing_is_lost(folder: Path, manifest: Manifest, plan: dict[str, int
     require(held.keys() <= plan.keys(), f"{folder} holds the results of {other}; {fix}")
     require(begun <= plan.keys(), f"{folder} holds unfinished runs of {other}; {fix}")
     for identity, runs in held.items():
-        require(runs <= plan[identity], f"{folder} holds results of more runs ({runs}); {fix}")
+        require(
+            runs <= plan[identity], f"{folder} holds results of more runs ({runs} in all); {fix}"
+        )
 
 
 @contextmanager

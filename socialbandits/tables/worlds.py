@@ -14,6 +14,7 @@ from socialbandits.scenario.study import Condition, Study
 from socialbandits.tables.gathering import chunks_of
 
 WHOLE_START, POSITION = "the whole start", "followers at the start"
+_MUCH = 0.15
 _OF_RUNS = ("gini", "merit", "leader_percentile")
 
 
@@ -39,6 +40,20 @@ def worlds_tables(study: Study, store: Store) -> dict[str, pd.DataFrame]:
     by_start = (x.rename_axis("start").reset_index().assign(point=p) for p, x in enumerate(starts))
     tables = {name: pd.DataFrame(each) for name, each in rows.items() if each}
     return tables | {"starts": pd.concat(by_start), "shares": pd.concat(shares)}
+
+
+def unexplained(study: Study, explained: pd.DataFrame) -> Iterator[str]:
+    """A notice for each condition in which the factors miss much of what repeats."""
+    for condition, (_, rows) in zip(study.conditions, explained.groupby("point"), strict=True):
+        *factors, whole = rows.itertuples()
+        found = np.nansum([max(each.explained, 0) for each in factors])
+        if whole.explained_low - found > _MUCH:
+            yield (
+                f'condition "{condition.label}": {whole.explained:.0%} of the variance in '
+                f"followers repeats from world to world, but the factors explain only {found:.0%}. "
+                "The cause may be something else in the start, or a trait that favours a narrow "
+                "range of its values, which the fit understates; look at the figures of shares"
+            )
 
 
 def _starts(condition: Condition, store: Store) -> Iterator[Chunk]:

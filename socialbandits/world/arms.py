@@ -180,11 +180,11 @@ class Bandit(Component):
             rounds.add(self.new_arm.round)
         return sorted(rounds)
 
-    def means_at(self, round_: int, run_keys: np.ndarray) -> np.ndarray:
-        """[run, arm]."""
+    def means_at(self, round_: int, start_keys: np.ndarray, run_keys: np.ndarray) -> np.ndarray:
+        """[run, arm]. Parallel worlds share their first means, and wander apart."""
         means = np.zeros((len(run_keys), self.all_arms))
         means[:, : self.first_arms] = self.means or uniform(
-            fold(fold(run_keys, ARMS)[:, None], np.arange(self.first_arms))
+            fold(fold(start_keys, ARMS)[:, None], np.arange(self.first_arms))
         )
         self._apply_changes(means, 1)
         for t in range(2, round_ + 1) if self.wanders else self.turning_points:

@@ -48,7 +48,7 @@ class Batch(ABC):
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
         self.round = 0
-        self._means = setting.bandit.means_at(1, runs.start_keys)[
+        self._means = setting.bandit.means_at(1, runs.start_keys, runs.keys)[
             None
         ]  # as in the latest `Stretch`
         self._gaps = gaps_of(self._means, setting.bandit.arms_in(1))

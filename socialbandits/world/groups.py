@@ -1,8 +1,8 @@
 """Picking agents out of a network, for a group or to know a new arm."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,6 +55,10 @@ class Selection(Component):
             matches &= found
         require(matches.any(), f"no node has all of {self.where}")
         return np.flatnonzero(matches)
+
+    def pinned(self, labels: np.ndarray) -> Self:
+        """If it picks the most followed: those who were picked, whatever the graph becomes."""
+        return replace(self, top=None, nodes=tuple(labels.tolist())) if self.top else self
 
     def size(self, graph: Graph) -> int:
         if (named := self.named(graph)) is not None:

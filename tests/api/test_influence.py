@@ -79,3 +79,20 @@ def test_with_rewiring_it_ranks_the_network_that_run_0_leaves_and_can_be_saved(h
     assert saved["effect"].tolist() == pytest.approx(found.summary()["effect"].tolist())
     with pytest.raises(sb.InputError, match="overwrite"):
         ranking(net("star", 3), rounds=20, runs=2).save("out")
+
+
+def test_with_rewiring_top_means_the_most_followed_at_the_start():
+    graph = nx.DiGraph([(0, 1), *((fan, 0) for fan in range(1, 8))])
+
+    nx.set_node_attributes(graph, {node: node for node in graph}, "quality")
+    rewiring = sb.Rewiring({"kind": "trait", "name": "quality"}, every=2)
+
+    def effects(**picked):
+        bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.1, 20, **picked))
+        options = {"groups": [sb.Group("g", sb.Stubborn(1), **picked)], "rounds": 200, "runs": 5}
+        options |= {"rewiring": rewiring, "traits": {"quality": {"attribute": "quality"}}}
+        return sb.influence(graph, bandit, sb.TargetUCB(), **options)
+
+    by_top, by_name = effects(top=1).summary(), effects(nodes=[0]).summary()
+    assert by_top.loc[by_top["followers"].idxmax(), "label"] == "7"
+    assert by_top.equals(by_name)

@@ -88,6 +88,38 @@ def test_only_the_trait_that_the_rule_reads_explains_a_following():
     assert table.loc["height", "explained"] == pytest.approx(0, abs=0.08)
 
 
+class Moderate(sb.Rule):
+    def worth(self, their_quality):
+        return -abs(their_quality - 0.5)
+
+
+def test_a_trait_whose_middle_is_best_is_found_and_what_is_missed_is_said():
+    parts = {"network": net("random-out", 60), "rewiring": sb.Rewiring(Moderate(), 2)}
+    found = sb.worlds(scenario(300, traits={"quality": sb.Draw("uniform")}, **parts), starts=20)
+    assert explained(found).loc["quality", "explained"] > 0.5
+    (notice,) = found.notices
+    assert notice.startswith('condition "a": 100% of the variance in followers repeats')
+
+
+@pytest.mark.parametrize("having", [slice(30), slice(50, 60)])
+def test_an_idle_parameter_that_only_some_have_explains_nothing(having):
+    rng, found, followers = np.random.default_rng(0), [], np.tile(60 / np.arange(60, 0, -1), (2, 1))
+    for _ in range(2000):
+        values = np.full(60, np.nan)
+        values[having] = rng.random(60)[having]
+        found.append(worlds.explained_by(values, followers))
+    assert abs(np.mean(found)) < 4 * np.std(found) / 2000**0.5
+
+
+def test_a_bandit_assigned_in_another_world_keeps_that_worlds_drift():
+    bandit = sb.Bernoulli(arms=3, drift=0.05)
+    model = sb.SocialBanditModel(net("loop", 3), bandit, sb.UCB(), world=2)
+    for _ in range(20):
+        model.step()
+    before, model.bandit = tuple(model.means), bandit
+    assert tuple(model.means) == before
+
+
 def test_a_start_keeps_its_arms_graph_groups_and_traits_and_nothing_else():
     parts = net("random-out", 12), sb.Bernoulli(arms=3), sb.TargetUCB()
     groups, traits = [sb.Group("few", count=3)], {"quality": sb.Draw("uniform")}

@@ -245,6 +245,18 @@ def test_each_swept_form_gets_a_null_model_of_its_own():
     result = sb.run(scenario, rounds=40, runs=2)
     assert len(whole(result)) == 2 * 6
     assert result.table("versus_null")["null_model"].nunique() == 6
+    assert not [notice for notice in result.notices if "not swept" in notice]
+
+
+def test_a_written_exponent_goes_only_to_the_points_that_take_it():
+    rewiring = {"rule": "random", "candidates": "popular", "exponent": 2}
+    condition = {"name": "a", "policy": "target-ucb", "network": WATCHING, "rewiring": rewiring}
+    sweep = {"rewiring.candidates": ["anyone", "popular"]}
+    swept = sb.run(
+        {"bandit": TWO_ARMS, "condition": [condition], "sweep": sweep}, rounds=40, runs=3
+    )
+    plain = [study(WATCHING, sb.Rewiring(**each)) for each in ({"rule": "random"}, rewiring)]
+    assert whole(swept)["gini"].tolist() == [whole(each)["gini"].item() for each in plain]
 
 
 @both_engines
