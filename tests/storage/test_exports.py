@@ -123,5 +123,7 @@ def test_dynamic_gexf_holds_the_network_of_every_snapshot(here, moves, engine):
         assert live == set(graph.edges)
         for label, counts in read.nodes(data="followers"):
             assert [n for n, a, b in counts if a <= t <= b] == [graph.in_degree(label)]
+    with pytest.warns(sb.Notice, match="its edges come and go"):
+        assert sb.read_graph("run.gexf").edges == read.number_of_edges()
     with pytest.raises(sb.InputError, match=r"end in \.gexf to be dynamic"):
         history.export("run.graphml", dynamic=True)
