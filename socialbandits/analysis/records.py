@@ -57,6 +57,11 @@ class Records:
     def swept_text(self, point: int) -> str:
         return ", ".join(f"{k} = {value}" for k, value in self.conditions[point]["swept"].items())
 
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise unknown("table", name, [n for n in self.tables if not n.startswith("example")])
+        return self.named(self.tables[name])
+
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table as users get it: the condition's name first, the swept values last."""
         points = table["point"].to_numpy()

@@ -66,10 +66,7 @@ class Result:
 
     def table(self, name: str) -> pd.DataFrame:
         """Any table by the name of its file, such as `"contrasts"`, `"series"` or `"adoption"`."""
-        tables = self._records.tables
-        if name not in tables:
-            raise unknown("table", name, [n for n in tables if not n.startswith("example")])
-        return self._records.named(tables[name])
+        return self._records.table(name)
 
     def plot(
         self, ax: "Axes | None" = None, *, band: str = "interval", log: bool | None = None

@@ -171,16 +171,16 @@ def estimate_for(study: Study, out: Path, options: Options) -> dict[str, str]:
 
 
 def _records(study: Study, store: Store, options: Options) -> Records:
-    early = notices_before(study)
-    notify(*early)
-    early += run_study(study, store, options)
-    records, later = tabulate(study, store, early)
+    records, later = tabulate(study, store, play_with_notices(study, store, options))
     notify(*later)
     return records
 
 
-def notices_before(study: Study) -> list[str]:
-    return list(dict.fromkeys([*study.notices, *_notices_of_conditions(study)]))
+def play_with_notices(study: Study, store: Store, options: Options) -> list[str]:
+    """Gives the study's own notices first. Returns them, with those of the play."""
+    early = list(dict.fromkeys([*study.notices, *_notices_of_conditions(study)]))
+    notify(*early)
+    return early + run_study(study, store, options)
 
 
 def _notices_of_conditions(study: Study) -> Iterator[str]:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from socialbandits.analysis.records import Records
-from socialbandits.api.running import notices_before, options_from
+from socialbandits.api.running import options_from, play_with_notices
 from socialbandits.errors import counted, notify, require, unknown
 from socialbandits.report import worlds as report
 from socialbandits.report.tables import as_text
 from socialbandits.running.plan import MemoryStore, Store, check_fits
-from socialbandits.running.runner import Options, run_study
+from socialbandits.running.runner import Options
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Study
 from socialbandits.storage.claims import Work
@@ -59,9 +59,7 @@ class Worlds:
         with its baseline and its null model. `"starts"` has a row for each start, and `"shares"`
         one for each world and agent of start 0.
         """
-        if name not in self._records.tables:
-            raise unknown("table", name, self._records.tables)
-        return self._records.named(self._records.tables[name])
+        return self._records.table(name)
 
     def plot(
         self, ax: "Axes | None" = None, *, condition: str | int | None = None, against: str = ""
@@ -165,9 +163,7 @@ def play_worlds(study: Study, out: str | Path | None, overwrite: bool, options: 
 
 
 def _played(study: Study, store: Store, options: Options) -> Worlds:
-    notices = notices_before(study)
-    notify(*notices)
-    notices += run_study(study, store, options)
+    notices = play_with_notices(study, store, options)
     conditions = [{"name": c.name, "label": c.label, "swept": c.swept} for c in study.conditions]
     tables = worlds_tables(study, store)
     notify(*(later := list(unexplained(study, tables["explained"]))))

@@ -33,10 +33,16 @@ _SOURCE = """\
 def entry(part, _, __, where):
     rewire(part, where[5])
 """
+_compiled: Any = None
 
 
 def compiled_rewire(part: Part) -> Any:
-    return compile_source(_SOURCE, {"rewire": rewire}, (part, 0, 0, (0,) * 6), checked=False)
+    """Looked up once, as the kernel is: every part has the same types."""
+    global _compiled
+    if _compiled is None:
+        example = (part, 0, 0, (0,) * 6)
+        _compiled = compile_source(_SOURCE, {"rewire": rewire}, example, checked=False)
+    return _compiled
 
 
 def rewire(part: Part, t: int) -> None:

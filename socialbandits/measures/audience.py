@@ -26,16 +26,10 @@ class Audience(Measure):
     def results(self) -> Chunk:
         counts = (self.batch.degrees(), self.batch.followers(), self._at_start)
         sums = {
-            f"group/{name}": self._by_group(x) for name, x in zip(self.columns, counts, strict=True)
+            f"group/{name}": self.batch.sum_by_group(each.astype(float))
+            for name, each in zip(self.columns, counts, strict=True)
         }
         return sums | {"agent/followers_at_start": self._at_start.astype(np.int32)}
-
-    def _by_group(self, counts: np.ndarray) -> np.ndarray:
-        """[run, group]: the sums of [run, agent]."""
-        membership, groups = self.batch.runs.membership, len(self.batch.group_sizes)
-        cell = membership + groups * np.arange(len(membership))[:, None]
-        sums = np.bincount(cell.ravel(), counts.ravel(), groups * len(membership))
-        return sums.reshape(-1, groups)
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:

@@ -101,9 +101,9 @@ class MesaBatch(Batch):
             np.add.at(plays, (run, self.runs.membership[run, agent], action[run, agent]), 1)
             loss = self._latest("loss")
             regret.append(ledger.regret(plays))
-            good += self._by_group(1 * ((action != NO_ARM) & (loss <= NEAR_BEST)))
-            on_best.append(self._by_group(1 * ((self.last_arms() != NO_ARM) & (loss == 0))))
-            earned.append(self._by_group(self._latest("reward")))
+            good += self.sum_by_group(1 * ((action != NO_ARM) & (loss <= NEAR_BEST)))
+            on_best.append(self.sum_by_group(1 * ((self.last_arms() != NO_ARM) & (loss == 0))))
+            earned.append(self.sum_by_group(self._latest("reward")))
             if history:
                 actions.append(action)
                 rewards.append(reward)
@@ -135,12 +135,6 @@ class MesaBatch(Batch):
         return self._for_agents(
             [getattr(a, name) if a.entered == t else if_stopped for a in accounts]
         )
-
-    def _by_group(self, values: np.ndarray) -> np.ndarray:
-        """[run, group]: the sums of [run, agent]."""
-        sums = np.zeros(self.group_plays.shape[:2], values.dtype)
-        np.add.at(sums, (np.arange(len(sums))[:, None], self.runs.membership), values)
-        return sums
 
     def _for_agents(self, values: list) -> np.ndarray:
         array = np.array(values)

@@ -69,7 +69,7 @@ class SubclassBatch(MesaBatch):
         gaps = self._gaps[min(len(self._losses), len(self._gaps) - 1)]
         as_set = np.where(action == NO_ARM, 0.0, np.take_along_axis(gaps, action, axis=1))
         self._has_own_means |= (loss != as_set).any(axis=1)
-        self._group_losses += self._by_group(loss)
+        self._group_losses += self.sum_by_group(loss)
         self._losses.append(loss)
         self._own_regret[t] = np.where(self._has_own_means[:, None], self._group_losses, np.nan)
         return action, self._entries("reward", t, 0.0)

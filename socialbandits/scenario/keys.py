@@ -52,7 +52,8 @@ def put(condition: Table, key: str, value: Any) -> None:
     role, table, name = _locate(condition, key)
     name = (name == "size" and _size_key(table)) or name
     for other, field in _parameters(role, table).items():
-        if field.metadata.get("when") == (name, table.get(name)) != (name, value):
+        belongs_to_old_value = field.metadata.get("when") == (name, table.get(name))
+        if belongs_to_old_value and value != table[name]:
             table.pop(other, None)
     table[name] = as_table(name, value) if is_component(name) else value
     if name == "kind":

@@ -48,9 +48,8 @@ class Batch(ABC):
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
         self.round = 0
-        self._means = setting.bandit.means_at(1, runs.start_keys, runs.keys)[
-            None
-        ]  # as in the latest `Stretch`
+        first_means = setting.bandit.means_at(1, runs.start_keys, runs.keys)
+        self._means = first_means[None]  # as in the latest `Stretch`
         self._gaps = gaps_of(self._means, setting.bandit.arms_in(1))
         shape = len(runs.keys), len(setting.policies), setting.bandit.all_arms
         self.group_plays = np.zeros(shape, np.int64)
@@ -165,6 +164,13 @@ class Batch(ABC):
     def followers(self) -> np.ndarray:
         """[run, agent]: how many watch each now."""
         return self._by_agent(self.arcs()[1]) if self.arcs_move_every else self.runs.followers()
+
+    def sum_by_group(self, values: np.ndarray) -> np.ndarray:
+        """[run, group]: the sums of [run, agent]."""
+        runs, groups = self.group_plays.shape[:2]
+        cell = self.runs.membership + groups * np.arange(runs)[:, None]
+        sums = np.bincount(cell.ravel(), values.ravel(), runs * groups)
+        return sums.reshape(runs, groups).astype(values.dtype)
 
     def watchers(self) -> np.ndarray:
         """[run, agent]: whether its policy looks at neighbours' actions."""
