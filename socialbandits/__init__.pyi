@@ -24,13 +24,16 @@ from .model.agent import BanditAgent as BanditAgent
 from .model.model import SocialBanditModel as SocialBanditModel
 from .networks.files import read_graph as read_graph
 from .policies import Policy as Policy
+from .policies.classics import FittedToyokawa as FittedToyokawa
 from .policies.classics import Toyokawa as Toyokawa
 from .policies.classics import Zollman as Zollman
 from .policies.copying import Conformist as Conformist
 from .policies.copying import GreedyFollower as GreedyFollower
 from .policies.guarded import GuardedTargetUCB as GuardedTargetUCB
 from .policies.rivals import KLUCB as KLUCB
+from .policies.rivals import Chance as Chance
 from .policies.rivals import EpsilonGreedy as EpsilonGreedy
+from .policies.rivals import QLearner as QLearner
 from .policies.rivals import Thompson as Thompson
 from .policies.scripted import AlphaOptimal as AlphaOptimal
 from .policies.scripted import Replay as Replay
@@ -42,6 +45,7 @@ from .world.arms import Bandit as Bandit
 from .world.arms import Change as Change
 from .world.arms import NewArm as NewArm
 from .world.attention import Rewiring as Rewiring
+from .world.chances import softmax as softmax
 from .world.draws import Draw as Draw
 from .world.groups import Group as Group
 from .world.payouts import Bernoulli as Bernoulli

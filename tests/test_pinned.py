@@ -12,7 +12,8 @@ from tests.helpers import ROOT, both_engines, net, played
 FIXTURES = ROOT / "tests/fixtures"
 ROUNDS = 150
 SCRIPTED = [sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Replay(actions=[0, 2, 1] * 50)]
-LATER = (sb.Toyokawa, sb.Zollman)
+STATING = (sb.QLearner, sb.Chance, sb.FittedToyokawa)
+LATER = (sb.Toyokawa, sb.Zollman, *STATING)
 LEARNERS = [
     each() for each in sb.Policy.kinds().values() if not each.scripted and each not in LATER
 ]
@@ -59,6 +60,12 @@ def cases():
     student = sb.Draw("student", link="logistic")
     yield "toyokawa, gaussian arms", ((hubs, sb.Gaussian([3, -1, 2.5]), sb.Toyokawa(student)), {})
     yield "zollman", ((net("wheel", 5), sb.Binomial([0.5, 0.501], trials=1000), sb.Zollman()), {})
+    softened = [sb.Policy.of_kind(f"soft-{kind}") for kind in ("target-ucb", "epsilon-greedy")]
+    for owner in (*STATING, *softened):
+        yield f"{owner.kind}, changing arms", ((hubs, BANDITS["changing"], owner()), {})
+    dealt = sb.Draw("among", values=[0.1, 0.5, 0.9])
+    bounded = sb.Draw("normal", link="logistic", low=1, high=9)
+    yield "a population", ((hubs, BANDITS["beta"], sb.QLearner(dealt, bounded)), {})
     wandering = sb.Binomial(arms=3, trials=5, drift=0.05, redraw=0.02)
     sight = {"observation": sb.Observation(0.5, 0.1, 3)}
     for network in (net("lattice", 9), net("random-regular", 8), net("erdos-renyi", 8, edges=12)):

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.analysis import quality, theory
-from socialbandits.errors import require, unknown
+from socialbandits.errors import counted, notify, require, unknown
 from socialbandits.measures import all_columns
+from socialbandits.policies.scripted import Replay
 from socialbandits.running.replay import Replayed
 from socialbandits.storage.files import check_free, write_csv
 from socialbandits.storage.networks import write_dynamic_gexf, write_gexf, write_graphml
@@ -101,8 +102,13 @@ class History(Replayed):
         shown to be beaten; it is NaN if it never was.
         """
         require(not self._condition.setting.bandit.wanders, "this needs means that hold still")
-        arms, rows = len(self.means), []
-        for number in np.flatnonzero(self._start.degrees()).tolist():
+        arms, rows, watchers = len(self.means), [], np.flatnonzero(self._start.degrees()).tolist()
+        if drawn := [self.labels[n] for n in watchers if self._is_replayed_with_drawn_rewards(n)]:
+            notify(
+                f"{counted(len(drawn), 'replayed player')} had rewards drawn for them, the first "
+                f"being agent {drawn[0]}; their rows judge rewards that they never saw"
+            )
+        for number in watchers:
             own, (watched, weights) = self.actions[:, number], self._watched_by(number)
             mine = (
                 quality.cumulative(own, arms),
@@ -119,6 +125,14 @@ class History(Replayed):
             rows, columns=["agent", "neighbour", "gain", "gain_se", "flagged_round"], dtype=object
         )
         return table.astype(dict.fromkeys(table.columns[2:], float))
+
+    def _is_replayed_with_drawn_rewards(self, number: int) -> bool:
+        setting = self._condition.setting
+        policy = setting.policies[setting.group_names.index(self.groups[number])]
+        if not isinstance(policy, Replay):
+            return False
+        recorded = policy.script_rewards[: len(self.actions)]
+        return not np.array_equal(recorded, self.rewards[:, number])
 
     def _number(self, agent: Hashable) -> int:
         texts = [str(label) for label in self.labels]

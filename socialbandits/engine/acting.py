@@ -7,7 +7,7 @@ import numpy as np
 from socialbandits.core.randomness import below, fold
 from socialbandits.engine.adapters import count_play
 from socialbandits.engine.pointers import call_pass
-from socialbandits.engine.state import LEARN, MAIN, Desk, Hooks, Minds, Seats, Shown
+from socialbandits.engine.state import LEARN, MAIN, REPAID, Desk, Hooks, Minds, Seats, Shown
 from socialbandits.world.arms import hears_of_new_arm
 
 _ONE_LEADER = 2**32  # `leaders` counts the best arms in its high bits and sums them in the low
@@ -139,6 +139,8 @@ def act(
     width, row = seats.width[tile], seats.row[tile]
     choose(minds, seats, desk, hooks, tile, t)
     run_pass(minds, desk, hooks, MAIN, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
+    if hooks.address[row, REPAID]:
+        run_pass(minds, desk, hooks, REPAID, (row, tile, np.int64(0), width, np.int64(0), t))
     for lane in range(width):
         count_play(minds, desk, tile, lane, t)
     add_rewards(earned, seats, desk, tile)

@@ -19,12 +19,18 @@ from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
+from socialbandits.world.chances import drawn_arm
 from socialbandits.world.hooks import inputs_of, is_by_ratios
-from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY, input_named
-from socialbandits.world.mind import LEARN_DRAW, PREPARE_DRAW
+from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY, REPAY, input_named
+from socialbandits.world.mind import CHOICE_DRAW, LEARN_DRAW, PREPARE_DRAW
 from socialbandits.world.ranges import settled
 
 _ALL_ARMS = ":"
+
+
+def _policy_key(draw: object) -> str:
+    return f"fold(fold(minds.policy_key[tile, lane], t), {draw})"
+
 
 # Unsigned indices spare numba a check for negative ones, which would stop vectorising.
 _HEAD = """\
@@ -41,6 +47,15 @@ _OVER_PAIRS = """
         tile, lane = divmod(own, WIDTH)
 {fill}        desk.worth[pair] = {call}
 """
+_RATE_CHOICES = """\
+    for arm in range(arms):
+        for lane in lanes:
+            desk.scores[arm, lane] = rate_choice(desk.prepared[lane], arm, len(desk.scores))
+"""
+_PAYING = """
+    for lane in lanes:
+        desk.reward[lane] = {call}
+"""
 _LOOPS = {
     "prepare": """
     for lane in lanes:
@@ -49,10 +64,15 @@ _LOOPS = {
     "choose": """
     for lane in lanes:
 {fill}        desk.prepared[lane] = {call}
-    for arm in range(arms):
-        for lane in lanes:
-            desk.scores[arm, lane] = rate_choice(desk.prepared[lane], arm, len(desk.scores))
-""",
+"""
+    + _RATE_CHOICES,
+    "probability": f"""
+    for lane in lanes:
+{{fill}}        for arm in range(arms):
+            desk.scores[arm, lane] = {{call}}
+        desk.prepared[lane] = drawn_arm(desk.scores[:, lane], arms, {_policy_key(CHOICE_DRAW)})
+"""
+    + _RATE_CHOICES,
     "score": """
     for arm in range(arms):
         for lane in lanes:
@@ -62,10 +82,8 @@ _LOOPS = {
     for lane in lanes:
 {fill}        {call}
 """,
-    "pay": """
-    for lane in lanes:
-        desk.reward[lane] = {call}
-""",
+    "pay": _PAYING,
+    REPAY: _PAYING,
     "worth": _OVER_PAIRS,
     "exposure": _OVER_PAIRS,
 }
@@ -75,13 +93,9 @@ for each in range(len(desk.scores)):
     desk.spare[{place}, each] = {value}
 """
 
-
-def _policy_key(draw: object) -> str:
-    return f"fold(fold(minds.policy_key[tile, lane], t), {draw})"
-
-
 # What each hook's caller supplies, as `given` does in Python.
 _PLAYED = {"arm": "np.int64(desk.action[lane])", "reward": "desk.reward[lane]"}
+_MEMORY = "minds.memory[tile, lane, : self.memory_size_]"
 _OF_A_PAIR = {
     "followers": f"np.float64(desk.standing[own, {FOLLOWERS}])",
     "their_followers": f"np.float64(desk.standing[other, {FOLLOWERS}])",
@@ -95,8 +109,14 @@ _GIVEN = {
     "prepare": {"key": _policy_key(PREPARE_DRAW)},
     "choose": {"key": _policy_key(PREPARE_DRAW)},
     "score": {"key": _policy_key("arm"), "arm": "arm", "prepared": "desk.prepared[lane]"},
+    "probability": {
+        "arm": "arm",
+        "prepared": "desk.prepared[lane]",
+        "memory": f"read_only({_MEMORY})",
+    },
     "learn": {"key": _policy_key(LEARN_DRAW), **_PLAYED},
     "pay": {"key": "fold(minds.reward_key[tile, lane], t)", **_PLAYED},
+    REPAY: _PLAYED,
     "worth": _OF_A_PAIR,
     "exposure": _OF_A_PAIR,
 }
@@ -114,7 +134,7 @@ def _value(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
     if name in given or name == "t":
         return given.get(name, name)
     if name == "memory":
-        return "minds.memory[tile, lane, : self.memory_size_]"
+        return _MEMORY
     if name == "true_mean":
         return f"minds.true_mean[minds.run[tile, lane], {arm}]"
     if row.formula:
@@ -178,6 +198,7 @@ def scope() -> dict[str, Any]:
         "namedtuple": namedtuple,
         "np": np,
         "fold": fold,
+        "drawn_arm": drawn_arm,
         "rate_choice": _rate_choice,
         "read_only": read_only,
         "settled": settled,

@@ -18,7 +18,8 @@ from socialbandits.engine.rounds import play
 from socialbandits.engine.state import NEVER, WIDTH, Log, Part
 from socialbandits.errors import InputError
 from socialbandits.world.batch import Arcs, Batch, Stretch
-from socialbandits.world.hooks import RETURNED_NAN, hook_failed, returned_bad_arm
+from socialbandits.world.chances import NOT_CHANCES
+from socialbandits.world.hooks import RETURNED_NAN, hook_failed, hooks_of, returned_bad_arm
 from socialbandits.world.ranges import paid_out_of_range
 from socialbandits.world.recommenders import exposure_fault
 from socialbandits.world.runs import Runs
@@ -180,7 +181,8 @@ class CompiledBatch(Batch):
         if hasattr(culprit, "choose"):
             arms = self.setting.bandit.all_arms
             return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))
-        return hook_failed(culprit, round_, RETURNED_NAN)
+        is_stated = "probability" in hooks_of(culprit)
+        return hook_failed(culprit, round_, NOT_CHANCES if is_stated else RETURNED_NAN)
 
 
 @cache

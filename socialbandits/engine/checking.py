@@ -196,7 +196,7 @@ def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
 
 def _as_array(values: list) -> np.ndarray:
     """Counts get 32 bits, so that an overflow at 64 does not pass for agreement."""
-    return np.array(values, np.int32 if isinstance(values[0], int) else float)
+    return np.array(values, np.int32 if all(isinstance(x, int) for x in values[:1]) else float)
 
 
 def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:

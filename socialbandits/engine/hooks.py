@@ -17,10 +17,15 @@ from socialbandits.engine.pointers import address_of
 from socialbandits.engine.state import Hooks, new_desk, new_minds
 from socialbandits.errors import InputError
 from socialbandits.world.hooks import hooks_of, is_users_own
+from socialbandits.world.inputs import REPAY
 from socialbandits.world.setting import Setting
 from socialbandits.world.weights import own_ticks
 
-_HOOKS_BY_PASS = (("prepare", "choose", "score", "pay", "worth", "exposure"), ("learn",))
+_HOOKS_BY_PASS = (
+    ("prepare", "choose", "score", "probability", "pay", "worth", "exposure"),
+    ("learn",),
+    (REPAY,),
+)
 
 
 class NotCompilable(Exception):
@@ -31,7 +36,7 @@ class NotCompilable(Exception):
 class Compiled:
     """One component's hooks as machine code."""
 
-    passes: list[Any]  # numba's result for its MAIN and its LEARN pass; None where it has none
+    passes: list[Any]  # numba's result for each pass; None where it has none
     parameters: Parameters
 
 
@@ -72,14 +77,18 @@ def compile_component(
         try:
             passes.append(compile_source(source, scope() | methods, example, checked=True))
         except Exception as error:  # numba signals unsupported code with many types
-            name, reason = f'{component.role} "{component.kind}"', _reason(error, parameters)
-            if is_users_own(component):
-                raise NotCompilable(f"{name} cannot be compiled ({reason})") from error
-            raise InputError(
-                f"the built-in {name} did not compile ({reason}), though it should. "
-                "Check that numba works here, or ask for the engine mesa"
-            ) from error
+            raise not_compiled(component, parameters, error) from error
     return Compiled(passes, parameters)
+
+
+def not_compiled(component: Component, parameters: Parameters, error: Exception) -> Exception:
+    name, reason = f'{component.role} "{component.kind}"', _reason(error, parameters)
+    if is_users_own(component):
+        return NotCompilable(f"{name} cannot be compiled ({reason})")
+    return InputError(
+        f"the built-in {name} did not compile ({reason}), though it should. "
+        "Check that numba works here, or ask for the engine mesa"
+    )
 
 
 def _reason(error: Exception, parameters: Parameters) -> str:

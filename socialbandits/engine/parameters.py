@@ -27,7 +27,10 @@ class Parameters:
         left_out: The attributes that its hooks mention and that cannot be packed, with why.
     """
 
-    def __init__(self, component: Component, arms: int, traits: Sequence[str]) -> None:
+    def __init__(
+        self, component: Component, arms: int, traits: Sequence[str], methods: Sequence[Any] = ()
+    ) -> None:
+        """`methods` are the hooks that will be compiled; by default those that run in play."""
         self.reals: list[float] = []
         self.integers: list[int] = []
         self.readers: dict[str, str] = {}
@@ -46,7 +49,7 @@ class Parameters:
             if (row := input_named(component._input_for(argument))).other in traits
         }
         self.drawn: dict[str, str] = {}
-        for name in _names_mentioned(component):
+        for name in _names_mentioned(component, methods or hook_methods(component)):
             self._add_attribute(component, name)
         # Sequences are stored last and found by their bounds, so no length is ever compiled in.
         for bounds, store, items in self._sequences:
@@ -95,8 +98,7 @@ class Parameters:
         return f"hooks.integers[row, {len(self.integers) - 1}]"
 
 
-def _names_mentioned(component: Component) -> list[str]:
-    methods = hook_methods(component)
+def _names_mentioned(component: Component, methods: Sequence[Any]) -> list[str]:
     functions = [function for method in methods for function, _ in reach(method, component)]
     return sorted({name for function in functions for name in names_used(function.__code__)})
 

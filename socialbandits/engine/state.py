@@ -14,7 +14,7 @@ from socialbandits.world.inputs import INPUTS, KEPT
 
 WIDTH = 128
 NEVER = 2**31 - 1
-MAIN, LEARN = 0, 1  # a component's passes: all of its hooks but `learn`, and then that one
+MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
 FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`
 
 # Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted

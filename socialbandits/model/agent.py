@@ -11,6 +11,7 @@ from socialbandits.model.account import Account
 from socialbandits.model.sight import look
 from socialbandits.model.wiring import checked_arcs
 from socialbandits.model.wrapping import within_a_round, wrap_override
+from socialbandits.world.inputs import REPAY
 from socialbandits.world.mind import NO_ARM, Mind
 from socialbandits.world.policy import Policy
 from socialbandits.world.ranges import check_need
@@ -190,6 +191,7 @@ class BanditAgent(mesa.Agent):
         self._sees_rewards = "rewards" in policy.sees()
         require(not (self._sees_rewards and self.model._sight), NO_SHARING)
         check_need(policy, self.model.bandit)
+        self._repay = getattr(policy._for_bandit(self.model.bandit), REPAY, None)
         self._sees_means = "true means" in policy.sees()
         self.mind.true_mean = self.model._means if self._sees_means else ()
         if before is None or type(before) is type(policy) or not self._watching:

@@ -147,9 +147,9 @@ class SocialBanditModel(mesa.Model):
             raise self._fault(
                 agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
             )
-        return self.bandit.reward(
-            agent.mind, arm, self._means, fold(account.reward_key, self.round)
-        )
+        key = fold(account.reward_key, self.round)
+        drawn = self.bandit.reward(agent.mind, arm, self._means, key)
+        return agent._repay(self.round, arm, drawn) if agent._repay else drawn
 
     def deregister_agent(self, agent: Any) -> None:
         """Mesa calls this from `agent.remove()`. Those who watched the agent stop."""

@@ -10,10 +10,13 @@ from annotated_types import Ge, Gt, Le, Lt
 from socialbandits.core.components import Count, Probability
 from socialbandits.core.randomness import gumbel, uniform
 from socialbandits.errors import require
-from socialbandits.policies.copying import conformity, head_count
+from socialbandits.policies.copying import conformity, crowd_share, head_count
+from socialbandits.policies.rivals import nudged
+from socialbandits.world.chances import odds, softmax
 from socialbandits.world.draws import Draw
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.policy import UNIT, Policy
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.policy import UNIT, Policy, bounds
 
 _Finite = Annotated[float, Ge(-1e280), Le(1e280)]  # times a round, it stays finite
 _ROUNDS_OF_PEOPLE = 70  # in the experiment to which Toyokawa's model was fitted
@@ -70,6 +73,23 @@ class Zollman(Policy):
         ]
 
 
+def _moved(start: float, change: float, rounds: int) -> float:
+    return start + change * rounds / _ROUNDS_OF_PEOPLE
+
+
+def _simulated_precision(beta: float, epsilon: float, t: int) -> float:
+    return exp(min(_moved(beta, epsilon, t - 1), _COLDEST))
+
+
+def _learn_from_the_first(memory: list[float], arm: int, reward: float, alpha: float) -> None:
+    """The first reward moves every arm's Q. The last slot holds the last arm played, from 1."""
+    is_first = memory[-1] == 0
+    for each in range(len(memory) - 1):
+        if is_first or each == arm:
+            memory[each] = nudged(memory[each], reward, alpha)
+    memory[-1] = arm + 1.0
+
+
 @dataclass(frozen=True)
 class Toyokawa(Policy):
     """Copies the crowd, itself included, or else follows Q-values ever more closely.
@@ -89,8 +109,9 @@ class Toyokawa(Policy):
 
     kind = "toyokawa"
     opening = False
-    slots = 1  # the last slot holds its last arm, from 1
+    slots = 1
     slots_per_arm = 1
+    fit_bounds = bounds(theta=(-10, 10), beta=(-5, 5), epsilon=(-10, 10))
     sigma: Probability = 0.3
     theta: _Finite = 1.0
     alpha: Probability = 0.71
@@ -101,7 +122,7 @@ class Toyokawa(Policy):
         """b, or −1 in a round in which it copies."""
         if uniform(key) < self.sigma:
             return -1.0
-        return exp(min(self.beta + self.epsilon * (t - 1) / _ROUNDS_OF_PEOPLE, _COLDEST))
+        return _simulated_precision(self.beta, self.epsilon, t)
 
     @by_ratios
     def score(
@@ -119,9 +140,75 @@ class Toyokawa(Policy):
             return conformity(crowd, self.theta) + gumbel(key)
         return prepared * memory[arm] + gumbel(key)
 
+    @by_ratios
+    def probability(
+        self,
+        watched_last: Sequence[int],
+        neighbours: int,
+        degree: float,
+        memory: Sequence[float],
+        t: int,
+        arm: int,
+        arms: int,
+    ) -> float:
+        own = softmax(memory, _simulated_precision(self.beta, self.epsilon, t), arm, arms)
+        last_arm = memory[-1] - 1
+        copied = crowd_share(watched_last, neighbours, degree, last_arm, self.theta, arm, arms)
+        return (1 - self.sigma) * own + self.sigma * copied
+
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
-        is_first = memory[-1] == 0
-        for each in range(len(memory) - 1):
-            if is_first or each == arm:
-                memory[each] += self.alpha * (reward - memory[each])
-        memory[-1] = arm + 1.0
+        _learn_from_the_first(memory, arm, reward, self.alpha)
+
+
+@dataclass(frozen=True)
+class FittedToyokawa(Policy):
+    """Copies the others, or else follows Q-values; both change with time.
+
+    It plays arm a with chance (1 − σ) · softmax(b · Q)[a] + σ · (n[a] + 0.1)^θ / Σ (n + 0.1)^θ,
+    where n counts the neighbours on each arm in the last round, b = β + ε t / 70 and
+    σ = logistic(s0 + s1 t / 70). σ is 0 in round 1, and for an agent who watches nobody. Q is
+    learnt as in `Toyokawa`. This is the model that Toyokawa, Whalen and Laland (2019) fit to
+    people.
+
+    Attributes:
+        alpha: α, the learning rate.
+        beta: β, the first inverse temperature.
+        epsilon: ε, how much that grows in 70 rounds.
+        theta: θ, the conformity exponent.
+        s0: The first log-odds of copying.
+        s1: How much they grow in 70 rounds.
+    """
+
+    kind = "toyokawa-fitted"
+    slots = 1
+    slots_per_arm = 1
+    fit_bounds = bounds(
+        beta=(-40, 40), epsilon=(-50, 50), theta=(-35, 35), s0=(-30, 30), s1=(-60, 60)
+    )
+    alpha: Probability = 0.7
+    beta: _Finite = 1.5
+    epsilon: _Finite = 3.0
+    theta: _Finite = 2.0
+    s0: _Finite = -1.0
+    s1: _Finite = -1.0
+
+    @by_ratios
+    def probability(
+        self,
+        watched_last: Sequence[int],
+        neighbours: int,
+        degree: float,
+        memory: Sequence[float],
+        t: int,
+        arm: int,
+        arms: int,
+    ) -> float:
+        own = softmax(memory, _moved(self.beta, self.epsilon, t), arm, arms)
+        if t == 1 or degree == 0:
+            return own
+        copied = crowd_share(watched_last, neighbours, degree, NO_ARM, self.theta, arm, arms)
+        odds_of_copying = odds(_moved(self.s0, self.s1, t))
+        return (own + odds_of_copying * copied) / (1 + odds_of_copying)
+
+    def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        _learn_from_the_first(memory, arm, reward, self.alpha)

@@ -9,8 +9,11 @@ from annotated_types import Ge, Le
 
 from socialbandits.core.components import Positive, Probability
 from socialbandits.core.randomness import gumbel, uniform
+from socialbandits.policies.rivals import nudged
+from socialbandits.world.chances import odds, softmax
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.policy import Policy
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.policy import Policy, bounds
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,25 @@ def conformity(crowd: float, theta: float) -> float:
     return theta * log(crowd + 0.1)
 
 
+def crowd_share(
+    watched_last: Sequence[int],
+    neighbours: int,
+    degree: float,
+    own_arm: float,
+    theta: float,
+    arm: int,
+    arms: int,
+) -> float:
+    """(n + 0.1)^θ / Σ (n + 0.1)^θ. An agent who counts itself gives `own_arm`, and others −1."""
+    pull = conformity(head_count(watched_last[arm], neighbours, degree) + (arm == own_arm), theta)
+    total = 1.0
+    for other in range(arms):
+        if other != arm:
+            crowd = head_count(watched_last[other], neighbours, degree) + (other == own_arm)
+            total += odds(conformity(crowd, theta) - pull)
+    return 1.0 / total
+
+
 @dataclass(frozen=True)
 class Conformist(Policy):
     """Sometimes copies the crowd, and otherwise follows its own Q-values.
@@ -53,6 +75,7 @@ class Conformist(Policy):
     kind = "conformist"
     opening = False
     slots_per_arm = 1
+    fit_bounds = bounds(theta=(-10, 10), beta=(0.001, 50))
     sigma: Probability = 0.3
     theta: Annotated[float, Ge(-1e306), Le(1e306)] = 2.0  # times a logarithm, it stays finite
     alpha: Probability = 0.2
@@ -78,5 +101,21 @@ class Conformist(Policy):
             return conformity(crowd, self.theta) + gumbel(key)
         return self.beta * memory[arm] + gumbel(key)
 
+    @by_ratios
+    def probability(
+        self,
+        watched_last: Sequence[int],
+        neighbours: int,
+        degree: float,
+        memory: Sequence[float],
+        arm: int,
+        arms: int,
+    ) -> float:
+        own = softmax(memory, self.beta, arm, arms)
+        if degree == 0:
+            return own
+        copied = crowd_share(watched_last, neighbours, degree, NO_ARM, self.theta, arm, arms)
+        return (1 - self.sigma) * own + self.sigma * copied
+
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
-        memory[arm] += self.alpha * (reward - memory[arm])
+        memory[arm] = nudged(memory[arm], reward, self.alpha)

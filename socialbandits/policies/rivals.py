@@ -1,11 +1,13 @@
 """Standard policies that learn alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-from socialbandits.core.components import Probability, Shape
+from socialbandits.core.components import Positive, Probability, Shape
 from socialbandits.core.randomness import beta, uniform
-from socialbandits.world.policy import UNIT, Policy
+from socialbandits.world.chances import softmax
+from socialbandits.world.policy import UNIT, Policy, bounds
 
 _BISECTIONS = 20  # the index is found to within 1e-6
 
@@ -75,3 +77,50 @@ class EpsilonGreedy(Policy):
 
     def score(self, mean: float, prepared: float) -> float:
         return 0.0 if prepared else mean  # exploring is a tie among all arms
+
+    def probability(self, mean: Sequence[float], arm: int, arms: int) -> float:
+        tied = 0
+        for other in range(arms):
+            if mean[other] > mean[arm]:
+                return self.epsilon / arms
+            tied += mean[other] == mean[arm]
+        return self.epsilon / arms + (1 - self.epsilon) / tied
+
+
+def nudged(value: float, reward: float, rate: float) -> float:
+    """The delta rule (Rescorla and Wagner 1972)."""
+    return value + rate * (reward - value)
+
+
+@dataclass(frozen=True)
+class QLearner(Policy):
+    """Learns alone: chooses by softmax of β · Q.
+
+    An arm's Q starts at 0, and moves towards each of its rewards at rate α.
+
+    Attributes:
+        alpha: α, the learning rate.
+        beta: β, the inverse temperature.
+    """
+
+    kind = "q-learner"
+    slots_per_arm = 1
+    fit_bounds = bounds(beta=(0.001, 50))
+    alpha: Probability = 0.2
+    beta: Positive = 6.0
+
+    def probability(self, memory: Sequence[float], arm: int, arms: int) -> float:
+        return softmax(memory, self.beta, arm, arms)
+
+    def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        memory[arm] = nudged(memory[arm], reward, self.alpha)
+
+
+@dataclass(frozen=True)
+class Chance(Policy):
+    """Plays every arm equally often, at random."""
+
+    kind = "chance"
+
+    def probability(self, arms: int) -> float:
+        return 1 / arms

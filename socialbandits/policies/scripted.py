@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
+from math import isnan, nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from socialbandits.core.components import Count, Probability, Whole
 from socialbandits.core.randomness import below, fold, uniform
-from socialbandits.errors import located, require
+from socialbandits.errors import counted, located, require
 from socialbandits.world.policy import Policy
+from socialbandits.world.ranges import LARGEST, covers, shown
 
 if TYPE_CHECKING:
     from socialbandits.readers.recordings.players import Player
+
+_FINEST = 2.0**-32  # rewards are multiples of a power of two, so that their sums are exact
 
 
 def extreme_arm(true_mean: Sequence[float], arms: int, sign: int) -> int:
@@ -75,7 +79,7 @@ class Stubborn(_Scripted):
 
 @dataclass(frozen=True)
 class Replay(_Scripted):
-    """Plays a recorded sequence of arms.
+    """Plays a recorded sequence of arms, and is paid the rewards that were recorded with them.
 
     Attributes:
         path: A recording.
@@ -85,6 +89,7 @@ class Replay(_Scripted):
         arms: The arms as the file writes them, in the order of the means.
         separator: The character between its cells.
         encoding: That of its text.
+        rewards: `"drawn"` takes every reward from the bandit, and none from the file.
     """
 
     kind = "replay"
@@ -96,7 +101,9 @@ class Replay(_Scripted):
     arms: tuple[str | int, ...] | None = None
     separator: str | None = None
     encoding: str | None = None
+    rewards: Literal["drawn"] | None = None
     script: tuple[int, ...] = field(init=False, repr=False, default=())
+    script_rewards: tuple[float, ...] = field(init=False, repr=False, compare=False, default=())
     _recorded: "Player | None" = field(init=False, repr=False, compare=False, default=None)
     _notices: tuple[str, ...] = field(init=False, repr=False, compare=False, default=())
 
@@ -123,8 +130,44 @@ class Replay(_Scripted):
         fitted._follow(player)
         return fitted
 
+    def _for_bandit(self, bandit: Any) -> Policy:
+        fitted: Any = self._for_arms(bandit.all_arms)
+        step, rewards = bandit.reward_step or _FINEST, []
+        if self._is_paid_as_recorded(bandit):
+            plays = zip(
+                fitted.script, fitted._recorded.arms, fitted._recorded.rewards, strict=False
+            )
+            rewards = [
+                round(paid / step) * step if paid is not None and arm == recorded else nan
+                for arm, recorded, paid in plays
+            ]
+        if rewards or self.script_rewards:
+            object.__setattr__(fitted := copy(fitted), "script_rewards", tuple(rewards))
+        return fitted
+
+    def _with_drawn_rewards(self) -> "Replay":
+        twin = copy(self)
+        object.__setattr__(twin, "rewards", "drawn")
+        return twin
+
+    def _known_rewards(self) -> list[float]:
+        recorded = self._recorded.rewards if self._recorded and self.rewards != "drawn" else []
+        return [reward for reward in recorded if reward is not None]
+
+    def _is_paid_as_recorded(self, bandit: Any) -> bool:
+        if not (known := self._known_rewards()):
+            return False
+        ends = min(known), max(known)
+        return covers(bandit.reward_range, ends) and covers((-LARGEST, LARGEST), ends)
+
     def choose(self, t: int) -> int:
         return self.script[t - 1]
+
+    def _repay(self, t: int, arm: int, reward: float) -> float:
+        """A subclass may play another arm, of which the recording says nothing."""
+        if t > len(self.script_rewards) or arm != self.script[t - 1]:
+            return reward
+        return reward if isnan(self.script_rewards[t - 1]) else self.script_rewards[t - 1]
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
         if self._recorded:
@@ -138,6 +181,18 @@ class Replay(_Scripted):
             len(self.script) >= (rounds or 0),
             f"policy.actions has {len(self.script)} rounds, and {rounds} are asked for",
         )
+
+    def _notices_on(self, bandit: Any) -> list[str]:
+        if not (self._recorded and (known := self._known_rewards())):
+            return []
+        whose = f"{Path(self.path or '').name}: {self._recorded.name}"
+        if not self._is_paid_as_recorded(bandit):
+            return [
+                f"{whose} was paid {shown((min(known), max(known)))}, and {bandit.kind} arms pay "
+                f"{shown(bandit.reward_range)}; so the rewards are drawn, and not the recorded ones"
+            ]
+        missing = len(self.script) - len(known)
+        return [f"{whose} lacks {counted(missing, 'reward')}; those are drawn"] if missing else []
 
     def notices(self) -> list[str]:
         said = [*self._notices, *self._recorded.names.notices()] if self._recorded else []

@@ -8,9 +8,10 @@ from annotated_types import Le
 
 from socialbandits.core.components import Positive
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.policy import UNIT, Policy
+from socialbandits.world.policy import UNIT, Policy, bounds
 
 Exploration = Annotated[Positive, Le(1e280)]  # times ln t and a count, any more could overflow
+_FITTED = bounds(c=(0.001, 10))
 
 
 def estimation_optimism(c: float, log_t: float, plays: float) -> float:
@@ -48,6 +49,7 @@ class TargetUCB(Policy):
 
     kind = "target-ucb"
     assumes_range = UNIT
+    fit_bounds = _FITTED
     c: Exploration = 2.0
 
     @by_ratios
@@ -72,6 +74,7 @@ class UCB(Policy):
 
     kind = "ucb"
     assumes_range = UNIT
+    fit_bounds = _FITTED
     c: Exploration = 2.0
 
     def score(self, mean: float, plays: int, log_t: float) -> float:
@@ -88,6 +91,7 @@ class PooledUCB(Policy):
 
     kind = "pooled-ucb"
     assumes_range = UNIT
+    fit_bounds = _FITTED
     c: Exploration = 2.0
 
     def score(

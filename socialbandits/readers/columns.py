@@ -19,6 +19,7 @@ HEADINGS = {
     "arm": ("arm", "action", "choice", "decision", "machine", "sidechoice"),
     "reward": ("reward", "result", "payoff", "outcome", "observedreward"),
 }
+OF_THE_LAB = {"watches": ("watches",), "played_by": ("playedby",)}  # only fitting reads these
 
 
 def ask(rows: list[Row], question: str) -> InputError:
@@ -57,7 +58,7 @@ def familiar(header: Row, role: str) -> list[int]:
     """The columns whose heading suits a role, the likeliest first."""
     names = [name.rstrip(digits) for name in header.headings]
     endings = ("",) if role in ("arm", "reward") else ("", "id", "number", "num", "nr", "index")
-    suitable = [word + ending for ending in endings for word in HEADINGS[role]]
+    suitable = [word + ending for ending in endings for word in (HEADINGS | OF_THE_LAB)[role]]
     return [column for word in suitable for column, name in enumerate(names) if name == word]
 
 

@@ -2,7 +2,8 @@
 
 import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from queue import SimpleQueue
@@ -47,18 +48,24 @@ def _on_threads(tasks: list[Task], at_once: int, threads_each: int, on_played: O
 
 
 def _on_processes(tasks: list[Task], processes: int, on_played: OnPlayed) -> Done:
-    from loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
-
-    pool = ProcessPoolExecutor(processes, initializer=_ignore_ctrl_c)
     parcel_of = lru_cache(1)(pack)  # a condition's tasks come together
+    with process_pool(processes) as pool:
 
-    def submit(task: Task) -> Future:
-        return pool.submit(play_parcel, parcel_of(task.condition), task.runs, task.engine)
+        def submit(task: Task) -> Future:
+            return pool.submit(play_parcel, parcel_of(task.condition), task.runs, task.engine)
 
-    try:
         for task, chunk in _as_done(tasks, submit, 2 * processes):
             on_played(task.decisions)
             yield task, chunk
+
+
+@contextmanager
+def process_pool(processes: int) -> Iterator[Executor]:
+    from loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
+
+    pool = ProcessPoolExecutor(processes, initializer=_ignore_ctrl_c)
+    try:
+        yield pool
     except TerminatedWorkerError:
         raise WorkLost(
             "a worker process was killed, most likely for lack of memory; "

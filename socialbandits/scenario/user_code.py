@@ -10,14 +10,18 @@ import cloudpickle
 
 from socialbandits.core.input_files import read_if_there
 from socialbandits.errors import InputError, require, unknown
+from socialbandits.world.policy import Policy
+from socialbandits.world.softening import SOFT, soft_class
 
 
 def split_reference(text: Any) -> tuple[str, str] | None:
-    found = re.fullmatch(r"(.+\.py):(\w+)", text) if isinstance(text, str) else None
+    found = re.fullmatch(rf"(.+\.py):((?:{SOFT})?\w+)", text) if isinstance(text, str) else None
     return (found[1], found[2]) if found else None
 
 
 def load_class(file: str, name: str, base: type) -> Any:
+    if name.startswith(SOFT) and base is Policy:
+        return soft_class(load_class(file, name.removeprefix(SOFT), base))
     module = _load_module(Path(file))
     classes = {
         key: value

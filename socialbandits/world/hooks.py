@@ -13,6 +13,7 @@ from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.world.inputs import (
     HOOKS_BY_ROLE,
     INPUTS,
+    REPAY,
     THEIR,
     Input,
     in_order_of_sights,
@@ -60,7 +61,9 @@ def is_by_ratios(owner: type, hook: str) -> bool:
 
 def hooks_of(component: Component) -> dict[str, Any]:
     """Its hooks by name. A method named as another role's hook is only a method."""
-    owner, names = type(component), HOOKS_BY_ROLE.get(component.role, ())
+    owner: Any = type(component)
+    is_policy = component.role == "policy"
+    names = (*owner._hooks(), REPAY) if is_policy else HOOKS_BY_ROLE.get(component.role, ())
     return {hook: getattr(owner, hook) for hook in names if hasattr(owner, hook)}
 
 
@@ -167,7 +170,7 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
             value = getattr(mind, row.name)
         if is_score:
             value = value if row.per_arm or row.name in ("arm", "key") else repeat(value)
-        elif row.per_arm:
+        elif row.per_arm or (row.name == "memory" and hook == "probability"):
             value = value[given["arm"]] if hook == "pay" else mind.as_sequence(value)
         inputs.append(value)
     try:

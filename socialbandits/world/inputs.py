@@ -11,11 +11,11 @@ from functools import cached_property
 from math import log
 from typing import Literal
 
-POLICY_HOOKS = ("prepare", "choose", "score", "learn")
+POLICY_HOOKS = ("prepare", "choose", "score", "probability", "learn")
+REPAY = "_repay"  # `Replay` alone has it, to put a recorded reward in place of a drawn one
 REWIRING_HOOKS = ("worth", "exposure")
 HOOKS = (*POLICY_HOOKS, "pay", *REWIRING_HOOKS)
-HOOKS_BY_ROLE = {
-    "policy": POLICY_HOOKS,
+HOOKS_BY_ROLE = {  # a policy names its own
     "bandit": ("pay",),
     "rewiring rule": ("worth",),
     "recommender": ("exposure",),
@@ -23,6 +23,7 @@ HOOKS_BY_ROLE = {
 SIGHTS = ("actions", "rewards", "true means", "followers", "traits")
 THEIR = "their_"  # before the name of a trait, it asks for the other agent's
 _NOT_RULES = (*POLICY_HOOKS, "pay")
+_DRAWING = tuple(hook for hook in HOOKS if hook != "probability")
 
 
 @dataclass(frozen=True)
@@ -149,10 +150,14 @@ _ROWS = [
     Input("neighbours", "How many agents it watches", _NOT_RULES, kept="int32"),
     Input("memory", "Its own `slots + slots_per_arm · arms` floats to write to, all 0 at first"),
     Input("is_candidate", "Whether the other agent is the candidate", ("worth",)),
-    Input("key", "For random draws, such as `sb.uniform(key)`", HOOKS),
+    Input("key", "For random draws, such as `sb.uniform(key)`", _DRAWING),
     Input("pair_key", "For draws about the other agent that last the whole run", ("worth",)),
-    Input("arm", "The arm being scored, or just played, from 0", ("score", "learn", "pay")),
-    Input("prepared", "What `prepare` returned", ("score",)),
+    Input(
+        "arm",
+        "The arm being rated, or just played, from 0",
+        ("score", "probability", "learn", "pay"),
+    ),
+    Input("prepared", "What `prepare` returned", ("score", "probability")),
     Input("reward", "What the arm has just paid", ("learn",)),
 ]
 

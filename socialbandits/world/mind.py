@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
+from math import isnan
 from operator import add
 from typing import Any, Self
 
@@ -10,15 +11,16 @@ import numpy as np
 
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import InputError, require
+from socialbandits.world.chances import NOT_CHANCES, drawn_arm
 from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
-from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, POLICY_HOOKS, Input, sources_of
+from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, Input, sources_of
 from socialbandits.world.policy import Policy, check_policy_object, draws_of
 from socialbandits.world.weights import NO_EXTREMES, NO_POOLING, is_extreme, own_ticks
 
 NO_ARM = -1  # the action of an agent who has not played
 
 # Within a round, `score` gets the key numbered by its arm, and the other hooks get these.
-PREPARE_DRAW, LEARN_DRAW = -2, -3
+PREPARE_DRAW, LEARN_DRAW, CHOICE_DRAW = -2, -3, -4
 
 _SAVED = ["t", *(row.name for row in KEPT if row.name != "arms"), "memory"]
 
@@ -100,20 +102,38 @@ class Mind:
 
     def scores(self) -> list[float]:
         """What the policy makes of each known arm this round."""
-        policy = self._policy
-        if hasattr(policy, "choose"):
+        policy, decides = self._policy, self._policy._decides_by()
+        if decides == "choose":
             (chosen,) = call_hook(policy, "choose", self, key=self._key(PREPARE_DRAW))
             if chosen not in range(len(self.plays)):
                 raise hook_failed(policy, self.t, returned_bad_arm(chosen, len(self.plays)))
             return [float(arm == chosen) for arm in self.arm]
-        if hasattr(policy, "prepare"):
-            (self.prepared,) = call_hook(policy, "prepare", self, key=self._key(PREPARE_DRAW))
-        return call_hook(policy, "score", self)
+        if hasattr(policy, "prepare") and policy._prepares:
+            self.prepare()
+        if decides == "score":
+            return call_hook(policy, "score", self)
+        chosen = drawn_arm(self.probabilities(), self.arms, self._key(CHOICE_DRAW))
+        if isnan(chosen):
+            raise hook_failed(policy, self.t, NOT_CHANCES)
+        return [float(arm == chosen) for arm in self.arm]
+
+    def prepare(self) -> None:
+        (self.prepared,) = call_hook(self._policy, "prepare", self, key=self._key(PREPARE_DRAW))
+
+    def probabilities(self) -> list[float]:
+        """The chance of each known arm, as the policy states it."""
+        return [call_hook(self._policy, "probability", self, arm=arm)[0] for arm in self.arm]
 
     def preview(self) -> Self:
         """A copy to try a choice or a play on, since even choosing may write to memory."""
         twin = copy(self)
         vars(twin).update({k: list(v) for k, v in vars(self).items() if isinstance(v, list)})
+        return twin
+
+    def with_luck(self, key: int) -> Self:
+        """A `preview` that draws by another key."""
+        twin = self.preview()
+        twin.policy_key, twin._tie_key = fold(key, POLICY), fold(key, TIES)
         return twin
 
     # Learning
@@ -202,7 +222,7 @@ class Mind:
     def restore(self, state: Mapping[str, Any]) -> None:
         """A state may lack an input that is newer than it, unless the policy asks for that."""
         owner = type(self._policy)
-        asked = sources_of(name for hook in POLICY_HOOKS for name in inputs_of(owner, hook))
+        asked = sources_of(name for hook in owner._hooks() for name in inputs_of(owner, hook))
         for name in _SAVED:
             if name in state or name in {"t", "plays", *asked}:
                 fresh = getattr(self, name)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import Field, replace
 from functools import cache, wraps
-from inspect import unwrap
+from inspect import isfunction, unwrap
 from typing import Any, ClassVar, get_type_hints
 
 from socialbandits.core.code import is_ours
@@ -12,10 +12,14 @@ from socialbandits.core.components import Component, parameter_values
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, sights_of
-from socialbandits.world.inputs import INPUTS, POLICY_HOOKS, sources_of
+from socialbandits.world.inputs import INPUTS, sources_of
 
 Range = tuple[float, float]
 UNIT: Range = (0.0, 1.0)
+
+
+def bounds(**of_parameters: Range) -> Mapping[str, Range]:
+    return of_parameters
 
 
 class Adjusted(InputError):
@@ -23,25 +27,29 @@ class Adjusted(InputError):
 
 
 class Policy(Component):
-    """How an agent chooses. Subclass it as a frozen dataclass, with `score` or `choose`.
+    """How an agent chooses. Subclass it as a frozen dataclass, with one way to decide.
 
     A hook names the inputs it needs as its arguments, and is handed nothing else:
 
     - `score(self, ...)` rates one arm; the highest is played, ties at random.
     - `choose(self, ...)`, in place of `score`, returns the arm to play.
-    - `prepare(self, ...)`, optional, runs once a round; `score` gets its result as `prepared`.
+    - `probability(self, ...)` returns the chance of playing one `arm`. It serves for fitting, and
+      for playing too if there is no `score` or `choose`.
+    - `prepare(self, ...)`, optional, runs once a round; the others get its result as `prepared`.
     - `learn(self, ...)`, optional, runs after the reward and may write to `memory`.
 
     Any numeric parameter may be given as a `Draw`. Each agent's hooks then see its own number.
 
     Attributes:
-        opening: Whether each arm is played once, in order, before the hooks decide.
+        opening: Whether each arm is played once, in order, before the hooks decide. By default
+            it is, unless `probability` alone decides.
         scripted: Whether the agent follows a script, and so is left out of learners' measures.
         slots: Floats of `memory` for the agent, all 0 at first.
         slots_per_arm: Further floats of `memory` for each arm.
         needs_range: The rewards, as `(low, high)`, beyond which it is meaningless. Arms that
             can pay others are refused.
         assumes_range: Those that its theory assumes. Arms that can pay others get a notice.
+        fit_bounds: For each parameter, the `(low, high)` within which it is fitted.
     """
 
     role = "policy"
@@ -51,10 +59,14 @@ class Policy(Component):
     slots_per_arm: ClassVar[int] = 0
     needs_range: ClassVar[Range | None] = None
     assumes_range: ClassVar[Range | None] = None
+    fit_bounds: ClassVar[Mapping[str, Range]] = bounds()
+    _prepares: ClassVar[bool] = True  # False if `prepare` serves only a score that is set aside
     _keeps_exploring: ClassVar[bool] = False  # it copies, but gives up no arm for good
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        if "probability" in vars(cls) and cls._decides_by() == "probability":
+            cls.opening = cls.opening and _defined_in(cls, "opening") is not Policy
         if "__post_init__" in vars(cls):
             cls.__post_init__ = _once_drawn(cls.__post_init__)  # type: ignore[method-assign]
 
@@ -64,34 +76,57 @@ class Policy(Component):
 
     def check_hooks(self, traits: Collection[str] = ()) -> None:
         cls = type(self)
+        decides = cls._decides_by()
         require(
-            hasattr(cls, "score") != hasattr(cls, "choose"),
-            f"{cls.__name__} should have one of the methods score and choose",
+            callable(getattr(cls, decides, None))
+            and not (decides == "choose" and hasattr(cls, "score")),
+            f"{cls.__name__} should have one of the methods score and choose, or else probability",
         )
         require(
-            hasattr(cls, "score") or not hasattr(cls, "prepare"),
+            decides != "choose" or not hasattr(cls, "prepare"),
             f"{cls.__name__}.prepare serves score only; do its work in choose",
         )
         require(
-            hasattr(cls, "prepare") or "prepared" not in inputs_of(cls, "score"),
-            f"{cls.__name__}.score asks for prepared, so the class needs a method prepare",
+            hasattr(cls, "prepare") or "prepared" not in inputs_of(cls, decides),
+            f"{cls.__name__}.{decides} asks for prepared, so the class needs a method prepare",
         )
-        for hook in POLICY_HOOKS:
+        for hook in cls._hooks():
             check_hook(self, hook, traits)
+
+    @classmethod
+    def _decides_by(cls) -> str:
+        """The hook that picks the arm in play."""
+        if hasattr(cls, "choose"):
+            return "choose"
+        return "score" if hasattr(cls, "score") else "probability"
+
+    @classmethod
+    def _hooks(cls) -> tuple[str, ...]:
+        """The hooks that run in play, if it has them."""
+        return (*(["prepare"] if cls._prepares else []), cls._decides_by(), "learn")
 
     @classmethod
     def sees(cls) -> list[str]:
         """What it is told beyond its own rewards: neighbours' actions or rewards, true means."""
-        return sights_of(cls, POLICY_HOOKS)
+        return sights_of(cls, cls._hooks())
 
     @classmethod
     def goes_by_ratios(cls) -> bool:
         """Whether none of its hooks needs edge weights in the user's units."""
         return all(
             is_by_ratios(cls, hook)
-            for hook in POLICY_HOOKS
+            for hook in cls._hooks()
             if any(INPUTS[name].weighted for name in sources_of(inputs_of(cls, hook)))
         )
+
+    @classmethod
+    def of_kind(cls, kind: object) -> Any:
+        from socialbandits.world.softening import SOFT, soft_class
+
+        if isinstance(kind, str) and kind.startswith(SOFT):
+            owner: Any = super().of_kind(kind.removeprefix(SOFT))
+            return soft_class(owner)
+        return super().of_kind(kind)
 
     def memory_size(self, arms: int) -> int:
         return self.slots + self.slots_per_arm * arms
@@ -106,9 +141,28 @@ class Policy(Component):
     def notices(self) -> list[str]:
         return []
 
+    def _for_bandit(self, bandit: Any) -> "Policy":
+        """The policy as it plays on this bandit."""
+        return self._for_arms(bandit.all_arms)
+
     def _notices_on(self, bandit: Any) -> list[str]:
         """What there is to say about playing it on these arms."""
         return []
+
+
+def states_probabilities(owner: type[Policy]) -> bool:
+    """A parent's `probability` says nothing of a subclass that decides in another way."""
+    if not isfunction(getattr(owner, "probability", None)):
+        return False
+    stated_in = _defined_in(owner, "probability")
+    deciding = ("prepare", owner._decides_by()) if owner._decides_by() != "probability" else ()
+    return all(
+        issubclass(stated_in, _defined_in(owner, hook)) for hook in deciding if hasattr(owner, hook)
+    )
+
+
+def _defined_in(owner: type, name: str) -> type:
+    return next(each for each in owner.__mro__ if name in vars(each))
 
 
 def check_policy_object(policy: object, traits: Collection[str] = ()) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, ndtri, stdtrit
 
 from socialbandits.core.graph import Graph
-from socialbandits.core.randomness import TRAITS, agent_key, fold, inside_unit
+from socialbandits.core.randomness import DEALS, TRAITS, agent_key, fold, inside_unit
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.readers.cells import THOUSANDS
 from socialbandits.world.draws import Draw
@@ -20,12 +20,16 @@ _EXTREME_KEYS = np.array([0, 2**63 - 1])
 
 def drawn_values(draw: Draw, name: str, run_keys: np.ndarray, agents: np.ndarray) -> np.ndarray:
     """[run, agent]. The name alone decides an agent's quantile, so conditions stay paired."""
+    if draw.values:
+        return np.array(draw.values)[_dealt(len(draw.values), run_keys, agents)]
     number = int.from_bytes(sha256(name.encode()).digest()[:7])
     return _at(draw, fold(agent_key(run_keys[:, None], TRAITS, agents), number))
 
 
 def extremes(draw: Draw) -> list[float]:
     """The least and the most that it can give."""
+    if draw.values:
+        return [min(draw.values), max(draw.values)]
     if draw.draw == "uniform" or draw.sd == 0:
         return _at(draw, _EXTREME_KEYS).tolist()
     return _linked(draw, np.array([-_HUGE, _HUGE])).tolist()
@@ -45,6 +49,13 @@ def read_attribute(draw: Draw, graph: Graph, needed: np.ndarray | bool) -> np.nd
     return values
 
 
+def _dealt(count: int, run_keys: np.ndarray, agents: np.ndarray) -> np.ndarray:
+    """[run, agent]: positions in a list, which is shuffled afresh whenever it runs out."""
+    deals, deal = np.unique(agents // count, return_inverse=True)
+    keys = agent_key(run_keys[:, None], DEALS, deals)
+    return fold(keys[..., None], np.arange(count)).argsort()[:, deal, agents % count]
+
+
 def _at(draw: Draw, keys: np.ndarray) -> np.ndarray:
     quantile, given = inside_unit(keys), draw.to_table()
     if draw.draw == "uniform":
@@ -57,7 +68,10 @@ def _at(draw: Draw, keys: np.ndarray) -> np.ndarray:
 def _linked(draw: Draw, values: np.ndarray) -> np.ndarray:
     if draw.link == "exp":
         return np.exp(values.clip(np.log(_TINY), np.log(_HUGE)))
-    return expit(values).clip(_TINY, np.nextafter(1, 0)) if draw.link else values
+    if not draw.link:
+        return values
+    low, high = (0.0, 1.0) if draw.draw == "uniform" else draw._ends
+    return (low + (high - low) * expit(values).clip(_TINY, np.nextafter(1, 0))).clip(low, high)
 
 
 def _as_number(value: Any) -> float:

@@ -230,13 +230,15 @@ class Setting:
             require(grown <= LIMITS["edges"], f"{what} passes the limit on edges; {fix}")
 
     def _fit_policies(self) -> None:
-        arms = self.bandit.all_arms
+        bandit = self.bandit
         groups = list(self.groups)
         for index, group in enumerate(groups):
-            if group.policy and (fitted := group.policy._for_arms(arms)) is not group.policy:
+            if group.policy and (fitted := group.policy._for_bandit(bandit)) is not group.policy:
                 groups[index] = replace(group, policy=fitted)
         object.__setattr__(self, "groups", tuple(groups))
-        object.__setattr__(self, "policy", self.policy._for_arms(arms))
+        object.__setattr__(self, "policy", self.policy._for_bandit(bandit))
+        if self.forced:
+            object.__setattr__(self, "forced", (self.forced[0], self.forced[1]._for_bandit(bandit)))
 
     def _check_groups(self) -> None:
         names = [group.name for group in self.groups]

@@ -38,6 +38,8 @@ def differing(policy):
 
 POLICIES = [
     Weighing(),
+    *(sb.Policy.of_kind(f"soft-{kind}")() for kind in ("target-ucb", "epsilon-greedy")),
+    sb.QLearner(sb.Draw("among", values=[0.1, 0.9]), sb.Draw("normal", link="logistic", high=9)),
     *map(differing, (sb.TargetUCB(), sb.Toyokawa())),
     *(policy() for policy in sb.Policy.kinds().values() if not policy.scripted),
     *(sb.TargetUCB(0.5), sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Stubborn(0)),

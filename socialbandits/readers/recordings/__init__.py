@@ -9,11 +9,14 @@ from socialbandits.core.graph import plain_form
 from socialbandits.core.input_files import InputFile, read_file
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.readers.cells import MISSING, Row, as_number, check_decimal_marks, heading
-from socialbandits.readers.columns import HEADINGS, Column, Columns, ask, given_columns
+from socialbandits.readers.columns import HEADINGS, OF_THE_LAB, Column, Columns, ask, given_columns
 from socialbandits.readers.recordings.layouts import RESULTS, Turn, turns_in
 from socialbandits.readers.recordings.players import ArmNames, Choice, Player, arm_name
 from socialbandits.readers.tables import read_rows
 from socialbandits.readers.text import Content
+
+_MISSED_IN_A_REPLAY = "a replay skips them, and plays the choices in order"
+_MISSED_IN_A_FIT = "such a round counts as time, and the player still sees the others"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Recording:
     path: Path
     players: list[Player]  # in the file's order; someone who plays two games comes twice
     notices: list[str]
+    only_game: str = ""  # its name, if there is just one
+    idle: Sequence[str] = ()  # the labels of those who made no choice
 
     def player(self, position: int) -> Player:
         require(
@@ -37,12 +42,18 @@ def read_recording(
     arms: Sequence[str | int] | None = None,
     separator: str | None = None,
     encoding: str | None = None,
+    to_fit: bool = False,
 ) -> Recording:
+    """`to_fit` also reads who watches whom, and which moves were a person's."""
     with located(path):
-        given = tuple(given_columns(columns, HEADINGS).items())
+        given = tuple(given_columns(columns, _roles(to_fit)).items())
         order = tuple(arm_name(str(arm).strip()) for arm in arms) if arms else None
         require(not order or len(set(order)) == len(order), "arms names an arm twice")
-        return Recording(path, *_read(read_file(path), given, order, separator, encoding))
+        return Recording(path, *_read(read_file(path), given, order, separator, encoding, to_fit))
+
+
+def _roles(to_fit: bool) -> list[str]:
+    return [*HEADINGS, *(OF_THE_LAB if to_fit else ())]
 
 
 @lru_cache(maxsize=1)  # a study asks for the same file once for each of its players
@@ -52,27 +63,32 @@ def _read(
     order: tuple[str, ...] | None,
     separator: str | None,
     encoding: str | None,
-) -> tuple[list[Player], list[str]]:
+    to_fit: bool,
+) -> tuple[list[Player], list[str], str, list[str]]:
     content = Content(file.data, encoding)
     rows = read_rows(content, separator)
-    turns = turns_in(rows, dict(given), content.notices)
+    turns = turns_in(rows, _roles(to_fit), dict(given), content.notices)
     check_decimal_marks([turn.row.cell(turn.reward) for turn in turns if turn.reward is not None])
-    names, players = ArmNames({}, order), []
+    names, players, idle = ArmNames({}, order), [], []
     for own in _by_player(turns, rows):
-        choices = []
+        choices, label = [], own[0].player if isinstance(own[0].player, str) else own[0].name
         for turn in own:
             text, place = turn.row.cell(turn.arm), turn.row.at(turn.arm)
             if text not in MISSING or arm_name(text) in (order or ()):
-                choices.append(Choice(turn.round, arm_name(text), _reward(turn), place))
+                notes = turn.watches, turn.played_by
+                choices.append(Choice(turn.round, arm_name(text), _reward(turn), place, *notes))
                 names.first_uses.setdefault(choices[-1].arm, (place, text))
         if choices:
-            players.append(Player(own[0].name, own[0].game, choices, names))
+            players.append(Player(own[0].name, own[0].game, choices, names, label))
         else:
             content.notices.append(f"left out {own[0].name}, who made no choice")
+            idle.append(label)
     require(players, "there are no plays below the header")
+    only_game = ""
     if len({player.game for player in players}) == 1:
+        only_game = players[0].game
         players = [replace(player, game="") for player in players]
-    return players, [*content.notices, *_absences(players, turns)]
+    return players, [*content.notices, *_absences(players, turns, to_fit)], only_game, idle
 
 
 def _by_player(turns: list[Turn], rows: list[Row]) -> list[list[Turn]]:
@@ -109,7 +125,7 @@ def _reward(turn: Turn) -> float | None:
     return reward
 
 
-def _absences(players: list[Player], turns: list[Turn]) -> Iterator[str]:
+def _absences(players: list[Player], turns: list[Turn], to_fit: bool) -> Iterator[str]:
     rounds: dict[str, list[int]] = {}
     for turn in turns:
         rounds.setdefault(turn.game if players[0].game else "", []).append(turn.round)
@@ -118,7 +134,7 @@ def _absences(players: list[Player], turns: list[Turn]) -> Iterator[str]:
     if missing := [player for player, gap in zip(players, gaps, strict=True) if gap]:
         yield (
             f"{counted(len(missing), 'player')} missed {counted(sum(gaps), 'round')} in all, the "
-            f"first being {missing[0].name}; a replay skips them, and plays the choices in order"
+            f"first being {missing[0].name}; {_MISSED_IN_A_FIT if to_fit else _MISSED_IN_A_REPLAY}"
         )
     if early := [p for p in players if p.choices[-1].round < spans[p.game][1]]:
         yield (

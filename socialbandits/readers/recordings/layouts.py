@@ -1,13 +1,13 @@
 """The two layouts of a recording: a row for each choice, or a column for each player."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from string import digits
 from typing import NamedTuple
 
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import Row, as_number, heading, is_value
-from socialbandits.readers.columns import HEADINGS, Column, ask, familiar, find_roles
+from socialbandits.readers.columns import HEADINGS, OF_THE_LAB, Column, ask, familiar, find_roles
 
 RESULTS = {"win": 1.0, "loss": 0.0, "lose": 0.0, "true": 1.0, "false": 0.0}
 _SET_COLUMNS = "Set columns by name or position, as in --columns player=1,round=2,arm=3"
@@ -23,10 +23,14 @@ class Turn(NamedTuple):
     row: Row
     arm: int
     reward: int | None
+    watches: str | None = None  # the cell's text, if there is such a column
+    played_by: str | None = None
 
 
-def turns_in(rows: list[Row], given: dict[str, Column], notices: list[str]) -> list[Turn]:
-    header, roles, body = find_roles(rows, HEADINGS, given, numeric="round")
+def turns_in(
+    rows: list[Row], wanted: Collection[str], given: dict[str, Column], notices: list[str]
+) -> list[Turn]:
+    header, roles, body = find_roles(rows, wanted, given, numeric="round")
     if not given and "arm" not in roles:
         return list(_side_by_side(rows, None, notices))
     named = {c: name for c, name in enumerate(header.cells) if name} if header else {}
@@ -59,7 +63,8 @@ def _tidy(rows: list[Row], roles: dict[str, int]) -> Iterator[Turn]:
         played[game, who] = played.get((game, who), 0) + 1
         number = _round(row, roles["round"]) if "round" in roles else played[game, who]
         name = who if heading(who).startswith("player") else f"player {who}"
-        yield Turn(game, who, name, number, row, roles["arm"], roles.get("reward"))
+        notes = {role: row.cell(roles[role]) for role in OF_THE_LAB if role in roles}
+        yield Turn(game, who, name, number, row, roles["arm"], roles.get("reward"), **notes)
 
 
 def _rounds_run_on(turns: list[Turn]) -> bool:

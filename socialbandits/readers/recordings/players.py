@@ -16,6 +16,8 @@ class Choice(NamedTuple):
     arm: str  # as `arm_name` writes it
     reward: float | None
     place: str
+    watches: str | None = None
+    played_by: str | None = None
 
 
 def arm_name(text: str) -> str:
@@ -100,6 +102,7 @@ class Player:
     game: str  # empty if the recording has just one
     choices: list[Choice]  # in order; a missed round has none
     names: ArmNames = field(default_factory=ArmNames)
+    label: str = ""  # as the file writes it
 
     @property
     def arms(self) -> list[int | None]:

@@ -1,0 +1,1 @@
+"""From recorded choices to a model of those who made them."""

@@ -1,0 +1,134 @@
+"""The highest point of one person's log-likelihood, and how far each parameter can stray from it.
+
+Parameters are scaled to the unit box, so that one step size and one tolerance suit them all.
+"""
+
+from collections.abc import Callable
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import ndtri
+
+from socialbandits.analysis.intervals import LEVEL
+from socialbandits.core.randomness import fold, uniform
+
+Heights = Callable[[np.ndarray], np.ndarray]  # of rows of points in the unit box
+
+_STEP = 1e-8  # of a forward difference
+_SCREENED = 24  # points that are looked at for each start that is climbed from
+_FINE, _ROUGH = {"ftol": 1e-11, "gtol": 1e-6, "maxiter": 500}, {"ftol": 1e-6, "maxiter": 100}
+_EDGE = float(ndtri((1 + LEVEL) / 2))  # of an interval, as the root of twice the drop in height
+_FIRST_STRIDE, _MOST_STRIDES, _NEAR_ENOUGH = 0.02, 20, 0.02
+
+
+class Peak(NamedTuple):
+    height: float
+    point: np.ndarray
+
+
+def climb(heights: Heights, start: np.ndarray, moving: np.ndarray, rough: bool = False) -> Peak:
+    """L-BFGS-B along the axes in `moving`. A slope takes one call of `heights`."""
+    if not len(moving):
+        return Peak(float(heights(start[None])[0]), start)
+    points, nudged = np.tile(start, (len(moving) + 1, 1)), (np.arange(1, len(moving) + 1), moving)
+
+    def depth_and_slope(x: np.ndarray) -> tuple[float, np.ndarray]:
+        steps = np.where(x > 0.5, -_STEP, _STEP)
+        points[:, moving] = x
+        points[nudged] = x + steps
+        found = heights(points)
+        return -found[0], (found[0] - found[1:]) / steps
+
+    box, options = [(0, 1)] * len(moving), _ROUGH if rough else _FINE
+    result = minimize(
+        depth_and_slope, start[moving], jac=True, method="L-BFGS-B", bounds=box, options=options
+    )
+    point = start.copy()
+    point[moving] = result.x
+    return Peak(float(heights(point[None])[0]), point)
+
+
+def scattered(first: np.ndarray, count: int, key: int) -> np.ndarray:
+    """Keyed points, from all over the box to close around `first`."""
+    draws = uniform(fold(fold(key, np.arange(count))[:, None], np.arange(len(first))))
+    reach = np.resize([1.0, 0.5, 0.15, 0.05], count)[:, None]
+    return first + reach * (draws - first)
+
+
+def with_an_effect(heights: Heights, first: np.ndarray, key: int) -> np.ndarray:
+    """The axes along which the height changes anywhere."""
+    points, others = np.split(scattered(first, 32, key), 2)
+    level, axes = heights(points), np.eye(len(first), dtype=bool)
+    changes = [np.abs(heights(np.where(axis, others[::-1], points)) - level).max() for axis in axes]
+    return np.flatnonzero(np.array(changes) > 1e-9)
+
+
+def peaks_of(
+    heights: Heights, first: np.ndarray, moving: np.ndarray, starts: int, key: int
+) -> list[Peak]:
+    """The highest first. After `first`, each start is the best of its own scattered points."""
+    points = np.tile(first, ((starts - 1) * _SCREENED, 1))
+    points[:, moving] = scattered(first, len(points), key)[:, moving]
+    rows = np.arange(len(points)).reshape(-1, _SCREENED)
+    if len(rows) > 1:  # half of the starts look only afar, since the near points mostly win
+        rows[1::2] = rows[1::2] // 4 * 4
+    best = rows[np.arange(len(rows)), heights(points)[rows].argmax(axis=1)] if len(rows) else []
+    peaks = [climb(heights, start, moving) for start in (first, *points[best])]
+    return sorted(peaks, key=lambda peak: -peak.height)
+
+
+def intervals_around(
+    heights: Heights, peaks: list[Peak], moving: np.ndarray
+) -> tuple[Peak, np.ndarray]:
+    """The top, which the search may have bettered, and [axis, 2]: profile likelihood intervals."""
+    ends = np.tile([0.0, 1.0], (len(peaks[0].point), 1))
+    for _ in range(3):
+        seen = list(peaks)
+        for axis in moving.tolist():
+            ends[axis] = [_end(heights, peaks[0], seen, moving, axis, way) for way in (-1, 1)]
+        best = max(seen, key=lambda peak: peak.height)
+        if best.height < peaks[0].height + 1e-3:
+            break
+        peaks = [climb(heights, best.point, moving), *seen]
+    top = peaks[0]
+    for peak in (top, *seen):
+        if _fall(top, peak) <= _EDGE:
+            ends = np.array(
+                [np.minimum(ends[:, 0], peak.point), np.maximum(ends[:, 1], peak.point)]
+            ).T
+    return top, ends
+
+
+def _fall(top: Peak, other: Peak) -> float:
+    return sqrt(2 * max(0.0, top.height - other.height))
+
+
+def _end(
+    heights: Heights, top: Peak, seen: list[Peak], moving: np.ndarray, axis: int, way: int
+) -> float:
+    """Strides outwards, climbing along the other axes, and then closes in on the edge."""
+    bound, others = float(way > 0), moving[moving != axis]
+    inside = max((p for p in seen if _fall(top, p) <= _EDGE), key=lambda p: way * p.point[axis])
+    outside, stride = None, _FIRST_STRIDE
+    for _ in range(_MOST_STRIDES):
+        here, fall = inside.point[axis], _fall(top, inside)
+        if outside is None:
+            place = min(1.0, max(0.0, here + way * stride))
+        else:
+            share = (_EDGE - fall) / (_fall(top, outside) - fall)
+            place = here + min(0.9, max(0.1, share)) * (outside.point[axis] - here)
+        if here == bound or abs(place - here) < 1e-7:
+            return here
+        start = inside.point.copy()
+        start[axis] = place
+        seen.append(found := climb(heights, start, others, rough=True))
+        if abs(_fall(top, found) - _EDGE) < _NEAR_ENOUGH:
+            return place
+        if _fall(top, found) > _EDGE:
+            outside = found
+        else:
+            inside, gain = found, max(_fall(top, found) - fall, 1e-9)
+            stride *= min(4.0, max(0.5, 1.1 * (_EDGE - _fall(top, found)) / gain))
+    return (outside or inside).point[axis]

@@ -1,0 +1,212 @@
+"""Recorded games as arrays: who chose what in each round, what it paid, and who could see it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from socialbandits.core.graph import Graph, natural_key
+from socialbandits.errors import counted, located, require
+from socialbandits.fitting.watching import Sight, sights_in
+from socialbandits.readers.columns import setting
+from socialbandits.readers.recordings import Recording
+from socialbandits.readers.recordings.players import ArmNames, Player
+from socialbandits.world.mind import NO_ARM
+
+_BY_A_PERSON = ("person", "human", "")
+_LARGEST_REWARD = 1e100
+_LONGEST_GAP = 1000  # rounds in which nobody plays
+
+
+@dataclass(frozen=True)
+class Game:
+    """The arrays are [round, seat], from the round `first` on."""
+
+    name: str
+    players: list[str]
+    sights: list[Sight]
+    first: int
+    arms: np.ndarray  # NO_ARM in a missed round
+    rewards: np.ndarray  # NaN where there is none
+    by_person: np.ndarray  # False for a missed round, and for a move that a policy made
+
+
+class Person(NamedTuple):
+    game: Game
+    seat: int
+
+    @property
+    def label(self) -> str:
+        return self.game.players[self.seat]
+
+    def __str__(self) -> str:
+        return f'player "{self.label}" in game "{self.game.name}"'
+
+
+@dataclass(frozen=True)
+class Games:
+    games: list[Game]
+    arm_names: list[str]
+    means: list[float] | None = None  # if the user gave them; rescaled like the rewards
+    reward_scale: float = 1.0
+    knows_sights: bool = False  # from a column or a graph, and not by default
+    missing_reward: str = ""  # where the first one is
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def arms(self) -> int:
+        return len(self.arm_names)
+
+    @property
+    def people(self) -> list[Person]:
+        """Every seat in which a person made a choice."""
+        return [
+            Person(game, seat)
+            for game in self.games
+            for seat in np.flatnonzero(game.by_person.any(axis=0)).tolist()
+        ]
+
+    @property
+    def rewards(self) -> np.ndarray:
+        rewards = np.concatenate([game.rewards.ravel() for game in self.games])
+        return rewards[~np.isnan(rewards)]
+
+    def check_has_rewards(self, who: str, way_out: str = "") -> None:
+        require(
+            len(self.rewards),
+            f"{who} needs each person's rewards, and the recording has none; if a column holds "
+            f"them, name it, as in --columns reward=result{way_out}",
+        )
+        require(
+            not self.missing_reward,
+            f"{self.missing_reward}: this choice has no reward, and {who} needs it; fill it in, "
+            "or empty the choice too if the round was missed",
+        )
+
+
+def games_of(
+    recordings: Sequence[Recording], graph: Graph | None, means: list[float] | None, scale: float
+) -> Games:
+    names, notices = _arm_names(recordings, means)
+    games, gaps, knows_sights = [], [], graph is not None
+    for recording, prefix in zip(recordings, _prefixes(recordings), strict=True):
+        said = list(recording.notices)
+        by_game: dict[str, list[Player]] = {}
+        for player in recording.players:
+            by_game.setdefault(player.game, []).append(replace(player, names=names))
+        with located(recording.path):
+            for (name, players), origin in zip(by_game.items(), _origins(by_game), strict=True):
+                name = ": ".join(filter(None, [prefix, name])) or recording.only_game or "1"
+                sights = sights_in(players, graph, recording.idle, said)
+                games.append(_game(name, players, sights, origin, scale))
+        for choice in (choice for player in recording.players for choice in player.choices):
+            knows_sights |= choice.watches is not None
+            if choice.reward is None and _is_persons(choice.played_by):
+                gaps.append(f"{recording.path}: {choice.place}")
+        notices += [f"{recording.path.name}: {notice}" for notice in dict.fromkeys(said)]
+    notices += _on_policies(games)
+    arms, means = list(names.order or ()), means and [mean * scale for mean in means]
+    found = Games(games, arms, means, scale, knows_sights, gaps[0] if gaps else "", notices)
+    require(
+        found.people,
+        'no move was made by a person: the column played_by should say "person" for those',
+    )
+    return found
+
+
+def _prefixes(recordings: Sequence[Recording]) -> list[str]:
+    """What tells the games of several files apart."""
+    paths = [recording.path for recording in recordings]
+    for path, count in Counter(path.resolve() for path in paths).items():
+        require(count == 1, f"{path} is given twice; give each recording once")
+    stems = [path.stem for path in paths]
+    if len(paths) == 1:
+        return [""]
+    return stems if len(set(stems)) == len(stems) else [str(path) for path in paths]
+
+
+def _arm_names(
+    recordings: Sequence[Recording], means: list[float] | None
+) -> tuple[ArmNames, list[str]]:
+    """With an order that holds every arm, whether it is played or not."""
+    uses: dict[str, tuple[str, str]] = {}
+    for recording in recordings:
+        for name, (place, text) in recording.players[0].names.first_uses.items():
+            uses.setdefault(name, (f"{recording.path}: {place}", text))
+    names, played = ArmNames(uses, recordings[0].players[0].names.order), list(uses)
+    if means:
+        names = names.for_arms(len(means))
+        names.check_fit(played, len(means))
+        known = {names.number(name): name for name in (*played, *(names.order or ()))}
+        order = tuple(known.get(arm, f"(arm {arm})") for arm in range(len(means)))
+        require(len(known) >= len(played), f"the arms {', '.join(played)} mix letters and numbers")
+        return ArmNames(uses, order), names.notices()
+    if names.order:
+        names.check_fit(played, len(names.order))
+        require(len(names.order) > 1, "arms names one arm; list all that there were to choose from")
+        return names, []
+    require(
+        len(played) > 1,
+        f'only the arm "{played[0]}" is ever played, so the file does not show how many there '
+        f"were; list them all: {setting(arms=[played[0], '…'])}",
+    )
+    order = tuple(sorted(played, key=natural_key))
+    notice = (
+        f"the arms are taken to be the {len(order)} that were played: {', '.join(order[:12])}"
+        f"{', …' * (len(order) > 12)}; if there were others, or one is a code for no choice, "
+        "set arms to list them"
+    )
+    return ArmNames(uses, order), [notice]
+
+
+def _origins(by_game: dict[str, list[Player]]) -> list[int]:
+    """For each game, the number that the file gives to round 1.
+
+    A game that starts late has missed its first rounds, unless the first games were over by then.
+    """
+    spans = [
+        (min(p.choices[0].round for p in players), max(p.choices[-1].round for p in players))
+        for players in by_game.values()
+    ]
+    first = min(start for start, _ in spans)
+    first_end = max(end for start, end in spans if start == first)
+    return [start if start > first_end else first for start, _ in spans]
+
+
+def _is_persons(played_by: str | None) -> bool:
+    return (played_by or "").lower() in _BY_A_PERSON
+
+
+def _game(name: str, players: list[Player], sights: list[Sight], origin: int, scale: float) -> Game:
+    rounds = np.unique([choice.round for player in players for choice in player.choices])
+    for earlier, later in zip(rounds[:-1].tolist(), rounds[1:].tolist(), strict=True):
+        require(
+            later - earlier <= _LONGEST_GAP,
+            f"round {earlier} is followed by round {later}; number the rounds 1, 2, 3 and so on",
+        )
+    shape = rounds[-1] - rounds[0] + 1, len(players)
+    arms, rewards, by_person = np.full(shape, NO_ARM), np.full(shape, np.nan), np.zeros(shape, bool)
+    for seat, player in enumerate(players):
+        rows = np.array([choice.round for choice in player.choices]) - rounds[0]
+        arms[rows, seat] = player.arms
+        rewards[rows, seat] = [np.nan if each is None else each * scale for each in player.rewards]
+        by_person[rows, seat] = [_is_persons(choice.played_by) for choice in player.choices]
+    require(
+        not (np.abs(rewards) > _LARGEST_REWARD).any(),
+        f"a reward is beyond {_LARGEST_REWARD:g}; rescale the rewards",
+    )
+    labels = [player.label for player in players]
+    if len(set(labels)) < len(labels):  # columns under one heading
+        labels = [f"{label} ({seat + 1})" for seat, label in enumerate(labels)]
+    return Game(name, labels, sights, int(rounds[0]) - origin + 1, arms, rewards, by_person)
+
+
+def _on_policies(games: list[Game]) -> Iterator[str]:
+    moves = sum(int(((game.arms != NO_ARM) & ~game.by_person).sum()) for game in games)
+    seats = [Person(g, s) for g in games for s in np.flatnonzero(~g.by_person.any(axis=0)).tolist()]
+    if moves:
+        yield f"policies made {counted(moves, 'move')}; others saw them, and they are not fitted"
+    if seats:
+        yield f"no person played in {counted(len(seats), 'seat')}, the first being {seats[0]}"

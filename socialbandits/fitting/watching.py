@@ -1,0 +1,94 @@
+"""Who could see whom in a recorded game: by a graph, by the lab's column, or else everyone."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from socialbandits.core.graph import Graph
+from socialbandits.errors import InputError, counted, require
+from socialbandits.readers.recordings.players import Player, arm_name
+
+
+class Sight(NamedTuple):
+    seats: list[int]
+    weights: Sequence[float] = ()  # empty if all are 1
+
+
+def sights_in(
+    players: list[Player], graph: Graph | None, idle: Sequence[str], notices: list[str]
+) -> list[Sight]:
+    """`idle` are players who are in the file but never chose."""
+    has_column = players[0].choices[0].watches is not None
+    if graph is not None:
+        if has_column:
+            notices.append("the graph says who watches whom, so the column watches is ignored")
+        return _by_graph(players, graph, notices)
+    if has_column:
+        seats = _Places([player.label for player in players])
+        return [_by_column(player, seats, _Places(idle)) for player in players]
+    everyone = range(len(players))
+    return [Sight([other for other in everyone if other != seat]) for seat in everyone]
+
+
+class _Places:
+    """Finds a label as it is written, or else by the one label that it could mean."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._exact = {label: place for place, label in enumerate(labels)}
+        self._loose: dict[str, list[int]] = {}
+        for place, label in enumerate(labels):
+            self._loose.setdefault(self._loosely(label), []).append(place)
+
+    @staticmethod
+    def _loosely(label: str) -> str:
+        return arm_name(re.sub(r"(?i)^player\s*(?=\d)", "", label))
+
+    def of(self, label: str) -> int | None:
+        alike = self._loose.get(self._loosely(label), [])
+        return self._exact.get(label, alike[0] if len(alike) == 1 else None)
+
+
+def _by_column(player: Player, seats: _Places, idle: _Places) -> Sight:
+    first, lists = player.choices[0], {choice.watches: choice for choice in player.choices}
+    sights = []
+    for text, choice in lists.items():
+        is_one = seats.of(text or "") is not None
+        labels = [text or ""] if is_one else re.findall(r"[^\s,;|]+", text or "")
+        for label in labels:
+            require(
+                seats.of(label) is not None or idle.of(label) is not None,
+                f'{choice.place.partition(",")[0]}: {player.name} watches "{label}", who is not '
+                "in that game; write the watched as the column of players does, with spaces between",
+            )
+        sights.append({seats.of(label) for label in labels} - {None, seats.of(player.label)})
+        require(
+            sights[-1] == sights[0],
+            f'{choice.place.partition(",")[0]}: {player.name} watches "{text}", and earlier '
+            f'"{first.watches}"; a fit needs the same neighbours all through a game',
+        )
+    return Sight(sorted(seat for seat in sights[0] if seat is not None))
+
+
+def _by_graph(players: list[Player], graph: Graph, notices: list[str]) -> list[Sight]:
+    labels = [str(label) for label in graph.labels]
+    nodes, seat_of = _Places(labels), np.full(graph.agents, -1)
+    for seat, player in enumerate(players):
+        if (node := nodes.of(player.label)) is None or seat_of[node] >= 0:
+            raise InputError(
+                f'the graph has no node of its own for the player "{player.label}"; its nodes are '
+                f"{', '.join(labels[:8])}{', …' * (len(labels) > 8)}. Label them as the recording "
+                "does, and list even those who have no edge"
+            )
+        seat_of[node] = seat
+    watcher, watched = (seat_of[ends] for ends in graph.arcs())
+    if lost := int(((watcher >= 0) & (watched < 0)).sum()):
+        notices.append(f"left out {counted(lost, 'arc')} of the graph to nodes not in the game")
+    weights, sights = graph.arc_weights(), []
+    for seat in range(len(players)):
+        own = (watcher == seat) & (watched >= 0)
+        sights.append(
+            Sight(watched[own].tolist(), () if weights is None else weights[own].tolist())
+        )
+    return sights
