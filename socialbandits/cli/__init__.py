@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from socialbandits.cli import graphs, influence, options, paper, servers, studies, worlds
+from socialbandits.cli import fitting, graphs, influence, options, paper, servers, studies, worlds
 from socialbandits.cli.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
 from socialbandits.errors import InputError, Notice
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 for command in (
     *(studies.run, studies.list_, studies.new, graphs.graph, studies.history, studies.check),
     *(influence.influence, worlds.worlds, paper.reproduce, paper.replay, paper.bound),
-    *(servers.dashboard, servers.lab),
+    *(fitting.fit, fitting.ties, servers.dashboard, servers.lab),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 
@@ -56,10 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.simplefilter("default", Notice)
         warnings.showwarning = _show_notice
         try:
-            app(
-                options.join_means(sys.argv[1:] if arguments is None else arguments),
-                prog_name="socialbandits",
-            )
+            given = sys.argv[1:] if arguments is None else arguments
+            app(options.repeat_policy(options.join_means(given)), prog_name="socialbandits")
         except InputError as error:
             sys.exit(f"error: {error}")
         except MemoryError:

@@ -85,6 +85,13 @@ def _taking(options: dict[str, Any]) -> Callable[[Command], Command]:
 
 takes_a_graph = _taking(_OF_GRAPHS | _OF_TABLES)
 takes_a_recording = _taking(_OF_RECORDINGS | _OF_TABLES)
+takes_games = _taking(_OF_RECORDINGS | _OF_TABLES | _OF_GRAPHS)
+
+
+def split_off_graph(reading: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options of `takes_games` that are for the graph, and the recording's."""
+    of_graph = {name: value for name, value in reading.items() if name in _OF_GRAPHS}
+    return of_graph, {name: value for name, value in reading.items() if name not in of_graph}
 
 
 def check_has_file(reading: dict[str, Any], file: object, option: str) -> None:

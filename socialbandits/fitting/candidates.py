@@ -1,13 +1,16 @@
 """A policy as it is fitted: in a form that states probabilities, with bounds on its parameters."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf, isfinite
 from numbers import Real
+from pathlib import Path
 from typing import Any, get_type_hints
 
 import numpy as np
 
+from socialbandits.core.input_files import InputFile, read_file, reading_once
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.fitting.games import Games
 from socialbandits.scenario.tables import build
@@ -41,7 +44,7 @@ class Candidate:
     policy: Policy  # its free parameters are at their first start
     free: dict[str, Range]
     as_given: Policy  # before it was softened
-    reference: str = ""  # my_file.py:Name, if it was given so
+    source: tuple[InputFile, str] | None = None  # the file and the name in it, if it was given so
 
     @property
     def with_draws(self) -> Any:
@@ -70,13 +73,18 @@ def fitting_hooks(owner: type[Policy]) -> list[str]:
 
 
 def candidates_of(
-    policies: Any, fixed: Mapping[str, float], bounds: Mapping[str, Range]
+    policies: Any,
+    fixed: Mapping[str, float],
+    bounds: Mapping[str, Any],
+    as_they_are: bool = False,
 ) -> tuple[list[Candidate], list[str]]:
     """With notices. A key of `fixed` or `bounds` is a parameter, or else label.parameter."""
     found: list[Candidate] = []
     notices, known = [], []
     for label, given in _labelled(policies):
-        as_given = _as_policy(given)
+        with reading_once():  # so the file that is kept is the one that ran
+            as_given, reference = _as_policy(given), split_reference(given)
+            source = reference and (read_file(Path(reference[0])), reference[1])
         label = label or as_given.kind
         require(
             label not in [each.label for each in found],
@@ -87,9 +95,10 @@ def candidates_of(
             names = [field.name for field in policy.parameters()]
             known += [*names, *(f"{label}.{name}" for name in names)]
             own_fixed, own_bounds = (_own(each, label, names) for each in (fixed, bounds))
-            policy, free, held = _bounded(policy, own_fixed, own_bounds)
-        reference = given if split_reference(given) else ""
-        found.append(Candidate(label, policy, free, as_given, reference))
+            policy, free, held = (
+                (policy, {}, []) if as_they_are else _bounded(policy, own_fixed, own_bounds)
+            )
+        found.append(Candidate(label, policy, free, as_given, source))
         notices += [
             f"{label}.{name} has no bounds, so it is not fitted and stays at "
             f"{getattr(policy, name):g}; give it bounds, or fit_bounds on the class"
@@ -183,9 +192,12 @@ def _bounded(
 
 def _real_parameters(policy: Any) -> Iterator[tuple[str, Range | None]]:
     """Each with the bounds that its annotation gives, if it gives both."""
-    hints = get_type_hints(type(policy), include_extras=True) if policy.parameters() else {}
+    hints = {field.name: float for field in policy.parameters() if field.type in (float, "float")}
+    with suppress(NameError):  # a user's annotation that only a type checker can resolve
+        hints = get_type_hints(type(policy), include_extras=True)
     for field in policy.parameters():
-        hint, limits = hints[field.name], getattr(hints[field.name], "__metadata__", ())
+        hint = hints.get(field.name)
+        limits = getattr(hint, "__metadata__", ())
         is_real = getattr(hint, "__origin__", hint) in (float, float | None, float | int)
         if is_real and getattr(policy, field.name) is not None:
             low = max((getattr(each, "ge", -inf) for each in limits), default=-inf)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from socialbandits.readers.recordings import Recording
 from socialbandits.readers.recordings.players import ArmNames, Player
 from socialbandits.world.mind import NO_ARM
 
+EXAMPLE = Path(__file__).with_name("simulated-class.csv")
 _BY_A_PERSON = ("person", "human", "")
 _LARGEST_REWARD = 1e100
 _LONGEST_GAP = 1000  # rounds in which nobody plays
@@ -31,6 +33,11 @@ class Game:
     arms: np.ndarray  # NO_ARM in a missed round
     rewards: np.ndarray  # NaN where there is none
     by_person: np.ndarray  # False for a missed round, and for a move that a policy made
+
+    @property
+    def seats_of_people(self) -> list[int]:
+        """Those in which a person made a choice."""
+        return np.flatnonzero(self.by_person.any(axis=0)).tolist()
 
 
 class Person(NamedTuple):
@@ -55,23 +62,29 @@ class Games:
     missing_reward: str = ""  # where the first one is
     notices: list[str] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        choices = sum(int(game.by_person.sum()) for game in self.games)
+        return (
+            f"{counted(choices, 'choice')} among {self.arms} arms, by "
+            f"{counted(len(self.people), 'player')} in {counted(len(self.games), 'game')}"
+        )
+
     @property
     def arms(self) -> int:
         return len(self.arm_names)
 
     @property
     def people(self) -> list[Person]:
-        """Every seat in which a person made a choice."""
-        return [
-            Person(game, seat)
-            for game in self.games
-            for seat in np.flatnonzero(game.by_person.any(axis=0)).tolist()
-        ]
+        return [Person(game, seat) for game in self.games for seat in game.seats_of_people]
 
     @property
     def rewards(self) -> np.ndarray:
         rewards = np.concatenate([game.rewards.ravel() for game in self.games])
         return rewards[~np.isnan(rewards)]
+
+    def content(self) -> tuple:
+        """All that decides a result, wherever the files lie."""
+        return self.games, self.arm_names, self.means, self.reward_scale, self.knows_sights
 
     def check_has_rewards(self, who: str, way_out: str = "") -> None:
         require(

@@ -1,7 +1,7 @@
 """Fits one policy to everybody."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
 
@@ -9,13 +9,12 @@ import numpy as np
 from scipy.special import logit
 
 from socialbandits.core.randomness import FITTING, agent_key, run_key
-from socialbandits.errors import require
 from socialbandits.fitting.candidates import Candidate
 from socialbandits.fitting.checking import check_chances, check_plays_as_stated
 from socialbandits.fitting.estimates import Estimate, Prior, Problem, Surface, estimate
 from socialbandits.fitting.games import Games
 from socialbandits.fitting.likelihood import Likelihood
-from socialbandits.fitting.priors import FEWEST_PEOPLE, group_prior
+from socialbandits.fitting.priors import check_enough_for_a_prior, group_prior
 from socialbandits.fitting.sharing import Team
 from socialbandits.fitting.turns import turns_of
 
@@ -27,6 +26,7 @@ class Method:
     starts: int = 8
     seed: int = 0
     with_prior: bool = False
+    recovers: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,14 @@ def held_out_of(choices: int) -> int:
     return choices // _HELD_OUT
 
 
+def fit_fully(team: Team, candidate: Candidate, problems: list[Problem], method: Method) -> Fitted:
+    team.doing = f"Fitting {candidate.label}"
+    fitted = fit_people(team, candidate, problems, method)
+    _check_stated(fitted, problems)
+    team.doing = f"Testing {candidate.label} on held-out choices"
+    return replace(fitted, held_out=_held_out(team, candidate, problems, method))
+
+
 def fit_people(
     team: Team, candidate: Candidate, problems: list[Problem], method: Method, in_full: bool = True
 ) -> Fitted:
@@ -91,10 +99,7 @@ def fit_people(
 def learn_prior(
     team: Team, likelihood: Likelihood, problems: list[Problem], method: Method
 ) -> tuple[Prior, list[str]]:
-    require(
-        len(problems) >= FEWEST_PEOPLE,
-        f"a group prior needs at least {FEWEST_PEOPLE} people, and there are {len(problems)}",
-    )
+    check_enough_for_a_prior(len(problems))
     centre = logit(Surface(likelihood, problems[0]).first.clip(0.01, 0.99))
     prior, has_settled = group_prior(
         partial(team.each, likelihood), problems, centre, method.starts
@@ -105,7 +110,7 @@ def learn_prior(
     return prior, [] if has_settled else [unsettled]
 
 
-def held_out_fits(
+def _held_out(
     team: Team, candidate: Candidate, problems: list[Problem], method: Method
 ) -> list[float]:
     """The log-likelihood of each person's last choices, by a fit that never saw them."""
@@ -123,7 +128,7 @@ def held_out_fits(
     ]
 
 
-def check_stated(fitted: Fitted, problems: Sequence[Problem]) -> None:
+def _check_stated(fitted: Fitted, problems: Sequence[Problem]) -> None:
     """On the person with the most choices, at the start and at their estimate."""
     place = max(range(len(problems)), key=lambda place: problems[place].turns.choices)
     candidate = fitted.candidate

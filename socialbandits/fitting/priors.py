@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from socialbandits.errors import require
 from socialbandits.fitting import climbing
 from socialbandits.fitting.estimates import Prior, Problem, Surface
 from socialbandits.fitting.likelihood import Likelihood
 from socialbandits.fitting.turns import Turns
 
-FEWEST_PEOPLE = 5
+_FEWEST_PEOPLE = 5
 _FIRST_SD, _LEAST_SD = 1.5, 0.01
 _MOST_ROUNDS, _SETTLED = 60, 0.01  # in units of the prior's own spread
 _NUDGE = 1e-5
@@ -22,6 +23,13 @@ class Posterior(NamedTuple):
     mode: np.ndarray
     variance: np.ndarray
     moving: np.ndarray
+
+
+def check_enough_for_a_prior(people: int) -> None:
+    require(
+        people >= _FEWEST_PEOPLE,
+        f"a group prior needs at least {_FEWEST_PEOPLE} people, and the recording has {people}",
+    )
 
 
 def posterior(
@@ -68,7 +76,7 @@ def _updated(prior: Prior, found: list[Any]) -> Prior:
     mean, sd = prior.mean.copy(), prior.sd.copy()
     for axis in range(len(mean)):
         own = np.array([(x.mode[axis], x.variance[axis]) for x in found if axis in x.moving])
-        if len(own) >= FEWEST_PEOPLE:
+        if len(own) >= _FEWEST_PEOPLE:
             modes, variances = own.T
             mean[axis] = modes.mean()
             # Two fewer than the people: a small group would otherwise collapse to no spread at all.

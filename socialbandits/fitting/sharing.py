@@ -1,6 +1,6 @@
 """Shares out work on people among processes, once it is plain that they would pay."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from functools import lru_cache
@@ -18,9 +18,10 @@ _SECONDS_IN_A_BATCH = 0.5
 class Team(ExitStack):
     """Every task has its own key, so results never depend on who does it."""
 
-    def __init__(self, workers: int, on_done: Callable[[int], None] = lambda _: None) -> None:
+    def __init__(self, workers: int = 1, progress: bool = False) -> None:
         super().__init__()
-        self._workers, self._on_done = workers, on_done
+        self.doing = ""  # the progress bar's caption
+        self._workers, self._bar = workers, self._progress_bar() if progress else None
         self._pool: Executor | None = None
         self._seconds_alone = 0.0
 
@@ -30,7 +31,7 @@ class Team(ExitStack):
         for task in tasks:
             began = perf_counter()
             done.append(function(shared, task, *options))
-            self._on_done(1)
+            self._show(len(done), len(tasks))
             spent += perf_counter() - began
             each, left = spent / len(done), tasks[len(done) :]
             is_large = self._pool or self._seconds_alone + each * len(tasks) > _WORTH_A_POOL
@@ -38,20 +39,39 @@ class Team(ExitStack):
                 size = max(
                     1, min(int(_SECONDS_IN_A_BATCH / each), len(left) // (2 * self._workers))
                 )
-                return done + self._in_batches(shared, function, left, options, size)
+                for batch in self._in_batches(shared, function, left, options, size):
+                    done += batch
+                    self._show(len(done), len(tasks))
+                return done
         self._seconds_alone += spent
         return done
 
     def _in_batches(
         self, shared: Any, function: Callable, tasks: Sequence[Any], options: tuple, size: int
-    ) -> list:
+    ) -> Iterator[list]:
         pool = self._pool = self._pool or self.enter_context(process_pool(self._workers))
-        parcel, done = cloudpickle.dumps(shared), []
+        parcel = cloudpickle.dumps(shared)
         batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
         for future in [pool.submit(_do, parcel, function, batch, options) for batch in batches]:
-            done += future.result()
-            self._on_done(len(future.result()))
-        return done
+            yield future.result()
+
+    def _progress_bar(self) -> Any:
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+        console = Console(stderr=True)
+        how: Any = {"transient": True, "redirect_stdout": False, "disable": not console.is_terminal}
+        bar = Progress(
+            "{task.description}", BarColumn(), MofNCompleteColumn(), console=console, **how
+        )
+        bar.add_task("", total=None)
+        return self.enter_context(bar)
+
+    def _show(self, done: int, total: int) -> None:
+        if self._bar:
+            from rich.markup import escape
+
+            self._bar.update(0, total=total, completed=done, description=escape(self.doing))
 
 
 _unpack = lru_cache(maxsize=4)(cloudpickle.loads)

@@ -11,6 +11,7 @@ from socialbandits.world.inputs import KEPT
 from socialbandits.world.mind import NO_ARM, Mind
 
 Move = tuple[int, float]  # an arm, and its reward
+ONLOOKER = Chance()  # for a mind that only counts
 _NEW_EACH_TURN = ["t", *(row.name for row in KEPT)]
 
 
@@ -64,7 +65,7 @@ def turns_of(games: Games) -> list[Turns]:
 
 
 def _turns_in(game: Game, arms: int, kinds: dict[str, Any]) -> Iterator[Turns]:
-    minds = [Mind(_ONLOOKER, arms, 0, 0) for _ in game.players]
+    minds = [Mind(ONLOOKER, arms, 0, 0) for _ in game.players]
     known: list[list[list]] = [[] for _ in minds]
     rewards = np.nan_to_num(game.rewards)  # a policy that needs a missing one has been refused
     chosen, paid = game.arms.tolist(), rewards.tolist()
@@ -78,13 +79,10 @@ def _turns_in(game: Game, arms: int, kinds: dict[str, Any]) -> Iterator[Turns]:
         return chosen[row][seat], paid[row][seat]
 
     step_through(game, minds, as_recorded)
-    for seat in np.flatnonzero(game.by_person.any(axis=0)).tolist():
+    for seat in game.seats_of_people:
         note(seat)
         columns = zip(_NEW_EACH_TURN, zip(*known[seat], strict=True), strict=True)
         inputs = {name: np.array(values, kinds[name]) for name, values in columns}
         played = game.arms[:, seat] != NO_ARM
         own = game.arms[played, seat], rewards[played, seat], game.by_person[played, seat]
         yield Turns(*own, inputs, f'player "{game.players[seat]}" in game "{game.name}"')
-
-
-_ONLOOKER = Chance()  # it only counts

@@ -60,7 +60,7 @@ def _by_column(player: Player, seats: _Places, idle: _Places) -> Sight:
             require(
                 seats.of(label) is not None or idle.of(label) is not None,
                 f'{choice.place.partition(",")[0]}: {player.name} watches "{label}", who is not '
-                "in that game; write the watched as the column of players does, with spaces between",
+                "in that game; list the watched by the players' own labels, with spaces between",
             )
         sights.append({seats.of(label) for label in labels} - {None, seats.of(player.label)})
         require(

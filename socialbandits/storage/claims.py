@@ -2,6 +2,7 @@
 
 import errno
 import os
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import filelock
 
 from socialbandits import __version__
+from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.saving import is_draft
 from socialbandits.errors import InputError, require
 from socialbandits.storage.chunks import ChunkFolder
@@ -31,6 +33,14 @@ class Work(NamedTuple):
     plan: dict[str, int]  # a count of runs for each identity
     names: Sequence[str]  # of some files that it is sure to write
     contents: Mapping[str, bytes] = {}  # the files that are known before it starts
+
+
+def identity_of(*content: object) -> str:
+    """For work that is not a study. What cannot be identified matches no other work."""
+    try:
+        return fingerprint(__version__, *content)
+    except Unidentifiable:
+        return secrets.token_hex(12)
 
 
 def check_claim(folder: Path, work: Work, overwrite: bool) -> None:

@@ -20,14 +20,17 @@ _DIGITS = 12  # of an input's digest, which name its folder
 _RECORDED_REWARDS_SINCE = "1.6"  # before this version, `Replay` drew all its rewards
 
 
+def place_of(file: InputFile) -> str:
+    return f"{INPUTS}{file.digest[:_DIGITS]}/{file.name}"
+
+
 def scenario_files(study: Study) -> dict[str, bytes]:
     """The resolved scenario, and each file that it names as that was read, by their places."""
     files = {}
 
     def place(file: InputFile) -> str:
-        name = f"{INPUTS}{file.digest[:_DIGITS]}/{file.name}"
-        files[name] = file.data
-        return name
+        files[place_of(file)] = file.data
+        return place_of(file)
 
     return {SCENARIO: tomli_w.dumps(study.table(place)).encode(), **files}
 

@@ -1,0 +1,282 @@
+"""From people's choices to a model: which policy are they playing?"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from socialbandits.api.recording import Recording, as_recording
+from socialbandits.api.running import options_from
+from socialbandits.errors import notify, require, unknown
+from socialbandits.fitting import population
+from socialbandits.fitting.candidates import Candidate, candidates_of, check_suits
+from socialbandits.fitting.estimates import Prior, Problem
+from socialbandits.fitting.likelihood import Likelihood
+from socialbandits.fitting.payoffs import payoffs_of
+from socialbandits.fitting.people import Fitted, Method, fit_fully, learn_prior, problems_of
+from socialbandits.fitting.priors import check_enough_for_a_prior
+from socialbandits.fitting.recovery import recover
+from socialbandits.fitting.sharing import Team
+from socialbandits.fitting.simulating import repeats_for, simulated
+from socialbandits.report import fits as report
+from socialbandits.report.tables import as_text, readable
+from socialbandits.running.plan import count_workers
+from socialbandits.storage.claims import Work, identity_of
+from socialbandits.storage.files import write_bytes, write_csv
+from socialbandits.storage.folder import ResultFolder, claim
+from socialbandits.storage.populations import population_files
+from socialbandits.tables import fits as tables
+from socialbandits.tables.fit_checks import best_arm_table, recovery_tables
+from socialbandits.world.policy import Policy
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_ALWAYS_WRITTEN = ("fits.csv", "comparison.csv", "parameters.csv", "report.html")
+_OF_RECOVERY = ("recovery", "recovered", "confusion")
+
+
+class Fit:
+    """Policies fitted to each person in a recording. `fit` returns one."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        candidates: list[Candidate],
+        method: Method,
+        workers: int,
+        progress: bool,
+    ) -> None:
+        self._name, self._games, self._method = recording._name, recording._games, method
+        self._candidates, self._team = candidates, (workers, progress)
+        self._notices = recording.notices
+        self._payoffs, said = payoffs_of(self._games)
+        self._say(*said)
+        self._problems: list[Problem] = []
+        self._fits: dict[str, Fitted] = {}
+        self._tables: dict[str, pd.DataFrame] = {}
+        self._priors: dict[str, Prior] = {}
+
+    def __repr__(self) -> str:
+        parts = [f"{self._name}: {self._games}", as_text(report.comparison(self._tables))]
+        for name in ("parameters", "recovery"):
+            if len(table := self._tables.get(name, ())):
+                parts.append(
+                    as_text(readable(table.filter(regex="^(?!.*_bound$)|^at_"), ["coverage"]))
+                )
+        if len(self._tables.get("confusion", ())) > 1:
+            parts.append(as_text(report.confusion(self._tables)))
+        return "\n\n".join([*parts, report.verdict(self._tables)])
+
+    @property
+    def notices(self) -> list[str]:
+        """What was assumed, or deserves care."""
+        return list(self._notices)
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each policy, the lowest BIC first: the table `"comparison"`."""
+        return self.table("comparison")
+
+    def table(self, name: str = "fits") -> pd.DataFrame:
+        """Any table by the name of its file.
+
+        `"fits"` has a row for each person and policy, and `"parameters"` sums those up.
+        `"best_arm"` sets people beside their simulated selves. After `recover=True`, there are
+        also `"recovery"`, `"recovered"` and `"confusion"`.
+        """
+        if name == "best_arm":
+            require(self._payoffs, "the best arm is not known; give the recording means")
+            return self._all_tables[name].copy()
+        if name not in self._tables:
+            require(name not in _OF_RECOVERY, f'for the table "{name}", fit with recover=True')
+            raise unknown("table", name, [*self._tables, "best_arm"])
+        return self._tables[name].copy()
+
+    def population(self, policy: str | None = None, *, new: bool = False) -> Policy:
+        """The fitted people as one policy, to be played on any network.
+
+        Args:
+            policy: Its name in the tables; by default the one with the lowest BIC.
+            new: Draw others like them, from the group's prior. By default each agent is one of
+                the people, and nobody comes twice until all have come.
+        """
+        found, notices = self._population(self._fit_of(policy), new)
+        if (scale := self._games.reward_scale) != 1:
+            notices.append(f"they were fitted to rewards × {scale:g}; give them arms that pay so")
+        notify(*notices)
+        return found
+
+    def plot(self, ax: "Axes | None" = None, *, policy: str | None = None) -> "Axes":
+        """Draw people's share of the best arm beside that of their fitted selves.
+
+        Args:
+            ax: Where to draw; by default a new figure.
+            policy: Its name in the tables; by default the one with the lowest BIC.
+        """
+        from socialbandits.plots.fits import draw_best_arm
+        from socialbandits.plots.style import given_or_new, legend
+
+        table, label = self.table("best_arm"), self._fit_of(policy).candidate.label
+        draw_best_arm(ax := given_or_new(ax), table[table["policy"] == label])
+        legend(ax)
+        return ax
+
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name, to restyle or save."""
+        return {name: figure for name, _, figure in report.pictures_of(self._all_tables)}
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        """Write the tables as CSV files, with the figures, the report and the population."""
+        with claim(Path(folder), self._work, overwrite) as claimed:
+            self._write(claimed)
+
+    def _say(self, *notices: str) -> None:
+        notify(*(new := [each for each in dict.fromkeys(notices) if each not in self._notices]))
+        self._notices += new
+
+    def _fit(self) -> None:
+        games, method = self._games, self._method
+        self._problems = problems_of(games, method.seed)
+        with Team(*self._team) as team:
+            fits = [fit_fully(team, each, self._problems, method) for each in self._candidates]
+            self._fits = {each.candidate.label: each for each in fits}
+            table = tables.fits_table(games, [each.turns for each in self._problems], fits)
+            self._say(
+                *(notice for each in fits for notice in each.notices), *tables.cautions(table)
+            )
+            self._tables = {
+                "fits": table,
+                "comparison": tables.comparison_table(table),
+                "parameters": tables.parameters_table(fits),
+            }
+            if method.recovers:
+                found = recover(team, fits, games, self._payoffs, method)
+                self._tables |= recovery_tables(games, found)
+
+    @cached_property
+    def _all_tables(self) -> dict[str, pd.DataFrame]:
+        """Simulating takes a while, so it waits until it is asked for."""
+        if not self._payoffs:
+            return self._tables
+        how, repeats = (self._games, self._payoffs), repeats_for(self._games)
+        with Team(*self._team) as team:
+            team.doing = "Simulating"
+            played = {
+                label: simulated(team, each, *how, repeats, self._method.seed)
+                for label, each in self._fits.items()
+            }
+        return self._tables | {"best_arm": best_arm_table(*how, played)}
+
+    def _fit_of(self, policy: str | None) -> Fitted:
+        label = self._tables["comparison"]["policy"][0] if policy is None else policy
+        if not isinstance(label, str) or label not in self._fits:
+            raise unknown("fitted policy", label, self._fits)
+        return self._fits[label]
+
+    def _population(self, fitted: Fitted, new: bool) -> tuple[Policy, list[str]]:
+        candidate, said = fitted.candidate, list[str]()
+        if not (new and candidate.free):
+            return population.these_people(fitted)
+        if not (prior := fitted.prior or self._priors.get(candidate.label)):
+            with Team(*self._team) as team:
+                likelihood = Likelihood(candidate, self._problems[0].turns)
+                prior, said = learn_prior(team, likelihood, self._problems, self._method)
+            self._priors[candidate.label] = prior
+        found, notices = population.people_like_them(fitted, prior)
+        return found, notices + said
+
+    def _population_files(self) -> dict[str, bytes]:
+        fitted, files = self._fit_of(None), dict[str, bytes]()
+        game = self._games.games[0]
+        names = {"population.toml": False} | ({"new-population.toml": True} if fitted.prior else {})
+        for name, new in names.items() if self._payoffs else ():
+            policy, notices = self._population(fitted, new)
+            note = (
+                f"{'People like those' if new else 'The people'} who were fitted, on arms like "
+                f"those of their first game, with rewards × {self._games.reward_scale:g}. Change "
+                "the arms and the networks as you like."
+            ).replace(", with rewards × 1.", ".")
+            note += "".join(f" Note that {notice}." for notice in notices)
+            bandit, rounds = (
+                population.bandit_like(self._payoffs[0]),
+                game.first + len(game.arms) - 1,
+            )
+            files |= population_files(name, note, fitted.candidate, policy, bandit, rounds)
+        return files
+
+    @cached_property
+    def _work(self) -> Work:
+        policies = [(each.label, each.policy.content(), each.free) for each in self._candidates]
+        return Work(
+            {identity_of("fit", self._games.content(), policies, self._method): 1}, _ALWAYS_WRITTEN
+        )
+
+    def _write(self, folder: ResultFolder) -> None:
+        title, found = f"Policies fitted to {self._name}", self._all_tables
+        with folder.writing(title=title, notices=self.notices, method=vars(self._method)):
+            for name, table in found.items():
+                write_csv(folder.file(f"{name}.csv"), table)
+            for name, data in self._population_files().items():
+                write_bytes(folder.file(name), data)
+            report.write_report(title, str(self._games), self.notices, found, folder.file)
+
+
+def fit(
+    recording: Any,
+    policies: Any,
+    out: str | Path | None = None,
+    *,
+    fixed: Mapping[str, float] | None = None,
+    bounds: Mapping[str, Sequence[float]] | None = None,
+    prior: bool = False,
+    recover: bool = False,
+    starts: int = Method.starts,
+    seed: int = 0,
+    overwrite: bool = False,
+    workers: int | None = None,
+    progress: bool | None = None,
+    **reading: Any,
+) -> Fit:
+    """Fit policies to each person's choices, as `socialbandits fit` does.
+
+    Args:
+        recording: A `Recording`, or anything that `read_recording` takes.
+        policies: A name, a `Policy` or `"my_file.py:Name"`; or a list of them; or a dict of them
+            by names of your own. A policy's own numbers are only where its search starts.
+        out: A folder for the tables, the figures, the report and the population.
+        fixed: Values for parameters that are not to be fitted. A key such as `"alpha"` holds for
+            every policy that has it, and one such as `"conformist.alpha"` for that policy.
+        bounds: `(low, high)` for parameters, with the same keys.
+        prior: Shrink each person's estimates towards the group's, by empirical Bayes.
+        recover: Also simulate from the fit and fit again.
+        starts: The points from which each person's search begins.
+        seed: Decides the starts and the simulations.
+        overwrite: Replace other results in `out`.
+        workers: Cores to use; by default all.
+        progress: Show a bar; by default only in a terminal.
+        **reading: Options of `read_recording`, such as `columns`, `graph` and `reward_scale`.
+    """
+    for name, count, least in (("starts", starts, 1), ("seed", seed, 0)):
+        is_fine = pd.api.types.is_integer(count) and least <= count < 2**62
+        require(is_fine, f"{name} is {count!r}; give a whole number, at least {least}")
+    for name, given in (("fixed", fixed), ("bounds", bounds)):
+        require(isinstance(given, Mapping | None), f"{name} is {given!r}; give a dict by parameter")
+    candidates, notices = candidates_of(policies, fixed or {}, bounds or {})
+    recording = as_recording(recording, reading)
+    notices += [said for each in candidates for said in check_suits(each, recording._games)]
+    if prior:
+        check_enough_for_a_prior(len(recording._games.people))
+    method = Method(int(starts), int(seed), bool(prior), bool(recover))
+    shown = options_from(None, workers, None, progress).progress
+    found = Fit(recording, candidates, method, count_workers(workers), shown)
+    found._say(*notices)
+    if out is None:
+        found._fit()
+        return found
+    with claim(Path(out), found._work, overwrite) as folder:
+        found._fit()
+        found._write(folder)
+    return found

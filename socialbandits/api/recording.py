@@ -1,0 +1,166 @@
+"""Recorded choices, read for fitting."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import isfinite
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.core.input_files import InputFile, reading_once
+from socialbandits.errors import located, notify, require, unknown
+from socialbandits.fitting.candidates import candidates_of, check_suits
+from socialbandits.fitting.checking import check_chances
+from socialbandits.fitting.games import EXAMPLE, Games, games_of
+from socialbandits.fitting.likelihood import Likelihood
+from socialbandits.fitting.turns import Turns, turns_of
+from socialbandits.networks.files import read_graph
+from socialbandits.networks.given import as_graph
+from socialbandits.readers import recordings
+from socialbandits.world.mind import NO_ARM
+
+
+class Recording:
+    """Who chose what, what it paid, and who could see it. `read_recording` returns one."""
+
+    def __init__(self, games: Games, name: str) -> None:
+        self._games, self._name = games, name
+
+    def __repr__(self) -> str:
+        return f"{self._name}: {self._games}"
+
+    @property
+    def notices(self) -> list[str]:
+        """What was assumed or left out."""
+        return list(self._games.notices)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each move, as it was understood. `read_recording` takes such a table too."""
+        tables, names = [], np.array(self._games.arm_names, object)
+        for game in self._games.games:
+            rows, seats = np.nonzero(game.arms != NO_ARM)
+            watches = [";".join(game.players[n] for n in sight.seats) for sight in game.sights]
+            columns = {
+                "game": game.name,
+                "round": game.first + rows,
+                "player": np.array(game.players, object)[seats],
+                "arm": names[game.arms[rows, seats]],
+                "reward": game.rewards[rows, seats],
+                "played_by": np.where(game.by_person[rows, seats], "person", "policy"),
+                "watches": np.array(watches, object)[seats],
+            }
+            tables.append(pd.DataFrame(columns))
+        return pd.concat(tables, ignore_index=True)
+
+    def log_likelihood(self, policy: Any, player: Any, game: Any = None) -> float:
+        """The log-likelihood of one person's choices under a policy, with nothing fitted.
+
+        Args:
+            policy: As `fit` takes it. It is used with the parameters that it has.
+            player: The person's label in the recording.
+            game: Their game, if that label is in several.
+        """
+        (given,), _ = candidates_of([policy], {}, {}, as_they_are=True)
+        notify(*check_suits(given, self._games))
+        turns, nothing = self._turns[self._place_of(str(player), game)], np.zeros(0)
+        likelihood = Likelihood(given, turns)
+        check_chances(likelihood, turns, nothing)
+        return likelihood.exactly(turns, nothing)
+
+    @cached_property
+    def _turns(self) -> list[Turns]:
+        return turns_of(self._games)
+
+    def _place_of(self, player: str, game: Any) -> int:
+        people = self._games.people
+        if game is not None and str(game) not in (names := [g.name for g in self._games.games]):
+            raise unknown("game", game, names)
+        among = [n for n, each in enumerate(people) if game is None or each.game.name == str(game)]
+        if not (places := [n for n in among if people[n].label == player]):
+            raise unknown("player", player, dict.fromkeys(people[n].label for n in among))
+        require(len(places) == 1, f'player "{player}" is in {len(places)} games; name the game')
+        return places[0]
+
+
+def read_recording(
+    source: "str | Path | Sequence[str | Path] | pd.DataFrame",
+    *,
+    columns: Mapping[str, str | int] | str | None = None,
+    arms: Sequence[str | int] | None = None,
+    means: Sequence[float] | None = None,
+    graph: Any = None,
+    reward_scale: float = 1.0,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> Recording:
+    """Read people's choices, for `fit` and `ties`. All that is assumed is given as a `Notice`.
+
+    Args:
+        source: A file, a list of files, a table, or `"simulated-class"` for the bundled example.
+        columns: The column for each of `player`, `game`, `round`, `arm`, `reward`, `watches` and
+            `played_by`, by name or by position from 1, where the heading does not show it.
+        arms: All the arms as the file writes them, in the order of the means. By default they
+            are those that were played.
+        means: The arms' true means, in the file's units. They only say which arm was best, and
+            what simulated people are paid; by default the rewards decide.
+        graph: Who watches whom in every game, by the players' labels: a graph or a graph file.
+            By default the column `watches` says, or else everybody watches everybody.
+        reward_scale: Every reward is multiplied by this.
+        separator: The character between cells, or `"tab"` or `"space"`.
+        encoding: That of the text, such as `"cp1250"`.
+    """
+    require(
+        _is_number(reward_scale) and reward_scale != 0,
+        f"reward_scale is {reward_scale!r}; give a number to multiply rewards by, such as 100",
+    )
+    for name, given in (("arms", arms), ("means", means)):
+        require(given is None or pd.api.types.is_list_like(given), f"{name} should be a list")
+    means = None if means is None else list(means)
+    require(
+        means is None or (len(means) > 1 and all(map(_is_number, means))),
+        f"means is {means!r}; give a number for each arm, as in --means 0.6 0.4",
+    )
+    if graph is not None:
+        with located("graph"):
+            graph = (
+                read_graph(Path(graph)) if isinstance(graph, str | PathLike) else as_graph(graph)
+            )
+    with reading_once() as files:
+        if isinstance(source, pd.DataFrame):
+            files[Path("table")] = InputFile("table", _as_csv(source))
+            source, separator, encoding = "table", ",", "utf-8"
+        paths = _paths(source)
+        how = columns, None if arms is None else list(arms), separator, encoding
+        read = [recordings.read_recording(path, *how, to_fit=True) for path in paths]
+    games = games_of(read, graph, list(map(float, means or ())) or None, float(reward_scale))
+    notify(*games.notices)
+    return Recording(games, paths[0].stem if len(paths) == 1 else f"{len(paths)} recordings")
+
+
+def as_recording(source: Any, reading: Mapping[str, Any]) -> Recording:
+    if not isinstance(source, Recording):
+        return read_recording(source, **reading)
+    require(not reading, f"this recording is read already; give {', '.join(reading)} when it is")
+    return source
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and isfinite(value)
+
+
+def _as_csv(table: pd.DataFrame) -> bytes:
+    return table.to_csv(index=any(table.index.names)).encode()
+
+
+def _paths(source: Any) -> list[Path]:
+    sources = list(source) if pd.api.types.is_list_like(source) else [source]
+    require(
+        sources and all(isinstance(each, str | PathLike) for each in sources),
+        f"the recording is {source!r:.60}; give a file, a list of files or a DataFrame",
+    )
+    paths = list(map(Path, sources))
+    return [EXAMPLE if str(each) == EXAMPLE.stem and not each.is_file() else each for each in paths]

@@ -1,0 +1,159 @@
+"""What the arms of recorded games paid: by the means that the user gave, or else by the rewards."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from socialbandits.core.randomness import below, uniform
+from socialbandits.errors import counted
+from socialbandits.fitting.games import Game, Games
+
+_SHORTEST = 5  # rounds between two changes of the means
+_CONTRADICTS = 4.0  # standard errors
+
+
+class Plays(NamedTuple):
+    """All that had a reward."""
+
+    round: np.ndarray
+    arm: np.ndarray
+    reward: np.ndarray
+
+    def where(self, kept: np.ndarray) -> "Plays":
+        return Plays(*(column[kept] for column in self))
+
+
+class Stretch(NamedTuple):
+    """Rounds in which the means hold still."""
+
+    first: int
+    means: np.ndarray
+    rewards: list[np.ndarray]  # of each arm, to draw from
+
+
+@dataclass(frozen=True)
+class Payoffs:
+    stretches: list[Stretch]
+    win: float | None  # the reward, if the only other is 0
+
+    def at(self, t: int) -> Stretch:
+        return self.stretches[max(0, bisect_right(self.stretches, t, key=lambda s: s.first) - 1)]
+
+    def pay(self, t: int, arm: int, key: int) -> float:
+        stretch = self.at(t)
+        if self.win:
+            return self.win * (uniform(key) < stretch.means[arm] / self.win)
+        return float(stretch.rewards[arm][below(key, len(stretch.rewards[arm]))])
+
+    def is_best(self, game: Game) -> np.ndarray:
+        """[round, seat]"""
+        means = np.array([self.at(game.first + row).means for row in range(len(game.arms))])
+        return np.take_along_axis(means == means.max(axis=1, keepdims=True), game.arms, axis=1)
+
+
+def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
+    """One for each game, with notices; none if there are neither means nor rewards."""
+    each = [_plays_in(game) for game in games.games]
+    plays = Plays(*map(np.concatenate, zip(*each, strict=True)))
+    if games.means:
+        given = _as_given(plays, np.array(games.means), games.reward_scale)
+        return [given] * len(each), _on_contradiction(plays, games)
+    if not len(plays.reward):
+        return [], ["with neither rewards nor means, the best arm is not known; give --means"]
+    whole = _stretch(plays, 1, [plays.reward] * games.arms)
+    pooled = _estimated(plays, whole)
+    apart = [_estimated(own, whole) if len(own.reward) else pooled for own in each]
+    notice = "no means are given (--means), so the best arm is the one that paid most"
+    if _bic(apart, each) < _bic([pooled], [plays]):
+        changing = sum(len(own.stretches) > 1 for own in apart)
+        changes = f", and they change in {counted(changing, 'game')}" * bool(changing)
+        return apart, [f"{notice}. The means differ between games{changes}"]
+    bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.stretches]
+    return [pooled] * len(each), [f"{notice}: {', '.join(bests).removesuffix(' from round 1')}"]
+
+
+def _plays_in(game: Game) -> Plays:
+    rows, seats = np.nonzero(~np.isnan(game.rewards))
+    return Plays(game.first + rows, game.arms[rows, seats], game.rewards[rows, seats])
+
+
+def _win_in(rewards: np.ndarray) -> float | None:
+    wins = np.unique(rewards[rewards != 0])
+    return float(wins[0]) if len(wins) == 1 else None
+
+
+def _as_given(plays: Plays, means: np.ndarray, scale: float) -> Payoffs:
+    win = _win_in(plays.reward) if plays.reward.any() else scale
+    are_chances = win and ((means / win >= 0) & (means / win <= 1)).all()
+    stretch = _stretch(plays, 1, list(means[:, None]))._replace(means=means)
+    return Payoffs([stretch], win if are_chances else None)
+
+
+def _on_contradiction(plays: Plays, games: Games) -> list[str]:
+    means, names = np.array(games.means), games.arm_names
+    paid = {arm: plays.reward[plays.arm == arm] for arm in np.unique(plays.arm).tolist()}
+    best = int(means.argmax())
+    for arm in paid if best in paid else ():
+        error = plays.reward.std() * (1 / len(paid[arm]) + 1 / len(paid[best])) ** 0.5
+        if means[arm] < means[best] and paid[arm].mean() - paid[best].mean() > _CONTRADICTS * error:
+            return [
+                f"the means make {names[best]} the best arm, but it paid {paid[best].mean():.3g} "
+                f"on average, and {names[arm]} paid {paid[arm].mean():.3g}; check their order"
+            ]
+    return []
+
+
+def _stretch(plays: Plays, first: int, otherwise: list[np.ndarray]) -> Stretch:
+    """`otherwise` has the rewards for an arm that was not played."""
+    paid = [plays.reward[plays.arm == arm] for arm in range(len(otherwise))]
+    rewards = [own if len(own) else other for own, other in zip(paid, otherwise, strict=True)]
+    return Stretch(first, np.array([each.mean() for each in rewards]), rewards)
+
+
+def _estimated(plays: Plays, whole: Stretch) -> Payoffs:
+    firsts = [1, *_changes(plays, len(whole.means))]
+    parts = np.searchsorted(firsts, plays.round, side="right") - 1
+    stretches = [_stretch(plays.where(parts == n), t, whole.rewards) for n, t in enumerate(firsts)]
+    return Payoffs(stretches, _win_in(np.concatenate(whole.rewards)))
+
+
+def _changes(plays: Plays, arms: int) -> list[int]:
+    """The rounds in which the means change: binary segmentation, for as long as BIC falls."""
+    rounds, row = np.unique(plays.round, return_inverse=True)
+    if len(rounds) < 2 * _SHORTEST or np.ptp(plays.reward) == 0:
+        return []
+    rewards, counts, sums = plays.reward - plays.reward.mean(), *np.zeros((2, len(rounds), arms))
+    np.add.at(counts, (row, plays.arm), 1)
+    np.add.at(sums, (row, plays.arm), rewards)
+    counts, sums, total = counts.cumsum(axis=0), sums.cumsum(axis=0), (rewards**2).sum()
+
+    def explained(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return (sums**2 / counts.clip(1)).sum(axis=-1)
+
+    split = explained(sums, counts) + explained(sums[-1] - sums, counts[-1] - counts)
+    cut = _SHORTEST + int(split[_SHORTEST - 1 : -_SHORTEST].argmax())
+    as_one, as_two = total - explained(sums[-1], counts[-1]), total - split[cut - 1]
+    if _penalised(as_two, total, len(rewards), arms + 2) >= _penalised(as_one, total, len(rewards)):
+        return []
+    before, after = (_changes(plays.where(side), arms) for side in (row < cut, row >= cut))
+    return [*before, int(rounds[cut]), *after]
+
+
+def _bic(payoffs: list[Payoffs], plays: list[Plays]) -> float:
+    rewards = np.concatenate([own.reward for own in plays])
+    expected = [
+        found.at(t).means[arm]
+        for found, own in zip(payoffs, plays, strict=True)
+        for t, arm in zip(own.round.tolist(), own.arm.tolist(), strict=True)
+    ]
+    means = sum(len(stretch.means) for found in payoffs for stretch in found.stretches)
+    squares, total = ((rewards - expected) ** 2).sum(), rewards.var() * len(rewards)
+    return _penalised(squares, total or 1.0, len(rewards), means)
+
+
+def _penalised(squares: float, total: float, count: int, parameters: int = 0) -> float:
+    """BIC for normal errors. What is left of a perfect fit is rounding, and decides nothing."""
+    return count * log(max(squares / total, 1e-12)) + parameters * log(count)

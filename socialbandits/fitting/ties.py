@@ -1,0 +1,90 @@
+"""Who follows whom: for each person, a conditional logit on what everyone else just chose.
+
+People who learn the same arms come to agree without watching anyone. So the logit also holds what
+the person's own rewards and habits say of each arm, and a tie is what is left beyond those.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from socialbandits.fitting.games import Game, Person
+from socialbandits.policies.rivals import nudged
+from socialbandits.world.mind import NO_ARM
+
+_RATES = (0.05, 0.1, 0.2, 0.35, 0.6, 0.9)  # of learning; each person gets the likeliest
+_RIDGE, _OWN_RIDGE = 0.3, 0.01  # the precision of a normal prior on each weight
+
+
+class Pulls(NamedTuple):
+    """On one person, of each other seat in order."""
+
+    weight: np.ndarray  # the log-odds that their last choice adds to an arm
+    z: np.ndarray
+    occasions: np.ndarray  # the person's choices that came just after one of theirs
+
+
+class Logit(NamedTuple):
+    depth: float
+    weights: np.ndarray
+    curvature: np.ndarray
+
+
+def pulls_on(arms: int, person: Person) -> Pulls:
+    game, seat = person
+    rows = np.flatnonzero(game.by_person[1:, seat]) + 1
+    others = [other for other in range(len(game.players)) if other != seat]
+    theirs = game.arms[rows - 1][:, None, others] == np.arange(arms)[:, None]  # [row, arm, other]
+    if not len(rows):
+        return Pulls(*np.zeros((3, len(others)), int))
+    habits, values = _own_record(game, seat, arms)
+    ridge = np.r_[np.full(len(others), _RIDGE), np.full(habits.shape[2] + 1, _OWN_RIDGE)]
+    logits, start = [], np.zeros(len(ridge))
+    for rate in range(len(_RATES)):
+        features = np.dstack([theirs, habits[rows], values[rows, :, rate]])
+        logits.append(_fit(features, game.arms[rows, seat], ridge, start))
+        start = logits[-1].weights
+    best = min(logits, key=lambda logit: logit.depth)
+    weights = best.weights[: len(others)]
+    errors = np.sqrt(np.diag(np.linalg.inv(best.curvature)))[: len(others)]
+    return Pulls(weights, weights / errors, theirs.sum(axis=(0, 1)))
+
+
+def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarray]:
+    """Before each round: [row, arm, feature], and Q-values as [row, arm, rate]."""
+    played = game.arms[:, seat] != NO_ARM
+    rewards = np.nan_to_num(game.rewards[:, seat])
+    rewards = rewards / (rewards[played].std() or np.abs(rewards).max() or 1.0)  # units drop out
+    plays, wins, last = np.zeros((3, arms))
+    q, habits, values = np.zeros((arms, len(_RATES))), [], []
+    for row, arm in enumerate(game.arms[:, seat].tolist()):
+        bonus = np.sqrt(np.log(row + 1) / plays.clip(1))
+        habits.append(np.column_stack([last, plays == 0, wins / plays.clip(1), bonus]))
+        values.append(q.copy())
+        if arm != NO_ARM:
+            plays[arm], wins[arm], last = (
+                plays[arm] + 1,
+                wins[arm] + rewards[row],
+                np.eye(arms)[arm],
+            )
+            q[arm] = nudged(q[arm], rewards[row], np.array(_RATES))  # type: ignore[arg-type]
+    return np.array(habits), np.array(values)
+
+
+def _fit(features: np.ndarray, chosen: np.ndarray, ridge: np.ndarray, start: np.ndarray) -> Logit:
+    features = features - features[np.arange(len(chosen)), chosen][:, None]  # the choice scores 0
+
+    def depth_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(features @ weights, axis=1)
+        depth = ridge @ weights**2 / 2 - logs[np.arange(len(chosen)), chosen].sum()
+        return depth, ridge * weights + np.tensordot(np.exp(logs), features, 2)
+
+    def curvature(weights: np.ndarray) -> np.ndarray:
+        chances = np.exp(log_softmax(features @ weights, axis=1))[..., None]
+        spread = np.sqrt(chances) * (features - (chances * features).sum(axis=1, keepdims=True))
+        return np.diag(ridge) + np.tensordot(spread, spread, ([0, 1], [0, 1]))
+
+    found = minimize(depth_and_slope, start, jac=True, hess=curvature, method="trust-exact")
+    return Logit(found.fun, found.x, curvature(found.x))

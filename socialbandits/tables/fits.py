@@ -1,0 +1,136 @@
+"""The tables of a fit: each person's estimates, and the policies side by side."""
+
+from collections.abc import Iterator, Sequence
+from math import inf
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtri
+
+from socialbandits.analysis.intervals import LEVEL, Estimate, mean_of
+from socialbandits.errors import counted
+from socialbandits.fitting.games import Games
+from socialbandits.fitting.people import Fitted, held_out_of
+from socialbandits.fitting.turns import Turns
+
+NO_FLAGS = "none"
+_OURS = [
+    *("game", "player", "policy", "choices", "log_likelihood", "aic", "bic", "held_out"),
+    *("held_out_choices", "free_parameters", "max_log_likelihood", "flags"),
+]
+_FEW, _FEW_FOR_A_PARAMETER = 10, 5  # choices
+_TIED = 1e-4
+_IMPOSSIBLE = "a choice has probability 0"
+_CAUTIONS = {
+    "only one arm": "only ever chose one arm",
+    "few choices": "made too few choices for some policy’s parameters",
+    _IMPOSSIBLE: "made a choice that some policy rules out, so its log-likelihood is −inf",
+}
+
+
+def column_of(parameter: str) -> str:
+    """A user's parameter may have the name of another column."""
+    is_taken = parameter in _OURS or parameter.endswith(("_low", "_high"))
+    return f"{parameter}_value" if is_taken else parameter
+
+
+def fits_table(games: Games, turns: list[Turns], fits: list[Fitted]) -> pd.DataFrame:
+    """A row for each person and policy."""
+    people = games.people
+    who = {"game": [each.game.name for each in people], "player": [each.label for each in people]}
+    with_prior = any(fit.prior for fit in fits)
+    table = pd.concat([pd.DataFrame(who | _columns(fit, turns, with_prior)) for fit in fits])
+    order = [*(name for name in table if name in _OURS), *(n for n in table if n not in _OURS)]
+    return table[order].sort_index(kind="stable").reset_index(drop=True)
+
+
+def _columns(fit: Fitted, turns: list[Turns], with_prior: bool) -> dict[str, Any]:
+    candidate, choices = fit.candidate, np.array([each.choices for each in turns])
+    columns: dict[str, Any] = {"policy": candidate.label, "choices": choices}
+    columns["log_likelihood"] = [each.log_likelihood for each in fit.estimates]
+    columns |= fit.criteria(choices)
+    columns |= {"held_out": fit.held_out, "held_out_choices": list(map(held_out_of, choices))}
+    if with_prior:
+        columns["max_log_likelihood"] = [each.log_likelihood for each in fit.likeliest]
+    columns["flags"] = ["; ".join(_flags(fit, n, own)) or NO_FLAGS for n, own in enumerate(turns)]
+    ends, free = np.array([each.ends for each in fit.estimates]), list(candidate.free)
+    for name in candidate.numbers:
+        if name in free:
+            found: Any = fit.values[:, free.index(name)], *ends[:, free.index(name)].T
+            columns |= Estimate(*found).columns(column_of(name))
+        else:
+            columns[column_of(name)] = getattr(candidate.policy, name)
+    return columns
+
+
+def _flags(fit: Fitted, person: int, turns: Turns) -> Iterator[str]:
+    estimate = fit.estimates[person]
+    if turns.choices < max(_FEW, _FEW_FOR_A_PARAMETER * estimate.counts.sum()):
+        yield "few choices"
+    if len(set(turns.arm[turns.is_fitted].tolist())) == 1:
+        yield "only one arm"
+    if estimate.log_likelihood == -inf:
+        yield _IMPOSSIBLE
+    elif fit.held_out[person] == -inf:
+        yield "a held-out choice was given probability 0"
+    yield from estimate.flags
+
+
+def cautions(fits: pd.DataFrame) -> Iterator[str]:
+    for flag, meaning in _CAUTIONS.items():
+        rows = fits[fits["flags"].str.contains(flag)].drop_duplicates(["game", "player"])
+        if len(rows):
+            first = f'"{rows["player"].iloc[0]}" in game "{rows["game"].iloc[0]}"'
+            yield f"{counted(len(rows), 'player')} {meaning}, the first being {first}; see flags"
+
+
+def wins(losses: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    """[policy, person]: 1 for the lowest, which those that tie share."""
+    is_best = np.array(losses) <= np.min(losses, axis=0) + _TIED
+    return is_best / is_best.sum(axis=0)
+
+
+def comparison_table(fits: pd.DataFrame) -> pd.DataFrame:
+    """A row for each policy, the lowest BIC first."""
+    labels = fits["policy"].unique()
+    sums = ["log_likelihood", "aic", "bic", "held_out"]
+    each = {name: fits[name].to_numpy().reshape(-1, len(labels)).T for name in sums}
+    table = pd.DataFrame({"policy": labels} | {name: each[name].sum(axis=1) for name in sums})
+    for name, sign in (("aic", 1), ("bic", 1), ("held_out", -1)):
+        table[f"best_by_{name}"] = wins(sign * each[name]).sum(axis=1)
+    best = each["bic"][table["bic"].argmin()]
+    gaps = pd.DataFrame(_gap(bics, best).columns("bic_gap") for bics in each["bic"])
+    return table.join(gaps.dropna(axis=1)).sort_values("bic", kind="stable", ignore_index=True)
+
+
+def _gap(bics: np.ndarray, best: np.ndarray) -> Estimate:
+    if (bics == best).all():
+        return mean_of(np.zeros(len(bics)))
+    return mean_of(bics - best) if np.isfinite(bics).all() else Estimate(inf, inf, inf)
+
+
+def parameters_table(fits: list[Fitted]) -> pd.DataFrame:
+    """A row for each free parameter, over the people on whom it has an effect."""
+    rows = []
+    for fit in fits:
+        for axis, (name, (low, high)) in enumerate(fit.candidate.free.items()):
+            own = [each for each in fit.estimates if each.counts[axis]]
+            flags = [flag for each in own for flag in each.flags]
+            row = {"policy": fit.candidate.label, "parameter": name, "players": len(own)}
+            if own:
+                quartiles = np.quantile([each.values[axis] for each in own], [0.5, 0.25, 0.75])
+                row |= dict(
+                    zip(("median", "lower_quartile", "upper_quartile"), quartiles, strict=True)
+                )
+            row |= {"lower_bound": low, "upper_bound": high}
+            row["at_a_bound"] = sum(flag.startswith(f"{name} at ") for flag in flags)
+            row["not_identified"] = flags.count(f"{name} not identified")
+            if fit.prior and own:
+                places = ndtri(0.5 + np.array([0, -LEVEL, LEVEL]) / 2)
+                ends = low + (high - low) * expit(
+                    fit.prior.mean[axis] + fit.prior.sd[axis] * places
+                )
+                row |= Estimate(*ends).columns("prior")
+            rows.append(row)
+    return pd.DataFrame(rows, columns=None if rows else ["policy", "parameter", "players"])
