@@ -233,7 +233,7 @@ def fit(
     bounds: Mapping[str, Sequence[float]] | None = None,
     prior: bool = False,
     recover: bool = False,
-    starts: int = Method.starts,
+    starts: int | None = None,
     seed: int = 0,
     overwrite: bool = False,
     workers: int | None = None,
@@ -252,16 +252,23 @@ def fit(
         bounds: `(low, high)` for parameters, with the same keys.
         prior: Shrink each person's estimates towards the group's, by empirical Bayes.
         recover: Also simulate from the fit and fit again.
-        starts: The points from which each person's search begins.
+        starts: The points from which each person's search begins; by default three for each
+            free parameter.
         seed: Decides the starts and the simulations.
         overwrite: Replace other results in `out`.
         workers: Cores to use; by default all.
         progress: Show a bar; by default only in a terminal.
         **reading: Options of `read_recording`, such as `columns`, `graph` and `reward_scale`.
     """
-    for name, count, least in (("starts", starts, 1), ("seed", seed, 0)):
-        is_fine = pd.api.types.is_integer(count) and least <= count < 2**62
-        require(is_fine, f"{name} is {count!r}; give a whole number, at least {least}")
+    for name, count, least, most in (
+        ("starts", 1 if starts is None else starts, 1, 10**6),
+        ("seed", seed, 0, 2**63),
+    ):
+        is_fine = pd.api.types.is_integer(count) and least <= count < most
+        require(
+            is_fine,
+            f"{name} is {count!r}; give a whole number, at least {least} and below {most:,}",
+        )
     for name, given in (("fixed", fixed), ("bounds", bounds)):
         require(isinstance(given, Mapping | None), f"{name} is {given!r}; give a dict by parameter")
     candidates, notices = candidates_of(policies, fixed or {}, bounds or {})
@@ -269,7 +276,7 @@ def fit(
     notices += [said for each in candidates for said in check_suits(each, recording._games)]
     if prior:
         check_enough_for_a_prior(len(recording._games.people))
-    method = Method(int(starts), int(seed), bool(prior), bool(recover))
+    method = Method(starts and int(starts), int(seed), bool(prior), bool(recover))
     shown = options_from(None, workers, None, progress).progress
     found = Fit(recording, candidates, method, count_workers(workers), shown)
     found._say(*notices)

@@ -128,7 +128,8 @@ class History(Replayed):
 
     def _is_replayed_with_drawn_rewards(self, number: int) -> bool:
         setting = self._condition.setting
-        policy = setting.policies[setting.group_names.index(self.groups[number])]
+        policies = dict(zip(setting.group_names, setting.policies, strict=True))
+        policy = policies.get(self.groups[number], setting.policy)
         if not isinstance(policy, Replay):
             return False
         recorded = policy.script_rewards[: len(self.actions)]

@@ -51,7 +51,7 @@ def fit(
 
     how: dict[str, Any] = _reading(reading, graph) | {"reward_scale": reward_scale}
     how |= {"means": means and options.numbers(means), "prior": prior, "recover": recover}
-    how |= {name: n for name, n in (("starts", starts), ("seed", seed)) if n is not None}
+    how |= {"starts": starts, "seed": seed or 0}
     how["fixed"] = {name: value for name, (value,) in _numbers(fix, "--fix", "alpha=0.3").items()}
     how["bounds"] = _numbers(bounds, "--bounds", "beta=0.1:20")
     out = out or default_folder(f"{files[0].stem}-fit")

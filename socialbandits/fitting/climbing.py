@@ -8,7 +8,7 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import ndtri
 
 from socialbandits.analysis.intervals import LEVEL
@@ -16,9 +16,11 @@ from socialbandits.core.randomness import fold, uniform
 
 Heights = Callable[[np.ndarray], np.ndarray]  # of rows of points in the unit box
 
+_STARTS_FOR_AN_AXIS = 3
 _STEP = 1e-8  # of a forward difference
-_SCREENED = 24  # points that are looked at for each start that is climbed from
-_FINE, _ROUGH = {"ftol": 1e-11, "gtol": 1e-6, "maxiter": 500}, {"ftol": 1e-6, "maxiter": 100}
+_SCREENED = 4  # points that are looked at for each start that is climbed from
+_REACHES = (0.5, 1.0, 0.2)  # of the way from the first start to a random point, in turn
+_FINE, _ROUGH = 1e-10, 1e-4  # gains in height at which a climb ends
 _EDGE = float(ndtri((1 + LEVEL) / 2))  # of an interval, as the root of twice the drop in height
 _FIRST_STRIDE, _MOST_STRIDES, _NEAR_ENOUGH = 0.02, 20, 0.02
 
@@ -29,31 +31,36 @@ class Peak(NamedTuple):
 
 
 def climb(heights: Heights, start: np.ndarray, moving: np.ndarray, rough: bool = False) -> Peak:
-    """L-BFGS-B along the axes in `moving`. A slope takes one call of `heights`."""
-    if not len(moving):
-        return Peak(float(heights(start[None])[0]), start)
-    points, nudged = np.tile(start, (len(moving) + 1, 1)), (np.arange(1, len(moving) + 1), moving)
-
-    def depth_and_slope(x: np.ndarray) -> tuple[float, np.ndarray]:
-        steps = np.where(x > 0.5, -_STEP, _STEP)
-        points[:, moving] = x
-        points[nudged] = x + steps
-        found = heights(points)
-        return -found[0], (found[0] - found[1:]) / steps
-
-    box, options = [(0, 1)] * len(moving), _ROUGH if rough else _FINE
-    result = minimize(
-        depth_and_slope, start[moving], jac=True, method="L-BFGS-B", bounds=box, options=options
+    """Along the axes in `moving`. SLSQP follows narrow ridges further than L-BFGS-B does."""
+    best = Peak(float(heights(start[None])[0]), start)
+    point, steps = (
+        start[None].copy(),
+        _STEP * np.eye(len(start) + 1, len(start), -1)[[0, *moving + 1]],
     )
-    point = start.copy()
-    point[moving] = result.x
-    return Peak(float(heights(point[None])[0]), point)
+
+    def depth(x: np.ndarray) -> float:
+        nonlocal best
+        point[0, moving] = x
+        if (height := heights(point).item()) > best.height:  # a search can end below its best
+            best = Peak(height, point[0].copy())
+        return -height
+
+    def slope(x: np.ndarray) -> np.ndarray:
+        point[0, moving] = x
+        inwards = np.copysign(1.0, 0.5 - point)
+        found = heights(point + inwards * steps)
+        return (found[0] - found[1:]) * inwards[0, moving] / _STEP
+
+    if len(moving):
+        box, options = Bounds(0, 1), {"ftol": _ROUGH if rough else _FINE, "maxiter": 200}
+        minimize(depth, start[moving], jac=slope, method="SLSQP", bounds=box, options=options)
+    return best
 
 
 def scattered(first: np.ndarray, count: int, key: int) -> np.ndarray:
     """Keyed points, from all over the box to close around `first`."""
     draws = uniform(fold(fold(key, np.arange(count))[:, None], np.arange(len(first))))
-    reach = np.resize([1.0, 0.5, 0.15, 0.05], count)[:, None]
+    reach = np.resize(np.repeat(_REACHES, _SCREENED), count)[:, None]
     return first + reach * (draws - first)
 
 
@@ -66,17 +73,18 @@ def with_an_effect(heights: Heights, first: np.ndarray, key: int) -> np.ndarray:
 
 
 def peaks_of(
-    heights: Heights, first: np.ndarray, moving: np.ndarray, starts: int, key: int
+    heights: Heights, first: np.ndarray, moving: np.ndarray, starts: int | None, key: int
 ) -> list[Peak]:
     """The highest first. After `first`, each start is the best of its own scattered points."""
+    starts = (starts or _STARTS_FOR_AN_AXIS * len(moving)) if len(moving) else 1
     points = np.tile(first, ((starts - 1) * _SCREENED, 1))
     points[:, moving] = scattered(first, len(points), key)[:, moving]
-    rows = np.arange(len(points)).reshape(-1, _SCREENED)
-    if len(rows) > 1:  # half of the starts look only afar, since the near points mostly win
-        rows[1::2] = rows[1::2] // 4 * 4
-    best = rows[np.arange(len(rows)), heights(points)[rows].argmax(axis=1)] if len(rows) else []
-    peaks = [climb(heights, start, moving) for start in (first, *points[best])]
-    return sorted(peaks, key=lambda peak: -peak.height)
+    best = heights(points).reshape(-1, _SCREENED).argmax(axis=1) + np.arange(
+        0, len(points), _SCREENED
+    )
+    peaks = [climb(heights, start, moving, rough=True) for start in (first, *points[best])]
+    top = max(peaks, key=lambda peak: peak.height)
+    return [climb(heights, top.point, moving), *peaks]
 
 
 def intervals_around(

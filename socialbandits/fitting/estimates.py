@@ -83,12 +83,11 @@ class Surface:
 
 
 def estimate(
-    likelihood: Likelihood, problem: Problem, starts: int, prior: Prior | None, in_full: bool
+    likelihood: Likelihood, problem: Problem, starts: int | None, prior: Prior | None, in_full: bool
 ) -> Estimate:
     """Only `in_full` does it have intervals and flags."""
     surface, (turns, key) = Surface(likelihood, problem, prior), problem
     moving = climbing.with_an_effect(surface.log_likelihoods, surface.first, key)
-    starts = starts if len(moving) else 1
     peaks = climbing.peaks_of(surface.heights, surface.first, moving, starts, key)
     top, ends = peaks[0], np.tile([0.0, 1.0], (len(surface.first), 1))
     if in_full:

@@ -23,7 +23,7 @@ _HELD_OUT = 4  # the last of so many parts
 
 @dataclass(frozen=True)
 class Method:
-    starts: int = 8
+    starts: int | None = None
     seed: int = 0
     with_prior: bool = False
     recovers: bool = False

@@ -33,7 +33,7 @@ def check_enough_for_a_prior(people: int) -> None:
 
 
 def posterior(
-    likelihood: Likelihood, task: tuple[Problem, Posterior | None], prior: Prior, starts: int
+    likelihood: Likelihood, task: tuple[Problem, Posterior | None], prior: Prior, starts: int | None
 ) -> Posterior:
     (problem, before), surface = task, Surface(likelihood, task[0], prior)
     if before is None:
@@ -59,7 +59,7 @@ def _information(
 
 
 def group_prior(
-    each: Callable[..., list[Any]], problems: list[Problem], centre: np.ndarray, starts: int
+    each: Callable[..., list[Any]], problems: list[Problem], centre: np.ndarray, starts: int | None
 ) -> tuple[Prior, bool]:
     """With whether it settled. `each(function, tasks, …)` maps over people."""
     prior, found = Prior(centre, np.full(len(centre), _FIRST_SD)), [None] * len(problems)

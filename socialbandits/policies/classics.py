@@ -10,12 +10,11 @@ from annotated_types import Ge, Gt, Le, Lt
 from socialbandits.core.components import Count, Probability
 from socialbandits.core.randomness import gumbel, uniform
 from socialbandits.errors import require
-from socialbandits.policies.copying import conformity, crowd_share, head_count
+from socialbandits.policies.copying import OTHERS_ONLY, conformity, crowd_share, head_count
 from socialbandits.policies.rivals import nudged
 from socialbandits.world.chances import odds, softmax
 from socialbandits.world.draws import Draw
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.mind import NO_ARM
 from socialbandits.world.policy import UNIT, Policy, bounds
 
 _Finite = Annotated[float, Ge(-1e280), Le(1e280)]  # times a round, it stays finite
@@ -206,7 +205,7 @@ class FittedToyokawa(Policy):
         own = softmax(memory, _moved(self.beta, self.epsilon, t), arm, arms)
         if t == 1 or degree == 0:
             return own
-        copied = crowd_share(watched_last, neighbours, degree, NO_ARM, self.theta, arm, arms)
+        copied = crowd_share(watched_last, neighbours, degree, OTHERS_ONLY, self.theta, arm, arms)
         odds_of_copying = odds(_moved(self.s0, self.s1, t))
         return (own + odds_of_copying * copied) / (1 + odds_of_copying)
 

@@ -12,8 +12,9 @@ from socialbandits.core.randomness import gumbel, uniform
 from socialbandits.policies.rivals import nudged
 from socialbandits.world.chances import odds, softmax
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.mind import NO_ARM
 from socialbandits.world.policy import Policy, bounds
+
+OTHERS_ONLY = -1  # the own arm of an agent who leaves itself out of the crowd
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def crowd_share(
     arm: int,
     arms: int,
 ) -> float:
-    """(n + 0.1)^θ / Σ (n + 0.1)^θ. An agent who counts itself gives `own_arm`, and others −1."""
+    """(n + 0.1)^θ / Σ (n + 0.1)^θ. n includes the agent, on `own_arm`."""
     pull = conformity(head_count(watched_last[arm], neighbours, degree) + (arm == own_arm), theta)
     total = 1.0
     for other in range(arms):
@@ -114,7 +115,7 @@ class Conformist(Policy):
         own = softmax(memory, self.beta, arm, arms)
         if degree == 0:
             return own
-        copied = crowd_share(watched_last, neighbours, degree, NO_ARM, self.theta, arm, arms)
+        copied = crowd_share(watched_last, neighbours, degree, OTHERS_ONLY, self.theta, arm, arms)
         return (1 - self.sigma) * own + self.sigma * copied
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
