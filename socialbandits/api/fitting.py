@@ -145,11 +145,11 @@ class Fit:
             self._fits = {each.candidate.label: each for each in fits}
             table = tables.fits_table(games, [each.turns for each in self._problems], fits)
             self._say(
-                *(notice for each in fits for notice in each.notices), *tables.cautions(table)
+                *(notice for each in fits for notice in each.notices), *tables.cautions(table, fits)
             )
             self._tables = {
                 "fits": table,
-                "comparison": tables.comparison_table(table),
+                "comparison": tables.comparison_table(table, fits),
                 "parameters": tables.parameters_table(fits),
             }
             if method.recovers:

@@ -13,7 +13,7 @@ from socialbandits.fitting.likelihood import Likelihood
 from socialbandits.fitting.turns import Turns
 
 _FARTHEST = 12.0  # under a prior, the logit of a parameter's place within its bounds stays inside ±
-_AT_BOUND = 1e-6
+_AT_BOUND, _ROUNDING = 1e-6, 1e-10
 
 
 class Prior(NamedTuple):
@@ -92,7 +92,8 @@ def estimate(
     top, ends = peaks[0], np.tile([0.0, 1.0], (len(surface.first), 1))
     if in_full:
         top, ends = climbing.intervals_around(surface.heights, peaks, moving)
-    values = surface.values(top.point).clip(surface.low, surface.high)
+    point = np.where(abs(top.point - top.point.round()) < _ROUNDING, top.point.round(), top.point)
+    values = surface.values(point).clip(surface.low, surface.high)
     check_chances(likelihood, turns, values)
     counts = np.isin(np.arange(len(values)), moving)
     flags = _flags(list(likelihood.candidate.free), top.point, ends, counts) if in_full else []

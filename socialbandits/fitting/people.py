@@ -45,6 +45,12 @@ class Fitted:
         """[person, free parameter]"""
         return np.array([each.values for each in self.estimates])
 
+    @property
+    def without_effect(self) -> list[str]:
+        """The free parameters on which nobody's likelihood depends."""
+        counts = np.any([each.counts for each in self.estimates], axis=0)
+        return [name for name, has in zip(self.candidate.free, counts, strict=True) if not has]
+
     def criteria(self, choices: np.ndarray) -> dict[str, np.ndarray]:
         """Both rest on the highest likelihood, so a prior leaves them as they are."""
         deviance = np.array([-2 * each.log_likelihood for each in self.likeliest])

@@ -38,12 +38,8 @@ def people_like_them(fitted: Fitted, prior: Prior) -> tuple[Policy, list[str]]:
     for axis, (name, (low, high)) in enumerate(candidate.free.items()):
         mean, sd = float(prior.mean[axis]), float(prior.sd[axis])
         drawn = Draw("normal", mean=mean, sd=sd, link="logistic", low=low, high=high)
-        draws.append(drawn if _has_effect(fitted)[axis] else getattr(candidate.policy, name))
+        draws.append(getattr(candidate.policy, name) if name in fitted.without_effect else drawn)
     return _with(fitted, draws), _on_defaults(fitted)
-
-
-def _has_effect(fitted: Fitted) -> np.ndarray:
-    return np.any([each.counts for each in fitted.estimates], axis=0)
 
 
 def _with(fitted: Fitted, draws: list[Any]) -> Policy:
@@ -57,8 +53,7 @@ def _on_defaults(fitted: Fitted) -> list[str]:
     return [
         f'nobody’s choices say anything of {name}, so the population of "{candidate.label}" has '
         f"{name} = {getattr(candidate.policy, name):g}, which is not an estimate"
-        for name, has_effect in zip(candidate.free, _has_effect(fitted), strict=True)
-        if not has_effect
+        for name in fitted.without_effect
     ]
 
 

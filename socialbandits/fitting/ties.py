@@ -15,7 +15,9 @@ from socialbandits.policies.rivals import nudged
 from socialbandits.world.mind import NO_ARM
 
 _RATES = (0.05, 0.1, 0.2, 0.35, 0.6, 0.9)  # of learning; each person gets the likeliest
-_RIDGE, _OWN_RIDGE = 0.3, 0.01  # the precision of a normal prior on each weight
+# Precisions of normal priors on the weights. A person's own record is left almost free, so that
+# others get no credit for what it can explain.
+_RIDGE, _OWN_RIDGE = 2.0, 1e-4
 
 
 class Pulls(NamedTuple):
@@ -40,10 +42,11 @@ def pulls_on(arms: int, person: Person) -> Pulls:
     if not len(rows):
         return Pulls(*np.zeros((3, len(others)), int))
     habits, values = _own_record(game, seat, arms)
-    ridge = np.r_[np.full(len(others), _RIDGE), np.full(habits.shape[2] + 1, _OWN_RIDGE)]
+    likings = np.broadcast_to(np.eye(arms), (len(rows), arms, arms))
+    ridge = np.repeat([_RIDGE, _OWN_RIDGE], [len(others) + arms, habits.shape[2] + 1])
     logits, start = [], np.zeros(len(ridge))
     for rate in range(len(_RATES)):
-        features = np.dstack([theirs, habits[rows], values[rows, :, rate]])
+        features = np.dstack([theirs, likings, habits[rows], values[rows, :, rate]])
         logits.append(_fit(features, game.arms[rows, seat], ridge, start))
         start = logits[-1].weights
     best = min(logits, key=lambda logit: logit.depth)
@@ -61,7 +64,9 @@ def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarra
     q, habits, values = np.zeros((arms, len(_RATES))), [], []
     for row, arm in enumerate(game.arms[:, seat].tolist()):
         bonus = np.sqrt(np.log(row + 1) / plays.clip(1))
-        habits.append(np.column_stack([last, plays == 0, wins / plays.clip(1), bonus]))
+        habits.append(
+            np.column_stack([last, plays == 0, np.log1p(plays), wins / plays.clip(1), bonus])
+        )
         values.append(q.copy())
         if arm != NO_ARM:
             plays[arm], wins[arm], last = (

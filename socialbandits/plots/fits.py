@@ -63,7 +63,7 @@ def estimates_figure(rows: pd.DataFrame, columns: dict[str, str]) -> Figure:
         ax.hlines(places, own[f"{column}_low"], own[f"{column}_high"], colour, alpha=0.35, lw=1)
         ax.plot(own[column], places, "o", color=colour, markersize=3.5 if len(own) < 60 else 1.5)
         ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-        style.finish(ax, name, "Players, in order", "" if len(own) else "has no effect")
+        style.finish(ax, name, "Players, in order")
     figure.suptitle(style.plain(f"{rows['policy'].iloc[0]}: estimates and 95% intervals"), size=11)
     return figure
 

@@ -45,19 +45,23 @@ def verdict(tables: Tables) -> str:
     typical = f"It gives a typical choice the probability {each:.2f}."
     if len(table) == 1:
         return f"Only {best['policy']} was fitted. {typical}"
-    rival = table.iloc[1]
-    lead = f"Its lead over {rival['policy']} is {number(float(rival['bic_gap']))} for a player"
-    if "bic_gap_low" in table and np.isfinite(rival["bic_gap"]):
-        ends = (number(float(rival[f"bic_gap_{end}"])) for end in ("low", "high"))
-        lead += f" [{', '.join(ends)}]" + ", which is inconclusive" * bool(
-            rival["bic_gap_low"] <= 0
-        )
-    ahead = table["policy"][table["held_out"].idxmax()]
-    disagrees = f" Held-out choices favour {ahead}." * (ahead != best["policy"])
+    ahead = table.iloc[table["held_out"].argmax()]
+    is_other = ahead["held_out"] > best["held_out"] + 0.01
     return (
         f"{best['policy']} has the lowest BIC, and is the best for {best['best_by_bic']:.4g} of "
-        f"{counted(players, 'player')}. {typical} {lead}.{disagrees}"
-    )
+        f"{counted(players, 'player')}. {typical} {_lead_over(table.iloc[1])}"
+    ) + f" Held-out choices favour {ahead['policy']}." * bool(is_other)
+
+
+def _lead_over(rival: pd.Series) -> str:
+    name, gap = rival["policy"], float(rival["bic_gap"])
+    if gap in (0, np.inf):
+        return f"{name} {'rules out a choice that was made' if gap else 'fits exactly as well'}."
+    lead = f"Its lead over {name} is {number(gap)} for a player"
+    if "bic_gap_low" not in rival:
+        return f"{lead}."
+    low, high = (float(rival[f"bic_gap_{end}"]) for end in ("low", "high"))
+    return f"{lead} [{number(low)}, {number(high)}]{', which is inconclusive' * (low <= 0)}."
 
 
 def comparison(tables: Tables) -> pd.DataFrame:

@@ -77,7 +77,13 @@ def _flags(fit: Fitted, person: int, turns: Turns) -> Iterator[str]:
     yield from estimate.flags
 
 
-def cautions(fits: pd.DataFrame) -> Iterator[str]:
+def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
+    for fit in fitted:
+        if idle := fit.without_effect:
+            yield (
+                f'in "{fit.candidate.label}", nobody’s choices say anything of {" or ".join(idle)}, '
+                "as when all play alone; the tables have the default there, which is no estimate"
+            )
     for flag, meaning in _CAUTIONS.items():
         rows = fits[fits["flags"].str.contains(flag)].drop_duplicates(["game", "player"])
         if len(rows):
@@ -91,7 +97,7 @@ def wins(losses: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     return is_best / is_best.sum(axis=0)
 
 
-def comparison_table(fits: pd.DataFrame) -> pd.DataFrame:
+def comparison_table(fits: pd.DataFrame, fitted: list[Fitted]) -> pd.DataFrame:
     """A row for each policy, the lowest BIC first."""
     labels = fits["policy"].unique()
     sums = ["log_likelihood", "aic", "bic", "held_out"]
@@ -99,34 +105,35 @@ def comparison_table(fits: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"policy": labels} | {name: each[name].sum(axis=1) for name in sums})
     for name, sign in (("aic", 1), ("bic", 1), ("held_out", -1)):
         table[f"best_by_{name}"] = wins(sign * each[name]).sum(axis=1)
-    best = each["bic"][table["bic"].argmin()]
+    # Of two that fit alike, as a social policy and a lone one do alone, the simpler comes first.
+    sizes = [len(fit.candidate.free) for fit in fitted]
+    order = np.lexsort((sizes, table["bic"].round(3)))
+    best = each["bic"][order[0]]
     gaps = pd.DataFrame(_gap(bics, best).columns("bic_gap") for bics in each["bic"])
-    return table.join(gaps.dropna(axis=1)).sort_values("bic", kind="stable", ignore_index=True)
+    return table.join(gaps.dropna(axis=1)).iloc[order].reset_index(drop=True)
 
 
 def _gap(bics: np.ndarray, best: np.ndarray) -> Estimate:
-    if (bics == best).all():
+    if np.allclose(bics, best, rtol=0, atol=_TIED):
         return mean_of(np.zeros(len(bics)))
     return mean_of(bics - best) if np.isfinite(bics).all() else Estimate(inf, inf, inf)
 
 
 def parameters_table(fits: list[Fitted]) -> pd.DataFrame:
-    """A row for each free parameter, over the people on whom it has an effect."""
+    """A row for each free parameter, over the people on whom it has an effect, if any."""
     rows = []
     for fit in fits:
         for axis, (name, (low, high)) in enumerate(fit.candidate.free.items()):
-            own = [each for each in fit.estimates if each.counts[axis]]
+            if not (own := [each for each in fit.estimates if each.counts[axis]]):
+                continue
             flags = [flag for each in own for flag in each.flags]
             row = {"policy": fit.candidate.label, "parameter": name, "players": len(own)}
-            if own:
-                quartiles = np.quantile([each.values[axis] for each in own], [0.5, 0.25, 0.75])
-                row |= dict(
-                    zip(("median", "lower_quartile", "upper_quartile"), quartiles, strict=True)
-                )
+            quartiles = np.quantile([each.values[axis] for each in own], [0.5, 0.25, 0.75])
+            row |= dict(zip(("median", "lower_quartile", "upper_quartile"), quartiles, strict=True))
             row |= {"lower_bound": low, "upper_bound": high}
             row["at_a_bound"] = sum(flag.startswith(f"{name} at ") for flag in flags)
             row["not_identified"] = flags.count(f"{name} not identified")
-            if fit.prior and own:
+            if fit.prior:
                 places = ndtri(0.5 + np.array([0, -LEVEL, LEVEL]) / 2)
                 ends = low + (high - low) * expit(
                     fit.prior.mean[axis] + fit.prior.sd[axis] * places
