@@ -62,11 +62,10 @@ class Fit:
 
     def __repr__(self) -> str:
         parts = [f"{self._name}: {self._games}", as_text(report.comparison(self._tables))]
-        for name in ("parameters", "recovery"):
-            if len(table := self._tables.get(name, ())):
-                parts.append(
-                    as_text(readable(table.filter(regex="^(?!.*_bound$)|^at_"), ["coverage"]))
-                )
+        if len(self._tables["parameters"]):
+            parts.append(as_text(report.parameters(self._tables)))
+        if len(recovery := self._tables.get("recovery", ())):
+            parts.append(as_text(readable(recovery, ["coverage"])))
         if len(self._tables.get("confusion", ())) > 1:
             parts.append(as_text(report.confusion(self._tables)))
         return "\n\n".join([*parts, report.verdict(self._tables)])

@@ -22,6 +22,10 @@ class Prior(NamedTuple):
     mean: np.ndarray
     sd: np.ndarray
 
+    def log_density(self, logits: np.ndarray) -> np.ndarray:
+        """Of each row, but for a constant."""
+        return (logits - self.mean) ** 2 @ (-0.5 / self.sd**2)
+
 
 class Problem(NamedTuple):
     turns: Turns
@@ -78,7 +82,7 @@ class Surface:
     def heights(self, points: np.ndarray) -> np.ndarray:
         found = self.log_likelihoods(points)
         if self._prior:
-            found -= 0.5 * (((self.logits(points) - self._prior.mean) / self._prior.sd) ** 2).sum(1)
+            found += self._prior.log_density(self.logits(points))
         return found
 
 

@@ -90,13 +90,14 @@ def fit_people(
     check_chances(likelihood, longest.turns, surface.values(surface.first))
     notices = [likelihood.notice] if likelihood.notice else []
     with_prior = in_full and method.with_prior and bool(candidate.free)
-    own = in_full and not with_prior
-    likeliest = team.each(likelihood, estimate, problems, method.starts, None, own)
+    likeliest = team.each(likelihood, estimate, problems, method.starts, None, in_full)
     if not with_prior:
         return Fitted(candidate, likeliest, likeliest, notices=notices)
     prior, said = learn_prior(team, likelihood, problems, method)
     estimates = team.each(likelihood, estimate, problems, method.starts, prior, True)
     for place, (plain, shrunk) in enumerate(zip(likeliest, estimates, strict=True)):
+        doubts = [flag for flag in plain.flags if not flag.endswith(" bound")]
+        estimates[place] = replace(shrunk, flags=doubts)  # a prior identifies nothing
         if shrunk.log_likelihood > plain.log_likelihood:  # the prior led to a higher hill
             likeliest[place] = shrunk
     return Fitted(candidate, likeliest, estimates, prior, notices=notices + said)

@@ -55,7 +55,8 @@ def best_arm_figure(table: pd.DataFrame, labels: list[str]) -> Figure:
 
 def estimates_figure(rows: pd.DataFrame, columns: dict[str, str]) -> Figure:
     """`rows` are one policy's; `columns` gives each free parameter's."""
-    figure, axes = style.panels(len(columns), 4 if len(columns) == 4 else 3, size=(3.1, 2.7))
+    across = len(columns) if len(columns) <= 4 else 3
+    figure, axes = style.panels(len(columns), across, size=(11 / across, 2.7))
     for ax, (name, column) in zip(axes, columns.items(), strict=True):
         has_effect = [f"{name} has no effect" not in flags.split("; ") for flags in rows["flags"]]
         own = rows[has_effect].sort_values(column)

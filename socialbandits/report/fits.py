@@ -71,6 +71,15 @@ def comparison(tables: Tables) -> pd.DataFrame:
     return shown if len(shown) > 1 else shown.iloc[:, :5]
 
 
+def parameters(tables: Tables) -> pd.DataFrame:
+    shown = readable(tables["parameters"])
+    for name, ends in (("middle half", "quartile"), ("bounds", "bound")):
+        low, high = (f"{end} {ends}" for end in ("lower", "upper"))
+        shown[low] += " to " + shown.pop(high)
+        shown = shown.rename(columns={low: name})
+    return shown
+
+
 def confusion(tables: Tables) -> pd.DataFrame:
     table = tables["confusion"]
     labels = table["fitted"].unique().tolist()
@@ -137,6 +146,6 @@ def write_report(
         prior = {"prior": "The group’s median, and the range that holds 95% of such people"}
         terms = _OF_PARAMETERS | (prior if "prior" in table else {})
         text = "fits.csv has each player’s estimates, with their intervals and flags."
-        sections.append(Section("Parameters", text, table=readable(table), terms=terms))
+        sections.append(Section("Parameters", text, table=parameters(tables), terms=terms))
     sections += map(pictured, list(pictures))
     write_page(place("report.html"), title, notices, sections)

@@ -27,9 +27,11 @@ def population_files(
     elif not is_ours(type(policy)):
         return {}
     networks = [
-        {"name": kind, "network": {"kind": kind, "agents": _AGENTS}} for kind in ("loop", "clique")
+        {"kind": "alone"},
+        *({"kind": kind, "agents": _AGENTS} for kind in ("loop", "clique")),
     ]
     scenario = {"title": f"People fitted as {candidate.label}", "rounds": rounds, "runs": _RUNS}
-    scenario |= {"bandit": bandit.to_table(), "condition": [{"name": "alone"}, *networks]}
+    scenario |= {"bandit": bandit.to_table(), "sweep": {"network": networks}}
+    scenario["condition"] = [{"name": candidate.label, "policy": table}]
     comment = fill(note, 98, initial_indent="# ", subsequent_indent="# ")
-    return {name: f"{comment}\n{tomli_w.dumps(scenario | {'policy': table})}".encode(), **files}
+    return {name: f"{comment}\n{tomli_w.dumps(scenario)}".encode(), **files}

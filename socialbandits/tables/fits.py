@@ -81,7 +81,7 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
     for fit in fitted:
         if idle := fit.without_effect:
             yield (
-                f'in "{fit.candidate.label}", nobody’s choices say anything of {" or ".join(idle)}, '
+                f'in "{fit.candidate.label}", no choice says anything of {" or ".join(idle)}, '
                 "as when all play alone; the tables have the default there, which is no estimate"
             )
     for flag, meaning in _CAUTIONS.items():
