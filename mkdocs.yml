@@ -22,6 +22,8 @@ nav:
   - measures.md
   - graphs.md
   - recordings.md
+  - fitting.md
+  - ties.md
   - policies.md
   - own-policy.md
   - mesa.md

@@ -25,7 +25,8 @@ from socialbandits.world.inputs import HOOKS, offered_to
 from tests.helpers import ROOT, contents, write
 
 FIXTURES = ROOT / "tests/fixtures"
-RETURNED_ONLY = ("Result", "History", "Influence", "Worlds", "Graph", "Run")
+OF_FITTING = ("Recording", "Fit", "Ties")
+RETURNED_ONLY = ("Result", "History", "Influence", "Worlds", "Graph", "Run", *OF_FITTING)
 WITH_METHODS = (
     "Result",
     "History",
@@ -35,6 +36,7 @@ WITH_METHODS = (
     "SocialBanditModel",
     "BanditAgent",
     "Run",
+    *OF_FITTING,
 )
 
 
