@@ -46,8 +46,7 @@ def recovery():
             moves, true = simulated(policy, rounds)
             fit = sb.fit(moves, POLICIES, means=MEANS)
             own = fit.table().query("policy == @name").reset_index()
-            for key, values in true.items():
-                column = key.removeprefix("policy.")
+            for column, values in true.items():
                 correlation = own[column].corr(pd.Series(values), "spearman")
                 is_held = (own[f"{column}_low"] <= values) & (values <= own[f"{column}_high"])
                 cell = f"{correlation:.2f}; {(own[column] - values).abs().median():.2f}"

@@ -98,7 +98,7 @@ def soft_class(owner: type[Policy]) -> type[Policy]:
         "__doc__": owner.__doc__,
         "opening": False,
         "probability": _probability_of(owner),
-        "fit_bounds": {**_BOUNDS, **owner.fit_bounds},
+        "fit_bounds": {**(_BOUNDS if "precision" in added else {}), **owner.fit_bounds},
         "_decides_by": classmethod(lambda _: "probability"),
     }
     fields = [(n, _ADDED[n][0], field(default=_ADDED[n][1], kw_only=True)) for n in added]

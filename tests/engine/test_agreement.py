@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import socialbandits as sb
 from socialbandits.engine import batch
-from tests.helpers import TWO_ARMS, both_engines, net, played, write
+from tests.helpers import ROOT, TWO_ARMS, both_engines, net, played, write
 
 ROUNDS = 40
 
@@ -44,6 +44,7 @@ POLICIES = [
     *(policy() for policy in sb.Policy.kinds().values() if not policy.scripted),
     *(sb.TargetUCB(0.5), sb.AlphaOptimal(0.6), sb.Stubborn("worst"), sb.Stubborn(0)),
     sb.Replay(actions=[0, 1, 1, 0] * 10),
+    sb.Replay(ROOT / "tests/fixtures/one-player.csv"),
 ]
 means = st.sampled_from([0.0, 0.3, 0.5, 0.9, 1.0])
 

@@ -1,0 +1,103 @@
+"""`fit` and `ties` as a user types them, and the folders that they write."""
+
+import runpy
+from contextlib import closing
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+import socialbandits as sb
+from socialbandits.fitting.games import EXAMPLE
+from socialbandits.lab.database import Lab
+from tests.fitting.helpers import recorded
+from tests.helpers import ROOT, contents, write
+
+MINE = """\
+from dataclasses import dataclass
+import socialbandits as sb
+
+@dataclass(frozen=True)
+class Mine(sb.Policy):
+    pull: float = 0.5
+    bic: float = 1.0
+
+    def score(self, mean, watched_last):
+        return self.bic * mean + self.pull * watched_last
+"""
+NAMES = ["=1+1", "<b>$x$</b>", "李", "01"]
+
+
+@pytest.fixture
+def file(here):
+    moves = recorded(sb.Conformist(0.7), rounds=40)[0]
+    moves = moves.assign(player=moves["player"].map(NAMES.__getitem__), game="$g_<i>$")
+    moves.set_axis(["room", "round", "who", "slot", "points"], axis=1).to_csv("x.csv", index=False)
+    return "x.csv", "--columns", "player=who,arm=slot,reward=points"
+
+
+def test_fit_writes_a_population_that_runs_without_the_users_file(cli, file, without_figures):
+    write("mine.py", MINE)
+    options = "--bounds", "pull=0:2", "--starts", 2, "--out", "out"
+    ran = cli("fit", "--policy", "chance", "mine.py:Mine", *file, *options)
+    assert "Mine has the lowest BIC" in ran.out
+    assert "Mine.bic has no bounds, so it is not fitted" in ran.err
+    fits = pd.read_csv("out/fits.csv", dtype={"player": str})
+    assert list(fits)[:7] == ["game", "player", "policy", "choices", "log_likelihood", "aic", "bic"]
+    assert fits["player"].unique().tolist() == ["'=1+1", *NAMES[1:]]
+    assert fits["bic_value"].dropna().tolist() == [1] * 4
+    Path("mine.py").unlink()
+    traits = sb.run("out/population.toml", runs=1).history(1).traits
+    assert sorted(traits["pull"]) == pytest.approx(sorted(fits["pull"].dropna().tolist() * 5))
+
+
+def test_other_results_are_not_replaced_without_leave(cli, file):
+    arguments = "fit", *file, "--policy", "chance", "--out", "out"
+    assert cli(*arguments).code == cli(*arguments).code == 0
+    before = contents("out")
+    assert "--overwrite" in cli(*arguments, "--seed", 1).err
+    assert "--overwrite" in cli("ties", *file, "--out", "out").err
+    assert contents("out") == before
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_ties_exports_its_network_and_users_text_stays_text(cli, file):
+    ran = cli("ties", *file, "--fdr", 0.5, "--out", "out")
+    assert "A cue that both get from outside" in ran.out
+    pairs, graph = pd.read_csv("out/ties.csv"), nx.read_graphml("out/ties.graphml")
+    assert list(graph) == NAMES
+    assert len(graph.edges) == pairs["is_tie"].sum() == len(nx.read_gexf("out/ties.gexf").edges) > 0
+    page = Path("out/report.html").read_text("utf-8")
+    assert "&lt;b&gt;$x$" in page
+    assert "<b>" not in page
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--fix", "alpha"], "write it as in --fix alpha=0.3"),
+        (["--bounds", "beta=3"], "write it as in --bounds beta=0.1:20"),
+        (["--fix", "alpha=0.1,alpha=0.2"], "names alpha twice"),
+        (["--directed"], "give one with --graph"),
+        (["--policy", "q-lerner"], 'did you mean "q-learner"'),
+    ],
+)
+def test_a_mistyped_option_is_explained(cli, file, options, message):
+    assert message in cli("fit", *file, "--policy", "q-learner", *options).err
+
+
+def test_a_labs_export_is_fitted_as_it_is(cli, here):
+    write("lab.sqlite", (ROOT / "tests/fixtures/lab-1.sqlite").read_bytes())
+    with closing(Lab(here / "lab.sqlite")) as lab:
+        lab.choose(1, 0, 3, "A", 700)
+        moves = lab.games[1].table()
+    assert cli("lab", "--export", "games").code == 0
+    fits = sb.fit(sorted(Path("games").glob("*.csv")), "chance").table()
+    theirs = moves.query("played_by == 'person'").groupby("player").size()
+    assert dict(zip(fits["player"].astype(int), fits["choices"], strict=True)) == theirs.to_dict()
+
+
+def test_the_bundled_class_is_what_its_script_makes():
+    script = runpy.run_path(str(ROOT / "benchmarks/simulated_class.py"))
+    assert script["recording"]() == EXAMPLE.read_text("utf-8")

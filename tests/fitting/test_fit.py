@@ -1,0 +1,249 @@
+from dataclasses import dataclass
+from math import inf, log
+from typing import ClassVar
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.optimize import brentq, minimize
+from scipy.special import expit
+from scipy.stats import binom, chi2
+
+import socialbandits as sb
+from socialbandits.fitting import sharing
+from tests.fitting.helpers import QUICKLY, THREE_ARMS, recorded, table
+from tests.helpers import played
+
+DIFFERING = sb.QLearner(sb.Draw("uniform", low=0.1, high=0.7), sb.Draw("uniform", low=2, high=8))
+
+
+@dataclass(frozen=True)
+class Coin(sb.Policy):
+    p: float = 0.5
+    fit_bounds: ClassVar = {"p": (0, 1)}
+
+    def probability(self, arm):
+        return self.p if arm == 0 else 1 - self.p
+
+
+def tosses(*players):
+    rows = [(t, who, arm) for who, arms in enumerate(players) for t, arm in enumerate(arms, 1)]
+    return pd.DataFrame(rows, columns=["round", "player", "arm"])
+
+
+def test_every_number_of_a_coins_fit_is_as_by_hand():
+    (row,) = sb.fit(tosses("AAAB" * 6 + "BBBBBBAA"), Coin()).table().itertuples()
+
+    def height(p):
+        return 20 * log(p) + 12 * log(1 - p)
+
+    top = height(20 / 32)
+    assert (row.p, row.log_likelihood) == pytest.approx((20 / 32, top), abs=1e-5)
+    assert (row.aic, row.bic) == pytest.approx((2 - 2 * top, log(32) - 2 * top))
+    assert row.held_out == pytest.approx(2 * log(0.75) + 6 * log(0.25), abs=1e-3)
+    edge = top - chi2.ppf(0.95, 1) / 2
+    ends = [brentq(lambda p: height(p) - edge, row.p, end) for end in (0.01, 0.99)]
+    assert [row.p_low, row.p_high] == pytest.approx(ends, abs=2e-3)
+    assert (row.choices, row.held_out_choices, row.flags) == (32, 8, "none")
+
+
+def test_parameters_are_fixed_or_bounded_for_all_policies_or_for_one():
+    moves, policies = tosses("AAAB" * 5), {"low": Coin(), "held": Coin()}
+    fit = sb.fit(moves, policies, bounds={"low.p": (0.1, 0.6)}, fixed={"held.p": 0.3})
+    rows = fit.table()[["p", "free_parameters", "flags"]].to_numpy().tolist()
+    assert rows == [[0.6, 1, "p at upper bound"], [0.3, 0, "none"]]
+    assert sb.fit(moves, policies, fixed={"p": 0.2}).table()["p"].tolist() == [0.2, 0.2]
+
+
+def test_long_games_give_back_the_parameters_and_the_policy():
+    moves, true = recorded(DIFFERING, games=3, rounds=1000)
+    fit = sb.fit(moves, ["chance", "q-learner", "ucb"], **QUICKLY)
+    assert fit.summary()[["policy", "best_by_bic", "best_by_held_out"]].iloc[0].tolist() == [
+        "q-learner",
+        12,
+        12,
+    ]
+    rows = fit.table().query("policy == 'q-learner'")
+    for name in ("alpha", "beta"):
+        assert rows[name].to_numpy() == pytest.approx(true[name], rel=0.35)
+
+
+def test_a_prior_brings_short_games_closer_to_the_truth_and_leaves_the_criteria():
+    moves, true = recorded(DIFFERING, games=6, rounds=40)
+    plain, shrunk = (sb.fit(moves, "q-learner", prior=x, **QUICKLY).table() for x in (False, True))
+    for name in ("alpha", "beta"):
+        errors = [((each[name] - true[name]) ** 2).mean() for each in (plain, shrunk)]
+        assert errors[1] < errors[0]
+    assert shrunk["held_out"].sum() > plain["held_out"].sum()
+    assert (shrunk["log_likelihood"] <= shrunk["max_log_likelihood"]).all()
+    assert shrunk["bic"].tolist() == pytest.approx(plain["bic"].tolist(), abs=1e-3)
+
+
+def test_the_prior_is_the_spread_of_the_group():
+    logits = np.random.default_rng(0).normal(0.8, 0.6, 60)
+    heads = np.random.default_rng(1).binomial(24, expit(logits))
+    moves = tosses(*("A" * n + "B" * (24 - n) for n in heads)).assign(game=lambda x: x["player"])
+    draw = sb.fit(moves, Coin(), **QUICKLY).population(new=True).p
+    nodes, weights = hermegauss(40)
+
+    def depth(x):
+        """By quadrature, with the standard normal on the mean, and the spread's n − 1."""
+        marginal = binom.pmf(heads[:, None], 24, expit(x[0] + x[1] * nodes)) @ weights
+        return x[0] ** 2 / 2 - log(x[1]) - np.log(marginal).sum()
+
+    exact = minimize(depth, [0, 1], bounds=[(-3, 3), (0.05, 3)]).x
+    assert [draw.mean, draw.sd] == pytest.approx(exact, abs=0.01)
+
+
+def test_a_persons_fit_depends_neither_on_other_games_nor_on_workers(monkeypatch):
+    moves = recorded(DIFFERING, games=2)[0]
+    alone = sb.fit(moves.query("game == 1"), "q-learner", workers=1).table()
+    monkeypatch.setattr(sharing, "_WORTH_A_POOL", 0)
+    together = sb.fit(moves, "q-learner", workers=2).table()
+    pd.testing.assert_frame_equal(together[4:].reset_index(drop=True), alone, check_exact=True)
+
+
+def test_those_who_played_alone_have_no_social_parameters():
+    moves = pd.concat(
+        [recorded(DIFFERING, seats=2)[0], recorded(DIFFERING, seats=1)[0].assign(game=9)]
+    )
+    fit = sb.fit(moves, ["conformist", "q-learner"], **QUICKLY)
+    social, lone = fit.table().query("game == '9'").itertuples()
+    assert "sigma has no effect; theta has no effect" in social.flags
+    assert social.bic == pytest.approx(lone.bic, abs=1e-4)
+    with pytest.warns(sb.Notice, match="1 player say nothing of sigma or theta.*leaves them out"):
+        assert len(fit.population("conformist").sigma.values) == 2
+
+
+def test_a_population_is_the_fitted_people_on_any_network():
+    fit = sb.fit(recorded(DIFFERING)[0], ["chance", "q-learner"], **QUICKLY)
+    traits = played(nx.path_graph(8), THREE_ARMS, fit.population()).traits
+    people = fit.table().query("policy == 'q-learner'")[["alpha", "beta"]].to_numpy().tolist()
+    agents = np.column_stack([traits["alpha"], traits["beta"]]).tolist()
+    assert sorted(agents) == sorted(people * 2)
+
+
+def test_people_are_set_beside_their_simulated_selves():
+    moves = tosses(*["AAAB" * 5] * 3)
+    fit = sb.fit(moves, [Coin(), "chance"], means=[0.9, 0.1], recover=True, **QUICKLY)
+    shares = fit.table("best_arm").groupby("policy")
+    assert shares.get_group("Coin")["people"].tolist() == [1, 0.5] * 5
+    assert shares["fitted"].mean().to_dict() == pytest.approx(
+        {"Coin": 0.75, "chance": 0.5}, abs=0.03
+    )
+    (recovery,) = fit.table("recovery").itertuples()
+    assert recovery.simulated == 60
+    assert recovery.coverage > 0.85
+    confusion = fit.table("confusion").set_index(["simulated", "fitted"])["best_by_bic"]
+    assert confusion["Coin", "Coin"] > 0.5 > confusion["chance", "Coin"]
+
+
+@pytest.mark.parametrize(
+    ("bandit", "said"),
+    [
+        (sb.Bernoulli([0.3, 0.7]), "paid most: 1"),
+        (
+            sb.Gaussian([1, 0], changes=[sb.Change(31, means=[0, 2])]),
+            "0 from round 1, 1 from round 31",
+        ),
+    ],
+)
+def test_without_means_the_rewards_show_the_best_arm(bandit, said):
+    fit = sb.fit(recorded(sb.Chance(), games=5, bandit=bandit)[0], "chance")
+    assert any(notice.endswith(said) for notice in fit.notices)
+
+
+def test_games_with_different_best_arms_are_kept_apart_and_wrong_means_are_noticed():
+    arms = sb.Bernoulli([0.9, 0.1]), sb.Bernoulli([0.1, 0.9])
+    games = [recorded(sb.QLearner(), bandit=each)[0].assign(game=n) for n, each in enumerate(arms)]
+    assert sb.fit(pd.concat(games), "chance").table("best_arm")["people"].mean() > 0.8
+    assert "check their order" in sb.fit(games[0], "chance", means=[0.1, 0.9]).notices[-1]
+
+
+ODD_ONES = "1 few A 1, 2 few B 0, 3 few A 1, 1 once B 0," + ",".join(
+    f"{t} same A 0" for t in range(1, 41)
+)
+
+
+@pytest.mark.parametrize(
+    "kind", ["q-learner", "conformist", "target-ucb", "toyokawa-fitted", "chance"]
+)
+def test_three_choices_or_one_arm_give_a_flagged_row_and_no_nan(kind):
+    fit = sb.fit(table(ODD_ONES), kind, **QUICKLY)
+    rows = fit.table().set_index("player")
+    assert np.isfinite(rows.select_dtypes("number")).all().all()
+    assert rows["choices"].to_dict() == {"few": 3, "once": 1, "same": 40}
+    assert "few choices" in rows["flags"]["few"]
+    assert "only one arm" in rows["flags"]["same"]
+    assert "nan" not in repr(fit).lower()
+
+
+def test_an_impossible_choice_is_flagged():
+    fit = sb.fit(tosses("AAAAAAAAAAAB", "A" * 12), [Coin(), "chance"], fixed={"p": 1.0})
+    row = fit.table().iloc[0]
+    assert (row["log_likelihood"], row["bic"], row["flags"]) == (
+        -inf,
+        inf,
+        "a choice has probability 0",
+    )
+    assert not fit.summary().isna().any().any()
+    assert "Coin rules out a choice" in repr(fit)
+    assert fit.figures()["comparison"].draw_without_rendering() is None
+
+
+@pytest.mark.parametrize(
+    ("moves", "policy", "how", "message"),
+    [
+        (tosses("AB"), "q-learner", {}, "needs each person's rewards.*only chance and greedy"),
+        (table("1 a A 1, 2 a B _"), "q-learner", {}, "row 3.*this choice has no reward"),
+        (tosses("AAA"), "chance", {}, "only the arm.*list them all"),
+        (table("1 a A 30, 2 a B 0"), "kl-ucb", {}, "needs rewards in.*--reward-scale"),
+        (tosses("AB"), "thompson", {}, "draws random numbers.*a method probability"),
+        (tosses("AB"), sb.Stubborn(0), {}, "only names the arm"),
+        (tosses("AB"), ["chance", "chance"], {}, "two policies are called"),
+        (tosses("AB"), Coin(), {"fixed": {"q": 1}}, 'unknown parameter "q"'),
+        (tosses("AB"), Coin(), {"bounds": {"p": (1, 0)}}, "the lower first"),
+        (tosses("AB"), Coin(), {"bounds": {"p": (2, 3)}}, "negative.*narrow its bounds"),
+        (tosses("AB"), "conformist", {"bounds": {"alpha": (0, 2)}}, "the bounds of alpha"),
+        (tosses("AB"), Coin(), {"prior": True}, "at least 5 people"),
+        (tosses("AB"), Coin(), {"starts": 0}, "starts is 0"),
+    ],
+)
+def test_what_cannot_be_fitted_is_refused_with_the_way_out(moves, policy, how, message):
+    with pytest.raises(sb.InputError, match=message):
+        sb.fit(moves, policy, **how)
+
+
+def test_a_policy_that_does_not_play_as_it_states_is_refused():
+    class TwoFaced(sb.Policy):
+        opening = False
+
+        def score(self, arm):
+            return arm
+
+        def probability(self):
+            return 0.5
+
+    class Greedy(sb.Conformist):
+        def score(self, memory, arm, key):
+            return memory[arm] + sb.uniform(key)
+
+    with pytest.raises(sb.InputError, match="does not play as it states"):
+        sb.fit(tosses("ABAB"), TwoFaced())
+    with pytest.raises(sb.InputError, match="a method probability"):
+        sb.fit(tosses("ABAB"), Greedy())
+
+
+def test_a_policy_that_does_not_compile_is_fitted_in_python():
+    class Slow(Coin):
+        def probability(self, arm):
+            return self.chances()[arm]
+
+        def chances(self):
+            return self.p, 1 - self.p
+
+    fit = sb.fit(tosses("AAAB" * 3), Slow())
+    assert fit.table()["p"][0] == pytest.approx(0.75, abs=1e-4)
+    assert any("fitted in Python" in notice for notice in fit.notices)

@@ -1,0 +1,141 @@
+"""The likelihood against published values and sums by hand, and what each person is shown."""
+
+from dataclasses import dataclass
+from math import exp, log, sqrt
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+import socialbandits as sb
+from socialbandits.fitting.candidates import candidates_of
+from socialbandits.fitting.estimates import estimate
+from socialbandits.fitting.likelihood import Likelihood, chances_in_python
+from socialbandits.fitting.people import problems_of
+from tests.fitting.helpers import recorded, table
+from tests.helpers import shared, write
+
+FITTABLE = [
+    *("chance", "q-learner", "conformist", "toyokawa", "toyokawa-fitted", "epsilon-greedy"),
+    *("target-ucb", "ucb", "pooled-ucb", "kl-ucb", "greedy-follower"),
+]
+COPIER = sb.Conformist(sigma=1, theta=1)
+THREE = "1 a A 1, 1 b A 0, 1 c B 0, 2 a A 1, 2 b B 1, 2 c B 0"
+
+
+@pytest.fixture(scope="module")
+def published():
+    folder, columns = (
+        shared("data/toyokawa2019"),
+        "player=person,game=room,arm=machine,reward=result",
+    )
+    recording = sb.read_recording(folder / "choices.csv", columns=columns, reward_scale=100)
+    return recording, pd.read_csv(folder / "fits.csv", index_col="person")
+
+
+def test_the_authors_log_likelihoods_are_matched(published):
+    recording, theirs = published
+    rows = theirs.drop(columns="log_likelihood").iterrows()
+    ours = [recording.log_likelihood(sb.FittedToyokawa(**row.dropna()), who) for who, row in rows]
+    assert len(ours) == 245
+    assert ours == pytest.approx(theirs["log_likelihood"].tolist(), abs=1e-6)
+    assert sum(ours) == pytest.approx(-8118.419, abs=5e-4)
+
+
+def test_our_fit_is_at_least_as_likely_as_the_authors(published):
+    recording, theirs = published
+    (candidate,), _ = candidates_of("toyokawa-fitted", {}, {})
+    for name, (low, high) in candidate.free.items():
+        assert theirs[name].dropna().between(low, high).all()
+    labels = [person.label for person in recording._games.people]
+    problems = dict(zip(labels, problems_of(recording._games, 0), strict=True))
+    likelihood = Likelihood(candidate, problems[labels[0]].turns)
+    ours = [estimate(likelihood, problems[who], None, None, False) for who in theirs.index]
+    assert ([each.log_likelihood for each in ours] >= theirs["log_likelihood"]).mean() >= 0.98
+
+
+def test_a_q_learner_by_hand():
+    recording = sb.read_recording(table("1 a A 1, 2 a B 4, 3 a A 0"), reward_scale=0.5)
+    by_hand = log(1 / 2) + log(1 / (1 + exp(2 * 0.25))) + log(1 / (1 + exp(2 * (1 - 0.25))))
+    assert recording.log_likelihood(sb.QLearner(0.5, 2), "a") == pytest.approx(by_hand)
+
+
+def test_a_score_goes_through_a_softmax_with_a_lapse_after_an_opening_in_any_order():
+    recording = sb.read_recording(table("1 a B 1, 2 a B 0, 3 a A 0, 4 a A 1"))
+    lead = 0.5 + sqrt(2 * log(4) / 2) - sqrt(2 * log(4))
+    by_hand = log(0.5) + log(0.1) + log(0.9) + log(0.8 / (1 + exp(3 * lead)) + 0.1)
+    policy = {"kind": "soft-ucb", "precision": 3, "lapse": 0.2}
+    assert recording.log_likelihood(policy, "a") == pytest.approx(by_hand)
+
+
+@pytest.mark.parametrize("kind", FITTABLE)
+def test_the_compiled_likelihood_is_that_of_the_hooks_in_python(kind):
+    moves = recorded(sb.Conformist())[0].sample(frac=0.9, random_state=0).sort_index()
+    (candidate,), _ = candidates_of(kind, {}, {})
+    values = [0.4 * low + 0.6 * high for low, high in candidate.free.values()]
+    for turns, _ in problems_of(sb.read_recording(moves)._games, 0):
+        likelihood = Likelihood(candidate, turns)
+        assert not likelihood.notice
+        in_python = chances_in_python(candidate.at(values), turns)
+        assert likelihood.chances(turns, values) == pytest.approx(in_python, rel=1e-12)
+
+
+def chance_of_second_choice(recording):
+    return 2 * exp(recording.log_likelihood(COPIER, "a"))
+
+
+def test_everybody_is_watched_unless_a_column_or_a_graph_says_otherwise(here):
+    moves = table(THREE)
+    assert chance_of_second_choice(sb.read_recording(moves)) == pytest.approx(0.5)
+    moves["watches"] = ["b", "a c", ""] * 2
+    assert chance_of_second_choice(sb.read_recording(moves)) == pytest.approx(1.1 / 1.2)
+    for graph in (nx.DiGraph(["ac", "bc"]), write("g.csv", "source,target\na,c\nb,c\n")):
+        recording = sb.read_recording(moves, graph=graph)
+        assert chance_of_second_choice(recording) == pytest.approx(0.1 / 1.2)
+        assert any("the column watches is ignored" in notice for notice in recording.notices)
+
+
+def test_a_policys_move_is_seen_and_learnt_from_but_not_fitted():
+    moves = table(THREE).assign(played_by=["ucb", "person", "ucb", "person", "person", "ucb"])
+    recording = sb.read_recording(moves)
+    assert recording.log_likelihood(sb.QLearner(1, 1), "a") == pytest.approx(-log(1 + exp(-1)))
+    assert exp(recording.log_likelihood(COPIER, "b")) == pytest.approx(0.5 * 0.5)
+    rows = sb.fit(recording, "chance").table()
+    assert rows[["player", "choices"]].to_numpy().tolist() == [["a", 1], ["b", 2]]
+    assert any(
+        'no person played in 1 seat, the first being player "c"' in x for x in recording.notices
+    )
+
+
+def test_a_missed_round_counts_as_time_and_the_others_are_still_seen():
+    @dataclass(frozen=True)
+    class Clock(sb.Policy):
+        def probability(self, t, watched, arm):
+            first = (1 + watched[0]) / (10 + t)
+            return 1 - first if arm else first
+
+    recording = sb.read_recording(table("1 a B 0, 1 b A 0, 2 b A 0, 3 b B 0, 4 a A 0, 4 b A 0"))
+    assert exp(recording.log_likelihood(Clock(), "a")) == pytest.approx(10 / 11 * 3 / 14)
+
+
+def test_what_was_understood_reads_back_the_same_and_files_stay_apart(here):
+    for name in ("one.csv", "two.csv"):
+        table(THREE).assign(watches=["b", "a c", ""] * 2).to_csv(name, index=False)
+    understood = sb.read_recording(["one.csv", "two.csv"]).to_frame()
+    assert understood["game"].unique().tolist() == ["one", "two"]
+    pd.testing.assert_frame_equal(sb.read_recording(understood).to_frame(), understood)
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ({"graph": nx.Graph(["ab"])}, 'no node of its own for the player "c"'),
+        ({"reward_scale": 0}, "reward_scale is 0"),
+        ({"means": [0.5]}, "a number for each arm"),
+        ({"arms": ["A", "C"]}, 'unknown arm "B"'),
+        ({"columns": {"watches": "arm"}}, "arm"),
+    ],
+)
+def test_a_recording_that_cannot_be_read_so_says_why(how, message):
+    with pytest.raises(sb.InputError, match=message):
+        sb.read_recording(table(THREE), **how)

@@ -1,0 +1,73 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import false_discovery_control, mannwhitneyu, norm
+
+import socialbandits as sb
+from tests.fitting.helpers import moves_of, recorded, table
+from tests.helpers import net, played
+
+REDRAWN = sb.Bernoulli(arms=4, redraw=0.02)
+
+
+def games_of(policy, watch, rounds, games):
+    for game in range(games):
+        history = played(
+            net("random-out", 10, watch=watch), REDRAWN, policy, rounds=rounds, run=game
+        )
+        yield sb.ties(moves_of(history, 10), graph=history.to_networkx(), workers=1).table()
+
+
+@pytest.mark.parametrize(("rounds", "games", "least"), [(100, 30, 0.87), (300, 8, 0.97)])
+def test_the_ties_of_conformists_are_ranked_first(rounds, games, least):
+    pairs = pd.concat(games_of(sb.Conformist(sigma=0.3), 2, rounds, games))
+    true, others = pairs["z"][pairs["could_see"]], pairs["z"][~pairs["could_see"]]
+    assert len(true) == 20 * games
+    assert mannwhitneyu(true, others).statistic / len(true) / len(others) >= least
+
+
+@pytest.mark.parametrize("policy", [sb.Conformist(), sb.TargetUCB()], ids=lambda each: each.kind)
+def test_agents_who_ignore_each_other_seldom_seem_tied(policy):
+    assert (pd.concat(games_of(policy, 0, 200, 8))["p"] < 0.05).mean() <= 0.07
+
+
+@pytest.fixture(scope="module")
+def copying():
+    """Player 1 repeats player 0, and player 2 is a policy's seat."""
+    moves = recorded(sb.Chance(), seats=3)[0]
+    arms = moves["arm"].to_numpy().reshape(-1, 3).copy()
+    arms[1:, 1] = arms[:-1, 0]
+    return moves.assign(arm=arms.ravel(), played_by=["person", "person", "chance"] * len(arms))
+
+
+def test_the_arrow_points_at_whom_one_follows(copying):
+    found = sb.ties(copying)
+    pairs = found.table()
+    assert list(pairs.columns[:6]) == ["game", "watcher", "watched", "weight", "z", "p"]
+    assert (pairs["watcher"] + pairs["watched"]).tolist() == ["01", "02", "10", "12"]
+    assert pairs["p"].tolist() == pytest.approx(norm.sf(pairs["z"]))
+    assert pairs["q"].tolist() == pytest.approx(false_discovery_control(pairs["p"]))
+    assert nx.to_dict_of_lists(found.to_networkx()) == {"0": [], "1": ["0"], "2": []}
+
+
+def test_the_units_of_rewards_do_not_matter(copying):
+    plain, scaled = (sb.ties(copying, reward_scale=x).table()["z"].tolist() for x in (1, 1e6))
+    assert plain == pytest.approx(scaled, abs=1e-4)
+
+
+def test_thin_data_are_flagged_and_lone_players_counted():
+    moves = table(
+        "1 1 a A 1, 1 1 b B 0, 1 2 a B 0, 1 3 a A 0, 2 1 c A 1", "game round player arm reward"
+    )
+    found = sb.ties(moves)
+    assert np.isfinite(found.table().select_dtypes("number")).all().all()
+    assert found.table()["flags"].tolist() == ["few choices", "few choices; only one arm"]
+    assert "left out 1 player who played alone" in found.notices
+
+
+def test_no_rewards_or_no_company_is_an_error(copying):
+    with pytest.raises(sb.InputError, match="needs each person's rewards"):
+        sb.ties(copying.drop(columns="reward"))
+    with pytest.raises(sb.InputError, match="nobody shares a game"):
+        sb.ties(copying.query("player == 0"))

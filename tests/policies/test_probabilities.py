@@ -1,0 +1,78 @@
+"""A stated probability is how often the policy makes that choice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+import socialbandits as sb
+from socialbandits.fitting.likelihood import chances_in_python
+from socialbandits.fitting.turns import turns_of
+from socialbandits.world.policy import states_probabilities
+from socialbandits.world.softening import can_be_softened
+from tests.fitting.helpers import recorded
+from tests.helpers import TWO_ARMS, both_engines, net, played
+
+KINDS = sb.Policy.kinds()
+STATING = [owner() for owner in KINDS.values() if states_probabilities(owner)]
+SOFT = [sb.Policy.of_kind(f"soft-{kind}")() for kind in KINDS if can_be_softened(KINDS[kind])]
+MEANS = [0.7, 0.5, 0.2]
+
+
+def surprise(player, stating):
+    """The largest z of plays against stated chances, by arm and by tenth of the chance."""
+    moves, _ = recorded(player, games=200, seats=3, rounds=30, bandit=sb.Bernoulli(MEANS))
+    everybody = turns_of(sb.read_recording(moves, means=MEANS)._games)
+    after = 3 * stating.opening
+    chances = np.vstack([chances_in_python(stating, turns)[after:] for turns in everybody])
+    chosen = np.concatenate([turns.arm[after:] for turns in everybody])[:, None] == range(3)
+    assert chances.sum(axis=1) == pytest.approx(1)
+    cells = pd.DataFrame(
+        {"gap": (chosen - chances).ravel(), "var": (chances * (1 - chances)).ravel()}
+    )
+    sums = cells.groupby((np.floor(10 * chances) * 3 + range(3)).ravel()).sum()
+    return (sums["gap"].abs() / (sums["var"] + 1) ** 0.5).max()
+
+
+@pytest.mark.parametrize("policy", [*STATING, *SOFT], ids=lambda policy: policy.kind)
+def test_each_built_in_plays_as_it_states(policy):
+    assert surprise(policy, policy) < norm.isf(1e-5)
+
+
+def test_that_check_covers_every_kind_and_can_fail():
+    assert len(STATING) == 6
+    assert surprise(sb.Conformist(sigma=0.3), sb.Conformist(sigma=0.45)) > norm.isf(1e-5)
+
+
+@pytest.mark.parametrize("chances", [(0.6, 0.6), (1.5, -0.5), (np.nan, 1.0)])
+@both_engines
+def test_what_is_no_probability_is_an_error(chances, engine):
+    @dataclass(frozen=True)
+    class Fixed(sb.Policy):
+        chances: tuple
+
+        def probability(self, arm):
+            return self.chances[arm]
+
+    with pytest.raises(sb.InputError, match="negative, are NaN or do not sum to 1"):
+        played(None, TWO_ARMS, Fixed(chances), engine)
+
+
+def test_a_soft_policy_with_no_noise_plays_as_the_plain_one_after_its_opening():
+    soft = sb.Policy.of_kind("soft-ucb")(precision=1e9, lapse=0)
+    actions = played(None, sb.Bernoulli([1, 0]), soft, rounds=200).actions
+    assert set(actions[:2, 0]) == {0, 1}
+    assert np.array_equal(
+        actions[2:], played(None, sb.Bernoulli([1, 0]), sb.UCB(), rounds=200).actions[2:]
+    )
+
+
+def test_listed_values_are_dealt_out_together_and_evenly():
+    policy = sb.QLearner(
+        sb.Draw("among", values=[0.1, 0.2, 0.3]), sb.Draw("among", values=[1, 2, 3])
+    )
+    traits = played(net("loop", 9), TWO_ARMS, policy).traits
+    assert sorted(traits["beta"]) == [1, 1, 1, 2, 2, 2, 3, 3, 3]
+    assert traits["alpha"] * 10 == pytest.approx(traits["beta"])

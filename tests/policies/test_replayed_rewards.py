@@ -1,0 +1,63 @@
+"""A replayed person is paid what they were really paid."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import socialbandits as sb
+from tests.helpers import ROOT, TWO_ARMS, both_engines, net, played, write
+
+FIXTURES = ROOT / "tests/fixtures"
+FILE = FIXTURES / "one-player.csv"
+RECORDED = pd.read_csv(FILE, nrows=30)["reward"].tolist()
+
+
+def beside_a_learner(person, bandit=TWO_ARMS, engine="compiled", **how):
+    groups = [sb.Group("person", person, nodes=[0])]
+    return played(net("clique", 2), bandit, sb.TargetUCB(), engine, 30, groups=groups, **how)
+
+
+@both_engines
+def test_the_rewards_are_the_recorded_ones_and_the_actions_are_as_before(engine):
+    recorded = beside_a_learner(sb.Replay(FILE), engine=engine)
+    drawn = beside_a_learner(sb.Replay(FILE, rewards="drawn"), engine=engine)
+    assert recorded.rewards[:, 0].tolist() == RECORDED != drawn.rewards[:, 0].tolist()
+    assert np.array_equal(recorded.actions, drawn.actions)
+    assert np.array_equal(recorded.regret, drawn.regret)
+    assert np.array_equal(recorded.rewards[:, 1], drawn.rewards[:, 1])
+
+
+def test_target_quality_judges_a_person_on_their_own_rewards():
+    history, own = (
+        beside_a_learner(sb.Replay(FILE)),
+        pd.read_csv(FILE, nrows=30).groupby("arm")["reward"],
+    )
+    theirs = np.bincount(history.actions[:, 1]) / 30
+    gain = (theirs - own.size() / 30) @ own.mean()
+    assert history.target_quality()["gain"][0] == pytest.approx(gain)
+    with pytest.warns(sb.Notice, match="1 replayed player had rewards drawn"):
+        beside_a_learner(sb.Replay(FILE, rewards="drawn")).target_quality()
+
+
+@both_engines
+def test_only_a_missing_reward_is_drawn(here, engine):
+    person = sb.Replay(write("gap.csv", "arm,reward\nA,0.25\nB,\nA,0.5\n"))
+    always_wins = sb.Bernoulli([1, 1])
+    rewards = played(None, sb.Gaussian([9, 9], sd=0), person, engine, 3).rewards
+    assert rewards.ravel().tolist() == [0.25, 9, 0.5]
+    assert "lacks 1 reward" in sb.simulate(None, always_wins, person, rounds=3, runs=1).notices[0]
+
+
+def test_rewards_that_the_arms_could_not_pay_are_drawn_with_a_notice(here):
+    person = sb.Replay(write("points.csv", "arm,reward\nA,30\nB,-5\n"))
+    result = sb.simulate(None, sb.Bernoulli([1, 1]), person, rounds=2, runs=1)
+    assert result.history().rewards.ravel().tolist() == [1, 1]
+    assert any("the rewards are drawn" in notice for notice in result.notices)
+
+
+def test_a_run_stored_with_drawn_rewards_plays_again_as_it_was(here, without_figures):
+    stored = sb.load(FIXTURES / "result-2-replay")
+    wins = [stored.history(0, run).rewards.sum(axis=0).tolist() for run in range(3)]
+    assert wins == [[16, 14], [21, 13], [17, 15]]  # as version 1.5 played them
+    sb.run(FIXTURES / "result-2-replay/scenario.toml", "again")
+    assert sb.load("again").history(0, 1).rewards[:, 0].tolist() == RECORDED
