@@ -18,7 +18,7 @@ def q_learner(parameters, trial):
 
 
 def depth(predicted, **_):
-    return -np.log(np.maximum(predicted, 1e-305)).sum()
+    return -np.log(np.maximum(predicted, 1e-300)).sum()
 
 
 if __name__ == "__main__":

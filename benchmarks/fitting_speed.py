@@ -37,7 +37,7 @@ def round_by_round(turns, points):
         if t > 1 and inputs["degree"][turn]:
             sigma, pull = expit(s0 + s1 * t / 70), (inputs["watched_last"][turn] + 0.1) ** theta
             chances = (1 - sigma) * chances + sigma * pull / pull.sum(axis=1, keepdims=True)
-        total += np.log(np.maximum(chances[:, arm], 1e-305))
+        total += np.log(np.maximum(chances[:, arm], 1e-300))
         moved = slice(arm, arm + 1) if turn else slice(None)
         q[:, moved] += alpha * (reward - q[:, moved])
     return total
@@ -60,7 +60,7 @@ def all_rounds_at_once(turns, points):
     sigma = expit(s0 + s1 * t / 70) * (t > 1) * (turns.inputs["degree"][0] > 0)
     chances = (1 - sigma) * own / own.sum(axis=2, keepdims=True)
     chances += sigma * pull / pull.sum(axis=2, keepdims=True)
-    return np.log(np.maximum(chances[:, rounds, turns.arm], 1e-305)).sum(axis=1)
+    return np.log(np.maximum(chances[:, rounds, turns.arm], 1e-300)).sum(axis=1)
 
 
 class InNumPy(Likelihood):

@@ -26,7 +26,7 @@ from socialbandits.running.plan import count_workers
 from socialbandits.storage.claims import Work, identity_of
 from socialbandits.storage.files import write_bytes, write_csv
 from socialbandits.storage.folder import ResultFolder, claim
-from socialbandits.storage.populations import population_files
+from socialbandits.storage.populations import can_be_named, population_files
 from socialbandits.tables import fits as tables
 from socialbandits.tables.fit_checks import best_arm_table, recovery_tables
 from socialbandits.world.policy import Policy
@@ -103,8 +103,6 @@ class Fit:
                 the people, and nobody comes twice until all have come.
         """
         found, notices = self._population(self._fit_of(policy), new)
-        if (scale := self._games.reward_scale) != 1:
-            notices.append(f"they were fitted to rewards × {scale:g}; give them arms that pay so")
         notify(*notices)
         return found
 
@@ -176,34 +174,38 @@ class Fit:
         return self._fits[label]
 
     def _population(self, fitted: Fitted, new: bool) -> tuple[Policy, list[str]]:
-        candidate, said = fitted.candidate, list[str]()
-        if not (new and candidate.free):
-            return population.these_people(fitted)
-        if not (prior := fitted.prior or self._priors.get(candidate.label)):
+        if new and fitted.candidate.free:
+            found, notices = population.people_like_them(fitted, self._prior_of(fitted))
+        else:
+            found, notices = population.these_people(fitted)
+        if (scale := self._games.reward_scale) != 1:
+            notices.append(f"they were fitted to rewards × {scale:g}, and need arms that pay so")
+        return found, notices
+
+    def _prior_of(self, fitted: Fitted) -> Prior:
+        label = fitted.candidate.label
+        if not fitted.prior and label not in self._priors:
             with Team(*self._team) as team:
-                likelihood = Likelihood(candidate, self._problems[0].turns)
-                prior, said = learn_prior(team, likelihood, self._problems, self._method)
-            self._priors[candidate.label] = prior
-        found, notices = population.people_like_them(fitted, prior)
-        return found, notices + said
+                likelihood = Likelihood(fitted.candidate, self._problems[0].turns)
+                self._priors[label], said = learn_prior(
+                    team, likelihood, self._problems, self._method
+                )
+            self._say(*said)
+        return fitted.prior or self._priors[label]
 
     def _population_files(self) -> dict[str, bytes]:
-        fitted, files = self._fit_of(None), dict[str, bytes]()
-        game = self._games.games[0]
-        names = {"population.toml": False} | ({"new-population.toml": True} if fitted.prior else {})
-        for name, new in names.items() if self._payoffs else ():
-            policy, notices = self._population(fitted, new)
-            note = (
-                f"{'People like those' if new else 'The people'} who were fitted, on arms like "
-                f"those of their first game, with rewards × {self._games.reward_scale:g}. Change "
-                "the arms and the networks as you like."
-            ).replace(", with rewards × 1.", ".")
-            note += "".join(f" Note that {notice}." for notice in notices)
-            bandit, rounds = (
-                population.bandit_like(self._payoffs[0]),
-                game.first + len(game.arms) - 1,
+        fitted, game = self._fit_of(None), self._games.games[0]
+        if not (self._payoffs and can_be_named(fitted.candidate)):
+            why = "the policy is not in a file" if self._payoffs else "the arms are not known"
+            self._say(f"population.toml is not written, since {why}; use population() in Python")
+            return {}
+        world = population.bandit_like(self._payoffs[0]), game.first + len(game.arms) - 1
+        files: dict[str, bytes] = {}
+        for new in (False, True) if fitted.prior else (False,):
+            name = "new-" * new + "population.toml"
+            files |= population_files(
+                name, fitted.candidate, *self._population(fitted, new), *world
             )
-            files |= population_files(name, note, fitted.candidate, policy, bandit, rounds)
         return files
 
     @cached_property
@@ -215,10 +217,11 @@ class Fit:
 
     def _write(self, folder: ResultFolder) -> None:
         title, found = f"Policies fitted to {self._name}", self._all_tables
+        populations = self._population_files()
         with folder.writing(title=title, notices=self.notices, method=vars(self._method)):
             for name, table in found.items():
                 write_csv(folder.file(f"{name}.csv"), table)
-            for name, data in self._population_files().items():
+            for name, data in populations.items():
                 write_bytes(folder.file(name), data)
             report.write_report(title, str(self._games), self.notices, found, folder.file)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import isfinite
+from inspect import signature
+from math import inf, isfinite
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -11,12 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.core.graph import Graph
 from socialbandits.core.input_files import InputFile, reading_once
 from socialbandits.errors import located, notify, require, unknown
 from socialbandits.fitting.candidates import candidates_of, check_suits
 from socialbandits.fitting.checking import check_chances
 from socialbandits.fitting.games import EXAMPLE, Games, games_of
-from socialbandits.fitting.likelihood import Likelihood
+from socialbandits.fitting.likelihood import ZERO, Likelihood
 from socialbandits.fitting.turns import Turns, turns_of
 from socialbandits.networks.files import read_graph
 from socialbandits.networks.given import as_graph
@@ -39,7 +41,7 @@ class Recording:
         return list(self._games.notices)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each move, as it was understood. `read_recording` takes such a table too."""
+        """A row for each move, as it was understood. Edge weights are not in it."""
         tables, names = [], np.array(self._games.arm_names, object)
         for game in self._games.games:
             rows, seats = np.nonzero(game.arms != NO_ARM)
@@ -69,7 +71,9 @@ class Recording:
         turns, nothing = self._turns[self._place_of(str(player), game)], np.zeros(0)
         likelihood = Likelihood(given, turns)
         check_chances(likelihood, turns, nothing)
-        return likelihood.exactly(turns, nothing)
+        if (found := likelihood.exactly(turns, nothing)) == -inf:
+            notify(f"{turns.whose} made a choice whose probability is 0, or below {ZERO:g}")
+        return found
 
     @cached_property
     def _turns(self) -> list[Turns]:
@@ -93,6 +97,7 @@ def read_recording(
     arms: Sequence[str | int] | None = None,
     means: Sequence[float] | None = None,
     graph: Any = None,
+    weight: str | bool | None = None,
     reward_scale: float = 1.0,
     separator: str | None = None,
     encoding: str | None = None,
@@ -109,6 +114,7 @@ def read_recording(
             what simulated people are paid; by default the rewards decide.
         graph: Who watches whom in every game, by the players' labels: a graph or a graph file.
             By default the column `watches` says, or else everybody watches everybody.
+        weight: The graph's attribute or column to weigh neighbours by; True for the usual one.
         reward_scale: Every reward is multiplied by this.
         separator: The character between cells, or `"tab"` or `"space"`.
         encoding: That of the text, such as `"cp1250"`.
@@ -124,11 +130,8 @@ def read_recording(
         means is None or (len(means) > 1 and all(map(_is_number, means))),
         f"means is {means!r}; give a number for each arm, as in --means 0.6 0.4",
     )
-    if graph is not None:
-        with located("graph"):
-            graph = (
-                read_graph(Path(graph)) if isinstance(graph, str | PathLike) else as_graph(graph)
-            )
+    require(graph is not None or not weight, "weight is for a graph; give one, or leave it out")
+    graph, of_graph = (None, []) if graph is None else _graph(graph, weight)
     with reading_once() as files:
         if isinstance(source, pd.DataFrame):
             files[Path("table")] = InputFile("table", _as_csv(source))
@@ -138,14 +141,29 @@ def read_recording(
         read = [recordings.read_recording(path, *how, to_fit=True) for path in paths]
     games = games_of(read, graph, list(map(float, means or ())) or None, float(reward_scale))
     notify(*games.notices)
+    games.notices.extend(of_graph)
     return Recording(games, paths[0].stem if len(paths) == 1 else f"{len(paths)} recordings")
 
 
 def as_recording(source: Any, reading: Mapping[str, Any]) -> Recording:
+    known = list(signature(read_recording).parameters)[1:]
+    for name in reading.keys() - known:
+        raise unknown("option", name, known)
     if not isinstance(source, Recording):
         return read_recording(source, **reading)
     require(not reading, f"this recording is read already; give {', '.join(reading)} when it is")
     return source
+
+
+def _graph(given: Any, weight: str | bool | None) -> tuple[Graph, list[str]]:
+    """With its notices, which have been given by then."""
+    with located("graph"):
+        if isinstance(given, str | PathLike):
+            given = read_graph(Path(given), weight=weight or False)
+        graph = as_graph(given, weight)
+    notices = [f"graph: {notice}" for notice in graph.notices]
+    notify(*(() if graph is given else notices))
+    return graph, notices
 
 
 def _is_number(value: Any) -> bool:

@@ -57,7 +57,7 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.showwarning = _show_notice
         try:
             given = sys.argv[1:] if arguments is None else arguments
-            app(options.repeat_policy(options.join_means(given)), prog_name="socialbandits")
+            app(options.spread_values(options.join_means(given)), prog_name="socialbandits")
         except InputError as error:
             sys.exit(f"error: {error}")
         except MemoryError:

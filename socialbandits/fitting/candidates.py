@@ -32,6 +32,7 @@ from socialbandits.world.weights import NO_POOLING
 
 _OF_REWARDS = {"wins", "mean", "watched_wins", "reward"}
 _WIDEST_BY_ANNOTATION = 1000
+_WITHOUT_REWARDS = ". Without them, only chance and greedy-follower can be fitted"
 _STATE_THEM = (
     "give it a method probability(self, arm, …) that returns the chance of playing an arm, or a "
     "score that draws no random number"
@@ -170,8 +171,9 @@ def _bounded(
     reals, usual = dict(_real_parameters(policy)), dict(policy.fit_bounds)
     for name in usual.keys() - {field.name for field in policy.parameters()}:
         raise InputError(f"fit_bounds names {name}, which is not among its parameters")
-    for name in bounds:
+    for name in (*bounds, *(x for x in usual if x not in fixed and getattr(policy, x) is not None)):
         require(name in reals, f"{name} is not declared as a float, so it can only be fixed")
+    for name in bounds:
         require(name not in fixed, f"{name} is both fixed and bounded; choose one")
     for name, value in fixed.items():
         require(not isinstance(value, Draw | Mapping), f"fix {name} at one number for all")
@@ -225,7 +227,7 @@ def check_suits(candidate: Candidate, games: Games) -> list[str]:
         require(not any(s.weights for g in games.games for s in g.sights), f"{name}: {NO_POOLING}")
     if not (asked | sources_of(asked)) & _OF_REWARDS:
         return []
-    games.check_has_rewards(name, ". Without them, only chance and greedy-follower can be fitted")
+    games.check_has_rewards(name, _WITHOUT_REWARDS, of_all="watched_wins" in asked)
     ends = float(games.rewards.min()), float(games.rewards.max())
     rescale = f"the recording's are in {shown(ends)}; rescale them (--reward-scale)"
     if policy.needs_range:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 
 from socialbandits.analysis.intervals import LEVEL
 from socialbandits.core.randomness import fold, uniform
@@ -20,6 +20,7 @@ _STARTS_FOR_AN_AXIS = 3
 _STEP = 1e-8  # of a forward difference
 _SCREENED = 4  # points that are looked at for each start that is climbed from
 _REACHES = (0.5, 1.0, 0.2)  # of the way from the first start to a random point, in turn
+_PROBES = expit(np.linspace(-9, 9, 32))  # places along an axis, which crowd towards its ends
 _FINE, _ROUGH = 1e-10, 1e-4  # gains in height at which a climb ends
 _EDGE = float(ndtri((1 + LEVEL) / 2))  # of an interval, as the root of twice the drop in height
 _FIRST_STRIDE, _MOST_STRIDES, _NEAR_ENOUGH = 0.02, 20, 0.02
@@ -66,9 +67,9 @@ def scattered(first: np.ndarray, count: int, key: int) -> np.ndarray:
 
 def with_an_effect(heights: Heights, first: np.ndarray, key: int) -> np.ndarray:
     """The axes along which the height changes anywhere."""
-    points, others = np.split(scattered(first, 32, key), 2)
+    points, others = scattered(first, len(_PROBES), key), _PROBES[:, None]
     level, axes = heights(points), np.eye(len(first), dtype=bool)
-    changes = [np.abs(heights(np.where(axis, others[::-1], points)) - level).max() for axis in axes]
+    changes = [np.abs(heights(np.where(axis, others, points)) - level).max() for axis in axes]
     return np.flatnonzero(np.array(changes) > 1e-9)
 
 

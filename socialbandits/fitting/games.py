@@ -59,7 +59,8 @@ class Games:
     means: list[float] | None = None  # if the user gave them; rescaled like the rewards
     reward_scale: float = 1.0
     knows_sights: bool = False  # from a column or a graph, and not by default
-    missing_reward: str = ""  # where the first one is
+    # Where a reward is first missing: in a person's seat, and in any seat.
+    missing_reward: tuple[str, str] = ("", "")
     notices: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -86,16 +87,17 @@ class Games:
         """All that decides a result, wherever the files lie."""
         return self.games, self.arm_names, self.means, self.reward_scale, self.knows_sights
 
-    def check_has_rewards(self, who: str, way_out: str = "") -> None:
+    def check_has_rewards(self, who: str, way_out: str = "", of_all: bool = False) -> None:
+        """`of_all` asks for those of policies' seats too."""
         require(
             len(self.rewards),
             f"{who} needs each person's rewards, and the recording has none; if a column holds "
             f"them, name it, as in --columns reward=result{way_out}",
         )
         require(
-            not self.missing_reward,
-            f"{self.missing_reward}: this choice has no reward, and {who} needs it; fill it in, "
-            "or empty the choice too if the round was missed",
+            not self.missing_reward[of_all],
+            f"{self.missing_reward[of_all]}: this choice has no reward, and {who} needs it; "
+            "fill it in, or empty the choice too if the round was missed",
         )
 
 
@@ -103,7 +105,7 @@ def games_of(
     recordings: Sequence[Recording], graph: Graph | None, means: list[float] | None, scale: float
 ) -> Games:
     names, notices = _arm_names(recordings, means)
-    games, gaps, knows_sights = [], [], graph is not None
+    games, knows_sights = [], graph is not None
     for recording, prefix in zip(recordings, _prefixes(recordings), strict=True):
         said = list(recording.notices)
         by_game: dict[str, list[Player]] = {}
@@ -114,19 +116,29 @@ def games_of(
                 name = ": ".join(filter(None, [prefix, name])) or recording.only_game or "1"
                 sights = sights_in(players, graph, recording.idle, said)
                 games.append(_game(name, players, sights, origin, scale))
-        for choice in (choice for player in recording.players for choice in player.choices):
-            knows_sights |= choice.watches is not None
-            if choice.reward is None and _is_persons(choice.played_by):
-                gaps.append(f"{recording.path}: {choice.place}")
+        knows_sights |= recording.players[0].choices[0].watches is not None
         notices += [f"{recording.path.name}: {notice}" for notice in dict.fromkeys(said)]
-    notices += _on_policies(games)
     arms, means = list(names.order or ()), means and [mean * scale for mean in means]
-    found = Games(games, arms, means, scale, knows_sights, gaps[0] if gaps else "", notices)
+    notices += [*_on_policies(games), *_on_unlike_games(games, arms)]
+    gaps = _first_gap(recordings, of_all=False), _first_gap(recordings, of_all=True)
+    found = Games(games, arms, means, scale, knows_sights, gaps, notices)
     require(
         found.people,
         'no move was made by a person: the column played_by should say "person" for those',
     )
     return found
+
+
+def _first_gap(recordings: Sequence[Recording], of_all: bool) -> str:
+    places = (
+        f"{recording.path}: {choice.place}"
+        for recording in recordings
+        for player in recording.players
+        if of_all or any(_is_persons(each.played_by) for each in player.choices)
+        for choice in player.choices
+        if choice.reward is None
+    )
+    return next(places, "")
 
 
 def _prefixes(recordings: Sequence[Recording]) -> list[str]:
@@ -223,3 +235,19 @@ def _on_policies(games: list[Game]) -> Iterator[str]:
         yield f"policies made {counted(moves, 'move')}; others saw them, and they are not fitted"
     if seats:
         yield f"no person played in {counted(len(seats), 'seat')}, the first being {seats[0]}"
+
+
+def _on_unlike_games(games: list[Game], arms: list[str]) -> Iterator[str]:
+    played = np.array([np.isin(range(len(arms)), game.arms) for game in games])
+    lacking, arm = np.nonzero(played.any(axis=0) & ~played)
+    if len(arm):
+        yield (
+            f"all games are taken to offer the same {len(arms)} arms, but some never play one, as "
+            f'game "{games[lacking[0]].name}" never plays {arms[arm[0]]}; if the arms differed, '
+            "fit those games apart"
+        )
+    if late := [game for game in games if game.first > 1]:
+        yield (
+            f"rounds are counted from the file's first, so {counted(len(late), 'game')} began "
+            f'late, the first being game "{late[0].name}", in round {late[0].first}'
+        )

@@ -9,7 +9,7 @@ For a Q-learner, the compiled walk through one person's turns comes out like thi
 """
 
 from collections.abc import Callable, Iterator
-from math import log, nan
+from math import inf, log, nan
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from socialbandits.world.policy import Policy
 
 # From rows of free parameters to their log-likelihoods.
 LogLikelihoods = Callable[[np.ndarray], np.ndarray]
-_LEAST = 1e-305  # stands for a chance of 0, so that an optimiser can find its way out
+ZERO = 1e-300  # a lesser chance has run out of range, and so is not exact
 
 _SOURCE = """\
 Parameters = namedtuple("Parameters", {names})
@@ -52,7 +52,7 @@ def entry(points, totals, chances, memory, hooks, chosen, rewards, is_fitted, {i
 
 
 def floored_log(chance: float) -> float:
-    return log(chance if chance > _LEAST else _LEAST) if chance >= 0.0 else nan
+    return log(chance if chance > ZERO else ZERO) if chance >= 0.0 else nan
 
 
 def minds_through(policy: Policy, turns: Turns) -> Iterator[Mind]:
@@ -112,7 +112,7 @@ class Likelihood:
         return memory, self._hooks, *own, *(turns.inputs[name] for name in self._inputs)
 
     def of(self, turns: Turns) -> LogLikelihoods:
-        """For an optimiser: a chance of 0 counts as a tiny one."""
+        """For an optimiser: a chance of 0 counts as a tiny one, so that it can find its way out."""
         arguments, no_chances = self._arguments(turns), np.zeros((0, 0))
 
         def compiled(points: np.ndarray) -> np.ndarray:
@@ -140,8 +140,8 @@ class Likelihood:
 
     def exactly(self, turns: Turns, values: np.ndarray) -> float:
         """The log-likelihood, which is −inf if a choice is impossible."""
-        with np.errstate(divide="ignore"):
-            return float(np.log(self.of_choices(turns, values)).sum())
+        chances = self.of_choices(turns, values)
+        return -inf if (chances < ZERO).any() else float(np.log(chances).sum())
 
     def _call(self, turns: Turns, points: Any, totals: Any, chances: Any, rest: tuple) -> None:
         try:

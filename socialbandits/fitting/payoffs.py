@@ -12,6 +12,7 @@ from socialbandits.errors import counted
 from socialbandits.fitting.games import Game, Games
 
 _SHORTEST = 5  # rounds between two changes of the means
+_TELLING = 20  # plays of an arm
 _CONTRADICTS = 4.0  # standard errors
 
 
@@ -70,9 +71,21 @@ def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
     if _bic(apart, each) < _bic([pooled], [plays]):
         changing = sum(len(own.stretches) > 1 for own in apart)
         changes = f", and they change in {counted(changing, 'game')}" * bool(changing)
-        return apart, [f"{notice}. The means differ between games{changes}"]
+        return apart, [f"{notice}. The means differ between games{changes}", *_on_luck(apart)]
     bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.stretches]
-    return [pooled] * len(each), [f"{notice}: {', '.join(bests).removesuffix(' from round 1')}"]
+    return [pooled] * len(each), [
+        f"{notice}: {', '.join(bests).removesuffix(' from round 1')}",
+        *_on_luck([pooled]),
+    ]
+
+
+def _on_luck(payoffs: list[Payoffs]) -> list[str]:
+    fewest = min(len(s.rewards[s.means.argmax()]) for each in payoffs for s in each.stretches)
+    notice = (
+        f"an arm counts as the best after only {counted(fewest, 'play')}, which may be luck; give "
+        "--means before you trust the best-arm share, or the population's arms"
+    )
+    return [notice] * (fewest < _TELLING)
 
 
 def _plays_in(game: Game) -> Plays:

@@ -11,8 +11,9 @@ from socialbandits.fitting.payoffs import Payoffs
 from socialbandits.fitting.people import Fitted
 from socialbandits.world.arms import Bandit, Change
 from socialbandits.world.draws import Draw
-from socialbandits.world.payouts import Bernoulli, Gaussian
-from socialbandits.world.policy import Policy
+from socialbandits.world.payouts import Bernoulli, Beta, Gaussian
+from socialbandits.world.policy import UNIT, Policy
+from socialbandits.world.ranges import covers
 
 
 def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
@@ -58,7 +59,7 @@ def _on_defaults(fitted: Fitted) -> list[str]:
 
 
 def bandit_like(payoffs: Payoffs) -> Bandit:
-    """Bernoulli arms for wins and losses, and Gaussian arms for any other rewards."""
+    """Bernoulli arms for wins and losses, Beta for other rewards in [0, 1], and else Gaussian."""
     first, *later = payoffs.stretches
     changes = tuple(
         Change(round=stretch.first, arm=arm, mean=mean)
@@ -68,5 +69,9 @@ def bandit_like(payoffs: Payoffs) -> Bandit:
     means = tuple(first.means.tolist())
     if payoffs.win == 1:
         return Bernoulli(means, changes=changes)
-    sds = tuple(float(rewards.std()) for rewards in first.rewards)
-    return Gaussian(means, changes=changes, sd=sds)
+    variances = np.array([rewards.var() for rewards in first.rewards])
+    paid = np.concatenate([each for s in payoffs.stretches for each in (s.means, *s.rewards)])
+    if not covers(UNIT, (paid.min(), paid.max())):
+        return Gaussian(means, changes=changes, sd=tuple(np.sqrt(variances).tolist()))
+    concentration = first.means @ (1 - first.means) / max(variances.sum(), 1e-9) - 1
+    return Beta(means, changes=changes, concentration=max(float(concentration), 0.01))

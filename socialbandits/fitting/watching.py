@@ -51,14 +51,19 @@ class _Places:
 
 
 def _by_column(player: Player, seats: _Places, idle: _Places) -> Sight:
+    def is_known(label: str) -> bool:
+        return seats.of(label) is not None or idle.of(label) is not None
+
     first, lists = player.choices[0], {choice.watches: choice for choice in player.choices}
     sights = []
     for text, choice in lists.items():
-        is_one = seats.of(text or "") is not None
-        labels = [text or ""] if is_one else re.findall(r"[^\s,;|]+", text or "")
+        labels = [text] if text else []
+        for between in (";", "[,|]", r"\s"):  # a label may itself hold the later ones
+            parts = ([x] if is_known(x) else re.split(between, x) for x in labels)
+            labels = [part.strip() for each in parts for part in each if part.strip()]
         for label in labels:
             require(
-                seats.of(label) is not None or idle.of(label) is not None,
+                is_known(label),
                 f'{choice.place.partition(",")[0]}: {player.name} watches "{label}", who is not '
                 "in that game; list the watched by the players' own labels, with spaces between",
             )

@@ -192,7 +192,10 @@ class Replay(_Scripted):
                 f"{shown(bandit.reward_range)}; so the rewards are drawn, and not the recorded ones"
             ]
         missing = len(self.script) - len(known)
-        return [f"{whose} lacks {counted(missing, 'reward')}; those are drawn"] if missing else []
+        said = [f"{whose} lacks {counted(missing, 'reward')}; those are drawn"] if missing else []
+        if bandit.kind == "bernoulli" and not set(known) <= {0, 1}:
+            said.append(f"{whose} is paid as recorded, though all other agents get only 0 or 1")
+        return said
 
     def notices(self) -> list[str]:
         said = [*self._notices, *self._recorded.names.notices()] if self._recorded else []

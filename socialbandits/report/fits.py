@@ -45,12 +45,21 @@ def verdict(tables: Tables) -> str:
     typical = f"It gives a typical choice the probability {each:.2f}."
     if len(table) == 1:
         return f"Only {best['policy']} was fitted. {typical}"
-    ahead = table.iloc[table["held_out"].argmax()]
-    is_other = ahead["held_out"] > best["held_out"] + 0.01
     return (
         f"{best['policy']} has the lowest BIC, and is the best for {best['best_by_bic']:.4g} of "
-        f"{counted(players, 'player')}. {typical} {_lead_over(table.iloc[1])}"
-    ) + f" Held-out choices favour {ahead['policy']}." * bool(is_other)
+        f"{counted(players, 'player')}. {typical} {_lead_over(table.iloc[1])}{_on_held_out(table)}"
+    )
+
+
+def _on_held_out(table: pd.DataFrame) -> str:
+    """One player's bad miss can decide a sum, so the count of players is given its say too."""
+    in_sum, by_count = (
+        table["policy"][(table[name] >= table[name].max() - 0.01).idxmax()]
+        for name in ("held_out", "best_by_held_out")
+    )
+    if in_sum != by_count:
+        return f" Held-out choices favour {in_sum} in sum, but {by_count} player by player."
+    return f" Held-out choices favour {in_sum}." * (in_sum != table["policy"][0])
 
 
 def _lead_over(rival: pd.Series) -> str:

@@ -1,7 +1,7 @@
 """The tables of a fit: each person's estimates, and the policies side by side."""
 
 from collections.abc import Iterator, Sequence
-from math import inf
+from math import inf, log
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,14 @@ _OURS = [
     *("held_out_choices", "free_parameters", "max_log_likelihood", "flags"),
 ]
 _FEW, _FEW_FOR_A_PARAMETER = 10, 5  # choices
-_TIED = 1e-4
+_TIED, _FAR = 1e-4, 10  # in log-likelihood
+_OVERFITTED = "held-out far below chance"
 _IMPOSSIBLE = "a choice has probability 0"
 _CAUTIONS = {
     "only one arm": "only ever chose one arm",
     "few choices": "made too few choices for some policy’s parameters",
     _IMPOSSIBLE: "made a choice that some policy rules out, so its log-likelihood is −inf",
+    _OVERFITTED: "had held-out choices that some fit got badly wrong, which can swamp its sum",
 }
 
 
@@ -72,8 +74,9 @@ def _flags(fit: Fitted, person: int, turns: Turns) -> Iterator[str]:
         yield "only one arm"
     if estimate.log_likelihood == -inf:
         yield _IMPOSSIBLE
-    elif fit.held_out[person] == -inf:
-        yield "a held-out choice was given probability 0"
+    by_chance = -held_out_of(turns.choices) * log(turns.inputs["plays"].shape[1])
+    if -inf < estimate.log_likelihood and fit.held_out[person] < by_chance - _FAR:
+        yield _OVERFITTED
     yield from estimate.flags
 
 

@@ -136,7 +136,10 @@ class ReadOnly(list):
     """A copy of an input. A hook that writes to it is stopped, and not quietly ignored."""
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("inputs are read-only; work on a copy, or keep state in memory")
+        raise TypeError(
+            "inputs are read-only; work on a copy, or keep state in memory. "
+            "A policy that is fitted may write to that only in prepare and learn"
+        )
 
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
     append = extend = insert = pop = remove = clear = sort = reverse = _refuse

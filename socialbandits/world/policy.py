@@ -26,6 +26,13 @@ class Adjusted(InputError):
     """A policy's `__post_init__` changed a drawn parameter, which compiled hooks would not see."""
 
 
+class _UnlessStated:
+    """The default of `opening`. It is worked out for each class, and never inherited."""
+
+    def __get__(self, _: object, owner: Any) -> bool:
+        return owner._decides_by() != "probability"
+
+
 class Policy(Component):
     """How an agent chooses. Subclass it as a frozen dataclass, with one way to decide.
 
@@ -53,7 +60,7 @@ class Policy(Component):
     """
 
     role = "policy"
-    opening: ClassVar[bool] = True
+    opening: ClassVar[bool] = _UnlessStated()  # type: ignore[assignment]
     scripted: ClassVar[bool] = False
     slots: ClassVar[int] = 0
     slots_per_arm: ClassVar[int] = 0
@@ -65,8 +72,6 @@ class Policy(Component):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "probability" in vars(cls) and cls._decides_by() == "probability":
-            cls.opening = cls.opening and _defined_in(cls, "opening") is not Policy
         if "__post_init__" in vars(cls):
             cls.__post_init__ = _once_drawn(cls.__post_init__)  # type: ignore[method-assign]
 

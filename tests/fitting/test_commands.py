@@ -1,6 +1,7 @@
 """`fit` and `ties` as a user types them, and the folders that they write."""
 
 import runpy
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
@@ -52,6 +53,20 @@ def test_fit_writes_a_population_that_runs_without_the_users_file(cli, file, wit
     assert sorted(traits["pull"]) == pytest.approx(sorted(fits["pull"].dropna().tolist() * 5))
 
 
+@pytest.mark.parametrize("bandit", [sb.Beta([0.7, 0.3]), sb.Gaussian([-1, 1], sd=(0.5, 2))])
+def test_a_populations_arms_are_like_the_recorded_ones(here, bandit):
+    fit = sb.fit(recorded(sb.Chance(), rounds=500, bandit=bandit)[0], "chance")
+    arms = tomllib.loads(fit._population_files()["population.toml"].decode())["bandit"]
+    assert arms.keys() == bandit.to_table().keys()
+    for key in arms.keys() - {"kind"}:
+        assert arms[key] == pytest.approx(bandit.to_table()[key], rel=0.15)
+
+
+def test_a_population_that_cannot_be_written_is_not_left_out_in_silence(cli):
+    ran = cli("fit", "--arms", "A", "B", write("x.csv", "arm\nA\nA\n"), "--policy", "chance")
+    assert "population.toml is not written, since the arms are not known" in ran.err
+
+
 def test_other_results_are_not_replaced_without_leave(cli, file):
     arguments = "fit", *file, "--policy", "chance", "--out", "out"
     assert cli(*arguments).code == cli(*arguments).code == 0
@@ -78,7 +93,7 @@ def test_ties_exports_its_network_and_users_text_stays_text(cli, file):
     [
         (["--fix", "alpha"], "write it as in --fix alpha=0.3"),
         (["--bounds", "beta=3"], "write it as in --bounds beta=0.1:20"),
-        (["--fix", "alpha=0.1,alpha=0.2"], "names alpha twice"),
+        (["--fix", "alpha=0.1", "alpha=0.2"], "names alpha twice"),
         (["--directed"], "give one with --graph"),
         (["--policy", "q-lerner"], 'did you mean "q-learner"'),
     ],

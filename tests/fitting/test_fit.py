@@ -180,6 +180,28 @@ def test_three_choices_or_one_arm_give_a_flagged_row_and_no_nan(kind):
     assert "nan" not in repr(fit).lower()
 
 
+def test_one_bad_miss_among_held_out_choices_does_not_pass_for_the_verdict():
+    fit = sb.fit(tosses("A" * 30 + "B" * 10, *["AAAAB" * 8] * 3), [Coin(), "chance"])
+    assert fit.table()["flags"][0] == "held-out far below chance"
+    assert "favour chance in sum, but Coin player by player" in repr(fit)
+
+
+def test_a_parameter_that_matters_only_near_a_bound_has_an_effect():
+    class Narrow(Coin):
+        fit_bounds: ClassVar = {"p": (0, 1000)}
+
+        def probability(self, arm):
+            first = 0.9 if self.p < 0.4 else 0.5
+            return 1 - first if arm else first
+
+    assert sb.fit(tosses("A" * 19 + "B"), Narrow(500)).table()["free_parameters"][0] == 1
+
+
+def test_a_best_arm_that_rests_on_luck_is_called_so():
+    moves = tosses("AB" * 20 + "C").assign(reward=[0, 0, 1, 0] * 10 + [1])
+    assert "after only 1 play" in sb.fit(moves, "chance").notices[-1]
+
+
 def test_an_impossible_choice_is_flagged():
     fit = sb.fit(tosses("AAAAAAAAAAAB", "A" * 12), [Coin(), "chance"], fixed={"p": 1.0})
     row = fit.table().iloc[0]
@@ -208,6 +230,7 @@ def test_an_impossible_choice_is_flagged():
         (tosses("AB"), Coin(), {"bounds": {"p": (2, 3)}}, "negative.*narrow its bounds"),
         (tosses("AB"), "conformist", {"bounds": {"alpha": (0, 2)}}, "the bounds of alpha"),
         (tosses("AB"), Coin(), {"prior": True}, "at least 5 people"),
+        (tosses("AB"), Coin(), {"colums": "arm=3"}, 'did you mean "columns"'),
         (tosses("AB"), Coin(), {"starts": 0}, "starts is 0"),
     ],
 )

@@ -1,7 +1,7 @@
 """The likelihood against published values and sums by hand, and what each person is shown."""
 
 from dataclasses import dataclass
-from math import exp, log, sqrt
+from math import exp, inf, log, sqrt
 
 import networkx as nx
 import pandas as pd
@@ -118,9 +118,40 @@ def test_a_missed_round_counts_as_time_and_the_others_are_still_seen():
     assert exp(recording.log_likelihood(Clock(), "a")) == pytest.approx(10 / 11 * 3 / 14)
 
 
+def test_a_missing_reward_of_a_policys_move_is_never_taken_for_0():
+    moves = table(THREE.replace("c B 0", "c B _")).assign(played_by=["", "", "ucb"] * 2)
+    recording = sb.read_recording(moves)
+    assert recording.log_likelihood(sb.QLearner(0, 1), "a") == pytest.approx(log(0.25))
+    with pytest.raises(sb.InputError, match=r"row 4.*has no reward"):
+        recording.log_likelihood("pooled-ucb", "a")
+    moves.loc[5, ["played_by", "reward"]] = "person", "1"
+    with pytest.raises(sb.InputError, match=r"row 4.*has no reward"):
+        sb.fit(moves, "q-learner")
+
+
+def test_a_probability_too_small_for_a_float_is_0_and_not_a_wrong_number():
+    recording = sb.read_recording(table("1 a A 1000, 2 a B 0"))
+    with pytest.warns(sb.Notice, match="probability is 0, or below"):
+        assert recording.log_likelihood(sb.QLearner(1, 6), "a") == -inf
+
+
+def test_weights_count_when_they_are_asked_for():
+    graph = nx.Graph([("a", "b", {"weight": 3}), ("a", "c", {"weight": 1})])
+    weighted = sb.read_recording(table(THREE), graph=graph, weight=True)
+    assert chance_of_second_choice(weighted) == pytest.approx(1.6 / 2.2)
+
+
+def test_games_that_seem_unlike_are_pointed_out():
+    moves = table("x 1 a A, x 2 a B, x 3 a C, y 2 a A, y 3 a B", "game round player arm")
+    *_, arms, rounds = sb.read_recording(moves).notices
+    assert 'game "y" never plays C' in arms
+    assert 'game "y", in round 2' in rounds
+
+
 def test_what_was_understood_reads_back_the_same_and_files_stay_apart(here):
     for name in ("one.csv", "two.csv"):
-        table(THREE).assign(watches=["b", "a c", ""] * 2).to_csv(name, index=False)
+        labels = {"player": ["Ann Lee", "b", "c"] * 2, "watches": ["b c", "Ann Lee, c", ""] * 2}
+        table(THREE).assign(**labels).to_csv(name, index=False)
     understood = sb.read_recording(["one.csv", "two.csv"]).to_frame()
     assert understood["game"].unique().tolist() == ["one", "two"]
     pd.testing.assert_frame_equal(sb.read_recording(understood).to_frame(), understood)

@@ -69,6 +69,19 @@ def test_a_soft_policy_with_no_noise_plays_as_the_plain_one_after_its_opening():
     )
 
 
+def test_a_policy_with_a_score_keeps_its_opening_whatever_its_parent_calls_probability():
+    @dataclass(frozen=True)
+    class Base(sb.Policy):
+        probability: float = 0.1
+
+    class Noisy(Base):
+        def score(self, mean, key):
+            return mean + self.probability * sb.uniform(key)
+
+    actions = played(net("loop", 5), sb.Bernoulli(MEANS), Noisy(), rounds=3).actions
+    assert actions.T.tolist() == [[0, 1, 2]] * 5
+
+
 def test_listed_values_are_dealt_out_together_and_evenly():
     policy = sb.QLearner(
         sb.Draw("among", values=[0.1, 0.2, 0.3]), sb.Draw("among", values=[1, 2, 3])
