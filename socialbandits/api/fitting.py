@@ -141,9 +141,8 @@ class Fit:
             fits = [fit_fully(team, each, self._problems, method) for each in self._candidates]
             self._fits = {each.candidate.label: each for each in fits}
             table = tables.fits_table(games, [each.turns for each in self._problems], fits)
-            self._say(
-                *(notice for each in fits for notice in each.notices), *tables.cautions(table, fits)
-            )
+            self._say(*(notice for each in fits for notice in each.notices))
+            self._say(*tables.cautions(table, fits))
             self._tables = {
                 "fits": table,
                 "comparison": tables.comparison_table(table, fits),
@@ -187,9 +186,8 @@ class Fit:
         if not fitted.prior and label not in self._priors:
             with Team(*self._team) as team:
                 likelihood = Likelihood(fitted.candidate, self._problems[0].turns)
-                self._priors[label], said = learn_prior(
-                    team, likelihood, self._problems, self._method
-                )
+                prior, said = learn_prior(team, likelihood, self._problems, self._method)
+            self._priors[label] = prior
             self._say(*said)
         return fitted.prior or self._priors[label]
 
@@ -203,17 +201,15 @@ class Fit:
         files: dict[str, bytes] = {}
         for new in (False, True) if fitted.prior else (False,):
             name = "new-" * new + "population.toml"
-            files |= population_files(
-                name, fitted.candidate, *self._population(fitted, new), *world
-            )
+            policy, notices = self._population(fitted, new)
+            files |= population_files(name, fitted.candidate, policy, notices, *world)
         return files
 
     @cached_property
     def _work(self) -> Work:
         policies = [(each.label, each.policy.content(), each.free) for each in self._candidates]
-        return Work(
-            {identity_of("fit", self._games.content(), policies, self._method): 1}, _ALWAYS_WRITTEN
-        )
+        identity = identity_of("fit", self._games.content(), policies, self._method)
+        return Work({identity: 1}, _ALWAYS_WRITTEN)
 
     def _write(self, folder: ResultFolder) -> None:
         title, found = f"Policies fitted to {self._name}", self._all_tables

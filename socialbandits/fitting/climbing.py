@@ -34,10 +34,8 @@ class Peak(NamedTuple):
 def climb(heights: Heights, start: np.ndarray, moving: np.ndarray, rough: bool = False) -> Peak:
     """Along the axes in `moving`. SLSQP follows narrow ridges further than L-BFGS-B does."""
     best = Peak(float(heights(start[None])[0]), start)
-    point, steps = (
-        start[None].copy(),
-        _STEP * np.eye(len(start) + 1, len(start), -1)[[0, *moving + 1]],
-    )
+    point = start[None].copy()
+    steps = _STEP * np.vstack([np.zeros(len(start)), np.eye(len(start))[moving]])
 
     def depth(x: np.ndarray) -> float:
         nonlocal best
@@ -80,9 +78,7 @@ def peaks_of(
     starts = (starts or _STARTS_FOR_AN_AXIS * len(moving)) if len(moving) else 1
     points = np.tile(first, ((starts - 1) * _SCREENED, 1))
     points[:, moving] = scattered(first, len(points), key)[:, moving]
-    best = heights(points).reshape(-1, _SCREENED).argmax(axis=1) + np.arange(
-        0, len(points), _SCREENED
-    )
+    best = _SCREENED * np.arange(starts - 1) + heights(points).reshape(-1, _SCREENED).argmax(axis=1)
     peaks = [climb(heights, start, moving, rough=True) for start in (first, *points[best])]
     top = max(peaks, key=lambda peak: peak.height)
     return [climb(heights, top.point, moving), *peaks]

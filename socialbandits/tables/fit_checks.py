@@ -28,9 +28,8 @@ def best_arm_table(
         is_best = np.concatenate([own.is_best(game)[game.by_person] for game, own in pairs])
         return pd.Series(is_best).groupby(blocks).mean()
 
-    spans = (
-        pd.Series(rounds).groupby(blocks).agg(first_round="min", last_round="max", choices="size")
-    )
+    by_block = pd.Series(rounds).groupby(blocks)
+    spans = by_block.agg(first_round="min", last_round="max", choices="size")
     people, tables = spans.assign(people=shares(games)), []
     for label, repeats in simulations.items():
         each = pd.concat(map(shares, repeats), axis=1)
@@ -67,12 +66,11 @@ def _pairs(games: Games, found: Recovered) -> Iterator[tuple]:
 def _summary(pairs: pd.DataFrame) -> dict[str, Any]:
     true, estimate = pairs["true"], pairs["estimate"]
     slack = 1e-6 * true.abs().clip(1)  # a true value may lie on a bound
+    is_held = true.between(pairs["estimate_low"] - slack, pairs["estimate_high"] + slack)
     summary = {
         "simulated": len(pairs),
         "median_error": (estimate - true).abs().median(),
-        "coverage": true.between(
-            pairs["estimate_low"] - slack, pairs["estimate_high"] + slack
-        ).mean(),
+        "coverage": is_held.mean(),
     }
     if true.nunique() > 2 and estimate.nunique() > 1:
         summary["rank_correlation"] = spearmanr(true, estimate).statistic
