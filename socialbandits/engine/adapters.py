@@ -19,11 +19,11 @@ from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
+from socialbandits.world.arms import settled
 from socialbandits.world.chances import drawn_arm
 from socialbandits.world.hooks import inputs_of, is_by_ratios
 from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY, REPAY, input_named
 from socialbandits.world.mind import CHOICE_DRAW, LEARN_DRAW, PREPARE_DRAW
-from socialbandits.world.ranges import settled
 
 _ALL_ARMS = ":"
 

@@ -18,8 +18,15 @@ from socialbandits.world.groups import Selection
 from socialbandits.world.hooks import call_hook, hook_failed, is_users_own
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import UNIT, Range
-from socialbandits.world.ranges import LARGEST, covers, paid_out_of_range, settled, shown
+from socialbandits.world.ranges import LARGEST, covers, paid_out_of_range, shown
 from socialbandits.world.wandering import wander
+
+
+def settled(reward: float, low: float, high: float, step: float) -> float:
+    """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
+    if not low <= reward <= high:
+        raise FloatingPointError
+    return np.rint(reward / step) * step if step else reward
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from socialbandits.errors import InputError
 from socialbandits.world.policy import Policy, Range
 
@@ -36,13 +34,6 @@ def lapses(policy: Policy, bandit: Any) -> list[str]:
         f"{bandit.kind} arms can pay others; it still plays, but its exploring does not scale "
         "with the rewards"
     ]
-
-
-def settled(reward: float, low: float, high: float, step: float) -> float:
-    """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
-    if not low <= reward <= high:
-        raise FloatingPointError
-    return np.rint(reward / step) * step if step else reward
 
 
 def paid_out_of_range(ends: Range) -> str:
