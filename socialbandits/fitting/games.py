@@ -119,7 +119,7 @@ def games_of(
         knows_sights |= recording.players[0].choices[0].watches is not None
         notices += [f"{recording.path.name}: {notice}" for notice in dict.fromkeys(said)]
     arms, means = list(names.order or ()), means and [mean * scale for mean in means]
-    notices += [*_on_policies(games), *_on_unlike_games(games, arms)]
+    notices += [*_on_policies(games, recordings), *_on_unlike_games(games, arms)]
     gaps = _first_gap(recordings, of_all=False), _first_gap(recordings, of_all=True)
     found = Games(games, arms, means, scale, knows_sights, gaps, notices)
     require(
@@ -228,11 +228,14 @@ def _game(name: str, players: list[Player], sights: list[Sight], origin: int, sc
     return Game(name, labels, sights, int(rounds[0]) - origin + 1, arms, rewards, by_person)
 
 
-def _on_policies(games: list[Game]) -> Iterator[str]:
-    moves = sum(int(((game.arms != NO_ARM) & ~game.by_person).sum()) for game in games)
+def _on_policies(games: list[Game], recordings: Sequence[Recording]) -> Iterator[str]:
+    players = (player for recording in recordings for player in recording.players)
+    makers = Counter(choice.played_by for player in players for choice in player.choices)
+    # Each name is shown, so that a misspelt "person" is noticed.
+    moves = [f'{counted(n, "move")} by "{by}"' for by, n in makers.items() if not _is_persons(by)]
     seats = [Person(g, s) for g in games for s in np.flatnonzero(~g.by_person.any(axis=0)).tolist()]
     if moves:
-        yield f"policies made {counted(moves, 'move')}; others saw them, and they are not fitted"
+        yield f"taken as a policy’s, and so seen by others but not fitted: {', '.join(moves)}"
     if seats:
         yield f"no person played in {counted(len(seats), 'seat')}, the first being {seats[0]}"
 

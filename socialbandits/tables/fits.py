@@ -1,6 +1,7 @@
 """The tables of a fit: each person's estimates, and the policies side by side."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from math import inf, log
 from typing import Any
 
@@ -21,6 +22,7 @@ _OURS = [
 ]
 _FEW, _FEW_FOR_A_PARAMETER = 10, 5  # choices
 _TIED, _FAR = 1e-4, 10  # in log-likelihood
+_ALIKE = 0.02  # of an interval's width
 _OVERFITTED = "held-out far below chance"
 _IMPOSSIBLE = "a choice has probability 0"
 _CAUTIONS = {
@@ -87,11 +89,26 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
                 f'in "{fit.candidate.label}", no choice says anything of {" or ".join(idle)}, '
                 "as when all play alone; the tables have the default there, which is no estimate"
             )
+        if shared := _left_to_the_prior(fit):
+            yield (
+                f'in "{fit.candidate.label}", the prior all but decides {" and ".join(shared)}, '
+                "so the estimates say nothing of single players; quote only the group’s interval"
+            )
     for flag, meaning in _CAUTIONS.items():
         rows = fits[fits["flags"].str.contains(flag)].drop_duplicates(["game", "player"])
         if len(rows):
             first = f'"{rows["player"].iloc[0]}" in game "{rows["game"].iloc[0]}"'
             yield f"{counted(len(rows), 'player')} {meaning}, the first being {first}; see flags"
+
+
+def _left_to_the_prior(fit: Fitted) -> list[str]:
+    """The parameters whose estimates differ by next to nothing, beside their intervals."""
+    if not fit.prior:
+        return []
+    widths = np.median([np.ptp(each.ends, axis=1) for each in fit.estimates], axis=0)
+    spreads = np.ptp(np.quantile(fit.values, [0.25, 0.75], axis=0), axis=0)
+    alike = compress(fit.candidate.free, spreads < _ALIKE * widths)
+    return [name for name in alike if name not in fit.without_effect]
 
 
 def wins(losses: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:

@@ -81,6 +81,13 @@ def test_a_prior_brings_short_games_closer_to_the_truth_and_leaves_the_criteria(
     assert shrunk["bic"].tolist() == pytest.approx(plain["bic"].tolist(), abs=1e-3)
 
 
+def test_a_notice_names_the_parameter_that_only_the_prior_decides():
+    """With two neighbours, any θ above 2 copies alike, while σ differs between the players."""
+    fit = sb.fit("simulated-class", "conformist", prior=True, **QUICKLY)
+    assert fit.table()["theta"].std() < 0.05 and fit.table()["sigma"].std() > 0.05
+    assert any("the prior all but decides theta, so" in notice for notice in fit.notices)
+
+
 def test_the_prior_is_the_spread_of_the_group():
     logits = np.random.default_rng(0).normal(0.8, 0.6, 60)
     heads = np.random.default_rng(1).binomial(24, expit(logits))

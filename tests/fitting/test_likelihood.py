@@ -107,6 +107,12 @@ def test_a_policys_move_is_seen_and_learnt_from_but_not_fitted():
     )
 
 
+def test_a_misspelt_person_is_named_among_the_policies():
+    moves = table(THREE).assign(played_by=["Person", "persn", "ucb", "person", "person", "ucb"])
+    notices = " ".join(sb.read_recording(moves).notices)
+    assert 'not fitted: 1 move by "persn", 2 moves by "ucb"' in notices
+
+
 def test_a_missed_round_counts_as_time_and_the_others_are_still_seen():
     @dataclass(frozen=True)
     class Clock(sb.Policy):
