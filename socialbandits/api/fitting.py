@@ -16,7 +16,7 @@ from socialbandits.fitting.estimates import Prior, Problem
 from socialbandits.fitting.likelihood import Likelihood
 from socialbandits.fitting.payoffs import payoffs_of
 from socialbandits.fitting.people import Fitted, Method, fit_fully, learn_prior, problems_of
-from socialbandits.fitting.priors import check_enough_for_a_prior
+from socialbandits.fitting.priors import check_enough_for_a_prior, check_enough_for_each
 from socialbandits.fitting.recovery import recover
 from socialbandits.fitting.sharing import Team
 from socialbandits.fitting.simulating import repeats_for, simulated
@@ -184,6 +184,7 @@ class Fit:
     def _prior_of(self, fitted: Fitted) -> Prior:
         label = fitted.candidate.label
         if not fitted.prior and label not in self._priors:
+            check_enough_for_each(fitted.candidate, fitted.estimates)
             with Team(*self._team) as team:
                 likelihood = Likelihood(fitted.candidate, self._problems[0].turns)
                 prior, said = learn_prior(team, likelihood, self._problems, self._method)

@@ -110,8 +110,8 @@ def read_recording(
             `played_by`, by name or by position from 1, where the heading does not show it.
         arms: All the arms as the file writes them, in the order of the means. By default they
             are those that were played.
-        means: The arms' true means, in the file's units. They only say which arm was best, and
-            what simulated people are paid; by default the rewards decide.
+        means: The arms' true means, in the file's units. They say which arm was best, and set
+            the population's arms; by default the rewards decide.
         graph: Who watches whom in every game, by the players' labels: a graph or a graph file.
             By default the column `watches` says, or else everybody watches everybody.
         weight: The graph's attribute or column to weigh neighbours by; True for the usual one.

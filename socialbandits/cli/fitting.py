@@ -36,7 +36,10 @@ def fit(
     recover: Annotated[bool, Option("--recover", help="Simulate, and fit again.")] = False,
     reward_scale: Annotated[float, Option(metavar="X", help="Multiply rewards by this.")] = 1.0,
     means: Annotated[
-        str | None, Option(metavar="M M …", help="The arms' true means; by default estimated.")
+        str | None,
+        Option(
+            metavar="M M …", help="The arms' true means, in the file's units; by default estimated."
+        ),
     ] = None,
     starts: Annotated[int | None, Option(metavar="N", help="Starts of each search.")] = None,
     seed: options.Seed = None,

@@ -24,6 +24,7 @@ _PROBES = expit(np.linspace(-9, 9, 32))  # places along an axis, which crowd tow
 _FINE, _ROUGH = 1e-10, 1e-4  # gains in height at which a climb ends
 _EDGE = float(ndtri((1 + LEVEL) / 2))  # of an interval, as the root of twice the drop in height
 _FIRST_STRIDE, _MOST_STRIDES, _NEAR_ENOUGH = 0.02, 20, 0.02
+_MOST_RIDGES, _LOOKED_AT = 3, 64  # at an interval's end, and the points that may show another
 
 
 class Peak(NamedTuple):
@@ -85,14 +86,24 @@ def peaks_of(
 
 
 def intervals_around(
-    heights: Heights, peaks: list[Peak], moving: np.ndarray
+    heights: Heights, peaks: list[Peak], moving: np.ndarray, key: int
 ) -> tuple[Peak, np.ndarray]:
     """The top, which the search may have bettered, and [axis, 2]: profile likelihood intervals."""
     ends = np.tile([0.0, 1.0], (len(peaks[0].point), 1))
     for _ in range(3):
         seen = list(peaks)
         for axis in moving.tolist():
-            ends[axis] = [_end(heights, peaks[0], seen, moving, axis, way) for way in (-1, 1)]
+            others = moving[moving != axis]
+            for side, way in enumerate((-1, 1)):
+                for _ in range(_MOST_RIDGES):
+                    ends[axis, side] = end = _end(heights, peaks[0], seen, others, axis, way)
+                    if end == side or not len(others):
+                        break
+                    # The ridge that was followed has ended, but another may go on.
+                    edge = np.where(np.arange(len(ends)) == axis, end, peaks[0].point)
+                    seen.append(found := _afresh(heights, edge, others, key))
+                    if _fall(peaks[0], found) > _EDGE - 2 * _NEAR_ENOUGH:
+                        break
         best = max(seen, key=lambda peak: peak.height)
         if best.height < peaks[0].height + 1e-3:
             break
@@ -106,15 +117,23 @@ def intervals_around(
     return top, ends
 
 
+def _afresh(heights: Heights, point: np.ndarray, moving: np.ndarray, key: int) -> Peak:
+    """From the best of points all over the box, which crowd towards its faces."""
+    points = np.tile(point, (_LOOKED_AT, 1))
+    draws = uniform(fold(fold(key, np.arange(_LOOKED_AT))[:, None], moving))
+    points[:, moving] = _PROBES[(draws * len(_PROBES)).astype(int)]
+    return climb(heights, points[heights(points).argmax()], moving, rough=True)
+
+
 def _fall(top: Peak, other: Peak) -> float:
     return sqrt(2 * max(0.0, top.height - other.height))
 
 
 def _end(
-    heights: Heights, top: Peak, seen: list[Peak], moving: np.ndarray, axis: int, way: int
+    heights: Heights, top: Peak, seen: list[Peak], others: np.ndarray, axis: int, way: int
 ) -> float:
     """Strides outwards, climbing along the other axes, and then closes in on the edge."""
-    bound, others = float(way > 0), moving[moving != axis]
+    bound = float(way > 0)
     inside = max((p for p in seen if _fall(top, p) <= _EDGE), key=lambda p: way * p.point[axis])
     outside, stride = None, _FIRST_STRIDE
     for _ in range(_MOST_STRIDES):

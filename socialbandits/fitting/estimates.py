@@ -95,7 +95,7 @@ def estimate(
     peaks = climbing.peaks_of(surface.heights, surface.first, moving, starts, key)
     top, ends = peaks[0], np.tile([0.0, 1.0], (len(surface.first), 1))
     if in_full:
-        top, ends = climbing.intervals_around(surface.heights, peaks, moving)
+        top, ends = climbing.intervals_around(surface.heights, peaks, moving, key)
     point = np.where(abs(top.point - top.point.round()) < _ROUNDING, top.point.round(), top.point)
     values = surface.values(point).clip(surface.low, surface.high)
     check_chances(likelihood, turns, values)

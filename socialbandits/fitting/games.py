@@ -12,7 +12,7 @@ from socialbandits.core.graph import Graph, natural_key
 from socialbandits.errors import counted, located, require
 from socialbandits.fitting.watching import Sight, sights_in
 from socialbandits.readers.columns import setting
-from socialbandits.readers.recordings import Recording
+from socialbandits.readers.recordings import Listed, Recording
 from socialbandits.readers.recordings.players import ArmNames, Player
 from socialbandits.world.mind import NO_ARM
 
@@ -107,15 +107,15 @@ def games_of(
     names, notices = _arm_names(recordings, means)
     games, knows_sights = [], graph is not None
     for recording, prefix in zip(recordings, _prefixes(recordings), strict=True):
-        said = list(recording.notices)
+        said, origins = list(recording.notices), _origins(recording.games)
         by_game: dict[str, list[Player]] = {}
         for player in recording.players:
             by_game.setdefault(player.game, []).append(replace(player, names=names))
         with located(recording.path):
-            for (name, players), origin in zip(by_game.items(), _origins(by_game), strict=True):
-                name = ": ".join(filter(None, [prefix, name])) or recording.only_game or "1"
-                sights = sights_in(players, graph, recording.idle, said)
-                games.append(_game(name, players, sights, origin, scale))
+            for game, players in by_game.items():
+                name = ": ".join(filter(None, [prefix, game])) or recording.only_game or "1"
+                sights = sights_in(players, graph, recording.games[game].idle, said)
+                games.append(_game(name, players, sights, origins[game], scale))
         knows_sights |= recording.players[0].choices[0].watches is not None
         notices += [f"{recording.path.name}: {notice}" for notice in dict.fromkeys(said)]
     arms, means = list(names.order or ()), means and [mean * scale for mean in means]
@@ -186,18 +186,14 @@ def _arm_names(
     return ArmNames(uses, order), [notice]
 
 
-def _origins(by_game: dict[str, list[Player]]) -> list[int]:
+def _origins(games: dict[str, Listed]) -> dict[str, int]:
     """For each game, the number that the file gives to round 1.
 
     A game that starts late has missed its first rounds, unless the first games were over by then.
     """
-    spans = [
-        (min(p.choices[0].round for p in players), max(p.choices[-1].round for p in players))
-        for players in by_game.values()
-    ]
-    first = min(start for start, _ in spans)
-    first_end = max(end for start, end in spans if start == first)
-    return [start if start > first_end else first for start, _ in spans]
+    first = min(game.first for game in games.values())
+    first_end = max(game.last for game in games.values() if game.first == first)
+    return {name: game.first if game.first > first_end else first for name, game in games.items()}
 
 
 def _is_persons(played_by: str | None) -> bool:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from math import log
+from math import isclose, log
 from typing import NamedTuple
 
 import numpy as np
@@ -68,13 +68,20 @@ def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
     pooled = _estimated(plays, whole)
     apart = [_estimated(own, whole) if len(own.reward) else pooled for own in each]
     notice = "no means are given (--means), so the best arm is the one that paid most"
+    unplayed = [
+        f"{name} was never played, so it is taken to pay as the others did on average"
+        for arm, name in enumerate(games.arm_names)
+        if arm not in plays.arm
+    ]
     if _bic(apart, each) < _bic([pooled], [plays]):
         changing = sum(len(own.stretches) > 1 for own in apart)
         changes = f", and they change in {counted(changing, 'game')}" * bool(changing)
-        return apart, [f"{notice}. The means differ between games{changes}", *_on_luck(apart)]
+        notice += f". The means differ between games{changes}"
+        return apart, [notice, *unplayed, *_on_luck(apart)]
     bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.stretches]
     return [pooled] * len(each), [
         f"{notice}: {', '.join(bests).removesuffix(' from round 1')}",
+        *unplayed,
         *_on_luck([pooled]),
     ]
 
@@ -115,6 +122,15 @@ def _on_contradiction(plays: Plays, games: Games) -> list[str]:
             return [
                 f"the means make {names[best]} the best arm, but it paid {paid[best].mean():.3g} "
                 f"on average, and {names[arm]} paid {paid[arm].mean():.3g}; check their order"
+            ]
+    for arm, rewards in paid.items():
+        error = plays.reward.std() / len(rewards) ** 0.5
+        agrees = isclose(rewards.mean(), means[arm], abs_tol=_CONTRADICTS * error)
+        if len(rewards) >= _TELLING and not agrees:
+            given, found = means[arm] / games.reward_scale, rewards.mean() / games.reward_scale
+            return [
+                f"the mean of {names[arm]} is given as {given:.3g}, but it paid {found:.3g} on "
+                "average; give the means in the file's units, before any rescaling"
             ]
     return []
 

@@ -14,7 +14,7 @@ from socialbandits.fitting.checking import check_chances, check_plays_as_stated
 from socialbandits.fitting.estimates import Estimate, Prior, Problem, Surface, estimate
 from socialbandits.fitting.games import Games
 from socialbandits.fitting.likelihood import Likelihood
-from socialbandits.fitting.priors import check_enough_for_a_prior, group_prior
+from socialbandits.fitting.priors import check_enough_for_each, group_prior
 from socialbandits.fitting.sharing import Team
 from socialbandits.fitting.turns import turns_of
 
@@ -50,6 +50,9 @@ class Fitted:
         """The free parameters on which nobody's likelihood depends."""
         counts = np.any([each.counts for each in self.estimates], axis=0)
         return [name for name, has in zip(self.candidate.free, counts, strict=True) if not has]
+
+    def affected_by(self, axis: int) -> list[Estimate]:
+        return [each for each in self.estimates if each.counts[axis]]
 
     def criteria(self, choices: np.ndarray) -> dict[str, np.ndarray]:
         """Both rest on the highest likelihood, so a prior leaves them as they are."""
@@ -93,6 +96,7 @@ def fit_people(
     likeliest = team.each(likelihood, estimate, problems, method.starts, None, in_full)
     if not with_prior:
         return Fitted(candidate, likeliest, likeliest, notices=notices)
+    check_enough_for_each(candidate, likeliest)
     prior, said = learn_prior(team, likelihood, problems, method)
     estimates = team.each(likelihood, estimate, problems, method.starts, prior, True)
     for place, (plain, shrunk) in enumerate(zip(likeliest, estimates, strict=True)):
@@ -106,7 +110,6 @@ def fit_people(
 def learn_prior(
     team: Team, likelihood: Likelihood, problems: list[Problem], method: Method
 ) -> tuple[Prior, list[str]]:
-    check_enough_for_a_prior(len(problems))
     centre = logit(Surface(likelihood, problems[0]).first.clip(0.01, 0.99))
     prior, has_settled = group_prior(
         partial(team.each, likelihood), problems, centre, method.starts

@@ -70,6 +70,8 @@ def bandit_like(payoffs: Payoffs) -> Bandit:
     if payoffs.win == 1:
         return Bernoulli(means, changes=changes)
     variances = np.array([rewards.var() for rewards in first.rewards])
+    if (is_known := np.array([len(rewards) > 1 for rewards in first.rewards])).any():
+        variances[~is_known] = variances[is_known].mean()
     paid = np.concatenate([each for s in payoffs.stretches for each in (s.means, *s.rewards)])
     if not covers(UNIT, (paid.min(), paid.max())):
         return Gaussian(means, changes=changes, sd=tuple(np.sqrt(variances).tolist()))

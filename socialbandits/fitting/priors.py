@@ -14,7 +14,8 @@ from scipy.stats import multivariate_normal
 from socialbandits.core.randomness import fold, inside_unit
 from socialbandits.errors import require
 from socialbandits.fitting import climbing
-from socialbandits.fitting.estimates import Prior, Problem, Surface
+from socialbandits.fitting.candidates import Candidate
+from socialbandits.fitting.estimates import Estimate, Prior, Problem, Surface
 from socialbandits.fitting.likelihood import Likelihood
 
 _FEWEST_PEOPLE = 5
@@ -48,6 +49,19 @@ def check_enough_for_a_prior(people: int) -> None:
         people >= _FEWEST_PEOPLE,
         f"a group prior needs at least {_FEWEST_PEOPLE} people, and the recording has {people}",
     )
+
+
+def check_enough_for_each(candidate: Candidate, estimates: list[Estimate]) -> None:
+    """A spread that could not be learnt would pass for an estimate."""
+    check_enough_for_a_prior(len(estimates))
+    counts = np.sum([each.counts for each in estimates], axis=0)
+    for name, people in zip(candidate.free, counts.tolist(), strict=True):
+        require(
+            not 0 < people < _FEWEST_PEOPLE,
+            f"a group prior needs at least {_FEWEST_PEOPLE} people whose choices depend on "
+            f"{candidate.label}.{name}, and the recording has {people}; fix that parameter, or do "
+            "without the prior",
+        )
 
 
 def group_prior(

@@ -4,6 +4,7 @@ People who learn the same arms come to agree without watching anyone. So the log
 the person's own rewards and habits say of each arm, and a tie is what is left beyond those.
 """
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def pulls_on(arms: int, person: Person) -> Pulls:
         return Pulls(*np.zeros((3, len(others)), int))
     habits, values = _own_record(game, seat, arms)
     likings = np.broadcast_to(np.eye(arms), (len(rows), arms, arms))
-    ridge = np.repeat([_RIDGE, _OWN_RIDGE], [len(others) + arms, habits.shape[2] + 1])
+    ridge = np.repeat([_RIDGE, _OWN_RIDGE], [len(others) + arms, habits.shape[2] + values.shape[3]])
     logits, start = [], np.zeros(len(ridge))
     for rate in range(len(_RATES)):
         features = np.dstack([theirs, likings, habits[rows], values[rows, :, rate]])
@@ -56,10 +57,14 @@ def pulls_on(arms: int, person: Person) -> Pulls:
 
 
 def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarray]:
-    """Before each round: [row, arm, feature], and Q-values as [row, arm, rate]."""
-    played = game.arms[:, seat] != NO_ARM
-    rewards = np.nan_to_num(game.rewards[:, seat])
-    rewards = rewards / (rewards[played].std() or np.abs(rewards).max() or 1.0)  # units drop out
+    """Before each round: [row, arm, feature], and Q-values as [row, arm, rate, part].
+
+    One part is what was learnt, and the other what is left of the first guess. The logit weighs
+    them apart, since nobody knows what a person expected of an arm.
+    """
+    paid = game.rewards[game.arms[:, seat] != NO_ARM, seat]
+    rewards = (game.rewards[:, seat] - paid.mean()) / (paid.std() if np.ptp(paid) else inf)
+    rates = np.array(_RATES)
     plays, wins, last = np.zeros((3, arms))
     q, habits, values = np.zeros((arms, len(_RATES))), [], []
     for row, arm in enumerate(game.arms[:, seat].tolist()):
@@ -67,14 +72,14 @@ def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarra
         habits.append(
             np.column_stack([last, plays == 0, np.log1p(plays), wins / plays.clip(1), bonus])
         )
-        values.append(q.copy())
+        values.append(np.dstack([q, (1 - rates) ** plays[:, None]]))
         if arm != NO_ARM:
             plays[arm], wins[arm], last = (
                 plays[arm] + 1,
                 wins[arm] + rewards[row],
                 np.eye(arms)[arm],
             )
-            q[arm] = nudged(q[arm], rewards[row], np.array(_RATES))  # type: ignore[arg-type]
+            q[arm] = nudged(q[arm], rewards[row], rates)  # type: ignore[arg-type]
     return np.array(habits), np.array(values)
 
 

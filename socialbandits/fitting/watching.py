@@ -19,7 +19,7 @@ class Sight(NamedTuple):
 def sights_in(
     players: list[Player], graph: Graph | None, idle: Sequence[str], notices: list[str]
 ) -> list[Sight]:
-    """`idle` are players who are in the file but never chose."""
+    """`idle` are players who are in the game but never chose."""
     has_column = players[0].choices[0].watches is not None
     if graph is not None:
         if has_column:

@@ -160,7 +160,11 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
     spaced = words[0][1] if words and words[0][0] > 1 else 0
     # In "a b 0,5" the comma is a decimal mark.
     decimal = all(re.fullmatch(r"[^,]+\s[^,]+\s\d+(,\d+)?\s*", line) for line in body)
-    for separator in "\t;|" if decimal else "\t;,|":
+    # Below a header of commas alone, semicolons separate the items of a list within a cell.
+    commas = body[0].count(",") if body else 0
+    is_even = commas >= 3 and all(line.count(",") == commas for line in body)
+    has_lists = is_even and ";" not in next(line for line in lines if line.count(",") == commas)
+    for separator in "\t;|" if decimal else "\t,|" if has_lists else "\t;,|":
         if sum(separator in line for line in body) >= max(len(body) / 2, 0.9 * spaced):
             return separator
     return SPACES if spaced else ","

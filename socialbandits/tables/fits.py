@@ -1,7 +1,6 @@
 """The tables of a fit: each person's estimates, and the policies side by side."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 from math import inf, log
 from typing import Any
 
@@ -103,12 +102,13 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
 
 def _left_to_the_prior(fit: Fitted) -> list[str]:
     """The parameters whose estimates differ by next to nothing, beside their intervals."""
-    if not fit.prior:
-        return []
-    widths = np.median([np.ptp(each.ends, axis=1) for each in fit.estimates], axis=0)
-    spreads = np.ptp(np.quantile(fit.values, [0.25, 0.75], axis=0), axis=0)
-    alike = compress(fit.candidate.free, spreads < _ALIKE * widths)
-    return [name for name in alike if name not in fit.without_effect]
+    alike = []
+    for axis, name in enumerate(fit.candidate.free if fit.prior else ()):
+        if own := fit.affected_by(axis):
+            spread = np.ptp(np.quantile([each.values[axis] for each in own], [0.25, 0.75]))
+            if spread < _ALIKE * np.median([np.ptp(each.ends[axis]) for each in own]):
+                alike.append(name)
+    return alike
 
 
 def wins(losses: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
@@ -144,7 +144,7 @@ def parameters_table(fits: list[Fitted]) -> pd.DataFrame:
     rows = []
     for fit in fits:
         for axis, (name, (low, high)) in enumerate(fit.candidate.free.items()):
-            if not (own := [each for each in fit.estimates if each.counts[axis]]):
+            if not (own := fit.affected_by(axis)):
                 continue
             flags = [flag for each in own for flag in each.flags]
             row = {"policy": fit.candidate.label, "parameter": name, "players": len(own)}

@@ -13,6 +13,7 @@ from scipy.stats import binom, chi2
 
 import socialbandits as sb
 from socialbandits.fitting import sharing
+from socialbandits.fitting.population import bandit_like
 from tests.fitting.helpers import QUICKLY, THREE_ARMS, recorded, table
 from tests.helpers import played
 
@@ -86,6 +87,40 @@ def test_a_notice_names_the_parameter_that_only_the_prior_decides():
     fit = sb.fit("simulated-class", "conformist", prior=True, **QUICKLY)
     assert fit.table()["theta"].std() < 0.05 and fit.table()["sigma"].std() > 0.05
     assert any("the prior all but decides theta, so" in notice for notice in fit.notices)
+
+
+@dataclass(frozen=True)
+class CoinInCompany(Coin):
+    def probability(self, arm, degree):
+        p = self.p if degree else 0.5
+        return p if arm == 0 else 1 - p
+
+
+def beside_lone_players(heads):
+    moves = tosses(*("A" * n + "B" * (40 - n) for n in heads), *["AB"] * 20)
+    return moves.assign(game=moves["player"].where(moves["player"] >= len(heads), 0))
+
+
+def test_lone_players_do_not_make_the_prior_seem_to_decide():
+    fit = sb.fit(beside_lone_players([4, 12, 20, 28, 36]), CoinInCompany(), prior=True, **QUICKLY)
+    assert fit.table()["p"].max() > 0.8
+    assert not any("all but decides" in notice for notice in fit.notices)
+
+
+def test_lone_players_do_not_count_towards_the_prior_of_a_social_parameter():
+    moves, message = beside_lone_players([4, 12, 20, 28]), r"\.p, and the recording has 4"
+    with pytest.raises(sb.InputError, match=message):
+        sb.fit(moves, CoinInCompany(), prior=True, **QUICKLY)
+    with pytest.raises(sb.InputError, match=message):
+        sb.fit(moves, CoinInCompany(), **QUICKLY).population(new=True)
+
+
+def test_an_interval_goes_on_along_a_second_ridge():
+    moves = sb.read_recording("simulated-class").to_frame().query("game == '3'")
+    moves["played_by"] = np.where(moves["player"] == "5", "person", "policy")
+    free, held = (sb.fit(moves, "target-ucb", fixed=x).table() for x in ({}, {"lapse": 0.1}))
+    assert 2 * (free["log_likelihood"] - held["log_likelihood"]).item() < chi2.ppf(0.95, 1)
+    assert free["lapse_low"].item() < 0.1
 
 
 def test_the_prior_is_the_spread_of_the_group():
@@ -167,6 +202,23 @@ def test_games_with_different_best_arms_are_kept_apart_and_wrong_means_are_notic
     games = [recorded(sb.QLearner(), bandit=each)[0].assign(game=n) for n, each in enumerate(arms)]
     assert sb.fit(pd.concat(games), "chance").table("best_arm")["people"].mean() > 0.8
     assert "check their order" in sb.fit(games[0], "chance", means=[0.1, 0.9]).notices[-1]
+
+
+def test_means_in_other_units_than_the_rewards_are_noticed():
+    moves = recorded(sb.Chance())[0].eval("reward = 100 * reward")
+    right, wrong = (
+        " ".join(sb.fit(moves, "chance", means=means, reward_scale=0.01).notices)
+        for means in ([60, 50, 30], [0.6, 0.5, 0.3])
+    )
+    assert "is given as 0.6, but it paid" in wrong
+    assert "is given as" not in right
+
+
+def test_an_arm_that_nobody_played_is_pointed_out_and_gets_the_others_spread():
+    moves = recorded(sb.Chance(), bandit=sb.Gaussian([0, 1], sd=2))[0]
+    assert any("2 was never played" in x for x in sb.fit(moves, "chance", arms=range(3)).notices)
+    arms = bandit_like(sb.fit(moves, "chance", means=[0, 1, 5])._payoffs[0])
+    assert arms.sd[2] == pytest.approx(2, rel=0.15)
 
 
 ODD_ONES = "1 few A 1, 2 few B 0, 3 few A 1, 1 once B 0," + ",".join(

@@ -124,6 +124,35 @@ def test_a_missed_round_counts_as_time_and_the_others_are_still_seen():
     assert exp(recording.log_likelihood(Clock(), "a")) == pytest.approx(10 / 11 * 3 / 14)
 
 
+def test_rounds_that_all_missed_at_the_start_count_as_time():
+    recording = sb.read_recording(table("1 a _ _, 2 a _ _, 3 a A 1, 4 a B 0"))
+    assert recording.to_frame()["round"].tolist() == [3, 4]
+
+
+def test_rooms_that_someone_moves_between_are_not_merged_into_one_game():
+    moves = table("x 1 a A, x 1 b B, y 1 c A, x 2 a A, y 2 b B, y 2 c A", "room round player arm")
+    with pytest.raises(sb.InputError, match="give --columns game=room"):
+        sb.read_recording(moves)
+    apart = sb.read_recording(moves, columns="game=room").to_frame()
+    assert set(apart.query("player == 'a'")["watches"]) == {"b"}
+    assert "1 game" in repr(sb.read_recording(moves.assign(room=moves["round"])))
+
+
+def test_someone_idle_in_another_game_cannot_be_watched_in_this_one():
+    rows = "x 1 a A b, x 1 b _ _, y 1 c B {}, y 1 d A _"
+    columns = "game round player arm watches"
+    assert "3 players" in repr(sb.read_recording(table(rows.format("d"), columns)))
+    with pytest.raises(sb.InputError, match='watches "b", who is not in that game'):
+        sb.read_recording(table(rows.format("b"), columns))
+
+
+@pytest.mark.parametrize("title", ["", "My class\n"])
+def test_semicolons_between_the_watched_are_not_the_files_separator(here, title):
+    understood = sb.read_recording(table(THREE)).to_frame()
+    saved = write("saved.csv", title + understood.to_csv(index=False))
+    pd.testing.assert_frame_equal(sb.read_recording(saved).to_frame(), understood)
+
+
 def test_a_missing_reward_of_a_policys_move_is_never_taken_for_0():
     moves = table(THREE.replace("c B 0", "c B _")).assign(played_by=["", "", "ucb"] * 2)
     recording = sb.read_recording(moves)

@@ -51,9 +51,11 @@ def test_the_arrow_points_at_whom_one_follows(copying):
     assert nx.to_dict_of_lists(found.to_networkx()) == {"0": [], "1": ["0"], "2": []}
 
 
-def test_the_units_of_rewards_do_not_matter(copying):
-    plain, scaled = (sb.ties(copying, reward_scale=x).table()["z"].tolist() for x in (1, 1e6))
-    assert plain == pytest.approx(scaled, abs=1e-4)
+@pytest.mark.parametrize(("scale", "shift"), [(1e6, 0), (1, 100), (0.1, -7)])
+def test_neither_the_units_nor_the_zero_of_rewards_matter(copying, scale, shift):
+    moved = copying.assign(reward=copying["reward"] * scale + shift)
+    plain, found = (sb.ties(moves).table()["z"].tolist() for moves in (copying, moved))
+    assert found == pytest.approx(plain, abs=1e-4)
 
 
 def test_thin_data_are_flagged_and_lone_players_counted():

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from socialbandits.core.graph import plain_form
 from socialbandits.core.input_files import InputFile, read_file
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.readers.cells import MISSING, Row, as_number, check_decimal_marks, heading
-from socialbandits.readers.columns import HEADINGS, OF_THE_LAB, Column, Columns, ask, given_columns
-from socialbandits.readers.recordings.layouts import RESULTS, Turn, turns_in
+from socialbandits.readers.columns import Column, Columns, ask, given_columns
+from socialbandits.readers.recordings.layouts import RESULTS, Turn, roles_wanted, turns_in
 from socialbandits.readers.recordings.players import ArmNames, Choice, Player, arm_name
 from socialbandits.readers.tables import read_rows
 from socialbandits.readers.text import Content
@@ -19,13 +20,21 @@ _MISSED_IN_A_REPLAY = "a replay skips them, and plays the choices in order"
 _MISSED_IN_A_FIT = "such a round counts as time, and the player still sees the others"
 
 
+class Listed(NamedTuple):
+    """What a game's rows show, whether they hold a choice or not."""
+
+    first: int  # round
+    last: int
+    idle: list[str]  # the labels of those who made no choice
+
+
 @dataclass(frozen=True)
 class Recording:
     path: Path
     players: list[Player]  # in the file's order; someone who plays two games comes twice
     notices: list[str]
-    only_game: str = ""  # its name, if there is just one
-    idle: Sequence[str] = ()  # the labels of those who made no choice
+    only_game: str  # its name, if there is just one
+    games: dict[str, Listed]  # by `Player.game`
 
     def player(self, position: int) -> Player:
         require(
@@ -46,14 +55,10 @@ def read_recording(
 ) -> Recording:
     """`to_fit` also reads who watches whom, and which moves were a person's."""
     with located(path):
-        given = tuple(given_columns(columns, _roles(to_fit)).items())
+        given = tuple(given_columns(columns, roles_wanted(to_fit)).items())
         order = tuple(arm_name(str(arm).strip()) for arm in arms) if arms else None
         require(not order or len(set(order)) == len(order), "arms names an arm twice")
         return Recording(path, *_read(read_file(path), given, order, separator, encoding, to_fit))
-
-
-def _roles(to_fit: bool) -> list[str]:
-    return [*HEADINGS, *(OF_THE_LAB if to_fit else ())]
 
 
 @lru_cache(maxsize=1)  # a study asks for the same file once for each of its players
@@ -64,12 +69,12 @@ def _read(
     separator: str | None,
     encoding: str | None,
     to_fit: bool,
-) -> tuple[list[Player], list[str], str, list[str]]:
+) -> tuple[list[Player], list[str], str, dict[str, Listed]]:
     content = Content(file.data, encoding)
     rows = read_rows(content, separator)
-    turns = turns_in(rows, _roles(to_fit), dict(given), content.notices)
+    turns = turns_in(rows, dict(given), to_fit, content.notices)
     check_decimal_marks([turn.row.cell(turn.reward) for turn in turns if turn.reward is not None])
-    names, players, idle = ArmNames({}, order), [], []
+    names, players, games = ArmNames({}, order), [], _listed(turns)
     for own in _by_player(turns, rows):
         choices, label = [], own[0].player if isinstance(own[0].player, str) else own[0].name
         for turn in own:
@@ -82,13 +87,21 @@ def _read(
             players.append(Player(own[0].name, own[0].game, choices, names, label))
         else:
             content.notices.append(f"left out {own[0].name}, who made no choice")
-            idle.append(label)
+            games[own[0].game].idle.append(label)
     require(players, "there are no plays below the header")
     only_game = ""
     if len({player.game for player in players}) == 1:
         only_game = players[0].game
         players = [replace(player, game="") for player in players]
-    return players, [*content.notices, *_absences(players, turns, to_fit)], only_game, idle
+        games = {"": games[only_game]}
+    return players, [*content.notices, *_absences(players, games, to_fit)], only_game, games
+
+
+def _listed(turns: list[Turn]) -> dict[str, Listed]:
+    rounds: dict[str, list[int]] = {}
+    for turn in turns:
+        rounds.setdefault(turn.game, []).append(turn.round)
+    return {game: Listed(min(numbers), max(numbers), []) for game, numbers in rounds.items()}
 
 
 def _by_player(turns: list[Turn], rows: list[Row]) -> list[list[Turn]]:
@@ -125,18 +138,14 @@ def _reward(turn: Turn) -> float | None:
     return reward
 
 
-def _absences(players: list[Player], turns: list[Turn], to_fit: bool) -> Iterator[str]:
-    rounds: dict[str, list[int]] = {}
-    for turn in turns:
-        rounds.setdefault(turn.game if players[0].game else "", []).append(turn.round)
-    spans = {game: (min(numbers), max(numbers)) for game, numbers in rounds.items()}
-    gaps = [p.choices[-1].round - spans[p.game][0] + 1 - len(p.choices) for p in players]
+def _absences(players: list[Player], games: dict[str, Listed], to_fit: bool) -> Iterator[str]:
+    gaps = [p.choices[-1].round - games[p.game].first + 1 - len(p.choices) for p in players]
     if missing := [player for player, gap in zip(players, gaps, strict=True) if gap]:
         yield (
             f"{counted(len(missing), 'player')} missed {counted(sum(gaps), 'round')} in all, the "
             f"first being {missing[0].name}; {_MISSED_IN_A_FIT if to_fit else _MISSED_IN_A_REPLAY}"
         )
-    if early := [p for p in players if p.choices[-1].round < spans[p.game][1]]:
+    if early := [p for p in players if p.choices[-1].round < games[p.game].last]:
         yield (
             f"{counted(len(early), 'player')} dropped out before the game's end, the first being "
             f"{early[0].name} after round {early[0].choices[-1].round}"

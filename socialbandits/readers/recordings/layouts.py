@@ -1,6 +1,6 @@
 """The two layouts of a recording: a row for each choice, or a column for each player."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from string import digits
 from typing import NamedTuple
@@ -27,10 +27,14 @@ class Turn(NamedTuple):
     played_by: str | None = None
 
 
+def roles_wanted(to_fit: bool) -> list[str]:
+    return [*HEADINGS, *(OF_THE_LAB if to_fit else ())]
+
+
 def turns_in(
-    rows: list[Row], wanted: Collection[str], given: dict[str, Column], notices: list[str]
+    rows: list[Row], given: dict[str, Column], to_fit: bool, notices: list[str]
 ) -> list[Turn]:
-    header, roles, body = find_roles(rows, wanted, given, numeric="round")
+    header, roles, body = find_roles(rows, roles_wanted(to_fit), given, numeric="round")
     if not given and "arm" not in roles:
         return list(_side_by_side(rows, None, notices))
     named = {c: name for c, name in enumerate(header.cells) if name} if header else {}
@@ -50,6 +54,14 @@ def turns_in(
         notices.append(f"took the columns {used}, and ignored {', '.join(unused[:12])}")
     turns = list(_tidy(body, roles))
     if "game" not in given and "round" in roles and _rounds_run_on(turns):
+        if len({(t.round, t.game) for t in turns}) > len({t.round for t in turns}):
+            doubt = (
+                f'players move between values of "{named[roles["game"]]}" that share a round; if '
+                f"each is a game of its own, give --columns game={named[roles['game']]}"
+            )
+            # In a fit, one game would have them all watch one another.
+            require(not to_fit, f"{doubt}, and if all played together, delete that column")
+            notices.append(f"{doubt}. They are taken as one game")
         return [turn._replace(game="") for turn in turns]
     return turns
 
