@@ -7,14 +7,16 @@ calls run on other threads, and a flag tells them when their result is no longer
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
 _this_thread = threading.local()
+_NAP = 0.1  # seconds
 
 
 def halt_flag() -> np.ndarray:
@@ -69,9 +71,22 @@ class Crew:
         return True
 
 
+def next_finished(finished: SimpleQueue[Future[T]]) -> Future[T]:
+    """Waits in naps, because a Ctrl-C that comes just as a thread falls asleep does not wake it."""
+    while True:
+        with suppress(Empty):
+            return finished.get(timeout=_NAP)
+
+
+def result_of(future: Future[T]) -> T:
+    finished: SimpleQueue[Future[T]] = SimpleQueue()
+    future.add_done_callback(finished.put)
+    return next_finished(finished).result()
+
+
 def interruptibly(function: Callable[..., T], *arguments: Any) -> T:
     """Calls the function so that Ctrl-C takes effect at once, whatever it is doing."""
     if threading.current_thread() is not threading.main_thread():
         return function(*arguments)
     with Crew(1) as crew:
-        return crew.submit(function, *arguments).result()
+        return result_of(crew.submit(function, *arguments))

@@ -9,6 +9,7 @@ from typing import Any
 
 import cloudpickle
 
+from socialbandits.core.background import result_of
 from socialbandits.running.workers import process_pool
 
 _WORTH_A_POOL = 5.0  # seconds of work, done or foreseen; starting the processes takes about two
@@ -53,7 +54,7 @@ class Team(ExitStack):
         parcel = cloudpickle.dumps(shared)
         batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
         for future in [pool.submit(_do, parcel, function, batch, options) for batch in batches]:
-            yield future.result()
+            yield result_of(future)
 
     def _progress_bar(self) -> Any:
         from rich.console import Console

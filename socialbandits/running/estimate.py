@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from socialbandits.core.background import Crew
+from socialbandits.core.background import Crew, result_of
 from socialbandits.errors import counted, located, notify
 from socialbandits.running import plan
 from socialbandits.running.plan import Store, Task
@@ -87,7 +87,7 @@ def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
         return seconds_per_run(task, cores // at_once, budget)
 
     with located(f'condition "{task.condition.label}"'), Crew(copies) as crew:
-        return fmean(each.result() for each in [crew.submit(play) for _ in range(copies)])
+        return fmean(result_of(each) for each in [crew.submit(play) for _ in range(copies)])
 
 
 def _on_workers(durations: list[float], workers: int) -> float:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from queue import SimpleQueue
 
-from socialbandits.core.background import Crew
+from socialbandits.core.background import Crew, next_finished
 from socialbandits.core.machine import free_memory
 from socialbandits.running.chunk import OnPlayed
 from socialbandits.running.parcels import pack, play_parcel
@@ -91,5 +91,5 @@ def _as_done(tasks: list[Task], submit: Callable[[Task], Future], most: int) -> 
             future.add_done_callback(finished.put)
         if not out:
             return
-        future = finished.get()
+        future = next_finished(finished)
         yield out.pop(future), future.result()

@@ -5,13 +5,15 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import CancelledError
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.background import Crew, halt_flag
+from socialbandits.core.background import Crew, halt_flag, interruptibly
 from socialbandits.networks import random
 from socialbandits.readers.graphs import direction
 from socialbandits.running import workers
@@ -44,6 +46,31 @@ def test_ctrl_c_does_not_wait_for_machine_code_to_return(here):
         assert process.stdout.readline() == "scoring\n"
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60)[1].endswith("KeyboardInterrupt\n")
+
+
+def as_a_task(job):
+    list(workers._on_threads([Mock(play=lambda *_: job())], 1, 1, None))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+@pytest.mark.parametrize("wait_for", [interruptibly, as_a_task])
+def test_ctrl_c_is_not_lost_when_it_fails_to_wake_the_main_thread(wait_for):
+    stopped, gave_up = threading.Event(), threading.Event()
+
+    def job():
+        time.sleep(0.3)  # lets the main thread fall asleep
+        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        if not stopped.wait(30):
+            gave_up.set()
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            wait_for(job)
+    finally:
+        stopped.set()
+        signal.signal(signal.SIGINT, before)
+    assert not gave_up.is_set()
 
 
 @pytest.mark.parametrize(("agents", "threads"), [(20, 1), (20_000, 2)])
