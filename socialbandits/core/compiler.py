@@ -13,7 +13,7 @@ import numpy as np
 
 from socialbandits.core.background import interruptibly
 from socialbandits.core.cache import MachineCode
-from socialbandits.core.code import globals_used, is_library, members_used, names_used
+from socialbandits.core.code import globals_used, is_library, is_ours, members_used, names_used
 from socialbandits.core.fingerprints import fingerprint
 from socialbandits.errors import require
 
@@ -82,9 +82,14 @@ def compile_function(function: Any, example: tuple) -> Any:
     """A compiled, cached form of `function`. Its arguments must have the example's types."""
     if _is_turned_off():
         return function
+    return compile_call(function, example).entry_point
+
+
+def compile_call(function: Any, example: tuple) -> Any:
+    """As `compile_function`, but it returns numba's compile result."""
     arguments = ", ".join(f"a{index}" for index in range(len(example)))
     source = f"def entry({arguments}):\n    return function({arguments})\n"
-    return compile_source(source, {"function": function}, example, checked=False).entry_point
+    return compile_source(source, {"function": function}, example, checked=False)
 
 
 def _field_names(value: Any) -> list:
@@ -112,7 +117,8 @@ def _twin(value: Any, names: list[str], checked: bool) -> Any:
         copy.__kwdefaults__ = value.__kwdefaults__
         # Machine code is linked by name, so each version needs a name of its own.
         copy.__qualname__ = f"{value.__name__}_{key[0]}_{int(checked)}"
-        _twins[key] = numba.njit(**(_CHECKED if checked else _INNER))(copy)
+        options = (_CHECKED if checked else _INNER) | (_fragment() if is_ours(value) else {})
+        _twins[key] = numba.njit(**options)(copy)
         names = names_used(value.__code__)
         scope.update({k: _twin(item, names, checked) for k, item in globals_used(value).items()})
         for cell, original in zip(cells, value.__closure__ or (), strict=True):
@@ -131,4 +137,10 @@ def _unsigned(hash_function: Any, scope: dict[str, Any]) -> Any:
     def signed(key: int, number: int) -> np.int64:
         return np.int64(hash_function(np.uint64(key), np.uint64(number)))
 
-    return numba.njit(**_INNER)(signed)
+    return numba.njit(**_INNER, **_fragment())(signed)
+
+
+def _fragment() -> dict[str, Any]:
+    from socialbandits.core.fragments import FragmentCompiler
+
+    return {"pipeline_class": FragmentCompiler}

@@ -6,23 +6,23 @@ import numpy as np
 
 from socialbandits.core.randomness import below, fold
 from socialbandits.engine.adapters import count_play
-from socialbandits.engine.pointers import call_pass
-from socialbandits.engine.state import LEARN, MAIN, REPAID, Desk, Hooks, Minds, Seats, Shown
+from socialbandits.engine.pointers import call_at
+from socialbandits.engine.state import LEARN, MAIN, REPAID, Desk, Log, Part, Seats, Shown
 from socialbandits.world.arms import hears_of_new_arm
 
 _ONE_LEADER = 2**32  # `leaders` counts the best arms in its high bits and sums them in the low
 
 
-def run_pass(minds: Minds, desk: Desk, hooks: Hooks, pass_: int, where: tuple) -> None:
+def run_pass(part: Part, pass_: int, where: tuple) -> None:
     """`where` is (row, tile, start, stop, arms, t)."""
+    desk, hooks = part.desk, part.hooks
     desk.status[0], desk.status[1] = where[5], where[0]
-    call_pass(hooks.address[where[0], pass_], minds, desk, hooks, where)  # type: ignore[call-arg]
+    call_at(hooks.address[where[0], pass_], (part.minds, desk, hooks, where))  # type: ignore[call-arg]
 
 
-def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: int) -> None:
+def choose(part: Part, tile: int, t: int) -> None:
+    minds, seats, desk = part.minds, part.seats, part.desk
     width, row = seats.width[tile], seats.row[tile]
-    if t >= seats.launch and spread_news(minds, seats, tile, t):
-        seats.settled[tile] = False
     # A settled tile is scored in one call; otherwise each call takes adjacent lanes that are alike.
     start, unbroken = 0, False
     while start < width:
@@ -35,21 +35,20 @@ def choose(minds: Minds, seats: Seats, desk: Desk, hooks: Hooks, tile: int, t: i
         stop = width if seats.settled[tile] else start + 1
         while stop < width and seats.opened[tile, stop] >= minds.arms[tile, stop] == arms:
             stop += 1
-        run_pass(minds, desk, hooks, MAIN, (row, tile, start, stop, arms, t))
+        run_pass(part, MAIN, (row, tile, start, stop, arms, t))
         pick_best(desk, seats.tie_key[tile], start, stop, arms, t)
         start, unbroken = stop, stop - start == width
     seats.settled[tile] = unbroken
 
 
-def spread_news(minds: Minds, seats: Seats, tile: int, t: int) -> bool:
-    arms, news = minds.plays.shape[1], False
-    for lane in range(seats.width[tile]):
+def spread_news(part: Part, _: Log, tile: int, t: int) -> None:
+    minds, seats, arms = part.minds, part.seats, part.minds.plays.shape[1]
+    for lane in range(seats.width[tile] if t >= seats.launch else 0):
         if minds.arms[tile, lane] < arms and hears_of_new_arm(
             t, seats.launch, seats.is_told[tile, lane], minds.watched[tile, arms - 1, lane]
         ):
             minds.arms[tile, lane] = arms
-            news = True
-    return news
+            seats.settled[tile] = False
 
 
 def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:
@@ -126,24 +125,28 @@ def add_rewards(earned: np.ndarray, seats: Seats, desk: Desk, tile: int) -> None
         start = stop
 
 
-def act(
-    minds: Minds,
-    seats: Seats,
-    shown: Shown,
-    desk: Desk,
-    hooks: Hooks,
-    earned: np.ndarray,
-    tile: int,
-    t: int,
-) -> None:
-    width, row = seats.width[tile], seats.row[tile]
-    choose(minds, seats, desk, hooks, tile, t)
-    run_pass(minds, desk, hooks, MAIN, (hooks.bandit, tile, np.int64(0), width, np.int64(0), t))
+def act(part: Part, earned: np.ndarray, tile: int, t: int) -> None:
+    desk, hooks, zero = part.desk, part.hooks, np.int64(0)
+    width, row = part.seats.width[tile], part.seats.row[tile]
+    choose(part, tile, t)
+    run_pass(part, MAIN, (hooks.bandit, tile, zero, width, zero, t))
     if hooks.address[row, REPAID]:
-        run_pass(minds, desk, hooks, REPAID, (row, tile, np.int64(0), width, np.int64(0), t))
+        run_pass(part, REPAID, (row, tile, zero, width, zero, t))
     for lane in range(width):
-        count_play(minds, desk, tile, lane, t)
-    add_rewards(earned, seats, desk, tile)
+        count_play(part.minds, desk, tile, lane, t)
+    add_rewards(earned, part.seats, desk, tile)
     if hooks.address[row, LEARN]:
-        run_pass(minds, desk, hooks, LEARN, (row, tile, np.int64(0), width, np.int64(0), t))
-    show(shown, desk, tile, width, t)
+        run_pass(part, LEARN, (row, tile, zero, width, zero, t))
+    show(part.shown, desk, tile, width, t)
+
+
+def add_losses(part: Part, log: Log, tile: int, t: int) -> None:
+    gaps = log.gaps[t - log.first]
+    for lane in range(part.seats.width[tile]):
+        log.lost[tile, lane] += gaps[part.desk.action[lane], part.minds.run[tile, lane]]
+
+
+def write_history(part: Part, log: Log, tile: int, t: int) -> None:
+    for lane in range(part.seats.width[tile]):
+        log.actions[t - log.first, tile, lane] = part.desk.action[lane]
+        log.rewards[t - log.first, tile, lane] = part.desk.reward[lane]

@@ -4,9 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from socialbandits.engine.pointers import address_of
 from socialbandits.engine.state import NEVER, OWN_KEY, WIDTH, Attention, Part
-from socialbandits.engine.swapping import compiled_rewire
 from socialbandits.world.attention import Rewiring, Terms
 from socialbandits.world.batch import Arcs
 from socialbandits.world.setting import Setting
@@ -15,7 +13,7 @@ from socialbandits.world.setting import Setting
 def fixed_attention() -> Attention:
     empty, ends = np.empty(0, np.int64), np.empty(0, np.int32)
     terms = Terms(agents=1, first=NEVER, every=1, among_friends=False, grows=False, most=0)
-    return Attention(0, terms, empty, ends, ends, np.empty(0, np.uint32), empty, empty, np.empty(0))
+    return Attention(terms, empty, ends, ends, np.empty(0, np.uint32), empty, empty, np.empty(0))
 
 
 def ready_to_rewire(
@@ -26,7 +24,6 @@ def ready_to_rewire(
     watcher, watched = (np.asarray(end, np.int32) for end in arcs)
     order = np.lexsort((watched, watcher))
     attention = Attention(
-        address=address_of(compiled_rewire(part)),
         terms=rewiring.terms(setting.agents, setting.bandit.first_arms),
         start=np.searchsorted(watcher[order], np.arange(keys.size + 1)),
         watcher=watcher[order],

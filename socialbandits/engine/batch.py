@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, reduce
-from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from socialbandits.engine.arcs import with_room
 from socialbandits.engine.checking import Check
 from socialbandits.engine.hooks import compiled_hooks, hook_table
 from socialbandits.engine.layout import Layout
-from socialbandits.engine.rounds import play
+from socialbandits.engine.phases import kernel_for
 from socialbandits.engine.state import NEVER, WIDTH, Log, Part
 from socialbandits.errors import InputError
 from socialbandits.world.batch import Arcs, Batch, Stretch
@@ -28,10 +27,10 @@ from socialbandits.world.wandering import wander
 
 _AGENTS_PER_THREAD = 10_000  # with fewer, meeting every round costs more than a thread saves
 
+Player = Callable[[int, int], None]  # of one part, from a first half until a stop
+
 
 class CompiledBatch(Batch):
-    _kernel: ClassVar[Any] = None  # `play`, compiled on first use
-
     def __init__(self, setting: Setting, runs: Runs, threads: int = 1) -> None:
         super().__init__(setting, runs)
         self._layout = Layout(setting, runs)
@@ -88,12 +87,11 @@ class CompiledBatch(Batch):
             revisions = until // rewiring.every - (first - 1) // rewiring.every
             more = rewiring.most_added(self.setting.agents, revisions)
             self._parts = [with_room(self._parts[0], more)]
-        if CompiledBatch._kernel is None:
-            CompiledBatch._kernel = compile_function(play, (self._parts[0], log, 0, 0))
-        if len(self._parts) == 1:
-            self._play_halves(self._parts[0], log, 2 * first, 2 * until + 2)
+        players = [self._player(part, log) for part in self._parts]
+        if len(players) == 1:
+            players[0](2 * first, 2 * until + 2)
         else:
-            self._play_in_step(log, first, until)
+            _play_in_step(players, first, until)
         check_not_halted()
         total = self._parts[0].tally.total.copy()
         stretch = Stretch(
@@ -141,32 +139,16 @@ class CompiledBatch(Batch):
             halt=halt_flag(),
         )
 
-    def _play_halves(self, part: Part, log: Log, first_half: int, stop_half: int) -> None:
-        try:
-            CompiledBatch._kernel(part, log, first_half, stop_half)
-        except Exception as error:
-            raise self._explained(part, error) from None
+    def _player(self, part: Part, log: Log) -> Player:
+        kernel = kernel_for(part, log)
 
-    def _play_in_step(self, log: Log, first: int, until: int) -> None:
-        meeting = threading.Barrier(len(self._parts))
-
-        def play_part(part: Part) -> None:
+        def play_halves(first_half: int, stop_half: int) -> None:
             try:
-                self._play_halves(part, log, 2 * first, 2 * first + 1)
-                for t in range(first, until + 1):
-                    meeting.wait()
-                    self._play_halves(part, log, 2 * t + 1, min(2 * t + 3, 2 * until + 2))
-            except threading.BrokenBarrierError:
-                pass  # another thread failed, and reports why
-            except BaseException:
-                meeting.abort()
-                raise
+                kernel(first_half, stop_half)
+            except Exception as error:
+                raise self._explained(part, error) from None
 
-        with ThreadPoolExecutor(len(self._parts) - 1) as pool:
-            others = [pool.submit(play_part, part) for part in self._parts[1:]]
-            play_part(self._parts[0])
-            for other in others:
-                other.result()
+        return play_halves
 
     def _explained(self, part: Part, error: Exception) -> InputError:
         round_, row, lane = part.desk.status.tolist()
@@ -183,6 +165,28 @@ class CompiledBatch(Batch):
             return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))
         is_stated = "probability" in hooks_of(culprit)
         return hook_failed(culprit, round_, NOT_CHANCES if is_stated else RETURNED_NAN)
+
+
+def _play_in_step(players: list[Player], first: int, until: int) -> None:
+    meeting = threading.Barrier(len(players))
+
+    def play_part(play_halves: Player) -> None:
+        try:
+            play_halves(2 * first, 2 * first + 1)
+            for t in range(first, until + 1):
+                meeting.wait()
+                play_halves(2 * t + 1, min(2 * t + 3, 2 * until + 2))
+        except threading.BrokenBarrierError:
+            pass  # another thread failed, and reports why
+        except BaseException:
+            meeting.abort()
+            raise
+
+    with ThreadPoolExecutor(len(players) - 1) as pool:
+        others = [pool.submit(play_part, player) for player in players[1:]]
+        play_part(players[0])
+        for other in others:
+            other.result()
 
 
 @cache

@@ -10,11 +10,13 @@ from functools import partial
 
 import numpy as np
 
+from socialbandits.core.bundles import Bundle
 from socialbandits.core.components import Component
 from socialbandits.core.randomness import fold
 from socialbandits.engine.adapters import count_play
+from socialbandits.engine.cliques import catch_up_in_clique
 from socialbandits.engine.hooks import compiled_hooks
-from socialbandits.engine.rounds import catch_up_tile
+from socialbandits.engine.observing import catch_up
 from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
 from socialbandits.errors import InputError
 from socialbandits.world.hooks import call_hook
@@ -40,6 +42,7 @@ class Check:
     def __init__(self, setting: Setting, part: Part, t: int) -> None:
         self._setting, self._part, self._t = setting, part, t
         self._compiled = compiled_hooks(setting)
+        self._bundles = [Bundle(each) for each in (part.minds, part.desk, part.hooks)]
         self.notice: str | None = None
 
     def run(self) -> None:
@@ -50,7 +53,9 @@ class Check:
             tile = int(tiles[fold(t, row) % len(tiles)])
             width = int(part.seats.width[tile])
             with self._borrowed(tile):
-                catch_up_tile(part, tile, t)
+                catch_up(part, tile)
+                if len(part.tally.clique_now):
+                    catch_up_in_clique(part, None, tile, t)
                 for lane in sorted(range(width), key=lambda lane: fold(t, lane))[:lanes]:
                     self._play(row, tile, lane)
         if self._setting.rewiring:
@@ -141,9 +146,9 @@ class Check:
 
     def _machine(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
         """Runs a compiled pass, which writes into `result`."""
-        part, entry = self._part, self._compiled[row].passes[pass_].entry_point
+        entry = self._compiled[row].passes[pass_].entry_point
         try:
-            entry(part.minds, part.desk, part.hooks, (row, *where))
+            entry(*self._bundles, (row, *where))
         except Exception as error:
             return error
         return result.copy()

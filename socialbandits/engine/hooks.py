@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numba.core.errors import NumbaError
 
+from socialbandits.core.bundles import Bundle
 from socialbandits.core.compiler import compile_source
 from socialbandits.core.components import Component
 from socialbandits.core.fingerprints import Unidentifiable
@@ -66,7 +67,8 @@ def compile_component(
     component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
 ) -> Compiled:
     owner, parameters = type(component), Parameters(component, arms, traits)
-    example = (new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0), (0,) * 6)
+    state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
+    example = (*map(Bundle, state), (0,) * 6)
     passes: list[Any] = []
     for hooks in _HOOKS_BY_PASS:
         methods = {hook: method for hook, method in hooks_of(component).items() if hook in hooks}

@@ -25,22 +25,18 @@ def read_only(_: Any, array: Any) -> Any:
 
 
 @intrinsic
-def call_pass(_: Any, address: Any, minds: Any, desk: Any, hooks: Any, where: Any) -> Any:
-    """`where` is (row, tile, start, stop, arms, t). An exception in the hook passes through.
-
-    The three arguments before it may be of any types, if the code was compiled for those.
-    """
-    argument_types = (minds, desk, hooks, types.UniTuple(types.int64, 6))
+def call_at(_: Any, address: Any, arguments: Any) -> Any:
+    """Calls code that was compiled for just these types. An exception in it passes through."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention = context.call_conv
-        function_type = convention.get_function_type(types.none, argument_types)
+        convention, kinds = context.call_conv, tuple(arguments)
+        function_type = convention.get_function_type(types.none, kinds)
         function = builder.inttoptr(values[0], function_type.as_pointer())
         status, _ = convention.call_function(
-            builder, function, types.none, argument_types, values[1:]
+            builder, function, types.none, kinds, cgutils.unpack_tuple(builder, values[1])
         )
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
         return context.get_dummy_value()
 
-    return types.none(types.int64, *argument_types), generate
+    return types.none(types.int64, arguments), generate

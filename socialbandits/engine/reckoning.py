@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from socialbandits.engine.state import Log, Tally
+from socialbandits.engine.state import Log, Part, Tally
 from socialbandits.world.regret import NEAR_BEST
 
 
@@ -10,10 +10,8 @@ def write_down(log: Log, tally: Tally, step: int) -> None:
     gaps, mark = log.gaps[step if log.wanders else 0], log.mark[step]
     count_near_best(log.on_best[step], log.good, tally.now, gaps)
     if mark >= 0 or log.wanders:
-        regret = log.regret[mark]  # a round with no mark borrows the last one's row
-        reckon(regret, log, tally.total, gaps)
-        if log.wanders:
-            start_span(log, tally.total, regret)
+        # A round with no mark borrows the last one's row.
+        reckon(log.regret[mark], log, tally.total, gaps)
 
 
 def count_near_best(
@@ -42,7 +40,9 @@ def reckon(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) ->
         regret[each] += log.regret_before[each]
 
 
-def start_span(log: Log, plays: np.ndarray, regret: np.ndarray) -> None:
+def start_span(part: Part, log: Log, _: int, t: int) -> None:
+    """When means wander, each round is a span."""
+    plays, regret = part.tally.total, log.regret[log.mark[t - log.first]]
     for cell in range(len(regret)):
         log.regret_before[cell] = regret[cell]
     for arm in range(len(plays)):

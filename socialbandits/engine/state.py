@@ -96,9 +96,11 @@ class Tally(NamedTuple):
 
 
 class Attention(NamedTuple):
-    """The arcs that rewiring moves, between agents numbered run · agents + agent."""
+    """The arcs that rewiring moves, between agents numbered run · agents + agent.
 
-    address: int  # of `rewire`, compiled; 0 if the arcs are fixed
+    Its arrays are empty if the arcs are fixed.
+    """
+
     terms: Terms
     start: np.ndarray  # an agent's arcs are start[agent] … start[agent + 1] − 1
     watcher: np.ndarray  # [arc], with room after the last for those that growth adds
@@ -112,10 +114,9 @@ class Attention(NamedTuple):
 class Sight(NamedTuple):
     """Imperfect sight along the arcs of one thread's `Followers`."""
 
-    address: int  # of `look`, compiled; 0 if sight is perfect
     key: np.ndarray  # [arc]
     held: np.ndarray  # [arc]: the action last seen along it
-    past: np.ndarray  # [round modulo delay + 1, lane]: the actions
+    past: np.ndarray  # [round modulo delay + 1, lane]: the actions; empty if sight is perfect
     chance: float
     error: float
 
@@ -138,6 +139,14 @@ class Log(NamedTuple):
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
     halt: np.ndarray  # one number, which another thread sets to end the stretch unfinished
+
+
+class Phases(NamedTuple):
+    """The addresses of what this study adds to the plain round. `phases.py` picks them."""
+
+    before_tile: np.ndarray
+    after_tile: np.ndarray
+    after_round: np.ndarray
 
 
 class Part(NamedTuple):

@@ -1,10 +1,7 @@
-"""The rewiring pass: offer, appraise, then move. It is compiled only when it is used."""
-
-from typing import Any
+"""The rewiring phase: offer, appraise, then move."""
 
 import numpy as np
 
-from socialbandits.core.compiler import compile_source
 from socialbandits.core.randomness import fold
 from socialbandits.engine.acting import run_pass
 from socialbandits.engine.observing import index_followers
@@ -15,6 +12,7 @@ from socialbandits.engine.state import (
     WIDTH,
     Attention,
     Desk,
+    Log,
     Minds,
     Part,
     Shown,
@@ -25,28 +23,16 @@ from socialbandits.world.revising import (
     NOBODY,
     candidate_for,
     place_of_candidate,
+    revision_follows,
     to_shares,
     worth_key,
 )
 
-_SOURCE = """\
-def entry(part, _, __, where):
-    rewire(part, where[5])
-"""
-_compiled: Any = None
 
-
-def compiled_rewire(part: Part) -> Any:
-    """Looked up once, as the kernel is: every part has the same types."""
-    global _compiled
-    if _compiled is None:
-        example = (part, 0, 0, (0,) * 6)
-        _compiled = compile_source(_SOURCE, {"rewire": rewire}, example, checked=False)
-    return _compiled
-
-
-def rewire(part: Part, t: int) -> None:
+def rewire(part: Part, _: Log, __: int, t: int) -> None:
     attention, desk, followers = part.attention, part.desk, part.followers
+    if not revision_follows(t, attention.terms.first, attention.terms.every):
+        return
     note_standing(part, t)
     if len(attention.shares):
         recommend(part, t)
@@ -65,7 +51,7 @@ def rewire(part: Part, t: int) -> None:
 
 def appraise(part: Part, row: int, pairs: int, t: int) -> None:
     zero = np.int64(0)
-    run_pass(part.minds, part.desk, part.hooks, MAIN, (row, zero, zero, pairs, zero, t))
+    run_pass(part, MAIN, (row, zero, zero, pairs, zero, t))
 
 
 def note_standing(part: Part, t: int) -> None:

@@ -1,0 +1,134 @@
+"""Hands compiled code a named tuple of arrays as one pointer.
+
+numba passes a tuple by value. For the engine's state that is hundreds of numbers at every call,
+and most of the compiler's work. A field of a bundle is read only where the code names it.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_getattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+_WORD = ir.IntType(64)
+
+
+class Bundle:
+    """A table of 64-bit words: each number of the tuple, and each array's address and shape."""
+
+    def __init__(self, values: tuple) -> None:
+        self._values = values  # so that the arrays outlive the table
+        self._table = np.array(list(_words(values)), np.int64)
+        self.address = self._table.ctypes.data
+        self._numba_type_ = _type_of(_form(values))
+
+
+def _words(value: Any) -> Iterator[int]:
+    if isinstance(value, tuple):
+        for field in value:
+            yield from _words(field)
+    elif isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise ValueError("the arrays of a bundle must be contiguous")
+        yield from (value.ctypes.data, *value.shape)
+    else:
+        yield np.float64(value).view(np.int64) if isinstance(value, float) else value
+
+
+def _form(value: Any) -> Any:
+    """All that decides its compiled type. It is far quicker to work out than the type is."""
+    if isinstance(value, tuple):
+        return type(value), tuple(map(_form, value))
+    if isinstance(value, np.ndarray):
+        return np.ndarray, (value.dtype, value.ndim)
+    return (float if isinstance(value, float) else int), ()
+
+
+@cache
+def _type_of(form: tuple) -> Any:
+    kind, parts = form
+    if kind is np.ndarray:
+        return types.Array(from_dtype(parts[0]), parts[1], "C")
+    if kind in (int, float):
+        return types.int64 if kind is int else types.float64
+    return BundleType(kind.__name__, dict(zip(kind._fields, map(_type_of, parts), strict=True)))
+
+
+class BundleType(types.Type):
+    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+        self.fields, self.places, self.words = fields, {}, 0
+        for field, kind in fields.items():
+            self.places[field] = self.words
+            self.words += kind.words if isinstance(kind, BundleType) else 1 + _dimensions(kind)
+        self._short_name = name
+        super().__init__(f"{name}({', '.join(f'{k}: {v}' for k, v in fields.items())})")
+
+    @property
+    def mangling_args(self) -> tuple:
+        return self._short_name, ()
+
+
+def _dimensions(kind: Any) -> int:
+    return kind.ndim if isinstance(kind, types.Array) else 0
+
+
+@register_model(BundleType)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: BundleType) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@unbox(BundleType)
+def _unbox(_: BundleType, bundle: Any, call: Any) -> NativeValue:
+    address = call.pyapi.object_getattr_string(bundle, "address")
+    table = call.builder.bitcast(call.pyapi.long_as_voidptr(address), _WORD.as_pointer())
+    call.pyapi.decref(address)
+    return NativeValue(table, is_error=call.pyapi.c_api_error())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = BundleType
+
+    def generic_resolve(self, bundle: BundleType, field: str) -> Any:
+        return bundle.fields.get(field)
+
+
+@lower_getattr_generic(BundleType)
+def _read_field(context: Any, builder: Any, bundle: BundleType, table: Any, field: str) -> Any:
+    def word(after: int, kind: Any = _WORD) -> Any:
+        place = builder.gep(table, [_WORD(bundle.places[field] + after)], inbounds=True)
+        value = builder.load(builder.bitcast(place, kind.as_pointer()))
+        # No store can change it, so a loop that writes to an array still reads it just once.
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    kind = bundle.fields[field]
+    if isinstance(kind, BundleType):
+        return builder.gep(table, [_WORD(bundle.places[field])], inbounds=True)
+    if not isinstance(kind, types.Array):
+        return word(0, context.get_value_type(kind))
+    item = context.get_data_type(kind.dtype)
+    shape = [word(1 + axis) for axis in range(kind.ndim)]
+    steps = [_WORD(context.get_abi_sizeof(item))]
+    for length in reversed(shape):
+        steps.insert(0, builder.mul(steps[0], length))
+    count = builder.udiv(steps[0], steps[-1])
+    members = [count, steps[-1], word(0, item.as_pointer())]
+    members += [cgutils.pack_array(builder, each) for each in (shape, steps[1:])]
+    array = context.get_value_type(kind)(None)  # it has no owner, so nothing counts references
+    for place, member in enumerate(members, start=2):
+        array = builder.insert_value(array, member, place)
+    return array
