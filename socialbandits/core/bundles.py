@@ -35,7 +35,7 @@ class Bundle:
         self._numba_type_ = _type_of(_form(values))
 
 
-def _words(value: Any) -> Iterator[int]:
+def _words(value: Any) -> Iterator[Any]:
     if isinstance(value, tuple):
         for field in value:
             yield from _words(field)
@@ -102,7 +102,7 @@ def _unbox(_: BundleType, bundle: Any, call: Any) -> NativeValue:
 class _Fields(AttributeTemplate):
     key = BundleType
 
-    def generic_resolve(self, bundle: BundleType, field: str) -> Any:
+    def generic_resolve(self, bundle: BundleType, field: str) -> Any:  # type: ignore[override]
         return bundle.fields.get(field)
 
 

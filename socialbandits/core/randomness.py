@@ -7,6 +7,8 @@ definition serves all three.
 from math import cos, exp, floor, log, log1p, pi, sqrt
 from typing import Any
 
+from socialbandits.core.drafts import Unsure, drafted
+
 # The multipliers of SplitMix64 (Steele, Lea and Flood 2014), cut to 63 bits.
 _MASK = 2**63 - 1
 _STEP = 0x9E3779B97F4A7C15 & _MASK
@@ -57,11 +59,13 @@ def inside_unit(key: Any) -> Any:
     return ((key >> 11) + 0.5) * 2.0**-52
 
 
+@drafted
 def gumbel(key: int) -> float:
     """A standard Gumbel draw. The highest of score + Gumbel is a softmax choice."""
     return -log(-log(inside_unit(key)))
 
 
+@drafted
 def normal(key: int) -> float:
     """A standard normal draw (Box and Muller 1958)."""
     return sqrt(-2.0 * log(inside_unit(key))) * cos(2.0 * pi * uniform(fold(key, 0)))
@@ -84,6 +88,26 @@ def _log_gamma_draw(key: int, shape: float) -> float:
                 return log(d * v) + boost
 
 
+def _first_gamma_draw(key: int, shape: float) -> float:
+    """What `_log_gamma_draw` stands for, if its first attempt is clearly accepted.
+
+    Its test is ln u < 3d · (ln(1 + y) − y + y²/2 − y³/3), for root = 1 + y. The left side is at
+    most u − 1, and the right at least −3d · y⁴ / (4 min(1, root)), so no logarithm is needed.
+    """
+    key, d = fold(key, 1), shape - 1.0 / 3.0
+    y = normal(key) / sqrt(9.0 * d)
+    root, room = 1.0 + y, 1.0 - inside_unit(fold(key, 2))
+    if not (shape >= 1.0 and room * min(1.0, root) > d * (0.75 * (y * y) * (y * y) + 1e-10)):
+        raise Unsure
+    return d * root * root * root
+
+
+def _draft_beta(key: int, a: float, b: float) -> float:
+    wins = _first_gamma_draw(fold(key, 0), a)
+    return wins / (wins + _first_gamma_draw(fold(key, 1), b))
+
+
+@drafted(by=_draft_beta)
 def beta(key: int, a: float, b: float) -> float:
     """A Beta(a, b) draw."""
     log_odds_against = _log_gamma_draw(fold(key, 1), b) - _log_gamma_draw(fold(key, 0), a)

@@ -1,16 +1,14 @@
 """The first half of a round, a tile at a time: choose, be paid, learn."""
 
-from math import inf
+from typing import Any
 
 import numpy as np
 
-from socialbandits.core.randomness import below, fold
 from socialbandits.engine.adapters import count_play
 from socialbandits.engine.pointers import call_at
+from socialbandits.engine.ranking import pick_best
 from socialbandits.engine.state import LEARN, MAIN, REPAID, Desk, Log, Part, Seats, Shown
 from socialbandits.world.arms import hears_of_new_arm
-
-_ONE_LEADER = 2**32  # `leaders` counts the best arms in its high bits and sums them in the low
 
 
 def run_pass(part: Part, pass_: int, where: tuple) -> None:
@@ -24,7 +22,8 @@ def choose(part: Part, tile: int, t: int) -> None:
     minds, seats, desk = part.minds, part.seats, part.desk
     width, row = seats.width[tile], seats.row[tile]
     # A settled tile is scored in one call; otherwise each call takes adjacent lanes that are alike.
-    start, unbroken = 0, False
+    start: Any = np.int64(0)  # numba would compile the calls below again for a literal 0
+    unbroken = False
     while start < width:
         arms = minds.arms[tile, start] + 0  # widened to 64 bits
         if seats.opened[tile, start] < arms:
@@ -49,53 +48,6 @@ def spread_news(part: Part, _: Log, tile: int, t: int) -> None:
         ):
             minds.arms[tile, lane] = arms
             seats.settled[tile] = False
-
-
-def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:
-    """The vector loops only count the leaders; a scalar loop breaks the few ties.
-
-    The running best moves between two rows: kept in one, it compiles to slow masked stores.
-    """
-    pairs = (arms + 1) // 2  # two arms to a pass halve the loads and stores
-    scores, leaders, best = desk.scores, desk.leaders, desk.best[pairs % 2]
-    lanes = range(np.uint64(start), np.uint64(stop))
-    for lane in lanes:
-        desk.best[0, lane], leaders[lane] = -inf, 0
-    for pair in range(pairs):
-        so_far, further = desk.best[pair % 2], desk.best[1 - pair % 2]
-        one, other = scores[2 * pair], scores[min(2 * pair + 1, arms - 1)]
-        for lane in lanes:
-            higher = one[lane] if one[lane] > so_far[lane] else so_far[lane]
-            further[lane] = other[lane] if other[lane] > higher else higher
-    for pair in range(pairs):
-        one, other = scores[2 * pair], scores[min(2 * pair + 1, arms - 1)]
-        mark = _ONE_LEADER + 2 * pair
-        other_mark = mark + 1 if 2 * pair + 1 < arms else 0
-        for lane in lanes:
-            leaders[lane] += (0 if one[lane] < best[lane] else mark) + (
-                0 if other[lane] < best[lane] else other_mark
-            )
-    unclear = 0
-    for lane in lanes:
-        desk.action[lane] = leaders[lane] % _ONE_LEADER
-        unclear += leaders[lane] >= 2 * _ONE_LEADER
-    if unclear or arms == 1:
-        for lane in lanes:
-            if leaders[lane] >= 2 * _ONE_LEADER or arms == 1:  # a NaN counts as a leader too
-                desk.action[lane] = break_tie(desk, lane, arms, best[lane], fold(tie_key[lane], t))
-
-
-def break_tie(desk: Desk, lane: int, arms: int, best: float, key: int) -> int:
-    skip = below(key, desk.leaders[lane] // _ONE_LEADER)
-    chosen = 0
-    for arm in range(arms):
-        score = desk.scores[arm, lane]
-        if score != score:
-            desk.status[2] = lane
-            raise FloatingPointError
-        skip -= score == best
-        chosen += skip >= 0
-    return chosen
 
 
 def show(shown: Shown, desk: Desk, tile: int, width: int, t: int) -> None:

@@ -4,7 +4,7 @@ For Target-UCB's `score` the loop comes out like this:
 
     for arm in range(arms):
         for lane in lanes:
-            desk.scores[arm, lane] = score(self, minds.mean[tile, arm, lane], …, log_t)
+            put_score(desk, arm, lane, score(self, minds.mean[tile, arm, lane], …, log_t))
 """
 
 from collections import namedtuple
@@ -18,6 +18,7 @@ import numpy as np
 from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only
+from socialbandits.engine.ranking import clear_ranks, contending_from, put_score
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
 from socialbandits.world.arms import settled
 from socialbandits.world.chances import drawn_arm
@@ -47,11 +48,29 @@ _OVER_PAIRS = """
         tile, lane = divmod(own, WIDTH)
 {fill}        desk.worth[pair] = {call}
 """
-_RATE_CHOICES = """\
+_SCORING = """
+    for lane in lanes:
+        clear_ranks(desk, lane)
     for arm in range(arms):
         for lane in lanes:
-            desk.scores[arm, lane] = rate_choice(desk.prepared[lane], arm, len(desk.scores))
+            put_score(desk, arm, lane, {call})
 """
+_RATE_CHOICES = _SCORING.format(call="rate_choice(desk.prepared[lane], arm, len(desk.scores))")
+# First the drafts that were unsure are scored exactly, and then any that contend for the lead.
+_DRAFTING = (
+    _SCORING.format(call="draft_{call}")
+    + """
+    for lane in lanes:
+        for _ in range(2):
+            least = contending_from(desk, lane)
+            if least == -np.inf:
+                break
+            clear_ranks(desk, lane)
+            for arm in range(arms):
+                draft = desk.scores[arm, lane]
+                put_score(desk, arm, lane, draft if draft < least else {call})
+"""
+)
 _PAYING = """
     for lane in lanes:
         desk.reward[lane] = {call}
@@ -73,11 +92,7 @@ _LOOPS = {
         desk.prepared[lane] = drawn_arm(desk.scores[:, lane], arms, {_policy_key(CHOICE_DRAW)})
 """
     + _RATE_CHOICES,
-    "score": """
-    for arm in range(arms):
-        for lane in lanes:
-            desk.scores[arm, lane] = {call}
-""",
+    "score": _SCORING,
     "learn": """
     for lane in lanes:
 {fill}        {call}
@@ -155,9 +170,10 @@ def _formula(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
     return f"{name}_formula({', '.join(arguments)})"
 
 
-def _loop(
-    owner: type, hook: str, given: dict[str, str], scaled: bool, self: str, settles: bool
-) -> str:
+def _call(
+    owner: type, hook: str, given: dict[str, str], scaled: bool, self: str
+) -> tuple[str, str]:
+    """Code to fill spare rows, and then to call the hook for one lane."""
     arguments, fill = [self], ""
     for place, name in enumerate(inputs_of(owner, hook)):
         row = input_named(name)
@@ -168,13 +184,12 @@ def _loop(
             arguments.append(f"read_only(desk.spare[{place}])")
         else:
             arguments.append(f"read_only({_value(name, _ALL_ARMS, given, scaled)})")
-    call = f"{hook}({', '.join(arguments)})"
-    if settles:
-        call = f"settled({call}, self.low_, self.high_, self.step_)"
-    return _LOOPS[hook].format(fill=indent(fill, " " * 8), call=call)
+    return indent(fill, " " * 8), f"{hook}({', '.join(arguments)})"
 
 
-def pass_source(owner: type, hooks: list[str], parameters: Parameters, scaled: bool) -> str:
+def pass_source(
+    owner: type, hooks: list[str], parameters: Parameters, scaled: bool, drafts: bool
+) -> str:
     """A function `entry` that runs some hooks of a class, one after the other, over lanes."""
     shared = parameters.readers | dict.fromkeys(parameters.drawn, "0")
     source = _HEAD.format(names=list(shared), values=", ".join(shared.values()))
@@ -187,7 +202,13 @@ def pass_source(owner: type, hooks: list[str], parameters: Parameters, scaled: b
     for hook in hooks:
         given = _GIVEN[hook] | {name: name for name in once} | traits | parameters.theirs
         in_units = scaled and not is_by_ratios(owner, hook)
-        source += _loop(owner, hook, given, in_units, self, settles="step_" in shared)
+        loop = _LOOPS[hook]
+        if drafts and hook == "score":  # it may run twice, so it must not write
+            loop, given["memory"] = _DRAFTING, f"read_only({_MEMORY})"
+        fill, call = _call(owner, hook, given, in_units, self)
+        if "step_" in shared:
+            call = f"settled({call}, self.low_, self.high_, self.step_)"
+        source += loop.format(fill=fill, call=call)
     return source
 
 
@@ -198,6 +219,9 @@ def scope() -> dict[str, Any]:
         "namedtuple": namedtuple,
         "np": np,
         "fold": fold,
+        "clear_ranks": clear_ranks,
+        "contending_from": contending_from,
+        "put_score": put_score,
         "drawn_arm": drawn_arm,
         "rate_choice": _rate_choice,
         "read_only": read_only,

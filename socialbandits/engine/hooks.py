@@ -11,13 +11,14 @@ from numba.core.errors import NumbaError
 from socialbandits.core.bundles import Bundle
 from socialbandits.core.compiler import compile_source
 from socialbandits.core.components import Component
+from socialbandits.core.drafts import gains_by_drafts, with_drafts
 from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.adapters import pass_source, scope
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import address_of
 from socialbandits.engine.state import Hooks, new_desk, new_minds
 from socialbandits.errors import InputError
-from socialbandits.world.hooks import hooks_of, is_users_own
+from socialbandits.world.hooks import hooks_of, inputs_of, is_users_own
 from socialbandits.world.inputs import REPAY
 from socialbandits.world.setting import Setting
 from socialbandits.world.weights import own_ticks
@@ -67,20 +68,36 @@ def compile_component(
     component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
 ) -> Compiled:
     owner, parameters = type(component), Parameters(component, arms, traits)
-    state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
-    example = (*map(Bundle, state), (0,) * 6)
     passes: list[Any] = []
     for hooks in _HOOKS_BY_PASS:
         methods = {hook: method for hook, method in hooks_of(component).items() if hook in hooks}
         if not methods:
             passes.append(None)
             continue
-        source = pass_source(owner, list(methods), parameters, scaled)
         try:
-            passes.append(compile_source(source, scope() | methods, example, checked=True))
+            passes.append(_compile_pass(owner, methods, parameters, scaled))
         except Exception as error:  # numba signals unsupported code with many types
             raise not_compiled(component, parameters, error) from error
     return Compiled(passes, parameters)
+
+
+def _compile_pass(
+    owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool
+) -> Any:
+    state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
+    example = (*map(Bundle, state), (0,) * 6)
+
+    def compiled(drafts: dict[str, Any]) -> Any:
+        source = pass_source(owner, list(methods), parameters, scaled, bool(drafts))
+        return compile_source(source, scope() | methods | drafts, example, checked=True)
+
+    if "score" in methods and gains_by_drafts(methods["score"]):
+        try:
+            return compiled({"draft_score": with_drafts(methods["score"])})
+        except NumbaError:
+            if "memory" not in inputs_of(owner, "score"):  # one that writes to it gets no drafts
+                raise
+    return compiled({})
 
 
 def not_compiled(component: Component, parameters: Parameters, error: Exception) -> Exception:

@@ -38,7 +38,7 @@ def all_observe(part: Part, log: Log, phases: Phases, t: int) -> None:
     add_to(part.tally.total, part.tally.now)
     if part.number == 0:
         write_down(log, part.tally, t - log.first)
-    run_phases(phases.after_round, part, log, np.int64(0), t)
+    run_phases(phases.after_round, part, log, part.number, t)
 
 
 def run_phases(addresses: np.ndarray, part: Part, log: Log, tile: int, t: int) -> None:

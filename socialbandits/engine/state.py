@@ -45,8 +45,8 @@ class Desk(NamedTuple):
 
     scores: np.ndarray  # [arm, lane]
     prepared: np.ndarray  # [lane]
-    best: np.ndarray  # [2, lane]
-    leaders: np.ndarray  # [lane]
+    best: np.ndarray  # [lane]: the highest of its scores' ranks
+    second: np.ndarray
     action: np.ndarray
     reward: np.ndarray
     pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
@@ -190,8 +190,8 @@ def new_desk(arms: int) -> Desk:
     return Desk(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
-        best=aligned((2, WIDTH), float),
-        leaders=aligned((WIDTH,), np.int64),
+        best=aligned((WIDTH,), np.int64),
+        second=aligned((WIDTH,), np.int64),
         action=aligned((WIDTH,), np.uint32),
         reward=aligned((WIDTH,), float),
         pairs=np.zeros((0, 4), np.int64),

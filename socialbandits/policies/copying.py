@@ -8,6 +8,7 @@ from typing import Annotated
 from annotated_types import Ge, Le
 
 from socialbandits.core.components import Positive, Probability
+from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
 from socialbandits.policies.rivals import nudged
 from socialbandits.world.chances import odds, softmax
@@ -34,6 +35,7 @@ def head_count(watched_last: float, neighbours: int, degree: float) -> float:
     return watched_last * neighbours / degree if degree > 0 else 0.0
 
 
+@drafted
 def conformity(crowd: float, theta: float) -> float:
     """The logarithm of (n + 0.1)^θ."""
     return theta * log(crowd + 0.1)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log, sqrt
 
+from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import beta, fold, uniform
 from socialbandits.policies.ucb import target_optimism
 from socialbandits.world.hooks import by_ratios
@@ -57,6 +58,7 @@ class GuardedTargetUCB(Policy):
         excess = shortfall / (seen * self.doubt)
         return 1 / (1 + excess * excess)
 
+    @drafted
     @by_ratios
     def score(
         self,

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log
 
 from socialbandits.core.components import Positive, Probability, Shape
 from socialbandits.core.randomness import beta, uniform
+from socialbandits.policies.kl_index import highest_plausible
 from socialbandits.world.chances import softmax
 from socialbandits.world.policy import UNIT, Policy, bounds
-
-_BISECTIONS = 20  # the index is found to within 1e-6
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,6 @@ class Thompson(Policy):
         return beta(key, self.prior + wins, self.prior + (plays - wins))
 
 
-def divergence(p: float, q: float) -> float:
-    """Kullback and Leibler's, between coins p and q, for q inside (0, 1)."""
-    heads = p * log(p / q) if p > 0 else 0.0
-    return heads + ((1 - p) * log((1 - p) / (1 - q)) if p < 1 else 0.0)
-
-
 @dataclass(frozen=True)
 class KLUCB(Policy):
     """Plays the arm with the highest plausible mean, by Bernoulli divergence.
@@ -49,14 +41,7 @@ class KLUCB(Policy):
     needs_range = UNIT
 
     def score(self, mean: float, plays: int, log_t: float) -> float:
-        low, high = mean, 1.0
-        for _ in range(_BISECTIONS if mean < 1 else 0):
-            middle = (low + high) / 2
-            if middle < 1 and plays * divergence(mean, middle) <= log_t:
-                low = middle
-            else:
-                high = middle
-        return low
+        return highest_plausible(mean, plays, log_t)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,55 @@
+"""What `log`, `exp` and `cos` are within a draft: series, which compile to vector instructions."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from socialbandits.core.bits import bits_of, float_of
+from socialbandits.core.drafts import Unsure
+
+_FRACTION_BITS, _BIAS = 52, 1023  # of a 64-bit float
+_ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_LN_2 = math.log(2.0)
+
+
+def log(x: float) -> float:
+    """x = 2ⁿ · m with m near 1, and ln m = 2 artanh((m − 1) / (m + 1))."""
+    if not 1e-300 < x < 1e300:
+        raise Unsure
+    bits = bits_of(x)
+    n = (bits - _ROOT_OF_HALF) >> _FRACTION_BITS
+    m = float_of(bits - (n << _FRACTION_BITS))
+    s, total = (m - 1.0) / (m + 1.0), 2.0 / 17
+    for power in range(15, 0, -2):
+        total = total * (s * s) + 2.0 / power
+    return np.int32(n) * _LN_2 + s * total
+
+
+def exp(x: float) -> float:
+    """x = n · ln 2 + r with r near 0, and Taylor's series for r."""
+    if not abs(x) < 700.0:
+        raise Unsure
+    n = np.rint(x * (1.0 / _LN_2))
+    r, term = x - n * _LN_2, 1.0 / 479_001_600  # 1 / 12!
+    total = term
+    for power in range(12, 0, -1):
+        term *= power
+        total = total * r + term
+    return total * float_of((np.int32(n) + _BIAS) << _FRACTION_BITS)
+
+
+def cos(x: float) -> float:
+    """It is the sine of an angle within a quarter turn of 0, and Taylor's series for that."""
+    if not abs(x) < 100.0:
+        raise Unsure
+    turns = x * (0.5 / math.pi)
+    angle, term = 2.0 * math.pi * (0.25 - abs(turns - np.rint(turns))), 1.0 / 355_687_428_096_000
+    total = term  # 1 / 17!
+    for power in range(17, 1, -2):
+        term *= -power * (power - 1)
+        total = total * (angle * angle) + term
+    return angle * total
+
+
+SERIES: dict[str, Callable] = {"log": log, "exp": exp, "cos": cos}

@@ -1,0 +1,88 @@
+"""The jitted copies by which compiled code calls plain Python functions."""
+
+import math
+from enum import IntEnum
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import numpy as np
+
+from socialbandits.core.code import globals_used, is_library, is_ours, members_used, names_used
+from socialbandits.core.drafts import draft_of
+from socialbandits.core.fingerprints import fingerprint
+from socialbandits.core.fragments import FragmentCompiler
+from socialbandits.core.series import SERIES
+
+# No fastmath: the compiled engine must round exactly as Python does. Reference counting is
+# off because the passes never allocate, and it costs more than a decision does.
+ENTRY: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER = ENTRY | {"no_cpython_wrapper": True, "forceinline": True}
+_CHECKED = _INNER | {"boundscheck": True, "_nrt": True}
+
+
+class Mode(IntEnum):
+    """Each adds to the one before it."""
+
+    TRUSTED = 0
+    CHECKED = 1  # indices are checked, since a user may have written the code
+    DRAFTING = 2  # a function that has a draft gives way to it
+    IN_DRAFT = 3  # series stand for log, exp and cos
+
+
+_twins: dict[tuple[str, Mode], Any] = {}
+
+
+def twin(value: Any, names: list[str], mode: Mode) -> Any:
+    """What compiled code uses for `value`. `names` are those that it may read from a module."""
+    if mode == Mode.IN_DRAFT:
+        for name, series in SERIES.items():
+            if value is getattr(math, name):
+                return _jitted(series, Mode.CHECKED)
+    is_open = value is math and mode == Mode.IN_DRAFT
+    if not isinstance(value, FunctionType | ModuleType) or (is_library(value) and not is_open):
+        return value
+    if isinstance(value, ModuleType):
+        stand_in = ModuleType(value.__name__)
+        for name, member in members_used(value, names).items():
+            vars(stand_in)[name] = twin(member, [n for n in names if n != name], mode)
+        return stand_in
+    if mode >= Mode.DRAFTING and (draft := draft_of(value)):
+        return _jitted(draft, Mode.IN_DRAFT)
+    if is_ours(value) and {"is_trusted", "wraps_around"} & set(vars(value)):
+        return _jitted(value, Mode.TRUSTED)
+    return _jitted(value, Mode.DRAFTING if hasattr(value, "takes_drafts") else mode)
+
+
+def _jitted(function: Any, mode: Mode) -> Any:
+    key = (fingerprint(function, with_our_code=True), mode)
+    if key not in _twins:
+        scope = {"__builtins__": __builtins__, "__name__": __name__}
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        copy = FunctionType(
+            function.__code__, scope, function.__name__, function.__defaults__, cells
+        )
+        copy.__kwdefaults__ = function.__kwdefaults__
+        # Machine code is linked by name, so each version needs a name of its own.
+        copy.__qualname__ = f"{function.__name__}_{key[0]}_{int(mode)}"
+        options = _INNER if mode == Mode.TRUSTED else _CHECKED
+        if is_ours(function):
+            options = options | {"pipeline_class": FragmentCompiler}
+        _twins[key] = numba.njit(**options)(copy)
+        names = names_used(function.__code__)
+        scope.update({k: twin(item, names, mode) for k, item in globals_used(function).items()})
+        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = twin(original.cell_contents, names, mode)
+        if getattr(function, "wraps_around", False):
+            _twins[key] = _unsigned(_twins[key], scope)
+    return _twins[key]
+
+
+def _unsigned(hash_function: Any, scope: dict[str, Any]) -> Any:
+    """Signed overflow is undefined in compiled code, so a hash must work unsigned."""
+    scope.update({name: np.uint64(item) for name, item in scope.items() if isinstance(item, int)})
+
+    def signed(key: int, number: int) -> np.int64:
+        return np.int64(hash_function(np.uint64(key), np.uint64(number)))
+
+    return numba.njit(**_INNER, pipeline_class=FragmentCompiler)(signed)
