@@ -10,7 +10,7 @@ from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-_DEPENDENCIES = {"numpy", "numba", "scipy", "networkx", "mesa", "pandas", "pyarrow"}
+_DEPENDENCIES = {"numpy", "numba", "llvmlite", "scipy", "networkx", "mesa", "pandas", "pyarrow"}
 _LIBRARIES = _DEPENDENCIES | sys.stdlib_module_names
 _READERS = {"environ", "getenv", "loadtxt", "genfromtxt", "fromfile"}
 _READERS |= {"read_text", "read_bytes", "read_csv", "read_parquet", "read_excel"}

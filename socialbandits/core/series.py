@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from socialbandits.core.bits import bits_of, float_of
 from socialbandits.core.drafts import Unsure
+from socialbandits.core.intrinsics import bits_of, float_of, usually
 
 _FRACTION_BITS, _BIAS = 52, 1023  # of a 64-bit float
 _ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
@@ -15,7 +15,7 @@ _LN_2 = math.log(2.0)
 
 def log(x: float) -> float:
     """x = 2ⁿ · m with m near 1, and ln m = 2 artanh((m − 1) / (m + 1))."""
-    if not 1e-300 < x < 1e300:
+    if not usually((x > 1e-300) & (x < 1e300)):
         raise Unsure
     bits = bits_of(x)
     n = (bits - _ROOT_OF_HALF) >> _FRACTION_BITS
@@ -28,7 +28,7 @@ def log(x: float) -> float:
 
 def exp(x: float) -> float:
     """x = n · ln 2 + r with r near 0, and Taylor's series for r."""
-    if not abs(x) < 700.0:
+    if not usually(abs(x) < 700.0):
         raise Unsure
     n = np.rint(x * (1.0 / _LN_2))
     r, term = x - n * _LN_2, 1.0 / 479_001_600  # 1 / 12!
@@ -41,7 +41,7 @@ def exp(x: float) -> float:
 
 def cos(x: float) -> float:
     """It is the sine of an angle within a quarter turn of 0, and Taylor's series for that."""
-    if not abs(x) < 100.0:
+    if not usually(abs(x) < 100.0):
         raise Unsure
     turns = x * (0.5 / math.pi)
     angle, term = 2.0 * math.pi * (0.25 - abs(turns - np.rint(turns))), 1.0 / 355_687_428_096_000

@@ -17,7 +17,7 @@ import numpy as np
 
 from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
-from socialbandits.engine.pointers import read_only
+from socialbandits.engine.pointers import read_only, stack_row
 from socialbandits.engine.ranking import clear_ranks, contending_from, put_score
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
 from socialbandits.world.arms import settled
@@ -57,9 +57,15 @@ _SCORING = """
 """
 _RATE_CHOICES = _SCORING.format(call="rate_choice(desk.prepared[lane], arm, len(desk.scores))")
 # First the drafts that were unsure are scored exactly, and then any that contend for the lead.
-_DRAFTING = (
-    _SCORING.format(call="draft_{call}")
-    + """
+_DRAFTING = """
+    drafts = stack_row()
+    for lane in lanes:
+        clear_ranks(desk, lane)
+    for arm in range(arms):
+        for lane in lanes:
+            drafts[lane] = draft_{call}
+        for lane in lanes:
+            put_score(desk, arm, lane, drafts[lane])
     for lane in lanes:
         for _ in range(2):
             least = contending_from(desk, lane)
@@ -70,10 +76,12 @@ _DRAFTING = (
                 draft = desk.scores[arm, lane]
                 put_score(desk, arm, lane, draft if draft < least else {call})
 """
-)
 _PAYING = """
+    paid = stack_row()
     for lane in lanes:
-        desk.reward[lane] = {call}
+        paid[lane] = {call}
+    for lane in lanes:
+        desk.reward[lane] = paid[lane]
 """
 _LOOPS = {
     "prepare": """
@@ -226,6 +234,7 @@ def scope() -> dict[str, Any]:
         "rate_choice": _rate_choice,
         "read_only": read_only,
         "settled": settled,
+        "stack_row": stack_row,
         "WIDTH": np.uint64(WIDTH),
     }
 

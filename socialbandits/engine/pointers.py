@@ -9,6 +9,8 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic
 
+from socialbandits.engine.state import WIDTH
+
 
 def address_of(compiled: Any) -> int:
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
@@ -22,6 +24,18 @@ def read_only(_: Any, array: Any) -> Any:
         return imputils.impl_ret_borrowed(context, builder, signature.return_type, values[0])
 
     return array.copy(readonly=True)(array), generate
+
+
+@intrinsic
+def stack_row(_: Any) -> Any:
+    """A float for each lane. The compiler knows that no other array overlaps it, and so dares
+    to vectorise a loop that fills it from scattered places, such as each lane's memory."""
+    row = types.CPointer(types.float64)
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_value_type(row.dtype), size=WIDTH)
+
+    return row(), generate
 
 
 @intrinsic

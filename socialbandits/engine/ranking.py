@@ -9,8 +9,8 @@ from math import inf
 
 import numpy as np
 
-from socialbandits.core.bits import bits_of, float_of
 from socialbandits.core.compiler import trusted
+from socialbandits.core.intrinsics import bits_of, float_of
 from socialbandits.core.randomness import below, fold
 from socialbandits.engine.state import Desk
 
