@@ -66,6 +66,8 @@ def _jitted(function: Any, mode: Mode) -> Any:
         # Machine code is linked by name, so each version needs a name of its own.
         copy.__qualname__ = f"{function.__name__}_{key[0]}_{int(mode)}"
         options = _INNER if mode == Mode.TRUSTED else _CHECKED
+        if function in SERIES.values():  # only drafts use them, so they may round as they like
+            options = options | {"fastmath": {"contract"}}
         if is_ours(function):
             options = options | {"pipeline_class": FragmentCompiler}
         _twins[key] = numba.njit(**options)(copy)
