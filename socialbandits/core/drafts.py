@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from inspect import isfunction, signature
-from typing import Any, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 from socialbandits.core.code import reach
 from socialbandits.errors import require
@@ -20,11 +20,19 @@ class Unsure(ArithmeticError):
     """A draft cannot vouch for its result."""
 
 
+class Draft(NamedTuple):
+    of: Callable
+    by: Callable
+    seldom: bool
+
+
 @overload
 def drafted(function: _Function, /) -> _Function: ...
 @overload
-def drafted(*, by: Callable) -> Callable[[_Function], _Function]: ...
-def drafted(function: Any = None, /, *, by: Any = None) -> Any:
+def drafted(
+    *, by: Callable | None = None, seldom: bool = False
+) -> Callable[[_Function], _Function]: ...
+def drafted(function: Any = None, /, *, by: Any = None, seldom: bool = False) -> Any:
     """Lets the compiled engine take a quick draft of a `score`, or of a function that it calls.
 
     In a draft, `math.log`, `exp` and `cos` are polynomials, good to 12 digits. So mark only what
@@ -35,9 +43,10 @@ def drafted(function: Any = None, /, *, by: Any = None) -> Any:
         function: The function, which is its own draft unless `by` is given.
         by: A function with the same arguments, and the same result to 12 digits. Where it is
             unsure it raises any exception, and the exact score is taken.
+        seldom: Whether few scores call it. It is then drafted for those alone, in a second pass.
     """
     if function is None:
-        return partial(drafted, by=by)
+        return partial(drafted, by=by, seldom=seldom)
     draft = function if by is None else by
     require(
         isfunction(function) and isfunction(draft),
@@ -47,31 +56,35 @@ def drafted(function: Any = None, /, *, by: Any = None) -> Any:
         list(signature(function).parameters) == list(signature(draft).parameters),
         f"{draft.__name__} drafts {function.__name__}, so give it the same arguments",
     )
-    function.drafted_by = function, draft
+    function.draft_ = Draft(function, draft, seldom)
     return function
 
 
-def draft_of(function: Any) -> Any:
-    """None if it has none. A decorator may have copied the mark of the function that it wraps."""
-    marked, draft = getattr(function, "drafted_by", (None, None))
-    return draft if marked is function else None
+def draft_of(function: Any) -> Draft | None:
+    """A decorator may have copied the mark of the function that it wraps."""
+    draft = getattr(function, "draft_", None)
+    return draft if isinstance(draft, Draft) and draft.of is function else None
 
 
-def gains_by_drafts(method: Callable) -> bool:
-    """Not if it catches exceptions, since it would take an unsure draft for a fault of its own."""
-    functions = [function for function, _ in reach(method, None)]
-    catches = any(function.__code__.co_exceptiontable for function in functions)
-    return any(map(draft_of, functions)) and not catches
+def drafts_for(score: Callable | None) -> list[Callable]:
+    """The forms of a score to try in turn. They are to be compiled, and give NaN where unsure.
+
+    One that catches exceptions gets none, since it would take an unsure draft for its own fault.
+    """
+    functions = [function for function, _ in reach(score, None)]
+    drafts = [draft for draft in map(draft_of, functions) if draft]
+    if not drafts or any(function.__code__.co_exceptiontable for function in functions):
+        return []
+    has_seldom = any(draft.seldom for draft in drafts)
+    return [_attempt(score, skips) for skips in ((True, False) if has_seldom else (False,))]
 
 
-def with_drafts(score: Callable) -> Callable:
-    """To be compiled: the score with a draft in place of all that has one, and NaN if unsure."""
-
+def _attempt(score: Any, skips_seldom: bool) -> Callable:
     def attempt(*inputs: Any) -> float:
         try:
             return float(score(*inputs))
         except Exception:
             return math.nan
 
-    attempt.takes_drafts = True  # type: ignore[attr-defined]
+    attempt.skips_seldom = skips_seldom  # type: ignore[attr-defined]  # `twins.py` goes by it
     return attempt

@@ -71,6 +71,18 @@ def normal(key: int) -> float:
     return sqrt(-2.0 * log(inside_unit(key))) * cos(2.0 * pi * uniform(fold(key, 0)))
 
 
+def _gamma_attempt(key: int, d: float) -> tuple[float, float, float, bool]:
+    """The normal draw x, the cube root of v, the uniform draw u, and whether it clearly passes.
+
+    With root = 1 + y, the test comes to ln u < 3d · (ln(1 + y) − y + y²/2 − y³/3). The left side is
+    at most u − 1, and the right at least −3d · y⁴ / (4 min(1, root)), so most need no logarithm.
+    """
+    x, u = normal(key), inside_unit(fold(key, 2))
+    y = x / sqrt(9.0 * d)
+    root, rounding = 1.0 + y, 1e-10
+    return x, root, u, (1.0 - u) * min(1.0, root) > d * (0.75 * (y * y) * (y * y) + rounding)
+
+
 def _log_gamma_draw(key: int, shape: float) -> float:
     """Marsaglia and Tsang (2000), as a logarithm so that tiny shapes do not underflow."""
     boost = 0.0
@@ -80,24 +92,16 @@ def _log_gamma_draw(key: int, shape: float) -> float:
     d = shape - 1.0 / 3.0
     while True:
         key = fold(key, 1)
-        x = normal(key)
-        root = 1.0 + x / sqrt(9.0 * d)
-        if root > 0.0:
-            v = root * root * root
-            if log(inside_unit(fold(key, 2))) < 0.5 * x * x + d - d * v + d * log(v):
-                return log(d * v) + boost
+        x, root, u, is_clear = _gamma_attempt(key, d)
+        v = root * root * root
+        if is_clear or (root > 0.0 and log(u) < 0.5 * x * x + d - d * v + d * log(v)):
+            return log(d * v) + boost
 
 
 def _first_gamma_draw(key: int, shape: float) -> float:
-    """What `_log_gamma_draw` stands for, if its first attempt is clearly accepted.
-
-    Its test is ln u < 3d · (ln(1 + y) − y + y²/2 − y³/3), for root = 1 + y. The left side is at
-    most u − 1, and the right at least −3d · y⁴ / (4 min(1, root)), so no logarithm is needed.
-    """
-    key, d = fold(key, 1), shape - 1.0 / 3.0
-    y = normal(key) / sqrt(9.0 * d)
-    root, room = 1.0 + y, 1.0 - inside_unit(fold(key, 2))
-    if not (shape >= 1.0 and room * min(1.0, root) > d * (0.75 * (y * y) * (y * y) + 1e-10)):
+    d = shape - 1.0 / 3.0
+    _, root, _, is_clear = _gamma_attempt(fold(key, 1), d)
+    if not (is_clear and shape >= 1.0):
         raise Unsure
     return d * root * root * root
 

@@ -1,7 +1,7 @@
 """The jitted copies by which compiled code calls plain Python functions."""
 
 import math
-from enum import IntEnum
+from enum import IntFlag
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -9,9 +9,10 @@ import numba
 import numpy as np
 
 from socialbandits.core.code import globals_used, is_library, is_ours, members_used, names_used
-from socialbandits.core.drafts import draft_of
+from socialbandits.core.drafts import Unsure, draft_of
 from socialbandits.core.fingerprints import fingerprint
 from socialbandits.core.fragments import FragmentCompiler
+from socialbandits.core.intrinsics import usually
 from socialbandits.core.series import SERIES
 
 # No fastmath: the compiled engine must round exactly as Python does. Reference counting is
@@ -21,13 +22,12 @@ _INNER = ENTRY | {"no_cpython_wrapper": True, "forceinline": True}
 _CHECKED = _INNER | {"boundscheck": True, "_nrt": True}
 
 
-class Mode(IntEnum):
-    """Each adds to the one before it."""
-
+class Mode(IntFlag):
     TRUSTED = 0
     CHECKED = 1  # indices are checked, since a user may have written the code
-    DRAFTING = 2  # a function that has a draft gives way to it
-    IN_DRAFT = 3  # series stand for log, exp and cos
+    DRAFTS = 2  # a function that has a draft gives way to it
+    SKIPS = 4  # or, if it is seldom called, is unsure at once
+    SERIES = 8  # this is within a draft, where series stand for log, exp and cos
 
 
 _twins: dict[tuple[str, Mode], Any] = {}
@@ -35,11 +35,11 @@ _twins: dict[tuple[str, Mode], Any] = {}
 
 def twin(value: Any, names: list[str], mode: Mode) -> Any:
     """What compiled code uses for `value`. `names` are those that it may read from a module."""
-    if mode == Mode.IN_DRAFT:
+    if Mode.SERIES in mode:
         for name, series in SERIES.items():
             if value is getattr(math, name):
                 return _jitted(series, Mode.CHECKED)
-    is_open = value is math and mode == Mode.IN_DRAFT
+    is_open = value is math and Mode.SERIES in mode
     if not isinstance(value, FunctionType | ModuleType) or (is_library(value) and not is_open):
         return value
     if isinstance(value, ModuleType):
@@ -47,11 +47,14 @@ def twin(value: Any, names: list[str], mode: Mode) -> Any:
         for name, member in members_used(value, names).items():
             vars(stand_in)[name] = twin(member, [n for n in names if n != name], mode)
         return stand_in
-    if mode >= Mode.DRAFTING and (draft := draft_of(value)):
-        return _jitted(draft, Mode.IN_DRAFT)
+    if Mode.DRAFTS in mode and (draft := draft_of(value)):
+        quick = _jitted(draft.by, mode | Mode.SERIES)
+        return _skipped(quick) if draft.seldom and Mode.SKIPS in mode else quick
     if is_ours(value) and {"is_trusted", "wraps_around"} & set(vars(value)):
         return _jitted(value, Mode.TRUSTED)
-    return _jitted(value, Mode.DRAFTING if hasattr(value, "takes_drafts") else mode)
+    if is_ours(value) and hasattr(value, "skips_seldom"):
+        mode |= Mode.DRAFTS | Mode.SKIPS if value.skips_seldom else Mode.DRAFTS
+    return _jitted(value, mode)
 
 
 def _jitted(function: Any, mode: Mode) -> Any:
@@ -78,6 +81,15 @@ def _jitted(function: Any, mode: Mode) -> Any:
         if getattr(function, "wraps_around", False):
             _twins[key] = _unsigned(_twins[key], scope)
     return _twins[key]
+
+
+def _skipped(function: Any) -> Any:
+    def skipped(*arguments: Any) -> Any:
+        if not usually(False):  # numba cannot see through this, and so still learns the type
+            raise Unsure
+        return function(*arguments)
+
+    return numba.njit(**_CHECKED, pipeline_class=FragmentCompiler)(skipped)
 
 
 def _unsigned(hash_function: Any, scope: dict[str, Any]) -> Any:

@@ -18,7 +18,8 @@ import numpy as np
 from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only, stack_row
-from socialbandits.engine.ranking import clear_ranks, contending_from, put_score
+from socialbandits.engine.ranking import clear_ranks, contending_from, list_unsure, put_score
+from socialbandits.engine.scoring import EXACTLY, by_drafts
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
 from socialbandits.world.arms import settled
 from socialbandits.world.chances import drawn_arm
@@ -48,34 +49,7 @@ _OVER_PAIRS = """
         tile, lane = divmod(own, WIDTH)
 {fill}        desk.worth[pair] = {call}
 """
-_SCORING = """
-    for lane in lanes:
-        clear_ranks(desk, lane)
-    for arm in range(arms):
-        for lane in lanes:
-            put_score(desk, arm, lane, {call})
-"""
-_RATE_CHOICES = _SCORING.format(call="rate_choice(desk.prepared[lane], arm, len(desk.scores))")
-# First the drafts that were unsure are scored exactly, and then any that contend for the lead.
-_DRAFTING = """
-    drafts = stack_row()
-    for lane in lanes:
-        clear_ranks(desk, lane)
-    for arm in range(arms):
-        for lane in lanes:
-            drafts[lane] = draft_{call}
-        for lane in lanes:
-            put_score(desk, arm, lane, drafts[lane])
-    for lane in lanes:
-        for _ in range(2):
-            least = contending_from(desk, lane)
-            if least == -np.inf:
-                break
-            clear_ranks(desk, lane)
-            for arm in range(arms):
-                draft = desk.scores[arm, lane]
-                put_score(desk, arm, lane, draft if draft < least else {call})
-"""
+_RATE_CHOICES = EXACTLY.format(call="rate_choice(desk.prepared[lane], arm, len(desk.scores))")
 _PAYING = """
     paid = stack_row()
     for lane in lanes:
@@ -100,7 +74,7 @@ _LOOPS = {
         desk.prepared[lane] = drawn_arm(desk.scores[:, lane], arms, {_policy_key(CHOICE_DRAW)})
 """
     + _RATE_CHOICES,
-    "score": _SCORING,
+    "score": EXACTLY,
     "learn": """
     for lane in lanes:
 {fill}        {call}
@@ -196,9 +170,12 @@ def _call(
 
 
 def pass_source(
-    owner: type, hooks: list[str], parameters: Parameters, scaled: bool, drafts: bool
+    owner: type, hooks: list[str], parameters: Parameters, scaled: bool, drafts: int
 ) -> str:
-    """A function `entry` that runs some hooks of a class, one after the other, over lanes."""
+    """A function `entry` that runs some hooks of a class, one after the other, over lanes.
+
+    `drafts` is how many times a score is drafted before it is taken exactly.
+    """
     shared = parameters.readers | dict.fromkeys(parameters.drawn, "0")
     source = _HEAD.format(names=list(shared), values=", ".join(shared.values()))
     own = (parameters.drawn.get(name, f"self.{name}") for name in shared)
@@ -212,7 +189,7 @@ def pass_source(
         in_units = scaled and not is_by_ratios(owner, hook)
         loop = _LOOPS[hook]
         if drafts and hook == "score":  # it may run twice, so it must not write
-            loop, given["memory"] = _DRAFTING, f"read_only({_MEMORY})"
+            loop, given["memory"] = by_drafts(twice=drafts > 1), f"read_only({_MEMORY})"
         fill, call = _call(owner, hook, given, in_units, self)
         if "step_" in shared:
             call = f"settled({call}, self.low_, self.high_, self.step_)"
@@ -229,6 +206,7 @@ def scope() -> dict[str, Any]:
         "fold": fold,
         "clear_ranks": clear_ranks,
         "contending_from": contending_from,
+        "list_unsure": list_unsure,
         "put_score": put_score,
         "drawn_arm": drawn_arm,
         "rate_choice": _rate_choice,

@@ -11,7 +11,7 @@ from numba.core.errors import NumbaError
 from socialbandits.core.bundles import Bundle
 from socialbandits.core.compiler import compile_source
 from socialbandits.core.components import Component
-from socialbandits.core.drafts import gains_by_drafts, with_drafts
+from socialbandits.core.drafts import drafts_for
 from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.adapters import pass_source, scope
 from socialbandits.engine.parameters import Parameters
@@ -88,12 +88,12 @@ def _compile_pass(
     example = (*map(Bundle, state), (0,) * 6)
 
     def compiled(drafts: dict[str, Any]) -> Any:
-        source = pass_source(owner, list(methods), parameters, scaled, bool(drafts))
+        source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
         return compile_source(source, scope() | methods | drafts, example, checked=True)
 
-    if "score" in methods and gains_by_drafts(methods["score"]):
+    if drafts := drafts_for(methods.get("score")):
         try:
-            return compiled({"draft_score": with_drafts(methods["score"])})
+            return compiled(dict(zip(("first_score", "second_score"), drafts, strict=False)))
         except NumbaError:
             if "memory" not in inputs_of(owner, "score"):  # one that writes to it gets no drafts
                 raise

@@ -6,13 +6,14 @@ few lanes where those two are close are then gone through one by one.
 """
 
 from math import inf
+from typing import Any
 
 import numpy as np
 
 from socialbandits.core.compiler import trusted
 from socialbandits.core.intrinsics import bits_of, float_of
 from socialbandits.core.randomness import below, fold
-from socialbandits.engine.state import Desk
+from socialbandits.engine.state import WIDTH, Desk
 
 _ARM_BITS = 16
 _ARM = 2**_ARM_BITS - 1
@@ -44,16 +45,24 @@ def put_score(desk: Desk, arm: int, lane: int, score: float) -> None:
 
 
 @trusted
-def contending_from(desk: Desk, lane: int) -> float:
-    """Drafts that are not below this must be scored exactly; −inf if the lead is clear.
+def list_unsure(desk: Desk, start: int, stop: int, arms: int) -> int:
+    """Lists the scores that are NaN in `desk.unsure`, and returns how many they are."""
+    count: Any = np.uint64(0)
+    for arm in range(arms):
+        for lane in range(np.uint64(start), np.uint64(stop)):
+            desk.unsure[count] = arm * WIDTH + np.int64(lane)  # kept only by counting it
+            count += np.uint64(desk.scores[arm, lane] != desk.scores[arm, lane])
+    return int(np.int64(count))
 
-    While some are NaN, only they must.
-    """
+
+@trusted
+def contending_from(desk: Desk, lane: int) -> float:
+    """The drafts that are too near the lead to be told apart start here; inf if there are none."""
     best, second = _score_of(desk.best[lane]), _score_of(desk.second[lane])
     if not abs(best) < inf:
-        return inf
+        return -inf
     least = best - _NEAR * (1.0 + abs(best))
-    return least if second >= least else -inf
+    return least if second >= least else inf
 
 
 def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:

@@ -47,6 +47,7 @@ class Desk(NamedTuple):
     prepared: np.ndarray  # [lane]
     best: np.ndarray  # [lane]: the highest of its scores' ranks
     second: np.ndarray
+    unsure: np.ndarray  # arm · WIDTH + lane, for each score that a draft left open
     action: np.ndarray
     reward: np.ndarray
     pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
@@ -192,6 +193,7 @@ def new_desk(arms: int) -> Desk:
         prepared=aligned((WIDTH,), float),
         best=aligned((WIDTH,), np.int64),
         second=aligned((WIDTH,), np.int64),
+        unsure=aligned((arms * WIDTH,), np.uint32),
         action=aligned((WIDTH,), np.uint32),
         reward=aligned((WIDTH,), float),
         pairs=np.zeros((0, 4), np.int64),

@@ -86,8 +86,13 @@ class GuardedTargetUCB(Policy):
             trust * neighbours * covered * covered * (self.crowd + self.fade * (plays + 1) / t)
         )
         if uniform(key) * (1 + left_to_others) < 1:
-            return max(index, beta(fold(key, 0), vouched + 1, losses + 1))
+            return max(index, _thompson_draw(fold(key, 0), vouched, losses))
         return index
+
+
+@drafted(seldom=True)
+def _thompson_draw(key: int, wins: float, losses: float) -> float:
+    return beta(key, wins + 1, losses + 1)
 
 
 def _belief(wins: float, plays: int) -> tuple[float, float]:
