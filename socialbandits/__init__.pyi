@@ -15,8 +15,9 @@ from .api.ties import Ties as Ties
 from .api.ties import ties as ties
 from .api.worlds import Worlds as Worlds
 from .api.worlds import worlds as worlds
+from .core.beta import beta as beta
+from .core.drafts import drafted as drafted
 from .core.graph import Graph as Graph
-from .core.randomness import beta as beta
 from .core.randomness import fold as fold
 from .core.randomness import gumbel as gumbel
 from .core.randomness import normal as normal

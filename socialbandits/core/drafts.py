@@ -71,12 +71,23 @@ def drafts_for(score: Callable | None) -> list[Callable]:
 
     One that catches exceptions gets none, since it would take an unsure draft for its own fault.
     """
-    functions = [function for function, _ in reach(score, None)]
+    functions = _with_drafts(score)
     drafts = [draft for draft in map(draft_of, functions) if draft]
     if not drafts or any(function.__code__.co_exceptiontable for function in functions):
         return []
     has_seldom = any(draft.seldom for draft in drafts)
     return [_attempt(score, skips) for skips in ((True, False) if has_seldom else (False,))]
+
+
+def _with_drafts(score: Callable | None) -> set[Any]:
+    """The score, and all that it or any of their drafts may call."""
+    found: set[Any] = set()
+    waiting = [score]
+    while waiting:
+        new = {function for function, _ in reach(waiting.pop(), None)} - found
+        found |= new
+        waiting += [draft.by for draft in map(draft_of, new) if draft]
+    return found
 
 
 def _attempt(score: Any, skips_seldom: bool) -> Callable:

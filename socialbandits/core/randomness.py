@@ -7,7 +7,7 @@ definition serves all three.
 from math import cos, exp, floor, log, log1p, pi, sqrt
 from typing import Any
 
-from socialbandits.core.drafts import Unsure, drafted
+from socialbandits.core.drafts import drafted
 
 # The multipliers of SplitMix64 (Steele, Lea and Flood 2014), cut to 63 bits.
 _MASK = 2**63 - 1
@@ -69,53 +69,6 @@ def gumbel(key: int) -> float:
 def normal(key: int) -> float:
     """A standard normal draw (Box and Muller 1958)."""
     return sqrt(-2.0 * log(inside_unit(key))) * cos(2.0 * pi * uniform(fold(key, 0)))
-
-
-def _gamma_attempt(key: int, d: float) -> tuple[float, float, float, bool]:
-    """The normal draw x, the cube root of v, the uniform draw u, and whether it clearly passes.
-
-    With root = 1 + y, the test comes to ln u < 3d · (ln(1 + y) − y + y²/2 − y³/3). The left side is
-    at most u − 1, and the right at least −3d · y⁴ / (4 min(1, root)), so most need no logarithm.
-    """
-    x, u = normal(key), inside_unit(fold(key, 2))
-    y = x / sqrt(9.0 * d)
-    root, rounding = 1.0 + y, 1e-10
-    return x, root, u, (1.0 - u) * min(1.0, root) > d * (0.75 * (y * y) * (y * y) + rounding)
-
-
-def _log_gamma_draw(key: int, shape: float) -> float:
-    """Marsaglia and Tsang (2000), as a logarithm so that tiny shapes do not underflow."""
-    boost = 0.0
-    if shape < 1.0:
-        boost = log(inside_unit(key)) / shape
-        shape += 1.0
-    d = shape - 1.0 / 3.0
-    while True:
-        key = fold(key, 1)
-        x, root, u, is_clear = _gamma_attempt(key, d)
-        v = root * root * root
-        if is_clear or (root > 0.0 and log(u) < 0.5 * x * x + d - d * v + d * log(v)):
-            return log(d * v) + boost
-
-
-def _first_gamma_draw(key: int, shape: float) -> float:
-    d = shape - 1.0 / 3.0
-    _, root, _, is_clear = _gamma_attempt(fold(key, 1), d)
-    if not (is_clear and shape >= 1.0):
-        raise Unsure
-    return d * root * root * root
-
-
-def _draft_beta(key: int, a: float, b: float) -> float:
-    wins = _first_gamma_draw(fold(key, 0), a)
-    return wins / (wins + _first_gamma_draw(fold(key, 1), b))
-
-
-@drafted(by=_draft_beta)
-def beta(key: int, a: float, b: float) -> float:
-    """A Beta(a, b) draw."""
-    log_odds_against = _log_gamma_draw(fold(key, 1), b) - _log_gamma_draw(fold(key, 0), a)
-    return 1.0 / (1.0 + exp(min(log_odds_against, 700.0)))
 
 
 def binomial(key: int, trials: int, chance: float) -> int:

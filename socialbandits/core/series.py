@@ -11,6 +11,7 @@ from socialbandits.core.intrinsics import bits_of, float_of, usually
 _FRACTION_BITS, _BIAS = 52, 1023  # of a 64-bit float
 _ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _LN_2 = math.log(2.0)
+_12_FACTORIAL, _19_FACTORIAL = math.factorial(12), math.factorial(19)
 
 
 def log(x: float) -> float:
@@ -31,7 +32,7 @@ def exp(x: float) -> float:
     if not usually(abs(x) < 700.0):
         raise Unsure
     n = np.rint(x * (1.0 / _LN_2))
-    r, term = x - n * _LN_2, 1.0 / 479_001_600  # 1 / 12!
+    r, term = x - n * _LN_2, 1.0 / _12_FACTORIAL
     total = term
     for power in range(12, 0, -1):
         term *= power
@@ -44,9 +45,9 @@ def cos(x: float) -> float:
     if not usually(abs(x) < 100.0):
         raise Unsure
     turns = x * (0.5 / math.pi)
-    angle, term = 2.0 * math.pi * (0.25 - abs(turns - np.rint(turns))), 1.0 / 355_687_428_096_000
-    total = term  # 1 / 17!
-    for power in range(17, 1, -2):
+    angle, term = 2.0 * math.pi * (0.25 - abs(turns - np.rint(turns))), -1.0 / _19_FACTORIAL
+    total = term
+    for power in range(19, 1, -2):
         term *= -power * (power - 1)
         total = total * (angle * angle) + term
     return angle * total

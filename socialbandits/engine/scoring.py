@@ -15,10 +15,10 @@ _DRAFT_ALL = """
             drafts[lane] = first_{call}
         for lane in lanes:
             desk.scores[arm, lane] = drafts[lane]
+    unsure = list_unsure(desk, start, stop, arms)
 """
 # What is seldom called was left out above, or every lane would have paid for it.
 _DRAFT_THE_REST = """
-    unsure = list_unsure(desk, start, stop, arms)
     for first in range(0, unsure, np.int64(WIDTH)):
         cells = desk.unsure[first : min(unsure, first + np.int64(WIDTH))]
         for place in range(len(cells)):
@@ -28,9 +28,10 @@ _DRAFT_THE_REST = """
             desk.scores[cells[place] // WIDTH, cells[place] % WIDTH] = drafts[place]
 """
 _SCORE_THE_UNSURE = """
-    for place in range(list_unsure(desk, start, stop, arms)):
+    for place in range(unsure):
         arm, lane = np.int64(desk.unsure[place] // WIDTH), desk.unsure[place] % WIDTH
-        desk.scores[arm, lane] = {call}
+        if np.isnan(desk.scores[arm, lane]):
+            desk.scores[arm, lane] = {call}
 """
 _RANK = EXACTLY.format(call="desk.scores[arm, lane]")
 _SCORE_CLOSE_RIVALS = """

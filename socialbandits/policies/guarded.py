@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log, sqrt
 
+from socialbandits.core.beta import beta
 from socialbandits.core.drafts import drafted
-from socialbandits.core.randomness import beta, fold, uniform
+from socialbandits.core.randomness import fold, uniform
 from socialbandits.policies.ucb import target_optimism
 from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import UNIT, Policy
@@ -42,14 +43,14 @@ class GuardedTargetUCB(Policy):
         self, wins: Sequence[float], plays: Sequence[int], watched: Sequence[float], arms: int
     ) -> float:
         """Trust, from 0 to 1."""
-        favourite, seen = 0, 0.0
+        favourite, most, seen = 0, 0, 0.0
         for arm in range(arms):
             seen += watched[arm]
-            if plays[arm] > plays[favourite]:
-                favourite = arm
+            if plays[arm] > most:
+                favourite, most = arm, plays[arm]
         if seen == 0:
             return 0.0
-        best, best_variance = _belief(wins[favourite], plays[favourite])
+        best, best_variance = _belief(wins[favourite], most)
         shortfall = 0.0
         for arm in range(arms):
             mean, variance = _belief(wins[arm], plays[arm])

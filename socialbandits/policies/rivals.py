@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from socialbandits.core.beta import beta
 from socialbandits.core.components import Positive, Probability, Shape
-from socialbandits.core.randomness import beta, uniform
+from socialbandits.core.randomness import uniform
 from socialbandits.policies.kl_index import highest_plausible
 from socialbandits.world.chances import softmax
 from socialbandits.world.policy import UNIT, Policy, bounds

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from annotated_types import Le
 
+from socialbandits.core.beta import beta
 from socialbandits.core.components import Count, Probability, Shape, Spread
-from socialbandits.core.randomness import below, beta, binomial, normal, uniform
+from socialbandits.core.randomness import below, binomial, normal, uniform
 from socialbandits.errors import located, require
 from socialbandits.world.arms import Bandit
 from socialbandits.world.policy import UNIT

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from socialbandits.core import randomness
+from socialbandits.core.beta import beta
 from socialbandits.core.compiler import compile_function
 from socialbandits.core.randomness import agent_key, fold, run_key, uniform
 
@@ -25,8 +26,8 @@ def test_python_numpy_and_compiled_code_hash_alike(key, number):
         (uniform, stats.uniform()),
         (randomness.normal, stats.norm()),
         (randomness.gumbel, stats.gumbel_r()),
-        (lambda key: randomness.beta(key, 3.0, 7.0), stats.beta(3, 7)),
-        (lambda key: randomness.beta(key, 0.3, 0.6), stats.beta(0.3, 0.6)),
+        (lambda key: beta(key, 3.0, 7.0), stats.beta(3, 7)),
+        (lambda key: beta(key, 0.3, 0.6), stats.beta(0.3, 0.6)),
     ],
 )
 def test_draws_follow_their_laws(draw, law):
