@@ -1,4 +1,4 @@
-"""What only compiled code can call: a float's bits as a whole number and back, and a hint."""
+"""What only compiled code can call: a float's bits as a whole number and back, and two hints."""
 
 from typing import Any
 
@@ -32,6 +32,27 @@ def _usually(_: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
+def _in_vectors(_: Any) -> Any:
+    """As the last line of a loop: vectorise it if that is legal. The compiler's own estimate
+    often keeps a draft scalar, and several times slower."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        module = builder.module
+        width = module.add_metadata(["llvm.loop.vectorize.width", cgutils.int32_t(8)])
+        hints = ir.MDValue(module, [], name=str(len(module.metadata)))
+        hints.operands = hints, width
+
+        def jump_back(target: Any) -> None:  # numba has yet to write the jump that takes the hints
+            del builder.branch
+            builder.branch(target).set_metadata("llvm.loop", hints)
+
+        builder.branch = jump_back
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
+in_vectors: Any = intrinsic(_in_vectors)
 usually: Any = intrinsic(_usually)
 bits_of: Any = intrinsic(_bits_of)
 float_of: Any = intrinsic(_float_of)

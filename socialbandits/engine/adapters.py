@@ -15,10 +15,17 @@ from typing import Any
 
 import numpy as np
 
+from socialbandits.core.intrinsics import in_vectors
 from socialbandits.core.randomness import fold
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import read_only, stack_row
-from socialbandits.engine.ranking import clear_ranks, contending_from, list_unsure, put_score
+from socialbandits.engine.ranking import (
+    clear_ranks,
+    contending_from,
+    is_close,
+    list_unsure,
+    put_score,
+)
 from socialbandits.engine.scoring import EXACTLY, by_drafts
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
 from socialbandits.world.arms import settled
@@ -207,6 +214,8 @@ def scope() -> dict[str, Any]:
         "clear_ranks": clear_ranks,
         "contending_from": contending_from,
         "list_unsure": list_unsure,
+        "in_vectors": in_vectors,
+        "is_close": is_close,
         "put_score": put_score,
         "drawn_arm": drawn_arm,
         "rate_choice": _rate_choice,

@@ -1,8 +1,8 @@
 """Finds each lane's best arm.
 
-A score's *rank* is a whole number that sorts as the score does, with the arm in its last bits.
-The loop that scores keeps each lane's two highest ranks, which vector instructions can do. The
-few lanes where those two are close are then gone through one by one.
+A score's *rank* is the score with its arm's number in place of its last bits. The loop that scores
+keeps each lane's two highest ranks, which vector instructions can do. The few lanes where those
+two are close are then gone through one by one.
 """
 
 from math import inf
@@ -15,33 +15,42 @@ from socialbandits.core.intrinsics import bits_of, float_of
 from socialbandits.core.randomness import below, fold
 from socialbandits.engine.state import WIDTH, Desk
 
-_ARM_BITS = 16
-_ARM = 2**_ARM_BITS - 1
-_HIGHEST = 2**63 - 1  # a NaN's, so that it is noticed
+_ARM = 2**16 - 1  # the last bits, which are worth 1.5e-11 of the score at most
+_LOWEST = -1e308  # −inf has no bits to spare
 _NEAR = 1e-9  # a thousand times the error that a draft may have
-
-
-def _in_order(bits: int) -> int:
-    """A float's bits, so that negative ones sort too. Applied twice, it gives the bits back."""
-    return bits ^ ((bits >> 63) & _HIGHEST)
-
-
-def _score_of(rank: int) -> float:
-    return float_of(_in_order(rank))
 
 
 @trusted
 def clear_ranks(desk: Desk, lane: int) -> None:
-    desk.best[lane] = desk.second[lane] = -_HIGHEST
+    desk.best[lane] = desk.second[lane] = _LOWEST
 
 
 @trusted
 def put_score(desk: Desk, arm: int, lane: int, score: float) -> None:
     desk.scores[arm, lane] = score
-    ordered = _in_order(bits_of(score)) if score == score else _HIGHEST
-    rank, best = ordered & ~_ARM | arm, desk.best[lane]
-    desk.best[lane] = max(best, rank)
-    desk.second[lane] = max(desk.second[lane], min(best, rank))
+    rank = float_of(bits_of(_higher(_LOWEST, score)) & ~_ARM | arm)
+    best, second = desk.best[lane], desk.second[lane]
+    # This is 0, unless the score is NaN or inf, and then it leaves a NaN that stays. It also
+    # keeps the compiler from storing only what has changed, which is slow.
+    fault = rank - rank
+    desk.best[lane] = _higher(rank, best) + fault
+    desk.second[lane] = _higher(rank if rank < best else best, second) + fault
+
+
+def _higher(one: float, other: float) -> float:
+    """One instruction, unlike `max`. If either is NaN, it gives `other`."""
+    return one if one > other else other
+
+
+@trusted
+def contending_from(desk: Desk, lane: int) -> float:
+    """Scores that are below this have clearly lost. It is NaN if any is NaN or inf."""
+    return desk.best[lane] - _NEAR * (1.0 + abs(desk.best[lane]))
+
+
+@trusted
+def is_close(desk: Desk, lane: int) -> bool:
+    return not desk.second[lane] < contending_from(desk, lane)
 
 
 @trusted
@@ -55,30 +64,12 @@ def list_unsure(desk: Desk, start: int, stop: int, arms: int) -> int:
     return int(np.int64(count))
 
 
-@trusted
-def contending_from(desk: Desk, lane: int) -> float:
-    """The drafts that are too near the lead to be told apart start here; inf if there are none."""
-    best, second = _score_of(desk.best[lane]), _score_of(desk.second[lane])
-    if not abs(best) < inf:
-        return -inf
-    least = best - _NEAR * (1.0 + abs(best))
-    return least if second >= least else inf
-
-
 def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:
-    lanes, unclear = range(np.uint64(start), np.uint64(stop)), 0
-    for lane in lanes:
-        desk.action[lane] = desk.best[lane] & _ARM
-        unclear += _is_unclear(desk.best[lane], desk.second[lane])
-    if unclear:
-        for lane in lanes:
-            if _is_unclear(desk.best[lane], desk.second[lane]):
-                desk.action[lane] = _look_closely(desk, lane, arms, fold(tie_key[lane], t))
-
-
-def _is_unclear(best: int, second: int) -> bool:
-    """0.0 and −0.0 are equal, and their ranks are one step apart."""
-    return ((best >> _ARM_BITS) - (second >> _ARM_BITS) <= 1) | (best >= _HIGHEST - _ARM)
+    for lane in range(np.uint64(start), np.uint64(stop)):
+        if is_close(desk, lane):
+            desk.action[lane] = _look_closely(desk, lane, arms, fold(tie_key[lane], t))
+        else:
+            desk.action[lane] = bits_of(desk.best[lane]) & _ARM
 
 
 def _look_closely(desk: Desk, lane: int, arms: int, key: int) -> int:

@@ -13,6 +13,7 @@ _DRAFT_ALL = """
     for arm in range(arms):
         for lane in lanes:
             drafts[lane] = first_{call}
+            in_vectors()
         for lane in lanes:
             desk.scores[arm, lane] = drafts[lane]
     unsure = list_unsure(desk, start, stop, arms)
@@ -24,6 +25,7 @@ _DRAFT_THE_REST = """
         for place in range(len(cells)):
             arm, lane = np.int64(cells[place] // WIDTH), cells[place] % WIDTH
             drafts[place] = second_{call}
+            in_vectors()
         for place in range(len(cells)):
             desk.scores[cells[place] // WIDTH, cells[place] % WIDTH] = drafts[place]
 """
@@ -36,8 +38,8 @@ _SCORE_THE_UNSURE = """
 _RANK = EXACTLY.format(call="desk.scores[arm, lane]")
 _SCORE_CLOSE_RIVALS = """
     for lane in lanes:
-        least = contending_from(desk, lane)
-        if least < np.inf:
+        if is_close(desk, lane):
+            least = contending_from(desk, lane)
             clear_ranks(desk, lane)
             for arm in range(arms):
                 draft = desk.scores[arm, lane]

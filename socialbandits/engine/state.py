@@ -191,8 +191,8 @@ def new_desk(arms: int) -> Desk:
     return Desk(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
-        best=aligned((WIDTH,), np.int64),
-        second=aligned((WIDTH,), np.int64),
+        best=aligned((WIDTH,), float),
+        second=aligned((WIDTH,), float),
         unsure=aligned((arms * WIDTH,), np.uint32),
         action=aligned((WIDTH,), np.uint32),
         reward=aligned((WIDTH,), float),

@@ -136,8 +136,10 @@ class Toyokawa(Policy):
     ) -> float:
         if prepared < 0:
             crowd = head_count(watched_last, neighbours, degree) + (memory[-1] == arm + 1)
-            return conformity(crowd, self.theta) + gumbel(key)
-        return prepared * memory[arm] + gumbel(key)
+            pull = conformity(crowd, self.theta)
+        else:
+            pull = prepared * memory[arm]
+        return pull + gumbel(key)
 
     @by_ratios
     def probability(

@@ -32,7 +32,7 @@ class GreedyFollower(Policy):
 
 def head_count(watched_last: float, neighbours: int, degree: float) -> float:
     """The neighbours on an arm. Under edge weights, each counts by its share of them."""
-    return watched_last * neighbours / degree if degree > 0 else 0.0
+    return float(watched_last) * neighbours / degree if degree > 0 else 0.0
 
 
 @drafted
@@ -99,10 +99,10 @@ class Conformist(Policy):
         arm: int,
         key: int,
     ) -> float:
+        pull = self.beta * memory[arm]
         if prepared:
-            crowd = head_count(watched_last, neighbours, degree)
-            return conformity(crowd, self.theta) + gumbel(key)
-        return self.beta * memory[arm] + gumbel(key)
+            pull = conformity(head_count(watched_last, neighbours, degree), self.theta)
+        return pull + gumbel(key)
 
     @by_ratios
     def probability(

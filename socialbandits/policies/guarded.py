@@ -80,11 +80,11 @@ class GuardedTargetUCB(Policy):
         following = trust * self.follow * target_optimism(plays, watched, degree)
         optimism = sqrt(following * log(1 + t / (1 + self.damp * plays)))
         head_start = trust * self.lean * watched / (everyone * max(1, t - 1))
-        index = p + (optimism + head_start) * sqrt(p * (1 - p) / (plays + 1))
+        index = p + (optimism + head_start) * sqrt(p * (1 - p) / (plays + 1.0))
         # Exploring is left to the neighbours only as far as they have tried this arm themselves.
-        covered = min(1.0, self.cover * (watched / everyone + 1) / (plays + 1))
+        covered = min(1.0, self.cover * (watched / everyone + 1) / (plays + 1.0))
         left_to_others = (
-            trust * neighbours * covered * covered * (self.crowd + self.fade * (plays + 1) / t)
+            trust * neighbours * covered * covered * (self.crowd + self.fade * (plays + 1.0) / t)
         )
         if uniform(key) * (1 + left_to_others) < 1:
             return max(index, _thompson_draw(fold(key, 0), vouched, losses))
@@ -98,5 +98,5 @@ def _thompson_draw(key: int, wins: float, losses: float) -> float:
 
 def _belief(wins: float, plays: int) -> tuple[float, float]:
     """An arm's mean by Laplace's rule, and the variance of that estimate."""
-    mean = (wins + 1) / (plays + 2)
-    return mean, mean * (1 - mean) / (plays + 1)
+    mean = (wins + 1) / (plays + 2.0)
+    return mean, mean * (1 - mean) / (plays + 1.0)
