@@ -65,11 +65,14 @@ def list_unsure(desk: Desk, start: int, stop: int, arms: int) -> int:
 
 
 def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:
-    for lane in range(np.uint64(start), np.uint64(stop)):
-        if is_close(desk, lane):
-            desk.action[lane] = _look_closely(desk, lane, arms, fold(tie_key[lane], t))
-        else:
-            desk.action[lane] = bits_of(desk.best[lane]) & _ARM
+    lanes, close = range(np.uint64(start), np.uint64(stop)), 0
+    for lane in lanes:
+        desk.action[lane] = bits_of(desk.best[lane]) & _ARM
+        close += is_close(desk, lane)
+    if close:
+        for lane in lanes:
+            if is_close(desk, lane):
+                desk.action[lane] = _look_closely(desk, lane, arms, fold(tie_key[lane], t))
 
 
 def _look_closely(desk: Desk, lane: int, arms: int, key: int) -> int:
