@@ -28,8 +28,8 @@ _WORD = ir.IntType(64)
 class Bundle:
     """A table of 64-bit words: each number of the tuple, and each array's address and shape."""
 
-    def __init__(self, values: tuple) -> None:
-        self._values = values  # so that the arrays outlive the table
+    def __init__(self, values: Any) -> None:
+        self.values = values  # the arrays must outlive the table
         self._table = np.array(list(_words(values)), np.int64)
         self.address = self._table.ctypes.data
         self._numba_type_ = _type_of(_form(values))

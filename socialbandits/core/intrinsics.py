@@ -32,13 +32,13 @@ def _usually(_: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
-def _in_vectors(_: Any) -> Any:
-    """As the last line of a loop: vectorise it if that is legal. The compiler's own estimate
-    often keeps a draft scalar, and several times slower."""
+def _in_vectors(_: Any, lanes: Any) -> Any:
+    """As the last line of a loop: take so many turns at once, if that is legal. The compiler's
+    own estimate often keeps a draft scalar, and several times slower."""
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         module = builder.module
-        width = module.add_metadata(["llvm.loop.vectorize.width", cgutils.int32_t(8)])
+        width = module.add_metadata(["llvm.loop.vectorize.width", cgutils.int32_t(lanes.literal_value)])
         hints = ir.MDValue(module, [], name=str(len(module.metadata)))
         hints.operands = hints, width
 
@@ -49,10 +49,10 @@ def _in_vectors(_: Any) -> Any:
         builder.branch = jump_back
         return context.get_dummy_value()
 
-    return types.none(), generate
+    return types.none(lanes), generate
 
 
-in_vectors: Any = intrinsic(_in_vectors)
+in_vectors: Any = intrinsic(prefer_literal=True)(_in_vectors)
 usually: Any = intrinsic(_usually)
 bits_of: Any = intrinsic(_bits_of)
 float_of: Any = intrinsic(_float_of)

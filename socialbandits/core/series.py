@@ -9,7 +9,9 @@ from socialbandits.core.drafts import Unsure
 from socialbandits.core.intrinsics import bits_of, float_of, usually
 
 _FRACTION_BITS, _BIAS = 52, 1023  # of a 64-bit float
-_ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_FRACTION = 2**_FRACTION_BITS - 1
+_WHOLE = 2.0**_FRACTION_BITS  # from here the last bit is worth 1, so bits convert by adding
+_ROOT_OF_HALF = math.sqrt(0.5)
 _LN_2 = math.log(2.0)
 _12_FACTORIAL, _19_FACTORIAL = math.factorial(12), math.factorial(19)
 
@@ -18,13 +20,14 @@ def log(x: float) -> float:
     """x = 2ⁿ · m with m near 1, and ln m = 2 artanh((m − 1) / (m + 1))."""
     if not usually((x > 1e-300) & (x < 1e300)):
         raise Unsure
-    bits = bits_of(x)
-    n = (bits - _ROOT_OF_HALF) >> _FRACTION_BITS
-    m = float_of(bits - (n << _FRACTION_BITS))
+    bits = bits_of(x) + bits_of(1.0) - bits_of(_ROOT_OF_HALF)  # the exponent now rounds at √2
+    exponent = np.uint64(bits) >> np.uint64(_FRACTION_BITS)
+    n = float_of(bits_of(_WHOLE) + np.int64(exponent)) - (_WHOLE + _BIAS)
+    m = float_of((bits & _FRACTION) + bits_of(_ROOT_OF_HALF))
     s, total = (m - 1.0) / (m + 1.0), 2.0 / 17
     for power in range(15, 0, -2):
         total = total * (s * s) + 2.0 / power
-    return np.int32(n) * _LN_2 + s * total
+    return n * _LN_2 + s * total
 
 
 def exp(x: float) -> float:
@@ -37,7 +40,7 @@ def exp(x: float) -> float:
     for power in range(12, 0, -1):
         term *= power
         total = total * r + term
-    return total * float_of((np.int32(n) + _BIAS) << _FRACTION_BITS)
+    return total * float_of(bits_of(n + (_WHOLE + _BIAS)) << _FRACTION_BITS)
 
 
 def cos(x: float) -> float:

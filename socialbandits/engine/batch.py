@@ -8,6 +8,7 @@ from functools import cache, reduce
 import numpy as np
 
 from socialbandits.core.background import check_not_halted, halt_flag, interruptibly
+from socialbandits.core.bundles import Bundle
 from socialbandits.core.compiler import compile_function
 from socialbandits.engine.arcs import with_room
 from socialbandits.engine.checking import Check
@@ -37,6 +38,7 @@ class CompiledBatch(Batch):
         hooks = hook_table(compiled_hooks(setting), len(setting.policies))
         useful = 1 if setting.rewiring else runs.membership.size // _AGENTS_PER_THREAD
         self._parts = self._layout.parts(hooks, max(1, min(threads, useful)))
+        self._bundles = [Bundle(part) for part in self._parts]
         self._minds = self._parts[0].minds
         self._minds.true_mean[:] = self.means()
         self._lost = np.zeros((len(self._layout.row) * setting.bandit.wanders, WIDTH))
@@ -87,7 +89,9 @@ class CompiledBatch(Batch):
             revisions = until // rewiring.every - (first - 1) // rewiring.every
             more = rewiring.most_added(self.setting.agents, revisions)
             self._parts = [with_room(self._parts[0], more)]
-        players = [self._player(part, log) for part in self._parts]
+            if self._parts[0] is not self._bundles[0].values:
+                self._bundles = [Bundle(self._parts[0])]
+        players = [self._player(part, Bundle(log)) for part in self._bundles]
         if len(players) == 1:
             players[0](2 * first, 2 * until + 2)
         else:
@@ -139,14 +143,14 @@ class CompiledBatch(Batch):
             halt=halt_flag(),
         )
 
-    def _player(self, part: Part, log: Log) -> Player:
+    def _player(self, part: Bundle, log: Bundle) -> Player:
         kernel = kernel_for(part, log)
 
         def play_halves(first_half: int, stop_half: int) -> None:
             try:
                 kernel(first_half, stop_half)
             except Exception as error:
-                raise self._explained(part, error) from None
+                raise self._explained(part.values, error) from None
 
         return play_halves
 

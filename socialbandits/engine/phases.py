@@ -24,10 +24,9 @@ from socialbandits.engine.swapping import rewire
 _compiled: dict[tuple, Any] = {}
 
 
-def kernel_for(part: Part, log: Log) -> Callable[[int, int], None]:
+def kernel_for(part: Bundle, log: Bundle) -> Callable[[int, int], None]:
     """`play`, with this part's phases. It takes the first half and the one to stop at."""
-    state = Bundle(part), Bundle(log)
-    bundles = (*state, Bundle(_phases(part, log, state)))
+    bundles = part, log, Bundle(_phases(part.values, log.values, (part, log)))
     return partial(_compile(play, bundles).entry_point, *bundles)
 
 

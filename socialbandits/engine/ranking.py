@@ -54,14 +54,17 @@ def is_close(desk: Desk, lane: int) -> bool:
 
 
 @trusted
-def list_unsure(desk: Desk, start: int, stop: int, arms: int) -> int:
-    """Lists the scores that are NaN in `desk.unsure`, and returns how many they are."""
-    count: Any = np.uint64(0)
-    for arm in range(arms):
-        for lane in range(np.uint64(start), np.uint64(stop)):
-            desk.unsure[count] = arm * WIDTH + np.int64(lane)  # kept only by counting it
-            count += np.uint64(desk.scores[arm, lane] != desk.scores[arm, lane])
-    return int(np.int64(count))
+def list_unsure(desk: Desk, arm: int, lanes: Any, listed: int) -> int:
+    """Adds the arm's scores that are NaN to the list `desk.unsure`, and returns its new length."""
+    scores, count = desk.scores[arm], 0
+    for lane in lanes:
+        count += scores[lane] != scores[lane]
+    if count:
+        place = np.uint64(listed)
+        for lane in lanes:
+            desk.unsure[place] = arm * WIDTH + np.int64(lane)  # kept only by counting it
+            place += np.uint64(scores[lane] != scores[lane])
+    return listed + count
 
 
 def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:

@@ -9,14 +9,14 @@ EXACTLY = """
 """
 
 _DRAFT_ALL = """
-    drafts = stack_row()
+    drafts, unsure = stack_row(), np.int64(0)
     for arm in range(arms):
         for lane in lanes:
             drafts[lane] = first_{call}
-            in_vectors()
+            in_vectors(16)
         for lane in lanes:
             desk.scores[arm, lane] = drafts[lane]
-    unsure = list_unsure(desk, start, stop, arms)
+        unsure = list_unsure(desk, arm, lanes, unsure)
 """
 # What is seldom called was left out above, or every lane would have paid for it.
 _DRAFT_THE_REST = """
@@ -25,7 +25,7 @@ _DRAFT_THE_REST = """
         for place in range(len(cells)):
             arm, lane = np.int64(cells[place] // WIDTH), cells[place] % WIDTH
             drafts[place] = second_{call}
-            in_vectors()
+            in_vectors(8)
         for place in range(len(cells)):
             desk.scores[cells[place] // WIDTH, cells[place] % WIDTH] = drafts[place]
 """
