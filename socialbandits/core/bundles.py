@@ -26,7 +26,11 @@ _WORD = ir.IntType(64)
 
 
 class Bundle:
-    """A table of 64-bit words: each number of the tuple, and each array's address and shape."""
+    """A table of 64-bit words: each number of the tuple, and each array's address and shape.
+
+    The tuple's class may have `row_lengths`, which names arrays whose last axis never varies.
+    Those lengths are compiled in, and so cost no multiplication.
+    """
 
     def __init__(self, values: Any) -> None:
         self.values = values  # the arrays must outlive the table
@@ -50,6 +54,9 @@ def _words(value: Any) -> Iterator[Any]:
 def _form(value: Any) -> Any:
     """All that decides its compiled type. It is far quicker to work out than the type is."""
     if isinstance(value, tuple):
+        for field, length in _row_lengths(type(value)).items():
+            if getattr(value, field).shape[-1] != length:
+                raise ValueError(f"the rows of {field} must have length {length}")
         return type(value), tuple(map(_form, value))
     if isinstance(value, np.ndarray):
         return np.ndarray, (value.dtype, value.ndim)
@@ -63,17 +70,25 @@ def _type_of(form: tuple) -> Any:
         return types.Array(from_dtype(parts[0]), parts[1], "C")
     if kind in (int, float):
         return types.int64 if kind is int else types.float64
-    return BundleType(kind.__name__, dict(zip(kind._fields, map(_type_of, parts), strict=True)))
+    fields = dict(zip(kind._fields, map(_type_of, parts), strict=True))
+    return BundleType(kind.__name__, fields, _row_lengths(kind))
+
+
+def _row_lengths(owner: type) -> dict[str, int]:
+    return getattr(owner, "row_lengths", {})
 
 
 class BundleType(types.Type):
-    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+    def __init__(self, name: str, fields: dict[str, Any], row_lengths: dict[str, int]) -> None:
+        self.row_lengths = row_lengths
         self.fields, self.places, self.words = fields, {}, 0
         for field, kind in fields.items():
             self.places[field] = self.words
             self.words += kind.words if isinstance(kind, BundleType) else 1 + _dimensions(kind)
         self._short_name = name
-        super().__init__(f"{name}({', '.join(f'{k}: {v}' for k, v in fields.items())})")
+        super().__init__(
+            f"{name}({', '.join(f'{k}: {v}' for k, v in fields.items())}; {row_lengths})"
+        )
 
     @property
     def mangling_args(self) -> tuple:
@@ -122,6 +137,8 @@ def _read_field(context: Any, builder: Any, bundle: BundleType, table: Any, fiel
         return word(0, context.get_value_type(kind))
     item = context.get_data_type(kind.dtype)
     shape = [word(1 + axis) for axis in range(kind.ndim)]
+    if field in bundle.row_lengths:
+        shape[-1] = _WORD(bundle.row_lengths[field])
     steps = [_WORD(context.get_abi_sizeof(item))]
     for length in reversed(shape):
         steps.insert(0, builder.mul(steps[0], length))

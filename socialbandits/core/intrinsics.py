@@ -38,7 +38,9 @@ def _in_vectors(_: Any, lanes: Any) -> Any:
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         module = builder.module
-        width = module.add_metadata(["llvm.loop.vectorize.width", cgutils.int32_t(lanes.literal_value)])
+        width = module.add_metadata(
+            ["llvm.loop.vectorize.width", cgutils.int32_t(lanes.literal_value)]
+        )
         hints = ir.MDValue(module, [], name=str(len(module.metadata)))
         hints.operands = hints, width
 

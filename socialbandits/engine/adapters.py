@@ -35,10 +35,11 @@ from socialbandits.world.inputs import INPUTS, MOVED_BY_PLAY, REPAY, input_named
 from socialbandits.world.mind import CHOICE_DRAW, LEARN_DRAW, PREPARE_DRAW
 
 _ALL_ARMS = ":"
+_ROUND_KEY = "fold(minds.policy_key[tile, lane], t)"
 
 
-def _policy_key(draw: object) -> str:
-    return f"fold(fold(minds.policy_key[tile, lane], t), {draw})"
+def _policy_key(draw: int) -> str:
+    return f"fold({_ROUND_KEY}, {draw})"
 
 
 # Unsigned indices spare numba a check for negative ones, which would stop vectorising.
@@ -49,6 +50,10 @@ def entry(minds, desk, hooks, where):
     row, tile, start, stop, arms, t = where
     self = Parameters({values})
     tile, lanes = np.uint64(tile), range(np.uint64(start), np.uint64(stop))
+"""
+_KEY_THE_ROUND = f"""
+    for lane in lanes:
+        desk.round_key[lane] = {_ROUND_KEY}
 """
 _OVER_PAIRS = """
     for pair in lanes:
@@ -112,7 +117,11 @@ _OF_A_PAIR = {
 _GIVEN = {
     "prepare": {"key": _policy_key(PREPARE_DRAW)},
     "choose": {"key": _policy_key(PREPARE_DRAW)},
-    "score": {"key": _policy_key("arm"), "arm": "arm", "prepared": "desk.prepared[lane]"},
+    "score": {
+        "key": "fold(desk.round_key[lane], arm)",
+        "arm": "arm",
+        "prepared": "desk.prepared[lane]",
+    },
     "probability": {
         "arm": "arm",
         "prepared": "desk.prepared[lane]",
@@ -197,6 +206,8 @@ def pass_source(
         loop = _LOOPS[hook]
         if drafts and hook == "score":  # it may run twice, so it must not write
             loop, given["memory"] = by_drafts(twice=drafts > 1), f"read_only({_MEMORY})"
+        if hook == "score" and "key" in inputs_of(owner, hook):
+            source += _KEY_THE_ROUND
         fill, call = _call(owner, hook, given, in_units, self)
         if "step_" in shared:
             call = f"settled({call}, self.low_, self.high_, self.step_)"

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     Minds = Any
 else:
     Minds = namedtuple("Minds", [*(row.name for row in KEPT), *_OTHERS])
+    Minds.row_lengths = dict.fromkeys((row.name for row in KEPT), WIDTH)
 
 
 class Seats(NamedTuple):
@@ -45,6 +46,7 @@ class Desk(NamedTuple):
 
     scores: np.ndarray  # [arm, lane]
     prepared: np.ndarray  # [lane]
+    round_key: np.ndarray  # [lane]: its key for this round, from which each arm gets one
     best: np.ndarray  # [lane]: the highest of its scores' ranks
     second: np.ndarray
     unsure: np.ndarray  # arm · WIDTH + lane, for each score that a draft left open
@@ -55,6 +57,9 @@ class Desk(NamedTuple):
     standing: np.ndarray  # [lane, field]; these three are empty without rewiring
     spare: np.ndarray  # [argument, arm]: sequences that are worked out for one call
     status: np.ndarray  # (round, row, lane) at work, to name in an error
+
+
+Desk.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
 
 
 class Hooks(NamedTuple):
@@ -191,6 +196,7 @@ def new_desk(arms: int) -> Desk:
     return Desk(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
+        round_key=aligned((WIDTH,), np.int64),
         best=aligned((WIDTH,), float),
         second=aligned((WIDTH,), float),
         unsure=aligned((arms * WIDTH,), np.uint32),
