@@ -14,6 +14,7 @@ import numpy as np
 from socialbandits.core.compiler import compile_function
 
 _HALF = 24  # values are split in two, so that sums of their squares fit 64 bits
+_LOW = 2**_HALF - 1
 _TOP = 2.0 ** (2 * _HALF - 1)
 _RUNG_BITS = 8
 MOST_RUNS = 2**14
@@ -53,7 +54,7 @@ def _add_up(
                 value = totals[step, column, run] / sizes[column]
                 beyond += top < abs(value) < inf
                 whole = int(np.rint(value * scale if below < abs(value) <= top else 0.0))
-                high, low = whole >> _HALF, whole & (2**_HALF - 1)
+                high, low = whole >> _HALF, whole & _LOW
                 total, highs = total + whole, highs + high * high
                 mixed, lows = mixed + high * low, lows + low * low
             sums[0, step, column], sums[1, step, column] = total, highs

@@ -3,6 +3,7 @@
 The cache only saves time. Whatever is missing, damaged or cannot be written is compiled again.
 """
 
+import logging
 import os
 import pickle
 import tempfile
@@ -29,6 +30,14 @@ def cache_folder() -> Path:
     return folder
 
 
+@cache
+def _say_compiling() -> None:
+    """Once. At this level it reaches stderr with no set-up, and unlike a notice it never raises."""
+    logging.getLogger("socialbandits").warning(
+        "Compiling. This takes some seconds, and the result is kept for next time."
+    )
+
+
 class MachineCode:
     """Takes the place of a numba dispatcher's cache, whose files are loaded unchecked."""
 
@@ -40,7 +49,10 @@ class MachineCode:
 
         context.refresh()
         data = read_sealed(self._path, self._name)
-        return CompileResult._rebuild(context, *pickle.loads(data)) if data else None
+        if not data:
+            _say_compiling()
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(data))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         from numba.core.serialize import dumps

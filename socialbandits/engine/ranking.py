@@ -87,7 +87,7 @@ def _look_closely(desk: Desk, lane: int, arms: int, key: int) -> int:
             desk.status[2] = lane
             raise FloatingPointError
         tied = 1 if score > best else tied + (score == best)
-        best = max(best, score)
+        best = _higher(score, best)
     skip, chosen = below(key, tied), 0
     for arm in range(arms):
         skip -= desk.scores[arm, lane] == best
