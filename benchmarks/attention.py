@@ -1,10 +1,11 @@
-"""What recommenders and growing attention cost, for docs/speed.md."""
+"""What rewiring, recommenders and growing attention cost, for docs/speed.md."""
+
+from timing import command_line, fastest, ours  # isort: skip
 
 import warnings
 from itertools import pairwise
 
 from manual import publish, table
-from speed import command_line, fastest, ours
 
 import socialbandits as sb
 
@@ -16,6 +17,8 @@ def study(agents, runs, **terms):
 
 
 def measured():
+    fixed, both = fastest(ours({"kind": "random-out", "agents": 60}, 400), study(60, 400))
+    yield "Time of rewiring over a fixed graph, 60 agents", f"{both / 2 / fixed:.2f}×"
     for agents, runs in ((60, 400), (100_000, 1)):
         anyone, popular = fastest(study(agents, runs), study(agents, runs, candidates="popular"))
         yield f"Time of `popular` over `anyone`, {agents:,} agents", f"{popular / anyone:.2f}×"
@@ -26,6 +29,10 @@ def measured():
         yield what, f"{large / small:.1f}×"
     small, large = fastest(*(ours({"kind": "random-out", "agents": n}, 1) for n in SIZES[1:]))
     yield "The last of those on a fixed graph", f"{large / small:.1f}×"
+    _, peak = command_line(
+        'network = { kind = "random-out", agents = 10000 }\nrewiring = "agreement"'
+    )
+    yield "Peak memory of 10,000 rewiring agents", f"{peak:.0f} MB"
     seconds, peak = command_line(
         'network = { kind = "random-out", agents = 100000 }\n'
         'rewiring = { rule = "agreement", candidates = "popular", moves = "grow" }'
@@ -33,8 +40,12 @@ def measured():
     yield f"Peak memory of 100,000 with `popular` and `grow` ({seconds:.0f} s)", f"{peak:.0f} MB"
 
 
-if __name__ == "__main__":
-    warnings.simplefilter("ignore", sb.Notice)
+def main():
     rows = list(measured())
     print(*rows, sep="\n")
     publish("attention", table(["What", "Measured"], rows))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", sb.Notice)
+    main()

@@ -1,4 +1,4 @@
-"""Target-UCB written three ordinary ways, each as well as it usually gets.
+"""Target-UCB in ordinary Mesa and in plain numba, each as well as it usually gets.
 
 They share no code with the package, so their regrets also check its results.
 """
@@ -76,30 +76,6 @@ def ordinary_mesa(adjacency, means, rounds):
             model.step()
         regrets.append(np.mean(model.agents.get("regret")))
     return np.mean(regrets)
-
-
-def batched_numpy(adjacency, means, rounds):
-    rng, (runs, agents, _), arms = np.random.default_rng(0), adjacency.shape, means.shape[1]
-    plays, wins, mean = np.zeros((3, runs, agents, arms))
-    degree, cells = adjacency.sum(axis=2, keepdims=True), np.arange(runs * agents) * arms
-    true_means = np.repeat(means, agents, axis=0).ravel()
-    for t in range(1, rounds + 1):
-        if t <= arms:
-            action = t - 1
-        else:
-            seen = adjacency @ plays
-            scores = np.maximum(seen - degree * plays, 0)
-            scores *= 2 * log(t)
-            scores /= np.maximum(seen, 1) * plays
-            np.sqrt(scores, out=scores)
-            scores += mean
-            scores += rng.random(scores.shape, np.float32) * 1e-9  # breaks ties
-            action = scores.argmax(axis=2).ravel()
-        at = cells + action
-        plays.ravel()[at] += 1
-        wins.ravel()[at] += rng.random(len(at)) < true_means[at]
-        mean.ravel()[at] = wins.ravel()[at] / plays.ravel()[at]
-    return (plays * (means.max(axis=1, keepdims=True) - means)[:, None]).sum(axis=2).mean()
 
 
 @numba.njit(error_model="numpy")

@@ -1,31 +1,27 @@
-"""What traits, wandering means and imperfect sight cost, for docs/speed.md.
+"""What each option adds to the cost of a plain study, for docs/speed.md."""
 
-python benchmarks/features.py           # writes the table
-python benchmarks/features.py FOLDER    # only times a plain study here against that checkout
-"""
+from timing import ARMS, LOOP, in_turns, on_one_core, ours  # isort: skip
 
-import subprocess
-import sys
-import time
 import tracemalloc
 import warnings
 from functools import partial
-from pathlib import Path
 
+import networkx as nx
 import numpy as np
-from manual import DOCS, publish, table
+from manual import publish, table
 
 import socialbandits as sb
 
-TURNS = 15
-PLAIN = {
-    "network": {"kind": "loop", "agents": 20},
-    "bandit": sb.Bernoulli(arms=10),
-    "policy": sb.TargetUCB(),
-    "runs": 1000,
-    "workers": 1,
-}
-FEATURES = {
+TURNS, RUNS = 9, 1000
+
+
+def earned(run):
+    return run.rewards.mean()
+
+
+WEIGHTED = nx.cycle_graph(20)
+nx.set_edge_attributes(WEIGHTED, {edge: 0.1 + 0.3 * edge[0] for edge in WEIGHTED.edges}, "weight")
+WITH_MEMORY = {
     "A drawn `c`, and a trait": {
         "policy": sb.TargetUCB(sb.Draw("uniform", low=1.6, high=2.4)),
         "traits": {"quality": sb.Draw("normal")},
@@ -35,59 +31,49 @@ FEATURES = {
     "Sight with chance 0.5, error 0.05 and delay 5": {"observation": sb.Observation(0.5, 0.05, 5)},
     "Gaussian arms": {"bandit": sb.Gaussian(arms=10, sd=0.4)},
 }
-ON_REQUEST = """
-import sys, socialbandits as sb
-loop = {"kind": "loop", "agents": 20}
-for _ in sys.stdin:
-    sb.simulate(loop, sb.Bernoulli(arms=10), sb.TargetUCB(), runs=1000, workers=1)
-    print(flush=True)
-"""
+TIME_ALONE = {
+    "Beta arms": {"bandit": sb.Beta(arms=10)},
+    "Binomial arms of 1,000 trials": {"bandit": sb.Binomial(arms=10, trials=1000)},
+    "A new arm in round 500": {
+        "bandit": sb.Bernoulli(arms=10, new_arm=sb.NewArm(0.9, 500, count=1))
+    },
+    "Edge weights": {"network": WEIGHTED, "weight": "weight"},
+    "A measure of your own": {"measures": earned},
+}
 
 
-def seconds(job):
-    started = time.perf_counter()
-    job()
-    return time.perf_counter() - started
+def time_over_plain(job):
+    """The median over turns. The first turn compiles."""
+    own, plain = in_turns(job, ours(LOOP, RUNS), repeats=TURNS + 1)[1:].T
+    return f"{np.median(own / plain):.2f}×"
 
 
-def time_over(job, plain):
-    """The median over turns, so that a busy moment hits both alike. The first turn compiles."""
-    return np.median([seconds(job) / seconds(plain) for _ in range(TURNS + 1)][1:])
-
-
-def peak(options):
+def peak(options, rounds):
     tracemalloc.start()
-    sb.simulate(**PLAIN | options | {"network": {"kind": "loop", "agents": 3}, "runs": 76})
+    ours({"kind": "loop", "agents": 3}, 76, rounds, **options)()
     _, most = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return most
 
 
-def features():
-    rows = []
-    for name, options in FEATURES.items():
-        cost = time_over(partial(sb.simulate, **PLAIN | options), partial(sb.simulate, **PLAIN))
-        growth = peak(options | {"rounds": 400_000}) / peak(options | {"rounds": 40_000})
-        rows.append([name, f"{cost:.2f}×", f"{growth:.2f}×"])
-        print(rows[-1], flush=True)
+def measured():
+    for name, options in (WITH_MEMORY | TIME_ALONE).items():
+        cost, growth = time_over_plain(ours(**{"network": LOOP, "runs": RUNS} | options)), ""
+        if name in WITH_MEMORY:
+            growth = f"{peak(options, 400_000) / peak(options, 40_000):.2f}×"
+        yield name, cost, growth
+    study = {"bandit": ARMS, "condition": [{"name": "a", "policy": "target-ucb", "network": LOOP}]}
+    worlds = partial(sb.worlds, study, starts=RUNS // 20, worlds=20, workers=1)
+    yield "The runs as `worlds`, 20 from each start", time_over_plain(worlds), ""
+
+
+def main():
+    with on_one_core():
+        rows = list(measured())
+    print(*rows, sep="\n")
     publish("features", table(["With", "Time", "Memory at ten times the rounds"], rows))
-
-
-def against(folder):
-    def play(process):
-        process.stdin.write(b"\n")
-        process.stdout.readline()
-
-    command = [sys.executable, "-W", "ignore", "-c", ON_REQUEST]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with (
-        subprocess.Popen(command, cwd=DOCS.parent, **pipes) as here,
-        subprocess.Popen(command, cwd=folder, **pipes) as there,
-    ):
-        ratio = time_over(partial(play, here), partial(play, there))
-    print(f"A plain study takes {ratio:.3f}× its time in {folder}")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    against(Path(sys.argv[1])) if len(sys.argv) > 1 else features()
+    main()

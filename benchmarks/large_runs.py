@@ -31,8 +31,8 @@ STUDIES = {
     "`target-ucb`, 40,000 agents, 250 arms": [study("target-ucb", 40_000, 250, 1000, 1)],
     "`target-ucb`, 1,000,000 agents, 10 arms": [study("target-ucb", 1_000_000, 10, 500, 1)],
     "`target-ucb`, 200 agents, 5,000 arms": [study("target-ucb", 200, 5000, 10_000, 1)],
-    "`kl-ucb`, 40,000 agents, 250 arms": [study("kl-ucb", 40_000, 250, 270, 1)],
-    "`thompson`, 20 agents, 1,000 runs": [study("thompson", 20, 10, 1000, 1000)],
+    "`kl-ucb`, 40,000 agents, 250 arms": [study("kl-ucb", 40_000, 250, 300, 1)],
+    "`thompson`, 20 agents, 10,000 runs": [study("thompson", 20, 10, 1000, 10_000)],
     "Mesa, 200 agents, 50 arms": [study("target-ucb", 200, 50, 700, 8), "--engine", "mesa"],
 }
 

@@ -1,95 +1,57 @@
-"""Times the engine beside its baselines, and writes the table and plot of docs/speed.md.
+"""Times the engine beside its baselines, and writes the tables and the plot of docs/speed.md.
 
-python benchmarks/speed.py              # all parts, and the files
+python benchmarks/speed.py              # all but fitting, and the files
 python benchmarks/speed.py engines      # only prints the parts named
 """
 
+from timing import (  # isort: skip
+    COMMAND,
+    DECISIONS,
+    command_line,
+    fastest,
+    first_and_second_time,
+    on_one_core,
+    ours,
+    pace_of_extra_runs,
+    process,
+    shown,
+)
+
 import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
 import platform
 import re
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+import attention
 import baselines
+import features
 import networkx as nx
 import numpy as np
 import pandas as pd
-from manual import DOCS, publish
+import policies
+from manual import DOCS, publish, table
+from numpy_baselines import batched, target_ucb
 
 import socialbandits as sb
 from socialbandits.networks import as_network
 from socialbandits.plots import style
 
-ARMS, COMMAND = sb.Bernoulli(arms=10), [sys.executable, "-m", "socialbandits"]
 FIGURE_3 = [
     {"kind": kind, "agents": 20}
     for kind in ("chain", "loop", "clique", "erdos-renyi", "barabasi-albert")
 ]
-# A fresh small parent, since a child's peak memory starts from its parent's.
-MEASURE = (
-    "import os, subprocess as s, sys, time; t = time.perf_counter();"
-    "_, status, used = os.wait4(s.Popen(sys.argv[1:], stdout=-3, stderr=-3).pid, 0);"
-    "assert not status; print(time.perf_counter() - t, used.ru_maxrss)"
-)
-rows, paces = [], {}
+rows = []
 
 
-def report(what, value, unit="×", least=None, most=None):
-    target = f"≥ {least}" if least else f"≤ {most}" if most else ""
-    missed = (least and value < least) or (most and value > most)
-    shown = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    rows.append(f"| {what} | {shown}{unit} | {target}{' (missed)' * bool(missed)} |")
-    print(rows[-1], flush=True)
-
-
-def fastest(*jobs, repeats=3):
-    """Each job's best time. The jobs take turns, so that a busy moment hits them alike."""
-    times = np.empty((repeats, len(jobs)))
-    for repeat, index in np.ndindex(times.shape):
-        started = time.perf_counter()
-        jobs[index]()
-        times[repeat, index] = time.perf_counter() - started
-    return times.min(axis=0)
-
-
-def ours(network, runs, rounds=1000, workers=1, **options):
-    return partial(
-        sb.simulate,
-        network,
-        ARMS,
-        sb.TargetUCB(),
-        rounds=rounds,
-        runs=runs,
-        workers=workers,
-        **options,
-    )
-
-
-def process(*command):
-    """Seconds and peak megabytes of a command, in an empty folder."""
-    with tempfile.TemporaryDirectory() as folder:
-        said = subprocess.check_output(
-            [sys.executable, "-c", MEASURE, *map(str, command)], cwd=folder
-        )
-    return float(said.split()[0]), int(said.split()[1]) / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def command_line(condition, runs=1, rounds=1000):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "study.toml"
-        path.write_text(
-            f'[bandit]\narms = 10\n[[condition]]\nname = "a"\npolicy = "target-ucb"\n{condition}'
-        )
-        return process(*COMMAND, "run", path, "--runs", runs, "--rounds", rounds)
+def report(what, value, unit="×"):
+    rows.append([what, f"{shown(value)}{unit}"])
+    print(*rows[-1], flush=True)
 
 
 def our_mesa(adjacency, means, rounds):
@@ -104,29 +66,39 @@ def our_mesa(adjacency, means, rounds):
 def engines():
     ways = {"ordinary Mesa": (baselines.ordinary_mesa, 1), "our Mesa model": (our_mesa, 1)}
     ways |= {
-        "batched NumPy": (baselines.batched_numpy, 60),
+        "batched NumPy": (partial(batched, target_ucb), 60),
         "plain numba": (baselines.plain_numba, 100),
     }
     total = np.zeros(len(ways) + 1)
-    for table in FIGURE_3:
-        graphs = [as_network(table).graph(key).to_networkx() for key in range(100)]
+    for network in FIGURE_3:
+        graphs = [as_network(network).graph(key).to_networkx() for key in range(100)]
         adjacency = np.array([nx.to_numpy_array(graph) for graph in graphs])
         means = np.random.default_rng(0).random((100, 10))
         jobs = [partial(way, adjacency[:runs], means[:runs], 1000) for way, runs in ways.values()]
-        total += fastest(*jobs, ours(table, 2000)) / [*(runs for _, runs in ways.values()), 2000]
-    paces.update(zip([*ways, "compiled engine"], total / len(FIGURE_3) / 20_000 * 1e9, strict=True))
-    paces["the floor"] = fastest(partial(baselines.floor, 128, 10, 100_000))[0] / 128e5 * 1e9
-    for name, pace in paces.items():
-        report(f"A decision: {name}", pace, " ns")
-    for name, least in (("ordinary Mesa", 300), ("batched NumPy", 8), ("plain numba", 3)):
-        report(
-            f"The engine's speed over {name}", paces[name] / paces["compiled engine"], least=least
-        )
-    report(
-        "Our Mesa model's time over the ordinary one's",
-        paces["our Mesa model"] / paces["ordinary Mesa"],
-        most=1,
-    )
+        total += fastest(*jobs, ours(network, 2000)) / [*(runs for _, runs in ways.values()), 2000]
+    *others, own = total / len(FIGURE_3) / DECISIONS * 1e9
+    report("A decision: the compiled engine", own, " ns")
+    for name, pace in zip(ways, others, strict=True):
+        report(f"A decision: {name}", pace, f" ns, or {shown(pace / own)}× that")
+    floor = fastest(partial(baselines.floor, 128, 10, 100_000))[0] / 128e5 * 1e9
+    report("A decision: the floor", floor, " ns")
+
+
+def extra_runs():
+    means = np.random.default_rng(0).random((500, 10))
+    plain = partial(baselines.plain_numba, policies.loops(500), means, 1000)
+    with on_one_core():
+        turns = [(pace_of_extra_runs(), fastest(plain)[0] / 500 / DECISIONS) for _ in range(5)]
+    own, theirs = np.median(turns, axis=0) * (1, 1e9)
+    report("A decision in extra runs from the command line, on a loop", own, " ns")
+    report("Plain numba on that loop", theirs, f" ns, or {shown(theirs / own)}× that")
+
+
+def starting():
+    with on_one_core():
+        first, second = np.median([first_and_second_time() for _ in range(3)], axis=0)
+    report("The README's Python example, with an empty cache", first, " s")
+    report("The same again", second, " s")
 
 
 def assembly():
@@ -139,7 +111,7 @@ def assembly():
             [sys.executable, "-c", script], env=os.environ | {"SOCIALBANDITS_CACHE": cache}
         )
     found = re.findall(rb"vsqrtpd\s+%[yz]mm|fsqrt\S*\s+v\d", code)
-    report("Vector square roots in Target-UCB's assembly", len(found), "", least=1)
+    assert found, "Target-UCB's score is no longer vectorised"
 
 
 def cores():
@@ -149,7 +121,7 @@ def cores():
         ("one run of 100,000", large, 1),
     ):
         one, two = fastest(ours(network, runs), ours(network, runs, workers=2))
-        report(f"Two cores' speed over one's: {name}", one / two, least=1.7)
+        report(f"Two cores' speed over one's: {name}", one / two)
 
 
 def scaling():
@@ -160,7 +132,7 @@ def scaling():
         ours(hubs(20), 200), ours(hubs(20), 2000), ours(hubs(20), 200, 10_000), ours(hubs(200), 200)
     )
     for name, seconds in zip(("runs", "rounds", "agents"), tenfold, strict=True):
-        report(f"Time for ten times the {name}", seconds / base, most=12)
+        report(f"Time for ten times the {name}", seconds / base)
     figure, (ax,) = style.panels(1)
     sizes = [20, 100, 1000, 10_000, 100_000, 1_000_000]
     for look, (kind, most) in enumerate((("barabasi-albert", 6), ("clique", 5)), 1):
@@ -169,9 +141,7 @@ def scaling():
         pace = fastest(*jobs, repeats=1) / np.multiply(sizes[:most], runs) * 1e6
         ax.plot(sizes[:most], pace, label=kind, **style.marker_style(look))
         report(
-            f"A decision among {sizes[most - 1]:,} over one among 20: {kind}",
-            pace[-1] / pace[0],
-            most=6,
+            f"A decision among {sizes[most - 1]:,} over one among 20: {kind}", pace[-1] / pace[0]
         )
     ax.set_ylim(bottom=0)
     style.log_axis(ax, "x")
@@ -185,46 +155,22 @@ def scaling():
 def whole_commands():
     seconds, memory = min(process(*COMMAND, "run", "topologies") for _ in range(2))
     report("`run topologies`, warm", seconds, " s")
-    if paces:
-        plain = paces["plain numba"] * 1e-9 * 2000 * 1000 * 121
-        report("That, over the plain loop's time for its decisions", seconds / plain, most=0.5)
-    report("Its peak memory", memory, " MB", most=600)
+    report("Its peak memory", memory, " MB")
     mesa = min(process(sys.executable, "-c", "import mesa")[0] for _ in range(3))
     for word in ("--help", "list"):
         report(
-            f"`{word}` over `import mesa`",
-            min(process(*COMMAND, word)[0] for _ in range(3)) / mesa,
-            most=0.33,
+            f"`{word}` over `import mesa`", min(process(*COMMAND, word)[0] for _ in range(3)) / mesa
         )
 
 
 def memory():
     for kind, agents in (("barabasi-albert", 1_000_000), ("clique", 100_000)):
         seconds, peak = command_line(f'network = {{ kind = "{kind}", agents = {agents} }}')
-        report(
-            f"Peak memory: {kind} of {agents:,} ({seconds:.0f} s with the report)",
-            peak,
-            " MB",
-            most=2000,
-        )
+        report(f"Peak memory: {kind} of {agents:,} ({seconds:.0f} s with the report)", peak, " MB")
     loop = 'network = { kind = "loop", agents = 100 }'
     base = command_line(loop, 400)[1]
     report("Peak memory with ten times the rounds", command_line(loop, 400, 10_000)[1] / base)
     report("Peak memory with ten times the runs", command_line(loop, 4000)[1] / base)
-
-
-def rewiring():
-    network = {"kind": "random-out", "agents": 60}
-    fixed, both = fastest(ours(network, 400), ours(network, 400, rewiring=sb.Rewiring("agreement")))
-    report(
-        "Rewiring's time over a fixed graph's (mean of a rule and its null)",
-        both / 2 / fixed,
-        most=2,
-    )
-    peak = command_line(
-        'network = { kind = "random-out", agents = 10000 }\nrewiring = "agreement"'
-    )[1]
-    report("Peak memory: 10,000 rewiring agents", peak, " MB", most=1000)
 
 
 def reading():
@@ -233,7 +179,7 @@ def reading():
         ends = np.random.default_rng(0).integers(0, 1_000_000, (10_000_000, 2))
         pd.DataFrame(ends, columns=["source", "target"]).to_csv(path, index=False)
         theirs, own = fastest(partial(pd.read_csv, path), partial(sb.read_graph, path), repeats=2)
-    report("Reading 10 million edges, over pandas' time", own / theirs, most=3)
+    report("Reading 10 million edges, over pandas' time", own / theirs)
 
 
 def hardware():
@@ -247,10 +193,19 @@ def hardware():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    ours(FIGURE_3[4], 2, rewiring=sb.Rewiring(one_way=True))()
-    for part in (engines, assembly, cores, scaling, whole_commands, memory, rewiring, reading):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part()
+    ours(FIGURE_3[4], 2)()
+    blocks = {
+        "speed": (assembly, engines, extra_runs, starting, whole_commands),
+        "size": (cores, scaling, memory, reading),
+    }
+    for block, parts in blocks.items():
+        for part in parts:
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part()
+        if len(sys.argv) == 1:
+            publish(block, table(["What", "Measured"], rows))
+        rows.clear()
     if len(sys.argv) == 1:
-        head = [f"Measured on {hardware()}.", "", "| What | Measured | Target |", "|---|---|---|"]
-        publish("speed", "\n".join([*head, *rows]))
+        publish("hardware", f"Measured on {hardware()}.")
+        for script in (policies, features, attention):
+            script.main()

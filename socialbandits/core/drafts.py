@@ -10,7 +10,7 @@ from functools import partial
 from inspect import isfunction, signature
 from typing import Any, NamedTuple, TypeVar, overload
 
-from socialbandits.core.code import reach
+from socialbandits.core.code import is_ours, reach
 from socialbandits.errors import require
 
 _Function = TypeVar("_Function", bound=Callable)
@@ -66,7 +66,7 @@ def draft_of(function: Any) -> Draft | None:
     return draft if isinstance(draft, Draft) and draft.of is function else None
 
 
-def drafts_for(score: Callable | None) -> list[Callable]:
+def drafts_for(score: Callable) -> list[Callable]:
     """The forms of a score to try in turn. They are to be compiled, and give NaN where unsure.
 
     One that catches exceptions gets none, since it would take an unsure draft for its own fault.
@@ -79,7 +79,11 @@ def drafts_for(score: Callable | None) -> list[Callable]:
     return [_attempt(score, skips) for skips in ((True, False) if has_seldom else (False,))]
 
 
-def _with_drafts(score: Callable | None) -> set[Any]:
+def has_users_drafts(score: Callable) -> bool:
+    return any(draft_of(function) and not is_ours(function) for function in _with_drafts(score))
+
+
+def _with_drafts(score: Callable) -> set[Any]:
     """The score, and all that it or any of their drafts may call."""
     found: set[Any] = set()
     waiting = [score]

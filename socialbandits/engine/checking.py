@@ -7,19 +7,22 @@ few lanes play their next round both ways, and are then put back as they were.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from socialbandits.core.bundles import Bundle
 from socialbandits.core.components import Component
+from socialbandits.core.drafts import has_users_drafts
 from socialbandits.core.randomness import fold
 from socialbandits.engine.adapters import count_play
 from socialbandits.engine.cliques import catch_up_in_clique
-from socialbandits.engine.hooks import compiled_hooks
+from socialbandits.engine.hooks import compiled_hooks, drafts_of_score
 from socialbandits.engine.observing import catch_up
+from socialbandits.engine.ranking import NEAR
 from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
 from socialbandits.errors import InputError
-from socialbandits.world.hooks import call_hook
+from socialbandits.world.hooks import call_hook, hooks_of
 from socialbandits.world.inputs import KEPT
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import for_agent
@@ -27,6 +30,7 @@ from socialbandits.world.revising import Standing, given_to_rule
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
+_OR_A_DRAFT = ". If its draft may be the cause, set uses_drafts = False in the class"
 
 Attempt = np.ndarray | Exception
 InPython = Callable[[Mind], list[float]]
@@ -43,6 +47,11 @@ class Check:
         self._setting, self._part, self._t = setting, part, t
         self._compiled = compiled_hooks(setting)
         self._bundles = [Bundle(each) for each in (part.minds, part.desk, part.hooks)]
+        self._drafted: dict[type, bool] = {  # each with whether some of its drafts are the user's
+            owner: has_users_drafts(hooks_of(policy)["score"])
+            for policy in setting.policies
+            if drafts_of_score(owner := type(policy))
+        }
         self.notice: str | None = None
 
     def run(self) -> None:
@@ -162,10 +171,12 @@ class Check:
         from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
         """
         name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
+        is_drafted = what == "scores" and type(owner) in self._drafted
+        same = _same_but_for_drafts if is_drafted and self._drafted[type(owner)] else _same
         if isinstance(machine, Exception) or np.isnan(machine).any():
             if isinstance(python, Exception) or (what == "memory" and _same(python, machine)):
                 return False
-        elif _same(python, machine, with_best=what == "scores"):
+        elif same(python, machine, with_best=what == "scores"):
             return True
         elif _met_infinity(python):
             self.notice = (
@@ -175,7 +186,7 @@ class Check:
             return True
         else:
             with_arrays = _attempt(play, mind, as_arrays=True)
-            if _same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
+            if same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
                 self.notice = (
                     f"{name} uses sequences as NumPy arrays, which only the compiled engine "
                     "gives it; Mesa gives it lists"
@@ -185,6 +196,7 @@ class Check:
             f"the engines disagree on {name}: in round {self._t} Python gives the {what} "
             f"{_shown(python)}, and compiled code {_shown(machine)}. The usual cause is a whole "
             "number to a negative power (write 1 / t), or one past 64 bits"
+            + (_OR_A_DRAFT if is_drafted else "")
         )
 
 
@@ -213,6 +225,14 @@ def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
         return False
     # The tolerance leaves room for single precision in a user's own arrays.
     return np.allclose(python, machine, rtol=1e-6, atol=1e-9, equal_nan=True)
+
+
+def _same_but_for_drafts(python: Any, machine: Any, with_best: bool = False) -> bool:
+    """Stricter: no score may be out by enough to pass for a clear lead, or a clear loss."""
+    if not _same(python, machine, with_best):
+        return False
+    best = abs(python.max()) if np.isfinite(python.max()) else 0.0
+    return np.allclose(python, machine, rtol=NEAR / 8, atol=NEAR / 8 * (1 + best))
 
 
 def _met_infinity(attempt: Attempt) -> bool:

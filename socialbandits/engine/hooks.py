@@ -1,6 +1,6 @@
 """Compiles the hooks of a setting."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -91,13 +91,17 @@ def _compile_pass(
         source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
         return compile_source(source, scope() | methods | drafts, example, checked=True)
 
-    if drafts := drafts_for(methods.get("score")):
+    if "score" in methods and (drafts := drafts_of_score(owner)):
         try:
             return compiled(dict(zip(("first_score", "second_score"), drafts, strict=False)))
         except NumbaError:
             if "memory" not in inputs_of(owner, "score"):  # one that writes to it gets no drafts
                 raise
     return compiled({})
+
+
+def drafts_of_score(owner: Any) -> list[Callable]:
+    return drafts_for(owner.score) if hasattr(owner, "score") and owner.uses_drafts else []
 
 
 def not_compiled(component: Component, parameters: Parameters, error: Exception) -> Exception:

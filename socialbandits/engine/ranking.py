@@ -17,7 +17,7 @@ from socialbandits.engine.state import WIDTH, Desk
 
 _ARM = 2**16 - 1  # the last bits, which are worth 1.5e-11 of the score at most
 _LOWEST = -1e308  # −inf has no bits to spare
-_NEAR = 1e-9  # a thousand times the error that a draft may have
+NEAR = 1e-9  # a thousand times the error that a draft may have
 
 
 @trusted
@@ -45,7 +45,7 @@ def _higher(one: float, other: float) -> float:
 @trusted
 def contending_from(desk: Desk, lane: int) -> float:
     """Scores that are below this have clearly lost. It is NaN if any is NaN or inf."""
-    return desk.best[lane] - _NEAR * (1.0 + abs(desk.best[lane]))
+    return desk.best[lane] - NEAR * (1.0 + abs(desk.best[lane]))
 
 
 @trusted

@@ -1,6 +1,7 @@
 """The two engines give the same history, whatever the setting and however the work is split."""
 
 from functools import partial
+from math import exp, log
 
 import networkx as nx
 import numpy as np
@@ -31,6 +32,19 @@ class Weighing(sb.Policy):
         memory[arm] += watched_last[arm]
 
 
+@sb.drafted(seldom=True)
+def daring(key, plays):
+    return exp(sb.normal(key)) / log(2 + plays)
+
+
+class Drafting(sb.Policy):
+    """A user's policy with drafts, some of which are seldom needed."""
+
+    def score(self, mean, plays, watched_last, key):
+        dare = daring(sb.fold(key, 1), plays) if sb.uniform(key) < 0.2 else 0.0
+        return mean + 0.1 * watched_last + dare
+
+
 def differing(policy):
     """The policy with each of its parameters drawn."""
     return type(policy)(*[sb.Draw("uniform", low=0.1, high=0.4)] * len(policy.parameters()))
@@ -38,6 +52,7 @@ def differing(policy):
 
 POLICIES = [
     Weighing(),
+    Drafting(),
     *(sb.Policy.of_kind(f"soft-{kind}")() for kind in ("target-ucb", "epsilon-greedy")),
     sb.QLearner(sb.Draw("among", values=[0.1, 0.9]), sb.Draw("normal", link="logistic", high=9)),
     *map(differing, (sb.TargetUCB(), sb.Toyokawa())),

@@ -41,6 +41,26 @@ def test_a_second_process_and_a_new_parameter_value_compile_nothing(here):
     assert (compiled, new_entries) == (0, 0)
 
 
+PLAIN = """\
+import socialbandits as sb
+from socialbandits.engine import phases
+
+sb.simulate({"kind": "loop", "agents": 20}, sb.Bernoulli(arms=3), sb.TargetUCB(), runs=2)
+print(*(function.__name__ for function, *_ in phases._compiled))
+"""
+
+
+def test_a_plain_study_compiles_the_plain_round_alone_and_says_so_once(here):
+    command = [sys.executable, "-W", "ignore", write("script.py", PLAIN)]
+    empty = os.environ | {"SOCIALBANDITS_CACHE": "cache"}
+    first, second = (
+        subprocess.run(command, env=empty, capture_output=True, text=True, check=True)
+        for _ in range(2)
+    )
+    assert first.stdout == "play\n"
+    assert (first.stderr.count("Compiling"), second.stderr) == (1, "")
+
+
 def test_an_unwritable_cache_is_done_without(here):
     script = write(
         "script.py",
