@@ -104,6 +104,11 @@ class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: BundleType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())
 
+    def from_argument(self, builder: Any, table: Any) -> Any:
+        # It is safe to read early, so even a field that a loop reads under an `if` is read once.
+        table.attributes.dereferenceable, table.attributes.align = 8 * self.fe_type.words, 8
+        return table
+
 
 @unbox(BundleType)
 def _unbox(_: BundleType, bundle: Any, call: Any) -> NativeValue:

@@ -149,4 +149,6 @@ def _with_members(values: list[Any], names: list[str]) -> list[Any]:
         elif not is_library(value if isinstance(value, type | ModuleType) else type(value)):
             attributes += [*names, "__call__"]
         values += [inspect.getattr_static(value, name, None) for name in attributes]
+        if isinstance(value, ModuleType) and is_ours(value):
+            values += members_used(value, names).values()  # ours are imported when first used
     return list(found.values())
