@@ -27,10 +27,11 @@ class OwnThompson(sb.Policy):
 
 def studies():
     for kind, owner in sb.Policy.kinds().items():
-        if kind not in ("replay", "zollman"):
+        if kind != "zollman" and not owner.scripted:
             yield f"`{kind}`", owner(), {}
     yield "`soft-target-ucb`", sb.Policy.of_kind("soft-target-ucb")(), {}
-    yield "`replay`", sb.Replay(actions=[0, 1] * 500), {}
+    for script in (sb.AlphaOptimal(0.6), sb.Stubborn(0), sb.Replay(actions=[0, 1] * 500)):
+        yield f"`{script.kind}`", script, {}
     yield "`zollman`, on two arms", sb.Zollman(trials=1), {"bandit": sb.Bernoulli([0.5, 0.501])}
     yield "Your own Thompson sampling, with `sb.beta`", OwnThompson(), {}
 

@@ -1,4 +1,4 @@
-"""KL-UCB's index. Bisection defines it, and Newton's method drafts it."""
+"""KL-UCB's index. Bisection defines it, and Halley's method drafts it."""
 
 from math import exp, log, sqrt
 
@@ -9,36 +9,42 @@ _STEPS = 2.0**_BISECTIONS  # between the mean and 1; bisection ends on one of th
 _IN_LAST_STEP = log(2 * _STEPS)
 
 
+def _heads(p: float, q: float) -> float:
+    return p * log(p / q) if p > 0 else 0.0
+
+
 def divergence(p: float, q: float) -> float:
     """Kullback and Leibler's, between coins p and q, for q inside (0, 1)."""
-    heads = p * log(p / q) if p > 0 else 0.0
-    return heads + ((1 - p) * log((1 - p) / (1 - q)) if p < 1 else 0.0)
+    return _heads(p, q) + _heads(1 - p, 1 - q)
 
 
 def _nearer(z: float, mean: float, allowed: float) -> float:
-    """A step of Newton's method for z = ln((1 − mean) / (1 − q)), in which kl is convex."""
-    q = 1 - (1 - mean) * exp(-z)
-    return min(z - (divergence(mean, q) - allowed) * q / (q - mean), _IN_LAST_STEP)
+    """A step of Halley's method for z = ln((1 − mean) / (1 − q)), in which kl is convex."""
+    miss = (1 - mean) * exp(-z)
+    q, lead = 1 - miss, 1 - miss - mean
+    excess = _heads(mean, q) + (1 - mean) * z - allowed
+    return min(z - 2 * excess * q * lead / (2 * lead * lead - excess * mean * miss), _IN_LAST_STEP)
 
 
-def _by_newton(mean: float, plays: int, log_t: float) -> float:
+def _by_halley(mean: float, plays: int, log_t: float) -> float:
     """Where bisection would end, unless rounding could decide that."""
     if mean == 1:
         return 1.0
     allowed = log_t / plays
-    linear = allowed / (1 - mean)
-    z = min(linear + sqrt(2 * mean * linear), _IN_LAST_STEP)
-    z = _nearer(_nearer(_nearer(z, mean, allowed), mean, allowed), mean, allowed)
+    third = allowed / (3 * (1 - mean))
+    # This has z's limits for little and for much that is allowed, and is near it in between.
+    start = third * (2 - mean) + sqrt(third * (6 * mean + third * (1 + mean) * (1 + mean)))
+    z = _nearer(min(start, _IN_LAST_STEP), mean, allowed)
     last = _nearer(z, mean, allowed)
-    steps = (1 - exp(-last)) * _STEPS
+    steps, moved = (1 - exp(-last)) * _STEPS, abs(last - z)
     whole, step = int(steps), (1 - mean) / _STEPS
-    has_settled = (last - z) * (last - z) < 1e-10 * z
+    has_settled = moved * moved * moved < 2e-11 * z * z  # each step cubes the error
     if not (has_settled and 0.001 < steps - whole < 0.999 and steps * step > 1e-5 and mean >= 0):
         raise Unsure
     return mean + whole * step
 
 
-@drafted(by=_by_newton)
+@drafted(by=_by_halley)
 def highest_plausible(mean: float, plays: int, log_t: float) -> float:
     """The highest q with plays · kl(mean, q) ≤ ln t."""
     low, high = mean, 1.0

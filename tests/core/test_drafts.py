@@ -74,7 +74,7 @@ def test_a_drafted_beta_is_the_same_draw(a, b, least_sure):
     np.testing.assert_allclose(drafts, exact, rtol=1e-12)
 
 
-def test_newtons_method_ends_where_bisection_does():
+def test_halleys_method_ends_where_bisection_does():
     rounds = [2, 11, 1000, 10**6, 10**9]
     counts = [*range(1, 25), 100, 999, 10**5, 10**9]
     means = [0, 1e-12, 1e-4, *np.linspace(0.01, 0.99, 23), 1 - 1e-4, 1 - 1e-9, 1 - 1e-16, 1]
