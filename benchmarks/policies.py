@@ -21,6 +21,7 @@ class OwnThompson(sb.Policy):
 
     opening = False
 
+    @sb.drafted
     def score(self, wins, plays, key):
         return sb.beta(key, 1 + wins, 1 + plays - wins)
 
@@ -33,7 +34,7 @@ def studies():
     for script in (sb.AlphaOptimal(0.6), sb.Stubborn(0), sb.Replay(actions=[0, 1] * 500)):
         yield f"`{script.kind}`", script, {}
     yield "`zollman`, on two arms", sb.Zollman(trials=1), {"bandit": sb.Bernoulli([0.5, 0.501])}
-    yield "Your own Thompson sampling, with `sb.beta`", OwnThompson(), {}
+    yield "Your own Thompson sampling, with `@sb.drafted`", OwnThompson(), {}
 
 
 def loops(runs):

@@ -8,6 +8,7 @@ from socialbandits.core.randomness import fold, inside_unit, normal
 _ROUNDING = 1e-10  # times d, it is far more than rounding can move an attempt's test
 
 
+@drafted
 def _attempt(key: int, d: float) -> tuple[float, float, float, bool]:
     """A normal draw x, the cube root of v, a uniform draw u, and whether they clearly pass.
 
@@ -20,12 +21,14 @@ def _attempt(key: int, d: float) -> tuple[float, float, float, bool]:
     return x, root, u, (1.0 - u) * min(1.0, root) > d * (0.75 * (y * y) * (y * y) + _ROUNDING)
 
 
+@drafted
 def _room(x: float, root: float, u: float, d: float) -> float:
     """The whole test: an attempt passes if this is above 0."""
     v = root * root * root
     return 0.5 * x * x + d - d * v + d * log(v) - log(u) if root > 0.0 else -inf
 
 
+@drafted
 def _boosted(key: int, shape: float) -> tuple[float, float]:
     """d, and the logarithm of a factor. A shape under 1 is drawn as one more, and scaled down."""
     if shape < 1.0:
@@ -43,6 +46,7 @@ def _log_gamma(key: int, shape: float) -> float:
             return log(d * (root * root * root)) + boost
 
 
+@drafted
 def _draft_gamma(key: int, shape: float) -> float:
     d = shape - 1.0 / 3.0
     _, root, _, is_clear = _attempt(fold(key, 1), d)

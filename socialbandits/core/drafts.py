@@ -10,7 +10,7 @@ from functools import partial
 from inspect import isfunction, signature
 from typing import Any, NamedTuple, TypeVar, overload
 
-from socialbandits.core.code import is_ours, reach
+from socialbandits.core.code import reach
 from socialbandits.errors import require
 
 _Function = TypeVar("_Function", bound=Callable)
@@ -35,9 +35,10 @@ def drafted(
 def drafted(function: Any = None, /, *, by: Any = None, seldom: bool = False) -> Any:
     """Lets the compiled engine take a quick draft of a `score`, or of a function that it calls.
 
-    In a draft, `math.log`, `exp` and `cos` are polynomials, good to 12 digits. So mark only what
-    such an error cannot move by more: not `int(log(t))`. Arms whose drafts nearly tie for the
-    lead are scored again, exactly. The Mesa model never uses a draft.
+    In a draft, the function's own `math.log`, `exp` and `cos` are good to 12 digits, and the
+    marked functions that it calls are drafted too. All else runs as it is written. So mark only
+    what such an error cannot move by more: not `int(log(t))`. Arms whose drafts nearly tie for
+    the lead are scored again, exactly. The Mesa model never uses a draft.
 
     Args:
         function: The function, which is its own draft unless `by` is given.
@@ -67,26 +68,27 @@ def draft_of(function: Any) -> Draft | None:
 
 
 def drafts_for(score: Callable) -> list[Callable]:
-    """The forms of a score to try in turn. They are to be compiled, and give NaN where unsure.
-
-    One that catches exceptions gets none, since it would take an unsure draft for its own fault.
-    """
-    functions = _with_drafts(score)
+    """The forms of a marked score to try in turn. Compiled, they give NaN where unsure."""
+    functions = _reached_from(score)
     drafts = [draft for draft in map(draft_of, functions) if draft]
-    if not drafts or any(function.__code__.co_exceptiontable for function in functions):
-        return []
+    for function in functions:
+        require(
+            not function.__code__.co_exceptiontable,
+            f"the try in {function.__name__} would catch a draft that is unsure",
+        )
+    for draft in drafts:
+        require(
+            draft.by is draft.of or draft.of not in _reached_from(draft.by),
+            f"{draft.by.__name__} calls {draft.of.__name__}, which it drafts; let it raise instead",
+        )
     has_seldom = any(draft.seldom for draft in drafts)
     return [_attempt(score, skips) for skips in ((True, False) if has_seldom else (False,))]
 
 
-def has_users_drafts(score: Callable) -> bool:
-    return any(draft_of(function) and not is_ours(function) for function in _with_drafts(score))
-
-
-def _with_drafts(score: Callable) -> set[Any]:
-    """The score, and all that it or any of their drafts may call."""
+def _reached_from(start: Callable) -> set[Any]:
+    """The function, and all that it or any of their drafts may call."""
     found: set[Any] = set()
-    waiting = [score]
+    waiting = [start]
     while waiting:
         new = {function for function, _ in reach(waiting.pop(), None)} - found
         found |= new
@@ -97,7 +99,7 @@ def _with_drafts(score: Callable) -> set[Any]:
 def _attempt(score: Any, skips_seldom: bool) -> Callable:
     def attempt(*inputs: Any) -> float:
         try:
-            return float(score(*inputs))
+            return 1.0 * score(*inputs)
         except Exception:
             return math.nan
 

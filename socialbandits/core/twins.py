@@ -2,6 +2,7 @@
 
 import math
 from enum import IntFlag
+from inspect import signature
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -20,14 +21,19 @@ from socialbandits.core.series import SERIES
 ENTRY: Any = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = ENTRY | {"no_cpython_wrapper": True, "forceinline": True}
 _CHECKED = _INNER | {"boundscheck": True, "_nrt": True}
+_SKIPPED = """\
+def skipped({0}):
+    if not usually_(False):  # numba cannot see through this, and so still learns the type
+        raise Unsure
+    return function_({0})
+"""
 
 
 class Mode(IntFlag):
     TRUSTED = 0
     CHECKED = 1  # indices are checked, since a user may have written the code
-    DRAFTS = 2  # a function that has a draft gives way to it
-    SKIPS = 4  # or, if it is seldom called, is unsure at once
-    SERIES = 8  # this is within a draft, where series stand for log, exp and cos
+    DRAFT = 2  # series stand for log, exp and cos, and marked functions give way to their drafts
+    SKIPS = 4  # those that are seldom called are unsure at once
 
 
 _twins: dict[tuple[str, Mode], Any] = {}
@@ -35,11 +41,11 @@ _twins: dict[tuple[str, Mode], Any] = {}
 
 def twin(value: Any, names: list[str], mode: Mode) -> Any:
     """What compiled code uses for `value`. `names` are those that it may read from a module."""
-    if Mode.SERIES in mode:
+    if Mode.DRAFT in mode:
         for name, series in SERIES.items():
             if value is getattr(math, name):
                 return _jitted(series, Mode.CHECKED)
-    is_open = value is math and Mode.SERIES in mode
+    is_open = value is math and Mode.DRAFT in mode
     if not isinstance(value, FunctionType | ModuleType) or (is_library(value) and not is_open):
         return value
     if isinstance(value, ModuleType):
@@ -47,14 +53,14 @@ def twin(value: Any, names: list[str], mode: Mode) -> Any:
         for name, member in members_used(value, names).items():
             vars(stand_in)[name] = twin(member, [n for n in names if n != name], mode)
         return stand_in
-    if Mode.DRAFTS in mode and (draft := draft_of(value)):
-        quick = _jitted(draft.by, mode | Mode.SERIES)
+    if is_ours(value) and hasattr(value, "skips_seldom"):
+        return _jitted(value, mode | Mode.DRAFT | (Mode.SKIPS if value.skips_seldom else 0))
+    if Mode.DRAFT in mode and (draft := draft_of(value)):
+        quick = _jitted(draft.by, mode)
         return _skipped(quick) if draft.seldom and Mode.SKIPS in mode else quick
     if is_ours(value) and {"is_trusted", "wraps_around"} & set(vars(value)):
         return _jitted(value, Mode.TRUSTED)
-    if is_ours(value) and hasattr(value, "skips_seldom"):
-        mode |= Mode.DRAFTS | Mode.SKIPS if value.skips_seldom else Mode.DRAFTS
-    return _jitted(value, mode)
+    return _jitted(value, mode & Mode.CHECKED)
 
 
 def _jitted(function: Any, mode: Mode) -> Any:
@@ -84,11 +90,10 @@ def _jitted(function: Any, mode: Mode) -> Any:
 
 
 def _skipped(function: Any) -> Any:
-    def skipped(*arguments: Any) -> Any:
-        if not usually(False):  # numba cannot see through this, and so still learns the type
-            raise Unsure
-        return function(*arguments)
-
+    scope = {"__name__": __name__, "function_": function, "usually_": usually, "Unsure": Unsure}
+    exec(_SKIPPED.format(", ".join(signature(function.py_func).parameters)), scope)
+    skipped: Any = scope["skipped"]
+    skipped.__defaults__ = function.py_func.__defaults__
     return numba.njit(**_CHECKED, pipeline_class=FragmentCompiler)(skipped)
 
 

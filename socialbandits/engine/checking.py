@@ -13,11 +13,11 @@ import numpy as np
 
 from socialbandits.core.bundles import Bundle
 from socialbandits.core.components import Component
-from socialbandits.core.drafts import has_users_drafts
+from socialbandits.core.drafts import draft_of
 from socialbandits.core.randomness import fold
 from socialbandits.engine.adapters import count_play
 from socialbandits.engine.cliques import catch_up_in_clique
-from socialbandits.engine.hooks import compiled_hooks, drafts_of_score
+from socialbandits.engine.hooks import compiled_hooks
 from socialbandits.engine.observing import catch_up
 from socialbandits.engine.ranking import NEAR
 from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
@@ -30,7 +30,7 @@ from socialbandits.world.revising import Standing, given_to_rule
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
-_OR_A_DRAFT = ". If its draft may be the cause, set uses_drafts = False in the class"
+_OR_A_DRAFT = ". Or else its draft is too rough: try it without @drafted"
 
 Attempt = np.ndarray | Exception
 InPython = Callable[[Mind], list[float]]
@@ -47,11 +47,6 @@ class Check:
         self._setting, self._part, self._t = setting, part, t
         self._compiled = compiled_hooks(setting)
         self._bundles = [Bundle(each) for each in (part.minds, part.desk, part.hooks)]
-        self._drafted: dict[type, bool] = {  # each with whether some of its drafts are the user's
-            owner: has_users_drafts(hooks_of(policy)["score"])
-            for policy in setting.policies
-            if drafts_of_score(owner := type(policy))
-        }
         self.notice: str | None = None
 
     def run(self) -> None:
@@ -171,8 +166,8 @@ class Check:
         from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
         """
         name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
-        is_drafted = what == "scores" and type(owner) in self._drafted
-        same = _same_but_for_drafts if is_drafted and self._drafted[type(owner)] else _same
+        is_drafted = what == "scores" and draft_of(hooks_of(owner).get("score"))
+        same = _same_but_for_drafts if is_drafted else _same
         if isinstance(machine, Exception) or np.isnan(machine).any():
             if isinstance(python, Exception) or (what == "memory" and _same(python, machine)):
                 return False

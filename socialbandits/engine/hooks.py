@@ -1,7 +1,8 @@
 """Compiles the hooks of a setting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,14 +12,14 @@ from numba.core.errors import NumbaError
 from socialbandits.core.bundles import Bundle
 from socialbandits.core.compiler import compile_source
 from socialbandits.core.components import Component
-from socialbandits.core.drafts import drafts_for
+from socialbandits.core.drafts import draft_of, drafts_for
 from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.adapters import pass_source, scope
 from socialbandits.engine.parameters import Parameters
-from socialbandits.engine.pointers import address_of
+from socialbandits.engine.pointers import address_of, allocates
 from socialbandits.engine.state import Hooks, new_desk, new_minds
-from socialbandits.errors import InputError
-from socialbandits.world.hooks import hooks_of, inputs_of, is_users_own
+from socialbandits.errors import InputError, require
+from socialbandits.world.hooks import hooks_of, is_users_own
 from socialbandits.world.inputs import REPAY
 from socialbandits.world.setting import Setting
 from socialbandits.world.weights import own_ticks
@@ -40,6 +41,7 @@ class Compiled:
 
     passes: list[Any]  # numba's result for each pass; None where it has none
     parameters: Parameters
+    notice: str | None = None  # why a score that is marked for drafts has none
 
 
 _compiled: WeakKeyDictionary[Setting, list[Compiled]] = WeakKeyDictionary()
@@ -69,39 +71,33 @@ def compile_component(
 ) -> Compiled:
     owner, parameters = type(component), Parameters(component, arms, traits)
     passes: list[Any] = []
+    notice = None
     for hooks in _HOOKS_BY_PASS:
         methods = {hook: method for hook, method in hooks_of(component).items() if hook in hooks}
-        if not methods:
-            passes.append(None)
-            continue
+        compile_pass, code = partial(_compile_pass, owner, methods, parameters, scaled), None
+        if draft_of(methods.get("score")):
+            try:
+                code = compile_pass(drafts_for(methods["score"]))
+            except Exception as error:
+                reason = _reason(error, parameters)
+                notice = f'policy "{component.kind}" plays without its drafts ({reason})'
         try:
-            passes.append(_compile_pass(owner, methods, parameters, scaled))
+            passes.append(code or (compile_pass([]) if methods else None))
         except Exception as error:  # numba signals unsupported code with many types
             raise not_compiled(component, parameters, error) from error
-    return Compiled(passes, parameters)
+    return Compiled(passes, parameters, notice)
 
 
 def _compile_pass(
-    owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool
+    owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool, drafts: list
 ) -> Any:
     state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
-    example = (*map(Bundle, state), (0,) * 6)
-
-    def compiled(drafts: dict[str, Any]) -> Any:
-        source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
-        return compile_source(source, scope() | methods | drafts, example, checked=True)
-
-    if "score" in methods and (drafts := drafts_of_score(owner)):
-        try:
-            return compiled(dict(zip(("first_score", "second_score"), drafts, strict=False)))
-        except NumbaError:
-            if "memory" not in inputs_of(owner, "score"):  # one that writes to it gets no drafts
-                raise
-    return compiled({})
-
-
-def drafts_of_score(owner: Any) -> list[Callable]:
-    return drafts_for(owner.score) if hasattr(owner, "score") and owner.uses_drafts else []
+    source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
+    names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
+    code = compile_source(source, names, (*map(Bundle, state), (0,) * 6), checked=True)
+    # numba frees nothing when an exception passes, as one does from a draft that is unsure.
+    require(not (drafts and allocates(code)), "it makes an array, a list or a text")
+    return code
 
 
 def not_compiled(component: Component, parameters: Parameters, error: Exception) -> Exception:
@@ -115,6 +111,8 @@ def not_compiled(component: Component, parameters: Parameters, error: Exception)
 
 
 def _reason(error: Exception, parameters: Parameters) -> str:
+    from rich.text import Text
+
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, Unidentifiable):
@@ -122,8 +120,8 @@ def _reason(error: Exception, parameters: Parameters) -> str:
     for name, reason in parameters.left_out.items():
         if f"Unknown attribute '{name}' of type Parameters" in str(error):
             return reason
-    lines = [line.strip() for line in str(error).splitlines()]
-    telling = [line for line in lines if line and not line.startswith(("Failed in", "\x1b"))]
+    lines = [line.strip() for line in Text.from_ansi(str(error)).plain.splitlines()]
+    telling = [line for line in lines if line and not line.startswith("Failed in")]
     kind = "numba says" if isinstance(error, NumbaError) else type(error).__name__
     return f"{kind}: {' '.join(telling[:2])[:240]}"
 

@@ -16,6 +16,13 @@ def address_of(compiled: Any) -> int:
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 
+def allocates(compiled: Any) -> bool:
+    names = (function.name for function in compiled.library._get_module_for_linking().functions)
+    return any(
+        name.startswith(("NRT_MemInfo_alloc", "NRT_MemInfo_new", "NRT_Allocate")) for name in names
+    )
+
+
 @intrinsic
 def read_only(_: Any, array: Any) -> Any:
     """The same array, under a type that no write compiles for."""

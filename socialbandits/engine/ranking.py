@@ -27,8 +27,8 @@ def clear_ranks(desk: Desk, lane: int) -> None:
 
 @trusted
 def put_score(desk: Desk, arm: int, lane: int, score: float) -> None:
-    desk.scores[arm, lane] = score
-    rank = float_of(bits_of(_higher(_LOWEST, score)) & ~_ARM | arm)
+    desk.scores[arm, lane] = score  # which makes a float of any kind of number
+    rank = float_of(bits_of(_higher(_LOWEST, desk.scores[arm, lane])) & ~_ARM | arm)
     best, second = desk.best[lane], desk.second[lane]
     # This is 0, unless the score is NaN or inf, and then it leaves a NaN that stays. It also
     # keeps the compiler from storing only what has changed, which is slow.

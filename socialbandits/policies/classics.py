@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from annotated_types import Ge, Gt, Le, Lt
 
 from socialbandits.core.components import Count, Probability
+from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
 from socialbandits.errors import require
 from socialbandits.policies.copying import OTHERS_ONLY, conformity, crowd_share, head_count
@@ -123,6 +124,7 @@ class Toyokawa(Policy):
             return -1.0
         return _simulated_precision(self.beta, self.epsilon, t)
 
+    @drafted
     @by_ratios
     def score(
         self,

@@ -88,6 +88,7 @@ class Conformist(Policy):
     def prepare(self, degree: float, key: int) -> float:
         return 1.0 if degree > 0 and uniform(key) < self.sigma else 0.0
 
+    @drafted
     @by_ratios
     def score(
         self,

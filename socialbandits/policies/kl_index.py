@@ -9,6 +9,7 @@ _STEPS = 2.0**_BISECTIONS  # between the mean and 1; bisection ends on one of th
 _IN_LAST_STEP = log(2 * _STEPS)
 
 
+@drafted
 def _heads(p: float, q: float) -> float:
     return p * log(p / q) if p > 0 else 0.0
 
@@ -18,6 +19,7 @@ def divergence(p: float, q: float) -> float:
     return _heads(p, q) + _heads(1 - p, 1 - q)
 
 
+@drafted
 def _nearer(z: float, mean: float, allowed: float) -> float:
     """A step of Halley's method for z = ln((1 − mean) / (1 − q)), in which kl is convex."""
     miss = (1 - mean) * exp(-z)

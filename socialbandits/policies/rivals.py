@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from socialbandits.core.beta import beta
 from socialbandits.core.components import Positive, Probability, Shape
+from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import uniform
 from socialbandits.policies.kl_index import highest_plausible
 from socialbandits.world.chances import softmax
@@ -27,6 +28,7 @@ class Thompson(Policy):
     opening = False
     prior: Shape = 1.0
 
+    @drafted
     def score(self, wins: float, plays: int, key: int) -> float:
         return beta(key, self.prior + wins, self.prior + (plays - wins))
 
@@ -41,6 +43,7 @@ class KLUCB(Policy):
     kind = "kl-ucb"
     needs_range = UNIT
 
+    @drafted
     def score(self, mean: float, plays: int, log_t: float) -> float:
         return highest_plausible(mean, plays, log_t)
 

@@ -56,8 +56,9 @@ def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
     from socialbandits.engine.hooks import NotCompilable, compiled_hooks
 
     try:
-        compiled_hooks(condition.setting)
-        return "compiled", _rehearse(condition) if condition.setting.users_parts else None
+        notices = [each.notice for each in compiled_hooks(condition.setting)]
+        notices.append(_rehearse(condition) if condition.setting.users_parts else None)
+        return "compiled", "; ".join(dict.fromkeys(filter(None, notices))) or None
     except (NotCompilable, Disagreement) as reason:
         try:
             _check_repeatable(condition)

@@ -57,7 +57,6 @@ class Policy(Component):
             can pay others are refused.
         assumes_range: Those that its theory assumes. Arms that can pay others get a notice.
         fit_bounds: For each parameter, the `(low, high)` within which it is fitted.
-        uses_drafts: Whether the compiled engine may [draft](own-policy.md#speed) its scores.
     """
 
     role = "policy"
@@ -68,7 +67,6 @@ class Policy(Component):
     needs_range: ClassVar[Range | None] = None
     assumes_range: ClassVar[Range | None] = None
     fit_bounds: ClassVar[Mapping[str, Range]] = bounds()
-    uses_drafts: ClassVar[bool] = True
     _prepares: ClassVar[bool] = True  # False if `prepare` serves only a score that is set aside
     _keeps_exploring: ClassVar[bool] = False  # it copies, but gives up no arm for good
 

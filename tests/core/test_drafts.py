@@ -9,8 +9,7 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.core.compiler import compile_source
-from socialbandits.core.drafts import drafts_for
-from socialbandits.engine.hooks import drafts_of_score
+from socialbandits.core.drafts import draft_of, drafts_for
 from socialbandits.policies.kl_index import highest_plausible
 
 KEYS = sb.fold(99, np.arange(4000)).tolist()
@@ -86,9 +85,9 @@ def test_halleys_method_ends_where_bisection_does():
 
 def test_which_built_in_policies_are_drafted_and_how_often():
     kinds = sb.Policy.kinds().items()
-    counts = {kind: len(drafts_of_score(owner)) for kind, owner in kinds}
+    scores = {kind: getattr(owner, "score", None) for kind, owner in kinds}
     expected = {"thompson": 2, "guarded-target-ucb": 2, "kl-ucb": 1, "conformist": 1, "toyokawa": 1}
-    assert {kind: count for kind, count in counts.items() if count} == expected
+    assert {kind: len(drafts_for(x)) for kind, x in scores.items() if draft_of(x)} == expected
 
 
 def test_a_wrapper_does_not_take_over_the_draft_of_what_it_wraps():

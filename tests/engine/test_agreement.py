@@ -40,6 +40,7 @@ def daring(key, plays):
 class Drafting(sb.Policy):
     """A user's policy with drafts, some of which are seldom needed."""
 
+    @sb.drafted
     def score(self, mean, plays, watched_last, key):
         dare = daring(sb.fold(key, 1), plays) if sb.uniform(key) < 0.2 else 0.0
         return mean + 0.1 * watched_last + dare

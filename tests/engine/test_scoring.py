@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import socialbandits as sb
+from socialbandits.engine import hooks
 from tests.helpers import both_engines, net, played
 
 LOOP, ARMS = net("loop", 20), sb.Bernoulli(arms=3)
@@ -41,6 +42,7 @@ def itself(value, arm):
 class Misdrafted(Fixed):
     """Its drafts are as far out as they may be."""
 
+    @sb.drafted
     def score(self, arm):
         return itself(self.scores[arm], arm)
 
@@ -93,7 +95,8 @@ def test_drafts_change_none_of_a_million_choices(policy, monkeypatch):
         return sb.simulate(LOOP, bandit, policy, runs=50, workers=1).agents()
 
     with_drafts = agents()
-    monkeypatch.setattr(type(policy), "uses_drafts", False)
+    assert hooks.compile_component(policy, 6).notice is None
+    monkeypatch.setattr(hooks, "draft_of", lambda _: None)
     assert with_drafts.equals(agents())
 
 
@@ -111,11 +114,18 @@ def bonus(arm):
 class Capped(sb.Policy):
     opening = False
 
+    @sb.drafted
     def score(self, arm):
-        return 1.0 if bonus(arm) > 3 else 0.0
+        return bonus(arm) > 3
 
 
-class Catching(Capped):
+def test_a_comparison_cannot_swallow_a_drafts_doubt():
+    assert set(on_both(Capped()).ravel()) == {1}
+    assert hooks.compile_component(Capped(), 3).notice is None
+
+
+class Catching(sb.Policy):
+    @sb.drafted
     def score(self, arm):
         try:
             return bonus(arm)
@@ -123,26 +133,84 @@ class Catching(Capped):
             return 0.0
 
 
-@pytest.mark.parametrize("policy", [Capped(), Catching()], ids=["compared", "caught"])
-def test_a_score_cannot_swallow_a_drafts_doubt(policy):
-    assert set(on_both(policy).ravel()) == {1}
-
-
 class Counting(sb.Policy):
     slots_per_arm = 1
 
+    @sb.drafted
     def score(self, memory, arm, key):
         memory[arm] += 1
         return memory[arm] + sb.beta(key, 1.0, 1.0)
 
 
-def test_a_score_that_writes_to_memory_runs_once_for_each_arm():
-    assert set(on_both(Counting())[10:].ravel()) == {0, 1, 2}
+class Listing(sb.Policy):
+    @sb.drafted
+    def score(self, wins, arms, key):
+        return max([sb.beta(sb.fold(key, n), 1 + wins, 1.0) for n in range(arms)])
+
+
+def falling_back(plays):
+    return width(plays) if plays < 5 else 1 / plays
+
+
+@sb.drafted(by=falling_back)
+def width(plays):
+    return 1 / plays
+
+
+class Circling(sb.Policy):
+    @sb.drafted
+    def score(self, mean, plays):
+        return mean + width(plays)
+
+
+@sb.drafted(by=lambda plays: 1 / sum(map(float, {plays: "no dict compiles like this"}), "0"))
+def narrow(plays):
+    return 1 / plays
+
+
+class Uncompilable(sb.Policy):
+    @sb.drafted
+    def score(self, mean, plays):
+        return mean + narrow(plays)
+
+
+@pytest.mark.parametrize(
+    ("policy", "reason"),
+    [
+        (Catching(), "the try in score"),
+        (Counting(), "setitem.*readonly"),
+        (Listing(), "makes an array, a list"),
+        (Circling(), "falling_back calls width"),
+        (Uncompilable(), "numba says: [^\x1b]+$"),
+    ],
+)
+def test_a_score_that_cannot_be_drafted_plays_compiled_and_says_why(policy, reason):
+    how = {"rounds": 25, "runs": 1}
+    with pytest.warns(sb.Notice, match=f"without its drafts .*{reason}"):
+        compiled = sb.simulate(LOOP, ARMS, policy, engine="compiled", **how)
+    assert compiled.agents().equals(sb.simulate(LOOP, ARMS, policy, engine="mesa", **how).agents())
+
+
+@sb.drafted(seldom=True)
+def rare(key, size=2.0, shift=0.0):
+    return size * sb.normal(key) + shift
+
+
+class ByKeyword(sb.Policy):
+    @sb.drafted
+    def score(self, mean, key):
+        return rare(key, shift=0.1) if mean < 0.3 else mean
+
+
+def test_what_is_seldom_called_takes_keywords_and_defaults():
+    on_both(ByKeyword())
+    assert hooks.compile_component(ByKeyword(), 3).notice is None
 
 
 class Overreaching(sb.Policy):
     slots = 1
 
+    @sb.drafted
     def score(self, memory, arm, key):
         return memory[arm] + sb.gumbel(key)
 
@@ -153,14 +221,34 @@ def test_a_fault_in_a_drafted_score_is_still_named(engine):
         played(LOOP, ARMS, Overreaching(), engine)
 
 
-class Doubling(sb.Policy):
-    def score(self, plays, key):
-        # At 2, 4, 8 … a last bit of the logarithm decides this.
-        return -math.floor(math.log(plays) / math.log(2)) + 0.9 * sb.beta(key, 1.0, 1.0)
+def exact_draw(key):
+    return sb.gumbel(key) + math.log(1 + sb.uniform(key))
 
 
-def test_a_users_own_logarithm_is_left_exact():
-    assert len(set(on_both(Doubling(), rounds=200)[-40:].ravel())) == 3
+class Recalling(sb.Policy):
+    """It plays arm 1 only if a draw is the same to its last bit each time."""
+
+    opening = False
+
+    def prepare(self, t):
+        return exact_draw(sb.fold(t, 0))
+
+    def score(self, arm, t, prepared):
+        again = sb.gumbel(sb.fold(t, 0)) + math.log(1 + sb.uniform(sb.fold(t, 0)))
+        return arm == (1 if again == prepared else 0)
+
+
+class RecallingByHelper(Recalling):
+    @sb.drafted
+    def score(self, arm, t, prepared):
+        if arm < 9:  # a path with no return still compiles
+            return 1.0 * (arm == (1 if exact_draw(sb.fold(t, 0)) == prepared else 0))
+
+
+@pytest.mark.parametrize("policy", [Recalling(), RecallingByHelper()], ids=["score", "helper"])
+def test_what_is_not_marked_is_never_drafted(policy):
+    assert set(on_both(policy, rounds=200).ravel()) == {1}
+    assert hooks.compile_component(policy, 3).notice is None
 
 
 @sb.drafted(by=lambda mean: mean + 1e-8)
@@ -169,6 +257,7 @@ def roughly(mean):
 
 
 class Rough(sb.Policy):
+    @sb.drafted
     def score(self, mean, key):
         return roughly(mean) + 0.1 * sb.uniform(key)
 
