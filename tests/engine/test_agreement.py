@@ -76,7 +76,7 @@ class Fickle(sb.Rule):
 
 
 def spotlight(followers, charm, mean, last_arm, t, key):
-    return charm * (followers + mean[last_arm]) + sb.uniform(key) / t
+    return charm * (followers + abs(mean[last_arm])) + sb.uniform(key) / t
 
 
 RULES = [
