@@ -41,7 +41,7 @@ def without_figures(monkeypatch):
     from socialbandits.storage.files import write_text
 
     monkeypatch.setattr(
-        study, "write_report", lambda _, place: write_text(place("report.html"), "")
+        study, "write_report", lambda _, __, place: write_text(place("report.html"), "")
     )
 
 

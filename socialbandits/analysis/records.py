@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import require, unknown
+from socialbandits.scenario.describing import values_in_words
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,12 @@ class Records:
         return labels.index(points[0])
 
     def swept_text(self, point: int) -> str:
-        return ", ".join(f"{k} = {value}" for k, value in self.conditions[point]["swept"].items())
+        return values_in_words(self.conditions[point]["swept"])
+
+    def in_words(self, point: int) -> str:
+        """Its label, with words in place of the swept keys."""
+        name, values = self.conditions[point]["name"], self.swept_text(point)
+        return f"{name} ({values})" if values else name
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.tables:

@@ -114,16 +114,18 @@ class Fit:
             policy: Its name in the tables; by default the one with the lowest BIC.
         """
         from socialbandits.plots.fits import draw_best_arm
-        from socialbandits.plots.style import given_or_new, legend
+        from socialbandits.plots.style import given_or_new, legend, legible
 
         table, label = self.table("best_arm"), self._fit_of(policy).candidate.label
         draw_best_arm(ax := given_or_new(ax), table[table["policy"] == label])
         legend(ax)
-        return ax
+        return legible(ax)
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        return {name: figure for name, _, figure in report.pictures_of(self._all_tables)}
+        from socialbandits.plots.style import by_name
+
+        return by_name(report.pictures_of(self._all_tables))
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write the tables as CSV files, with the figures, the report and the population."""
@@ -213,6 +215,8 @@ class Fit:
         return Work({identity: 1}, _ALWAYS_WRITTEN)
 
     def _write(self, folder: ResultFolder) -> None:
+        from socialbandits.report.fits_page import setup_of, write_report
+
         title, found = f"Policies fitted to {self._name}", self._all_tables
         populations = self._population_files()
         with folder.writing(title=title, notices=self.notices, method=vars(self._method)):
@@ -220,7 +224,8 @@ class Fit:
                 write_csv(folder.file(f"{name}.csv"), table)
             for name, data in populations.items():
                 write_bytes(folder.file(name), data)
-            report.write_report(title, str(self._games), self.notices, found, folder.file)
+            setup = setup_of(self._name, self._games, self._candidates, self._method)
+            write_report(title, setup, self.notices, found, folder.file)
 
 
 def fit(

@@ -79,16 +79,18 @@ class Result:
             log: Whether regret has a log scale; by default, only if the curves lie far apart.
         """
         from socialbandits.plots.regret import BANDS, plot_regret
+        from socialbandits.plots.style import legible
 
         if band not in BANDS:
             raise unknown("band", band, BANDS)
-        return plot_regret(self._records, ax, band, log)
+        return legible(plot_regret(self._records, ax, band, log))
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
+        from socialbandits.plots.style import by_name
         from socialbandits.report.study import pictures_of
 
-        return {name: figure for name, _, figure in pictures_of(self._records)}
+        return by_name(pictures_of(self._records))
 
     def history(
         self,
@@ -155,7 +157,7 @@ def write_result(folder: ResultFolder, records: Records, study: Study) -> None:
     with folder.writing(**describe(records)):
         write_records(folder, records)
         _export_networks(folder, study)
-        write_report(records, folder.file)
+        write_report(records, study, folder.file)
 
 
 def _export_networks(folder: ResultFolder, study: Study) -> None:

@@ -81,19 +81,21 @@ class Ties:
             ax: Where to draw; by default a new figure.
             game: Its name; by default the first.
         """
-        from socialbandits.plots.style import given_or_new
+        from socialbandits.plots.style import given_or_new, legible
         from socialbandits.plots.ties import draw_ties
 
         name = self._table["game"][0] if game is None else game
         draw_ties(ax := given_or_new(ax), self.to_networkx(name), f"Game {name}")
-        return ax
+        return legible(ax)
 
     def figures(self) -> "dict[str, Figure]":
-        """The report's figure by name, to restyle or save."""
-        return {"ties": report.figure_of(self._graphs())}
+        """The report's figures by name, to restyle or save."""
+        from socialbandits.plots.style import by_name
+
+        return by_name(report.pictures_of(self._table, self._fdr, self._graphs()))
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        """Write the table as CSV, the network as GraphML and GEXF, the figure and the report."""
+        """Write the table as CSV, the network as GraphML and GEXF, the figures and the report."""
         with claim(Path(folder), _work_of(self._games, self._fdr), overwrite) as claimed:
             self._write(claimed)
 
@@ -112,8 +114,9 @@ class Ties:
             write_csv(folder.file("ties.csv"), self._table)
             write_graphml(folder.file("ties.graphml"), graph)
             write_gexf(folder.file("ties.gexf"), graph)
+            found = self._table, self._fdr, self._graphs()
             report.write_report(
-                title, self.notices, self._table, self._fdr, self._graphs(), folder.file
+                title, f"{self._name}: {self._games}", self.notices, *found, folder.file
             )
 
 

@@ -71,7 +71,7 @@ class Worlds:
             condition: Its name, its label or its `point`; by default the first.
             against: A trait, `"group"` or `"followers_at_start"`; by default the first there is.
         """
-        from socialbandits.plots.style import given_or_new, legend
+        from socialbandits.plots.style import given_or_new, legend, legible
         from socialbandits.plots.worlds import draw_shares
 
         records, point = self._records, self._records.point_of(condition or 0)
@@ -81,11 +81,13 @@ class Worlds:
         ax = given_or_new(ax)
         draw_shares(ax, records.rows("shares", point), against or traits[0], records.label(point))
         legend(ax)
-        return ax
+        return legible(ax)
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        return {name: figure for name, _, figure in report.pictures_of(self._records)}
+        from socialbandits.plots.style import by_name
+
+        return by_name(report.pictures_of(self._records))
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write the tables as CSV files, with the figures, the report and the scenario."""
@@ -93,11 +95,13 @@ class Worlds:
             self._write(claimed)
 
     def _write(self, folder: ResultFolder) -> None:
+        from socialbandits.report.worlds_page import write_report
+
         records, (starts, count) = self._records, _counts(self._study)
         with folder.writing(title=records.title, notices=self.notices, starts=starts, worlds=count):
             for name in records.tables:
                 write_csv(folder.file(f"{name}.csv"), self.table(name))
-            report.write_report(records, folder.file)
+            write_report(records, self._study, folder.file)
 
 
 def worlds(

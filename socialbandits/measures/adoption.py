@@ -1,7 +1,7 @@
 """How a new arm spreads: who adopts it, when, and from whom."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,6 @@ from socialbandits.scenario.study import Condition
 from socialbandits.world.arms import NewArm
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.revising import NOBODY
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _NEVER = 2**31 - 1
 _POINTS = 100  # on the curve of adoption
@@ -44,10 +41,22 @@ def structural_virality(parent: np.ndarray, order: np.ndarray) -> float:
 
 class Adoption(Measure):
     order = 4
+    heading = "The new arm"
     columns: ClassVar = {
-        "adopters": Column("The share of agents who end as adopters"),
-        "viral": Column("Whether half the agents end as adopters", is_share=True),
-        "time_to_half": Column("Rounds from the launch until half are adopters, if they ever are"),
+        "adopters": Column(
+            "The share of agents who end as adopters: the new arm took most of their latest plays",
+            is_share=True,
+            picture="adoption",
+        ),
+        "viral": Column(
+            "The share of runs that end with at least half the agents playing mostly the new arm",
+            is_share=True,
+            picture="adoption",
+        ),
+        "time_to_half": Column(
+            "Rounds from the launch until half the agents play mostly the new arm, in the runs where they ever do",
+            picture="adoption",
+        ),
         "structural_virality": Column("The mean distance within the largest tree of adoption"),
         "adopted_round": Column("When the agent first became an adopter", of_agents=True),
         "parent": Column(
@@ -159,30 +168,20 @@ class Adoption(Measure):
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
         if "adoption" in records.tables:
-            yield Picture("adoption", "Adoption of the new arm", _adoption_figure(records))
+            from socialbandits.plots.adoption import adoption_figure
+
+            text = "An adopter has given the new arm most of its latest plays."
+            if "prediction" in records.tables:
+                text += (
+                    " Skill is how well early adoption foretells a viral run: 0 is no better than "
+                    "the base rate, and 1 is perfect. It needs 5 viral runs and 5 others."
+                )
+            yield Picture("adoption", "Adoption of the new arm", adoption_figure(records), text)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         return ["viral"]
 
-
-def _adoption_figure(records: Records) -> "Figure":
-    from socialbandits.plots import style
-
-    predicted = records.points_in("prediction")
-    figure, axes = style.panels(2 if predicted else 1, size=(4.8, 4.2))
-    for point, rows in records.tables["adoption"].groupby("point"):
-        style.draw_estimate(axes[0], records.label(point), point, rows, "adopters")
-    axes[0].set_ylim(0, 1.02)
-    style.finish(axes[0], "Round", "Share of agents who are adopters", "Adoption (95% intervals)")
-    for point in predicted:
-        rows = records.rows("prediction", point)
-        skill = rows.filter(like="gain") / np.array(rows[["baseline_brier"]])
-        style.draw_estimate(
-            axes[1], records.label(point), point, skill.assign(round=rows["round"]), "gain"
-        )
-    if predicted:
-        title = "Foretelling a viral run, on held-out runs"
-        style.finish(axes[1], "Adoption known at round", "Brier skill (0: the base rate)", title)
-    style.legend(figure, axes[0])
-    return figure
+    @classmethod
+    def leads(cls, records: Records) -> list[str]:
+        return ["viral", "time_to_half"] if "adoption" in records.tables else []

@@ -13,10 +13,11 @@ from socialbandits.world.batch import Batch
 
 class Audience(Measure):
     order = 3
+    heading = "Audience"
     columns: ClassVar = {
         "mean_watched": Column("How many others an agent watches after the last round"),
         "mean_followers": Column("How many watch an agent after the last round"),
-        "mean_followers_at_start": Column("How many watched it before round 1"),
+        "mean_followers_at_start": Column("How many watched an agent before round 1"),
     }
 
     def __init__(self, batch: Batch, condition: Condition) -> None:

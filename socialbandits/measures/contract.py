@@ -24,12 +24,15 @@ class Column:
     is_share: bool = False  # shown as a percentage
     of_agents: bool = False
     names_an_agent: bool = False  # it holds an agent's number, or NOBODY, and shows the label
+    picture: str = ""  # the name of the one that a report opens on, if this column leads
 
 
 class Picture(NamedTuple):
     name: str  # of its file
     heading: str
     figure: "Figure"
+    text: str = ""  # how to read it
+    shows: tuple[str, ...] = ()  # columns, whose meanings are given beneath it
 
 
 class Measure:
@@ -45,11 +48,13 @@ class Measure:
     Attributes:
         columns: Each "run/x" that it reports, and each "agent/x" that only some conditions have.
         order: Its place among the measures, in columns and in the report.
+        heading: Of its tables in the report.
         stops: The rounds after which it needs to look. It may be shown others too.
     """
 
     columns: ClassVar[dict[str, Column]] = {}
     order: ClassVar[int] = 100
+    heading: ClassVar[str] = "Further measures"
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
@@ -100,4 +105,9 @@ class Measure:
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         """Its columns to print beside regret."""
+        return []
+
+    @classmethod
+    def leads(cls, records: Records) -> list[str]:
+        """Its columns that the study must be about, if the scenario names none."""
         return []

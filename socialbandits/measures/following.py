@@ -13,6 +13,7 @@ from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import SNAPSHOTS, evenly_spaced
 from socialbandits.measures.contract import Column, Measure, Picture
 from socialbandits.measures.outcome import Chunk, Outcome
+from socialbandits.measures.portrait import left_undrawn
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
 
@@ -55,16 +56,23 @@ class Following(Measure):
     """At the last round, and under rewiring all along."""
 
     order = 3
+    heading = "Following"
     columns: ClassVar = {
-        "gini": Column("Inequality of followers, from 0 when all have as many"),
-        "top_share": Column("The most followed agent's share of all follows"),
+        "gini": Column("Inequality of followers: 0 if all have as many, and near 1 if one has all"),
+        "top_share": Column("The most followed agent's share of all follows", is_share=True),
         "centralisation": Column("Freeman's index of followers: 0 among equals, and 1 for a star"),
-        "merit": Column("Spearman's correlation of followers with low regret"),
+        "merit": Column(
+            "Spearman's correlation of followers with low regret: above 0 if better agents are followed more"
+        ),
         "leader_percentile": Column(
             "Where the most followed stand in regret, from 0 (best) to 100"
         ),
-        "concentrated": Column("Whether a tenth of the agents ever hold half the follows", True),
-        "concentration_round": Column("The round in which they first do"),
+        "concentrated": Column(
+            "The share of runs in which a tenth of the agents ever hold half the follows", True
+        ),
+        "concentration_round": Column(
+            "The round in which a tenth of the agents first hold half the follows, if they ever do"
+        ),
         "leader_tenure": Column("The mean rounds that one agent stays the most followed"),
         "luck": Column(
             "Spearman's correlation of earnings in the first twentieth of the rounds "
@@ -131,15 +139,20 @@ class Following(Measure):
         from socialbandits.plots import following as plots
 
         rewired = records.points_in("emergence")
-        if drawn := [point for point in records.points_in("example_nodes") if point in rewired]:
-            figure = plots.before_and_after_figure(records, drawn)
-            yield Picture("before-and-after", "Attention before and after", figure)
-            yield Picture(
-                "followers", "Followers over time", plots.followers_figure(records, drawn)
-            )
         if rewired:
-            yield Picture("emergence", "Emergence over time", plots.emergence_figure(records))
-            yield Picture("ranks", "Rank against followers", plots.ranks_figure(records))
+            shown = tuple(records.tables["emergence"]["measure"].unique())
+            figure = plots.emergence_figure(records, [x for x in shown if cls.columns[x].is_share])
+            yield Picture("emergence", "Emergence over time", figure, shows=shown)
+        if drawn := [point for point in records.points_in("example_nodes") if point in rewired]:
+            text = "This is one run, so its order of conditions need not be that of the tables."
+            text += left_undrawn(drawn, rewired)
+            figure = plots.before_and_after_figure(records, drawn)
+            yield Picture("before-and-after", "Attention before and after", figure, text)
+            figure = plots.followers_figure(records, drawn)
+            yield Picture("followers", "Followers over time", figure, text)
+        if rewired:
+            text = "In each run the agents are ranked by followers, and each rank is then averaged."
+            yield Picture("ranks", "Rank against followers", plots.ranks_figure(records), text)
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:
@@ -148,3 +161,7 @@ class Following(Measure):
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         return ["gini", "merit"] if "emergence" in records.tables else []
+
+    @classmethod
+    def leads(cls, records: Records) -> list[str]:
+        return cls.headlines(records)

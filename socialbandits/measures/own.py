@@ -22,6 +22,7 @@ class Own(Recorder):
     """Each measure's values are "own/NAME": [run] for a number, and [run, step] for a series."""
 
     order = 99
+    heading = "Your measures"
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
@@ -58,7 +59,9 @@ class Own(Recorder):
     @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
         meanings = records.conditions[0].get("measures", {})
-        return {name: Column(meaning) for name, meaning in meanings.items()}
+        return {
+            name: Column(meaning, picture=f"measure-{name}") for name, meaning in meanings.items()
+        }
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
@@ -67,7 +70,7 @@ class Own(Recorder):
         summary = records.tables["summary"]
         for name in cls.columns_in(records):
             if name in summary:
-                figure = dots_figure(records, summary[summary["group"] == ALL], name)
+                figure = dots_figure(records, summary[summary["group"] == ALL], [name])
             else:
                 table = records.tables["series"]
                 rows = table[table["measure"] == name].rename(columns={"step": "round"})
@@ -76,11 +79,15 @@ class Own(Recorder):
                 figure = series_figure(
                     records, rows, "value", name, "Round" if by_round else "Step"
                 )
-            yield Picture(f"measure-{name}", name, figure)
+            yield Picture(f"measure-{name}", name, figure, shows=(name,))
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         return list(cls.columns_in(records))
+
+    @classmethod
+    def leads(cls, records: Records) -> list[str]:
+        return cls.headlines(records)[:2]
 
 
 def series_of(outcome: Outcome) -> dict[str, dict[int, np.ndarray]]:

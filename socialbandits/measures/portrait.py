@@ -13,6 +13,7 @@ from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
 
 MOST_AGENTS, MOST_EDGES = 400, 20_000  # a larger drawing is slow to lay out and shows little
+MOST_DRAWN = 12  # conditions whose networks are kept for drawing
 TABLES = ("example_nodes", "example_arcs", "example_frames")
 
 
@@ -91,4 +92,20 @@ class Portrait(Measure):
 
         rewired = records.points_in("emergence")
         if points := [each for each in records.points_in("example_nodes") if each not in rewired]:
-            yield Picture("networks", "Networks", networks_figure(records, points))
+            networked = [at for at, each in enumerate(records.conditions) if each["agents"] > 1]
+            wanted = [point for point in networked if point not in rewired]
+            text = (
+                "Colours are means over all runs. Where the network or the groups are drawn afresh "
+                "for each run, those of run 0 are shown, and each agent has its group’s mean."
+            )
+            figure = networks_figure(records, points, len(wanted))
+            yield Picture("networks", "Networks", figure, text + left_undrawn(points, wanted))
+
+
+def left_undrawn(drawn: list[int], wanted: list[int]) -> str:
+    if len(drawn) == len(wanted):
+        return ""
+    return (
+        f" Only {len(drawn)} of these {len(wanted):,} conditions are drawn: a report draws the first "
+        f"{MOST_DRAWN} that have at most {MOST_AGENTS} agents and {MOST_EDGES:,} edges."
+    )

@@ -75,12 +75,16 @@ class Regret(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
-        from socialbandits.plots.regret import MOST_CURVES, degree_figure
+        from socialbandits.plots.regret import FEWEST_RUNS, MOST_CURVES, degree_figure
 
         degrees = records.tables.get("degrees")
         has_degrees = degrees is not None and degrees["degree"].nunique() > 1
         if has_degrees and len(records.conditions) <= MOST_CURVES:
-            yield Picture("degree", "Regret by degree", degree_figure(records))
+            text = (
+                "An agent’s degree is how many others it watches after the last round. Degrees "
+                f"that occur in fewer than {FEWEST_RUNS} runs are left out, if others are commoner."
+            )
+            yield Picture("degree", "Regret by degree", degree_figure(records), text)
 
 
 def _curves_table(outcome: Outcome) -> pd.DataFrame:

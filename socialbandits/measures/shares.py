@@ -20,12 +20,19 @@ _CURVES = ("best_arm_share", "reward")
 
 class Shares(Measure):
     order = 2
+    heading = "Outcomes"
     columns: ClassVar = {
         "best_arm_share": Column(
-            "The share of agents who play a best arm in the last round", is_share=True
+            "The share of agents who play a best arm in the last round",
+            is_share=True,
+            picture="best-arm-share",
         ),
-        "consensus": Column("Whether all the learners do", is_share=True),
-        "consensus_round": Column("The first round from which they all did so to the end"),
+        "consensus": Column(
+            "The share of runs in whose last round all the learners play a best arm", is_share=True
+        ),
+        "consensus_round": Column(
+            "The first round from which all the learners play a best arm to the end, in the runs where they do"
+        ),
     }
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
@@ -77,8 +84,9 @@ class Shares(Measure):
         curves = records.tables["curves"]
         if "best_arm_share" in curves:  # an earlier version's folder lacks it
             rows, label = curves[curves["group"] == ALL], "Share on the best arm"
-            figure = series_figure(records, rows, "best_arm_share", label)
-            yield Picture("best-arm-share", label, figure)
+            figure = series_figure(records, rows, "best_arm_share", label, is_share=True)
+            text = "The share of all agents who play an arm with the highest mean in that round."
+            yield Picture("best-arm-share", label, figure, text)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:

@@ -16,6 +16,7 @@ from socialbandits.scenario.study import Condition
 
 class Subclass(Measure):
     order = 5
+    heading = "Your Mesa subclass"
     columns: ClassVar = {"rounds_played": Column("The rounds played before `running` became false")}
 
     @classmethod

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from socialbandits.plots import style
 
@@ -26,7 +25,7 @@ def comparison_figure(table: pd.DataFrame) -> Figure:
     for place, (name, label) in enumerate(_CRITERIA.items()):
         heights, colour = table.index + 0.25 * (place - 1), style.COLOURS[place + 1]
         counts.barh(heights, table[name], 0.25, color=colour, label=f"by {label}")
-    counts.xaxis.set_major_locator(MaxNLocator(integer=True))
+    style.whole_ticks(counts.xaxis)
     style.finish(counts, "Players whom it fits best", "")
     style.name_rows(gaps, table["policy"].tolist())
     figure.legend(loc="outside lower right", ncols=3, frameon=False, fontsize=9)
@@ -38,9 +37,7 @@ def draw_best_arm(ax: Axes, rows: pd.DataFrame) -> None:
     rounds = (rows["first_round"] + rows["last_round"]) / 2
     style.draw_estimate(ax, "the fitted players", 1, rows.assign(round=rounds), "fitted")
     ax.plot(rounds, rows["people"], "o", color="black", markersize=4, label="the people")
-    ax.set_ylim(-0.02, 1.02)
-    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    style.share_axis(ax)
     style.finish(ax, "Round", "Choices of the best arm", rows["policy"].iloc[0])
 
 
@@ -63,7 +60,7 @@ def estimates_figure(rows: pd.DataFrame, columns: dict[str, str]) -> Figure:
         places, colour = np.arange(1, len(own) + 1), style.COLOURS[1]
         ax.hlines(places, own[f"{column}_low"], own[f"{column}_high"], colour, alpha=0.35, lw=1)
         ax.plot(own[column], places, "o", color=colour, markersize=3.5 if len(own) < 60 else 1.5)
-        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        style.whole_ticks(ax.yaxis)
         style.finish(ax, name, "Players, in order")
     figure.suptitle(style.plain(f"{rows['policy'].iloc[0]}: estimates and 95% intervals"), size=11)
     return figure

@@ -1,6 +1,7 @@
 """Figures of attention that moves: who ends up followed, and how that came about."""
 
 from collections import defaultdict
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
-from socialbandits.plots.networks import arcs_at, lay_out, regret_scale
+from socialbandits.plots.networks import arcs_at, lay_out, most_followed, point_at, regret_scale
 
 _NAMED = 3
 _FEWEST_SHOWN = 0.05  # mean followers; a log axis has no 0
@@ -27,10 +28,7 @@ def ring_for(agents: int, arcs: np.ndarray) -> np.ndarray:
 def draw_ring(ax: Axes, ring: np.ndarray, arcs: np.ndarray, labels: Any, **colour: Any) -> None:
     """Only the arcs to the most followed few stand out, and those agents are named."""
     followers = np.bincount(arcs[:, 1], minlength=len(ring))
-    order = np.argsort(-followers, kind="stable")
-    # A tie at the cut is left unnamed, since naming one would rank it above its equals.
-    cut = followers[order[_NAMED]] if len(order) > _NAMED else 0
-    leaders = [agent for agent in order[:_NAMED] if followers[agent] > cut]
+    leaders = most_followed(followers, _NAMED)
     others = ring[arcs[~np.isin(arcs[:, 1], leaders)]]
     alpha = float(np.clip(25 / max(1, len(others)), 0.03, 0.5))
     ax.add_collection(LineCollection(list(others), colors="#555555", linewidths=0.5, alpha=alpha))
@@ -39,14 +37,12 @@ def draw_ring(ax: Axes, ring: np.ndarray, arcs: np.ndarray, labels: Any, **colou
         fan = list(ring[arcs[arcs[:, 1] == agent]])
         look: Any = {"color": style.COLOURS[tint], "linewidth": 0.7}
         ax.add_collection(LineCollection(fan, alpha=min(0.7, 25 / len(fan)), **look))
-        place = 1.2 * ring[agent] * (1.14, 1)
+        place = ring[agent] * (1.42, 1.26)
         while any((abs(place - other) < (0.6, 0.15)).all() for other in taken):
             place = place + np.array([0, np.copysign(0.16, place[1])])
         taken.append(place)
-        text = style.plain(f"{labels.iloc[agent][:12]} ({followers[agent]})")
-        box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
-        x, y = place
-        ax.text(x, y, text, color=look["color"], size=8, ha="center", va="center", bbox=box)
+        text = f"{style.shortened(labels.iloc[agent], 12)} ({followers[agent]})"
+        point_at(ax, text, ring[agent], place, color=look["color"], size=8)
     sizes = (10 + 240 * followers / len(ring)) * min(1.0, 80 / len(ring))
     ax.scatter(
         ring[:, 0], ring[:, 1], s=sizes, edgecolors="white", linewidths=0.4, zorder=2, **colour
@@ -63,7 +59,8 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
         by_start[labels, arcs_at(records, point, 0).tobytes()].append(point)
     count = len(points) + len(by_start)
     figure, axes = style.panels(count, 4 if count in (4, 7, 8) or count > 9 else 3, (3.3, 3.3))
-    scale, panels = regret_scale(figure, axes, records, points), iter(axes)
+    regrets = np.concatenate([records.rows("example_nodes", point)["regret"] for point in points])
+    scale, panels = regret_scale(figure, axes, regrets, "Regret in run 0"), iter(axes)
     for number, sharing in enumerate(by_start.values(), 1):
         labels = records.rows("example_nodes", sharing[0])["label"]
         before = arcs_at(records, sharing[0], 0)
@@ -76,7 +73,7 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
             after = arcs_at(records, point, np.inf)
             draw_ring(ax := next(panels), ring, after, labels, c=regret, norm=scale)
             stage = f"After {start}" if len(by_start) > 1 else "After"
-            ax.set_title(style.wrapped(f"{stage}: {records.label(point)}", 38), fontsize=9)
+            ax.set_title(style.wrapped(f"{stage}: {records.in_words(point)}", 38), fontsize=9)
     figure.suptitle(
         "Run 0. Agents keep their places, and are sized by followers.\n"
         "Coloured lines lead to the most followed, who are named with their counts.",
@@ -90,7 +87,8 @@ def followers_figure(records: Records, points: list[int]) -> Figure:
     for ax, point in zip(axes, points, strict=True):
         arcs, nodes = records.rows("example_arcs", point), records.rows("example_nodes", point)
         style.finish(ax, "Round", "Followers in run 0")
-        ax.set_title(style.wrapped(records.label(point), 40), fontsize=9)
+        style.whole_ticks(ax.yaxis)
+        ax.set_title(style.wrapped(records.in_words(point), 40), fontsize=9)
         if arcs.empty:
             ax.text(0.5, 0.5, "Nobody watches anyone", ha="center", transform=ax.transAxes)
             continue
@@ -104,14 +102,16 @@ def followers_figure(records: Records, points: list[int]) -> Figure:
     return figure
 
 
-def emergence_figure(records: Records) -> Figure:
+def emergence_figure(records: Records, shares: Container[str]) -> Figure:
     table = records.tables["emergence"]
     measures = table["measure"].unique()
     figure, axes = style.panels(len(measures), size=(3.8, 3.2))
     for ax, measure in zip(axes, measures, strict=True):
         for point, rows in table[table["measure"] == measure].groupby("point"):
-            style.draw_estimate(ax, records.label(point), point, rows, "value")
+            style.draw_estimate(ax, records.in_words(point), point, rows, "value")
         style.finish(ax, "Round", measure.replace("_", " ").capitalize())
+        if measure in shares:
+            style.in_percent(ax.yaxis)
     figure.suptitle("How a following emerges (bands: 95% intervals)", fontsize=11)
     style.legend(figure, axes[0])
     return figure
@@ -123,7 +123,9 @@ def ranks_figure(records: Records) -> Figure:
     for point, rows in table.groupby("point"):
         shown = rows[rows["followers"] > 0]
         look: Any = style.marker_style(point) | {"markevery": 0.08}
-        ax.plot(shown["rank"], shown["followers"], label=style.plain(records.label(point)), **look)
+        ax.plot(
+            shown["rank"], shown["followers"], label=style.plain(records.in_words(point)), **look
+        )
     for agents in table.groupby("point")["rank"].max().unique():
         law: Any = {"color": "#999999", "linewidth": 5, "alpha": 0.4, "zorder": 1}
         ax.plot([1, agents], [agents, 1], label="Zipf’s law: agents ÷ rank", **law)

@@ -14,8 +14,9 @@ from matplotlib.lines import Line2D
 
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
+from socialbandits.plots.fonts import lend_fonts
 
-_MOST_LABELLED = 40
+MOST_LABELLED = 40
 
 
 def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
@@ -69,34 +70,67 @@ def arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
     return arcs[["watcher", "watched"]].to_numpy(int)
 
 
-def regret_scale(
-    figure: Figure, axes: list[Axes], records: Records, points: list[int]
-) -> Normalize:
+def most_followed(followers: np.ndarray, most: int) -> list[int]:
+    """A tie at the cut is left out, since naming one would rank it above its equals."""
+    order = np.argsort(-followers, kind="stable")
+    cut = followers[order[most]] if len(order) > most else 0
+    return [agent for agent in order[:most].tolist() if followers[agent] > cut]
+
+
+def regret_scale(figure: Figure, axes: list[Axes], regret: np.ndarray, label: str) -> Normalize:
     """One scale for all panels: a scale for each would paint noise as if it were a pattern."""
-    nodes = records.tables["example_nodes"]
-    regret = nodes["regret"][nodes["point"].isin(points)]
-    low, high = regret.min(), regret.quantile(0.98, "higher")
+    low, high = regret.min(), np.quantile(regret, 0.98, method="higher")
     scale = Normalize(min(low, 0.9 * high), max(high, 1e-9))
     extend = "max" if regret.max() > high else "neither"
-    figure.colorbar(ScalarMappable(scale), ax=axes, shrink=0.6, label="Regret", extend=extend)
+    figure.colorbar(ScalarMappable(scale), ax=axes, shrink=0.6, label=label, extend=extend)
     return scale
 
 
-def networks_figure(records: Records, points: list[int]) -> Figure:
-    figure, axes = style.panels(len(points), size=(3.6, 3.4))
-    scale = regret_scale(figure, axes, records, points)
-    for ax, point in zip(axes, points, strict=True):
+def _mean_regrets(records: Records, point: int) -> np.ndarray:
+    """Each agent's over all runs. Where its seat differs from run to run, that of its group."""
+    nodes = records.rows("example_nodes", point)
+    if nodes["over_all_runs"].iloc[0]:
+        return nodes["regret"].to_numpy()
+    return records.rows("summary", point).set_index("group")["regret"][nodes["group"]].to_numpy()
+
+
+def networks_figure(records: Records, points: list[int], wanted: int) -> Figure:
+    columns = 4 if len(points) in (4, 7, 8) or len(points) > 9 else 3
+    figure, axes = style.panels(len(points), columns, (3.2, 3.2))
+    regrets = [_mean_regrets(records, point) for point in points]
+    scale = regret_scale(figure, axes, np.concatenate(regrets), "Mean regret over all runs")
+    for ax, point, regret in zip(axes, points, regrets, strict=True):
         nodes, arcs = records.rows("example_nodes", point), arcs_at(records, point, np.inf)
         positions, directed = lay_out(len(nodes), arcs), records.conditions[point]["directed"]
         size = min(90, 3000 / len(nodes))
-        draw_network(ax, positions, arcs, directed, c=nodes["regret"], s=size, norm=scale)
-        for label, place in zip(nodes["label"], positions, strict=True):
-            if len(nodes) <= _MOST_LABELLED and not label.isdigit():
-                text = style.plain(label[:20])
-                ax.annotate(text, place, (0, 6), textcoords="offset points", ha="center", size=7)
-        which = "mean of all runs" if nodes["over_all_runs"].iloc[0] else "run 0"
-        ax.set_title(style.plain(f"{records.label(point)}\n({which})"), fontsize=9)
+        draw_network(ax, positions, arcs, directed, c=regret, s=size, norm=scale)
+        if len(nodes) <= MOST_LABELLED:
+            _name_nodes(ax, positions, nodes["label"].tolist())
+        which = "by agent" if nodes["over_all_runs"].iloc[0] else "run 0’s seats, coloured by group"
+        ax.set_title(f"{style.wrapped(records.in_words(point), 38)}\n({which})", fontsize=9)
+    if len(points) < wanted:
+        figure.suptitle(f"{len(points)} of {wanted:,} conditions", fontsize=11)
     return figure
+
+
+def _name_nodes(ax: Axes, positions: np.ndarray, labels: list[str]) -> None:
+    """Each name goes to the emptiest side of its node, with a line back to it."""
+    turns = np.pi * (0.5 + np.arange(8) / 4)
+    sides, taken = np.column_stack([0.24 * np.cos(turns), 0.17 * np.sin(turns)]), list(positions)
+    for label, place in zip(labels, positions, strict=True):
+        if label.isdigit():
+            continue
+        others = np.array([each for each in taken if (each != place).any()]).reshape(-1, 2)
+        gaps = np.linalg.norm(((place + sides)[:, None] - others) * (0.5, 1), axis=2)
+        taken.append(place + sides[gaps.min(axis=1, initial=0.4).argmax()])
+        point_at(ax, style.shortened(label, 20), place, taken[-1], size=7)
+
+
+def point_at(ax: Axes, text: str, node: Any, place: Any, **look: Any) -> None:
+    line = {"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0, "color": look.get("color", "black")}
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
+    where: Any = {"ha": "center", "va": "center", "arrowprops": line, "bbox": box}
+    ax.annotate(style.plain(text), tuple(node), tuple(place), **where, **look)
 
 
 def save_animation(records: Records, point: int, path: Path) -> None:
@@ -115,8 +149,10 @@ def save_animation(records: Records, point: int, path: Path) -> None:
         arcs = arcs_at(records, point, round_)
         nodes = {"c": [colours[arm] for arm in frame["arm"]], "s": follower_sizes(len(frame), arcs)}
         draw_network(ax, positions, arcs, condition["directed"], **nodes)
-        ax.set_title(style.plain(f"{condition['label']}: round {round_:,}"), fontsize=10)
-        canvas.draw()
+        ax.set_title(style.plain(f"{records.in_words(point)}: round {round_:,}"), fontsize=10)
+        lend_fonts(figure)
+        with style.without_glyph_warnings():
+            canvas.draw()
         figure.set_layout_engine("none")
         images.append(
             Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB").quantize(64, 2)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from socialbandits.analysis.intervals import margin
 from socialbandits.analysis.records import Records
@@ -15,6 +14,7 @@ from socialbandits.world.groups import ALL, REST
 
 MOST_CURVES = 8  # beyond that a sweep is clearer as its own figure
 _MOST_PANELS = 36  # room for a class; hundreds take minutes to draw, and viewers refuse the image
+FEWEST_RUNS = 30  # in which a degree must occur to be drawn; rarer ones are mostly noise
 BANDS = {"interval": "bands: 95% intervals over runs", "sd": "bands: one standard deviation above"}
 
 
@@ -37,7 +37,7 @@ def condition_curves(records: Records) -> list[Curve]:
         learners = [name for name in groups if name not in (ALL, *condition["scripted"])]
         for name in learners if condition["scripted"] and learners else [ALL]:
             part = "" if name == ALL else f": {'learners' if learners == [REST] else name}"
-            label = condition["label"] + part
+            label = records.in_words(point) + part
             curves.append(Curve(label, groups[name], condition["runs"], len(curves)))
     return curves
 
@@ -55,7 +55,7 @@ def draw_curves(ax: Axes, curves: list[Curve], band: str, log: bool = False) -> 
         style.log_axis(ax, "y")
     else:
         ax.set_ylim(bottom=0)
-    style.finish(ax, "Round", f"Mean regret per agent{' (log scale)' if log else ''}")
+    style.finish(ax, "Round", "Mean regret per agent")
 
 
 def plot_regret(records: Records, ax: Axes | None, band: str, log: bool | None) -> Axes:
@@ -78,7 +78,7 @@ def regret_figure(records: Records) -> Figure:
         draw_bound(axes[0], records.rows("bound", point), f"Theorem 2: {records.label(point)}")
     if low:
         draw_curves(axes[1], low, records.style["band"])
-        axes[1].set_ylabel("")
+        axes[1].set_ylabel("(linear scale)" if axes[0].get_yscale() == "log" else "")
         axes[0].set_title("All conditions", fontsize=10)
         axes[1].set_title("The lower curves, enlarged", fontsize=10)
     _caption(figure, records)
@@ -109,10 +109,9 @@ def _panel_for_each_condition(records: Records) -> Figure:
         draw_curves(ax, curves, records.style["band"])
         if point in records.points_in("bound"):
             draw_bound(ax, records.rows("bound", point), "Theorem 2")
-        ax.set_title(style.plain(records.label(point)), fontsize=10)
+        ax.set_title(style.wrapped(records.in_words(point), 48), fontsize=10)
         style.legend(ax)
-    part = f"; the first {len(axes)} of {count:,} conditions" if len(axes) < count else ""
-    _caption(figure, records, part)
+    _caption(figure, records, style.first_of(len(axes), count, "conditions"))
     return figure
 
 
@@ -133,11 +132,11 @@ def degree_figure(records: Records) -> Figure:
     figure, (ax,) = style.panels(1, size=(7, 4.2))
     for point in records.points_in("degrees"):
         rows = records.rows("degrees", point)
-        rows = rows[rows["runs"] >= min(30, rows["runs"].max())]  # rarer degrees are mostly noise
+        rows = rows[rows["runs"] >= min(FEWEST_RUNS, rows["runs"].max())]
         look = style.marker_style(point)
         ends = rows["ci_low"], rows["ci_high"]
-        style.draw_band(ax, rows["degree"], rows["regret"], *ends, records.label(point), look)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        style.draw_band(ax, rows["degree"], rows["regret"], *ends, records.in_words(point), look)
+    style.whole_ticks(ax.xaxis)
     if style.spans_far(records.tables["degrees"]["degree"], 50):
         style.log_axis(ax, "x")
     style.finish(

@@ -1,5 +1,6 @@
 """Any value against rounds, with its interval, for every condition."""
 
+from collections.abc import Container, Sequence
 from math import ceil
 
 import pandas as pd
@@ -14,7 +15,12 @@ _MOST_DOTS = 48
 
 
 def series_figure(
-    records: Records, table: pd.DataFrame, name: str, y: str, x: str = "Round"
+    records: Records,
+    table: pd.DataFrame,
+    name: str,
+    y: str,
+    x: str = "Round",
+    is_share: bool = False,
 ) -> Figure:
     """The column `name` against `round`. Many points are drawn in a panel for each condition."""
     rows = dict(list(table.groupby("point")))
@@ -26,8 +32,10 @@ def series_figure(
         for point, label in labels.items():
             style.draw_estimate(ax, label, looks.setdefault(label, len(looks)), rows[point], name)
         style.finish(ax, x, y if ax.get_subplotspec().is_first_col() else "", title)  # type: ignore[union-attr]
-    drawn = sum(len(labels) for _, labels in panels)
-    part = f"; the first {drawn} of {len(rows):,} points" if drawn < len(rows) else ""
+        style.whole_ticks(ax.xaxis)
+        if is_share:
+            style.share_axis(ax)
+    part = style.first_of(sum(len(labels) for _, labels in panels), len(rows), "points")
     figure.suptitle(style.plain(f"{y} (bands: 95% intervals{part})"), fontsize=11)
     if len(looks) <= MOST_CURVES:
         style.legend(figure, *axes)
@@ -43,7 +51,7 @@ def _in_panels(records: Records, points: list[int]) -> list[tuple[str, dict[int,
     is_swept = len(points) > MOST_CURVES and records.swept_keys
     for point in points:
         name = records.conditions[point]["name"] if is_swept else ""
-        label = (records.swept_text(point) or "not swept") if is_swept else records.label(point)
+        label = (records.swept_text(point) or "not swept") if is_swept else records.in_words(point)
         by_name.setdefault(name, {})[point] = label
     return [
         (name, dict(list(labels.items())[part * MOST_CURVES :][:MOST_CURVES]))
@@ -52,12 +60,22 @@ def _in_panels(records: Records, points: list[int]) -> list[tuple[str, dict[int,
     ]
 
 
-def dots_figure(records: Records, table: pd.DataFrame, name: str) -> Figure:
-    """The column `name` of each point, with its interval."""
+def dots_figure(
+    records: Records, table: pd.DataFrame, names: Sequence[str], shares: Container[str] = ()
+) -> Figure:
+    """A panel for each of these columns, and in it a row for each point, with its interval."""
     rows = table.head(_MOST_DOTS)
-    figure, (ax,) = style.panels(1, size=(8, 1.2 + 0.25 * len(rows)))
-    style.draw_dots(ax, range(len(rows)), rows, name)
-    style.name_rows(ax, [records.label(point) for point in rows["point"]])
-    part = f"; the first {len(rows)} of {len(table):,} points" if len(rows) < len(table) else ""
-    style.finish(ax, f"{name} (95% intervals{part})", "")
+    labels = [records.in_words(point) for point in rows["point"]]
+    width = max(3.2, (2.6 * len(names) + min(70, max(map(len, labels))) / 14) / len(names))
+    figure, axes = style.panels(
+        len(names), len(names), (width, 1.6 + 0.22 * len(rows)), sharey=True
+    )
+    for ax, name in zip(axes, names, strict=True):
+        style.draw_dots(ax, range(len(rows)), rows, name)
+        style.finish(ax, name.replace("_", " "), "")
+        if name in shares:
+            style.in_percent(ax.xaxis)
+    style.name_rows(axes[0], labels)
+    part = style.first_of(len(rows), len(table), "points")
+    figure.suptitle(f"Means, with 95% intervals{part}", fontsize=11)
     return figure

@@ -1,24 +1,33 @@
 """What all figures share."""
 
-from collections.abc import Sequence
-from itertools import cycle
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import hsv_to_rgb, to_hex
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from socialbandits.errors import notify
+from socialbandits.plots.fonts import lend_fonts, no_font_for
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#999999"]
+DPI = 160
 _DASHES = ["-", "--", "-.", ":"]
+_LOG = " (log scale)"
 _MARKERS = "os^Dv<>P"
 _SAVING: Any = {"svg.hashsalt": "socialbandits", "pdf.fonttype": 42}
 _NO_LAYOUT: Any = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 _NO_DATE: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+Drawing = TypeVar("Drawing", Figure, Axes)
 
 
 def plain(text: object) -> str:
@@ -28,6 +37,11 @@ def plain(text: object) -> str:
 
 def wrapped(text: str, width: int) -> str:
     return plain(fill(text, width))
+
+
+def shortened(text: str, most: int) -> str:
+    """Names often differ only at their ends, so the middle goes."""
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
 
 
 def line_style(index: int) -> dict[str, Any]:
@@ -40,9 +54,13 @@ def marker_style(index: int) -> dict[str, Any]:
     return line_style(index) | {"marker": _MARKERS[index % len(_MARKERS)], "markersize": 4}
 
 
-def arm_colours(arms: int) -> list[Any]:
+def arm_colours(arms: int) -> list[str]:
+    """No two are the same. Past the palette, each hue is a golden angle from the last."""
     palette = [*COLOURS[1:], "#F0E442", "#332288", "#882255", "#000000"]
-    return [colour for colour, _ in zip(cycle(palette), range(arms))]
+    if arms <= len(palette):
+        return palette[:arms]
+    shades = [(0.85, 0.9), (0.4, 0.95), (0.9, 0.55)]
+    return [to_hex(hsv_to_rgb((arm * 0.381966 % 1, *shades[arm % 3]))) for arm in range(arms)]
 
 
 def panels(
@@ -73,6 +91,33 @@ def finish(ax: Axes, x: str, y: str, title: str = "") -> None:
     ax.set_title(plain(title), fontsize=10)
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(alpha=0.25, linewidth=0.5)
+    _announce_log_scales(ax)
+    if x == "Round":
+        whole_ticks(ax.xaxis)
+
+
+def capitalised(text: str) -> str:
+    """A first word such as c is a parameter's name, and stays as it is."""
+    return text if len(text.split()[0]) == 1 else text[0].upper() + text[1:]
+
+
+def first_of(shown: int, count: int, things: str) -> str:
+    """What to add to a caption if a figure leaves some things out."""
+    return f"; the first {shown} of {count:,} {things}" if shown < count else ""
+
+
+def whole_ticks(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+
+
+def in_percent(axis: Any) -> None:
+    axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+
+
+def share_axis(ax: Axes) -> None:
+    """With a margin, so that a curve at 0 or 1 is not hidden by the frame."""
+    ax.set_ylim(-0.03, 1.03)
+    in_percent(ax.yaxis)
 
 
 def draw_band(ax: Axes, x: Any, y: Any, low: Any, high: Any, label: str, style: dict) -> None:
@@ -96,7 +141,10 @@ def draw_dots(
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:
-    ax.set_yticks(range(len(names)), map(plain, names))
+    ax.set_yticks(
+        range(len(names)),
+        ["\n".join(wrapped(line, 70) for line in name.splitlines()) for name in names],
+    )
     ax.set_ylim(len(names) - 0.5, -0.5)
 
 
@@ -120,15 +168,42 @@ def log_axis(ax: Axes, which: str) -> None:
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 2000 * low else (1,)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
+    _announce_log_scales(ax)
+
+
+def _announce_log_scales(ax: Axes) -> None:
+    for axis in (ax.xaxis, ax.yaxis):
+        label = axis.get_label_text()
+        if axis.get_scale() == "log" and label and not label.endswith(_LOG):
+            axis.set_label_text(label + _LOG)
 
 
 def spans_far(values: Sequence[float] | np.ndarray, factor: float = 4) -> bool:
     return bool(np.min(values) > 0 and np.max(values) > factor * np.min(values))
 
 
+def legible(drawing: Drawing) -> Drawing:
+    """The same figure or axes, in fonts that have its letters, or else with a notice."""
+    if missing := lend_fonts(drawing):
+        notify(no_font_for(missing))
+    return drawing
+
+
+def by_name(pictures: Iterable[Any]) -> dict[str, Figure]:
+    return {each.name: legible(each.figure) for each in pictures}
+
+
+@contextmanager
+def without_glyph_warnings() -> Iterator[None]:
+    """matplotlib gives one for each letter and format, and none of them names the fix."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
 def save(figure: Figure, path: Path, suffix: str) -> None:
-    with mpl.rc_context(_SAVING):
-        figure.savefig(path, format=suffix[1:], dpi=160, metadata=_NO_DATE.get(suffix))
+    with mpl.rc_context(_SAVING), without_glyph_warnings():
+        figure.savefig(path, format=suffix[1:], dpi=DPI, metadata=_NO_DATE.get(suffix))
     # Laid out once. With any engine left, even "none", each further format is drawn twice.
     with mpl.rc_context(_NO_LAYOUT):
         figure.set_layout_engine(None)

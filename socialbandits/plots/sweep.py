@@ -1,4 +1,6 @@
-"""Regret against swept values."""
+"""Regret, or another measure, against swept values."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -7,9 +9,19 @@ from matplotlib.figure import Figure
 
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
+from socialbandits.scenario.describing import key_name, values_in_words
 from socialbandits.world.groups import ALL
 
 _MOST_PANELS, _MOST_ROWS = 12, 24
+
+
+class Plotted(NamedTuple):
+    column: str  # of the summary
+    label: str
+    is_share: bool = False
+
+
+REGRET = Plotted("compared_regret", "Mean regret of learners")
 
 
 def _points(records: Records) -> pd.DataFrame:
@@ -17,68 +29,96 @@ def _points(records: Records) -> pd.DataFrame:
     return records.named(summary[summary["group"] == ALL])
 
 
-def line_figure(records: Records) -> Figure:
-    """Against the key with the most values; conditions without that key are level lines."""
-    points, keys = _points(records), records.swept_keys
-    if any(each.get("listed") for each in records.conditions):
-        return _listed_figure(records, points)
-    key = max(keys, key=lambda key: points[key].nunique())
+def main_key(records: Records) -> str | None:
+    """The swept key with the most values. A list of points has none."""
+    if not records.swept_keys or any(each.get("listed") for each in records.conditions):
+        return None
+    points = _points(records)
+    return max(records.swept_keys, key=lambda key: points[key].nunique())
+
+
+def series_of(records: Records) -> list[str]:
+    """For each point, the name of its line or panel: all that it is, but for the main key."""
+    key, names = main_key(records), []
+    for each in records.conditions:
+        others = {name: value for name, value in each["swept"].items() if key and name != key}
+        names.append(", ".join(filter(None, [each["name"], values_in_words(others)])))
+    return names
+
+
+def line_figure(records: Records, what: Plotted = REGRET) -> Figure:
+    """Against the main key; conditions without that key are level lines."""
+    points, key = _points(records), main_key(records)
+    if key is None:
+        return _listed_figure(records, points, what)
+    series = list(points.groupby(np.array(series_of(records)), sort=False))
     if not pd.api.types.is_numeric_dtype(points[key]):
-        return _dot_figure(points, key, keys)
+        return _dot_figure(points, series, key, what)
     figure, (ax,) = style.panels(1, size=(7, 4.6))
-    swept = points["compared_regret"][points[key].notna()]
-    for look, (label, rows) in enumerate(points.groupby(_series(points, key, keys), sort=False)):
+    swept = points[what.column][points[key].notna()]
+    for look, (label, rows) in enumerate(series):
         rows, shape = rows.sort_values(key), style.marker_style(look)
         x = rows[key].to_numpy()
         if rows[key].isna().all():
             rows, shape = rows.iloc[[0, 0]], style.line_style(look)
             x = np.array([points[key].min(), points[key].max()])
-            if (level := rows["compared_regret"].iloc[0]) > 3 * swept.max():
-                ax.plot([], [], label=style.plain(f"{label}: {level:.3g}, off the scale"), **shape)
+            if what is REGRET and (level := rows[what.column].iloc[0]) > 3 * swept.max():
+                ax.plot([], [], label=style.plain(f"{label}: {level:.4g}, off the scale"), **shape)
                 continue
-        values = (rows[f"compared_regret{end}"] for end in ("", "_low", "_high"))
+        values = (rows[what.column + end] for end in ("", "_low", "_high"))
         style.draw_band(ax, x, *values, label, shape)  # type: ignore[call-arg]
-    if style.spans_far(points[key].dropna(), 20):
-        style.log_axis(ax, "x")
-    if style.spans_far(swept):
+    _mark_values(ax, points[key].dropna().unique())
+    if what.is_share:
+        style.share_axis(ax)
+    elif what is REGRET and style.spans_far(swept):
         style.log_axis(ax, "y")
-    style.finish(ax, key, "Mean regret of learners", f"{records.title}\n(bands: 95% intervals)")
+    title = f"{records.title}\n(bands: 95% intervals)"
+    style.finish(ax, style.capitalised(key_name(key)), what.label, title)
     style.legend(figure, ax)
     return figure
 
 
-def _series(points: pd.DataFrame, key: str, keys: list[str]) -> list[str]:
-    others = [other for other in keys if other != key]
-    return [
-        ", ".join(
-            [row["condition"], *(f"{k} = {_text(row[k])}" for k in others if pd.notna(row[k]))]
-        )
-        for _, row in points.iterrows()
-    ]
+def _mark_values(ax: Axes, values: np.ndarray) -> None:
+    if style.spans_far(values, 20):
+        style.log_axis(ax, "x")
+    elif (values % 1 == 0).all():
+        style.whole_ticks(ax.xaxis)
+
+
+def _scale_dots(axes: list[Axes], points: pd.DataFrame, what: Plotted) -> None:
+    """All panels get one kind of scale."""
+    for ax in axes:
+        if what.is_share:
+            style.in_percent(ax.xaxis)
+        elif what is REGRET and style.spans_far(points[what.column], 10):
+            style.log_axis(ax, "x")
 
 
 def _text(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _dot_figure(points: pd.DataFrame, key: str, keys: list[str]) -> Figure:
+def _dot_figure(points: pd.DataFrame, series: list, key: str, what: Plotted) -> Figure:
     """For values that are names: a panel for each condition and a row for each name."""
-    groups = list(points.groupby(_series(points, key, keys), sort=False))[:_MOST_PANELS]
-    names = list(points[key].fillna("(not swept)").unique())
+    shown, names = series[:_MOST_PANELS], list(points[key].fillna("(not swept)").unique())
+    size = (4.2 if len(shown) == 4 else 3.8, 1.2 + 0.2 * len(names))
     figure, axes = style.panels(
-        len(groups), 2 if len(groups) == 4 else 3, size=(3.8, 1.2 + 0.25 * len(names)), sharey=True
+        len(shown), 2 if len(shown) == 4 else 3, size, sharex=True, sharey=True
     )
-    for ax, (label, rows) in zip(axes, groups, strict=True):
+    for ax, (label, rows) in zip(axes, shown, strict=True):
         y = [names.index(name) for name in rows[key].fillna("(not swept)")]
-        style.draw_dots(ax, y, rows, "compared_regret")
-        if style.spans_far(rows["compared_regret"], 10):
-            style.log_axis(ax, "x")
+        style.draw_dots(ax, y, rows, what.column)
         style.name_rows(ax, names)
-        style.finish(ax, "Mean regret of learners (95% interval)", "", label)
+        style.finish(ax, what.label, "")
+        ax.set_title(style.wrapped(label, 42), fontsize=10)
+        ax.tick_params(labelbottom=True)
+    _scale_dots(axes, points, what)
+    part = style.first_of(len(shown), len(series), "panels")
+    figure.suptitle(style.plain(f"By {key_name(key)} (lines: 95% intervals{part})"), fontsize=11)
     return figure
 
 
-def _listed_figure(records: Records, points: pd.DataFrame) -> Figure:
+def _listed_figure(records: Records, points: pd.DataFrame, what: Plotted) -> Figure:
     """For a list of points: a row for each, and a marker for each condition."""
     points = points.assign(row=[records.swept_text(p) or "not swept" for p in points["point"]])
     names, groups = list(points["row"].unique()), points.groupby("condition", sort=False)
@@ -89,13 +129,11 @@ def _listed_figure(records: Records, points: pd.DataFrame) -> Figure:
         y = np.array([shown.index(name) for name in rows["row"]]) + 0.7 * (
             (look + 0.5) / len(groups) - 0.5
         )
-        style.draw_dots(ax, y, rows, "compared_regret", look, label)
-    if is_log := style.spans_far(points["compared_regret"], 10):
-        style.log_axis(ax, "x")
+        style.draw_dots(ax, y, rows, what.column, look, label)
+    _scale_dots([ax], points, what)
     style.name_rows(ax, [name.replace(", ", "\n") for name in shown])
-    part = f"; the first {len(shown)} of {len(names):,} points" if shown != names else ""
-    x = f"Mean regret of learners ({'log scale; ' * is_log}95% intervals{part})"
-    style.finish(ax, x, "", records.title)
+    part = style.first_of(len(shown), len(names), "points")
+    style.finish(ax, what.label, "", f"{records.title}\n(lines: 95% intervals{part})")
     style.legend(figure, ax)
     return figure
 
@@ -117,7 +155,9 @@ def heat_map_figure(records: Records) -> Figure | None:
     figure, axes = style.panels(len(grids[:_MOST_PANELS]), size=(4.8, 3.8))
     for ax, (name, grid) in zip(axes, grids, strict=False):
         _draw_grid(ax, grid, name)
-        figure.colorbar(ax.images[0], ax=ax, label="Mean regret of learners")
+        figure.colorbar(ax.images[0], ax=ax, label=REGRET.label)
+    if part := style.first_of(len(axes), len(grids), "conditions"):
+        figure.suptitle(f"{REGRET.label}{part}", fontsize=11)
     return figure
 
 
@@ -129,5 +169,6 @@ def _draw_grid(ax: Axes, grid: pd.DataFrame, title: str) -> None:
     for (row, column), value in np.ndenumerate(grid) if grid.size <= 64 else ():
         colour = "white" if float(np.asarray(image.norm(value))) < 0.6 else "black"
         ax.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8)
-    style.finish(ax, grid.columns.name, grid.index.name, title)
+    x, y = (style.capitalised(key_name(each.name)) for each in (grid.columns, grid.index))
+    style.finish(ax, x, y, title)
     ax.grid(False)

@@ -1,11 +1,13 @@
-"""The ties that were found in each game, as a network."""
+"""The ties that were found in each game, and the evidence for every pair."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
+from scipy.special import ndtri
 
 from socialbandits.plots import style
 from socialbandits.plots.networks import lay_out
@@ -35,7 +37,7 @@ def draw_ties(ax: Axes, graph: "nx.DiGraph", title: str) -> None:
         ax.plot(x, y, "o" if is_person else "s", color=colour, markersize=size)
         if len(graph) <= _MOST_LABELLED:
             side = "center" if abs(x) < 0.2 else "left" if x > 0 else "right"
-            text = style.plain(label if len(label) <= 12 else f"{label[:5]}…{label[-6:]}")
+            text = style.plain(style.shortened(label, 12))
             ax.annotate(
                 text,
                 (x, y),
@@ -51,8 +53,29 @@ def draw_ties(ax: Axes, graph: "nx.DiGraph", title: str) -> None:
 
 
 def ties_figure(graphs: "dict[str, nx.DiGraph]") -> Figure:
-    side = 3.4 if max(map(len, graphs.values())) <= 16 else 5.5
-    figure, axes = style.panels(len(graphs), size=(side * 1.1, side))
+    side = (3.4 if len(graphs) <= 4 else 2.5) if max(map(len, graphs.values())) <= 16 else 5.5
+    columns = 2 if len(graphs) == 4 else 3 if len(graphs) <= 9 else 4
+    figure, axes = style.panels(len(graphs), columns, (side * 1.1, side))
     for ax, (game, graph) in zip(axes, graphs.items(), strict=True):
         draw_ties(ax, graph, f"Game {game}")
+    return figure
+
+
+def evidence_figure(table: pd.DataFrame, fdr: float) -> Figure:
+    """Every pair's z, from the highest down, beside what chance gives and what a tie needs."""
+    rows = table.sort_values("z", ascending=False)
+    ranks = np.arange(1, len(rows) + 1)
+    figure, (ax,) = style.panels(1, size=(7, 4.2))
+    for is_tie, look, label in ((True, 4, "a tie"), (False, 1, "inconclusive")):
+        if (chosen := rows["is_tie"].to_numpy() == is_tie).any():
+            dots: Any = {"color": style.COLOURS[look], "markersize": 4, "label": label}
+            ax.plot(ranks[chosen], rows["z"][chosen], "o", **dots)
+    by_chance, needed = (-ndtri(share / len(rows)) for share in (ranks - 0.5, fdr * ranks))
+    ax.plot(ranks, by_chance, color="#999999", label="what chance would give")
+    ax.plot(ranks, needed, "--", color="black", label="ties reach as far as the last z above this")
+    style.whole_ticks(ax.xaxis)
+    if len(rows) > 100:
+        style.log_axis(ax, "x")
+    style.finish(ax, "Ordered pairs, from the strongest", "z: the weight over its standard error")
+    style.legend(figure, ax)
     return figure

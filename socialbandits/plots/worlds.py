@@ -12,10 +12,6 @@ from socialbandits.analysis.records import Records
 from socialbandits.plots import style
 
 
-def _percent(share: float, _: float) -> str:
-    return f"{100 * share:g}%"
-
-
 def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
     """`rows` are one condition's, from the table of shares."""
     if trait == "group":
@@ -26,14 +22,16 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
         ax.set_xticks(range(len(names)), map(style.plain, names))
     else:
         x = rows[trait].to_numpy()
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=trait == "followers_at_start"))
+        ax.xaxis.set_major_locator(
+            MaxNLocator(5, integer=trait == "followers_at_start", min_n_ticks=1)
+        )
     shares = rows["share_of_follows"].to_numpy().reshape(rows["world_number"].nunique(), -1)
     x, colour = x[: shares.shape[1]], style.COLOURS[1]
     ax.vlines(x, shares.min(axis=0), shares.max(axis=0), colour, alpha=0.25, linewidth=0.8)
     worlds: Any = {"color": colour, "markersize": 3, "alpha": 0.55, "markeredgewidth": 0}
     ax.plot(np.tile(x, len(shares)), shares.ravel(), "o", label="in one world", **worlds)
     ax.plot(x, shares.mean(axis=0), "_", color="black", label="the agent’s mean")
-    ax.yaxis.set_major_formatter(_percent)
+    style.in_percent(ax.yaxis)
     name = "Followers at the start" if trait == "followers_at_start" else trait
     style.finish(ax, name, "Share of all follows")
     lines = title.replace(" (", "\n(", 1).splitlines()  # swept values get a line of their own
@@ -43,7 +41,7 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
 def shares_figure(records: Records, points: list[int], trait: str) -> Figure:
     figure, axes = style.panels(len(points), 4, size=(3.2, 3.0), sharey=True)
     for place, (ax, point) in enumerate(zip(axes, points, strict=True)):
-        draw_shares(ax, records.rows("shares", point), trait, records.label(point))
+        draw_shares(ax, records.rows("shares", point), trait, records.in_words(point))
         ax.set_ylabel("" if place % 4 else ax.get_ylabel())
     figure.suptitle("Each agent in every world of start 0", fontsize=11)
     style.legend(figure, axes[0])
@@ -52,15 +50,15 @@ def shares_figure(records: Records, points: list[int], trait: str) -> Figure:
 
 def worlds_figure(records: Records) -> Figure:
     table = records.tables["worlds"]
-    figure, axes = style.panels(2, size=(5, 1.2 + 0.26 * len(table)), sharey=True)
+    figure, axes = style.panels(2, size=(4.8, 1.6 + 0.22 * len(table)), sharey=True)
     for ax, name in zip(axes, ("same_leader", "unpredictability"), strict=True):
         style.draw_dots(ax, table["point"], table, name)
         style.finish(ax, name.replace("_", " ").capitalize(), "")
     axes[0].plot(table["chance"], table["point"], "|", color="black", label="chance", markersize=9)
     for ax in axes:
-        ax.xaxis.set_major_formatter(_percent)
+        style.in_percent(ax.xaxis)
         ax.set_xlim(left=min(0, ax.get_xlim()[0]))
-    style.name_rows(axes[0], [records.label(point) for point in table["point"]])
+    style.name_rows(axes[0], [records.in_words(point) for point in table["point"]])
     figure.suptitle("Would it happen again? (95% intervals over starts)", fontsize=11)
     style.legend(figure, axes[0])
     return figure

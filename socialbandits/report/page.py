@@ -1,44 +1,92 @@
-"""One self-contained HTML page."""
+"""One self-contained HTML page: the answer first, then sections, then the notices."""
 
 import base64
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import jinja2
-import pandas as pd
+import PIL.Image
 from matplotlib.figure import Figure
 
-from socialbandits.plots.style import save
+from socialbandits.errors import counted, notify
+from socialbandits.plots import style
+from socialbandits.plots.fonts import lend_fonts, no_font_for
+from socialbandits.report.columns import Table
+from socialbandits.report.sentences import Finding
 from socialbandits.storage.files import replacing, write_text
 
 Place = Callable[[str], Path]  # gives the path for a file of the result
+
+_PIXELS_AN_INCH = 105  # on the page, at which a figure's text is as large as the page's
+_INTERVAL = re.compile(r"(\[[-+.,%e\d]{1,20}, [-+.,%e\d]{1,20}\])")
+
+
+@dataclass(frozen=True)
+class Image:
+    path: Path
+    missing_letters: str = ""
+
+    @cached_property
+    def size(self) -> list[int]:
+        with PIL.Image.open(self.path) as image:
+            scale = _PIXELS_AN_INCH / style.DPI if image.format == "PNG" else 1
+            return [round(scale * side) for side in image.size]
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it would be too small to read beside the answer."""
+        return self.size[0] > 2.3 * self.size[1] and self.size[0] > 900
+
+    def embedded(self) -> str:
+        data = base64.b64encode(self.path.read_bytes()).decode()
+        return f"data:image/{self.path.suffix[1:]};base64,{data}"
 
 
 @dataclass(frozen=True)
 class Section:
     heading: str
     text: str = ""
-    image: Path | None = None
-    table: pd.DataFrame | None = None
-    terms: dict[str, str] | None = None  # what the table's columns mean
+    image: Image | None = None
+    tables: Sequence[Table] = ()
+    terms: Mapping[str, str] = field(default_factory=dict)  # what its columns and axes mean
+    facts: Mapping[str, str] = field(default_factory=dict)
+    findings: Sequence[Finding] = ()  # of the section that leads
 
 
-def save_figure(figure: Figure, place: Place, name: str) -> Path:
-    """Saves PNG, SVG and PDF, and returns the PNG's path."""
+def save_figure(figure: Figure, place: Place, name: str) -> Image:
+    """Saves PNG, SVG and PDF."""
     paths = [place(name + suffix) for suffix in (".png", ".svg", ".pdf")]
+    missing = lend_fonts(figure)
     for path in paths:
         with replacing(path) as draft:
-            save(figure, draft, path.suffix)
-    return paths[0]
+            style.save(figure, draft, path.suffix)
+    return Image(paths[0], missing)
 
 
-def write_page(path: Path, title: str, notices: list[str], sections: list[Section]) -> None:
+def write_page(
+    path: Path,
+    title: str,
+    lead: Section,
+    sections: list[Section],
+    notices: list[str],
+    warnings: Table | None = None,
+) -> None:
+    images = [each.image for each in (lead, *sections) if each.image]
+    if missing := "".join(dict.fromkeys("".join(each.missing_letters for each in images))):
+        notify(no_font_for(missing))
+        notices = [*notices, no_font_for(missing)]
     environment = jinja2.Environment(autoescape=True)
-    environment.filters["embedded"] = _embedded
+    environment.filters["pieces"] = _INTERVAL.split
+    environment.tests["has_long_word"] = re.compile(r"\S{24}").search
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    write_text(path, template.render(title=title, notices=notices, sections=sections))
+    parts = {"lead": lead, "sections": sections, "notices": notices, "warnings": warnings}
+    write_text(path, template.render(title=title, caution=_caution(notices, warnings), **parts))
 
 
-def _embedded(image: Path) -> str:
-    return f"data:image/{image.suffix[1:]};base64,{base64.b64encode(image.read_bytes()).decode()}"
+def _caution(notices: list[str], warnings: Table | None) -> str:
+    counts = {"notice": len(notices), "warning": len(warnings.rows) if warnings else 0}
+    said = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return said and f"Read the {said} before quoting these numbers."

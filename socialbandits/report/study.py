@@ -5,97 +5,79 @@ from collections.abc import Iterator
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Picture
-from socialbandits.plots import networks, regret, sweep
-from socialbandits.report.page import Place, Section, save_figure, write_page
-from socialbandits.report.tables import labelled
+from socialbandits.plots import networks, regret, series, sweep
+from socialbandits.report.answer import column_for, findings_of, leading, whole_rows
+from socialbandits.report.page import Image, Place, Section, save_figure, write_page
+from socialbandits.report.sections import table_sections, warnings_table
+from socialbandits.report.sentences import together
+from socialbandits.report.setup import setup_section
+from socialbandits.report.tables import share_columns, spoken
+from socialbandits.report.terms import INTERVALS, columns_of
+from socialbandits.scenario.study import Study
 from socialbandits.storage.files import replacing
-from socialbandits.world.groups import ALL
+
+_LEAD = "lead"  # the picture of leading measures that have none of their own
 
 
 def pictures_of(records: Records) -> Iterator[Picture]:
-    few = len(records.conditions) <= regret.MOST_CURVES
+    few, shows = len(records.conditions) <= regret.MOST_CURVES, ("regret",)
     if few or not records.swept_keys:
-        yield Picture("regret", "Regret", regret.regret_figure(records))
+        yield Picture("regret", "Regret over time", regret.regret_figure(records), shows=shows)
     if records.swept_keys:
-        name, heading = ("sweep", "The sweep") if few else ("regret", "Regret")
-        yield Picture(name, heading, sweep.line_figure(records))
+        name = "sweep" if few else "regret"
+        yield Picture(name, "Regret across the sweep", sweep.line_figure(records), shows=shows)
         if heat_map := sweep.heat_map_figure(records):
-            yield Picture("heat-map", "The sweep, as a heat map", heat_map)
+            yield Picture("heat-map", "The sweep, as a heat map", heat_map, shows=shows)
     for measure in all_measures():
         yield from measure.pictures(records)
+    if _leading_picture(records) == _LEAD:
+        yield _picture_of_leads(records)
 
 
-def write_report(records: Records, place: Place) -> None:
-    images = [
-        Section(heading, image=save_figure(figure, place, _file_name(name)))
-        for name, heading, figure in pictures_of(records)
-    ]
-    sections = [images[0], *_tables(records), *images[1:], *_animation(records, place)]
-    write_page(place("report.html"), records.title, records.notices, sections)
+def _plotted_leads(records: Records) -> list[str]:
+    rows = whole_rows(records).dropna(axis=1, how="all")
+    return [name for name in leading(records) if column_for(name) in rows]
 
 
-def _file_name(figure: str) -> str:
-    return figure if figure == "regret" else f"figures/{figure}"
+def _leading_picture(records: Records) -> str:
+    first, plotted = leading(records)[0], _plotted_leads(records)
+    own = columns_of(records)[first].picture
+    if own.startswith("measure-") or (own and plotted[:1] == [first]):
+        return own
+    if plotted and plotted[0] != "regret":
+        return _LEAD
+    is_both = records.swept_keys and len(records.conditions) <= regret.MOST_CURVES
+    return "sweep" if is_both and not records.style["panels"] else "regret"
 
 
-def _tables(records: Records) -> Iterator[Section]:
-    summary = records.tables["summary"]
-    whole = summary[summary["group"] == ALL]
-    yield Section(
-        "Summary",
-        "Mean regret per agent at the last round. Brackets hold 95% intervals over runs. "
-        "“Sees” is what the policy is told beyond its own rewards.",
-        table=labelled(
-            records, summary, ["group", "policy", "sees", "agents", "runs", "regret", "ci"]
-        ),
-    )
-    if (compared := whole[whole["baseline"] != ""]).size:
-        yield Section(
-            "Comparison",
-            "Paired run by run with the baseline. Scripted agents are left out on both sides.",
-            table=labelled(records, compared, ["baseline", "compared", "difference", "ratio"]),
-        )
-    tails = ["group", "sd", "median", "q90", "q99", "worst", "worst_run", "locked_in"]
-    yield Section(
-        "Tails",
-        "A run is locked in if, over its last tenth, under 1% of the learners’ plays go to arms "
-        "within 0.05 of the best. That share has an exact interval.",
-        table=labelled(records, summary, tails),
-    )
-    reported = [measure for measure in all_measures() if measure.is_reported(records)]
-    columns = {
-        name: c
-        for each in reported
-        for name, c in each.columns_in(records).items()
-        if name in summary
-    }
-    if columns:
-        yield Section(
-            "Measures",
-            "Each is averaged over the runs in which it is defined.",
-            table=labelled(records, whole, list(columns)),
-            terms={name.replace("_", " "): column.meaning for name, column in columns.items()},
-        )
-    if "contrasts" in records.tables:
-        yield Section(
-            "Between groups",
-            "Each group’s value less that of the other group in the same run.",
-            table=labelled(records, records.tables["contrasts"]),
-        )
-    if (paired := records.tables.get("versus_baseline")) is not None:
-        yield Section(
-            "Measures against the baseline",
-            "A difference is over the pairs of runs in which both conditions define the measure. "
-            "Where those are not all the runs, it need not be one mean less the other.",
-            table=labelled(records, paired[paired["measure"].isin(columns)]),
-        )
-    if "versus_null" in records.tables:
-        yield Section(
-            "Against the null model",
-            "The null model has the same candidates, moves and draws, but judges blindly: it "
-            "swaps at random, or grows by a fixed random liking for each other agent.",
-            table=labelled(records, records.tables["versus_null"]),
-        )
+def _picture_of_leads(records: Records) -> Picture:
+    names = _plotted_leads(records)[:3]
+    has_one_sweep = len({tuple(each["swept"]) for each in records.conditions} - {()}) == 1
+    if has_one_sweep:
+        plotted = sweep.Plotted(names[0], spoken(names[0]), names[0] in share_columns())
+        return Picture(_LEAD, plotted.label, sweep.line_figure(records, plotted))
+    rows = whole_rows(records).drop(columns="regret")
+    rows = rows.rename(columns=lambda column: column.replace("compared_regret", "regret"))
+    figure = series.dots_figure(records, rows, names, share_columns())
+    return Picture(_LEAD, "The leading measures", figure)
+
+
+def write_report(records: Records, study: Study, place: Place) -> None:
+    columns, images = columns_of(records), {}
+    for name, heading, figure, text, shows in pictures_of(records):
+        image = save_figure(figure, place, name if name == "regret" else f"figures/{name}")
+        terms = {spoken(column): columns[column].meaning for column in shows}
+        images[name] = Section(heading, text, image, terms=terms)
+    shown, findings = images.pop(_leading_picture(records)), list(findings_of(records))
+    defined = {spoken(name) for name in leading(records)}
+    terms = {name: meaning for name, meaning in shown.terms.items() if name not in defined}
+    text = together(shown.text, INTERVALS)
+    lead = Section(shown.heading, text, shown.image, terms=terms, findings=findings)
+    ahead, others = table_sections(records, leading(records))
+    sections = [setup_section(study.conditions), *ahead, *images.values()]
+    sections += [*_animation(records, place), *others]
+    notices = records.notices, warnings_table(records)
+    write_page(place("report.html"), records.title, lead, sections, *notices)
 
 
 def _animation(records: Records, place: Place) -> Iterator[Section]:
@@ -105,5 +87,8 @@ def _animation(records: Records, place: Place) -> Iterator[Section]:
         point = next((p for p in moving if records.conditions[p]["null"] is not None), moving[0])
         with replacing(path := place("figures/animation.gif")) as draft:
             networks.save_animation(records, point, draft)
-        text = "Agents are sized by followers and coloured by the arm they have lately played most."
-        yield Section("One run", text, path)
+        text = (
+            "Run 0 of one condition. Agents are sized by followers, and coloured by the arm that "
+            "they have lately played most."
+        )
+        yield Section("One run", text, Image(path))

@@ -1,10 +1,12 @@
 """Tables as people read them: rounded, with each interval beside its value."""
 
 from collections.abc import Sequence
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
 
+from socialbandits.analysis.intervals import Estimate
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns, all_measures
 from socialbandits.world.groups import ALL
@@ -16,12 +18,29 @@ def number(value: Any, share: bool = False) -> str:
     if not isinstance(value, float):
         return str(value)
     if share:
-        return f"{100 * value:.3g}%"
+        rounds_to_all = 0.9995 <= value < 1 - 1e-9
+        return f"{100 * value:.{-floor(log10(1 - value)) if rounds_to_all else 3}g}%"
     if value.is_integer() and abs(value) < 1e15:
         return f"{value:,.0f}"
     if 1e-12 < abs(value) < 0.001:  # on a small scale; anything less is rounding error
         return f"{value:.3g}"
     return f"{value:,.{1 if abs(value) >= 100 else 2 if abs(value) >= 1 else 3}f}"
+
+
+def share_columns() -> list[str]:
+    return ["locked_in", *(name for name, column in all_columns().items() if column.is_share)]
+
+
+def estimate_in(row: Any, name: str) -> Estimate:
+    return Estimate(*(float(row[name + end]) for end in ("", "_low", "_high")))
+
+
+def with_interval(estimate: Estimate, share: bool = False) -> str:
+    return _with_interval(number(estimate.value, share), estimate.low, estimate.high, share)
+
+
+def spoken(column: str) -> str:
+    return column.replace("_", " ")
 
 
 def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
@@ -30,11 +49,7 @@ def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
     `shares` are shown as percentages, like the measures that are shares.
     """
     table = table.rename(columns={"ci_low": "regret_low", "ci_high": "regret_high"})
-    shares = [
-        *shares,
-        "locked_in",
-        *(name for name, column in all_columns().items() if column.is_share),
-    ]
+    shares = [*shares, *share_columns()]
     columns = {}
     for name in table:
         if name == "point" or name.endswith(("_low", "_high")):
@@ -44,7 +59,7 @@ def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
             ends = zip(cells, table[f"{name}_low"], table[f"{name}_high"], strict=True)
             cells = [_with_interval(*each, share=name in shares) for each in ends]
         if any(cells):
-            columns[name.replace("_", " ")] = cells
+            columns[spoken(name)] = cells
     return pd.DataFrame(columns)
 
 

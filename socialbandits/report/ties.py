@@ -1,17 +1,24 @@
-"""The sentences, the figure and the page of a search for ties."""
+"""The sentences, the figures and the page of a search for ties."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from scipy.special import ndtri
 
+from socialbandits.analysis.intervals import LEVEL, Estimate
 from socialbandits.errors import counted
-from socialbandits.report.tables import readable
+from socialbandits.measures.contract import Picture
+from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.sentences import Finding
+from socialbandits.report.tables import readable, with_interval
 
 if TYPE_CHECKING:
     import networkx as nx
-    from matplotlib.figure import Figure
+
+Graphs = dict[str, "nx.DiGraph"]  # by game
 
 ASSUMES = (
     "A tie means that one player’s last choice predicts another’s next, beyond the other’s own "
@@ -25,6 +32,8 @@ _MEANINGS = {
     "p": "The chance of so high a z with no tie: one-sided, and not adjusted",
     "q": "The least false discovery rate at which the pair counts as a tie",
     "choices": "The watcher’s choices that came just after one by the watched",
+    "could see": "Whether the recording or its graph lets the watcher see the watched",
+    "flags": "What makes the pair’s test doubtful, if anything",
 }
 
 
@@ -46,29 +55,73 @@ def found_ties(table: pd.DataFrame) -> pd.DataFrame:
     return readable(ties.assign(**{name: ties[name].map("{:.2g}".format) for name in "pq"}))
 
 
-def figure_of(graphs: "dict[str, nx.DiGraph]") -> "Figure":
-    from socialbandits.plots.ties import ties_figure
+def pictures_of(table: pd.DataFrame, fdr: float, graphs: Graphs) -> Iterator[Picture]:
+    from socialbandits.plots.ties import evidence_figure, ties_figure
 
-    most = sorted(graphs, key=lambda game: -len(graphs[game].edges))[:_MOST_PANELS]
-    return ties_figure({game: graph for game, graph in graphs.items() if game in most})
+    tied = [game for game, graph in graphs.items() if graph.edges] or list(graphs)
+    most = sorted(tied, key=lambda game: -len(graphs[game].edges))[:_MOST_PANELS]
+    text = "An arrow points at whom a player follows; a square is a policy."
+    if len(most) < len(graphs):
+        text += f" Of the {len(graphs):,} games, the {len(most)} with the most ties are drawn."
+    figure = ties_figure({game: graph for game, graph in graphs.items() if game in most})
+    yield Picture("ties", "Who follows whom?", figure, text)
+    figure = evidence_figure(table, fdr)
+    yield Picture("evidence", "The evidence for every pair", figure, shows=("weight", "z"))
+
+
+def _strongest(table: pd.DataFrame) -> str:
+    row = table.loc[table["z"].idxmax()]
+    if not row["z"] > 0:
+        return "No pair has a weight above 0."
+    half = ndtri((1 + LEVEL) / 2) * row["weight"] / row["z"]
+    weight = with_interval(Estimate(row["weight"], row["weight"] - half, row["weight"] + half))
+    text = (
+        f"The evidence is strongest that “{row['watcher']}” follows “{row['watched']}” in game "
+        f"“{row['game']}”, with a weight of {weight}. That 95% interval makes no allowance for "
+        "picking the strongest pair."
+    )
+    if not row["is_tie"]:
+        return f"{text} With that allowance, every pair is inconclusive."
+    if others := int((~table["is_tie"]).sum()):
+        text += f" The evidence for {counted(others, 'other pair')} is inconclusive."
+    return text
 
 
 def write_report(
     title: str,
+    scope: str,
     notices: list[str],
     table: pd.DataFrame,
     fdr: float,
-    graphs: "dict[str, nx.DiGraph]",
+    graphs: Graphs,
     place: Callable[[str], Path],
 ) -> None:
     from socialbandits.report.page import Section, save_figure, write_page
+    from socialbandits.report.setup import HEADING
 
-    text = f"{verdict(table, fdr)} An arrow points at whom a player follows; a square is a policy."
-    if len(graphs) > _MOST_PANELS:
-        text += f" Of the {len(graphs)} games, the {_MOST_PANELS} with the most ties are drawn."
-    image = save_figure(figure_of(graphs), place, "figures/ties")
-    sections = [Section("Who follows whom?", text, image), Section("What this assumes", ASSUMES)]
+    network, evidence = (
+        Section(
+            each.heading,
+            each.text,
+            save_figure(each.figure, place, f"figures/{each.name}"),
+            terms={name: _MEANINGS[name] for name in each.shows},
+        )
+        for each in pictures_of(table, fdr, graphs)
+    )
+    facts = {
+        "recording": scope,
+        "method": "for each person, a conditional logit on what every other player has just chosen",
+        "false discovery rate": f"{100 * fdr:g}%, the share of the ties found that may be false",
+    }
+    shown, sections = replace(evidence, terms={}), [Section(HEADING, facts=facts)]
     if table["is_tie"].any():
+        ties = Table(found_ties(table), keys=3, folds=False)
         text = "ties.csv has every pair, and not only these."
-        sections.append(Section("The ties", text, table=found_ties(table), terms=_MEANINGS))
-    write_page(place("report.html"), title, notices, sections)
+        listed = Section("The ties", text, tables=[ties], terms=terms_of(_MEANINGS, ties))
+        shown, sections = network, [*sections, listed, evidence]
+    findings = [
+        Finding(verdict(table, fdr)),
+        Finding(_strongest(table), {"weight": _MEANINGS["weight"]}),
+        Finding(ASSUMES),
+    ]
+    write_page(place("report.html"), title, replace(shown, findings=findings), sections, notices)

@@ -26,7 +26,7 @@ from socialbandits.scenario.tables import (
 )
 
 _SIZE_KEYS = ("rounds", "runs", "seed")
-_TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure", "measures")
+_TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure", "measures", "lead")
 _CONDITION_KEYS = ("name", *PARTS, "traits", "group", "rounds", "baseline", "sweep")
 
 
@@ -71,7 +71,17 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
         with_paths(table, _read_now)
         conditions = list(_conditions(table, notices))
     style = FigureStyle.from_table(table.get("figure", {}))
-    return new_study(name, table["title"], conditions, placed, style=style, notices=tuple(notices))
+    options = {"style": style, "notices": tuple(notices), "lead": _lead(table.get("lead", []))}
+    return new_study(name, table["title"], conditions, placed, **options)
+
+
+def _lead(given: Any) -> tuple[str, ...]:
+    names = [given] if isinstance(given, str) else given
+    require(
+        isinstance(names, list) and all(isinstance(name, str) for name in names),
+        f'lead is {given!r}; list the measures that the report opens on, as in ["gini", "merit"]',
+    )
+    return tuple(dict.fromkeys(names))
 
 
 def _read_now(path: str) -> str:
@@ -122,7 +132,7 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
             any("network" in condition for condition in conditions),
             "no condition has a network for the graph to replace; add one to a condition",
         )
-    extras = {"sweep": sweep, "figure": table.get("figure"), "measures": table.get("measures")}
+    extras = {"sweep": sweep} | {key: table.get(key) for key in ("figure", "measures", "lead")}
     resolved = {"title": title, **size.to_table(), "condition": conditions}
     return resolved | {key: value for key, value in extras.items() if value}
 

@@ -125,6 +125,7 @@ class Study:
     style: FigureStyle = field(default_factory=FigureStyle)
     nulls: dict[int, int] = field(default_factory=dict)  # a rewiring point's null model
     notices: tuple[str, ...] = ()
+    lead: tuple[str, ...] = ()  # the measures that its report opens on
 
     def baseline_of(self, point: int) -> int | None:
         """The first condition, or the one named, at the same swept values.

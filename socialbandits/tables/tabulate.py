@@ -9,7 +9,7 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.theory import bound_table
-from socialbandits.errors import InputError, Notice, located, require
+from socialbandits.errors import InputError, Notice, located, require, unknown
 from socialbandits.measures import all_columns, all_measures, portrait
 from socialbandits.measures.outcome import Outcome
 from socialbandits.measures.own import check_same_sort, meanings_of, series_of
@@ -20,11 +20,9 @@ from socialbandits.tables.agents import agent_rows
 from socialbandits.tables.cautions import Caution, cautions_of, said_aloud
 from socialbandits.tables.gathering import gather
 
-_MOST_DRAWN = 12  # conditions whose networks are kept for drawing
-
 
 def check_measure_names(study: Study) -> None:
-    """A measure of the user's own becomes columns, beside ours and the swept keys."""
+    """A measure of the user's own becomes columns, beside ours and the swept keys. Any may lead."""
     swept = {key for each in study.conditions for key in each.swept}
     taken = {*summary.COLUMNS, *all_columns(), *swept, "condition", "point", "run", "ci"}
     for name in study.conditions[0].measures:
@@ -35,6 +33,11 @@ def check_measure_names(study: Study) -> None:
             not name.endswith(("_low", "_high")),
             f'a measure is named "{name}", and such endings mark intervals; rename it',
         )
+    ours = [name for name, column in all_columns().items() if not column.of_agents]
+    known = ["regret", "locked_in", *ours, *study.conditions[0].measures]
+    for name in study.lead:
+        if name not in known:
+            raise unknown("measure in lead:", name, known)
 
 
 def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, list[str | Notice]]:
@@ -53,7 +56,7 @@ def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, l
         tables = _tables_of(outcome, own)
         cautions += (warned := cautions_of(outcome))
         tables["summary"]["warning"] = [each.text for each in warned]
-        if len(parts["example_nodes"]) == _MOST_DRAWN:
+        if len(parts["example_nodes"]) == portrait.MOST_DRAWN:
             tables = {name: table for name, table in tables.items() if name not in portrait.TABLES}
         if study.style.bound:
             try:
@@ -74,7 +77,8 @@ def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, l
     def agents() -> Iterator[pd.DataFrame]:
         return map(records.named, agent_rows(study, store))
 
-    records = Records(study.title, study.style.to_table(), conditions, notices, tables, agents)
+    style = study.style.to_table() | {"lead": list(study.lead)}
+    records = Records(study.title, style, conditions, notices, tables, agents)
     return records, found
 
 

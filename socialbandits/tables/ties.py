@@ -48,7 +48,7 @@ def _rows(person: Person, pulls: Pulls, knows_sights: bool) -> pd.DataFrame:
 def cautions(ties: pd.DataFrame) -> Iterator[str]:
     for flag, meaning in _CAUTIONS.items():
         if count := int(ties["flags"].str.contains(flag).sum()):
-            yield f"{count:,} of {counted(len(ties), 'pair')} have {meaning}; see flags"
+            yield f"{count:,} of {counted(len(ties), 'pair')} have {meaning}; see flags in ties.csv"
     if "could_see" in ties and (blind := int((ties["is_tie"] & ~ties["could_see"]).sum())):
         yield (
             f"the watcher could not see the watched in {blind} of the "

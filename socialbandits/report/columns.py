@@ -1,0 +1,45 @@
+"""Fits a table to the page, so that no column lies beyond its edge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+_PAGE, _WIDEST_COLUMN, _PADDING = 165, 34, 3  # in characters; longer cells wrap
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: pd.DataFrame  # of text
+    caption: str = ""
+    keys: int = 1  # so many leading columns name a row
+    folds: bool = True  # whether a column with one value is said once, beneath
+
+    def laid_out(self) -> tuple[dict[str, str], list[pd.DataFrame]]:
+        """What all rows have in common, and the rest in parts that each fit and name their rows."""
+        common = in_common(self.rows.iloc[:, self.keys :]) if self.folds else {}
+        names = [name for name in self.rows.columns[self.keys :] if name not in common]
+        if not names:
+            common, names = {}, list(self.rows.columns[self.keys :])
+        keys = list(self.rows.columns[: self.keys])
+        parts = [keys]
+        for name in names:
+            if parts[-1] != keys and sum(map(self._width, [*parts[-1], name])) > _PAGE:
+                parts.append(keys)
+            parts[-1] = [*parts[-1], name]
+        return common, [self.rows[part] for part in parts]
+
+    def _width(self, name: str) -> int:
+        longest = max(map(len, [*self.rows[name], *name.split()]))
+        return min(longest, _WIDEST_COLUMN) + _PADDING
+
+
+def in_common(rows: pd.DataFrame) -> dict[str, str]:
+    alike = (name for name in rows.columns if len(rows) > 1 and rows[name].nunique() == 1)
+    return {name: rows[name].iloc[0] for name in alike}
+
+
+def terms_of(glossary: Mapping[str, str], *tables: Table) -> dict[str, str]:
+    """The meanings of those columns that the tables have."""
+    names = dict.fromkeys(name for table in tables for name in table.rows.columns)
+    return {name: glossary[name] for name in names if name in glossary}

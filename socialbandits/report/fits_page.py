@@ -1,0 +1,117 @@
+"""The page of a fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from socialbandits.fitting.candidates import Candidate
+from socialbandits.fitting.games import Games
+from socialbandits.fitting.people import Method
+from socialbandits.report import fits
+from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.page import Place, Section, save_figure, write_page
+from socialbandits.report.sentences import INCONCLUSIVE, Finding
+from socialbandits.report.setup import HEADING
+from socialbandits.report.tables import readable
+from socialbandits.scenario.describing import in_words
+
+_MEANINGS = {
+    "log likelihood": "Of all the fitted choices; higher is better",
+    "bic": "The sum over players of −2 × the highest log-likelihood, plus ln(choices) for each "
+    "parameter; lower is better",
+    "aic": "The same as BIC, but it charges 2 for each parameter",
+    "held out": "The log-likelihood of each player’s last quarter of choices, by a fit to the "
+    "earlier ones; higher is better",
+    "best by aic": "The players whom it fits best by AIC. Policies that tie share a player",
+    "best by bic": "The same, by BIC",
+    "best by held out": "The same, by held-out choices",
+    "bic gap": "How far a player’s BIC lies above that of the first policy, on average, with a 95% "
+    "interval that takes players as independent",
+    "players": "Those on whose likelihood the parameter has any effect",
+    "median": "Of those players’ estimates",
+    "middle half": "Where the middle half of their estimates lie",
+    "bounds": "The range that was searched",
+    "at a bound": "Players whose estimate stopped at a bound, and might go further",
+    "not identified": "Players whose 95% interval spans all that lies between the bounds",
+    "prior": "The group’s median, and the range that holds 95% of such people",
+    "median error": "How far the recovered value lies from the one that was simulated",
+    "coverage": "How often the 95% interval held the simulated value",
+    "rank correlation": "1 if the players come back in the right order, and 0 if in none",
+}
+
+
+def setup_of(name: str, games: Games, candidates: Sequence[Candidate], method: Method) -> Section:
+    prior = (
+        "under a prior that is learnt from all players"
+        if method.with_prior
+        else "by maximum likelihood"
+    )
+    facts = {
+        "recording": f"{name}, with {games}",
+        "arms": in_words(tuple(games.arm_names))
+        + (f", with means {in_words(tuple(games.means))}" if games.means else ""),
+        "network": "as the recording or its graph gives it"
+        if games.knows_sights
+        else "everyone in a game is taken to see everyone else",
+        "method": f"each player is fitted {prior}",
+        "seed": str(method.seed),
+    }
+    rows = pd.DataFrame(
+        {
+            "policy": each.label,
+            "kind": each.policy.kind,
+            "fitted": ", ".join(each.free) or "nothing",
+            "held": ", ".join(
+                f"{x} = {in_words(getattr(each.policy, x))}"
+                for x in each.numbers
+                if x not in each.free
+            )
+            or "nothing",
+        }
+        for each in candidates
+    )
+    return Section(HEADING, facts=facts, tables=[Table(rows, folds=False)])
+
+
+def _with_table(section: Section, rows: pd.DataFrame, keys: int = 1) -> Section:
+    table = Table(rows, keys=keys, folds=False)
+    return replace(section, tables=[table], terms=terms_of(_MEANINGS, table))
+
+
+def _comparison(tables: fits.Tables) -> pd.DataFrame:
+    shown, table = fits.comparison(tables), tables["comparison"]
+    if "bic_gap_low" in table:
+        is_close = (table["bic_gap_low"] <= 0) & (table["bic_gap"] > 0)
+        shown.loc[is_close, "bic gap"] += f" {INCONCLUSIVE}"
+    return shown
+
+
+def write_report(
+    title: str, setup: Section, notices: list[str], tables: fits.Tables, place: Place
+) -> None:
+    pictures = {
+        each.name: Section(
+            each.heading,
+            each.text,
+            save_figure(each.figure, place, f"figures/{each.name}"),
+            terms={name: _MEANINGS[name] for name in each.shows},
+        )
+        for each in fits.pictures_of(tables)
+    }
+    shown = pictures.pop(next(iter(pictures))) if pictures else Section("")
+    lead = replace(shown, findings=[Finding(fits.verdict(tables))])
+    sections = [setup, _with_table(Section("How well each policy fits"), _comparison(tables))]
+    if "best-arm" in pictures:
+        sections.append(pictures.pop("best-arm"))
+    if "recovery" in pictures:
+        rows = readable(tables["recovery"], ["coverage"])
+        sections.append(_with_table(pictures.pop("recovery"), rows, 2))
+    if len(tables.get("confusion", ())) > 1:
+        text = "Of the players simulated from each policy, the share whom BIC gives to each policy."
+        table = Table(fits.confusion(tables), folds=False)
+        sections.append(Section("Could these data tell the policies apart?", text, tables=[table]))
+    if len(tables["parameters"]):
+        text = "fits.csv has each player’s estimates, with their intervals and flags."
+        sections.append(_with_table(Section("Parameters", text), fits.parameters(tables), 2))
+    write_page(place("report.html"), title, lead, [*sections, *pictures.values()], notices)

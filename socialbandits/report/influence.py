@@ -1,0 +1,109 @@
+"""The sentences and the page of a ranking by causal influence."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from socialbandits.analysis.intervals import Estimate
+from socialbandits.errors import counted
+from socialbandits.plots.influence import influence_figure
+from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.page import Place, Section, save_figure, write_page
+from socialbandits.report.sentences import (
+    HIGHER,
+    INCONCLUSIVE,
+    LOWER,
+    Difference,
+    Finding,
+    joined,
+    quoted,
+    together,
+)
+from socialbandits.report.setup import setup_section
+from socialbandits.report.tables import estimate_in, readable, with_interval
+from socialbandits.scenario.study import Condition
+
+_ONE_GRAPH = (
+    "Each agent is forced in turn, with the same draws. A network that is random or rewired is held "
+    "fixed in all runs, as run 0 leaves it."
+)
+_MEANINGS = {
+    "effect": "The change in the other agents’ mean regret, which is the expected reward that they "
+    "lose, when this agent is forced onto the arm",
+    "rank": "1 for the agent who does most harm on the worst arm, or most good on the best",
+    "followers": "How many watch the agent",
+    "pagerank": "How often a walk from watcher to watched visits the agent",
+    "betweenness": "The share of shortest paths between others that pass through the agent",
+    "correlation": "Spearman’s, of a centrality with influence: 1 if it ranks the agents alike",
+}
+
+
+def _meanings(*names: str) -> dict[str, str]:
+    return {name: _MEANINGS[name] for name in names}
+
+
+def _effects(table: pd.DataFrame, runs: int) -> list[Difference]:
+    return [Difference(estimate_in(row, "effect"), runs) for _, row in table.iterrows()]
+
+
+def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Iterator[Finding]:
+    top, effects = table.iloc[0], _effects(table, runs)
+    rivals = int((table["rank_low"] == 1).sum()) - 1
+    first = f"Agent {quoted(top['label'])} ranks first, with an effect of {effects[0].text(False)}."
+    lead = f"Its lead is inconclusive: {counted(rivals, 'other')} could rank first."
+    verdicts = [INCONCLUSIVE if each.is_inconclusive else each.verdict for each in effects]
+    words = {HIGHER: "above 0", LOWER: "below 0", INCONCLUSIVE: INCONCLUSIVE}
+    counts = [
+        f"{words.get(x, 'exactly 0')} for {verdicts.count(x)}" for x in dict.fromkeys(verdicts)
+    ]
+    text = together(
+        first,
+        lead if rivals else "It is clearly ahead of all the others.",
+        f"Of the {len(table):,} agents tried, the effect is {joined(counts)}.",
+    )
+    yield Finding(text, _meanings("effect"))
+    each = [
+        _predicts(row["centrality"], estimate_in(row, "correlation"))
+        for _, row in predictors.iterrows()
+    ]
+    yield Finding(f"The correlation is {joined(each)}.", _meanings("correlation"))
+
+
+def _predicts(centrality: str, correlation: Estimate) -> str:
+    if pd.isna(correlation.value):
+        return f"undefined for {centrality} (all agents tie)"
+    is_clear = correlation.low > 0 or correlation.high < 0
+    return f"{with_interval(correlation)} for {centrality}{'' if is_clear else ' (inconclusive)'}"
+
+
+def write_report(
+    title: str,
+    notices: list[str],
+    table: pd.DataFrame,
+    predictors: pd.DataFrame,
+    condition: Condition,
+    place: Place,
+) -> None:
+    image = save_figure(influence_figure(table, predictors, title), place, "influence")
+    runs, centralities = condition.size.runs, _meanings(*predictors["centrality"])
+    findings = list(findings_of(table, predictors, runs))
+    lead = Section("Influence against centrality", "", image, terms=centralities, findings=findings)
+    effects = [each.cell(False, runs) for each in _effects(table, runs)]
+    agents = Table(readable(table).assign(effect=effects), folds=False)
+    sections = [
+        replace(setup_section([condition]), text=_ONE_GRAPH),
+        Section(
+            "Agents",
+            "Brackets hold 95% intervals, which hold for all the agents at once.",
+            tables=[agents],
+            terms=terms_of(_MEANINGS, agents),
+        ),
+        Section(
+            "How well centrality predicts influence",
+            "The intervals come from resampling the runs, and so hold for this graph alone.",
+            tables=[Table(readable(predictors), folds=False)],
+            terms=_meanings("correlation") | centralities,
+        ),
+    ]
+    write_page(place("report.html"), title, lead, sections, notices)

@@ -1,0 +1,130 @@
+"""The tables of a study's page."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from socialbandits.analysis.records import Records
+from socialbandits.measures import all_measures
+from socialbandits.measures.contract import Measure
+from socialbandits.report.answer import whole_rows
+from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.page import Section
+from socialbandits.report.sentences import Difference
+from socialbandits.report.tables import estimate_in, labelled, share_columns, spoken
+from socialbandits.report.terms import PAIRED, glossary
+
+
+def table_sections(records: Records, leading: list[str]) -> tuple[list[Section], list[Section]]:
+    """Those that hold a leading measure, and the others."""
+    of_measures = (_of_measure(records, each, leading) for each in all_measures())
+    sections = [_regret(records), *filter(None, of_measures), *_groups(records), _tails(records)]
+    first = [
+        next((each for each in sections if spoken(name) in each.terms), None) for name in leading
+    ]
+    ahead = list({each.heading: each for each in first if each}.values())
+    return ahead, [each for each in sections if all(each is not other for other in ahead)]
+
+
+def warnings_table(records: Records) -> Table | None:
+    """A group's warning is left out where it is that of the whole condition."""
+    summary = records.tables["summary"]
+    rows = summary[summary["warning"] != ""].drop_duplicates(["point", "warning"])
+    if rows.empty:
+        return None
+    shown = labelled(records, rows, ["group", "warning"])
+    return Table(shown, "The summary’s warnings about regret", len(shown.columns) - 1, folds=False)
+
+
+def differences_table(
+    records: Records,
+    rows: pd.DataFrame,
+    keys: list[str],
+    names: Sequence[str],
+    caption: str = "",
+    shares: Sequence[str] = (),
+) -> Table:
+    """From a row for each difference, a column for each of the measures that are named."""
+    cells: dict[tuple, dict[str, str]] = {}
+    shares = [*shares, *share_columns()]
+    runs = rows.groupby(["point", *keys])["pairs"].transform("max")
+    for (_, row), most in zip(rows.iterrows(), runs, strict=True):
+        difference = Difference(estimate_in(row, "difference"), row["pairs"])
+        if cell := row["measure"] in names and difference.cell(row["measure"] in shares, most):
+            named = records.label(row["point"]), *row[keys]
+            cells.setdefault(named, {})[row["measure"]] = cell
+    found = [name for name in names if any(name in own for own in cells.values())]
+    body = [[*named, *(own.get(name, "") for name in found)] for named, own in cells.items()]
+    shown = pd.DataFrame(body, columns=list(map(spoken, ["condition", *keys, *found])))
+    return Table(shown, caption, 1 + len(keys))
+
+
+def _section(records: Records, heading: str, text: str, *tables: Table) -> Section:
+    filled = [table for table in tables if len(table.rows)]
+    return Section(heading, text, tables=filled, terms=terms_of(glossary(records), *filled))
+
+
+def _of_groups(records: Records, names: list[str]) -> Table:
+    shown = labelled(records, records.tables["summary"], ["group", *names])
+    return Table(shown, keys=1 + ("group" in shown))
+
+
+def _versus(records: Records, table: str, names: Sequence[str]) -> list[Table]:
+    if table not in records.tables:
+        return []
+    role = "null_model" if table == "versus_null" else "baseline"
+    caption = f"Less the {spoken(role)}"
+    return [differences_table(records, records.tables[table], [role], names, caption)]
+
+
+def _regret(records: Records) -> Section:
+    tables = [_of_groups(records, ["regret", "ci", "policy", "sees", "agents", "runs"])]
+    whole = whole_rows(records).rename(columns=lambda x: x.replace("compared_", "learners’_"))
+    has_scripts = (whole["compared"] == "learners").any()
+    if has_scripts or (whole["baseline"] != "").any():
+        rows = whole if has_scripts else whole[whole["baseline"] != ""]
+        shown = labelled(
+            records, rows, [*["learners’_regret"] * int(has_scripts), "baseline", "ratio"]
+        )
+        if "baseline" in shown:
+            paired = records.tables["versus_baseline"].groupby("point")["pairs"].max()
+            cells = [
+                Difference(estimate_in(row, "difference"), paired.get(row["point"], 0)).cell(
+                    False, 0
+                )
+                for _, row in rows.iterrows()
+            ]
+            shown.insert(shown.columns.get_loc("baseline") + 1, "difference", cells)
+        tables.append(Table(shown, "Against the baseline" if "baseline" in shown else "Learners"))
+    text = "Means over agents and runs. Brackets hold 95% intervals over runs."
+    return _section(records, "Regret", text, *tables, *_versus(records, "versus_null", ["regret"]))
+
+
+def _of_measure(records: Records, measure: type[Measure], leading: list[str]) -> Section | None:
+    names = [name for name in measure.columns_in(records) if name in records.tables["summary"]]
+    first = [name for name in leading if name in names]
+    if not names or not (first or measure.is_reported(records)):
+        return None
+    names = list(dict.fromkeys([*first, *names]))
+    values = Table(labelled(records, whole_rows(records), names))
+    if len(values.rows.columns) == 1:
+        return None
+    versus = [x for t in ("versus_baseline", "versus_null") for x in _versus(records, t, names)]
+    text = f"Each is averaged over the runs in which it is defined. {PAIRED if versus else ''}"
+    return _section(records, measure.heading, text, values, *versus)
+
+
+def _groups(records: Records) -> Iterator[Section]:
+    if (rows := records.tables.get("contrasts")) is not None:
+        names = list(rows["measure"].unique())
+        differences = differences_table(
+            records, rows, ["group", "against"], names, "Each group less another in the same run"
+        )
+        yield _section(records, "Groups", PAIRED, _of_groups(records, names[1:]), differences)
+
+
+def _tails(records: Records) -> Section:
+    names = ["locked_in", "sd", "median", "q90", "q99", "worst", "worst_run"]
+    text = "How regret differs from run to run. The share locked in has an exact interval."
+    tables = _of_groups(records, names), *_versus(records, "versus_baseline", ["locked_in"])
+    return _section(records, "Tails", text, *tables)

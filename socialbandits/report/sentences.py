@@ -1,0 +1,102 @@
+"""Sentences written from estimates. A difference whose interval holds 0 is called inconclusive."""
+
+from collections.abc import Mapping, Sequence
+from math import isnan
+from typing import NamedTuple
+
+from socialbandits.analysis.intervals import Estimate
+from socialbandits.errors import counted
+from socialbandits.report.tables import with_interval
+
+LOWER, HIGHER, SAME = "lower", "higher", "exactly the same"
+INCONCLUSIVE, TOO_FEW = "inconclusive", "inconclusive for lack of runs"
+MOST_NAMED = 4
+# Equal differences give an interval of no width. From so many on, the sign test bears them out.
+_FEWEST_ALIKE = 6
+
+
+class Finding(NamedTuple):
+    text: str
+    terms: Mapping[str, str] = {}  # the meanings of the measures that it speaks of
+    items: Sequence[str] = ()  # a list, which comes before the text
+
+
+class Difference(NamedTuple):
+    estimate: Estimate
+    pairs: float
+
+    @property
+    def verdict(self) -> str:
+        value, low, high = self.estimate
+        if isnan(low) or (high - low <= 1e-12 * abs(value) and self.pairs < _FEWEST_ALIKE):
+            return TOO_FEW
+        if low == high == 0:
+            return SAME
+        return HIGHER if low > 0 else LOWER if high < 0 else INCONCLUSIVE
+
+    @property
+    def is_inconclusive(self) -> bool:
+        return self.verdict in (INCONCLUSIVE, TOO_FEW)
+
+    def text(self, share: bool) -> str:
+        return "+" * (self.estimate.value > 0) + with_interval(self.estimate, share)
+
+    def cell(self, share: bool, runs: int) -> str:
+        if isnan(self.estimate.value):
+            return ""
+        remarks = [INCONCLUSIVE] if self.is_inconclusive else []
+        remarks += [f"({counted(int(self.pairs), 'pair')})"] if self.pairs < runs else []
+        return " ".join([self.text(share), *remarks])
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def joined(parts: Sequence[str]) -> str:
+    return " and ".join(parts) if len(parts) < 3 else f"{', '.join(parts[:-1])}, and {parts[-1]}"
+
+
+def values_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -> str:
+    """All of a few, from the lowest; or else the two ends. The keys say where each was found."""
+    ordered = sorted(estimates, key=lambda name: estimates[name].value)
+    each = [f"{with_interval(estimates[name], share)} {word} {name}" for name in ordered]
+    return joined(each) if len(each) <= MOST_NAMED else range_in(estimates, share, word)
+
+
+def range_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -> str:
+    ends = [end(estimates, key=lambda name: estimates[name].value) for end in (min, max)]
+    low, high = (f"{with_interval(estimates[name], share)} {word} {name}" for name in ends)
+    if ends[0] == ends[1]:
+        return f"{low}, and the same in all the others" if len(estimates) > 1 else low
+    return f"from {low} to {high}"
+
+
+def compared(
+    against: str, differences: Mapping[str, Difference], share: bool, noun: str = "condition"
+) -> str:
+    """A verdict that few share names them, with their differences. Otherwise it counts them."""
+    by_verdict: dict[str, list[str]] = {}
+    for name, each in differences.items():
+        if not isnan(each.estimate.value):
+            by_verdict.setdefault(each.verdict, []).append(name)
+    count = sum(map(len, by_verdict.values()))
+
+    def where(verdict: str) -> str:
+        names = by_verdict[verdict]
+        if len(names) > (3 if count <= 3 else 1 + (verdict == INCONCLUSIVE)):
+            return f"{'all ' * (len(names) == count)}{counted(len(names), noun)}"
+        if verdict == SAME:
+            return joined(names)
+        return joined([f"{name} ({differences[name].text(share)})" for name in names])
+
+    clear = [f"{each} in {where(each)}" for each in (LOWER, HIGHER, SAME) if each in by_verdict]
+    unclear = [f"{x} in {where(x)}" for x in (INCONCLUSIVE, TOO_FEW) if x in by_verdict]
+    if not clear:
+        return f"Against {against}, the difference is {joined(unclear)}." if unclear else ""
+    rest = f" The difference is {joined(unclear)}." if unclear else ""
+    return f"Against {against}, it is {joined(clear)}.{rest}"
+
+
+def together(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,131 @@
+"""The page of a study of parallel worlds."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from socialbandits.analysis.records import Records
+from socialbandits.measures import all_columns
+from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.page import Place, Section, save_figure, write_page
+from socialbandits.report.sections import differences_table
+from socialbandits.report.sentences import (
+    Difference,
+    Finding,
+    compared,
+    quoted,
+    together,
+    values_in,
+)
+from socialbandits.report.setup import setup_section
+from socialbandits.report.tables import estimate_in, labelled, number, spoken
+from socialbandits.report.terms import INTERVALS, REGRET
+from socialbandits.report.worlds import SHARES, explained, pictures_of
+from socialbandits.scenario.study import Study
+from socialbandits.tables.worlds import POSITION, WHOLE_START
+
+_MEANINGS = {
+    "same leader": "How often two worlds of one start have the same most followed agent",
+    "chance": "How often they would if every agent were as likely to lead",
+    "unpredictability": "The mean gap between an agent’s shares of all follows in two worlds of "
+    "one start; 0 if every world ends alike",
+    "regret": REGRET,
+    WHOLE_START: "The share of the variance in followers that repeats from world to world, "
+    "whatever its cause. The rest is luck",
+}
+_FACTORS = {
+    "a trait, or a group": "What a curve fitted to it explains, taken alone. One with no effect "
+    "gets 0 on average, and so may come out just below 0",
+    POSITION: "The same, for the agent’s starting position",
+    WHOLE_START: _MEANINGS[WHOLE_START],
+}
+
+
+def findings_of(records: Records, nulls: set[int]) -> Iterator[Finding]:
+    table, factors = records.tables["worlds"], records.tables["explained"]
+
+    def values(rows: pd.DataFrame, column: str) -> str:
+        rows = rows[~rows["point"].isin(nulls)].dropna(subset=column)
+        named = {_name(records, row): estimate_in(row, column) for _, row in rows.iterrows()}
+        if not named:
+            return "It has no value in this study."
+        text = values_in(named, True)
+        opening = "Null models aside, it" if nulls else "It"
+        return f"{opening} {'runs' if text.startswith('from') else 'is'} {text}."
+
+    chances = dict.fromkeys(number(x, True) for x in (table["chance"].min(), table["chance"].max()))
+    text = together(
+        values(table, "same_leader"),
+        f"By chance it would be {' to '.join(chances)}.",
+        *_comparisons(records, "same_leader"),
+    )
+    yield Finding(text, _meaning("same leader"))
+    yield Finding(values(table, "unpredictability"), _meaning("unpredictability"))
+    yield Finding(values(factors[factors["kind"] == "total"], "explained"), _meaning(WHOLE_START))
+
+
+def _meaning(term: str) -> dict[str, str]:
+    return {term: _MEANINGS[term]}
+
+
+def _name(records: Records, row: pd.Series) -> str:
+    return quoted(records.in_words(int(row["point"])))
+
+
+def _differences(records: Records) -> pd.DataFrame:
+    return records.tables["differences"].assign(pairs=records.tables["worlds"]["starts"].iloc[0])
+
+
+def _comparisons(records: Records, measure: str) -> Iterator[str]:
+    if "differences" not in records.tables:
+        return
+    for role, rows in _differences(records).query("measure == @measure").groupby("role"):
+        differences = {
+            _name(records, row): Difference(estimate_in(row, "difference"), row["pairs"])
+            for _, row in rows.iterrows()
+        }
+        first, *others = rows["against"].unique()
+        yield compared(f"each one’s {role}" if others else quoted(first), differences, True)
+
+
+def write_report(records: Records, study: Study, place: Place) -> None:
+    shown, *images = (
+        Section(each.heading, each.text, save_figure(each.figure, place, f"figures/{each.name}"))
+        for each in pictures_of(records)
+    )
+    table = records.tables["worlds"]
+    findings = list(findings_of(records, set(study.nulls.values())))
+    lead = Section(shown.heading, INTERVALS, shown.image, findings=findings)
+    sizes = {
+        "starts": f"{table['starts'].iloc[0]:,}, each of which fixes the arms, the graph, the groups and the traits",
+        "worlds": f"{table['worlds'].iloc[0]:,} of each start, which differ in all other luck",
+    }
+    glossary = {spoken(name): each.meaning for name, each in all_columns().items()} | _MEANINGS
+    summary = Table(labelled(records, table.drop(columns=["starts", "worlds"]), None, SHARES))
+    sections = [
+        setup_section(study.conditions, sizes),
+        Section(
+            "Summary",
+            "Brackets hold 95% intervals over starts.",
+            tables=[summary],
+            terms=terms_of(glossary, summary),
+        ),
+        Section(
+            "What explains who is followed",
+            "Shares of the variance in followers at the last round.",
+            tables=[Table(explained(records), folds=False)],
+            terms=_FACTORS,
+        ),
+        *images,
+    ]
+    if "differences" in records.tables:
+        names = ["same_leader", "unpredictability"]
+        rows = differences_table(
+            records, _differences(records), ["role", "against"], names, "", SHARES
+        )
+        text = (
+            "Each condition less its baseline and its null model, paired start by start, in "
+            "percentage points. A difference is inconclusive if its interval holds 0."
+        )
+        sections.append(Section("Differences", text, tables=[rows], terms=terms_of(glossary, rows)))
+    write_page(place("report.html"), records.title, lead, sections, records.notices)
