@@ -1,1 +1,1 @@
-"""Watch a network learn, on Mesa's SolaraViz."""
+"""Watch a network learn, on a Solara page."""

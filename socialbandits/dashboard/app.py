@@ -1,62 +1,53 @@
-"""The page that Solara serves."""
+"""The page that Solara serves: the controls, beside the stage that stage.vue draws."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import solara
-from mesa.visualization import SolaraViz
-from mesa.visualization.utils import update_counter
 
-from socialbandits.dashboard import figures
-from socialbandits.dashboard.model import Watched, controls
-
-_ROUNDS_PER_FRAME = 25
-chosen_label = solara.reactive("")
+from socialbandits.dashboard.choices import first_choices
+from socialbandits.dashboard.controls import Controls
+from socialbandits.dashboard.player import Player
 
 
-def _agents(model: Watched) -> dict[str, Any]:
-    return {str(agent.label): agent for agent in model.social.agents}
+@solara.component_vue("stage.vue")
+def Stage(
+    frame: dict, edges: dict, menu: list, is_stale: bool, event_order: Callable[[dict], None]
+) -> None:
+    pass
 
 
-def _chosen(model: Watched) -> Any:
-    agents = _agents(model)
-    return agents.get(chosen_label.value) or next(iter(agents.values()))
-
-
-def _picture(name: str, draw: Callable[[Watched], Any]) -> Any:
-    @solara.component
-    def Picture(model: Watched) -> None:
-        update_counter.get()  # redraws whenever the model has stepped
-        if model.problem:
-            solara.Error(model.problem) if name == "network" else solara.Text("")
-            return
-        with solara.Column(gap="0"):
-            solara.Image(figures.as_png(draw(model)), width="100%", classes=[f"picture-{name}"])
-            if name == "reasons":
-                label = str(_chosen(model).label)
-                solara.Select("Agent", list(_agents(model)), label, chosen_label.set, dense=True)
-
-    return Picture
-
-
-_PICTURES = [
-    _picture("network", lambda model: figures.network(model, _chosen(model))),
-    _picture("regret", figures.regret),
-    _picture("shares", figures.shares),
-    _picture("reasons", lambda model: figures.reasons(_chosen(model))),
-]
+@solara.component
+def Layout(children: list) -> None:
+    """In place of Solara's own, which adds a bar and margins."""
+    solara.Div(children=children)
 
 
 @solara.component
 def Page() -> None:
     # Made for each visitor, so that two browsers never step one model.
-    settings = solara.use_memo(controls, [])
-    model = solara.use_memo(lambda: Watched(**{k: v["value"] for k, v in settings.items()}), [])
-    SolaraViz(
-        model,
-        components=_PICTURES,
-        model_params=settings,
-        name="socialbandits",
-        play_interval=20,
-        render_interval=_ROUNDS_PER_FRAME,
-    )
+    choices, set_choices = solara.use_state(solara.use_memo(first_choices, []))
+    player = solara.use_memo(lambda: Player(choices), [])
+    frame, set_frame = solara.use_state(solara.use_memo(player.frame, []))
+
+    def obey(order: dict[str, Any]) -> None:
+        match order["do"]:
+            case "advance":
+                player.advance(order["speed"], order["until"])
+            case "toggle":
+                player.toggle()
+            case "step":
+                player.step()
+            case "pick":
+                player.pick(order["agent"])
+            case "reset":
+                player.reset(choices)
+        set_frame(player.frame(order["number"]))
+
+    solara.Title("socialbandits")
+    solara.Style(Path(__file__).with_name("page.css").read_text("utf-8"))
+    with solara.Div(classes=["page"]):
+        Controls(choices, set_choices)
+        shown = {"frame": frame, "edges": player.edges(), "menu": player.menu()}
+        Stage(**shown, is_stale=choices != player.choices, event_order=obey)

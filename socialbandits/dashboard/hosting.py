@@ -7,7 +7,7 @@ from socialbandits.api import serving
 
 
 def serve_dashboard(scenario: str | None, host: str, port: int) -> None:
-    serving.require_extra("dashboard", "solara", "altair", "uvicorn")
+    serving.require_extra("dashboard", "solara", "uvicorn")
     os.environ.update(
         SOLARA_APP="socialbandits.dashboard.app",
         SOLARA_MODE="production",
@@ -16,12 +16,11 @@ def serve_dashboard(scenario: str | None, host: str, port: int) -> None:
         SOLARA_THEME_SHOW_BANNER="false",
         MPLBACKEND="Agg",
     )
-    # These are about embedding the page, and about Mesa's own components.
-    warnings.filterwarnings("ignore", "Cookies with samesite|.*found despite early return")
-    from socialbandits.dashboard import model
+    warnings.filterwarnings("ignore", "Cookies with samesite")  # about embedding the page
+    from socialbandits.dashboard import choices
 
-    os.environ[model.SCENARIO_VARIABLE] = scenario or ""
-    model.scenario_conditions()
+    os.environ[choices.SCENARIO_VARIABLE] = scenario or ""
+    choices.offered()
     with serving.listen(host, port) as listener:
         from solara.server.starlette import app
 

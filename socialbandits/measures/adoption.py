@@ -54,7 +54,8 @@ class Adoption(Measure):
             picture="adoption",
         ),
         "time_to_half": Column(
-            "Rounds from the launch until half the agents play mostly the new arm, in the runs where they ever do",
+            "Rounds from the launch until half the agents play mostly the new arm, in the runs "
+            "where they ever do",
             picture="adoption",
         ),
         "structural_virality": Column("The mean distance within the largest tree of adoption"),

@@ -62,7 +62,8 @@ class Following(Measure):
         "top_share": Column("The most followed agent's share of all follows", is_share=True),
         "centralisation": Column("Freeman's index of followers: 0 among equals, and 1 for a star"),
         "merit": Column(
-            "Spearman's correlation of followers with low regret: above 0 if better agents are followed more"
+            "Spearman's correlation of followers with low regret: above 0 if better agents are "
+            "followed more"
         ),
         "leader_percentile": Column(
             "Where the most followed stand in regret, from 0 (best) to 100"

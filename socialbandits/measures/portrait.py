@@ -106,6 +106,6 @@ def left_undrawn(drawn: list[int], wanted: list[int]) -> str:
     if len(drawn) == len(wanted):
         return ""
     return (
-        f" Only {len(drawn)} of these {len(wanted):,} conditions are drawn: a report draws the first "
-        f"{MOST_DRAWN} that have at most {MOST_AGENTS} agents and {MOST_EDGES:,} edges."
+        f" Only {len(drawn)} of these {len(wanted):,} conditions are drawn: a report draws the "
+        f"first {MOST_DRAWN} that have at most {MOST_AGENTS} agents and {MOST_EDGES:,} edges."
     )

@@ -31,7 +31,8 @@ class Shares(Measure):
             "The share of runs in whose last round all the learners play a best arm", is_share=True
         ),
         "consensus_round": Column(
-            "The first round from which all the learners play a best arm to the end, in the runs where they do"
+            "The first round from which all the learners play a best arm to the end, in the runs "
+            "where they do"
         ),
     }
 

@@ -54,7 +54,7 @@ def draw_curves(ax: Axes, curves: list[Curve], band: str, log: bool = False) -> 
         ax.set_ylim(min(ends) / 4, max(ends) * 1.4)
         style.log_axis(ax, "y")
     else:
-        ax.set_ylim(bottom=0)
+        ax.set_ylim(bottom=-0.02 * ax.get_ylim()[1])  # or the frame would hide a curve at 0
     style.finish(ax, "Round", "Mean regret per agent")
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from colorsys import hsv_to_rgb
 from contextlib import contextmanager
 from pathlib import Path
 from textwrap import fill
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import hsv_to_rgb, to_hex
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
@@ -60,7 +61,7 @@ def arm_colours(arms: int) -> list[str]:
     if arms <= len(palette):
         return palette[:arms]
     shades = [(0.85, 0.9), (0.4, 0.95), (0.9, 0.55)]
-    return [to_hex(hsv_to_rgb((arm * 0.381966 % 1, *shades[arm % 3]))) for arm in range(arms)]
+    return [to_hex(hsv_to_rgb(arm * 0.381966 % 1, *shades[arm % 3])) for arm in range(arms)]
 
 
 def panels(

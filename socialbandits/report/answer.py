@@ -1,6 +1,7 @@
 """A study's answer: what its leading measures came to, and how the conditions compare."""
 
 from collections.abc import Iterator
+from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,10 @@ from socialbandits.report.sentences import (
     Difference,
     Finding,
     compared,
-    joined,
+    lowest_first,
     quoted,
     range_in,
+    stated,
     together,
     values_in,
 )
@@ -27,11 +29,11 @@ from socialbandits.report.terms import REGRET, columns_of
 from socialbandits.scenario.describing import values_in_words
 from socialbandits.world.groups import ALL, REST
 
-_MOST_SERIES = 8
+_MOST_LISTED, _MOST_BASELINES = 7, 3
 
 
 def leading(records: Records) -> list[str]:
-    """Those that the scenario names; or the user's own, a new arm's, those of rewiring, or regret."""
+    """Those that the scenario names, or else a user's, a new arm's, rewiring's, or regret."""
     implied = (each.leads(records) for each in reversed(all_measures()))
     return records.style.get("lead") or next(filter(None, implied), ["regret"])
 
@@ -65,6 +67,7 @@ class _Measured:
             steps = records.tables["series"].query("measure == @name")
             rows, key = steps.drop_duplicates("point", keep="last"), "value"
         self.rows = rows.dropna(subset=key) if key in rows else rows[:0]
+        self.nulls = {each["null"] for each in records.conditions}
         self.estimates = {row["point"]: estimate_in(row, key) for _, row in self.rows.iterrows()}
 
     def finding(self, in_detail: bool) -> Finding:
@@ -74,34 +77,49 @@ class _Measured:
         elif self.name == "regret" and (self.rows["compared"] == "learners").any():
             meaning += "; scripted agents are left out"
         if not self.estimates:
-            return Finding("No run of this study has a value for it.", {term: meaning})
-        items = list(self._by_series()) if in_detail else []
-        lacking = len(self.records.conditions) - len(self.estimates)
-        text = together(
-            "" if items else self._values(),
-            f"It has no value in {counted(lacking, 'condition')}." if lacking else "",
-            *self._comparisons(),
-            _carried(self.records) if self.name == "regret" else "",
-        )
-        return Finding(text, {term: meaning}, items)
+            return Finding(["No run of this study has a value for it."], {term: meaning})
+        items, text = list(self._by_series()) if in_detail else [], ""
+        if not items:
+            items, text = (
+                self._one_by_one() if len(self.estimates) <= _MOST_LISTED else self._ends()
+            )
+        lacking = [x for x in range(len(self.records.conditions)) if x not in self.estimates]
+        if lacking:
+            where = self._name(lacking[0]) if len(lacking) == 1 else f"{len(lacking)} conditions"
+            text = together(text, f"It has no value in {where}.")
+        remarks = [self._ratios(), _carried(self.records)] if self.name == "regret" else []
+        return Finding([text, *self._comparisons(), *remarks], {term: meaning}, items)
 
     def _name(self, point: int) -> str:
         return quoted(self.records.in_words(point))
 
-    def _values(self) -> str:
-        share, records = self.column.is_share, self.records
-        if len(records.conditions) == 1:
-            return f"It is {with_interval(self.estimates[0], share)}."
-        nulls = {each["null"] for each in records.conditions}
-        points = [point for point in self.estimates if point not in nulls]
-        has_aside = MOST_NAMED < len(self.estimates) > len(points) > 0
-        points = points if has_aside else list(self.estimates)
-        values = values_in({self._name(point): self.estimates[point] for point in points}, share)
-        opening = "Null models aside, it" if has_aside else "It"
-        text = f"{opening} {'runs' if values.startswith('from') else 'is'} {values}."
-        if close := self._too_close(points):
-            text += f" The gap between {joined([self._name(x) for x in close])} is inconclusive."
-        return text
+    def _item(self, name: str, point: int) -> str:
+        return f"{name}: {with_interval(self.estimates[point], self.column.is_share)}"
+
+    def _one_by_one(self) -> tuple[list[str], str]:
+        points = lowest_first(self.estimates)
+        close = [
+            f"{self._name(first)} and {self._name(second)}"
+            for first, second in pairwise(points)
+            if self._is_close(first, second) and not self._is_compared(first, second)
+        ]
+        text = f"The gap is inconclusive between {', and between '.join(close)}." if close else ""
+        if len(close) > 2:
+            text = f"{len(close)} of the gaps between one line and the next are inconclusive."
+        return [self._item(self.records.in_words(point), point) for point in points], text
+
+    def _ends(self) -> tuple[list[str], str]:
+        points = [x for x in self.estimates if x not in self.nulls] or list(self.estimates)
+        subject = "Null models aside, it" if len(points) < len(self.estimates) else "It"
+        return [], stated(subject, self._range({x: self._name(x) for x in points}, "in"))
+
+    def _range(self, names: dict[int, str], word: str) -> str:
+        """It says if the least regret, or the most of another measure, does not surely lead."""
+        points = lowest_first({point: self.estimates[point] for point in names})
+        best, *rivals = points if self.name in ("regret", "locked_in") else points[::-1]
+        if rivals and self._is_close(best, rivals[0]):
+            names = names | {best: f"{names[best]} (its gap to {names[rivals[0]]} is inconclusive)"}
+        return range_in({names[x]: self.estimates[x] for x in points}, self.column.is_share, word)
 
     def _by_series(self) -> Iterator[str]:
         """A line for each condition of a sweep, as the figure has."""
@@ -109,60 +127,64 @@ class _Measured:
         series: dict[str, list[int]] = {}
         for point in self.estimates:
             series.setdefault(names[point], []).append(point)
-        if not 1 < len(series) <= _MOST_SERIES or len(series) == len(self.estimates):
+        if not 1 < len(series) <= _MOST_LISTED + 1 or len(self.estimates) <= _MOST_LISTED + 1:
             return
 
         def place(point: int) -> str:
             swept = self.records.conditions[point]["swept"]
-            if key in swept:
-                return (
-                    swept[key]
-                    if isinstance(swept[key], str)
-                    else values_in_words({key: swept[key]})
-                )
-            return values_in_words(swept) or "no swept value"
+            if key is None or key not in swept:
+                return values_in_words(swept) or "no swept value"
+            return swept[key] if isinstance(swept[key], str) else values_in_words({key: swept[key]})
 
         for name, points in series.items():
             if len(points) == 1:
-                yield f"{name}: {with_interval(self.estimates[points[0]], self.column.is_share)}."
-                continue
-            estimates = {place(point): self.estimates[point] for point in points}
-            text = f"{name}: {range_in(estimates, self.column.is_share, 'with')}"
-            if close := self._too_close(points):
-                text += f"; {place(close[0])} against {place(close[1])} is inconclusive"
-            yield f"{text}."
+                yield self._item(self.records.in_words(points[0]), points[0])
+            else:
+                yield f"{name}: {self._range({x: place(x) for x in points}, 'with')}"
 
-    def _too_close(self, points: list[int]) -> list[int]:
-        """The two with the least regret, or the most of another measure, if neither surely leads."""
-        runs, column = self.records.tables["runs"], column_for(self.name)
-        if len(points) < 2 or column not in runs:
-            return []
-        sign = 1 if self.name in ("regret", "locked_in") else -1
-        two = sorted(points, key=lambda point: sign * self.estimates[point].value)[:2]
-        first, second = (self.records.rows("runs", at)[column].to_numpy(float) for at in two)
-        pairs = np.isfinite(np.subtract(*paired(first, second))).sum()
-        is_said_later = (
-            len(self.estimates) == 2 and (whole_rows(self.records)["baseline"] != "").any()
-        )
-        is_close = Difference(difference_of(first, second), pairs).is_inconclusive
-        return two if is_close and not is_said_later else []
+    def _is_close(self, first: int, second: int) -> bool:
+        column = column_for(self.name)
+        if self.is_series:  # its runs are not kept, so the two intervals must do
+            low, high = (
+                self.estimates[x]
+                for x in lowest_first({x: self.estimates[x] for x in (first, second)})
+            )
+            return not low.high < high.low
+        pair = [self.records.rows("runs", at)[column].to_numpy(float) for at in (first, second)]
+        pairs = np.isfinite(np.subtract(*paired(*pair))).sum()
+        return Difference(difference_of(*pair), pairs).is_inconclusive
+
+    def _is_compared(self, first: int, second: int) -> bool:
+        """Whether one is the other's baseline, so that a later sentence speaks of the two."""
+        baselines = whole_rows(self.records).set_index("point")["baseline"]
+        return any(baselines[a] == self.records.label(b) for a, b in permutations((first, second)))
 
     def _comparisons(self) -> Iterator[str]:
-        records = self.records
-        points = {each["label"]: point for point, each in enumerate(records.conditions)}
         for table, role in (("versus_baseline", "baseline"), ("versus_null", "null_model")):
             rows = self._differences(table, role)
-            differences = {
-                self._name(row["point"]): Difference(estimate_in(row, "difference"), row["pairs"])
-                for _, row in rows.iterrows()
-            }
-            if differences:
-                first, *others = rows[role].unique()
-                against = f"each one’s {spoken(role)}" if others else self._name(points[first])
+            if len(rows := rows[~rows["point"].isin(self.nulls)]) == 0:
+                continue
+            others = rows[role].map(self.records.point_of)
+            for against, own in rows.groupby(
+                _against(self.records, rows["point"], others, role), sort=False
+            ):
+                differences = {
+                    self._name(row["point"]): Difference(
+                        estimate_in(row, "difference"), row["pairs"]
+                    )
+                    for _, row in own.iterrows()
+                }
                 yield compared(against, differences, self.column.is_share)
 
+    def _ratios(self) -> str:
+        rows = self.rows.dropna(subset="ratio")
+        if rows["baseline"].nunique() != 1:
+            return ""
+        ratios = {self._name(row["point"]): estimate_in(row, "ratio") for _, row in rows.iterrows()}
+        return stated("The ratio to that baseline", range_in(ratios, False))
+
     def _differences(self, table: str, role: str) -> pd.DataFrame:
-        rows = self.records.tables.get(table, pd.DataFrame(columns=["measure"]))
+        rows = self.records.tables.get(table, pd.DataFrame(columns=["measure", "point"]))
         if self.is_series:
             has_any = role == "baseline" and "difference_low" in self.rows
             rows = self.rows.dropna(subset="difference") if has_any else rows[:0]
@@ -174,6 +196,29 @@ class _Measured:
         if role == "baseline":  # the learners' regret, which only the summary compares
             return whole.merge(rows[["point", "pairs"]], on="point")
         return rows[rows["point"].isin(whole["point"][whole["compared"] == ALL])]
+
+
+def _against(records: Records, points: pd.Series, others: pd.Series, role: str) -> np.ndarray:
+    """For each comparison, words for the other side. Those that share them share a sentence."""
+    name_of = [each["name"] for each in records.conditions]
+    sides = pd.Series(
+        [name_of[b] * (name_of[a] != name_of[b]) for a, b in zip(points, others, strict=True)],
+        others.index,
+    )
+    words = pd.Series(f"each one’s {spoken(role)}", others.index)
+    if sides.nunique() > (_MOST_BASELINES if role == "baseline" else 1):
+        return words.to_numpy()
+    for name, own in others.groupby(sides):
+        if own.nunique() == 1:
+            words[own.index] = quoted(records.in_words(own.iloc[0]))
+        elif name:
+            words[own.index] = f"{quoted(name)} at the same swept values"
+        else:
+            first, *more = own.map(records.swept_text).unique()
+            words[own.index] = (
+                f"{'the first point' if more else first or 'the first point'} in the same condition"
+            )
+    return words.to_numpy()
 
 
 def _carried(records: Records) -> str:
@@ -192,7 +237,9 @@ def _is_about_groups(records: Records) -> bool:
 
 
 def _of_groups(records: Records) -> Finding:
-    items, differences = [], {}
+    """Each group beside the last, which is the rest if there are any."""
+    items: list[str] = []
+    differences: dict[tuple[str, str], dict[str, Difference]] = {}
     for point, condition in enumerate(records.conditions):
         rows = records.rows("summary", point).set_index("group").drop(index=ALL)
         names = {group: quoted(group) for group in rows.index}
@@ -202,14 +249,11 @@ def _of_groups(records: Records) -> Finding:
             names[group]: Estimate(*row[["regret", "ci_low", "ci_high"]])
             for group, row in rows.iterrows()
         }
-        items.append(f"{records.in_words(point)}: {values_in(estimates, False, 'for')}.")
-        of_point = f" of {quoted(records.in_words(point))}" if len(records.conditions) > 1 else ""
+        items.append(f"{records.in_words(point)}: {values_in(estimates, False, 'for')}")
         contrasts = records.rows("contrasts", point).query("measure == 'regret'")
         for _, row in contrasts[contrasts["against"] == rows.index[-1]].iterrows():
+            own = differences.setdefault((names[row["against"]], names[row["group"]]), {})
             difference = Difference(estimate_in(row, "difference"), condition["runs"])
-            differences[names[row["against"]], names[row["group"]] + of_point] = difference
-    sentences = [
-        compared(last, {b: x for (a, b), x in differences.items() if a == last}, False, "group")
-        for last in dict.fromkeys(against for against, _ in differences)
-    ]
-    return Finding(together(*sentences, _carried(records)), {"regret": REGRET}, items)
+            own[quoted(records.in_words(point))] = difference
+    sentences = [compared(last, own, False, group) for (last, group), own in differences.items()]
+    return Finding([*sentences[:MOST_NAMED], _carried(records)], {"regret": REGRET}, items)

@@ -57,6 +57,8 @@ def setup_of(name: str, games: Games, candidates: Sequence[Candidate], method: M
         "method": f"each player is fitted {prior}",
         "seed": str(method.seed),
     }
+    if games.reward_scale != 1:
+        facts["rewards"] = f"multiplied by {in_words(games.reward_scale)}, as are any means"
     rows = pd.DataFrame(
         {
             "policy": each.label,
@@ -100,7 +102,7 @@ def write_report(
         for each in fits.pictures_of(tables)
     }
     shown = pictures.pop(next(iter(pictures))) if pictures else Section("")
-    lead = replace(shown, findings=[Finding(fits.verdict(tables))])
+    lead = replace(shown, findings=[Finding([fits.verdict(tables)])])
     sections = [setup, _with_table(Section("How well each policy fits"), _comparison(tables))]
     if "best-arm" in pictures:
         sections.append(pictures.pop("best-arm"))

@@ -25,8 +25,8 @@ from socialbandits.report.tables import estimate_in, readable, with_interval
 from socialbandits.scenario.study import Condition
 
 _ONE_GRAPH = (
-    "Each agent is forced in turn, with the same draws. A network that is random or rewired is held "
-    "fixed in all runs, as run 0 leaves it."
+    "Each agent is forced in turn, with the same draws. A network that is random or rewired is "
+    "held fixed in all runs, as run 0 leaves it."
 )
 _MEANINGS = {
     "effect": "The change in the other agents’ mean regret, which is the expected reward that they "
@@ -62,12 +62,12 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
         lead if rivals else "It is clearly ahead of all the others.",
         f"Of the {len(table):,} agents tried, the effect is {joined(counts)}.",
     )
-    yield Finding(text, _meanings("effect"))
+    yield Finding([text], _meanings("effect"))
     each = [
         _predicts(row["centrality"], estimate_in(row, "correlation"))
         for _, row in predictors.iterrows()
     ]
-    yield Finding(f"The correlation is {joined(each)}.", _meanings("correlation"))
+    yield Finding([f"It is {joined(each)}."], _meanings("correlation"))
 
 
 def _predicts(centrality: str, correlation: Estimate) -> str:

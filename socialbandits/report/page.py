@@ -89,4 +89,4 @@ def write_page(
 def _caution(notices: list[str], warnings: Table | None) -> str:
     counts = {"notice": len(notices), "warning": len(warnings.rows) if warnings else 0}
     said = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
-    return said and f"Read the {said} before quoting these numbers."
+    return said and f"Before quoting these numbers, see {said}."

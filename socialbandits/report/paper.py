@@ -36,5 +36,5 @@ def write_report(
         rows = readable(comparison[comparison["figure"] == figure].drop(columns="figure"))
         table = Table(rows, keys=2, folds=False)
         sections.append(Section(title, image=image, tables=[table], terms=_MEANINGS))
-    lead = Section("", findings=[Finding(text, {"regret": REGRET})])
+    lead = Section("", findings=[Finding([text], {"regret": REGRET})])
     write_page(path, "The paper, reproduced", lead, sections, notices)

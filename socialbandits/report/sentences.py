@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import isnan
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from socialbandits.analysis.intervals import Estimate
 from socialbandits.errors import counted
@@ -14,11 +14,13 @@ MOST_NAMED = 4
 # Equal differences give an interval of no width. From so many on, the sign test bears them out.
 _FEWEST_ALIKE = 6
 
+Key = TypeVar("Key")
+
 
 class Finding(NamedTuple):
-    text: str
+    paragraphs: Sequence[str]
     terms: Mapping[str, str] = {}  # the meanings of the measures that it speaks of
-    items: Sequence[str] = ()  # a list, which comes before the text
+    items: Sequence[str] = ()  # a list, which comes before the paragraphs
 
 
 class Difference(NamedTuple):
@@ -57,23 +59,32 @@ def joined(parts: Sequence[str]) -> str:
     return " and ".join(parts) if len(parts) < 3 else f"{', '.join(parts[:-1])}, and {parts[-1]}"
 
 
+def lowest_first(estimates: Mapping[Key, Estimate]) -> list[Key]:
+    return sorted(estimates, key=lambda name: estimates[name].value)
+
+
 def values_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -> str:
-    """All of a few, from the lowest; or else the two ends. The keys say where each was found."""
-    ordered = sorted(estimates, key=lambda name: estimates[name].value)
-    each = [f"{with_interval(estimates[name], share)} {word} {name}" for name in ordered]
+    """All of a few, or else the two ends. The keys say where each was found."""
+    each = [f"{with_interval(estimates[x], share)} {word} {x}" for x in lowest_first(estimates)]
     return joined(each) if len(each) <= MOST_NAMED else range_in(estimates, share, word)
 
 
 def range_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -> str:
-    ends = [end(estimates, key=lambda name: estimates[name].value) for end in (min, max)]
-    low, high = (f"{with_interval(estimates[name], share)} {word} {name}" for name in ends)
-    if ends[0] == ends[1]:
-        return f"{low}, and the same in all the others" if len(estimates) > 1 else low
+    names = lowest_first(estimates)
+    low, high = (f"{with_interval(estimates[x], share)} {word} {x}" for x in (names[0], names[-1]))
+    if len(names) == 1:
+        return low
+    if estimates[names[0]].value == estimates[names[-1]].value:
+        return f"{low}, as in all the others"
     return f"from {low} to {high}"
 
 
+def stated(subject: str, values: str) -> str:
+    return f"{subject} {'runs' if values.startswith('from') else 'is'} {values}."
+
+
 def compared(
-    against: str, differences: Mapping[str, Difference], share: bool, noun: str = "condition"
+    against: str, differences: Mapping[str, Difference], share: bool, subject: str = "it"
 ) -> str:
     """A verdict that few share names them, with their differences. Otherwise it counts them."""
     by_verdict: dict[str, list[str]] = {}
@@ -84,8 +95,8 @@ def compared(
 
     def where(verdict: str) -> str:
         names = by_verdict[verdict]
-        if len(names) > (3 if count <= 3 else 1 + (verdict == INCONCLUSIVE)):
-            return f"{'all ' * (len(names) == count)}{counted(len(names), noun)}"
+        if len(names) > (2 if count <= 3 or verdict == INCONCLUSIVE else 1):
+            return f"{'all ' * (len(names) == count)}{counted(len(names), 'condition')}"
         if verdict == SAME:
             return joined(names)
         return joined([f"{name} ({differences[name].text(share)})" for name in names])
@@ -93,9 +104,10 @@ def compared(
     clear = [f"{each} in {where(each)}" for each in (LOWER, HIGHER, SAME) if each in by_verdict]
     unclear = [f"{x} in {where(x)}" for x in (INCONCLUSIVE, TOO_FEW) if x in by_verdict]
     if not clear:
-        return f"Against {against}, the difference is {joined(unclear)}." if unclear else ""
+        whose = "" if subject == "it" else f" of {subject}"
+        return f"Against {against}, the difference{whose} is {joined(unclear)}." if unclear else ""
     rest = f" The difference is {joined(unclear)}." if unclear else ""
-    return f"Against {against}, it is {joined(clear)}.{rest}"
+    return f"Against {against}, {subject} is {joined(clear)}.{rest}"
 
 
 def together(*sentences: str) -> str:

@@ -43,8 +43,8 @@ def _span(texts: pd.Series) -> str:
     """What a part is at the points of one condition."""
     first, *others = texts.unique()
     if len(others) > 1:
-        return f"{len(others) + 1:,} as swept, from {first} to {others[-1]}"
-    return " or ".join([first, *others])
+        return f"{first}; and {len(others):,} others, as swept"
+    return "; or ".join([first, *others])
 
 
 def _swept(conditions: Sequence[Condition], name: str) -> str:

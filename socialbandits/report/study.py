@@ -12,7 +12,7 @@ from socialbandits.report.sections import table_sections, warnings_table
 from socialbandits.report.sentences import together
 from socialbandits.report.setup import setup_section
 from socialbandits.report.tables import share_columns, spoken
-from socialbandits.report.terms import INTERVALS, columns_of
+from socialbandits.report.terms import IN_POINTS, INTERVALS, columns_of
 from socialbandits.scenario.study import Study
 from socialbandits.storage.files import replacing
 
@@ -69,9 +69,10 @@ def write_report(records: Records, study: Study, place: Place) -> None:
         terms = {spoken(column): columns[column].meaning for column in shows}
         images[name] = Section(heading, text, image, terms=terms)
     shown, findings = images.pop(_leading_picture(records)), list(findings_of(records))
+    has_share = any(columns[name].is_share for name in leading(records))
     defined = {spoken(name) for name in leading(records)}
     terms = {name: meaning for name, meaning in shown.terms.items() if name not in defined}
-    text = together(shown.text, INTERVALS)
+    text = together(shown.text, INTERVALS, IN_POINTS if has_share else "")
     lead = Section(shown.heading, text, shown.image, terms=terms, findings=findings)
     ahead, others = table_sections(records, leading(records))
     sections = [setup_section(study.conditions), *ahead, *images.values()]

@@ -8,13 +8,12 @@ from socialbandits.report.tables import spoken
 REGRET = (
     "The expected reward that an agent has lost by the last round, beside always playing a best arm"
 )
-INTERVALS = (
-    "Brackets hold 95% intervals, each on its own. Differences of shares are in percentage points."
-)
+INTERVALS = "Brackets hold 95% intervals, with no allowance for how many there are."
+IN_POINTS = "Differences of shares are in percentage points."
 PAIRED = (
     "Differences are paired run by run, and are inconclusive if the interval holds 0. Where some "
     "runs lack a measure, the pairs are counted, and the difference need not be one mean less the "
-    "other. Differences of shares are in percentage points."
+    f"other. {IN_POINTS}"
 )
 _OF_EVERY_STUDY = {
     "regret": Column(REGRET),

@@ -120,8 +120,8 @@ def write_report(
         listed = Section("The ties", text, tables=[ties], terms=terms_of(_MEANINGS, ties))
         shown, sections = network, [*sections, listed, evidence]
     findings = [
-        Finding(verdict(table, fdr)),
-        Finding(_strongest(table), {"weight": _MEANINGS["weight"]}),
-        Finding(ASSUMES),
+        Finding([verdict(table, fdr)]),
+        Finding([_strongest(table)], {"weight": _MEANINGS["weight"]}),
+        Finding([ASSUMES]),
     ]
     write_page(place("report.html"), title, replace(shown, findings=findings), sections, notices)

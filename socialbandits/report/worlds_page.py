@@ -14,12 +14,12 @@ from socialbandits.report.sentences import (
     Finding,
     compared,
     quoted,
-    together,
+    stated,
     values_in,
 )
 from socialbandits.report.setup import setup_section
 from socialbandits.report.tables import estimate_in, labelled, number, spoken
-from socialbandits.report.terms import INTERVALS, REGRET
+from socialbandits.report.terms import IN_POINTS, INTERVALS, REGRET
 from socialbandits.report.worlds import SHARES, explained, pictures_of
 from socialbandits.scenario.study import Study
 from socialbandits.tables.worlds import POSITION, WHOLE_START
@@ -49,19 +49,13 @@ def findings_of(records: Records, nulls: set[int]) -> Iterator[Finding]:
         named = {_name(records, row): estimate_in(row, column) for _, row in rows.iterrows()}
         if not named:
             return "It has no value in this study."
-        text = values_in(named, True)
-        opening = "Null models aside, it" if nulls else "It"
-        return f"{opening} {'runs' if text.startswith('from') else 'is'} {text}."
+        return stated("Null models aside, it" if nulls else "It", values_in(named, True))
 
     chances = dict.fromkeys(number(x, True) for x in (table["chance"].min(), table["chance"].max()))
-    text = together(
-        values(table, "same_leader"),
-        f"By chance it would be {' to '.join(chances)}.",
-        *_comparisons(records, "same_leader"),
-    )
-    yield Finding(text, _meaning("same leader"))
-    yield Finding(values(table, "unpredictability"), _meaning("unpredictability"))
-    yield Finding(values(factors[factors["kind"] == "total"], "explained"), _meaning(WHOLE_START))
+    text = f"{values(table, 'same_leader')} By chance it would be {' to '.join(chances)}."
+    yield Finding([text, *_comparisons(records, "same_leader", nulls)], _meaning("same leader"))
+    yield Finding([values(table, "unpredictability")], _meaning("unpredictability"))
+    yield Finding([values(factors[factors["kind"] == "total"], "explained")], _meaning(WHOLE_START))
 
 
 def _meaning(term: str) -> dict[str, str]:
@@ -76,10 +70,13 @@ def _differences(records: Records) -> pd.DataFrame:
     return records.tables["differences"].assign(pairs=records.tables["worlds"]["starts"].iloc[0])
 
 
-def _comparisons(records: Records, measure: str) -> Iterator[str]:
+def _comparisons(records: Records, measure: str, nulls: set[int]) -> Iterator[str]:
     if "differences" not in records.tables:
         return
-    for role, rows in _differences(records).query("measure == @measure").groupby("role"):
+    table = _differences(records)
+    for role, rows in table[(table["measure"] == measure) & ~table["point"].isin(nulls)].groupby(
+        "role"
+    ):
         differences = {
             _name(records, row): Difference(estimate_in(row, "difference"), row["pairs"])
             for _, row in rows.iterrows()
@@ -95,9 +92,10 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     )
     table = records.tables["worlds"]
     findings = list(findings_of(records, set(study.nulls.values())))
-    lead = Section(shown.heading, INTERVALS, shown.image, findings=findings)
+    lead = Section(shown.heading, f"{INTERVALS} {IN_POINTS}", shown.image, findings=findings)
     sizes = {
-        "starts": f"{table['starts'].iloc[0]:,}, each of which fixes the arms, the graph, the groups and the traits",
+        "starts": f"{table['starts'].iloc[0]:,}, each of which fixes the arms, the graph, the "
+        "groups and the traits",
         "worlds": f"{table['worlds'].iloc[0]:,} of each start, which differ in all other luck",
     }
     glossary = {spoken(name): each.meaning for name, each in all_columns().items()} | _MEANINGS

@@ -21,18 +21,18 @@ _KEY_NAMES = {
     "bandit.arms": "arms",
     "bandit.means": "means",
     "observation.chance": "chance of a look",
-    "observation.error": "chance of a mistaken look",
+    "observation.error": "chance of a mistake",
     "observation.delay": "delay of sight",
     "rewiring.every": "rounds between offers",
 }
 
 
 def key_name(key: str) -> str:
-    """What a figure calls a swept key: `group.promoters.size` is "size of promoters"."""
+    """What a figure calls a swept key: `policy.c` is "c of the policy"."""
     if key in _KEY_NAMES:
         return _KEY_NAMES[key]
     if found := re.fullmatch(r"group\.(.+?)\.(?:policy\.)?(.+)", key.removesuffix(".kind")):
-        owner, name = found.groups()
+        owner, name = f"group {found[1]}", found[2]
     else:
         part, _, name = key.removesuffix(".kind").replace("bandit.new_", "new ").partition(".")
         if not name:
@@ -110,10 +110,8 @@ def _picked(selection: Selection) -> str:
 
 
 def _arms(bandit: Bandit) -> str:
-    arms = _with(
-        counted(bandit.first_arms, f"{bandit.kind} arm"),
-        _parameters(bandit, [*_OF_EVERY_BANDIT, "rewards"]),
-    )
+    details = _parameters(bandit, [*_OF_EVERY_BANDIT, "rewards"])
+    arms = _with(counted(bandit.first_arms, "arm"), ", ".join(filter(None, [bandit.kind, details])))
     means = in_words(bandit.means) if bandit.means else "drawn from 0 to 1 for each run"
     parts = [f"{arms} with means {means}", *map(_change, bandit.changes[:_MOST_LISTED])]
     if (more := len(bandit.changes) - _MOST_LISTED) > 0:

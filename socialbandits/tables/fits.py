@@ -97,7 +97,8 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
         rows = fits[fits["flags"].str.contains(flag)].drop_duplicates(["game", "player"])
         if len(rows):
             first = f'"{rows["player"].iloc[0]}" in game "{rows["game"].iloc[0]}"'
-            yield f"{counted(len(rows), 'player')} {meaning}, the first being {first}; see flags in fits.csv"
+            players = counted(len(rows), "player")
+            yield f"{players} {meaning}, the first being {first}; see flags in fits.csv"
 
 
 def _left_to_the_prior(fit: Fitted) -> list[str]:

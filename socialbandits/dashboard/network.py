@@ -1,0 +1,151 @@
+"""The network as plain data for the page's SVG, in which every agent can be told and picked."""
+
+from typing import Any
+
+import numpy as np
+
+from socialbandits.dashboard.model import Watched
+from socialbandits.errors import counted
+from socialbandits.measures.portrait import MOST_EDGES
+from socialbandits.plots import style
+from socialbandits.plots.networks import MOST_LABELLED, most_followed
+from socialbandits.scenario.describing import listed
+from socialbandits.world.groups import REST
+
+_REACH = np.array([215, -155])  # of the layout, in the SVG's units from its centre
+_MOST_FOLLOWED, _MOST_TIED, _MOST_ARROWS = 5, 10, 400
+_PLAIN_COLOURS = 11  # with more arms, a node also shows its arm's number
+_NOT_YET = "#dddddd"
+# About the origin, of about one size. The first is for agents in no group.
+_SHAPES = [
+    "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
+    "M-1-1h2v2h-2z",
+    "M0-1.4L1.4 0L0 1.4L-1.4 0z",
+    "M0-1.5L1.4 1H-1.4z",
+    "M0 1.5L1.4-1H-1.4z",
+    "M-.6-1.3h1.2v.7h.7v1.2h-.7v.7h-1.2v-.7h-.7v-1.2h.7z",
+    "M0-1.7L.6-.6L1.7 0L.6.6L0 1.7L-.6.6L-1.7 0L-.6-.6z",
+]
+
+
+def network(model: Watched, chosen: int) -> dict[str, Any]:
+    arcs, places = model.arcs(), _places(model)
+    followers = np.bincount(arcs[:, 1], minlength=len(places))
+    leaders, shapes = _leaders(followers), _shapes(model)
+    colours = [*style.arm_colours(model.setting.bandit.all_arms), _NOT_YET]  # action −1 is the last
+    standing = (followers - followers.min()) / max(10, np.ptp(followers))
+    sizes = 7 * min(1, 30 / len(places)) ** 0.35 * np.sqrt(1 + 5 * standing)
+    names_all = len(places) <= MOST_LABELLED
+    nodes = []
+    for agent, (x, y) in zip(model.agents, places.round(1).tolist(), strict=True):
+        number, name = agent.number, style.shortened(str(agent.label), 18)
+        label = name if names_all or number == chosen else ""
+        nodes.append(
+            {
+                "x": x,
+                "y": y,
+                "size": round(float(sizes[number]), 1),
+                "shape": shapes[agent.group],
+                "colour": colours[agent.action],
+                "arm": agent.action,
+                "label": f"{name} ({followers[number]})" if number in leaders else label,
+                "leads": number in leaders,
+                "about": _about(model, number, int(followers[number])),
+            }
+        )
+    groups = [{"name": name, "shape": shape} for name, shape in shapes.items()]
+    return {
+        "nodes": nodes,
+        "sight": _path(places[arcs[arcs[:, 0] == chosen]], model.directed),
+        "followed": _followed(model, followers, leaders),
+        "told": _told(model),
+        "numbers_arms": model.setting.bandit.all_arms > _PLAIN_COLOURS,
+        "groups": groups if model.setting.groups else [],
+        "arms": [
+            {"colour": colour, "mean": _mean(model, arm)} for arm, colour in enumerate(colours[:-1])
+        ],
+    }
+
+
+def edges(model: Watched) -> dict[str, Any]:
+    """Apart from the rest, so that it is sent only when it changes."""
+    arcs = model.arcs()
+    arcs = arcs if model.directed else arcs[arcs[:, 0] < arcs[:, 1]]
+    if len(arcs) > MOST_EDGES:
+        return {
+            "path": "",
+            "opacity": 0,
+            "remark": f"Its {len(arcs):,} edges are too many to draw.",
+        }
+    has_arrows = model.directed and len(arcs) <= _MOST_ARROWS
+    return {
+        "path": _path(_places(model)[arcs], has_arrows),
+        "opacity": float(np.clip(40 / max(1, len(arcs)), 0.08, 0.5)),
+        "remark": "An arrow points at whom an agent watches." if has_arrows and len(arcs) else "",
+    }
+
+
+def _path(lines: np.ndarray, has_arrows: bool) -> str:
+    """`lines` is [line, end, (x, y)]."""
+    if has_arrows:
+        step = lines[:, 1] - lines[:, 0]
+        tip = lines[:, 0] + 0.65 * step
+        back = -6 * step / np.linalg.norm(step, axis=1, keepdims=True).clip(1e-9)
+        side = 0.4 * back[:, ::-1] * (1, -1)
+        barbs = (np.stack([tip, tip + back + way], axis=1) for way in (side, -side))
+        lines = np.concatenate([lines, *barbs])
+    return "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*x) for x in lines.reshape(-1, 4).tolist())
+
+
+def _shapes(model: Watched) -> dict[str, str]:
+    present = {agent.group for agent in model.agents}
+    groups = [group.name for group in model.setting.groups if group.name in present]
+    shapes = {name: _SHAPES[1 + at % (len(_SHAPES) - 1)] for at, name in enumerate(groups)}
+    return shapes | ({REST: _SHAPES[0]} if REST in present else {})
+
+
+def _about(model: Watched, number: int, followers: int) -> str:
+    agent = model.agents[number]
+    group = f", of the group {agent.group}," * (agent.group != REST)
+    text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
+    text += f" and watches {agent.mind.neighbours}."
+    if model.played:
+        text += (
+            f" In round {model.played:,} it played arm {agent.action} and got {agent.reward:.4g}."
+        )
+    return text
+
+
+def _places(model: Watched) -> np.ndarray:
+    """The layout, stretched to fill the drawing."""
+    low, high = model.positions.min(axis=0), model.positions.max(axis=0)
+    return (2 * model.positions - low - high) / (high - low).clip(1) * _REACH
+
+
+def _leaders(followers: np.ndarray) -> list[int]:
+    """The few most followed. Failing that, those who tie at the top, if they stand out."""
+    if not np.ptp(followers):
+        return []
+    tied = np.flatnonzero(followers == followers.max()).tolist()
+    return most_followed(followers, _MOST_FOLLOWED) or (tied if len(tied) <= _MOST_TIED else [])
+
+
+def _followed(model: Watched, followers: np.ndarray, leaders: list[int]) -> str:
+    if leaders:
+        named = (f"{model.agents[number].label} ({followers[number]})" for number in leaders)
+        return f"Most followed, with their counts: {', '.join(named)}."
+    count, most = int((followers == followers.max()).sum()), counted(followers.max(), "follower")
+    if count == len(followers):
+        return f"Every agent has {most}."
+    return f"{count} agents tie at the top, with {most}."
+
+
+def _told(model: Watched) -> str:
+    names = [str(model.agents[number].label) for number in model.knowers]
+    return f"Agents told of the new arm at its launch: {listed(names)}." if names else ""
+
+
+def _mean(model: Watched, arm: int) -> str:
+    if (new_arm := model.setting.bandit.new_arm) and arm >= len(model.means):
+        return f"to be launched in round {new_arm.round:,}"
+    return f"{model.means[arm]:.4g}"

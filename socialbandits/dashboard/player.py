@@ -1,0 +1,101 @@
+"""One visitor's run: playing it, pausing it, and the frame that shows it.
+
+The page asks for the next frame only once it has shown the last. So drawings never queue, and
+the rounds that fall between two frames are played but not drawn.
+"""
+
+from math import inf
+from time import monotonic
+from typing import Any
+
+from socialbandits.dashboard import figures, network
+from socialbandits.dashboard.choices import OWN, Choices, offered
+from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.reasons import policy_in_words, reasons
+from socialbandits.errors import InputError
+
+_SECONDS_A_FRAME = 0.15  # of playing; a click waits no longer than this and one drawing
+
+
+class Player:
+    def __init__(self, choices: Choices) -> None:
+        self.reset(choices)
+
+    def reset(self, choices: Choices) -> None:
+        self.choices, self.is_playing, self.chosen, self.problem = choices, False, 0, ""
+        self.model: Watched | None = None
+        try:
+            self.model = Watched(choices.setting(), choices.checked_seed(), choices.last_round())
+        except InputError as error:
+            self.problem = str(error)
+            return
+        self.chosen = self.model.learners[0].number
+        of_scenario = [] if choices.condition == OWN else offered().notices
+        self._notices = [*of_scenario, *self.model.setting.notices()]
+
+    def toggle(self) -> None:
+        self.is_playing, self._since = not self.is_playing, monotonic()
+
+    def pick(self, number: int) -> None:
+        if self.model and number in range(len(self.model.agents)):
+            self.chosen = number
+
+    def step(self) -> None:
+        self.is_playing = False
+        self._play(1)
+
+    def advance(self, speed: float | None, until: int | None) -> None:
+        """Plays the rounds that are due at `speed` a second, or as many as fit if that is None."""
+        if not (self.is_playing and self.model):
+            return
+        now, rounds = monotonic(), inf
+        if speed:
+            rounds = max(1, round(speed * (now - self._since)))
+        if until and until > self.model.played:
+            rounds = min(rounds, until - self.model.played)
+        self._since = now
+        self._play(rounds)
+        self.is_playing = self.model.played != until
+
+    def _play(self, rounds: float) -> None:
+        deadline = monotonic() + _SECONDS_A_FRAME
+        while self.model and not (self.problem or self.model.is_over) and rounds > 0:
+            try:
+                self.model.step()
+            except InputError as error:
+                self.problem = str(error)
+            rounds = rounds - 1 if monotonic() < deadline else 0
+
+    def frame(self, answers: int = 0) -> dict[str, Any]:
+        """All that the page shows, as plain data. It `answers` the page's order of that number."""
+        shown: dict[str, Any] = {}
+        if self.model and not self.problem:
+            try:
+                shown = self._drawn(self.model)
+            except InputError as error:  # a user's hook can fail as its choice is worked out
+                self.problem = str(error)
+        can_play = bool(self.model and not (self.problem or self.model.is_over))
+        self.is_playing = self.is_playing and can_play
+        state = {"playing": self.is_playing, "can_play": can_play, "problem": self.problem}
+        return {"answers": answers, **state, **shown}
+
+    def _drawn(self, model: Watched) -> dict[str, Any]:
+        agent = model.agents[self.chosen]
+        return {
+            "round": model.played,
+            "last_round": model.last_round,
+            "notices": self._notices,
+            "chosen": self.chosen,
+            "policy": policy_in_words(agent),
+            "network": network.network(model, self.chosen),
+            "reasons": None if model.is_over else reasons(agent, model.played + 1),
+            "charts": [figures.as_source(draw(model)) for draw in (figures.regret, figures.shares)],
+        }
+
+    def menu(self) -> list[str]:
+        agents = self.model.agents if self.model else []
+        has_groups = self.model and self.model.setting.groups
+        return [f"{x.label} ({x.group})" if has_groups else str(x.label) for x in agents]
+
+    def edges(self) -> dict[str, Any]:
+        return network.edges(self.model) if self.model else {}

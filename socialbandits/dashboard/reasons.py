@@ -1,0 +1,159 @@
+"""Why an agent will play as it does: its counts, each term of its score, and the winner."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from math import isnan, nan, sqrt
+from typing import Any, NamedTuple
+
+from socialbandits.model.agent import BanditAgent
+from socialbandits.policies.classics import FittedToyokawa, Toyokawa
+from socialbandits.policies.copying import Conformist, GreedyFollower
+from socialbandits.policies.guarded import GuardedTargetUCB
+from socialbandits.policies.rivals import KLUCB, EpsilonGreedy, QLearner, Thompson
+from socialbandits.policies.ucb import (
+    UCB,
+    PooledUCB,
+    TargetUCB,
+    estimation_optimism,
+    target_optimism,
+)
+from socialbandits.scenario.describing import in_words
+from socialbandits.world.hooks import inputs_of
+from socialbandits.world.inputs import INPUTS
+from socialbandits.world.mind import Mind
+from socialbandits.world.policy import states_probabilities
+
+
+class Term(NamedTuple):
+    name: str
+    meaning: str
+    values: Sequence[float]  # for each arm that the agent knows of
+    is_count: bool = False
+
+
+def _copies_or_not(copies: bool) -> str:
+    source = "the logarithm of the crowd’s pull, since it copies" if copies else "its scaled Q"
+    return f"A random draw added to {source} this round"
+
+
+# What the score is, given what `prepare` has returned. A subclass may score in another way.
+_SCORES: dict[type, Callable[[float], str]] = {
+    TargetUCB: lambda _: "m + estimation × target",
+    UCB: lambda _: "m + estimation",
+    PooledUCB: lambda _: "pooled m + sqrt(C · ln t / pooled N)",
+    KLUCB: lambda _: "The highest mean q with N · kl(m, q) ≤ ln t",
+    Thompson: lambda _: "This round’s draw from its Beta posterior",
+    GreedyFollower: lambda _: "The neighbours’ plays of the arm",
+    EpsilonGreedy: lambda explores: (
+        "0 for all, since it explores this round"
+        if explores
+        else "m, since it does not explore this round"
+    ),
+    Conformist: lambda copies: _copies_or_not(bool(copies)),
+    Toyokawa: lambda precision: _copies_or_not(precision < 0),
+    GuardedTargetUCB: lambda trust: (
+        f"Its estimate, raised where the neighbours favour the arm, by its trust in them of "
+        f"{trust:.2f}; now and then a Thompson draw lifts it"
+    ),
+}
+_WITH_Q = (QLearner, Conformist, Toyokawa, FittedToyokawa)
+
+
+def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
+    """For the round that is open. Everything is tried on copies, so the agent is left as it was."""
+    mind, policy = agent.mind, agent.policy
+    arm = mind.preview().choose()
+    is_trying = policy.opening and 0 in mind.plays[: mind.arms]
+    terms = [*_counts(mind), *(() if is_trying else _terms(mind))]
+    if is_trying:
+        why = "It tries each arm that it knows of once, in order."
+    elif policy._decides_by() == "score":
+        scores = terms[-1].values
+        is_tied = list(scores).count(scores[arm]) > 1
+        why = f"It has the highest score{', in a tie that is broken at random' * is_tied}."
+    elif policy._decides_by() == "probability":
+        why = "It was drawn by these chances."
+    else:
+        why = "It follows a script." if policy.scripted else "Its policy picks an arm outright."
+    return {
+        "round": round_,
+        "arm": arm,
+        "why": why,
+        "terms": [{"name": each.name, "meaning": each.meaning} for each in terms],
+        "rows": [[_cell(each, known) for each in terms] for known in range(mind.arms)],
+    }
+
+
+def policy_in_words(agent: BanditAgent) -> str:
+    """With the first line of its docstring, unless that is only a dataclass's signature."""
+    owner = type(agent.policy)
+    summary = inspect.cleandoc(owner.__doc__ or "").partition("\n")[0]
+    return (
+        f"{in_words(agent.policy)}. {'' if summary.startswith(owner.__name__ + '(') else summary}"
+    )
+
+
+def _cell(term: Term, arm: int) -> str:
+    value = term.values[arm]
+    if isnan(value):
+        return "–"
+    if term.is_count:
+        return f"{value:,.2f}".removesuffix(".00")
+    return f"{value:.4f}" if 0.01 <= abs(value) < 1e5 or not value else f"{value:.3g}"
+
+
+def _counts(mind: Mind) -> Iterator[Term]:
+    yield Term("N", "Its own plays", mind.plays, is_count=True)
+    if "actions" in mind.policy.sees():
+        target = [each / mind.degree if mind.degree else nan for each in mind.watched]
+        yield Term("Ñ", "The mean of its neighbours’ plays, as it saw them", target, is_count=True)
+    means = [mean if plays else nan for mean, plays in zip(mind.mean, mind.plays, strict=True)]
+    yield Term("m", "Its own mean reward", means)
+
+
+def _terms(mind: Mind) -> Iterator[Term]:
+    """The score, if there is one, comes last."""
+    policy: Any = mind.policy
+    owner, decides = type(policy), policy._decides_by()
+    if "watched_last" in inputs_of(owner, decides):
+        yield Term("last", "Neighbours on the arm in the last round", mind.watched_last, True)
+    if owner in _WITH_Q:
+        yield Term("Q", "Its running estimate of the reward", mind.memory)
+    if owner in (TargetUCB, UCB):
+        yield from _optimisms(mind, policy.c, follows=owner is TargetUCB)
+    if "rewards" in policy.sees():
+        yield from _pooled(mind)
+    if decides != "choose" and states_probabilities(owner):
+        yield Term("chance", "Of playing the arm, before this round’s draw", _chances(mind))
+    if decides == "score":
+        twin = mind.preview()
+        scores = twin.scores()
+        asked = [name for name in inputs_of(owner, "score") if name in INPUTS]
+        unknown = f"What {owner.__name__}.score makes of {', '.join(asked) or 'the arm'}"
+        yield Term("score", _SCORES[owner](twin.prepared) if owner in _SCORES else unknown, scores)
+
+
+def _optimisms(mind: Mind, c: float, follows: bool) -> Iterator[Term]:
+    plays = mind.plays[: mind.arms]
+    estimation = [sqrt(estimation_optimism(c, mind.log_t, each)) for each in plays]
+    yield Term("estimation", "Optimism, sqrt(C · ln t / N)", estimation)
+    if follows:
+        counts = zip(plays, mind.in_ticks("watched"), strict=False)
+        target = [sqrt(target_optimism(*each, mind.in_ticks("degree"))) for each in counts]
+        formula = "sqrt(max(0, (Ñ − N) / Ñ))" if mind.degree else "1, since it watches nobody"
+        yield Term("target", f"Optimism, {formula}", target)
+
+
+def _pooled(mind: Mind) -> Iterator[Term]:
+    plays = [own + seen for own, seen in zip(mind.plays, mind.watched, strict=True)]
+    wins = [own + seen for own, seen in zip(mind.wins, mind.watched_wins, strict=True)]
+    yield Term("pooled N", "Its own and its neighbours’ plays together", plays, is_count=True)
+    means = [won / count if count else nan for won, count in zip(wins, plays, strict=True)]
+    yield Term("pooled m", "The mean reward of those", means)
+
+
+def _chances(mind: Mind) -> list[float]:
+    twin = mind.preview()
+    if hasattr(mind.policy, "prepare") and mind.policy._prepares:
+        twin.prepare()
+    return twin.probabilities()
