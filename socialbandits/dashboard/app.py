@@ -49,5 +49,5 @@ def Page() -> None:
     solara.Style(Path(__file__).with_name("page.css").read_text("utf-8"))
     with solara.Div(classes=["page"]):
         Controls(choices, set_choices)
-        shown = {"frame": frame, "edges": player.edges(), "menu": player.menu()}
+        shown: Any = {"frame": frame, "edges": player.edges(), "menu": player.menu()}
         Stage(**shown, is_stale=choices != player.choices, event_order=obey)

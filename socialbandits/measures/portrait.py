@@ -99,7 +99,9 @@ class Portrait(Measure):
                 "for each run, those of run 0 are shown, and each agent has its group’s mean."
             )
             figure = networks_figure(records, points, len(wanted))
-            yield Picture("networks", "Networks", figure, text + left_undrawn(points, wanted))
+            yield Picture(
+                "networks", "Networks", figure, text + left_undrawn(points, wanted), ("regret",)
+            )
 
 
 def left_undrawn(drawn: list[int], wanted: list[int]) -> str:

@@ -84,7 +84,7 @@ class Regret(Measure):
                 "An agent’s degree is how many others it watches after the last round. Degrees "
                 f"that occur in fewer than {FEWEST_RUNS} runs are left out, if others are commoner."
             )
-            yield Picture("degree", "Regret by degree", degree_figure(records), text)
+            yield Picture("degree", "Regret by degree", degree_figure(records), text, ("regret",))
 
 
 def _curves_table(outcome: Outcome) -> pd.DataFrame:

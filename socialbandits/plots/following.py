@@ -73,7 +73,7 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
             after = arcs_at(records, point, np.inf)
             draw_ring(ax := next(panels), ring, after, labels, c=regret, norm=scale)
             stage = f"After {start}" if len(by_start) > 1 else "After"
-            ax.set_title(style.wrapped(f"{stage}: {records.in_words(point)}", 38), fontsize=9)
+            ax.set_title(style.panel_title(f"{stage}: {records.in_words(point)}"), fontsize=9)
     figure.suptitle(
         "Run 0. Agents keep their places, and are sized by followers.\n"
         "Coloured lines lead to the most followed, who are named with their counts.",
@@ -83,22 +83,26 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
 
 
 def followers_figure(records: Records, points: list[int]) -> Figure:
-    figure, axes = style.panels(len(points), 4, size=(3.4, 2.9), sharey=True)
+    figure, axes = style.panels(
+        len(points), 3 if len(points) in (5, 6) else 4, size=(3.4, 2.9), sharey=True
+    )
     for ax, point in zip(axes, points, strict=True):
         arcs, nodes = records.rows("example_arcs", point), records.rows("example_nodes", point)
         style.finish(ax, "Round", "Followers in run 0")
         style.whole_ticks(ax.yaxis)
-        ax.set_title(style.wrapped(records.in_words(point), 40), fontsize=9)
+        ax.set_title(style.panel_title(records.in_words(point)), fontsize=9)
         if arcs.empty:
             ax.text(0.5, 0.5, "Nobody watches anyone", ha="center", transform=ax.transAxes)
             continue
         rounds = [0, *records.rows("example_frames", point)["round"].unique()]
         counts = pd.crosstab(arcs["round"], arcs["watched"]).reindex(rounds, fill_value=0)
         ax.plot(counts.index, counts.to_numpy(), color="#bbbbbb", linewidth=0.5)
-        for look, agent in enumerate(counts.iloc[-1].nlargest(_NAMED).index, 1):
+        leaders = counts.columns[most_followed(counts.iloc[-1].to_numpy(), _NAMED)]
+        for look, agent in enumerate(leaders, 1):
             label = style.plain(f"agent {nodes['label'].iloc[agent]}")
             ax.plot(counts.index, counts[agent], label=label, **style.line_style(look))
-        style.legend(ax)
+        if len(leaders):
+            style.legend(ax)
     return figure
 
 

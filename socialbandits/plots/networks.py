@@ -106,8 +106,9 @@ def networks_figure(records: Records, points: list[int], wanted: int) -> Figure:
         draw_network(ax, positions, arcs, directed, c=regret, s=size, norm=scale)
         if len(nodes) <= MOST_LABELLED:
             _name_nodes(ax, positions, nodes["label"].tolist())
-        which = "by agent" if nodes["over_all_runs"].iloc[0] else "run 0’s seats, coloured by group"
-        ax.set_title(f"{style.wrapped(records.in_words(point), 38)}\n({which})", fontsize=9)
+        unit = "agent" if nodes["over_all_runs"].iloc[0] else "group"
+        which = f"mean {regret.mean():.4g}, coloured by {unit}"
+        ax.set_title(f"{style.panel_title(records.in_words(point))}\n{which}", fontsize=9)
     if len(points) < wanted:
         figure.suptitle(f"{len(points)} of {wanted:,} conditions", fontsize=11)
     return figure

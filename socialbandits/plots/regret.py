@@ -109,7 +109,7 @@ def _panel_for_each_condition(records: Records) -> Figure:
         draw_curves(ax, curves, records.style["band"])
         if point in records.points_in("bound"):
             draw_bound(ax, records.rows("bound", point), "Theorem 2")
-        ax.set_title(style.wrapped(records.in_words(point), 48), fontsize=10)
+        ax.set_title(style.panel_title(records.in_words(point), 48), fontsize=10)
         style.legend(ax)
     _caption(figure, records, style.first_of(len(axes), count, "conditions"))
     return figure

@@ -40,6 +40,12 @@ def wrapped(text: str, width: int) -> str:
     return plain(fill(text, width))
 
 
+def panel_title(name: str, width: int = 40) -> str:
+    """Swept values get a line of their own, if all will not fit on one."""
+    lines = [name] if len(name) <= width else name.replace(" (", "\n(", 1).splitlines()
+    return "\n".join(wrapped(line, width) for line in lines)
+
+
 def shortened(text: str, most: int) -> str:
     """Names often differ only at their ends, so the middle goes."""
     return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"

@@ -72,7 +72,7 @@ def evidence_figure(table: pd.DataFrame, fdr: float) -> Figure:
             ax.plot(ranks[chosen], rows["z"][chosen], "o", **dots)
     by_chance, needed = (-ndtri(share / len(rows)) for share in (ranks - 0.5, fdr * ranks))
     ax.plot(ranks, by_chance, color="#999999", label="what chance would give")
-    ax.plot(ranks, needed, "--", color="black", label="ties reach as far as the last z above this")
+    ax.plot(ranks, needed, "--", color="black", label="the threshold for a tie, by rank")
     style.whole_ticks(ax.xaxis)
     if len(rows) > 100:
         style.log_axis(ax, "x")

@@ -34,8 +34,7 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
     style.in_percent(ax.yaxis)
     name = "Followers at the start" if trait == "followers_at_start" else trait
     style.finish(ax, name, "Share of all follows")
-    lines = title.replace(" (", "\n(", 1).splitlines()  # swept values get a line of their own
-    ax.set_title("\n".join(style.wrapped(line, 42) for line in lines), fontsize=9)
+    ax.set_title(style.panel_title(title), fontsize=9)
 
 
 def shares_figure(records: Records, points: list[int], trait: str) -> Figure:

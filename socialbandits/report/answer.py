@@ -27,9 +27,11 @@ from socialbandits.report.sentences import (
 from socialbandits.report.tables import estimate_in, spoken, with_interval
 from socialbandits.report.terms import REGRET, columns_of
 from socialbandits.scenario.describing import values_in_words
+from socialbandits.scenario.study import NULL_MODEL
 from socialbandits.world.groups import ALL, REST
 
 _MOST_LISTED, _MOST_BASELINES = 7, 3
+_OTHER_SIDES = (("versus_baseline", "baseline"), ("versus_null", "null_model"))  # table and column
 
 
 def leading(records: Records) -> list[str]:
@@ -46,6 +48,12 @@ def column_for(name: str) -> str:
 def whole_rows(records: Records) -> pd.DataFrame:
     summary = records.tables["summary"]
     return summary[summary["group"] == ALL]
+
+
+def added_nulls(records: Records) -> set[int]:
+    """The null models that the scenario does not list. They are compared with, and no more."""
+    names = enumerate(each["name"] for each in records.conditions)
+    return {point for point, name in names if name.endswith(NULL_MODEL)}
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
@@ -67,7 +75,7 @@ class _Measured:
             steps = records.tables["series"].query("measure == @name")
             rows, key = steps.drop_duplicates("point", keep="last"), "value"
         self.rows = rows.dropna(subset=key) if key in rows else rows[:0]
-        self.nulls = {each["null"] for each in records.conditions}
+        self.nulls = added_nulls(records)
         self.estimates = {row["point"]: estimate_in(row, key) for _, row in self.rows.iterrows()}
 
     def finding(self, in_detail: bool) -> Finding:
@@ -87,8 +95,10 @@ class _Measured:
         if lacking:
             where = self._name(lacking[0]) if len(lacking) == 1 else f"{len(lacking)} conditions"
             text = together(text, f"It has no value in {where}.")
+        by_baseline, by_null = (list(self._comparisons(*each)) for each in _OTHER_SIDES)
+        comparisons = [*by_baseline, *by_null] if in_detail else by_null or by_baseline
         remarks = [self._ratios(), _carried(self.records)] if self.name == "regret" else []
-        return Finding([text, *self._comparisons(), *remarks], {term: meaning}, items)
+        return Finding([text, *comparisons, *remarks], {term: meaning}, items)
 
     def _name(self, point: int) -> str:
         return quoted(self.records.in_words(point))
@@ -159,22 +169,18 @@ class _Measured:
         baselines = whole_rows(self.records).set_index("point")["baseline"]
         return any(baselines[a] == self.records.label(b) for a, b in permutations((first, second)))
 
-    def _comparisons(self) -> Iterator[str]:
-        for table, role in (("versus_baseline", "baseline"), ("versus_null", "null_model")):
-            rows = self._differences(table, role)
-            if len(rows := rows[~rows["point"].isin(self.nulls)]) == 0:
-                continue
-            others = rows[role].map(self.records.point_of)
-            for against, own in rows.groupby(
-                _against(self.records, rows["point"], others, role), sort=False
-            ):
-                differences = {
-                    self._name(row["point"]): Difference(
-                        estimate_in(row, "difference"), row["pairs"]
-                    )
-                    for _, row in own.iterrows()
-                }
-                yield compared(against, differences, self.column.is_share)
+    def _comparisons(self, table: str, role: str) -> Iterator[str]:
+        rows = self._differences(table, role)
+        rows = rows[~rows["point"].isin(self.nulls)]
+        if rows.empty:
+            return
+        sides = _against(self.records, rows["point"], rows[role].map(self.records.point_of), role)
+        for against, own in rows.groupby(sides, sort=False):
+            differences = {
+                self._name(row["point"]): Difference(estimate_in(row, "difference"), row["pairs"])
+                for _, row in own.iterrows()
+            }
+            yield compared(against, differences, self.column.is_share)
 
     def _ratios(self) -> str:
         rows = self.rows.dropna(subset="ratio")

@@ -57,6 +57,8 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
     counts = [
         f"{words.get(x, 'exactly 0')} for {verdicts.count(x)}" for x in dict.fromkeys(verdicts)
     ]
+    if len(counts) == 1:
+        counts = [f"{words.get(verdicts[0], 'exactly 0')} for all"]
     text = together(
         first,
         lead if rivals else "It is clearly ahead of all the others.",

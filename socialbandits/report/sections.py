@@ -10,9 +10,11 @@ from socialbandits.measures.contract import Measure
 from socialbandits.report.answer import whole_rows
 from socialbandits.report.columns import Table, terms_of
 from socialbandits.report.page import Section
-from socialbandits.report.sentences import Difference
+from socialbandits.report.sentences import Difference, together
 from socialbandits.report.tables import estimate_in, labelled, share_columns, spoken
 from socialbandits.report.terms import PAIRED, glossary
+
+_AVERAGED = "Each is the mean over the runs in which it is defined, with its 95% interval."
 
 
 def table_sections(records: Records, leading: list[str]) -> tuple[list[Section], list[Section]]:
@@ -110,7 +112,7 @@ def _of_measure(records: Records, measure: type[Measure], leading: list[str]) ->
     if len(values.rows.columns) == 1:
         return None
     versus = [x for t in ("versus_baseline", "versus_null") for x in _versus(records, t, names)]
-    text = f"Each is averaged over the runs in which it is defined. {PAIRED if versus else ''}"
+    text = together(_AVERAGED, PAIRED if versus else "")
     return _section(records, measure.heading, text, values, *versus)
 
 
@@ -126,5 +128,6 @@ def _groups(records: Records) -> Iterator[Section]:
 def _tails(records: Records) -> Section:
     names = ["locked_in", "sd", "median", "q90", "q99", "worst", "worst_run"]
     text = "How regret differs from run to run. The share locked in has an exact interval."
-    tables = _of_groups(records, names), *_versus(records, "versus_baseline", ["locked_in"])
+    compared = ["locked_in"] if records.tables["summary"]["locked_in"].any() else []
+    tables = _of_groups(records, names), *_versus(records, "versus_baseline", compared)
     return _section(records, "Tails", text, *tables)

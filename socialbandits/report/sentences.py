@@ -96,7 +96,7 @@ def compared(
     def where(verdict: str) -> str:
         names = by_verdict[verdict]
         if len(names) > (2 if count <= 3 or verdict == INCONCLUSIVE else 1):
-            return f"{'all ' * (len(names) == count)}{counted(len(names), 'condition')}"
+            return f"{len(names):,} of {count:,} comparisons"
         if verdict == SAME:
             return joined(names)
         return joined([f"{name} ({differences[name].text(share)})" for name in names])

@@ -75,7 +75,8 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     text = together(shown.text, INTERVALS, IN_POINTS if has_share else "")
     lead = Section(shown.heading, text, shown.image, terms=terms, findings=findings)
     ahead, others = table_sections(records, leading(records))
-    sections = [setup_section(study.conditions), *ahead, *images.values()]
+    in_order = sorted(images.values(), key=lambda section: defined.isdisjoint(section.terms))
+    sections = [setup_section(study.conditions), *ahead, *in_order]
     sections += [*_animation(records, place), *others]
     notices = records.notices, warnings_table(records)
     write_page(place("report.html"), records.title, lead, sections, *notices)

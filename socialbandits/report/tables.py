@@ -36,7 +36,12 @@ def estimate_in(row: Any, name: str) -> Estimate:
 
 
 def with_interval(estimate: Estimate, share: bool = False) -> str:
-    return _with_interval(number(estimate.value, share), estimate.low, estimate.high, share)
+    value, low, high = estimate
+    if pd.isna(low):
+        return number(value, share)
+    is_dust = not share and 0 < abs(value) < 0.001 and high - low > 0.01
+    cell = f"{value:z.3f}" if is_dust else number(value, share)
+    return f"{cell} [{number(low, share)}, {number(high, share)}]"
 
 
 def spoken(column: str) -> str:
@@ -56,15 +61,11 @@ def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
             continue
         cells = [number(value, name in shares) for value in table[name]]
         if f"{name}_low" in table:
-            ends = zip(cells, table[f"{name}_low"], table[f"{name}_high"], strict=True)
-            cells = [_with_interval(*each, share=name in shares) for each in ends]
+            ends = zip(table[name], table[f"{name}_low"], table[f"{name}_high"], strict=True)
+            cells = [with_interval(Estimate(*each), name in shares) for each in ends]
         if any(cells):
             columns[spoken(name)] = cells
     return pd.DataFrame(columns)
-
-
-def _with_interval(cell: str, low: float, high: float, share: bool) -> str:
-    return cell if pd.isna(low) else f"{cell} [{number(low, share)}, {number(high, share)}]"
 
 
 def labelled(

@@ -37,7 +37,7 @@ _OTHERS = {
     "q90": "Nine runs in ten have no more regret than this",
     "q99": "99 runs in 100 have no more regret than this",
     "worst": "The highest regret of any run",
-    "worst run": "That run’s number, which `history` takes",
+    "worst run": "That run’s number, by which it can be played again",
 }
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns
+from socialbandits.report.answer import added_nulls
 from socialbandits.report.columns import Table, terms_of
 from socialbandits.report.page import Place, Section, save_figure, write_page
 from socialbandits.report.sections import differences_table
@@ -41,8 +42,10 @@ _FACTORS = {
 }
 
 
-def findings_of(records: Records, nulls: set[int]) -> Iterator[Finding]:
+def findings_of(records: Records) -> Iterator[Finding]:
     table, factors = records.tables["worlds"], records.tables["explained"]
+
+    nulls = added_nulls(records)
 
     def values(rows: pd.DataFrame, column: str) -> str:
         rows = rows[~rows["point"].isin(nulls)].dropna(subset=column)
@@ -91,7 +94,7 @@ def write_report(records: Records, study: Study, place: Place) -> None:
         for each in pictures_of(records)
     )
     table = records.tables["worlds"]
-    findings = list(findings_of(records, set(study.nulls.values())))
+    findings = list(findings_of(records))
     lead = Section(shown.heading, f"{INTERVALS} {IN_POINTS}", shown.image, findings=findings)
     sizes = {
         "starts": f"{table['starts'].iloc[0]:,}, each of which fixes the arms, the graph, the "

@@ -18,6 +18,8 @@ from socialbandits.world.hooks import outside_input_of
 from socialbandits.world.rules import Blind
 from socialbandits.world.setting import Setting, checked_seed
 
+NULL_MODEL = ", null model"  # ends the name of one that a study adds
+
 
 @dataclass(frozen=True)
 class Size(Component):
@@ -165,7 +167,7 @@ def null_model(condition: Condition) -> Condition | None:
     if rewiring is None or type(rewiring.rule) is Blind:
         return None
     setting = replace(condition.setting, rewiring=replace(rewiring, rule="random"))
-    return replace(condition, name=f"{condition.name}, null model", setting=setting)
+    return replace(condition, name=condition.name + NULL_MODEL, setting=setting)
 
 
 def new_study(
