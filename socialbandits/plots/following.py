@@ -123,7 +123,7 @@ def emergence_figure(records: Records, shares: Container[str]) -> Figure:
 
 def ranks_figure(records: Records) -> Figure:
     table = records.tables["ranks"]
-    figure, (ax,) = style.panels(1, size=(7.5, 4.2 + 0.1 * table["point"].nunique()))
+    figure, (ax,) = style.panels(1, size=(7.5, 4.6))
     for point, rows in table.groupby("point"):
         shown = rows[rows["followers"] > 0]
         look: Any = style.marker_style(point) | {"markevery": 0.08}
@@ -137,6 +137,6 @@ def ranks_figure(records: Records) -> Figure:
     ax.set_ylim(max(_FEWEST_SHOWN, ax.get_ylim()[0]), 1.3 * table["rank"].max())
     style.log_axis(ax, "x")
     style.log_axis(ax, "y")
-    style.finish(ax, "Rank by followers", "Mean followers at the last round")
+    style.finish(ax, "Rank by followers", "Mean final followers")
     style.legend(figure, ax)
     return figure

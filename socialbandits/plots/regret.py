@@ -72,7 +72,7 @@ def regret_figure(records: Records) -> Figure:
         return _panel_for_each_condition(records)
     curves = condition_curves(records)
     low = _far_below_the_rest(curves)
-    figure, axes = style.panels(2 if low else 1, size=(4.8, 3.8 + len(curves) / 20))
+    figure, axes = style.panels(2 if low else 1, size=(4.8, 4.1))
     draw_curves(axes[0], curves, records.style["band"])
     for point in records.points_in("bound"):
         draw_bound(axes[0], records.rows("bound", point), f"Theorem 2: {records.label(point)}")

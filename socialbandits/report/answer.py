@@ -6,14 +6,12 @@ from itertools import pairwise, permutations
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis import tails
-from socialbandits.analysis.intervals import Estimate, difference_of, paired
+from socialbandits.analysis.intervals import difference_of, paired
 from socialbandits.analysis.records import Records
-from socialbandits.errors import counted
-from socialbandits.measures import all_measures
 from socialbandits.plots.sweep import main_key, series_of
+from socialbandits.report.group_answer import is_about_groups, of_groups
+from socialbandits.report.leads import added_nulls, carried, column_for, leading, whole_rows
 from socialbandits.report.sentences import (
-    MOST_NAMED,
     Difference,
     Finding,
     compared,
@@ -22,44 +20,20 @@ from socialbandits.report.sentences import (
     range_in,
     stated,
     together,
-    values_in,
 )
 from socialbandits.report.tables import estimate_in, spoken, with_interval
-from socialbandits.report.terms import REGRET, columns_of
+from socialbandits.report.terms import columns_of
 from socialbandits.scenario.describing import values_in_words
-from socialbandits.scenario.study import NULL_MODEL
-from socialbandits.world.groups import ALL, REST
+from socialbandits.world.groups import ALL
 
-_MOST_LISTED, _MOST_BASELINES = 7, 3
+_MOST_LISTED, _MOST_SERIES, _MOST_BASELINES = 7, 8, 3
 _OTHER_SIDES = (("versus_baseline", "baseline"), ("versus_null", "null_model"))  # table and column
-
-
-def leading(records: Records) -> list[str]:
-    """Those that the scenario names, or else a user's, a new arm's, rewiring's, or regret."""
-    implied = (each.leads(records) for each in reversed(all_measures()))
-    return records.style.get("lead") or next(filter(None, implied), ["regret"])
-
-
-def column_for(name: str) -> str:
-    """Scripted agents are left out of the regret that is compared."""
-    return "compared_regret" if name == "regret" else name
-
-
-def whole_rows(records: Records) -> pd.DataFrame:
-    summary = records.tables["summary"]
-    return summary[summary["group"] == ALL]
-
-
-def added_nulls(records: Records) -> set[int]:
-    """The null models that the scenario does not list. They are compared with, and no more."""
-    names = enumerate(each["name"] for each in records.conditions)
-    return {point for point, name in names if name.endswith(NULL_MODEL)}
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
     for place, name in enumerate(leading(records)):
-        if name == "regret" and _is_about_groups(records):
-            yield _of_groups(records)
+        if name == "regret" and is_about_groups(records):
+            yield of_groups(records)
         else:
             yield _Measured(records, name).finding(in_detail=place == 0)
 
@@ -97,7 +71,7 @@ class _Measured:
             text = together(text, f"It has no value in {where}.")
         by_baseline, by_null = (list(self._comparisons(*each)) for each in _OTHER_SIDES)
         comparisons = [*by_baseline, *by_null] if in_detail else by_null or by_baseline
-        remarks = [self._ratios(), _carried(self.records)] if self.name == "regret" else []
+        remarks = [self._ratios(), carried(self.records)] if self.name == "regret" else []
         return Finding([text, *comparisons, *remarks], {term: meaning}, items)
 
     def _name(self, point: int) -> str:
@@ -137,7 +111,8 @@ class _Measured:
         series: dict[str, list[int]] = {}
         for point in self.estimates:
             series.setdefault(names[point], []).append(point)
-        if not 1 < len(series) <= _MOST_LISTED + 1 or len(self.estimates) <= _MOST_LISTED + 1:
+        is_a_sweep = len(self.estimates) > max(_MOST_LISTED, len(series))
+        if not (is_a_sweep and 1 < len(series) <= _MOST_SERIES):
             return
 
         def place(point: int) -> str:
@@ -155,10 +130,7 @@ class _Measured:
     def _is_close(self, first: int, second: int) -> bool:
         column = column_for(self.name)
         if self.is_series:  # its runs are not kept, so the two intervals must do
-            low, high = (
-                self.estimates[x]
-                for x in lowest_first({x: self.estimates[x] for x in (first, second)})
-            )
+            low, high = sorted(self.estimates[x] for x in (first, second))
             return not low.high < high.low
         pair = [self.records.rows("runs", at)[column].to_numpy(float) for at in (first, second)]
         pairs = np.isfinite(np.subtract(*paired(*pair))).sum()
@@ -225,41 +197,3 @@ def _against(records: Records, points: pd.Series, others: pd.Series, role: str) 
                 f"{'the first point' if more else first or 'the first point'} in the same condition"
             )
     return words.to_numpy()
-
-
-def _carried(records: Records) -> str:
-    summary = records.tables["summary"]
-    count = summary["point"][summary["warning"].str.startswith(tails.CARRIED)].nunique()
-    if not count:
-        return ""
-    return f"Rare runs carry the mean in {counted(count, 'condition')}, so see the tails too."
-
-
-def _is_about_groups(records: Records) -> bool:
-    """As its figure is, if it has a panel for each condition; and with no other to compare."""
-    count = len(records.conditions)
-    is_apart = count == 1 or (records.style["panels"] and count <= MOST_NAMED)
-    return bool(is_apart and len(records.points_in("contrasts")) == count)
-
-
-def _of_groups(records: Records) -> Finding:
-    """Each group beside the last, which is the rest if there are any."""
-    items: list[str] = []
-    differences: dict[tuple[str, str], dict[str, Difference]] = {}
-    for point, condition in enumerate(records.conditions):
-        rows = records.rows("summary", point).set_index("group").drop(index=ALL)
-        names = {group: quoted(group) for group in rows.index}
-        if REST in names:
-            names[REST] = f"the rest ({rows['policy'][REST]})"
-        estimates = {
-            names[group]: Estimate(*row[["regret", "ci_low", "ci_high"]])
-            for group, row in rows.iterrows()
-        }
-        items.append(f"{records.in_words(point)}: {values_in(estimates, False, 'for')}")
-        contrasts = records.rows("contrasts", point).query("measure == 'regret'")
-        for _, row in contrasts[contrasts["against"] == rows.index[-1]].iterrows():
-            own = differences.setdefault((names[row["against"]], names[row["group"]]), {})
-            difference = Difference(estimate_in(row, "difference"), condition["runs"])
-            own[quoted(records.in_words(point))] = difference
-    sentences = [compared(last, own, False, group) for (last, group), own in differences.items()]
-    return Finding([*sentences[:MOST_NAMED], _carried(records)], {"regret": REGRET}, items)

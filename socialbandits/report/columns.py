@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-_PAGE, _WIDEST_COLUMN, _PADDING = 165, 34, 3  # in characters; longer cells wrap
+_PAGE, _WIDEST_COLUMN, _PADDING = 165, 30, 3  # in characters; longer cells wrap
 
 
 @dataclass(frozen=True)

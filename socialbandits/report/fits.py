@@ -7,7 +7,7 @@ import pandas as pd
 
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
-from socialbandits.report.tables import number, readable
+from socialbandits.report.tables import estimate_in, number, readable, with_interval
 from socialbandits.storage.files import slug
 from socialbandits.tables.fits import column_of
 
@@ -44,11 +44,11 @@ def _lead_over(rival: pd.Series) -> str:
     name, gap = rival["policy"], float(rival["bic_gap"])
     if gap in (0, np.inf):
         return f"{name} {'rules out a choice that was made' if gap else 'fits exactly as well'}."
-    lead = f"Its lead over {name} is {number(gap)} for a player"
     if "bic_gap_low" not in rival:
-        return f"{lead}, which is inconclusive for lack of players."
-    low, high = (float(rival[f"bic_gap_{end}"]) for end in ("low", "high"))
-    return f"{lead} [{number(low)}, {number(high)}]{', which is inconclusive' * (low <= 0)}."
+        return f"Its lead over {name} is {number(gap)}, which one player leaves inconclusive."
+    lead = estimate_in(rival, "bic_gap")
+    doubt = ", which is inconclusive" if lead.low <= 0 else ""
+    return f"Its lead over {name} is {with_interval(lead)} for a player{doubt}."
 
 
 def comparison(tables: Tables) -> pd.DataFrame:

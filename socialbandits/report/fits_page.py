@@ -20,7 +20,7 @@ _MEANINGS = {
     "log likelihood": "Of all the fitted choices; higher is better",
     "bic": "The sum over players of −2 × the highest log-likelihood, plus ln(choices) for each "
     "parameter; lower is better",
-    "aic": "The same as BIC, but it charges 2 for each parameter",
+    "aic": "As BIC, but it charges 2 for each parameter",
     "held out": "The log-likelihood of each player’s last quarter of choices, by a fit to the "
     "earlier ones; higher is better",
     "best by aic": "The players whom it fits best by AIC. Policies that tie share a player",
@@ -35,6 +35,7 @@ _MEANINGS = {
     "at a bound": "Players whose estimate stopped at a bound, and might go further",
     "not identified": "Players whose 95% interval spans all that lies between the bounds",
     "prior": "The group’s median, and the range that holds 95% of such people",
+    "simulated": "How many players were simulated and fitted again",
     "median error": "How far the recovered value lies from the one that was simulated",
     "coverage": "How often the 95% interval held the simulated value",
     "rank correlation": "1 if the players come back in the right order, and 0 if in none",
@@ -83,7 +84,7 @@ def _with_table(section: Section, rows: pd.DataFrame, keys: int = 1) -> Section:
 
 def _comparison(tables: fits.Tables) -> pd.DataFrame:
     shown, table = fits.comparison(tables), tables["comparison"]
-    if "bic_gap_low" in table:
+    if "bic_gap_low" in table and "bic gap" in shown:
         is_close = (table["bic_gap_low"] <= 0) & (table["bic_gap"] > 0)
         shown.loc[is_close, "bic gap"] += f" {INCONCLUSIVE}"
     return shown

@@ -7,8 +7,8 @@ import pandas as pd
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Measure
-from socialbandits.report.answer import whole_rows
 from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.leads import added_nulls, whole_rows
 from socialbandits.report.page import Section
 from socialbandits.report.sentences import Difference, together
 from socialbandits.report.tables import estimate_in, labelled, share_columns, spoken
@@ -76,7 +76,9 @@ def _versus(records: Records, table: str, names: Sequence[str]) -> list[Table]:
         return []
     role = "null_model" if table == "versus_null" else "baseline"
     caption = f"Less the {spoken(role)}"
-    return [differences_table(records, records.tables[table], [role], names, caption)]
+    rows = records.tables[table]
+    rows = rows[~rows["point"].isin(added_nulls(records))]
+    return [differences_table(records, rows, [role], names, caption)]
 
 
 def _regret(records: Records) -> Section:

@@ -7,10 +7,11 @@ import pandas as pd
 from socialbandits.report.columns import Table
 from socialbandits.report.page import Section
 from socialbandits.scenario.describing import listed, setting_in_words
-from socialbandits.scenario.study import Condition
+from socialbandits.scenario.study import NULL_MODEL, Condition
 
 HEADING = "Set-up"
 _ORDER = ("arms", "network", "policy", "groups", "rewiring", "sight", "traits", "Mesa class")
+_NULLS = "A null model is the condition that it is named after, with the rewiring rule “random”."
 _NOT_SET = {"sight": "perfect"}
 
 
@@ -18,6 +19,8 @@ def setup_section(
     conditions: Sequence[Condition], sizes: Mapping[str, str] | None = None
 ) -> Section:
     """What all conditions share, then a row for each. `sizes` stand in place of the runs."""
+    has_nulls = any(each.name.endswith(NULL_MODEL) for each in conditions)
+    conditions = [each for each in conditions if not each.name.endswith(NULL_MODEL)] or conditions
     points = pd.DataFrame(map(_in_words, conditions))
     parts = [name for name in (*_ORDER, "rounds", "runs", "seed") if name in points]
     points = points[parts].fillna(_NOT_SET).fillna("none")
@@ -29,7 +32,7 @@ def setup_section(
     if any(each.swept for each in conditions):
         rows["swept"] = [_swept(conditions, name) for name in rows["condition"]]
     tables = [Table(rows, folds=False)] if len(rows.columns) > 1 else []
-    return Section(HEADING, facts=alike, tables=tables)
+    return Section(HEADING, _NULLS if has_nulls else "", facts=alike, tables=tables)
 
 
 def _in_words(condition: Condition) -> dict[str, str]:

@@ -6,7 +6,8 @@ from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Picture
 from socialbandits.plots import networks, regret, series, sweep
-from socialbandits.report.answer import column_for, findings_of, leading, whole_rows
+from socialbandits.report.answer import findings_of
+from socialbandits.report.leads import column_for, leading, whole_rows
 from socialbandits.report.page import Image, Place, Section, save_figure, write_page
 from socialbandits.report.sections import table_sections, warnings_table
 from socialbandits.report.sentences import together

@@ -6,8 +6,8 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns
-from socialbandits.report.answer import added_nulls
 from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.leads import added_nulls
 from socialbandits.report.page import Place, Section, save_figure, write_page
 from socialbandits.report.sections import differences_table
 from socialbandits.report.sentences import (

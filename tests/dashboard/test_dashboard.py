@@ -1,85 +1,191 @@
+import json
 import re
-from urllib.parse import urlsplit
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from socialbandits.dashboard import figures
-from socialbandits.dashboard.model import SCENARIO_VARIABLE, Watched, controls, scenario_conditions
-from tests.helpers import COMMAND
-from tests.servers import free_port, running
+import socialbandits as sb
+from socialbandits.dashboard import choices as offers
+from socialbandits.dashboard.choices import POLICIES, RULES, TOPOLOGIES, Choices, first_choices
+from socialbandits.dashboard.controls import condition_menu
+from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.network import network
+from socialbandits.dashboard.player import Player
+from socialbandits.dashboard.reasons import reasons
+from socialbandits.scenario.parse import read_study
+from socialbandits.world.attention import CANDIDATES
+from tests.helpers import arcs, net, played, write
+
+SMALL = Choices(agents=5, arms="0.5 0.6")
+EVERY_CHOICE = [
+    *({"topology": each} for each in TOPOLOGIES),
+    *({"policy": each} for each in POLICIES),
+    *({"rule": each, "candidates": who} for each in RULES[1:] for who in CANDIDATES),
+    {"rule": "agreement", "moves": "grow", "candidates": "popular", "exponent": 2.0},
+    {"chance": 0.5, "error": 0.1, "delay": 2},
+]
+LAUNCH = {"means": [0.6, 0.4], "new_arm": {"mean": 0.9, "round": 7, "count": 1}}
 
 
-def stepped(rounds=12, **settings):
-    model = Watched(**settings)
+def watched(rounds=0, **condition):
+    plain = {"name": "a", "policy": "target-ucb", "network": net("loop", 5), "bandit": {"arms": 3}}
+    (only, *_) = read_study({"condition": [plain | condition]}).conditions
+    model = Watched(only.setting, 0, None)
     for _ in range(rounds):
         model.step()
     return model
 
 
-@pytest.mark.parametrize("control", ["topology", "policy", "rewiring"])
-def test_every_choice_plays_and_explains_itself(control):
-    for value in controls()[control]["values"]:
-        model = stepped(size=5, **{control: value})
-        assert (model.problem, model.social.round) == ("", 12)
-        assert (
-            "will play arm" in figures.reasons(next(iter(model.social.agents))).axes[0].get_title()
-        )
+def check_foretells_the_run(model, rounds):
+    """Against the run as it plays with nobody looking on."""
+    told = []
+    for _ in range(rounds):
+        told.append([reasons(agent, model.played + 1)["arm"] for agent in model.agents])
+        model.step()
+        assert told[-1] == [agent.action for agent in model.agents]
+    setting = model.setting
+    parts = {name: getattr(setting, name) for name in ("groups", "rewiring", "observation")}
+    history = played(setting.network, setting.bandit, setting.policy, "mesa", rounds, **parts)
+    assert told == history.actions.tolist()
+    learners = [agent.number for agent in model.learners]
+    assert model.regret[-1][0] == pytest.approx(history.regret[learners].mean())
 
 
-def test_the_reasons_shown_add_up_to_the_index():
-    ax = figures.reasons(next(iter(stepped(40, arms="4").social.agents))).axes[0]
-    mean, estimation, target = (bars.datavalues for bars in ax.containers)
-    assert target.any()
-    assert mean + estimation * target == pytest.approx(ax.lines[0].get_ydata())
+@pytest.mark.parametrize("chosen", EVERY_CHOICE, ids=str)
+def test_every_choice_plays_as_the_panel_says(chosen):
+    player = Player(replace(SMALL, **chosen))
+    check_foretells_the_run(player.model, 22)
+    shown = reasons(player.model.agents[0], 23)
+    assert {len(row) for row in shown["rows"]} == {len(shown["terms"])}
+    if shown["terms"][-1]["name"] == "score":
+        scores = [float(row[-1]) for row in shown["rows"]]
+        assert scores[shown["arm"]] == max(scores)
+        assert ".score makes of" not in shown["terms"][-1]["meaning"]
 
 
 @pytest.mark.parametrize(
-    "settings", [{"arms": "0.5 two"}, {"arms": "1.2 0.4"}, {"study_seed": "x"}]
+    "condition",
+    [
+        {"bandit": LAUNCH},
+        {"bandit": LAUNCH, "policy": "thompson", "rewiring": {"every": 3, "one_way": True}},
+        {
+            "bandit": {"arms": 3, "drift": 0.3},
+            "group": [{"name": "g", "count": 2, "policy": {"kind": "stubborn", "arm": "worst"}}],
+        },
+        {
+            "bandit": {"means": [0.9, 0.1], "changes": [{"round": 5, "means": [0.1, 0.9]}]},
+            "policy": {"kind": "alpha-optimal", "alpha": 1},
+        },
+    ],
 )
-def test_a_bad_control_is_explained(settings):
-    assert re.search("arms are|means holds|seed is", stepped(**settings).problem)
+def test_the_panel_foretells_a_launch_a_rewiring_and_moving_means(condition):
+    check_foretells_the_run(watched(**condition), 25)
 
 
-def test_a_scenarios_conditions_are_offered(monkeypatch, request):
-    monkeypatch.setenv(SCENARIO_VARIABLE, "viral")
-    scenario_conditions.cache_clear()
-    request.addfinalizer(scenario_conditions.cache_clear)
-    assert len(stepped(condition=controls()["condition"]["value"]).positions) == 100
+def test_the_terms_on_paper():
+    """By round 10 the target has played arm 1 nine times. With ln 10 = 2.3026 and C = 2."""
+    target = {"name": "t", "nodes": ["t"], "policy": {"kind": "stubborn", "arm": 1}}
+    model = watched(9, network=arcs("at"), bandit={"means": [1, 0]}, group=[target])
+    shown = reasons(model.agents[0], 10)
+    assert [term["name"] for term in shown["terms"]] == [
+        "N",
+        "Ñ",
+        "m",
+        "estimation",
+        "target",
+        "score",
+    ]
+    assert shown["rows"] == [
+        ["6", "0", "1.0000", "0.8761", "0.0000", "1.0000"],
+        ["3", "9", "0.0000", "1.2390", "0.8165", "1.0116"],
+    ]
+    assert shown["arm"] == 1
 
 
-def test_plots_are_drawn_and_change_with_play_and_nothing_leaves_loopback(browser):
-    from playwright.sync_api import expect
+def test_a_policy_of_chances_shows_them():
+    shown = reasons(watched(9, policy="q-learner").agents[0], 10)
+    q, chances = np.array(shown["rows"])[:, -2:].astype(float).T
+    assert chances == pytest.approx(np.exp(6 * q) / np.exp(6 * q).sum(), abs=1e-3)
 
-    expect.set_options(timeout=90_000)
-    port, page, addresses = (
-        free_port(),
-        browser.new_page(viewport={"width": 1500, "height": 950}),
-        [],
+
+def test_a_new_arm_has_no_mean_until_its_launch():
+    means = [network(watched(rounds, bandit=LAUNCH), 0)["arms"][2]["mean"] for rounds in (0, 6, 7)]
+    assert means == ["to be launched in round 7"] * 2 + ["0.9"]
+
+
+def test_the_network_says_who_is_who():
+    group = {"name": "promoters", "nodes": ["Cy"], "policy": {"kind": "stubborn", "arm": 1}}
+    shape = arcs(
+        ("Al", "李明"), ("Bo", "李明"), ("Cy", "李明"), ("Di", "Al"), ("Ed", "Al"), ("Flo", "Bo")
     )
+    drawn = network(watched(network=shape, group=[group]), 0)
+    assert drawn["followed"] == "Most followed, with their counts: 李明 (3), Al (2), Bo (1)."
+    nodes = {node["label"]: node for node in drawn["nodes"]}
+    assert nodes.keys() == {"李明 (3)", "Al (2)", "Bo (1)", "Cy", "Di", "Ed", "Flo"}
+    shapes = {each["name"]: each["shape"] for each in drawn["groups"]}
+    assert nodes["Cy"]["shape"] == shapes["promoters"] != shapes["rest"] == nodes["Di"]["shape"]
+    assert network(watched(), 0)["followed"] == "Every agent has 2 followers."
 
-    def only_loopback(route):
-        addresses.append(urlsplit(route.request.url).hostname)
-        route.continue_() if addresses[-1] == "127.0.0.1" else route.abort()
 
-    page.route("**/*", only_loopback)
-    page.on("websocket", lambda socket: addresses.append(urlsplit(socket.url).hostname))
-    pictures = page.locator("img[class*=picture-]")
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {"arms": "0.5 two"},
+        {"arms": "1.2 0.4"},
+        {"seed": "x"},
+        {"policy": "pooled-ucb", "error": 0.1},
+    ],
+)
+def test_a_bad_control_is_explained(chosen):
+    frame = Player(replace(SMALL, **chosen)).frame()
+    assert re.search("arms are|means holds|seed is|cannot be combined", frame["problem"])
+    assert not frame["can_play"]
 
-    def drawn():
-        expect(pictures).to_have_count(4)
-        for picture in pictures.all():
-            expect(picture).to_have_js_property("naturalWidth", 560)
-        return [picture.get_attribute("src") for picture in pictures.all()]
 
-    with running([*COMMAND, "dashboard", "--port", port], port):
-        page.goto(f"http://127.0.0.1:{port}")
-        before = drawn()
-        page.get_by_role("button", name="▶").click()
-        expect(page.get_by_text(re.compile(r"(Step|Time): \d{3}"))).to_be_visible()
-        page.get_by_role("button", name="❚❚").click()
-        assert all(now != then for now, then in zip(drawn(), before, strict=True))
-        page.get_by_role("button", name="Reset").click()
-        expect(page.get_by_text(re.compile("(Step|Time): 0"))).to_be_visible()
-        page.get_by_role("button", name="Step").click()
-        expect(page.get_by_text(re.compile("(Step|Time): 25"))).to_be_visible()
-    assert set(addresses) == {"127.0.0.1"}
+@pytest.fixture
+def scenario(here, monkeypatch):
+    text = (
+        "rounds = 31\nseed = 4\n[bandit]\narms = 3\n"
+        '[[condition]]\nname = "crowd"\npolicy = "ucb"\n'
+        'network = { kind = "loop", agents = 5000 }\n'
+        '[[condition]]\nname = "few"\npolicy = { kind = "target-ucb", c = 1 }\n'
+        'network = { kind = "loop", agents = 5 }\n'
+    )
+    monkeypatch.setenv(offers.SCENARIO_VARIABLE, str(write("s.toml", text)))
+    offers.offered.cache_clear()
+    yield "s.toml"
+    offers.offered.cache_clear()
+
+
+def test_a_scenario_ends_at_its_last_round_with_the_regret_of_run_0(scenario):
+    player = Player(first_choices())
+    player.toggle()
+    while (frame := player.frame())["playing"]:
+        player.advance(None, None)
+    player.step()
+    assert (player.model.played, frame["can_play"], frame["reasons"]) == (31, False, None)
+    assert frame["notices"] == ["the theory needs C > 3/2 and does not cover C = 1"]
+    assert player.model.regret[-1][0] == pytest.approx(
+        sb.run(scenario, runs=1).summary()["regret"][1]
+    )
+    json.dumps(frame, allow_nan=False)
+
+
+def test_a_condition_that_is_too_large_stays_in_the_menu_and_says_why(scenario):
+    assert condition_menu()[0] == {"value": "crowd", "text": "crowd: too large, with 5,000 agents"}
+    assert "at most 400" in Player(first_choices().with_condition("crowd")).frame()["problem"]
+
+
+def test_play_goes_at_the_speed_asked_and_stops_where_it_is_told(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr("socialbandits.dashboard.player.monotonic", lambda: clock[0])
+    player = Player(SMALL)
+    player.advance(10, None)
+    player.toggle()
+    seen = []
+    for seconds in (0.1, 0.5, 3, 1):
+        clock[0] += seconds
+        player.advance(10, 20)
+        seen.append((player.model.played, player.is_playing))
+    assert seen == [(1, True), (6, True), (20, False), (20, False)]

@@ -21,7 +21,7 @@ def test_users_text_stays_text_and_inside_the_folder(here):
     assert all(path.is_relative_to(folder) for path in here.rglob("*") if path.is_file())
     page = (folder / "report.html").read_text("utf-8")
     assert "&lt;b&gt;x&lt;/b&gt;" in page
-    assert not re.search(r"<b>|<script|(src|href)=\"(?!data:)", page)
+    assert not re.search(r"<b>|<script|(src|href)=\"(?!data:|#)", page)
     with (folder / "summary.csv").open(encoding="utf-8") as file:
         cells = {cell for row in csv.reader(file) for cell in row}
     assert {"'=1+1", "'@x", "$x^$"} <= cells

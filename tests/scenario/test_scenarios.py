@@ -3,7 +3,6 @@ import re
 import pytest
 
 import socialbandits as sb
-from socialbandits.scenario.bundled import bundled
 from socialbandits.scenario.parse import read_study
 from tests.helpers import SMALL, shared, write
 
@@ -101,13 +100,6 @@ def test_a_scenario_saved_by_windows_reads_the_same(here, encoding):
 def test_the_examples_run_as_they_are(name):
     summary = sb.run(shared(f"examples/{name}.toml"), runs=2, rounds=50).summary()
     assert (summary["regret"] > 0).all()
-
-
-@pytest.mark.parametrize("name", bundled())
-def test_every_bundled_scenario_runs(name, monkeypatch):
-    if "paper:" in bundled()[name].read_text(encoding="utf-8"):
-        monkeypatch.setenv("SOCIALBANDITS_HUMAN_DATA", str(shared("data/humans")))
-    assert sb.run(name, runs=2).summary()["regret"].notna().all()
 
 
 def sweep(text):

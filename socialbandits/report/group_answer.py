@@ -1,0 +1,46 @@
+"""The answer of a study that compares the groups within its conditions."""
+
+from socialbandits.analysis.intervals import Estimate
+from socialbandits.analysis.records import Records
+from socialbandits.report.leads import carried
+from socialbandits.report.sentences import (
+    MOST_NAMED,
+    Difference,
+    Finding,
+    compared,
+    quoted,
+    values_in,
+)
+from socialbandits.report.tables import estimate_in
+from socialbandits.report.terms import REGRET
+from socialbandits.world.groups import ALL, REST
+
+
+def is_about_groups(records: Records) -> bool:
+    """As its figure is, if it has a panel for each condition; and with no other to compare."""
+    count = len(records.conditions)
+    is_apart = count == 1 or (records.style["panels"] and count <= MOST_NAMED)
+    return bool(is_apart and len(records.points_in("contrasts")) == count)
+
+
+def of_groups(records: Records) -> Finding:
+    """Each group beside the last, which is the rest if there are any."""
+    items: list[str] = []
+    differences: dict[tuple[str, str], dict[str, Difference]] = {}
+    for point, condition in enumerate(records.conditions):
+        rows = records.rows("summary", point).set_index("group").drop(index=ALL)
+        names = {group: quoted(group) for group in rows.index}
+        if REST in names:
+            names[REST] = f"the rest ({rows['policy'][REST]})"
+        estimates = {
+            names[group]: Estimate(*row[["regret", "ci_low", "ci_high"]])
+            for group, row in rows.iterrows()
+        }
+        items.append(f"{records.in_words(point)}: {values_in(estimates, False, 'for')}")
+        contrasts = records.rows("contrasts", point).query("measure == 'regret'")
+        for _, row in contrasts[contrasts["against"] == rows.index[-1]].iterrows():
+            own = differences.setdefault((names[row["against"]], names[row["group"]]), {})
+            difference = Difference(estimate_in(row, "difference"), condition["runs"])
+            own[quoted(records.in_words(point))] = difference
+    sentences = [compared(last, own, False, group) for (last, group), own in differences.items()]
+    return Finding([*sentences[:MOST_NAMED], carried(records)], {"regret": REGRET}, items)

@@ -1,0 +1,219 @@
+from math import nan
+
+import pandas as pd
+import pytest
+
+import socialbandits as sb
+from socialbandits.analysis.intervals import Estimate
+from socialbandits.report.answer import findings_of
+from socialbandits.report.columns import Table
+from socialbandits.report.sentences import Difference, compared
+from socialbandits.report.setup import setup_section
+from socialbandits.report.tables import number
+from socialbandits.scenario.describing import key_name
+from socialbandits.scenario.parse import read_study
+from tests.helpers import net
+from tests.report.pages import answer_of, soup_of
+
+LOOP = {"name": "loop", "policy": "target-ucb", "network": net("loop", 5)}
+
+
+def stubborn(name, arm, **more):
+    return {"name": name, "policy": {"kind": "stubborn", "arm": arm}, **more}
+
+
+def scenario(*conditions, **top):
+    plain = {"rounds": 100, "runs": 8, "bandit": {"means": [0.75, 0.5, 0.25]}}
+    return plain | top | {"condition": list(conditions)}
+
+
+def said(table):
+    findings = findings_of(sb.run(table)._records)
+    return [
+        text for each in findings for text in (*each.terms, *each.items, *each.paragraphs) if text
+    ]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "pairs", "verdict"),
+    [
+        ((2, 0.1, 3.9), 50, "higher"),
+        ((-2, -3.9, -0.1), 50, "lower"),
+        ((2, -0.1, 4.1), 50, "inconclusive"),
+        ((2, 0, 4), 50, "inconclusive"),
+        ((0, 0, 0), 50, "exactly the same"),
+        ((2, nan, nan), 1, "inconclusive for lack of runs"),
+        ((1, 1, 1), 5, "inconclusive for lack of runs"),  # five heads in a row: p = 1/16
+        ((1, 1, 1), 6, "higher"),
+    ],
+)
+def test_a_difference_is_judged_by_its_interval(estimate, pairs, verdict):
+    assert Difference(Estimate(*estimate), pairs).verdict == verdict
+
+
+def test_many_comparisons_are_counted_and_the_doubtful_one_is_named():
+    differences = {f"c{n}": Difference(Estimate(-0.2, -0.3, -0.1), 9) for n in range(4)}
+    differences["odd"] = Difference(Estimate(0.05, -0.01, 0.11), 9)
+    assert compared("x", differences, share=True) == (
+        "Against x, it is lower in 4 of 5 comparisons. "
+        "The difference is inconclusive in odd (+5% [-1%, 11%])."
+    )
+
+
+def test_the_answer_on_paper():
+    assert said(scenario(stubborn("middle", 1), stubborn("worst", 2), stubborn("best", 0))) == [
+        "regret",
+        "best: 0 [0, 0]",
+        "middle: 25 [25, 25]",
+        "worst: 50 [50, 50]",
+        "Against “middle”, it is lower in “best” (-25 [-25, -25]) "
+        "and higher in “worst” (+25 [25, 25]).",
+        "The ratio to that baseline runs from 0 in “best” to 2 [2, 2] in “worst”.",
+    ]
+
+
+def test_a_sweep_is_told_condition_by_condition():
+    table = scenario(stubborn("a", 1), stubborn("b", 2), sweep={"rounds": [40, 8, 100, 20]})
+    assert said(table)[1:5] == [
+        "a: from 2 [2, 2] with rounds = 8 to 25 [25, 25] with rounds = 100",
+        "b: from 4 [4, 4] with rounds = 8 to 50 [50, 50] with rounds = 100",
+        "Against “a (rounds = 40)”, it is lower in “a (rounds = 8)” (-8 [-8, -8]) and "
+        "“a (rounds = 20)” (-5 [-5, -5]) and higher in “a (rounds = 100)” (+15 [15, 15]).",
+        "Against “a” at the same swept values, it is higher in 4 of 4 comparisons.",
+    ]
+
+
+def test_scripted_agents_stay_out_of_the_answer():
+    promoted = LOOP | {"name": "promoted", "group": [stubborn("promoter", 2, count=1)]}
+    table = scenario(LOOP, promoted)
+    rest = sb.run(table).summary().query("group == 'rest'")["regret"].item()
+    assert any(text.startswith(f"promoted: {rest:.2f} [") for text in said(table))
+
+
+def test_one_run_decides_nothing():
+    assert "inconclusive for lack of runs" in " ".join(
+        said(scenario(stubborn("a", 1), stubborn("b", 2), runs=1))
+    )
+
+
+def test_two_that_cannot_be_told_apart_are_said_to_be():
+    alike = (LOOP | {"name": f"c {c}", "policy": {"kind": "ucb", "c": c}} for c in (2, 2.001))
+    sentences = " ".join(said(scenario(stubborn("worst", 2), *alike)))
+    assert "The gap is inconclusive between “c 2" in sentences
+
+
+def first_arm(run):
+    """The arm that agent 0 played first."""
+    return run.actions[0, 0]
+
+
+def arms(run):
+    return run.actions[:, 0]
+
+
+@pytest.mark.parametrize(
+    ("more", "top", "terms"),
+    [
+        ({}, {}, ["regret"]),
+        ({"rewiring": {"rule": "agreement", "one_way": True}}, {}, ["gini", "merit"]),
+        (
+            {"bandit": {"arms": 2, "new_arm": {"mean": 1, "round": 9, "top": 2}}},
+            {},
+            ["viral", "time to half"],
+        ),
+        ({}, {"measures": [arms, first_arm]}, ["arms, at its last step", "first arm"]),
+        ({}, {"lead": "consensus"}, ["consensus"]),
+        ({}, {"lead": ["luck", "locked_in", "regret"]}, ["luck", "locked in", "regret"]),
+        ({}, {"lead": ["viral"]}, ["viral"]),
+        ({}, {"lead": ["gini"], "sweep": {"network.agents": [4, 6]}}, ["gini"]),
+    ],
+)
+def test_what_leads(more, top, terms):
+    from socialbandits.report.study import _leading_picture
+
+    result = sb.run(scenario(LOOP | more, LOOP | more | {"name": "ucb", "policy": "ucb"}, **top))
+    assert [term for each in findings_of(result._records) for term in each.terms] == terms
+    assert _leading_picture(result._records) in result.figures()
+
+
+@pytest.mark.parametrize(
+    ("lead", "message"),
+    [(["ginni"], 'did you mean "gini"'), (3, "list the measures"), (["parent"], "unknown measure")],
+)
+def test_a_bad_lead_is_refused_before_any_work(lead, message, here):
+    with pytest.raises(sb.InputError, match=message):
+        sb.run(scenario(LOOP, lead=lead), "out")
+    assert not (here / "out").exists()
+
+
+def test_a_page_keeps_its_lead_shows_shares_alike_and_holds_its_warnings(here):
+    pair = LOOP | {"name": "pair", "network": net("clique", 2)}
+    result = sb.run(scenario({"name": "alone", "policy": "ucb"}, pair, lead=["consensus"]), "out")
+    assert read_study("out/scenario.toml").lead == ("consensus",)
+    assert "lead" in sb.load("out").figures()
+    assert answer_of("out").startswith("consensus\n")
+    for table in soup_of("out").select("table"):
+        names, *rows = (
+            [cell.get_text() for cell in row.select("th, td")] for row in table.select("tr")
+        )
+        for name in {"consensus", "best arm share"} & set(names):
+            assert all("%" in row[names.index(name)] for row in rows)
+    (warning,) = set(result.summary()["warning"]) - {""}
+    assert warning in soup_of("out").select_one("#notices").get_text()
+
+
+def test_the_set_up_says_what_is_shared_and_what_differs():
+    seen = LOOP | {"name": "dim", "observation": {"error": 0.1}, "sweep": {"policy.c": [2, 3]}}
+    section = setup_section(read_study(scenario(LOOP, seen, seed=7)).conditions)
+    assert section.facts == {
+        "arms": "3 arms (bernoulli) with means 0.75, 0.5, 0.25",
+        "network": "loop, 5 agents",
+        "rounds": "100",
+        "runs": "8",
+        "seed": "7",
+    }
+    assert section.tables[0].rows.to_numpy().tolist() == [
+        ["loop", "target-ucb (c = 2)", "perfect", ""],
+        [
+            "dim",
+            "target-ucb (c = 2); or target-ucb (c = 3)",
+            "chance = 1, error = 0.1, delay = 0",
+            "policy.c = 2, 3",
+        ],
+    ]
+
+
+def test_a_wide_table_is_split_and_loses_no_cell():
+    rows = pd.DataFrame(
+        {"name": ["a", "b"], "alike": "1"} | {f"m{n}": [f"{n}" * 20, "x"] for n in range(10)}
+    )
+    common, parts = Table(rows).laid_out()
+    assert common == {"alike": "1"}
+    assert len(parts) == 2
+    joined = pd.concat([part.set_index("name") for part in parts], axis=1).reset_index()
+    assert joined.equals(rows.drop(columns="alike"))
+
+
+def test_a_share_short_of_all_is_not_shown_as_all():
+    assert [number(x, share=True) for x in (0.99975, 0.999991, 1.0)] == [
+        "99.98%",
+        "99.9991%",
+        "100%",
+    ]
+
+
+def test_keys_in_words():
+    keys = [
+        "network.agents",
+        "policy.c",
+        "network.kind",
+        "group.a.policy.alpha",
+        "bandit.new_arm.mean",
+    ]
+    assert list(map(key_name, keys)) == [
+        "agents",
+        "c of the policy",
+        "network",
+        "alpha of group a",
+        "mean of the new arm",
+    ]
