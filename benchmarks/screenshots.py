@@ -1,22 +1,21 @@
-"""Takes the docs' screenshots with the Chromium on PATH, and times 1,000 dashboard rounds."""
+"""Takes the docs' screenshots with the Chromium on PATH."""
 
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
 FIGURES = Path(__file__).parent.parent / "docs/figures"
+COMMAND = [sys.executable, "-m", "socialbandits"]
 
 
 @contextmanager
 def serving(*arguments):
-    command = [sys.executable, "-m", "socialbandits", *arguments, "--port", "0"]
+    command = [*COMMAND, *arguments, "--port", "0"]
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
@@ -31,16 +30,22 @@ with sync_playwright() as playwright:
     expect.set_options(timeout=120_000)
     quiet = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-    page = browser.new_page(viewport={"width": 1500, "height": 1000})
-    with serving("dashboard") as address:
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([*COMMAND, "run", "viral", "--out", folder], check=True)
+        page.goto(Path(folder, "report.html").as_uri())
+        page.screenshot(path=FIGURES / "report.png")
+    with serving("dashboard", "promoters") as address:
         page.goto(address)
-        expect(page.locator("img[class*=picture-]")).to_have_count(4)
-        page.get_by_role("button", name="▶").click()
-        started = time.perf_counter()
-        expect(page.get_by_text(re.compile(r"(Step|Time): \d{4}"))).to_be_visible()
-        print(f"1,000 rounds took {time.perf_counter() - started:.0f} s")
-        page.get_by_role("button", name="❚❚").click()
-        page.wait_for_timeout(1500)
+        page.locator(".v-select").click()
+        page.get_by_text("at random (group.promoters.size = 4)").click()
+        expect(page.get_by_text("Press Reset")).to_be_visible()
+        page.get_by_role("button", name="Reset").click()
+        expect(page.locator("#groups")).to_contain_text("promoters")
+        page.get_by_label("Pause at round").fill("300")
+        page.get_by_role("button", name="Play").click()
+        expect(page.locator("#round")).to_contain_text("Round 300")
+        page.wait_for_timeout(1000)
         page.screenshot(path=FIGURES / "dashboard.png")
     with serving("lab", "--people", "1", "--agents", "3") as address:
         page.set_viewport_size({"width": 1000, "height": 480})

@@ -33,7 +33,9 @@ def regret(model: Watched) -> Figure:
     figure, ax = _canvas()
     rounds = _rounds(model)
     social, lone = np.array([model.regret[each] for each in rounds]).T
-    whose = "this network" if len(model.learners) == len(model.agents) else "its learners"
+    whose = (
+        "this network" if len(model.learners) == len(model.agents) else "this network’s learners"
+    )
     ax.plot(rounds, lone, label=f"lone UCB: {lone[-1]:,.2f}", **style.line_style(0))
     ax.plot(rounds, social, label=f"{whose}: {social[-1]:,.2f}", **style.line_style(1))
     top = 1.05 * max(lone[-1], social[-1]) or 1

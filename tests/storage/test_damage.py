@@ -105,7 +105,7 @@ def test_a_result_keeps_its_own_agents_when_runs_are_added_or_the_user_moves(her
 
 
 def test_influence_resumes_from_its_saved_work(cli, here, monkeypatch):
-    monkeypatch.setattr("socialbandits.plots.style.save", lambda _, path, __: write(path, ""))
+    monkeypatch.setattr("socialbandits.report.influence.write_report", lambda *_: None)
     command = ["influence", write("g.csv", "1,2\n2,3\n"), "--rounds", 20, "--workers", 1]
     played, play = [], plan.Task.play
 
