@@ -114,7 +114,8 @@ class Fit:
             policy: Its name in the tables; by default the one with the lowest BIC.
         """
         from socialbandits.plots.fits import draw_best_arm
-        from socialbandits.plots.style import given_or_new, legend, legible
+        from socialbandits.plots.fonts import legible
+        from socialbandits.plots.style import given_or_new, legend
 
         table, label = self.table("best_arm"), self._fit_of(policy).candidate.label
         draw_best_arm(ax := given_or_new(ax), table[table["policy"] == label])
@@ -123,7 +124,7 @@ class Fit:
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        from socialbandits.plots.style import by_name
+        from socialbandits.plots.fonts import by_name
 
         return by_name(report.pictures_of(self._all_tables))
 

@@ -78,8 +78,8 @@ class Result:
             band: `"interval"` for 95% intervals, or `"sd"` for one deviation above the mean.
             log: Whether regret has a log scale; by default, only if the curves lie far apart.
         """
+        from socialbandits.plots.fonts import legible
         from socialbandits.plots.regret import BANDS, plot_regret
-        from socialbandits.plots.style import legible
 
         if band not in BANDS:
             raise unknown("band", band, BANDS)
@@ -87,7 +87,7 @@ class Result:
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        from socialbandits.plots.style import by_name
+        from socialbandits.plots.fonts import by_name
         from socialbandits.report.study import pictures_of
 
         return by_name(pictures_of(self._records))

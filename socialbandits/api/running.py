@@ -20,7 +20,7 @@ from socialbandits.scenario.study import Condition, Size, Study, new_study
 from socialbandits.scenario.tables import PlaceFile, table_of
 from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.folder import claim
-from socialbandits.tables.tabulate import check_measure_names, tabulate
+from socialbandits.tables.tabulate import check_lead, check_measure_names, tabulate
 from socialbandits.world.arms import Bandit
 from socialbandits.world.attention import Rewiring
 from socialbandits.world.groups import Group, as_groups
@@ -154,6 +154,7 @@ def run(
 
 def run_checked(study: Study, out: str | Path | None, overwrite: bool, options: Options) -> Result:
     check_measure_names(study)
+    check_lead(study)
     if out is None:
         store = MemoryStore()
         return Result(_records(study, store, options), study)

@@ -81,7 +81,8 @@ class Ties:
             ax: Where to draw; by default a new figure.
             game: Its name; by default the first.
         """
-        from socialbandits.plots.style import given_or_new, legible
+        from socialbandits.plots.fonts import legible
+        from socialbandits.plots.style import given_or_new
         from socialbandits.plots.ties import draw_ties
 
         name = self._table["game"][0] if game is None else game
@@ -90,7 +91,7 @@ class Ties:
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        from socialbandits.plots.style import by_name
+        from socialbandits.plots.fonts import by_name
 
         return by_name(report.pictures_of(self._table, self._fdr, self._graphs()))
 

@@ -20,12 +20,14 @@ from socialbandits.storage.claims import Work
 from socialbandits.storage.files import write_csv
 from socialbandits.storage.folder import ResultFolder, claim
 from socialbandits.storage.scenarios import scenario_files
+from socialbandits.tables.tabulate import check_lead
 from socialbandits.tables.worlds import unexplained, worlds_tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_DESCRIBED = ("name", "label", "swept", "is_added_null")
 _ALWAYS_WRITTEN = ("worlds.csv", "explained.csv", "starts.csv", "shares.csv", "report.html")
 
 
@@ -71,7 +73,8 @@ class Worlds:
             condition: Its name, its label or its `point`; by default the first.
             against: A trait, `"group"` or `"followers_at_start"`; by default the first there is.
         """
-        from socialbandits.plots.style import given_or_new, legend, legible
+        from socialbandits.plots.fonts import legible
+        from socialbandits.plots.style import given_or_new, legend
         from socialbandits.plots.worlds import draw_shares
 
         records, point = self._records, self._records.point_of(condition or 0)
@@ -85,7 +88,7 @@ class Worlds:
 
     def figures(self) -> "dict[str, Figure]":
         """The report's figures by name, to restyle or save."""
-        from socialbandits.plots.style import by_name
+        from socialbandits.plots.fonts import by_name
 
         return by_name(report.pictures_of(self._records))
 
@@ -135,6 +138,7 @@ def parallel_study(scenario: Any, starts: int, worlds: int, **changes: Any) -> S
         is_enough = pd.api.types.is_integer(count) and count >= 2
         require(is_enough, f"{name} is {count!r}; give a whole number, at least 2 for {why}")
     study = read_study(scenario, runs=int(starts), **changes)
+    check_lead(study)
     kept = [point for point, each in enumerate(study.conditions) if each.setting.agents > 1]
     require(kept, "no condition has a network, so nobody can be followed; add one with rewiring")
     names, notices = {study.conditions[point].name for point in kept}, list(study.notices)
@@ -168,7 +172,7 @@ def play_worlds(study: Study, out: str | Path | None, overwrite: bool, options: 
 
 def _played(study: Study, store: Store, options: Options) -> Worlds:
     notices = play_with_notices(study, store, options)
-    conditions = [{"name": c.name, "label": c.label, "swept": c.swept} for c in study.conditions]
+    conditions = [{key: getattr(each, key) for key in _DESCRIBED} for each in study.conditions]
     tables = worlds_tables(study, store)
     notify(*(later := list(unexplained(study, tables["explained"]))))
     notices += later

@@ -77,7 +77,7 @@ class Choices:
 
     def checked_seed(self) -> int:
         text = self.seed.strip()
-        return checked_seed(int(text) if text.isdecimal() else text)
+        return checked_seed(int(text) if text.isdecimal() and len(text) < 20 else text[:40])
 
     def last_round(self) -> int | None:
         return None if self.condition == OWN else offered().conditions[self.condition].size.rounds

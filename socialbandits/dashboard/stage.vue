@@ -15,7 +15,7 @@
         <svg viewBox="-260 -190 520 375" class="network" role="img" aria-label="The network">
           <path :d="edges.path" stroke="#444" fill="none" :stroke-opacity="edges.opacity" />
           <path :d="frame.network.sight" stroke="#000" fill="none" stroke-width="1.4" :stroke-opacity="edges.path ? 0.8 : 0.15" />
-          <g v-for="(node, number) in frame.network.nodes" :key="number" class="node" :data-arm="node.arm" :transform="`translate(${node.x} ${node.y})`" @click="picked = number">
+          <g v-for="(node, number) in frame.network.nodes" :key="number" class="node" :data-arm="node.arm" :transform="`translate(${node.x} ${node.y})`" @click="pick(number)">
             <title>{{ node.about }}</title>
             <circle v-if="number === frame.chosen" :r="1.5 * node.size + 2" fill="none" stroke="#000" stroke-width="2" />
             <path :d="node.shape" :transform="`scale(${node.size})`" :fill="node.colour" stroke="#333" stroke-width="0.7" vector-effect="non-scaling-stroke" />
@@ -36,7 +36,7 @@
       </div>
       <div class="why">
         <label>Agent
-          <select aria-label="Agent" v-model="picked">
+          <select aria-label="Agent" v-model="picked" @change="pick(picked)">
             <option v-for="(name, number) in menu" :key="number" :value="number">{{ name }}</option>
           </select>
           or pick one on the network
@@ -91,12 +91,13 @@ module.exports = {
     gear() {
       this.askForNext();
     },
-    picked(agent) {
-      if (agent !== this.frame.chosen) this.send({ do: "pick", agent });
-    },
   },
   methods: {
     counted: (number) => number.toLocaleString("en"),
+    pick(agent) {
+      this.picked = agent;
+      this.send({ do: "pick", agent });
+    },
     send(order) {
       clearTimeout(this.timer);
       this.event_order({ ...order, number: ++this.orders });

@@ -1,13 +1,22 @@
 """Letters that a figure's font lacks, such as those of Chinese names."""
 
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
 from matplotlib.text import Text
 
+from socialbandits.errors import notify
 
-def lend_fonts(figure: Any) -> str:
+Drawing = TypeVar("Drawing", Figure, Axes)
+
+
+def lend_fonts(figure: Figure | Axes) -> str:
     """Gives each text the installed fonts that it needs. Returns the letters that none has."""
     missing: dict[str, None] = {}
     for text in figure.findobj(Text):
@@ -38,3 +47,22 @@ def no_font_for(letters: str) -> str:
         "figures show boxes in their place. Install one that does, such as Noto Sans CJK for "
         "Chinese, and delete the font list in matplotlib.get_cachedir()"
     )
+
+
+def legible(drawing: Drawing) -> Drawing:
+    """The same figure or axes, in fonts that have its letters, or else with a notice."""
+    if missing := lend_fonts(drawing):
+        notify(no_font_for(missing))
+    return drawing
+
+
+def by_name(pictures: Iterable[Any]) -> dict[str, Figure]:
+    return {each.name: legible(each.figure) for each in pictures}
+
+
+@contextmanager
+def without_glyph_warnings() -> Iterator[None]:
+    """matplotlib gives one for each letter and format, and none of them names the fix."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
-from socialbandits.plots.fonts import lend_fonts
+from socialbandits.plots.fonts import lend_fonts, without_glyph_warnings
 
 MOST_LABELLED = 40
 
@@ -152,7 +152,7 @@ def save_animation(records: Records, point: int, path: Path) -> None:
         draw_network(ax, positions, arcs, condition["directed"], **nodes)
         ax.set_title(style.plain(f"{records.in_words(point)}: round {round_:,}"), fontsize=10)
         lend_fonts(figure)
-        with style.without_glyph_warnings():
+        with without_glyph_warnings():
             canvas.draw()
         figure.set_layout_engine("none")
         images.append(

@@ -1,12 +1,11 @@
 """What all figures share."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from colorsys import hsv_to_rgb
-from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from textwrap import fill
-from typing import Any, TypeVar
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -15,8 +14,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from socialbandits.errors import notify
-from socialbandits.plots.fonts import lend_fonts, no_font_for
+from socialbandits.plots.fonts import without_glyph_warnings
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#999999"]
@@ -27,8 +25,6 @@ _MARKERS = "os^Dv<>P"
 _SAVING: Any = {"svg.hashsalt": "socialbandits", "pdf.fonttype": 42}
 _NO_LAYOUT: Any = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 _NO_DATE: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
-
-Drawing = TypeVar("Drawing", Figure, Axes)
 
 
 def plain(text: object) -> str:
@@ -62,12 +58,13 @@ def marker_style(index: int) -> dict[str, Any]:
 
 
 def arm_colours(arms: int) -> list[str]:
-    """No two are the same. Past the palette, each hue is a golden angle from the last."""
+    """Past the palette, hues are spread evenly, and neighbours differ in shade."""
     palette = [*COLOURS[1:], "#F0E442", "#332288", "#882255", "#000000"]
     if arms <= len(palette):
         return palette[:arms]
     shades = [(0.85, 0.9), (0.4, 0.95), (0.9, 0.55)]
-    return [to_hex(hsv_to_rgb(arm * 0.381966 % 1, *shades[arm % 3])) for arm in range(arms)]
+    hues = 3 * ceil(arms / 3)
+    return [to_hex(hsv_to_rgb(arm / hues, *shades[arm % 3])) for arm in range(arms)]
 
 
 def panels(
@@ -190,25 +187,6 @@ def _announce_log_scales(ax: Axes) -> None:
 
 def spans_far(values: Sequence[float] | np.ndarray, factor: float = 4) -> bool:
     return bool(np.min(values) > 0 and np.max(values) > factor * np.min(values))
-
-
-def legible(drawing: Drawing) -> Drawing:
-    """The same figure or axes, in fonts that have its letters, or else with a notice."""
-    if missing := lend_fonts(drawing):
-        notify(no_font_for(missing))
-    return drawing
-
-
-def by_name(pictures: Iterable[Any]) -> dict[str, Figure]:
-    return {each.name: legible(each.figure) for each in pictures}
-
-
-@contextmanager
-def without_glyph_warnings() -> Iterator[None]:
-    """matplotlib gives one for each letter and format, and none of them names the fix."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
 
 
 def save(figure: Figure, path: Path, suffix: str) -> None:

@@ -1,20 +1,34 @@
 """A study's answer: what its leading measures came to, and how the conditions compare."""
 
 from collections.abc import Iterator
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from socialbandits.analysis.intervals import difference_of, paired
 from socialbandits.analysis.records import Records
 from socialbandits.plots.sweep import main_key, series_of
+from socialbandits.report.comparisons import (
+    BASELINE,
+    NULL_MODEL,
+    Comparison,
+    comparisons_at_last_step,
+    comparisons_of,
+    sentences_on,
+)
 from socialbandits.report.group_answer import is_about_groups, of_groups
-from socialbandits.report.leads import added_nulls, carried, column_for, leading, whole_rows
+from socialbandits.report.leads import (
+    OF_THE_LISTED,
+    added_nulls,
+    carried,
+    column_for,
+    is_yes_or_no,
+    leading,
+    whole_rows,
+)
 from socialbandits.report.sentences import (
     Difference,
     Finding,
-    compared,
     lowest_first,
     quoted,
     range_in,
@@ -24,10 +38,8 @@ from socialbandits.report.sentences import (
 from socialbandits.report.tables import estimate_in, spoken, with_interval
 from socialbandits.report.terms import columns_of
 from socialbandits.scenario.describing import values_in_words
-from socialbandits.world.groups import ALL
 
-_MOST_LISTED, _MOST_SERIES, _MOST_BASELINES = 7, 8, 3
-_OTHER_SIDES = (("versus_baseline", "baseline"), ("versus_null", "null_model"))  # table and column
+_MOST_LISTED, _MOST_SERIES = 7, 8
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
@@ -44,58 +56,79 @@ class _Measured:
     def __init__(self, records: Records, name: str) -> None:
         self.records, self.name, self.column = records, name, columns_of(records)[name]
         self.is_series = name in set(records.tables.get("series", {"measure": ()})["measure"])
-        rows, key = whole_rows(records), column_for(name)
         if self.is_series:
             steps = records.tables["series"].query("measure == @name")
             rows, key = steps.drop_duplicates("point", keep="last"), "value"
+            self.comparisons = list(comparisons_at_last_step(records, rows))
+        else:
+            rows, key = whole_rows(records), column_for(name)
+            self.comparisons = list(comparisons_of(records, name))
         self.rows = rows.dropna(subset=key) if key in rows else rows[:0]
-        self.nulls = added_nulls(records)
         self.estimates = {row["point"]: estimate_in(row, key) for _, row in self.rows.iterrows()}
+        self.added = added_nulls(records)
 
     def finding(self, in_detail: bool) -> Finding:
-        meaning, term = self.column.meaning, spoken(self.name)
+        if not self.estimates:
+            return Finding(["No run of this study has a value for it."], self._terms())
+        told = [each for each in self.comparisons if each.point not in self.added]
+        by_baseline, by_null = (
+            [x for x in told if x.role == role] for role in (BASELINE, NULL_MODEL)
+        )
+        if by_null and not in_detail:
+            by_baseline = []
+        items, text = list(self._by_series()) if in_detail else [], ""
+        if not items and len(self.estimates) <= _MOST_LISTED:
+            items, text = self._one_by_one(), self._gaps(besides=[*by_baseline, *by_null])
+        elif not items:
+            text = self._ends()
+        paragraphs = [
+            together(text, self._lacking()),
+            *sentences_on(self.records, by_baseline, self.column.is_share),
+            self._ratios(by_baseline) if self.name == "regret" else "",
+            *sentences_on(self.records, by_null, self.column.is_share),
+            carried(self.records) if self.name == "regret" else "",
+        ]
+        return Finding(paragraphs, self._terms(), items)
+
+    def _terms(self) -> dict[str, str]:
+        term, meaning = spoken(self.name), self.column.meaning
         if self.is_series:
             term += ", at its last step"
         elif self.name == "regret" and (self.rows["compared"] == "learners").any():
             meaning += "; scripted agents are left out"
-        if not self.estimates:
-            return Finding(["No run of this study has a value for it."], {term: meaning})
-        items, text = list(self._by_series()) if in_detail else [], ""
-        if not items:
-            items, text = (
-                self._one_by_one() if len(self.estimates) <= _MOST_LISTED else self._ends()
-            )
-        lacking = [x for x in range(len(self.records.conditions)) if x not in self.estimates]
-        if lacking:
-            where = self._name(lacking[0]) if len(lacking) == 1 else f"{len(lacking)} conditions"
-            text = together(text, f"It has no value in {where}.")
-        by_baseline, by_null = (list(self._comparisons(*each)) for each in _OTHER_SIDES)
-        comparisons = [*by_baseline, *by_null] if in_detail else by_null or by_baseline
-        remarks = [self._ratios(), carried(self.records)] if self.name == "regret" else []
-        return Finding([text, *comparisons, *remarks], {term: meaning}, items)
+        return {term: meaning}
+
+    def _lacking(self) -> str:
+        points = [x for x in range(len(self.records.conditions)) if x not in self.estimates]
+        where = self._name(points[0]) if len(points) == 1 else f"{len(points):,} conditions"
+        return f"It has no value in {where}." if points else ""
 
     def _name(self, point: int) -> str:
         return quoted(self.records.in_words(point))
 
-    def _item(self, name: str, point: int) -> str:
-        return f"{name}: {with_interval(self.estimates[point], self.column.is_share)}"
+    def _item(self, point: int) -> str:
+        value = with_interval(self.estimates[point], self.column.is_share)
+        return f"{self.records.in_words(point)}: {value}"
 
-    def _one_by_one(self) -> tuple[list[str], str]:
-        points = lowest_first(self.estimates)
+    def _one_by_one(self) -> list[str]:
+        return [self._item(point) for point in lowest_first(self.estimates)]
+
+    def _gaps(self, besides: list[Comparison]) -> str:
+        """Which lines of the list might be in the other order."""
+        told = [{each.point, each.other} for each in besides]
         close = [
             f"{self._name(first)} and {self._name(second)}"
-            for first, second in pairwise(points)
-            if self._is_close(first, second) and not self._is_compared(first, second)
+            for first, second in pairwise(lowest_first(self.estimates))
+            if {first, second} not in told and self._is_close(first, second)
         ]
-        text = f"The gap is inconclusive between {', and between '.join(close)}." if close else ""
         if len(close) > 2:
-            text = f"{len(close)} of the gaps between one line and the next are inconclusive."
-        return [self._item(self.records.in_words(point), point) for point in points], text
+            return f"{len(close)} of the gaps between one line and the next are inconclusive."
+        return f"The gap is inconclusive between {', and between '.join(close)}." if close else ""
 
-    def _ends(self) -> tuple[list[str], str]:
-        points = [x for x in self.estimates if x not in self.nulls] or list(self.estimates)
-        subject = "Null models aside, it" if len(points) < len(self.estimates) else "It"
-        return [], stated(subject, self._range({x: self._name(x) for x in points}, "in"))
+    def _ends(self) -> str:
+        points = [x for x in self.estimates if x not in self.added] or list(self.estimates)
+        subject = OF_THE_LISTED if len(points) < len(self.estimates) else "It"
+        return stated(subject, self._range({x: self._name(x) for x in points}, "in"))
 
     def _range(self, names: dict[int, str], word: str) -> str:
         """It says if the least regret, or the most of another measure, does not surely lead."""
@@ -123,77 +156,31 @@ class _Measured:
 
         for name, points in series.items():
             if len(points) == 1:
-                yield self._item(self.records.in_words(points[0]), points[0])
+                yield self._item(points[0])
             else:
                 yield f"{name}: {self._range({x: place(x) for x in points}, 'with')}"
 
     def _is_close(self, first: int, second: int) -> bool:
-        column = column_for(self.name)
+        for each in self.comparisons:
+            if {each.point, each.other} == {first, second}:
+                return each.difference.is_inconclusive
         if self.is_series:  # its runs are not kept, so the two intervals must do
             low, high = sorted(self.estimates[x] for x in (first, second))
             return not low.high < high.low
+        column = column_for(self.name)
         pair = [self.records.rows("runs", at)[column].to_numpy(float) for at in (first, second)]
         pairs = np.isfinite(np.subtract(*paired(*pair))).sum()
-        return Difference(difference_of(*pair), pairs).is_inconclusive
+        return Difference(
+            difference_of(*pair), pairs, is_yes_or_no(self.records, column)
+        ).is_inconclusive
 
-    def _is_compared(self, first: int, second: int) -> bool:
-        """Whether one is the other's baseline, so that a later sentence speaks of the two."""
-        baselines = whole_rows(self.records).set_index("point")["baseline"]
-        return any(baselines[a] == self.records.label(b) for a, b in permutations((first, second)))
-
-    def _comparisons(self, table: str, role: str) -> Iterator[str]:
-        rows = self._differences(table, role)
-        rows = rows[~rows["point"].isin(self.nulls)]
-        if rows.empty:
-            return
-        sides = _against(self.records, rows["point"], rows[role].map(self.records.point_of), role)
-        for against, own in rows.groupby(sides, sort=False):
-            differences = {
-                self._name(row["point"]): Difference(estimate_in(row, "difference"), row["pairs"])
-                for _, row in own.iterrows()
-            }
-            yield compared(against, differences, self.column.is_share)
-
-    def _ratios(self) -> str:
-        rows = self.rows.dropna(subset="ratio")
-        if rows["baseline"].nunique() != 1:
+    def _ratios(self, comparisons: list[Comparison]) -> str:
+        """Only where all have one baseline, so that the ratios can be ranked."""
+        rows = self.rows[self.rows["point"].isin([each.point for each in comparisons])]
+        ratios = {
+            self._name(row["point"]): estimate_in(row, "ratio")
+            for _, row in rows.dropna(subset="ratio").iterrows()
+        }
+        if not ratios or len({each.other for each in comparisons}) > 1:
             return ""
-        ratios = {self._name(row["point"]): estimate_in(row, "ratio") for _, row in rows.iterrows()}
-        return stated("The ratio to that baseline", range_in(ratios, False))
-
-    def _differences(self, table: str, role: str) -> pd.DataFrame:
-        rows = self.records.tables.get(table, pd.DataFrame(columns=["measure", "point"]))
-        if self.is_series:
-            has_any = role == "baseline" and "difference_low" in self.rows
-            rows = self.rows.dropna(subset="difference") if has_any else rows[:0]
-            return rows.assign(pairs=rows.get("defined_runs"))
-        rows = rows[rows["measure"] == self.name]
-        if self.name != "regret" or rows.empty:
-            return rows
-        whole = whole_rows(self.records)
-        if role == "baseline":  # the learners' regret, which only the summary compares
-            return whole.merge(rows[["point", "pairs"]], on="point")
-        return rows[rows["point"].isin(whole["point"][whole["compared"] == ALL])]
-
-
-def _against(records: Records, points: pd.Series, others: pd.Series, role: str) -> np.ndarray:
-    """For each comparison, words for the other side. Those that share them share a sentence."""
-    name_of = [each["name"] for each in records.conditions]
-    sides = pd.Series(
-        [name_of[b] * (name_of[a] != name_of[b]) for a, b in zip(points, others, strict=True)],
-        others.index,
-    )
-    words = pd.Series(f"each one’s {spoken(role)}", others.index)
-    if sides.nunique() > (_MOST_BASELINES if role == "baseline" else 1):
-        return words.to_numpy()
-    for name, own in others.groupby(sides):
-        if own.nunique() == 1:
-            words[own.index] = quoted(records.in_words(own.iloc[0]))
-        elif name:
-            words[own.index] = f"{quoted(name)} at the same swept values"
-        else:
-            first, *more = own.map(records.swept_text).unique()
-            words[own.index] = (
-                f"{'the first point' if more else first or 'the first point'} in the same condition"
-            )
-    return words.to_numpy()
+        return stated(f"The ratio to {self._name(comparisons[0].other)}", range_in(ratios, False))

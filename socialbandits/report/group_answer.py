@@ -42,5 +42,15 @@ def of_groups(records: Records) -> Finding:
             own = differences.setdefault((names[row["against"]], names[row["group"]]), {})
             difference = Difference(estimate_in(row, "difference"), condition["runs"])
             own[quoted(records.in_words(point))] = difference
-    sentences = [compared(last, own, False, group) for (last, group), own in differences.items()]
-    return Finding([*sentences[:MOST_NAMED], carried(records)], {"regret": REGRET}, items)
+    largest = sorted(
+        differences, key=lambda key: -max(abs(x.estimate.value) for x in differences[key].values())
+    )
+    sentences = [
+        compared(last, differences[last, group], False, group)
+        for last, group in largest[:MOST_NAMED]
+    ]
+    if len(largest) > MOST_NAMED:
+        sentences.append(
+            f"Those are the {MOST_NAMED} largest differences; the table of groups has all."
+        )
+    return Finding([*sentences, carried(records)], {"regret": REGRET}, items)

@@ -61,7 +61,7 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
         counts = [f"{words.get(verdicts[0], 'exactly 0')} for all"]
     text = together(
         first,
-        lead if rivals else "It is clearly ahead of all the others.",
+        lead if rivals else "It is clearly ahead of all the others that were tried.",
         f"Of the {len(table):,} agents tried, the effect is {joined(counts)}.",
     )
     yield Finding([text], _meanings("effect"))
@@ -74,7 +74,7 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
 
 def _predicts(centrality: str, correlation: Estimate) -> str:
     if pd.isna(correlation.value):
-        return f"undefined for {centrality} (all agents tie)"
+        return f"undefined for {centrality} (all agents tie in that, or in effect)"
     is_clear = correlation.low > 0 or correlation.high < 0
     return f"{with_interval(correlation)} for {centrality}{'' if is_clear else ' (inconclusive)'}"
 
@@ -94,7 +94,7 @@ def write_report(
     effects = [each.cell(False, runs) for each in _effects(table, runs)]
     agents = Table(readable(table).assign(effect=effects), folds=False)
     sections = [
-        replace(setup_section([condition]), text=_ONE_GRAPH),
+        replace(setup_section([condition], holds_graph=True), text=_ONE_GRAPH),
         Section(
             "Agents",
             "Brackets hold 95% intervals, which hold for all the agents at once.",

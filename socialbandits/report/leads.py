@@ -6,8 +6,9 @@ from socialbandits.analysis import tails
 from socialbandits.analysis.records import Records
 from socialbandits.errors import counted
 from socialbandits.measures import all_measures
-from socialbandits.scenario.study import NULL_MODEL
 from socialbandits.world.groups import ALL
+
+OF_THE_LISTED = "In the scenario’s own conditions, it"  # and not in `added_nulls`
 
 
 def leading(records: Records) -> list[str]:
@@ -28,8 +29,13 @@ def whole_rows(records: Records) -> pd.DataFrame:
 
 def added_nulls(records: Records) -> set[int]:
     """The null models that the scenario does not list. They are compared with, and no more."""
-    names = enumerate(each["name"] for each in records.conditions)
-    return {point for point, name in names if name.endswith(NULL_MODEL)}
+    return {point for point, each in enumerate(records.conditions) if each["is_added_null"]}
+
+
+def is_yes_or_no(records: Records, name: str) -> bool:
+    """Whether each run, or pair of worlds, gives the measure as 0 or 1."""
+    runs = records.tables.get("runs", pd.DataFrame())
+    return name == "same_leader" or (name in runs and bool(runs[name].dropna().isin([0, 1]).all()))
 
 
 def carried(records: Records) -> str:

@@ -28,8 +28,7 @@ def write_report(
     agree, disagree = verdicts.count(AGREES), verdicts.count(DISAGREES)
     text = (
         f"Of {counted(agree + disagree, 'published value')} of regret that take a verdict, ours "
-        f"agree with {agree} and disagree with {disagree}. The tables give the reason for "
-        f"{counted(len(verdicts) - agree - disagree, 'other')} that take none."
+        f"agree with {agree} and disagree with {disagree}. The tables say why any other takes none."
     )
     sections = []
     for figure, (title, image) in images.items():

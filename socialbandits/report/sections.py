@@ -8,7 +8,7 @@ from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Measure
 from socialbandits.report.columns import Table, terms_of
-from socialbandits.report.leads import added_nulls, whole_rows
+from socialbandits.report.leads import added_nulls, is_yes_or_no, whole_rows
 from socialbandits.report.page import Section
 from socialbandits.report.sentences import Difference, together
 from socialbandits.report.tables import estimate_in, labelled, share_columns, spoken
@@ -51,7 +51,9 @@ def differences_table(
     shares = [*shares, *share_columns()]
     runs = rows.groupby(["point", *keys])["pairs"].transform("max")
     for (_, row), most in zip(rows.iterrows(), runs, strict=True):
-        difference = Difference(estimate_in(row, "difference"), row["pairs"])
+        difference = Difference(
+            estimate_in(row, "difference"), row["pairs"], is_yes_or_no(records, row["measure"])
+        )
         if cell := row["measure"] in names and difference.cell(row["measure"] in shares, most):
             named = records.label(row["point"]), *row[keys]
             cells.setdefault(named, {})[row["measure"]] = cell
@@ -87,9 +89,8 @@ def _regret(records: Records) -> Section:
     has_scripts = (whole["compared"] == "learners").any()
     if has_scripts or (whole["baseline"] != "").any():
         rows = whole if has_scripts else whole[whole["baseline"] != ""]
-        shown = labelled(
-            records, rows, [*["learners’_regret"] * int(has_scripts), "baseline", "ratio"]
-        )
+        names = ["learners’_regret"] if has_scripts else []
+        shown = labelled(records, rows, [*names, "baseline", "ratio"])
         if "baseline" in shown:
             paired = records.tables["versus_baseline"].groupby("point")["pairs"].max()
             cells = [

@@ -8,7 +8,7 @@ from socialbandits.analysis.intervals import Estimate
 from socialbandits.errors import counted
 from socialbandits.report.tables import with_interval
 
-LOWER, HIGHER, SAME = "lower", "higher", "exactly the same"
+LOWER, HIGHER, SAME = "lower", "higher", "the same in every run"
 INCONCLUSIVE, TOO_FEW = "inconclusive", "inconclusive for lack of runs"
 MOST_NAMED = 4
 # Equal differences give an interval of no width. From so many on, the sign test bears them out.
@@ -26,6 +26,7 @@ class Finding(NamedTuple):
 class Difference(NamedTuple):
     estimate: Estimate
     pairs: float
+    is_yes_or_no: bool = False  # runs that never differ may then have missed a rare event
 
     @property
     def verdict(self) -> str:
@@ -33,7 +34,7 @@ class Difference(NamedTuple):
         if isnan(low) or (high - low <= 1e-12 * abs(value) and self.pairs < _FEWEST_ALIKE):
             return TOO_FEW
         if low == high == 0:
-            return SAME
+            return INCONCLUSIVE if self.is_yes_or_no else SAME
         return HIGHER if low > 0 else LOWER if high < 0 else INCONCLUSIVE
 
     @property

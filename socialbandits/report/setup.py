@@ -1,13 +1,14 @@
 """The section that says what was played."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from socialbandits.report.columns import Table
 from socialbandits.report.page import Section
-from socialbandits.scenario.describing import listed, setting_in_words
-from socialbandits.scenario.study import NULL_MODEL, Condition
+from socialbandits.scenario.describing import GIVEN_KINDS, listed, setting_in_words
+from socialbandits.scenario.study import Condition
 
 HEADING = "Set-up"
 _ORDER = ("arms", "network", "policy", "groups", "rewiring", "sight", "traits", "Mesa class")
@@ -16,12 +17,16 @@ _NOT_SET = {"sight": "perfect"}
 
 
 def setup_section(
-    conditions: Sequence[Condition], sizes: Mapping[str, str] | None = None
+    conditions: Sequence[Condition], sizes: Mapping[str, str] | None = None, **how: Any
 ) -> Section:
-    """What all conditions share, then a row for each. `sizes` stand in place of the runs."""
-    has_nulls = any(each.name.endswith(NULL_MODEL) for each in conditions)
-    conditions = [each for each in conditions if not each.name.endswith(NULL_MODEL)] or conditions
-    points = pd.DataFrame(map(_in_words, conditions))
+    """What all conditions share, then a row for each.
+
+    `sizes` stand in place of the runs, and `how` goes to `setting_in_words`.
+    """
+    has_nulls = any(each.is_added_null for each in conditions)
+    conditions = [each for each in conditions if not each.is_added_null] or conditions
+    points = pd.DataFrame(_in_words(each, how) for each in conditions)
+    points["network"] = _told_apart(points["network"], conditions)
     parts = [name for name in (*_ORDER, "rounds", "runs", "seed") if name in points]
     points = points[parts].fillna(_NOT_SET).fillna("none")
     if sizes:
@@ -31,15 +36,27 @@ def setup_section(
     rows = points.drop(columns=list(alike)).groupby(names, sort=False).agg(_span).reset_index()
     if any(each.swept for each in conditions):
         rows["swept"] = [_swept(conditions, name) for name in rows["condition"]]
-    tables = [Table(rows, folds=False)] if len(rows.columns) > 1 else []
+    tables = [Table(rows, folds=False)] if rows.size > 1 else []
     return Section(HEADING, _NULLS if has_nulls else "", facts=alike, tables=tables)
 
 
-def _in_words(condition: Condition) -> dict[str, str]:
+def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:
     size, classes = condition.size, filter(None, (condition.model_class, condition.agent_class))
     own = {"Mesa class": ", ".join(each.__name__ for each in classes)} if condition.subclass else {}
     sizes = {"rounds": f"{size.rounds:,}", "runs": f"{size.runs:,}", "seed": str(size.seed)}
-    return setting_in_words(condition.setting) | own | sizes
+    if condition.subclass:
+        sizes["rounds"] += ", unless the Mesa class stops sooner"
+    return setting_in_words(condition.setting, **how) | own | sizes
+
+
+def _told_apart(texts: pd.Series, conditions: Sequence[Condition]) -> pd.Series:
+    """Given graphs that get the same words are numbered."""
+    networks = (each.setting.network for each in conditions)
+    graphs = pd.Series([id(each) if each.kind in GIVEN_KINDS else 0 for each in networks])
+    numbers = pd.Series(graphs.factorize()[0] + 1).astype(str)
+    return texts.where(
+        graphs.groupby(texts).transform("nunique") == 1, texts + ", graph " + numbers
+    )
 
 
 def _span(texts: pd.Series) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Picture
+from socialbandits.measures.own import Own
 from socialbandits.plots import networks, regret, series, sweep
 from socialbandits.report.answer import findings_of
 from socialbandits.report.leads import column_for, leading, whole_rows
@@ -41,9 +42,10 @@ def _plotted_leads(records: Records) -> list[str]:
 
 
 def _leading_picture(records: Records) -> str:
+    """The first leading measure's own, or one that is made for the leads, or regret's."""
     first, plotted = leading(records)[0], _plotted_leads(records)
     own = columns_of(records)[first].picture
-    if own.startswith("measure-") or (own and plotted[:1] == [first]):
+    if own and (first in plotted or first in Own.columns_in(records)):  # or else none is drawn
         return own
     if plotted and plotted[0] != "regret":
         return _LEAD

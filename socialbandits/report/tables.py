@@ -39,6 +39,8 @@ def with_interval(estimate: Estimate, share: bool = False) -> str:
     value, low, high = estimate
     if pd.isna(low):
         return number(value, share)
+    if not share and max(map(abs, estimate)) < 0.01:
+        return "{:z.3g} [{:z.3g}, {:z.3g}]".format(*estimate)
     is_dust = not share and 0 < abs(value) < 0.001 and high - low > 0.01
     cell = f"{value:z.3f}" if is_dust else number(value, share)
     return f"{cell} [{number(low, share)}, {number(high, share)}]"

@@ -7,7 +7,7 @@ import pandas as pd
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns
 from socialbandits.report.columns import Table, terms_of
-from socialbandits.report.leads import added_nulls
+from socialbandits.report.leads import OF_THE_LISTED, added_nulls, is_yes_or_no
 from socialbandits.report.page import Place, Section, save_figure, write_page
 from socialbandits.report.sections import differences_table
 from socialbandits.report.sentences import (
@@ -52,7 +52,7 @@ def findings_of(records: Records) -> Iterator[Finding]:
         named = {_name(records, row): estimate_in(row, column) for _, row in rows.iterrows()}
         if not named:
             return "It has no value in this study."
-        return stated("Null models aside, it" if nulls else "It", values_in(named, True))
+        return stated(OF_THE_LISTED if nulls else "It", values_in(named, True))
 
     chances = dict.fromkeys(number(x, True) for x in (table["chance"].min(), table["chance"].max()))
     text = f"{values(table, 'same_leader')} By chance it would be {' to '.join(chances)}."
@@ -81,11 +81,14 @@ def _comparisons(records: Records, measure: str, nulls: set[int]) -> Iterator[st
         "role"
     ):
         differences = {
-            _name(records, row): Difference(estimate_in(row, "difference"), row["pairs"])
+            _name(records, row): Difference(
+                estimate_in(row, "difference"), row["pairs"], is_yes_or_no(records, measure)
+            )
             for _, row in rows.iterrows()
         }
         first, *others = rows["against"].unique()
-        yield compared(f"each one’s {role}" if others else quoted(first), differences, True)
+        side = f"each one’s {role}" if others else quoted(records.in_words(records.point_of(first)))
+        yield compared(side, differences, True)
 
 
 def write_report(records: Records, study: Study, place: Place) -> None:
@@ -104,7 +107,7 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     glossary = {spoken(name): each.meaning for name, each in all_columns().items()} | _MEANINGS
     summary = Table(labelled(records, table.drop(columns=["starts", "worlds"]), None, SHARES))
     sections = [
-        setup_section(study.conditions, sizes),
+        setup_section(study.conditions, sizes, unit="start"),
         Section(
             "Summary",
             "Brackets hold 95% intervals over starts.",

@@ -13,6 +13,7 @@ from socialbandits.world.draws import Draw
 from socialbandits.world.groups import Selection
 from socialbandits.world.setting import Setting
 
+GIVEN_KINDS = {"": "a given graph", "edges": "listed edges", "file": "a graph file"}
 _MOST_LISTED = 12
 _OF_EVERY_BANDIT = [field.name for field in Bandit.parameters()]
 _LISTS_OF_A_GRAPH = ("given", "edges", "nodes", "weights", "attributes")
@@ -45,22 +46,29 @@ def values_in_words(swept: Mapping[str, Any]) -> str:
     return ", ".join(f"{key_name(key)} = {value}" for key, value in swept.items())
 
 
-def setting_in_words(setting: Setting) -> dict[str, str]:
-    """Each part that it has, by name."""
+def setting_in_words(
+    setting: Setting, unit: str = "run", holds_graph: bool = False
+) -> dict[str, str]:
+    """Each part that it has, by name.
+
+    What is random is drawn for each `unit`. If it `holds_graph`, all play on run 0's last.
+    """
     sight, rewiring = setting.observation, setting.rewiring
     groups = [
         f"{group.name}: {_picked(group)}" + (f", {in_words(group.policy)}" if group.policy else "")
         for group in setting.groups
     ]
     parts = {
-        "arms": _arms(setting.bandit),
-        "network": _network(setting),
+        "arms": _arms(setting.bandit, unit),
+        "network": _network(setting, "once" if holds_graph else f"afresh for each {unit}"),
         "policy": in_words(setting.policy),
         "groups": "; ".join(groups),
         "rewiring": _rewiring(rewiring) if rewiring else "",
         "sight": _parameters(sight) if sight else "",
         "traits": "; ".join(f"{name}: {in_words(draw)}" for name, draw in setting.traits.items()),
     }
+    if rewiring and holds_graph:
+        parts["rewiring"] += ", only to make the graph"
     return {name: text for name, text in parts.items() if text}
 
 
@@ -91,7 +99,7 @@ def _with(name: str, details: str) -> str:
 
 
 def _parameters(component: Component, skipped: Iterable[str] = ()) -> str:
-    values = parameter_values(component)
+    values = parameter_values(component) | component.other_attributes()
     values |= {name: Path(values[name]).name for name in component._input_files}
     unset = {*skipped, *(name for name, x in values.items() if x is None or x is False)}
     return ", ".join(f"{name} = {in_words(x)}" for name, x in values.items() if name not in unset)
@@ -109,10 +117,10 @@ def _picked(selection: Selection) -> str:
     return f"{counted(selection.count or 0, 'agent')} at random"
 
 
-def _arms(bandit: Bandit) -> str:
+def _arms(bandit: Bandit, unit: str) -> str:
     details = _parameters(bandit, [*_OF_EVERY_BANDIT, "rewards"])
     arms = _with(counted(bandit.first_arms, "arm"), ", ".join(filter(None, [bandit.kind, details])))
-    means = in_words(bandit.means) if bandit.means else "drawn from 0 to 1 for each run"
+    means = in_words(bandit.means) if bandit.means else f"drawn from 0 to 1 for each {unit}"
     parts = [f"{arms} with means {means}", *map(_change, bandit.changes[:_MOST_LISTED])]
     if (more := len(bandit.changes) - _MOST_LISTED) > 0:
         parts.append(counted(more, "more change"))
@@ -131,16 +139,20 @@ def _change(change: Change) -> str:
     return f"from round {change.round:,} arm {change.arm} has mean {in_words(change.mean)}"
 
 
-def _network(setting: Setting) -> str:
-    network, agents = setting.network, counted(setting.agents, "agent")
+def _network(setting: Setting, when_drawn: str) -> str:
+    network, size = setting.network, counted(setting.agents, "agent")
     if network.kind == "alone":
-        return f"{agents}, alone"
+        return f"{size}, alone"
+    if network.kind in GIVEN_KINDS and not network.random:
+        size += (
+            f" and {counted(network.sample.edges, 'arc' if network.sample.directed else 'edge')}"
+        )
     lists = _LISTS_OF_A_GRAPH if network.kind in ("", "edges") else ()
     details = _parameters(network, ["agents", *lists])
-    kind = {"": "a given graph", "edges": "listed edges", "file": "a graph file"}
-    text = _with(f"{kind.get(network.kind, network.kind)}, {agents}", details)
-    text += ", weighted" * (network.sample.weight is not None)
-    return f"{text}, drawn afresh for each run" if network.random else text
+    text = _with(f"{GIVEN_KINDS.get(network.kind, network.kind)}, {size}", details)
+    if network.sample.weight is not None:
+        text += ", weighted"
+    return f"{text}, drawn {when_drawn}" if network.random else text
 
 
 def _rewiring(rewiring: Rewiring) -> str:

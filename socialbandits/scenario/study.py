@@ -18,8 +18,6 @@ from socialbandits.world.hooks import outside_input_of
 from socialbandits.world.rules import Blind
 from socialbandits.world.setting import Setting, checked_seed
 
-NULL_MODEL = ", null model"  # ends the name of one that a study adds
-
 
 @dataclass(frozen=True)
 class Size(Component):
@@ -56,6 +54,7 @@ class Condition:
     # If a sweep is a list: the scenario's points at which the condition comes out as this one.
     listed: tuple[int, ...] = ()
     worlds: int = 1  # so many runs in a row share a start
+    is_added_null: bool = False  # the null model of another, which the scenario does not list
 
     def __post_init__(self) -> None:
         self.setting.check_rounds(self.size.rounds)
@@ -167,7 +166,8 @@ def null_model(condition: Condition) -> Condition | None:
     if rewiring is None or type(rewiring.rule) is Blind:
         return None
     setting = replace(condition.setting, rewiring=replace(rewiring, rule="random"))
-    return replace(condition, name=condition.name + NULL_MODEL, setting=setting)
+    name = f"{condition.name}, null model"
+    return replace(condition, name=name, setting=setting, is_added_null=True)
 
 
 def new_study(

@@ -22,7 +22,7 @@ from socialbandits.tables.gathering import gather
 
 
 def check_measure_names(study: Study) -> None:
-    """A measure of the user's own becomes columns, beside ours and the swept keys. Any may lead."""
+    """A measure of the user's own becomes columns, beside ours and the swept keys."""
     swept = {key for each in study.conditions for key in each.swept}
     taken = {*summary.COLUMNS, *all_columns(), *swept, "condition", "point", "run", "ci"}
     for name in study.conditions[0].measures:
@@ -33,6 +33,9 @@ def check_measure_names(study: Study) -> None:
             not name.endswith(("_low", "_high")),
             f'a measure is named "{name}", and such endings mark intervals; rename it',
         )
+
+
+def check_lead(study: Study) -> None:
     ours = [name for name, column in all_columns().items() if not column.of_agents]
     known = ["regret", "locked_in", *ours, *study.conditions[0].measures]
     for name in study.lead:
@@ -153,6 +156,7 @@ def _describe(outcome: Outcome, null: int | None) -> dict[str, Any]:
         "arcs_move": outcome.arcs_move,
         "scripted": [name for name, policy in policies if policy.scripted],
         "null": null,
+        "is_added_null": condition.is_added_null,
         "listed": bool(condition.listed),
         "measures": meanings_of(condition),
         **condition.size.to_table(),

@@ -114,6 +114,10 @@ def test_the_panel_foretells_each_play_across_a_launch_and_rewiring(page, expect
     expect(page.locator("#about")).to_contain_text("Agent Bo ")
     page.get_by_label("Agent", exact=True).select_option(label="Ann")
     expect(page.locator("#about")).to_contain_text("Agent Ann ")
+    for name in ("Ed", "Ann"):  # the second comes before the frame that answers the first
+        page.locator(".node", has_text=f"Agent {name} ").dispatch_event("click")
+    page.wait_for_timeout(1500)
+    expect(page.locator("#about")).to_contain_text("Agent Ann ")
     node, edges = (
         page.locator(".node", has_text="Agent Ann "),
         page.locator(".network > path").first,
@@ -130,6 +134,7 @@ def test_the_panel_foretells_each_play_across_a_launch_and_rewiring(page, expect
             press(page, "Step")
             expect(page.locator("#round")).to_have_text(f"Round {round_} of 310")
             assert node.get_attribute("data-arm") == told[2]
+            assert page.locator("#about").inner_text().startswith("Agent Ann ")
             arms.append(told[2]), drawings.add(edges.get_attribute("d"))
         return arms, drawings
 

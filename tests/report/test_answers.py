@@ -9,11 +9,11 @@ from socialbandits.report.answer import findings_of
 from socialbandits.report.columns import Table
 from socialbandits.report.sentences import Difference, compared
 from socialbandits.report.setup import setup_section
-from socialbandits.report.tables import number
+from socialbandits.report.tables import number, with_interval
 from socialbandits.scenario.describing import key_name
 from socialbandits.scenario.parse import read_study
-from tests.helpers import net
-from tests.report.pages import answer_of, soup_of
+from tests.helpers import arcs, net
+from tests.report.pages import ESTIMATE, answer_of, is_among, soup_of
 
 LOOP = {"name": "loop", "policy": "target-ucb", "network": net("loop", 5)}
 
@@ -41,7 +41,7 @@ def said(table):
         ((-2, -3.9, -0.1), 50, "lower"),
         ((2, -0.1, 4.1), 50, "inconclusive"),
         ((2, 0, 4), 50, "inconclusive"),
-        ((0, 0, 0), 50, "exactly the same"),
+        ((0, 0, 0), 50, "the same in every run"),
         ((2, nan, nan), 1, "inconclusive for lack of runs"),
         ((1, 1, 1), 5, "inconclusive for lack of runs"),  # five heads in a row: p = 1/16
         ((1, 1, 1), 6, "higher"),
@@ -68,7 +68,7 @@ def test_the_answer_on_paper():
         "worst: 50 [50, 50]",
         "Against “middle”, it is lower in “best” (-25 [-25, -25]) "
         "and higher in “worst” (+25 [25, 25]).",
-        "The ratio to that baseline runs from 0 in “best” to 2 [2, 2] in “worst”.",
+        "The ratio to “middle” runs from 0 in “best” to 2 [2, 2] in “worst”.",
     ]
 
 
@@ -217,3 +217,67 @@ def test_keys_in_words():
         "alpha of group a",
         "mean of the new arm",
     ]
+
+
+REWIRED = LOOP | {"network": net("random-out", 8), "rewiring": {"rule": "agreement", "every": 3}}
+
+
+def spent(run):
+    return run.actions.mean(axis=1).cumsum()
+
+
+def test_a_series_is_compared_with_its_null_model_as_its_table_has_it():
+    table = scenario(REWIRED, measures=[spent], runs=30)
+    row = sb.run(table).table("series").query("point == 0").iloc[-1]
+    (sentence,) = (text for text in said(table) if "inconclusive" in text or "Against" in text)
+    assert sentence.startswith("Against “loop, null model”")
+    assert is_among(ESTIMATE.findall(sentence)[0], [row.filter(like="null_difference")])
+
+
+def test_series_that_end_at_different_steps_are_not_compared():
+    table = scenario(stubborn("long", 1), stubborn("short", 1, rounds=10), measures=[spent])
+    assert said(table)[1:] == ["short: 10 [10, 10]", "long: 100 [100, 100]"]
+
+
+def test_an_event_that_no_run_had_decides_nothing():
+    table = scenario({"name": "alone", "policy": "ucb"}, LOOP, lead="locked_in")
+    assert (
+        said(table)[-1]
+        == "Against “alone”, the difference is inconclusive in “loop” (0% [0%, 0%])."
+    )
+
+
+def test_a_ratio_names_its_baseline_and_leaves_out_added_null_models():
+    sentences = said(scenario(stubborn("worst", 2), REWIRED, lead="regret"))
+    (ratio,) = (text for text in sentences if "ratio" in text)
+    assert ratio.startswith("The ratio to “worst” is ")
+    assert ratio.endswith(" in “loop”.")
+
+
+def test_a_doubtful_gap_to_the_baseline_is_said_for_a_second_measure_too():
+    alike = REWIRED | {"name": "late", "rewiring": {"rule": "agreement", "every": 100}}
+    table = scenario(
+        {k: v for k, v in REWIRED.items() if k != "rewiring"}, alike, lead=["gini", "locked_in"]
+    )
+    assert "The gap is inconclusive between “loop” and “late”." in said(table)
+
+
+def test_of_many_groups_the_largest_differences_are_told():
+    groups = [*({"name": f"g{n}", "count": 1} for n in range(4)), stubborn("bad", 2, count=1)]
+    sentences = said(scenario(LOOP | {"network": net("clique", 12), "group": groups}))
+    assert sentences[2].startswith("Against the rest (target-ucb), “bad” is higher")
+    assert "Those are the 4 largest differences; the table of groups has all." in sentences
+
+
+def test_graphs_of_one_size_are_told_apart_and_a_users_name_is_only_a_name():
+    shapes = {"chain": arcs("ab", "bc"), "x, null model": arcs("ab", "cb")}
+    study = read_study(scenario(*(LOOP | {"name": k, "network": v} for k, v in shapes.items())))
+    words = "listed edges, 3 agents and 2 arcs (directed = True), graph"
+    assert setup_section(study.conditions).tables[0].rows.to_numpy().tolist() == [
+        ["chain", f"{words} 1"],
+        ["x, null model", f"{words} 2"],
+    ]
+
+
+def test_a_small_estimate_keeps_its_digits():
+    assert with_interval(Estimate(-0.00161, -0.00172, -0.0015)) == "-0.00161 [-0.00172, -0.0015]"

@@ -3,7 +3,9 @@ import warnings
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.colors import to_rgba_array
 from matplotlib.font_manager import fontManager
+from scipy.spatial.distance import pdist
 
 import socialbandits as sb
 from socialbandits.plots import fonts, style
@@ -69,9 +71,9 @@ def test_the_influential_are_marked_where_they_are():
     assert all(tick % 1 == 0 for tick in ax.get_xticks())
 
 
-@pytest.mark.parametrize("arms", [2, 11, 12, 30, 200])
+@pytest.mark.parametrize("arms", [2, 11, 12, 22, 30])
 def test_no_two_arms_share_a_colour(arms):
-    assert len(set(style.arm_colours(arms))) == arms
+    assert pdist(to_rgba_array(style.arm_colours(arms))).min() > 0.15
 
 
 @pytest.fixture

@@ -122,6 +122,7 @@ def test_worlds_opens_on_whether_it_would_happen_again(browser, here):
         {"bandit": {"arms": 3}, "condition": [condition]}, "out", starts=8, worlds=3, rounds=60
     )
     check_page(browser, "out")
+    assert "drawn afresh for each start" in soup_of("out").select_one("#part-1").get_text()
     leader, difference, unpredictability, start = ESTIMATE.findall(answer_of("out"))
     own, differences = found.summary().head(1), found.table("differences")
     assert is_among(leader, estimates_in(own, "same_leader"))
