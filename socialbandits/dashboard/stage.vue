@@ -25,7 +25,7 @@
             <text v-if="node.label" :key="'name' + number" :class="{ name: true, leads: node.leads }" :x="node.x" :y="node.y - 1.2 * node.size - 3">{{ node.label }}</text>
           </template>
         </svg>
-        <p id="followed">{{ frame.network.followed }} {{ edges.remark }}</p>
+        <p id="followed">{{ frame.network.followed }} {{ edges.remark }} <template v-if="frame.network.numbers_arms">The number inside an agent is its arm.</template></p>
         <p id="arms">True means:
           <span v-for="(arm, number) in frame.network.arms" :key="number" class="key"><i :style="{ background: arm.colour }"></i>arm {{ number }}: {{ arm.mean }}</span>
         </p>

@@ -128,10 +128,11 @@ def _name_nodes(ax: Axes, positions: np.ndarray, labels: list[str]) -> None:
 
 
 def point_at(ax: Axes, text: str, node: Any, place: Any, **look: Any) -> None:
+    """The line lies beneath all nodes and names, so that it crosses none out."""
     line = {"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0, "color": look.get("color", "black")}
-    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5}
-    where: Any = {"ha": "center", "va": "center", "arrowprops": line, "bbox": box}
-    ax.annotate(style.plain(text), tuple(node), tuple(place), **where, **look)
+    ax.annotate("", tuple(node), tuple(place), arrowprops=line, zorder=1.5)
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9, "pad": 0.5}
+    ax.text(place[0], place[1], style.plain(text), ha="center", va="center", bbox=box, **look)
 
 
 def save_animation(records: Records, point: int, path: Path) -> None:

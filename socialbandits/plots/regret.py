@@ -136,6 +136,8 @@ def degree_figure(records: Records) -> Figure:
         look = style.marker_style(point)
         ends = rows["ci_low"], rows["ci_high"]
         style.draw_band(ax, rows["degree"], rows["regret"], *ends, records.in_words(point), look)
+        if len(rows) == 1:  # a band would have no width
+            ax.vlines(rows["degree"], *ends, look["color"])
     style.whole_ticks(ax.xaxis)
     if style.spans_far(records.tables["degrees"]["degree"], 50):
         style.log_axis(ax, "x")

@@ -40,8 +40,9 @@ def series_figure(
     if len(looks) <= MOST_CURVES:
         style.legend(figure, *axes)
     else:
+        figure.set_figheight(figure.get_figheight() + 1.1 * ceil(len(axes) / 3))
         for ax in axes:
-            style.legend(ax, fontsize=7)
+            style.legend(ax, fontsize=7, loc="upper center", bbox_to_anchor=(0.5, -0.22))
     return figure
 
 
