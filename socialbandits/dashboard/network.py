@@ -14,7 +14,6 @@ from socialbandits.world.groups import REST
 
 _REACH = np.array([215, -155])  # of the layout, in the SVG's units from its centre
 _MOST_FOLLOWED, _MOST_TIED, _MOST_ARROWS = 5, 10, 400
-_PLAIN_COLOURS = 11  # with more arms, a node also shows its arm's number
 _NOT_YET = "#dddddd"
 # About the origin, of about one size. The first is for agents in no group.
 _SHAPES = [
@@ -59,7 +58,7 @@ def network(model: Watched, chosen: int) -> dict[str, Any]:
         "sight": _path(places[arcs[arcs[:, 0] == chosen]], model.directed),
         "followed": _followed(model, followers, leaders),
         "told": _told(model),
-        "numbers_arms": model.setting.bandit.all_arms > _PLAIN_COLOURS,
+        "numbers_arms": model.setting.bandit.all_arms > len(style.ARM_PALETTE),
         "groups": groups if model.setting.groups else [],
         "arms": [
             {"colour": colour, "mean": _mean(model, arm)} for arm, colour in enumerate(colours[:-1])
@@ -106,7 +105,7 @@ def _shapes(model: Watched) -> dict[str, str]:
 
 def _about(model: Watched, number: int, followers: int) -> str:
     agent = model.agents[number]
-    group = f", of the group {agent.group}," * (agent.group != REST)
+    group = f", of the group {agent.group}," if agent.group != REST else ""
     text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
     text += f" and watches {agent.mind.neighbours}."
     if model.played:

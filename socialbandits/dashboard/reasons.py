@@ -69,8 +69,8 @@ def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
         why = "It tries each arm that it knows of once, in order."
     elif policy._decides_by() == "score":
         scores = terms[-1].values
-        is_tied = list(scores).count(scores[arm]) > 1
-        why = f"It has the highest score{', in a tie that is broken at random' * is_tied}."
+        tie = ", in a tie that is broken at random" if list(scores).count(scores[arm]) > 1 else ""
+        why = f"It has the highest score{tie}."
     elif policy._decides_by() == "probability":
         why = "It was drawn by these chances."
     else:

@@ -42,8 +42,9 @@ def _family_with(letter: str) -> str | None:
 
 
 def no_font_for(letters: str) -> str:
+    more = " and others" if len(letters) > 8 else ""
     return (
-        f"no installed font has {', '.join(letters[:8])}{' and others' * (len(letters) > 8)}, so "
+        f"no installed font has {', '.join(letters[:8])}{more}, so "
         "figures show boxes in their place. Install one that does, such as Noto Sans CJK for "
         "Chinese, and delete the font list in matplotlib.get_cachedir()"
     )

@@ -18,6 +18,7 @@ from socialbandits.plots.fonts import without_glyph_warnings
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#999999"]
+ARM_PALETTE = [*COLOURS[1:], "#F0E442", "#332288", "#882255", "#000000"]
 DPI = 160
 _DASHES = ["-", "--", "-.", ":"]
 _LOG = " (log scale)"
@@ -59,9 +60,8 @@ def marker_style(index: int) -> dict[str, Any]:
 
 def arm_colours(arms: int) -> list[str]:
     """Past the palette, hues are spread evenly, and neighbours differ in shade."""
-    palette = [*COLOURS[1:], "#F0E442", "#332288", "#882255", "#000000"]
-    if arms <= len(palette):
-        return palette[:arms]
+    if arms <= len(ARM_PALETTE):
+        return ARM_PALETTE[:arms]
     shades = [(0.85, 0.9), (0.4, 0.95), (0.9, 0.55)]
     hues = 3 * ceil(arms / 3)
     return [to_hex(hsv_to_rgb(arm / hues, *shades[arm % 3])) for arm in range(arms)]

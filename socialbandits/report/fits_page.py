@@ -10,7 +10,7 @@ from socialbandits.fitting.games import Games
 from socialbandits.fitting.people import Method
 from socialbandits.report import fits
 from socialbandits.report.columns import Table, terms_of
-from socialbandits.report.page import Place, Section, save_figure, write_page
+from socialbandits.report.page import Place, Section, pictured, write_page
 from socialbandits.report.sentences import INCONCLUSIVE, Finding
 from socialbandits.report.setup import HEADING
 from socialbandits.report.tables import readable
@@ -93,15 +93,7 @@ def _comparison(tables: fits.Tables) -> pd.DataFrame:
 def write_report(
     title: str, setup: Section, notices: list[str], tables: fits.Tables, place: Place
 ) -> None:
-    pictures = {
-        each.name: Section(
-            each.heading,
-            each.text,
-            save_figure(each.figure, place, f"figures/{each.name}"),
-            terms={name: _MEANINGS[name] for name in each.shows},
-        )
-        for each in fits.pictures_of(tables)
-    }
+    pictures = {each.name: pictured(each, place, _MEANINGS) for each in fits.pictures_of(tables)}
     shown = pictures.pop(next(iter(pictures))) if pictures else Section("")
     lead = replace(shown, findings=[Finding([fits.verdict(tables)])])
     sections = [setup, _with_table(Section("How well each policy fits"), _comparison(tables))]

@@ -91,7 +91,7 @@ def write_report(
     runs, centralities = condition.size.runs, _meanings(*predictors["centrality"])
     findings = list(findings_of(table, predictors, runs))
     lead = Section("Influence against centrality", "", image, terms=centralities, findings=findings)
-    effects = [each.cell(False, runs) for each in _effects(table, runs)]
+    effects = [each.cell() for each in _effects(table, runs)]
     agents = Table(readable(table).assign(effect=effects), folds=False)
     sections = [
         replace(setup_section([condition], holds_graph=True), text=_ONE_GRAPH),

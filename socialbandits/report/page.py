@@ -12,10 +12,12 @@ import PIL.Image
 from matplotlib.figure import Figure
 
 from socialbandits.errors import counted, notify
+from socialbandits.measures.contract import Picture
 from socialbandits.plots import style
 from socialbandits.plots.fonts import lend_fonts, no_font_for
 from socialbandits.report.columns import Table
 from socialbandits.report.sentences import Finding
+from socialbandits.report.tables import spoken
 from socialbandits.storage.files import replacing, write_text
 
 Place = Callable[[str], Path]  # gives the path for a file of the result
@@ -64,6 +66,15 @@ def save_figure(figure: Figure, place: Place, name: str) -> Image:
         with replacing(path) as draft:
             style.save(figure, draft, path.suffix)
     return Image(paths[0], missing)
+
+
+def pictured(picture: Picture, place: Place, glossary: Mapping[str, str]) -> Section:
+    """Saves the figure, and defines the columns that it shows."""
+    name = picture.name if picture.name == "regret" else f"figures/{picture.name}"
+    terms = {spoken(column): glossary[spoken(column)] for column in picture.shows}
+    return Section(
+        picture.heading, picture.text, save_figure(picture.figure, place, name), terms=terms
+    )
 
 
 def write_page(

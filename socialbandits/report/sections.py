@@ -94,9 +94,7 @@ def _regret(records: Records) -> Section:
         if "baseline" in shown:
             paired = records.tables["versus_baseline"].groupby("point")["pairs"].max()
             cells = [
-                Difference(estimate_in(row, "difference"), paired.get(row["point"], 0)).cell(
-                    False, 0
-                )
+                Difference(estimate_in(row, "difference"), paired.get(row["point"], 0)).cell()
                 for _, row in rows.iterrows()
             ]
             shown.insert(shown.columns.get_loc("baseline") + 1, "difference", cells)

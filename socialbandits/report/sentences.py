@@ -42,9 +42,11 @@ class Difference(NamedTuple):
         return self.verdict in (INCONCLUSIVE, TOO_FEW)
 
     def text(self, share: bool) -> str:
-        return "+" * (self.estimate.value > 0) + with_interval(self.estimate, share)
+        sign = "+" if self.estimate.value > 0 else ""
+        return sign + with_interval(self.estimate, share)
 
-    def cell(self, share: bool, runs: int) -> str:
+    def cell(self, share: bool = False, runs: int = 0) -> str:
+        """For a table. Its pairs are counted if they are fewer than `runs`."""
         if isnan(self.estimate.value):
             return ""
         remarks = [INCONCLUSIVE] if self.is_inconclusive else []

@@ -9,12 +9,12 @@ from socialbandits.measures.own import Own
 from socialbandits.plots import networks, regret, series, sweep
 from socialbandits.report.answer import findings_of
 from socialbandits.report.leads import column_for, leading, whole_rows
-from socialbandits.report.page import Image, Place, Section, save_figure, write_page
+from socialbandits.report.page import Image, Place, Section, pictured, write_page
 from socialbandits.report.sections import table_sections, warnings_table
 from socialbandits.report.sentences import together
 from socialbandits.report.setup import setup_section
 from socialbandits.report.tables import share_columns, spoken
-from socialbandits.report.terms import IN_POINTS, INTERVALS, columns_of
+from socialbandits.report.terms import IN_POINTS, INTERVALS, columns_of, glossary
 from socialbandits.scenario.study import Study
 from socialbandits.storage.files import replacing
 
@@ -66,11 +66,8 @@ def _picture_of_leads(records: Records) -> Picture:
 
 
 def write_report(records: Records, study: Study, place: Place) -> None:
-    columns, images = columns_of(records), {}
-    for name, heading, figure, text, shows in pictures_of(records):
-        image = save_figure(figure, place, name if name == "regret" else f"figures/{name}")
-        terms = {spoken(column): columns[column].meaning for column in shows}
-        images[name] = Section(heading, text, image, terms=terms)
+    columns, meanings = columns_of(records), glossary(records)
+    images = {each.name: pictured(each, place, meanings) for each in pictures_of(records)}
     shown, findings = images.pop(_leading_picture(records)), list(findings_of(records))
     has_share = any(columns[name].is_share for name in leading(records))
     defined = {spoken(name) for name in leading(records)}

@@ -96,18 +96,10 @@ def write_report(
     graphs: Graphs,
     place: Callable[[str], Path],
 ) -> None:
-    from socialbandits.report.page import Section, save_figure, write_page
+    from socialbandits.report.page import Section, pictured, write_page
     from socialbandits.report.setup import HEADING
 
-    network, evidence = (
-        Section(
-            each.heading,
-            each.text,
-            save_figure(each.figure, place, f"figures/{each.name}"),
-            terms={name: _MEANINGS[name] for name in each.shows},
-        )
-        for each in pictures_of(table, fdr, graphs)
-    )
+    network, evidence = (pictured(x, place, _MEANINGS) for x in pictures_of(table, fdr, graphs))
     facts = {
         "recording": scope,
         "method": "for each person, a conditional logit on what every other player has just chosen",

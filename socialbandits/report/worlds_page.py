@@ -8,7 +8,7 @@ from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns
 from socialbandits.report.columns import Table, terms_of
 from socialbandits.report.leads import OF_THE_LISTED, added_nulls, is_yes_or_no
-from socialbandits.report.page import Place, Section, save_figure, write_page
+from socialbandits.report.page import Place, Section, pictured, write_page
 from socialbandits.report.sections import differences_table
 from socialbandits.report.sentences import (
     Difference,
@@ -92,10 +92,7 @@ def _comparisons(records: Records, measure: str, nulls: set[int]) -> Iterator[st
 
 
 def write_report(records: Records, study: Study, place: Place) -> None:
-    shown, *images = (
-        Section(each.heading, each.text, save_figure(each.figure, place, f"figures/{each.name}"))
-        for each in pictures_of(records)
-    )
+    shown, *images = (pictured(each, place, _MEANINGS) for each in pictures_of(records))
     table = records.tables["worlds"]
     findings = list(findings_of(records))
     lead = Section(shown.heading, f"{INTERVALS} {IN_POINTS}", shown.image, findings=findings)

@@ -35,7 +35,7 @@ def only_the_leading_figure(monkeypatch):
         return pages.Image(path)
 
     monkeypatch.setattr(study, "pictures_of", leading_picture)
-    monkeypatch.setattr(study, "save_figure", as_png)
+    monkeypatch.setattr(pages, "save_figure", as_png)
     monkeypatch.setattr(study, "_animation", lambda *_: ())
     monkeypatch.setattr("socialbandits.api.result._export_networks", lambda *_: None)
     monkeypatch.setattr("socialbandits.measures.portrait.MOST_DRAWN", 1)
