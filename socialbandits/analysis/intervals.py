@@ -67,6 +67,11 @@ def paired(values: np.ndarray, baseline: np.ndarray) -> tuple[np.ndarray, np.nda
     return values[:runs].astype(float), baseline[:runs].astype(float)
 
 
+def count_pairs(values: np.ndarray, baseline: np.ndarray) -> int:
+    """The runs in which both are defined."""
+    return int(np.isfinite(np.subtract(*paired(values, baseline))).sum())
+
+
 def difference_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:
     return mean_of(np.subtract(*paired(values, baseline)))
 

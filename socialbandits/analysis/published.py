@@ -48,3 +48,9 @@ def compare(figure: str, summary: pd.DataFrame) -> pd.DataFrame:
             | {"verdict": verdict, "note": note}
         )
     return pd.DataFrame(rows)
+
+
+def count_verdicts(comparison: pd.DataFrame) -> tuple[int, int]:
+    """How many values agree, and how many do not."""
+    verdicts = comparison["verdict"].tolist()
+    return verdicts.count(AGREES), verdicts.count(DISAGREES)

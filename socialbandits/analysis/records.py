@@ -9,6 +9,7 @@ import pandas as pd
 
 from socialbandits.errors import require, unknown
 from socialbandits.scenario.describing import values_in_words
+from socialbandits.world.groups import ALL
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Records:
     def rows(self, table: str, point: int) -> pd.DataFrame:
         whole = self.tables[table]
         return whole[whole["point"] == point]
+
+    def whole_rows(self) -> pd.DataFrame:
+        """The summary's row for all the agents of each point."""
+        summary = self.tables["summary"]
+        return summary[summary["group"] == ALL]
 
     def points_in(self, table: str) -> list[int]:
         return self.tables[table]["point"].unique().tolist() if table in self.tables else []

@@ -19,15 +19,14 @@ class Watched:
     agents, so their minds are just as they will be when they choose.
 
     Attributes:
-        played: The rounds that are over.
-        means: Those of the arms launched by the latest of them.
+        means: Those of the arms launched by the latest round that is over.
         knowers: The agents who are told of a new arm at its launch.
         regret: After each round from 0, the learners' mean and the lone learners'.
         plays: After each round from 0, all agents' plays of each arm so far.
     """
 
     def __init__(self, setting: Setting, seed: int, last_round: int | None) -> None:
-        self.setting, self.last_round, self.played = setting, last_round, 0
+        self.setting, self.last_round = setting, last_round
         self.social, self._lone = (build_model(x, seed, 0) for x in (setting, _alone(setting)))
         self.social.collecting = self._lone.collecting = False
         self.agents: list[BanditAgent] = sorted(self.social.agents, key=lambda each: each.number)
@@ -40,6 +39,11 @@ class Watched:
         self._open_next_round()
 
     @property
+    def played(self) -> int:
+        """The rounds that are over."""
+        return len(self.regret) - 1
+
+    @property
     def is_over(self) -> bool:
         return self.played == self.last_round
 
@@ -48,7 +52,6 @@ class Watched:
             return
         self.social.step()
         self._lone.step()
-        self.played += 1
         social, lone = ([x.regret for x in each] for each in (self.learners, self._lone.agents))
         self.regret.append((sum(social) / len(social), sum(lone) / len(lone)))
         actions = [agent.action for agent in self.agents]

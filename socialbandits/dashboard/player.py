@@ -24,6 +24,7 @@ class Player:
     def reset(self, choices: Choices) -> None:
         self.choices, self.is_playing, self.chosen, self.problem = choices, False, 0, ""
         self.model: Watched | None = None
+        self._edges: dict[str, Any] = {}
         try:
             self.model = Watched(choices.setting(), choices.checked_seed(), choices.last_round())
         except InputError as error:
@@ -98,4 +99,7 @@ class Player:
         return [f"{x.label} ({x.group})" if has_groups else str(x.label) for x in agents]
 
     def edges(self) -> dict[str, Any]:
-        return network.edges(self.model) if self.model else {}
+        """Only rewiring changes them, so a fixed network's are listed once."""
+        if self.model and (not self._edges or self.model.setting.rewiring):
+            self._edges = network.edges(self.model)
+        return self._edges

@@ -15,7 +15,6 @@ from socialbandits.measures.contract import Column, Picture
 from socialbandits.measures.outcome import Chunk, Outcome, check_one_shape, joined
 from socialbandits.measures.recording import Recorder, Run
 from socialbandits.scenario.study import Condition
-from socialbandits.world.groups import ALL
 
 
 class Own(Recorder):
@@ -70,7 +69,7 @@ class Own(Recorder):
         summary = records.tables["summary"]
         for name in cls.columns_in(records):
             if name in summary:
-                figure = dots_figure(records, summary[summary["group"] == ALL], [name])
+                figure = dots_figure(records, records.whole_rows(), [name])
             else:
                 table = records.tables["series"]
                 rows = table[table["measure"] == name].rename(columns={"step": "round"})

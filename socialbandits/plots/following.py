@@ -12,7 +12,14 @@ from matplotlib.figure import Figure
 
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
-from socialbandits.plots.networks import arcs_at, lay_out, most_followed, point_at, regret_scale
+from socialbandits.plots.networks import (
+    arcs_at,
+    lay_out,
+    most_followed,
+    point_at,
+    regret_scale,
+    square_panels,
+)
 
 _NAMED = 3
 _FEWEST_SHOWN = 0.05  # mean followers; a log axis has no 0
@@ -58,7 +65,7 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
         labels = tuple(records.rows("example_nodes", point)["label"])
         by_start[labels, arcs_at(records, point, 0).tobytes()].append(point)
     count = len(points) + len(by_start)
-    figure, axes = style.panels(count, 4 if count in (4, 7, 8) or count > 9 else 3, (3.3, 3.3))
+    figure, axes = square_panels(count, 3.3)
     regrets = np.concatenate([records.rows("example_nodes", point)["regret"] for point in points])
     scale, panels = regret_scale(figure, axes, regrets, "Regret in run 0"), iter(axes)
     for number, sharing in enumerate(by_start.values(), 1):

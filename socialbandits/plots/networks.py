@@ -77,6 +77,10 @@ def most_followed(followers: np.ndarray, most: int) -> list[int]:
     return [agent for agent in order[:most].tolist() if followers[agent] > cut]
 
 
+def square_panels(count: int, side: float) -> tuple[Figure, list[Axes]]:
+    return style.panels(count, 4 if count in (4, 7, 8) or count > 9 else 3, (side, side))
+
+
 def regret_scale(figure: Figure, axes: list[Axes], regret: np.ndarray, label: str) -> Normalize:
     """One scale for all panels: a scale for each would paint noise as if it were a pattern."""
     low, high = regret.min(), np.quantile(regret, 0.98, method="higher")
@@ -95,8 +99,7 @@ def _mean_regrets(records: Records, point: int) -> np.ndarray:
 
 
 def networks_figure(records: Records, points: list[int], wanted: int) -> Figure:
-    columns = 4 if len(points) in (4, 7, 8) or len(points) > 9 else 3
-    figure, axes = style.panels(len(points), columns, (3.2, 3.2))
+    figure, axes = square_panels(len(points), 3.2)
     regrets = [_mean_regrets(records, point) for point in points]
     scale = regret_scale(figure, axes, np.concatenate(regrets), "Mean regret over all runs")
     for ax, point, regret in zip(axes, points, regrets, strict=True):

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
 from socialbandits.scenario.describing import key_name, values_in_words
-from socialbandits.world.groups import ALL
 
 _MOST_PANELS, _MOST_ROWS = 12, 24
 
@@ -24,16 +23,11 @@ class Plotted(NamedTuple):
 REGRET = Plotted("compared_regret", "Mean regret of learners")
 
 
-def _points(records: Records) -> pd.DataFrame:
-    summary = records.tables["summary"]
-    return records.named(summary[summary["group"] == ALL])
-
-
 def main_key(records: Records) -> str | None:
     """The swept key with the most values. A list of points has none."""
     if not records.swept_keys or any(each.get("listed") for each in records.conditions):
         return None
-    points = _points(records)
+    points = records.named(records.whole_rows())
     return max(records.swept_keys, key=lambda key: points[key].nunique())
 
 
@@ -48,7 +42,7 @@ def series_of(records: Records) -> list[str]:
 
 def line_figure(records: Records, what: Plotted = REGRET) -> Figure:
     """Against the main key; conditions without that key are level lines."""
-    points, key = _points(records), main_key(records)
+    points, key = records.named(records.whole_rows()), main_key(records)
     if key is None:
         return _listed_figure(records, points, what)
     series = list(points.groupby(np.array(series_of(records)), sort=False))
@@ -140,7 +134,7 @@ def _listed_figure(records: Records, points: pd.DataFrame, what: Plotted) -> Fig
 
 def heat_map_figure(records: Records) -> Figure | None:
     """For conditions swept over exactly two keys, of their points that have both."""
-    points = _points(records)
+    points = records.named(records.whole_rows())
     grids = []
     for name, rows in points.groupby("condition", sort=False):
         swept = [records.conditions[point]["swept"] for point in rows["point"]]

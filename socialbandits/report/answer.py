@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-import numpy as np
-
-from socialbandits.analysis.intervals import difference_of, paired
+from socialbandits.analysis.intervals import count_pairs, difference_of
 from socialbandits.analysis.records import Records
 from socialbandits.plots.sweep import main_key, series_of
 from socialbandits.report.comparisons import (
@@ -24,7 +22,6 @@ from socialbandits.report.leads import (
     column_for,
     is_yes_or_no,
     leading,
-    whole_rows,
 )
 from socialbandits.report.sentences import (
     Difference,
@@ -61,7 +58,7 @@ class _Measured:
             rows, key = steps.drop_duplicates("point", keep="last"), "value"
             self.comparisons = list(comparisons_at_last_step(records, rows))
         else:
-            rows, key = whole_rows(records), column_for(name)
+            rows, key = records.whole_rows(), column_for(name)
             self.comparisons = list(comparisons_of(records, name))
         self.rows = rows.dropna(subset=key) if key in rows else rows[:0]
         self.estimates = {row["point"]: estimate_in(row, key) for _, row in self.rows.iterrows()}
@@ -169,10 +166,8 @@ class _Measured:
             return not low.high < high.low
         column = column_for(self.name)
         pair = [self.records.rows("runs", at)[column].to_numpy(float) for at in (first, second)]
-        pairs = np.isfinite(np.subtract(*paired(*pair))).sum()
-        return Difference(
-            difference_of(*pair), pairs, is_yes_or_no(self.records, column)
-        ).is_inconclusive
+        is_event = is_yes_or_no(self.records, column)
+        return Difference(difference_of(*pair), count_pairs(*pair), is_event).is_inconclusive
 
     def _ratios(self, comparisons: list[Comparison]) -> str:
         """Only where all have one baseline, so that the ratios can be ranked."""

@@ -1,6 +1,5 @@
 """Fits a table to the page, so that no column lies beyond its edge."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -17,7 +16,9 @@ class Table:
 
     def laid_out(self) -> tuple[dict[str, str], list[pd.DataFrame]]:
         """What all rows have in common, and the rest in parts that each fit and name their rows."""
-        common = in_common(self.rows.iloc[:, self.keys :]) if self.folds else {}
+        common = (
+            in_common(self.rows.iloc[:, self.keys :]) if self.folds and len(self.rows) > 1 else {}
+        )
         names = [name for name in self.rows.columns[self.keys :] if name not in common]
         if not names:
             common, names = {}, list(self.rows.columns[self.keys :])
@@ -35,11 +36,4 @@ class Table:
 
 
 def in_common(rows: pd.DataFrame) -> dict[str, str]:
-    alike = (name for name in rows.columns if len(rows) > 1 and rows[name].nunique() == 1)
-    return {name: rows[name].iloc[0] for name in alike}
-
-
-def terms_of(glossary: Mapping[str, str], *tables: Table) -> dict[str, str]:
-    """The meanings of those columns that the tables have."""
-    names = dict.fromkeys(name for table in tables for name in table.rows.columns)
-    return {name: glossary[name] for name in names if name in glossary}
+    return {name: rows[name].iloc[0] for name in rows.columns if rows[name].nunique() == 1}

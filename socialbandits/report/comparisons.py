@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from socialbandits.analysis.records import Records
-from socialbandits.report.leads import is_yes_or_no, whole_rows
+from socialbandits.report.leads import is_yes_or_no
 from socialbandits.report.sentences import Difference, compared, quoted
 from socialbandits.report.tables import estimate_in
 from socialbandits.world.groups import ALL
@@ -24,7 +24,7 @@ class Comparison(NamedTuple):
 
 def comparisons_of(records: Records, name: str) -> Iterator[Comparison]:
     """As the tables have them."""
-    whole = whole_rows(records).set_index("point")
+    whole, is_event = records.whole_rows().set_index("point"), is_yes_or_no(records, name)
     for role, table in ((BASELINE, "versus_baseline"), (NULL_MODEL, "versus_null")):
         rows = records.tables.get(table, pd.DataFrame(columns=["measure"]))
         for _, row in rows[rows["measure"] == name].iterrows():
@@ -33,7 +33,7 @@ def comparisons_of(records: Records, name: str) -> Iterator[Comparison]:
                 estimate = estimate_in(whole.loc[point], "difference")
             elif name == "regret" and whole["compared"][point] != ALL:
                 continue
-            difference = Difference(estimate, row["pairs"], is_yes_or_no(records, name))
+            difference = Difference(estimate, row["pairs"], is_event)
             yield Comparison(point, _other(records, point, role), role, difference)
 
 

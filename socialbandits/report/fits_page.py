@@ -9,8 +9,8 @@ from socialbandits.fitting.candidates import Candidate
 from socialbandits.fitting.games import Games
 from socialbandits.fitting.people import Method
 from socialbandits.report import fits
-from socialbandits.report.columns import Table, terms_of
-from socialbandits.report.page import Place, Section, pictured, write_page
+from socialbandits.report.columns import Table
+from socialbandits.report.page import Place, Section, pictured, tabled, write_page
 from socialbandits.report.sentences import INCONCLUSIVE, Finding
 from socialbandits.report.setup import HEADING
 from socialbandits.report.tables import readable
@@ -79,7 +79,7 @@ def setup_of(name: str, games: Games, candidates: Sequence[Candidate], method: M
 
 def _with_table(section: Section, rows: pd.DataFrame, keys: int = 1) -> Section:
     table = Table(rows, keys=keys, folds=False)
-    return replace(section, tables=[table], terms=terms_of(_MEANINGS, table))
+    return replace(tabled(section.heading, section.text, _MEANINGS, table), image=section.image)
 
 
 def _comparison(tables: fits.Tables) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import pandas as pd
 from socialbandits.analysis.intervals import Estimate
 from socialbandits.errors import counted
 from socialbandits.plots.influence import influence_figure
-from socialbandits.report.columns import Table, terms_of
-from socialbandits.report.page import Place, Section, save_figure, write_page
+from socialbandits.report.columns import Table
+from socialbandits.report.page import Place, Section, save_figure, tabled, write_page
 from socialbandits.report.sentences import (
     HIGHER,
     INCONCLUSIVE,
@@ -95,11 +95,11 @@ def write_report(
     agents = Table(readable(table).assign(effect=effects), folds=False)
     sections = [
         replace(setup_section([condition], holds_graph=True), text=_ONE_GRAPH),
-        Section(
+        tabled(
             "Agents",
             "Brackets hold 95% intervals, which hold for all the agents at once.",
-            tables=[agents],
-            terms=terms_of(_MEANINGS, agents),
+            _MEANINGS,
+            agents,
         ),
         Section(
             "How well centrality predicts influence",

@@ -6,7 +6,6 @@ from socialbandits.analysis import tails
 from socialbandits.analysis.records import Records
 from socialbandits.errors import counted
 from socialbandits.measures import all_measures
-from socialbandits.world.groups import ALL
 
 OF_THE_LISTED = "In the scenario’s own conditions, it"  # and not in `added_nulls`
 
@@ -20,11 +19,6 @@ def leading(records: Records) -> list[str]:
 def column_for(name: str) -> str:
     """Scripted agents are left out of the regret that is compared."""
     return "compared_regret" if name == "regret" else name
-
-
-def whole_rows(records: Records) -> pd.DataFrame:
-    summary = records.tables["summary"]
-    return summary[summary["group"] == ALL]
 
 
 def added_nulls(records: Records) -> set[int]:

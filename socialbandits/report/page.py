@@ -77,6 +77,14 @@ def pictured(picture: Picture, place: Place, glossary: Mapping[str, str]) -> Sec
     )
 
 
+def tabled(heading: str, text: str, glossary: Mapping[str, str], *tables: Table) -> Section:
+    """Defines the columns that the tables have. An empty table is left out."""
+    filled = [table for table in tables if len(table.rows)]
+    names = (name for table in filled for name in table.rows.columns)
+    terms = {name: glossary[name] for name in names if name in glossary}
+    return Section(heading, text, tables=filled, terms=terms)
+
+
 def write_page(
     path: Path,
     title: str,

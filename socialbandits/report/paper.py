@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from socialbandits.analysis.published import AGREES, DISAGREES
+from socialbandits.analysis.published import count_verdicts
 from socialbandits.errors import counted
 from socialbandits.report.columns import Table
 from socialbandits.report.page import Image, Section, write_page
@@ -24,8 +24,7 @@ def write_report(
     path: Path, comparison: pd.DataFrame, images: dict[str, tuple[str, Image]], notices: list[str]
 ) -> None:
     """`images` gives each figure's title and image."""
-    verdicts = comparison["verdict"].tolist()
-    agree, disagree = verdicts.count(AGREES), verdicts.count(DISAGREES)
+    agree, disagree = count_verdicts(comparison)
     text = (
         f"Of {counted(agree + disagree, 'published value')} of regret that take a verdict, ours "
         f"agree with {agree} and disagree with {disagree}. The tables say why any other takes none."

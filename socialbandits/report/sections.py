@@ -7,9 +7,9 @@ import pandas as pd
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Measure
-from socialbandits.report.columns import Table, terms_of
-from socialbandits.report.leads import added_nulls, is_yes_or_no, whole_rows
-from socialbandits.report.page import Section
+from socialbandits.report.columns import Table
+from socialbandits.report.leads import added_nulls, is_yes_or_no
+from socialbandits.report.page import Section, tabled
 from socialbandits.report.sentences import Difference, together
 from socialbandits.report.tables import estimate_in, labelled, share_columns, spoken
 from socialbandits.report.terms import PAIRED, glossary
@@ -50,22 +50,16 @@ def differences_table(
     cells: dict[tuple, dict[str, str]] = {}
     shares = [*shares, *share_columns()]
     runs = rows.groupby(["point", *keys])["pairs"].transform("max")
-    for (_, row), most in zip(rows.iterrows(), runs, strict=True):
-        difference = Difference(
-            estimate_in(row, "difference"), row["pairs"], is_yes_or_no(records, row["measure"])
-        )
-        if cell := row["measure"] in names and difference.cell(row["measure"] in shares, most):
-            named = records.label(row["point"]), *row[keys]
-            cells.setdefault(named, {})[row["measure"]] = cell
+    is_event = {name: is_yes_or_no(records, name) for name in names}
+    for _, row in rows.assign(most=runs)[rows["measure"].isin(names)].iterrows():
+        name = row["measure"]
+        difference = Difference(estimate_in(row, "difference"), row["pairs"], is_event[name])
+        if cell := difference.cell(name in shares, row["most"]):
+            cells.setdefault((records.label(row["point"]), *row[keys]), {})[name] = cell
     found = [name for name in names if any(name in own for own in cells.values())]
     body = [[*named, *(own.get(name, "") for name in found)] for named, own in cells.items()]
     shown = pd.DataFrame(body, columns=list(map(spoken, ["condition", *keys, *found])))
     return Table(shown, caption, 1 + len(keys))
-
-
-def _section(records: Records, heading: str, text: str, *tables: Table) -> Section:
-    filled = [table for table in tables if len(table.rows)]
-    return Section(heading, text, tables=filled, terms=terms_of(glossary(records), *filled))
 
 
 def _of_groups(records: Records, names: list[str]) -> Table:
@@ -85,7 +79,7 @@ def _versus(records: Records, table: str, names: Sequence[str]) -> list[Table]:
 
 def _regret(records: Records) -> Section:
     tables = [_of_groups(records, ["regret", "ci", "policy", "sees", "agents", "runs"])]
-    whole = whole_rows(records).rename(columns=lambda x: x.replace("compared_", "learners’_"))
+    whole = records.whole_rows().rename(columns=lambda x: x.replace("compared_", "learners’_"))
     has_scripts = (whole["compared"] == "learners").any()
     if has_scripts or (whole["baseline"] != "").any():
         rows = whole if has_scripts else whole[whole["baseline"] != ""]
@@ -100,7 +94,9 @@ def _regret(records: Records) -> Section:
             shown.insert(shown.columns.get_loc("baseline") + 1, "difference", cells)
         tables.append(Table(shown, "Against the baseline" if "baseline" in shown else "Learners"))
     text = "Means over agents and runs. Brackets hold 95% intervals over runs."
-    return _section(records, "Regret", text, *tables, *_versus(records, "versus_null", ["regret"]))
+    return tabled(
+        "Regret", text, glossary(records), *tables, *_versus(records, "versus_null", ["regret"])
+    )
 
 
 def _of_measure(records: Records, measure: type[Measure], leading: list[str]) -> Section | None:
@@ -109,12 +105,12 @@ def _of_measure(records: Records, measure: type[Measure], leading: list[str]) ->
     if not names or not (first or measure.is_reported(records)):
         return None
     names = list(dict.fromkeys([*first, *names]))
-    values = Table(labelled(records, whole_rows(records), names))
+    values = Table(labelled(records, records.whole_rows(), names))
     if len(values.rows.columns) == 1:
         return None
     versus = [x for t in ("versus_baseline", "versus_null") for x in _versus(records, t, names)]
     text = together(_AVERAGED, PAIRED if versus else "")
-    return _section(records, measure.heading, text, values, *versus)
+    return tabled(measure.heading, text, glossary(records), values, *versus)
 
 
 def _groups(records: Records) -> Iterator[Section]:
@@ -123,7 +119,9 @@ def _groups(records: Records) -> Iterator[Section]:
         differences = differences_table(
             records, rows, ["group", "against"], names, "Each group less another in the same run"
         )
-        yield _section(records, "Groups", PAIRED, _of_groups(records, names[1:]), differences)
+        yield tabled(
+            "Groups", PAIRED, glossary(records), _of_groups(records, names[1:]), differences
+        )
 
 
 def _tails(records: Records) -> Section:
@@ -131,4 +129,4 @@ def _tails(records: Records) -> Section:
     text = "How regret differs from run to run. The share locked in has an exact interval."
     compared = ["locked_in"] if records.tables["summary"]["locked_in"].any() else []
     tables = _of_groups(records, names), *_versus(records, "versus_baseline", compared)
-    return _section(records, "Tails", text, *tables)
+    return tabled("Tails", text, glossary(records), *tables)

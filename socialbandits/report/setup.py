@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from socialbandits.report.columns import Table
+from socialbandits.report.columns import Table, in_common
 from socialbandits.report.page import Section
 from socialbandits.scenario.describing import GIVEN_KINDS, listed, setting_in_words
 from socialbandits.scenario.study import Condition
@@ -31,7 +31,7 @@ def setup_section(
     points = points[parts].fillna(_NOT_SET).fillna("none")
     if sizes:
         points = points.drop(columns="runs").assign(**sizes)
-    alike = {name: points[name].iloc[0] for name in points.columns if points[name].nunique() == 1}
+    alike = in_common(points)
     names = pd.Series([each.name for each in conditions], name="condition")
     rows = points.drop(columns=list(alike)).groupby(names, sort=False).agg(_span).reset_index()
     if any(each.swept for each in conditions):

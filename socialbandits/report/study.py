@@ -8,7 +8,7 @@ from socialbandits.measures.contract import Picture
 from socialbandits.measures.own import Own
 from socialbandits.plots import networks, regret, series, sweep
 from socialbandits.report.answer import findings_of
-from socialbandits.report.leads import column_for, leading, whole_rows
+from socialbandits.report.leads import column_for, leading
 from socialbandits.report.page import Image, Place, Section, pictured, write_page
 from socialbandits.report.sections import table_sections, warnings_table
 from socialbandits.report.sentences import together
@@ -37,7 +37,7 @@ def pictures_of(records: Records) -> Iterator[Picture]:
 
 
 def _plotted_leads(records: Records) -> list[str]:
-    rows = whole_rows(records).dropna(axis=1, how="all")
+    rows = records.whole_rows().dropna(axis=1, how="all")
     return [name for name in leading(records) if column_for(name) in rows]
 
 
@@ -59,7 +59,7 @@ def _picture_of_leads(records: Records) -> Picture:
     if has_one_sweep:
         plotted = sweep.Plotted(names[0], spoken(names[0]), names[0] in share_columns())
         return Picture(_LEAD, plotted.label, sweep.line_figure(records, plotted))
-    rows = whole_rows(records).drop(columns="regret")
+    rows = records.whole_rows().drop(columns="regret")
     rows = rows.rename(columns=lambda column: column.replace("compared_regret", "regret"))
     figure = series.dots_figure(records, rows, names, share_columns())
     return Picture(_LEAD, "The leading measures", figure)

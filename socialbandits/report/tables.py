@@ -61,10 +61,11 @@ def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
     for name in table:
         if name == "point" or name.endswith(("_low", "_high")):
             continue
-        cells = [number(value, name in shares) for value in table[name]]
         if f"{name}_low" in table:
             ends = zip(table[name], table[f"{name}_low"], table[f"{name}_high"], strict=True)
             cells = [with_interval(Estimate(*each), name in shares) for each in ends]
+        else:
+            cells = [number(value, name in shares) for value in table[name]]
         if any(cells):
             columns[spoken(name)] = cells
     return pd.DataFrame(columns)

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from socialbandits.analysis.intervals import LEVEL, Estimate
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
-from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.columns import Table
 from socialbandits.report.sentences import Finding
 from socialbandits.report.tables import readable, with_interval
 
@@ -96,7 +96,7 @@ def write_report(
     graphs: Graphs,
     place: Callable[[str], Path],
 ) -> None:
-    from socialbandits.report.page import Section, pictured, write_page
+    from socialbandits.report.page import Section, pictured, tabled, write_page
     from socialbandits.report.setup import HEADING
 
     network, evidence = (pictured(x, place, _MEANINGS) for x in pictures_of(table, fdr, graphs))
@@ -109,7 +109,7 @@ def write_report(
     if table["is_tie"].any():
         ties = Table(found_ties(table), keys=3, folds=False)
         text = "ties.csv has every pair, and not only these."
-        listed = Section("The ties", text, tables=[ties], terms=terms_of(_MEANINGS, ties))
+        listed = tabled("The ties", text, _MEANINGS, ties)
         shown, sections = network, [*sections, listed, evidence]
     findings = [
         Finding([verdict(table, fdr)]),

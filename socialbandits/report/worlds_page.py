@@ -6,9 +6,9 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns
-from socialbandits.report.columns import Table, terms_of
+from socialbandits.report.columns import Table
 from socialbandits.report.leads import OF_THE_LISTED, added_nulls, is_yes_or_no
-from socialbandits.report.page import Place, Section, pictured, write_page
+from socialbandits.report.page import Place, Section, pictured, tabled, write_page
 from socialbandits.report.sections import differences_table
 from socialbandits.report.sentences import (
     Difference,
@@ -105,12 +105,7 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     summary = Table(labelled(records, table.drop(columns=["starts", "worlds"]), None, SHARES))
     sections = [
         setup_section(study.conditions, sizes, unit="start"),
-        Section(
-            "Summary",
-            "Brackets hold 95% intervals over starts.",
-            tables=[summary],
-            terms=terms_of(glossary, summary),
-        ),
+        tabled("Summary", "Brackets hold 95% intervals over starts.", glossary, summary),
         Section(
             "What explains who is followed",
             "Shares of the variance in followers at the last round.",
@@ -128,5 +123,5 @@ def write_report(records: Records, study: Study, place: Place) -> None:
             "Each condition less its baseline and its null model, paired start by start, in "
             "percentage points. A difference is inconclusive if its interval holds 0."
         )
-        sections.append(Section("Differences", text, tables=[rows], terms=terms_of(glossary, rows)))
+        sections.append(tabled("Differences", text, glossary, rows))
     write_page(place("report.html"), records.title, lead, sections, records.notices)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import difference_of, mean_of, paired, ratio_of
+from socialbandits.analysis.intervals import count_pairs, difference_of, mean_of, ratio_of
 from socialbandits.measures.outcome import Outcome
 from socialbandits.tables.summary import columns_of_groups
 
@@ -56,5 +56,5 @@ def contrasts(outcome: Outcome) -> pd.DataFrame:
 
 def _pair(values: np.ndarray, others: np.ndarray, other: str) -> dict[str, float]:
     means = {"value": mean_of(values).value, other: mean_of(others).value}
-    pairs = np.isfinite(np.subtract(*paired(values, others))).sum()
+    pairs = count_pairs(values, others)
     return means | difference_of(values, others).columns("difference") | {"pairs": pairs}
