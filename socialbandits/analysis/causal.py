@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.analysis.centrality import CENTRALITIES
-from socialbandits.analysis.intervals import LEVEL, margin
+from socialbandits.analysis.intervals import LEVEL, less, margin
 from socialbandits.analysis.ranks import rank_correlation
 
 _RESAMPLES = 1000
@@ -19,7 +19,7 @@ def effect_table(effects: np.ndarray, sign: int) -> pd.DataFrame:
     mean, covariance = effects.mean(axis=0), np.atleast_2d(np.cov(effects, rowvar=False))
     variance = covariance.diagonal()
     half = margin(np.sqrt(variance), runs, agents)
-    lead = sign * (mean[:, None] - mean)
+    lead = sign * less(mean[:, None], mean)
     pair_sd = np.sqrt((variance[:, None] + variance - 2 * covariance).clip(0))
     surely_above = lead > margin(pair_sd, runs, max(1, agents * (agents - 1) // 2))
     return pd.DataFrame(

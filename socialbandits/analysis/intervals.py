@@ -8,6 +8,7 @@ from scipy.special import betaincinv, stdtrit
 
 LEVEL = 0.95
 _TAIL = (1 - LEVEL) / 2
+_ROUNDING = 1e-13  # sums of the same terms in another order agree to this share
 
 
 class Estimate(NamedTuple):
@@ -72,8 +73,14 @@ def count_pairs(values: np.ndarray, baseline: np.ndarray) -> int:
     return int(np.isfinite(np.subtract(*paired(values, baseline))).sum())
 
 
+def less(values: Any, others: Any) -> np.ndarray:
+    """Their difference, or 0 where they differ only by rounding."""
+    difference = np.subtract(values, others)
+    return np.where(abs(difference) < _ROUNDING * abs(values), 0.0, difference)
+
+
 def difference_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:
-    return mean_of(np.subtract(*paired(values, baseline)))
+    return mean_of(less(*paired(values, baseline)))
 
 
 def ratio_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:

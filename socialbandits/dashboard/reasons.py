@@ -36,6 +36,8 @@ def _copies_or_not(copies: bool) -> str:
     return f"A random draw added to {source} this round"
 
 
+_AS_SEEN = "as it saw them, and by their edges’ weights if any"
+
 # What the score is, given what `prepare` has returned. A subclass may score in another way.
 _SCORES: dict[type, Callable[[float], str]] = {
     TargetUCB: lambda _: "m + estimation × target",
@@ -43,7 +45,7 @@ _SCORES: dict[type, Callable[[float], str]] = {
     PooledUCB: lambda _: "pooled m + sqrt(C · ln t / pooled N)",
     KLUCB: lambda _: "The highest mean q with N · kl(m, q) ≤ ln t",
     Thompson: lambda _: "This round’s draw from its Beta posterior",
-    GreedyFollower: lambda _: "The neighbours’ plays of the arm",
+    GreedyFollower: lambda _: f"The neighbours’ plays of the arm, {_AS_SEEN}",
     EpsilonGreedy: lambda explores: (
         "0 for all, since it explores this round"
         if explores
@@ -116,7 +118,8 @@ def _terms(mind: Mind) -> Iterator[Term]:
     policy: Any = mind.policy
     owner, decides = type(policy), policy._decides_by()
     if "watched_last" in inputs_of(owner, decides):
-        yield Term("last", "Neighbours on the arm in the last round", mind.watched_last, True)
+        meaning = f"Neighbours on the arm at its latest look, {_AS_SEEN}"
+        yield Term("last", meaning, mind.watched_last, is_count=True)
     if owner in _WITH_Q:
         yield Term("Q", "Its running estimate of the reward", mind.memory)
     if owner in (TargetUCB, UCB):
@@ -127,7 +130,8 @@ def _terms(mind: Mind) -> Iterator[Term]:
         yield Term("chance", "Of playing the arm, before this round’s draw", _chances(mind))
     if decides == "score":
         twin = mind.preview()
-        scores = twin.scores()
+        # The follower's own score is in whole ticks of weight, which rank the arms alike.
+        scores = mind.watched[: mind.arms] if owner is GreedyFollower else twin.scores()
         asked = [name for name in inputs_of(owner, "score") if name in INPUTS]
         unknown = f"What {owner.__name__}.score makes of {', '.join(asked) or 'the arm'}"
         yield Term("score", _SCORES[owner](twin.prepared) if owner in _SCORES else unknown, scores)

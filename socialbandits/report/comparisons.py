@@ -7,8 +7,9 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.report.leads import is_yes_or_no
-from socialbandits.report.sentences import Difference, compared, quoted
+from socialbandits.report.sentences import Difference, compared, quoted, together, unpaired
 from socialbandits.report.tables import estimate_in
+from socialbandits.scenario.describing import values_in_words
 from socialbandits.world.groups import ALL
 
 BASELINE, NULL_MODEL = "baseline", "null model"
@@ -33,20 +34,27 @@ def comparisons_of(records: Records, name: str) -> Iterator[Comparison]:
                 estimate = estimate_in(whole.loc[point], "difference")
             elif name == "regret" and whole["compared"][point] != ALL:
                 continue
-            difference = Difference(estimate, row["pairs"], is_event)
-            yield Comparison(point, _other(records, point, role), role, difference)
+            other = _other(records, point, role)
+            difference = Difference(estimate, row["pairs"], is_event, _runs(records, point, other))
+            yield Comparison(point, other, role, difference)
 
 
 def comparisons_at_last_step(records: Records, last: pd.DataFrame) -> Iterator[Comparison]:
     """`last` has a series' last row for each point. Series that end apart are not compared."""
     steps = last.set_index("point")["step"]
-    for role, column in ((BASELINE, "difference"), (NULL_MODEL, "null_difference")):
-        for _, row in last.dropna(subset=column).iterrows() if f"{column}_low" in last else ():
+    for role, prefix in ((BASELINE, ""), (NULL_MODEL, "null_")):
+        column, pairs = f"{prefix}difference", f"{prefix}pairs"
+        for _, row in last.dropna(subset=column).iterrows() if pairs in last else ():
             other = _other(records, row["point"], role)
             if steps.get(other) == row["step"]:
                 estimate = estimate_in(row, column)  # of runs that are gone, and may be 0 or 1
-                difference = Difference(estimate, row["defined_runs"], is_yes_or_no=True)
+                runs = _runs(records, row["point"], other)
+                difference = Difference(estimate, row[pairs], is_yes_or_no=True, runs=runs)
                 yield Comparison(row["point"], other, role, difference)
+
+
+def _runs(records: Records, *points: int) -> int:
+    return min(records.conditions[point]["runs"] for point in points)
 
 
 def _other(records: Records, point: int, role: str) -> int:
@@ -66,14 +74,27 @@ def sentences_on(records: Records, comparisons: list[Comparison], share: bool) -
         named = [(f"each one’s {role}", comparisons)]
     for side, own in named:
         differences = {quoted(records.in_words(each.point)): each.difference for each in own}
-        yield compared(side, differences, share)
+        yield together(compared(side, differences, share), unpaired([*differences.values()]))
 
 
 def _side(records: Records, name: str | None, comparisons: list[Comparison]) -> str:
     others = {each.other for each in comparisons}
     if len(others) == 1:
         return quoted(records.in_words(*others))
+    role = comparisons[0].role
     if name is not None:
-        return f"{quoted(name)} at the same swept values"
+        values, *more = {_unshared(records, each) for each in comparisons}
+        if more:
+            return f"each one’s {role} in {quoted(name)}"
+        apart = f"with {values}, and otherwise " if values else ""
+        return f"{quoted(name)} {apart}at the same swept values"
     values, *more = {records.swept_text(point) for point in others}
-    return f"{values if values and not more else 'the first point'} in the same condition"
+    if values and not more:
+        return f"{values} in the same condition"
+    return "the first point in the same condition" if role == BASELINE else f"each one’s {role}"
+
+
+def _unshared(records: Records, comparison: Comparison) -> str:
+    """The other's swept values that the point itself does not have."""
+    own, other = (records.conditions[at]["swept"] for at in (comparison.point, comparison.other))
+    return values_in_words({key: value for key, value in other.items() if own.get(key) != value})

@@ -7,6 +7,7 @@ import pandas as pd
 
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
+from socialbandits.report.sentences import Difference
 from socialbandits.report.tables import estimate_in, number, readable, with_interval
 from socialbandits.storage.files import slug
 from socialbandits.tables.fits import column_of
@@ -25,7 +26,8 @@ def verdict(tables: Tables) -> str:
         return f"Only {best['policy']} was fitted. {typical}"
     return (
         f"{best['policy']} has the lowest BIC, and is the best for {best['best_by_bic']:.4g} of "
-        f"{counted(players, 'player')}. {typical} {_lead_over(table.iloc[1])}{_on_held_out(table)}"
+        f"{counted(players, 'player')}. {typical} {_lead_over(table.iloc[1], players)}"
+        f"{_on_held_out(table)}"
     )
 
 
@@ -40,14 +42,14 @@ def _on_held_out(table: pd.DataFrame) -> str:
     return f" Held-out choices favour {in_sum}." * (in_sum != table["policy"][0])
 
 
-def _lead_over(rival: pd.Series) -> str:
+def _lead_over(rival: pd.Series, players: int) -> str:
     name, gap = rival["policy"], float(rival["bic_gap"])
     if gap in (0, np.inf):
         return f"{name} {'rules out a choice that was made' if gap else 'fits exactly as well'}."
     if "bic_gap_low" not in rival:
         return f"Its lead over {name} is {number(gap)}, which one player leaves inconclusive."
     lead = estimate_in(rival, "bic_gap")
-    doubt = ", which is inconclusive" if lead.low <= 0 else ""
+    doubt = ", which is inconclusive" if Difference(lead, players).is_inconclusive else ""
     return f"Its lead over {name} is {with_interval(lead)} for a player{doubt}."
 
 

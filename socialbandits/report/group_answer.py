@@ -8,6 +8,7 @@ from socialbandits.report.sentences import (
     Difference,
     Finding,
     compared,
+    joined,
     quoted,
     values_in,
 )
@@ -50,7 +51,9 @@ def of_groups(records: Records) -> Finding:
         for last, group in largest[:MOST_NAMED]
     ]
     if len(largest) > MOST_NAMED:
+        lasts = joined(list(dict.fromkeys(last for last, _ in differences)))
         sentences.append(
-            f"Those are the {MOST_NAMED} largest differences; the table of groups has all."
+            f"Those are the {MOST_NAMED} largest differences from {lasts}; "
+            "the table of groups has all."
         )
     return Finding([*sentences, carried(records)], {"regret": REGRET}, items)

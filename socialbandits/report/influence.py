@@ -11,9 +11,11 @@ from socialbandits.plots.influence import influence_figure
 from socialbandits.report.columns import Table
 from socialbandits.report.page import Place, Section, save_figure, tabled, write_page
 from socialbandits.report.sentences import (
+    FEWEST_ALIKE,
     HIGHER,
     INCONCLUSIVE,
     LOWER,
+    TOO_FEW,
     Difference,
     Finding,
     joined,
@@ -51,7 +53,6 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
     top, effects = table.iloc[0], _effects(table, runs)
     rivals = int((table["rank_low"] == 1).sum()) - 1
     first = f"Agent {quoted(top['label'])} ranks first, with an effect of {effects[0].text(False)}."
-    lead = f"Its lead is inconclusive: {counted(rivals, 'other')} could rank first."
     verdicts = [INCONCLUSIVE if each.is_inconclusive else each.verdict for each in effects]
     words = {HIGHER: "above 0", LOWER: "below 0", INCONCLUSIVE: INCONCLUSIVE}
     counts = [
@@ -61,21 +62,29 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
         counts = [f"{words.get(verdicts[0], 'exactly 0')} for all"]
     text = together(
         first,
-        lead if rivals else "It is clearly ahead of all the others that were tried.",
+        _lead(rivals, runs),
         f"Of the {len(table):,} agents tried, the effect is {joined(counts)}.",
     )
     yield Finding([text], _meanings("effect"))
     each = [
-        _predicts(row["centrality"], estimate_in(row, "correlation"))
+        _predicts(row["centrality"], estimate_in(row, "correlation"), runs)
         for _, row in predictors.iterrows()
     ]
     yield Finding([f"It is {joined(each)}."], _meanings("correlation"))
 
 
-def _predicts(centrality: str, correlation: Estimate) -> str:
+def _lead(rivals: int, runs: int) -> str:
+    if rivals:
+        return f"Its lead is inconclusive: {counted(rivals, 'other')} could rank first."
+    if runs < FEWEST_ALIKE:
+        return f"Its lead is {TOO_FEW}."
+    return "It is clearly ahead of all the others that were tried."
+
+
+def _predicts(centrality: str, correlation: Estimate, runs: int) -> str:
     if pd.isna(correlation.value):
         return f"undefined for {centrality} (all agents tie in that, or in effect)"
-    is_clear = correlation.low > 0 or correlation.high < 0
+    is_clear = runs >= FEWEST_ALIKE and (correlation.low > 0 or correlation.high < 0)
     return f"{with_interval(correlation)} for {centrality}{'' if is_clear else ' (inconclusive)'}"
 
 

@@ -53,8 +53,9 @@ def differences_table(
     is_event = {name: is_yes_or_no(records, name) for name in names}
     for _, row in rows.assign(most=runs)[rows["measure"].isin(names)].iterrows():
         name = row["measure"]
-        difference = Difference(estimate_in(row, "difference"), row["pairs"], is_event[name])
-        if cell := difference.cell(name in shares, row["most"]):
+        estimate = estimate_in(row, "difference")
+        difference = Difference(estimate, row["pairs"], is_event[name], row["most"])
+        if cell := difference.cell(name in shares):
             cells.setdefault((records.label(row["point"]), *row[keys]), {})[name] = cell
     found = [name for name in names if any(name in own for own in cells.values())]
     body = [[*named, *(own.get(name, "") for name in found)] for named, own in cells.items()]

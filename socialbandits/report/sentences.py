@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import isnan
 from typing import NamedTuple, TypeVar
 
-from socialbandits.analysis.intervals import Estimate
+from socialbandits.analysis.intervals import Estimate, less
 from socialbandits.errors import counted
 from socialbandits.report.tables import with_interval
 
@@ -12,7 +12,7 @@ LOWER, HIGHER, SAME = "lower", "higher", "the same in every run"
 INCONCLUSIVE, TOO_FEW = "inconclusive", "inconclusive for lack of runs"
 MOST_NAMED = 4
 # Equal differences give an interval of no width. From so many on, the sign test bears them out.
-_FEWEST_ALIKE = 6
+FEWEST_ALIKE = 6
 
 Key = TypeVar("Key")
 
@@ -27,11 +27,12 @@ class Difference(NamedTuple):
     estimate: Estimate
     pairs: float
     is_yes_or_no: bool = False  # runs that never differ may then have missed a rare event
+    runs: float = 0  # that could have been paired
 
     @property
     def verdict(self) -> str:
         value, low, high = self.estimate
-        if isnan(low) or (high - low <= 1e-12 * abs(value) and self.pairs < _FEWEST_ALIKE):
+        if isnan(low) or (high - low <= 1e-12 * abs(value) and self.pairs < FEWEST_ALIKE):
             return TOO_FEW
         if low == high == 0:
             return INCONCLUSIVE if self.is_yes_or_no else SAME
@@ -45,12 +46,12 @@ class Difference(NamedTuple):
         sign = "+" if self.estimate.value > 0 else ""
         return sign + with_interval(self.estimate, share)
 
-    def cell(self, share: bool = False, runs: int = 0) -> str:
-        """For a table. Its pairs are counted if they are fewer than `runs`."""
+    def cell(self, share: bool = False) -> str:
+        """For a table. Its pairs are counted if they are fewer than the runs."""
         if isnan(self.estimate.value):
             return ""
         remarks = [INCONCLUSIVE] if self.is_inconclusive else []
-        remarks += [f"({counted(int(self.pairs), 'pair')})"] if self.pairs < runs else []
+        remarks += [f"({counted(int(self.pairs), 'pair')})"] if self.pairs < self.runs else []
         return " ".join([self.text(share), *remarks])
 
 
@@ -77,7 +78,7 @@ def range_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -
     low, high = (f"{with_interval(estimates[x], share)} {word} {x}" for x in (names[0], names[-1]))
     if len(names) == 1:
         return low
-    if estimates[names[0]].value == estimates[names[-1]].value:
+    if not less(estimates[names[0]].value, estimates[names[-1]].value):
         return f"{low}, as in all the others"
     return f"from {low} to {high}"
 
@@ -111,6 +112,17 @@ def compared(
         return f"Against {against}, the difference{whose} is {joined(unclear)}." if unclear else ""
     rest = f" The difference is {joined(unclear)}." if unclear else ""
     return f"Against {against}, {subject} is {joined(clear)}.{rest}"
+
+
+def unpaired(differences: Sequence[Difference]) -> str:
+    """A sentence, if any rests on only some of the runs."""
+    counts = {(int(x.pairs), int(x.runs)) for x in differences if x.pairs}
+    short = [(pairs, runs) for pairs, runs in counts if pairs < runs]
+    if not short:
+        return ""
+    pairs, runs = min(short)
+    fewest = "as few as " if len(counts) > 1 else ""
+    return f"Only runs with a value in both are compared: {fewest}{pairs:,} of {runs:,}."
 
 
 def together(*sentences: str) -> str:

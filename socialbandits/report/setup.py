@@ -7,6 +7,7 @@ import pandas as pd
 
 from socialbandits.report.columns import Table, in_common
 from socialbandits.report.page import Section
+from socialbandits.report.sentences import quoted
 from socialbandits.scenario.describing import GIVEN_KINDS, listed, setting_in_words
 from socialbandits.scenario.study import Condition
 
@@ -50,13 +51,12 @@ def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:
 
 
 def _told_apart(texts: pd.Series, conditions: Sequence[Condition]) -> pd.Series:
-    """Given graphs that get the same words are numbered."""
+    """Given graphs that get the same words are named after the first point to play on them."""
     networks = (each.setting.network for each in conditions)
     graphs = pd.Series([id(each) if each.kind in GIVEN_KINDS else 0 for each in networks])
-    numbers = pd.Series(graphs.factorize()[0] + 1).astype(str)
-    return texts.where(
-        graphs.groupby(texts).transform("nunique") == 1, texts + ", graph " + numbers
-    )
+    owners = pd.Series([quoted(each.label) for each in conditions]).groupby(graphs)
+    is_alone = graphs.groupby(texts).transform("nunique") == 1
+    return texts.where(is_alone, texts + ", the graph of " + owners.transform("first"))
 
 
 def _span(texts: pd.Series) -> str:

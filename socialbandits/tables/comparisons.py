@@ -32,7 +32,7 @@ def paired_measures(runs: pd.DataFrame, other_runs: pd.DataFrame, other: str) ->
 def paired_series(series: Series, other_series: Series) -> pd.DataFrame:
     """The same at each step of a user's series. Steps that the other lacks are left blank."""
     return pd.DataFrame(
-        difference_of(values, other_series[name][step]).columns("difference")
+        _difference(values, other_series[name][step])
         if step in other_series[name]
         else {"difference": np.nan}
         for name, steps in series.items()
@@ -56,5 +56,9 @@ def contrasts(outcome: Outcome) -> pd.DataFrame:
 
 def _pair(values: np.ndarray, others: np.ndarray, other: str) -> dict[str, float]:
     means = {"value": mean_of(values).value, other: mean_of(others).value}
+    return means | _difference(values, others)
+
+
+def _difference(values: np.ndarray, others: np.ndarray) -> dict[str, float]:
     pairs = count_pairs(values, others)
-    return means | difference_of(values, others).columns("difference") | {"pairs": pairs}
+    return difference_of(values, others).columns("difference") | {"pairs": pairs}

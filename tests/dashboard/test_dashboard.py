@@ -103,6 +103,16 @@ def test_the_terms_on_paper():
     assert shown["arm"] == 1
 
 
+def test_a_followers_score_is_in_weighted_plays():
+    graph = arcs("ab", "ac") | {"weights": [0.3, 2.5]}
+    targets = [
+        {"name": node, "nodes": [node], "policy": {"kind": "stubborn", "arm": arm}}
+        for arm, node in enumerate("bc")
+    ]
+    model = watched(10, network=graph, policy="greedy-follower", group=targets)
+    assert [float(row[-1]) for row in reasons(model.agents[0], 11)["rows"]] == [3, 25, 0]
+
+
 def test_a_policy_of_chances_shows_them():
     shown = reasons(watched(9, policy="q-learner").agents[0], 10)
     q, chances = np.array(shown["rows"])[:, -2:].astype(float).T

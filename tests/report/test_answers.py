@@ -1,9 +1,12 @@
 from math import nan
 
+import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
 import socialbandits as sb
+from socialbandits.analysis.causal import effect_table
 from socialbandits.analysis.intervals import Estimate
 from socialbandits.report.answer import findings_of
 from socialbandits.report.columns import Table
@@ -266,17 +269,70 @@ def test_of_many_groups_the_largest_differences_are_told():
     groups = [*({"name": f"g{n}", "count": 1} for n in range(4)), stubborn("bad", 2, count=1)]
     sentences = said(scenario(LOOP | {"network": net("clique", 12), "group": groups}))
     assert sentences[2].startswith("Against the rest (target-ucb), “bad” is higher")
-    assert "Those are the 4 largest differences; the table of groups has all." in sentences
+    assert sentences[6].startswith(
+        "Those are the 4 largest differences from the rest (target-ucb);"
+    )
 
 
 def test_graphs_of_one_size_are_told_apart_and_a_users_name_is_only_a_name():
     shapes = {"chain": arcs("ab", "bc"), "x, null model": arcs("ab", "cb")}
     study = read_study(scenario(*(LOOP | {"name": k, "network": v} for k, v in shapes.items())))
-    words = "listed edges, 3 agents and 2 arcs (directed = True), graph"
+    words = "listed edges, 3 agents and 2 arcs (directed = True), the graph of"
     assert setup_section(study.conditions).tables[0].rows.to_numpy().tolist() == [
-        ["chain", f"{words} 1"],
-        ["x, null model", f"{words} 2"],
+        ["chain", f"{words} “chain”"],
+        ["x, null model", f"{words} “x, null model”"],
     ]
+
+
+def test_swept_graphs_keep_their_names_in_the_set_up(here):
+    swept = LOOP | {"sweep": {"network": [nx.path_graph(5), nx.star_graph(4)]}}
+    sb.run(scenario({"name": "alone", "policy": "ucb"}, swept, runs=2, rounds=5), "out")
+    text = soup_of("out").select_one("#part-1").get_text()
+    assert "the graph of “loop (network = graph 1)”; or" in text
+    assert "graph 3" not in text
+
+
+def test_swept_null_models_are_not_called_the_first_point():
+    sweep = {"rewiring.rule": ["agreement", "random"], "rewiring.every": [2, 10]}
+    sentences = said(scenario(REWIRED, sweep=sweep, lead="gini"))
+    assert sentences[-1].startswith("Against each one’s null model")
+
+
+def test_a_baseline_with_a_sweep_of_its_own_says_which_point_was_used():
+    swept = stubborn("a", 2, sweep={"policy.arm": [2, 0]})
+    sentences = said(scenario(swept, stubborn("b", 1), sweep={"rounds": [4, 8]}))
+    assert sentences[-1].startswith(
+        "Against “a” with arm of the policy = 2, and otherwise at the same swept values, "
+        "it is lower in “b (rounds = 4)” (-1 [-1, -1])"
+    )
+
+
+@pytest.mark.parametrize("is_series", [False, True])
+def test_a_difference_over_some_of_the_runs_says_so(is_series):
+    def seldom(run):
+        arm = float(run.actions[0, 0])
+        value = arm if arm == 2 or run.run < 2 else nan
+        return [0, value] if is_series else value
+
+    sentences = said(scenario(stubborn("a", 1), stubborn("b", 2), measures=[seldom]))
+    assert sentences[-1] == (
+        "Against “a”, the difference is inconclusive for lack of runs in “b” (+1 [1, 1]). "
+        "Only runs with a value in both are compared: 2 of 8."
+    )
+
+
+def test_rounding_is_no_difference():
+    group = stubborn("a", 1, network=net("loop", 3), sweep={"network.agents": [3, 7, 10, 23]})
+    table = scenario(group, bandit={"means": [0.7, 0.4]}, rounds=50)
+    assert "it is the same in every run in 3 of 3 comparisons." in " ".join(said(table))
+    assert effect_table(np.array([[0.1 + 0.2, 0.3]] * 8), 1)["rank_low"].tolist() == [1, 1]
+
+
+def test_two_runs_alike_show_no_lead_in_influence(here):
+    sure = sb.Bernoulli([1.0, 0.0])
+    sb.influence(net("star", 3), sure, sb.TargetUCB(), rounds=10, runs=2).save("out")
+    assert "Its lead is inconclusive for lack of runs." in answer_of("out")
+    assert "1 [1, 1] for followers (inconclusive)" in answer_of("out")
 
 
 def test_a_small_estimate_keeps_its_digits():
