@@ -162,7 +162,7 @@ def legend(owner: Axes | Figure, *axes: Axes, **options: Any) -> None:
         fit = int(owner.get_figwidth() * 13 / (longest + 8))
         columns = max(1, min(fit, 4))
         options = {"loc": "outside lower center", "ncols": columns} | options
-        rows = -(-len(lines) // columns)
+        rows = ceil(len(lines) / columns)
         owner.set_figheight(owner.get_figheight() + 0.19 * max(0, rows - 2))  # the axes keep theirs
     labels = [" " * line.get_label().startswith("_") + line.get_label() for line in lines]
     owner.legend(lines, labels, frameon=False, **{"fontsize": 9} | options)

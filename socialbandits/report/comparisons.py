@@ -69,9 +69,10 @@ def sentences_on(records: Records, comparisons: list[Comparison], share: bool) -
     for each in comparisons:
         own, other = (records.conditions[at]["name"] for at in (each.point, each.other))
         sides.setdefault(None if own == other else other, []).append(each)
-    named = [(_side(records, name, own), own) for name, own in sides.items()]
     if comparisons and len(sides) > _MOST_SIDES[role := comparisons[0].role]:
         named = [(f"each one’s {role}", comparisons)]
+    else:
+        named = [(_side(records, name, own), own) for name, own in sides.items()]
     for side, own in named:
         differences = {quoted(records.in_words(each.point)): each.difference for each in own}
         yield together(compared(side, differences, share), unpaired([*differences.values()]))

@@ -1,5 +1,6 @@
 """The sentences and the page of a ranking by causal influence."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from socialbandits.report.sentences import (
     HIGHER,
     INCONCLUSIVE,
     LOWER,
+    SAME,
     TOO_FEW,
     Difference,
     Finding,
@@ -30,6 +32,7 @@ _ONE_GRAPH = (
     "Each agent is forced in turn, with the same draws. A network that is random or rewired is "
     "held fixed in all runs, as run 0 leaves it."
 )
+_SIGNS = {HIGHER: "above 0", LOWER: "below 0", SAME: "exactly 0"}
 _MEANINGS = {
     "effect": "The change in the other agents’ mean regret, which is the expected reward that they "
     "lose, when this agent is forced onto the arm",
@@ -53,13 +56,8 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
     top, effects = table.iloc[0], _effects(table, runs)
     rivals = int((table["rank_low"] == 1).sum()) - 1
     first = f"Agent {quoted(top['label'])} ranks first, with an effect of {effects[0].text(False)}."
-    verdicts = [INCONCLUSIVE if each.is_inconclusive else each.verdict for each in effects]
-    words = {HIGHER: "above 0", LOWER: "below 0", INCONCLUSIVE: INCONCLUSIVE}
-    counts = [
-        f"{words.get(x, 'exactly 0')} for {verdicts.count(x)}" for x in dict.fromkeys(verdicts)
-    ]
-    if len(counts) == 1:
-        counts = [f"{words.get(verdicts[0], 'exactly 0')} for all"]
+    signs = Counter(_SIGNS.get(each.verdict, INCONCLUSIVE) for each in effects)
+    counts = [f"{sign} for {'all' if len(signs) == 1 else count}" for sign, count in signs.items()]
     text = together(
         first,
         _lead(rivals, runs),

@@ -66,15 +66,15 @@ def _picture_of_leads(records: Records) -> Picture:
 
 
 def write_report(records: Records, study: Study, place: Place) -> None:
-    columns, meanings = columns_of(records), glossary(records)
+    leads, columns, meanings = leading(records), columns_of(records), glossary(records)
     images = {each.name: pictured(each, place, meanings) for each in pictures_of(records)}
     shown, findings = images.pop(_leading_picture(records)), list(findings_of(records))
-    has_share = any(columns[name].is_share for name in leading(records))
-    defined = {spoken(name) for name in leading(records)}
+    has_share = any(columns[name].is_share for name in leads)
+    defined = {spoken(name) for name in leads}
     terms = {name: meaning for name, meaning in shown.terms.items() if name not in defined}
     text = together(shown.text, INTERVALS, IN_POINTS if has_share else "")
     lead = Section(shown.heading, text, shown.image, terms=terms, findings=findings)
-    ahead, others = table_sections(records, leading(records))
+    ahead, others = table_sections(records, leads)
     in_order = sorted(images.values(), key=lambda section: defined.isdisjoint(section.terms))
     sections = [setup_section(study.conditions), *ahead, *in_order]
     sections += [*_animation(records, place), *others]

@@ -12,7 +12,7 @@ from socialbandits.analysis.intervals import LEVEL, Estimate
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
 from socialbandits.report.columns import Table
-from socialbandits.report.sentences import Finding
+from socialbandits.report.sentences import Finding, quoted
 from socialbandits.report.tables import readable, with_interval
 
 if TYPE_CHECKING:
@@ -75,10 +75,10 @@ def _strongest(table: pd.DataFrame) -> str:
         return "No pair has a weight above 0."
     half = ndtri((1 + LEVEL) / 2) * row["weight"] / row["z"]
     weight = with_interval(Estimate(row["weight"], row["weight"] - half, row["weight"] + half))
+    watcher, watched, game = map(quoted, row[["watcher", "watched", "game"]])
     text = (
-        f"The evidence is strongest that “{row['watcher']}” follows “{row['watched']}” in game "
-        f"“{row['game']}”, with a weight of {weight}. That 95% interval makes no allowance for "
-        "picking the strongest pair."
+        f"The evidence is strongest that {watcher} follows {watched} in game {game}, with a weight "
+        f"of {weight}. That 95% interval makes no allowance for picking the strongest pair."
     )
     if not row["is_tie"]:
         return f"{text} With that allowance, every pair is inconclusive."
