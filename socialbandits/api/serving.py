@@ -1,5 +1,6 @@
 """What the dashboard and the lab share: a socket, and a server on it."""
 
+import signal
 import socket
 import sys
 from contextlib import suppress
@@ -40,5 +41,7 @@ def serve(app: Any, listener: socket.socket) -> None:
     print("Press Ctrl-C to stop.", file=sys.stderr)
     # No access log: it would record players' addresses and links.
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=1)
+    # uvicorn raises its signal again once it has stopped, and SIGTERM would skip all tidying up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

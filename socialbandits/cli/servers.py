@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from socialbandits.cli import options
 from socialbandits.cli.file_options import check_has_file, takes_a_graph
+from socialbandits.errors import notify
 
 Host = Annotated[str, Option(help="The address to listen on; 0.0.0.0 lets other machines in.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port to listen on.")]
@@ -31,15 +32,28 @@ def lab(
     games: Annotated[
         int | None, Option(min=0, max=1000, metavar="N", help="Add games until there are so many.")
     ] = None,
-    people: Annotated[int, Option(min=0, metavar="N", help="People in a game.")] = 4,
+    people: Annotated[
+        int | None, Option(min=0, metavar="N", help="People in a game; by default 4.")
+    ] = None,
     agents: Annotated[int, Option(min=0, metavar="N", help="Further seats, for a policy.")] = 0,
-    policy: Annotated[str, Option(metavar="NAME", help="Their policy.")] = "target-ucb",
-    network: Annotated[str, Option(metavar="KIND", help="Such as loop, chain or star.")] = "clique",
+    policy: Annotated[
+        str,
+        Option(metavar="NAME", help="It plays those seats, and for people who run out of time."),
+    ] = "target-ucb",
+    network: Annotated[
+        str | None, Option(metavar="KIND", help="Such as loop, chain or star; by default clique.")
+    ] = None,
     graph: Annotated[
         Path | None, Option(metavar="FILE", help="A graph file, whose last nodes are the agents.")
     ] = None,
     means: options.Means = "0.6 0.4",
     rounds: Annotated[int, Option(metavar="N", help="The rounds in a game.")] = 100,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="For each round; by default there is none.")
+    ] = None,
+    instructions: Annotated[
+        Path | None, Option(metavar="FILE", help="Plain text to add to the players' first page.")
+    ] = None,
     export: Annotated[
         Path | None, Option(metavar="DIR", help="Write each game as CSV, and do not serve.")
     ] = None,
@@ -50,7 +64,8 @@ def lab(
     reading: dict[str, Any],
 ) -> None:
     """Run the paper's experiment with people. The same command resumes it."""
-    from socialbandits.lab.hosting import design_of, export_games, serve_lab
+    from socialbandits.lab.hosting import export_games, serve_lab
+    from socialbandits.lab.settings import Settings, read_instructions
     from socialbandits.networks.files import read_graph
 
     check_has_file(reading, graph, "--graph")
@@ -58,6 +73,23 @@ def lab(
         for path, its_means in export_games(database, export, overwrite).items():
             print(f"{path} --means {' '.join(map(str, its_means))}")
         return
-    shape = read_graph(graph, **reading) if graph else {"kind": network, "agents": people + agents}
-    design = design_of(shape, agents, policy, options.numbers(means), rounds)
-    serve_lab(database, design, 1 if games is None else games, host, port)
+    settings = Settings(
+        network=network or "clique",
+        people=4 if people is None else people,
+        agents=agents,
+        policy=policy,
+        means=options.numbers(means),
+        rounds=rounds,
+        time_limit=time_limit,
+        instructions=read_instructions(instructions) if instructions else "",
+    )
+    if graph:
+        settings = settings.on_graph(read_graph(graph, **reading), graph.name)
+        if people not in (None, settings.people):
+            notify(
+                f"--people {people} is ignored: the graph has a seat for each node, and those that "
+                f"--agents leaves go to people, so a game needs {settings.people}"
+            )
+        if network:
+            notify(f"--network {network} is ignored: the graph says who sees whom")
+    serve_lab(database, settings, 1 if games is None else games, host, port)

@@ -13,11 +13,10 @@ from socialbandits.errors import counted, located, require
 from socialbandits.fitting.watching import Sight, sights_in
 from socialbandits.readers.columns import setting
 from socialbandits.readers.recordings import Listed, Recording
-from socialbandits.readers.recordings.players import ArmNames, Player
+from socialbandits.readers.recordings.players import ArmNames, Player, policies_moves
 from socialbandits.world.mind import NO_ARM
 
 EXAMPLE = Path(__file__).with_name("simulated-class.csv")
-_BY_A_PERSON = ("person", "human", "")
 _LARGEST_REWARD = 1e100
 _LONGEST_GAP = 1000  # rounds in which nobody plays
 
@@ -134,7 +133,7 @@ def _first_gap(recordings: Sequence[Recording], of_all: bool) -> str:
         f"{recording.path}: {choice.place}"
         for recording in recordings
         for player in recording.players
-        if of_all or any(_is_persons(each.played_by) for each in player.choices)
+        if of_all or any(each.is_persons for each in player.choices)
         for choice in player.choices
         if choice.reward is None
     )
@@ -196,10 +195,6 @@ def _origins(games: dict[str, Listed]) -> dict[str, int]:
     return {name: game.first if game.first > first_end else first for name, game in games.items()}
 
 
-def _is_persons(played_by: str | None) -> bool:
-    return (played_by or "").lower() in _BY_A_PERSON
-
-
 def _game(name: str, players: list[Player], sights: list[Sight], origin: int, scale: float) -> Game:
     rounds = np.unique([choice.round for player in players for choice in player.choices])
     for earlier, later in zip(rounds[:-1].tolist(), rounds[1:].tolist(), strict=True):
@@ -213,7 +208,7 @@ def _game(name: str, players: list[Player], sights: list[Sight], origin: int, sc
         rows = np.array([choice.round for choice in player.choices]) - rounds[0]
         arms[rows, seat] = player.arms
         rewards[rows, seat] = [np.nan if each is None else each * scale for each in player.rewards]
-        by_person[rows, seat] = [_is_persons(choice.played_by) for choice in player.choices]
+        by_person[rows, seat] = [choice.is_persons for choice in player.choices]
     require(
         not (np.abs(rewards) > _LARGEST_REWARD).any(),
         f"a reward is beyond {_LARGEST_REWARD:g}; rescale the rewards",
@@ -225,13 +220,10 @@ def _game(name: str, players: list[Player], sights: list[Sight], origin: int, sc
 
 
 def _on_policies(games: list[Game], recordings: Sequence[Recording]) -> Iterator[str]:
-    players = (player for recording in recordings for player in recording.players)
-    makers = Counter(choice.played_by for player in players for choice in player.choices)
-    # Each name is shown, so that a misspelt "person" is noticed.
-    moves = [f'{counted(n, "move")} by "{by}"' for by, n in makers.items() if not _is_persons(by)]
+    moves = policies_moves(player for recording in recordings for player in recording.players)
     seats = [Person(g, s) for g in games for s in np.flatnonzero(~g.by_person.any(axis=0)).tolist()]
     if moves:
-        yield f"taken as a policy’s, and so seen by others but not fitted: {', '.join(moves)}"
+        yield f"taken as a policy’s, and so seen by others but not fitted: {moves}"
     if seats:
         yield f"no person played in {counted(len(seats), 'seat')}, the first being {seats[0]}"
 

@@ -1,108 +1,144 @@
-"""The lab's SQLite file. A move is on disk before it is acknowledged."""
+"""All of a lab's games, in memory and on disk. A change is on disk before anyone is told of it."""
 
 import json
-import secrets
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from socialbandits.errors import InputError, require
-from socialbandits.lab.game import Game, Move
+from socialbandits.errors import InputError
+from socialbandits.lab import formats
+from socialbandits.lab.design import check_instructions
+from socialbandits.lab.game import Game, Move, OutOfTurn, Window
+from socialbandits.lab.names import seat_name
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"SoBa")
-_SCHEMA = """
-CREATE TABLE lab (host_token TEXT NOT NULL);
-CREATE TABLE games (game INTEGER PRIMARY KEY, setup TEXT NOT NULL);
-CREATE TABLE handovers (
-    game INTEGER NOT NULL, seat INTEGER NOT NULL, policy TEXT NOT NULL, PRIMARY KEY (game, seat)
-);
-CREATE TABLE moves (
-    game INTEGER NOT NULL, round INTEGER NOT NULL, seat INTEGER NOT NULL, arm INTEGER NOT NULL,
-    reward REAL NOT NULL, played_by TEXT NOT NULL, response_ms INTEGER,
-    PRIMARY KEY (game, round, seat)
-) WITHOUT ROWID;
-"""
+_MOVE = ", ".join(Move._fields)
 
 
 class Lab:
-    """All games, in memory and on disk. Use it from one thread at a time."""
+    """Use it from one thread at a time."""
 
-    def __init__(self, path: Path) -> None:
-        try:
-            self._db = sqlite3.connect(path, check_same_thread=False)
-            self._prepare(path)
-        except sqlite3.Error as error:
-            raise InputError(f"cannot use {path} as a lab database ({error})") from None
-        self.host_token: str = self._db.execute("SELECT host_token FROM lab").fetchone()[0]
+    def __init__(self, path: Path, read_only: bool = False) -> None:
         self.games: dict[int, Game] = {}
         self.seats: dict[str, tuple[int, int]] = {}  # a token's game and seat
-        for (number,) in self._db.execute("SELECT game FROM games ORDER BY game").fetchall():
-            self._load(number)
+        self._before: dict[int, Game] | None = None  # the games that a transaction has changed
+        try:
+            self._db = formats.connect(path, read_only)
+            self.host_token: str = self._db.execute("SELECT host_token FROM lab").fetchone()[0]
+            for (number,) in self._db.execute("SELECT game FROM games ORDER BY game").fetchall():
+                self._admit(number, self._load(number))
+        except sqlite3.Error as error:
+            raise InputError(f"cannot use {path} as a lab database ({error})") from None
 
     def close(self) -> None:
-        self._db.close()
+        formats.disconnect(self._db)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The changes made inside share one commit. If it fails, they are undone in memory too."""
+        if self._before is not None:
+            yield
+            return
+        self._before = {}
+        try:
+            with self._db:
+                yield
+        except BaseException:
+            self.games.update(self._before)
+            raise
+        finally:
+            self._before = None
 
     def add_game(self, setup: dict[str, Any]) -> int:
         number = max(self.games, default=0) + 1
+        first = sum(len(game.seats) for game in self.games.values())
+        seats = [seat | {"name": seat_name(n)} for n, seat in enumerate(setup["seats"], first)]
+        game = Game(setup | {"seats": seats}, [[] for _ in seats])
         with self._db:
-            self._db.execute("INSERT INTO games VALUES (?, ?)", (number, json.dumps(setup)))
-            self._insert(number, Game(setup, [], {}).let_policies_play())
-        self._load(number)
+            row = number, json.dumps(game.setup)
+            self._db.execute("INSERT INTO games (game, setup) VALUES (?, ?)", row)
+            self._insert(number, game.let_policies_play())
+        self._admit(number, game)
         return number
 
+    def join(self, number: int, seat: int, key: str, take_over: bool) -> None:
+        with self._changing(number) as game:
+            game.join(seat, key, take_over)
+            row = number, seat, *game.windows[seat]
+            self._db.execute("INSERT OR REPLACE INTO windows VALUES (?, ?, ?, ?)", row)
+
     def choose(self, number: int, seat: int, *choice: Any) -> None:
-        self._change(number, lambda game: game.choose(seat, *choice))
+        with self._changing(number) as game:
+            self._insert(number, game.choose(seat, *choice))
+
+    def time_out(self, number: int, round_: int) -> None:
+        with self._changing(number) as game:
+            self._insert(number, game.time_out(round_))
 
     def hand_over(self, number: int, seat: int, kind: str) -> None:
-        def change(game: Game) -> list[Move]:
-            moves = game.hand_over(seat, kind)
+        with self._changing(number) as game:
+            self._insert(number, game.hand_over(seat, kind))
             self._db.execute("INSERT INTO handovers VALUES (?, ?, ?)", (number, seat, kind))
-            return moves
 
-        self._change(number, change)
+    def set_archived(self, number: int, archived: bool) -> None:
+        with self._changing(number) as game:
+            game.archived = archived
+            self._update(number, "archived", archived)
 
-    def _change(self, number: int, change: Callable[[Game], list[Move]]) -> None:
-        try:
-            with self._db:
-                self._insert(number, change(self.games[number]))
-        except sqlite3.Error:
-            self._load(number)  # memory must not run ahead of the disk
-            raise
+    def set_clock(self, number: int, runs: bool) -> None:
+        with self._changing(number) as game:
+            if not game.setup["time_limit"]:
+                raise OutOfTurn("this game has no time limit")
+            game.clock_runs = runs
+            self._update(number, "clock_runs", runs)
+
+    def set_instructions(self, number: int, text: str) -> None:
+        check_instructions(text)
+        with self._changing(number) as game:
+            if game.begun:
+                raise OutOfTurn("someone has joined, and all in a game must read the same text")
+            game.setup = game.setup | {"instructions": text}
+            self._update(number, "setup", json.dumps(game.setup))
+
+    @contextmanager
+    def _changing(self, number: int) -> Iterator[Game]:
+        with self.together():
+            assert self._before is not None
+            if number not in self._before:
+                self._before[number] = self.games[number].snapshot()
+            yield self.games[number]
 
     def _insert(self, number: int, moves: list[Move]) -> None:
-        rows = [(number, *move) for move in moves]
-        self._db.executemany("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany(
+            f"INSERT INTO moves (game, {_MOVE}) VALUES (?{', ?' * len(Move._fields)})",
+            [(number, *move) for move in moves],
+        )
 
-    def _load(self, number: int) -> None:
-        def rows(columns: str, table: str) -> list[Any]:
-            return self._db.execute(
-                f"SELECT {columns} FROM {table} WHERE game = ?", [number]
-            ).fetchall()
+    def _update(self, number: int, column: str, value: Any) -> None:
+        self._db.execute(f"UPDATE games SET {column} = ? WHERE game = ?", (value, number))
 
-        setup = json.loads(rows("setup", "games")[0][0])
-        moves = [Move(*row) for row in rows(", ".join(Move._fields), "moves")]
-        self.games[number] = Game(setup, moves, dict(rows("seat, policy", "handovers")))
-        for seat, details in enumerate(setup["seats"]):
+    def _load(self, number: int) -> Game:
+        def rows(columns: str, table: str, order: str = "game") -> list[Any]:
+            query = f"SELECT {columns} FROM {table} WHERE game = ? ORDER BY {order}"
+            return self._db.execute(query, [number]).fetchall()
+
+        [(text, archived, clock_runs)] = rows("setup, archived, clock_runs", "games")
+        setup = json.loads(text)
+        moves: list[list[Move]] = [[] for _ in setup["seats"]]
+        for move in map(Move._make, rows(_MOVE, "moves", order="round")):
+            moves[move.seat].append(move)
+        return Game(
+            setup,
+            moves,
+            handed_over=dict(rows("seat, policy", "handovers")),
+            windows={seat: Window(*rest) for seat, *rest in rows("seat, number, key", "windows")},
+            archived=bool(archived),
+            clock_runs=None if clock_runs is None else bool(clock_runs),
+        )
+
+    def _admit(self, number: int, game: Game) -> None:
+        self.games[number] = game
+        for seat, details in enumerate(game.seats):
             if not details["policy"]:
                 self.seats[details["token"]] = number, seat
-
-    def _prepare(self, path: Path) -> None:
-        def pragma(name: str) -> Any:
-            return self._db.execute(f"PRAGMA {name}").fetchone()[0]
-
-        if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            self._db.executescript(
-                f"BEGIN; {_SCHEMA} INSERT INTO lab VALUES ('{secrets.token_urlsafe(24)}');"
-                f"PRAGMA application_id = {_APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-            )
-            path.chmod(0o600)  # it holds every link
-        require(pragma("application_id") == _APPLICATION_ID, f"{path} is some other database")
-        require(
-            pragma("user_version") <= FORMAT_VERSION,
-            f"{path} has format version {pragma('user_version')}, newer than the "
-            f"{FORMAT_VERSION} that this socialbandits reads; upgrade socialbandits",
-        )
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")

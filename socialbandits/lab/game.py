@@ -1,7 +1,9 @@
-"""The rules of one game. Its whole state follows from its moves."""
+"""The rules of one game. A change is checked before anything is touched."""
 
+from copy import copy
+from dataclasses import dataclass, field
 from string import ascii_uppercase
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,10 @@ from socialbandits.world.payouts import Bernoulli
 from socialbandits.world.regret import gaps_of, regret_of
 
 PERSON = "person"
+_COLUMNS = (
+    *("round", "player", "arm", "reward", "button", "played_by", "response_ms", "watches"),
+    *("seat_name", "graph_label", "timed_out", "window"),
+)
 
 
 class Move(NamedTuple):
@@ -21,26 +27,45 @@ class Move(NamedTuple):
     arm: int
     reward: float
     played_by: str
-    response_ms: int | None
+    response_ms: int | None = None
+    timed_out: bool = False
+    window: int | None = None
+
+
+class Window(NamedTuple):
+    """The one browser window that plays a seat."""
+
+    number: int  # 1 for the first to take the seat
+    key: str  # which the window made up for itself
 
 
 class OutOfTurn(Exception):
-    """A choice that the game cannot take now."""
+    """A change that the game cannot take now."""
 
 
+@dataclass
 class Game:
-    def __init__(
-        self, setup: dict[str, Any], moves: list[Move], handed_over: dict[int, str]
-    ) -> None:
-        self.setup, self.seats = setup, setup["seats"]
-        self.moves: list[list[Move]] = [[] for _ in self.seats]
-        for move in sorted(moves, key=lambda move: move.round):
-            self.moves[move.seat].append(move)
-        self._bandit, self._key = Bernoulli(setup["means"]), run_key(setup["seed"], 0)
-        self.minds: dict[int, Mind] = {}
-        for seat, details in enumerate(self.seats):
-            if kind := handed_over.get(seat, details["policy"]):
-                self.minds[seat] = self._mind(seat, kind)
+    setup: dict[str, Any]
+    moves: list[list[Move]]  # for each seat, in order
+    handed_over: dict[int, str] = field(default_factory=dict)
+    windows: dict[int, Window] = field(default_factory=dict)
+    archived: bool = False
+    clock_runs: bool | None = None  # as the host set it; until then it waits for all to join
+
+    def __post_init__(self) -> None:
+        self.seats: list[dict[str, Any]] = self.setup["seats"]
+        self.buttons = list(ascii_uppercase[: len(self.setup["means"])])
+        self._bandit, self._key = Bernoulli(self.setup["means"]), run_key(self.setup["seed"], 0)
+        self._minds: dict[tuple[int, str], Mind] = {}
+
+    def snapshot(self) -> Self:
+        """A copy that later changes do not reach."""
+        twin = copy(self)
+        twin.moves, twin._minds = [list(own) for own in self.moves], {}
+        twin.handed_over, twin.windows = dict(self.handed_over), dict(self.windows)
+        return twin
+
+    # Where it stands
 
     @property
     def finished_rounds(self) -> int:
@@ -50,92 +75,137 @@ class Game:
     def over(self) -> bool:
         return self.finished_rounds == self.setup["rounds"]
 
-    def choose(self, seat: int, round_: int, button: str, response_ms: int | None) -> list[Move]:
-        """The new moves: none for a repeat, and the policies' too if the round is complete."""
-        own, arm = self.moves[seat], self.setup["arm_of_button"][ascii_uppercase.index(button)]
-        if round_ <= len(own):
-            if own[round_ - 1].arm == arm:
-                return []
-            raise OutOfTurn(f"round {round_} is already played")
-        if seat in self.minds:
-            raise OutOfTurn("the host has handed this seat over")
-        if self.over or round_ != self.finished_rounds + 1:
-            raise OutOfTurn(f"round {round_} is not open")
-        return [self._play(seat, arm, PERSON, response_ms), *self.let_policies_play()]
+    @property
+    def begun(self) -> bool:
+        return any(map(self.has_joined, range(len(self.seats))))
 
-    def hand_over(self, seat: int, kind: str) -> list[Move]:
-        if seat in self.minds or self.over:
-            raise OutOfTurn("no person has play left in this seat")
-        self.minds[seat] = self._mind(seat, kind)
-        return self.let_policies_play()
+    @property
+    def is_on_the_clock(self) -> bool:
+        if not self.setup["time_limit"] or self.over or self.archived:
+            return False
+        if self.clock_runs is not None:
+            return self.clock_runs
+        return all(self.has_joined(seat) or self.policy_in(seat) for seat in range(len(self.seats)))
 
-    def let_policies_play(self) -> list[Move]:
-        """Policies move last in a round, and see only the rounds before it, as people do."""
-        made = []
-        while not self.over and set(waiting := self.waiting_for()) <= set(self.minds):
-            done = self.finished_rounds
-            for seat in waiting:
-                mind = self.minds[seat]
-                for t in range(mind.t - 1, done):
-                    mind.update(self.moves[seat][t].arm, self.moves[seat][t].reward)
-                    mind.observe(
-                        [self.moves[other][t].arm for other in self.seats[seat]["watches"]]
-                    )
-                made.append(self._play(seat, mind.choose(), mind.policy.kind, None))
-        return made
+    def policy_in(self, seat: int) -> str | None:
+        return self.handed_over.get(seat, self.seats[seat]["policy"])
+
+    def has_joined(self, seat: int) -> bool:
+        return seat in self.windows or any(move.played_by == PERSON for move in self.moves[seat])
+
+    def is_held_by(self, seat: int, key: str) -> bool:
+        return seat in self.windows and self.windows[seat].key == key
 
     def waiting_for(self) -> list[int]:
         done = self.finished_rounds
-        return [seat for seat, own in enumerate(self.moves) if len(own) == done and not self.over]
+        if done == self.setup["rounds"]:
+            return []
+        return [seat for seat, own in enumerate(self.moves) if len(own) == done]
 
     def button(self, move: Move) -> str:
-        return ascii_uppercase[self.setup["arm_of_button"].index(move.arm)]
+        return self.buttons[self.setup["arm_of_button"].index(move.arm)]
 
-    def regret(self, seat: int) -> float:
+    def regret(self, moves: list[Move]) -> float:
         means = np.array(self.setup["means"])
-        plays = np.bincount([move.arm for move in self.moves[seat]], minlength=len(means))
+        plays = np.bincount([move.arm for move in moves], minlength=len(means))
         return float(regret_of(plays, gaps_of(means)))
 
     def table(self) -> pd.DataFrame:
         """`arm` is the same in every game, A being the first mean; `button` is what was shown."""
-        rows = [
-            (
-                move.round,
-                self.seats[move.seat]["number"],
-                ascii_uppercase[move.arm],
-                move.reward,
-                self.button(move),
-                move.played_by,
-                move.response_ms,
-                self._watched(move.seat),
-            )
-            for own in self.moves
-            for move in own
-        ]
-        names = [
-            "round",
-            "player",
-            "arm",
-            "reward",
-            "button",
-            "played_by",
-            "response_ms",
-            "watches",
-        ]
-        return pd.DataFrame(rows, columns=names).sort_values(["round", "player"])
+        rows = []
+        for seat, own in zip(self.seats, self.moves, strict=True):
+            watched = sorted(self.seats[other]["number"] for other in seat["watches"])
+            of_seat = {
+                "player": seat["number"],
+                "watches": " ".join(map(str, watched)),
+                "seat_name": seat["name"],
+                "graph_label": seat["label"],
+            }
+            for move in own:
+                letters = {"arm": ascii_uppercase[move.arm], "button": self.button(move)}
+                rows.append(move._asdict() | of_seat | letters)
+        table = pd.DataFrame(rows, columns=_COLUMNS).astype({"timed_out": bool})
+        return table.sort_values(["round", "player"])
 
-    def _watched(self, seat: int) -> str:
-        numbers = sorted(self.seats[other]["number"] for other in self.seats[seat]["watches"])
-        return " ".join(map(str, numbers))
+    # Changes. Those that play return the new moves.
 
-    def _mind(self, seat: int, kind: str) -> Mind:
-        mind = Mind(Policy.of_kind(kind)(), len(self.setup["means"]), self._key, seat)
-        mind.watch(len(self.seats[seat]["watches"]))
-        return mind
+    def join(self, seat: int, key: str, take_over: bool) -> None:
+        if self.is_held_by(seat, key):
+            return
+        if self.has_joined(seat) and not take_over:
+            raise OutOfTurn("this seat is already taken")
+        if not self.over:
+            self._check_is_open()
+        earlier = self.windows[seat].number if seat in self.windows else 0
+        self.windows[seat] = Window(earlier + 1, key)
 
-    def _play(self, seat: int, arm: int, played_by: str, response_ms: int | None) -> Move:
+    def choose(
+        self, seat: int, round_: int, button: str, response_ms: int | None, key: str | None = None
+    ) -> list[Move]:
+        """A repeat makes no move. `key` is that of the window; a program needs none."""
+        own, arm = self.moves[seat], self.setup["arm_of_button"][self.buttons.index(button)]
+        if key is not None and not self.is_held_by(seat, key):
+            raise OutOfTurn("this seat is being played in another window")
+        if round_ <= len(own):
+            made = own[round_ - 1]
+            if made.arm == arm and made.played_by == PERSON:
+                return []
+            if made.timed_out:
+                raise OutOfTurn(f"the time for round {round_} had run out")
+            raise OutOfTurn(f"round {round_} is already played")
+        if self.policy_in(seat):
+            raise OutOfTurn("the host has handed this seat over")
+        self._check_is_open()
+        if round_ != self.finished_rounds + 1:
+            raise OutOfTurn(f"round {round_} is not open")
+        window = None if key is None else self.windows[seat].number
+        move = self._play(seat, arm, PERSON, response_ms=response_ms, window=window)
+        return [move, *self.let_policies_play()]
+
+    def hand_over(self, seat: int, kind: str) -> list[Move]:
+        self._check_is_open()
+        if self.policy_in(seat):
+            raise OutOfTurn("a policy already plays this seat")
+        self.handed_over[seat] = kind
+        return self.let_policies_play()
+
+    def time_out(self, round_: int) -> list[Move]:
+        """Nothing happens if the last click came first."""
+        if round_ != self.finished_rounds + 1 or not self.is_on_the_clock:
+            return []
+        moves = [self._let_policy_play(seat) for seat in self.waiting_for()]
+        return [*moves, *self.let_policies_play()]
+
+    def let_policies_play(self) -> list[Move]:
+        """Policies move last in a round."""
+        made = []
+        while (waiting := self.waiting_for()) and all(map(self.policy_in, waiting)):
+            made += [self._let_policy_play(seat) for seat in waiting]
+        return made
+
+    def _check_is_open(self) -> None:
+        if self.over:
+            raise OutOfTurn("the game is over")
+        if self.archived:
+            raise OutOfTurn("the host has closed this game")
+
+    def _let_policy_play(self, seat: int) -> Move:
+        """It sees the rounds before this one, as a person does, whoever played them."""
+        kind = self.policy_in(seat) or self.setup["stand_in"]
+        own, watched = self.moves[seat], self.seats[seat]["watches"]
+        if (seat, kind) not in self._minds:
+            fresh = Mind(Policy.of_kind(kind)(), len(self.buttons), self._key, seat)
+            fresh.watch(len(watched))
+            self._minds[seat, kind] = fresh
+        mind = self._minds[seat, kind]
+        for t in range(mind.t - 1, len(own)):
+            mind.update(own[t].arm, own[t].reward)
+            mind.observe([self.moves[other][t].arm for other in watched])
+        return self._play(seat, mind.choose(), kind, timed_out=not self.policy_in(seat))
+
+    def _play(self, seat: int, arm: int, played_by: str, **how: Any) -> Move:
         round_ = len(self.moves[seat]) + 1
         key = fold(agent_key(self._key, REWARDS, seat), round_)
         reward = self._bandit.pay(self.setup["means"][arm], key)
-        self.moves[seat].append(Move(round_, seat, arm, reward, played_by, response_ms))
+        self.moves[seat].append(Move(round_, seat, arm, reward, played_by, **how))
         return self.moves[seat][-1]

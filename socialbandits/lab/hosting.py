@@ -1,36 +1,23 @@
 """Starts the lab's server, and exports its games."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import filelock
 
 from socialbandits.api import serving
 from socialbandits.errors import InputError, counted, notify, require
 from socialbandits.lab.database import Lab
-from socialbandits.lab.design import Design
-from socialbandits.networks import as_network
+from socialbandits.lab.settings import Settings
 from socialbandits.storage.files import check_free, write_csv
 
 
-def design_of(
-    network: Any, agents: int, policy: str, means: Sequence[float], rounds: int
-) -> Design:
-    """The last `agents` seats of the network go to the policy."""
-    shape = as_network(network)
-    labels = [str(label) for label in shape.sample.labels]
-    require(agents <= len(labels), f"--agents is {agents}, and there are {len(labels)} seats")
-    policies = dict.fromkeys(labels[len(labels) - agents :], policy)
-    return Design(tuple(means), rounds, shape.to_table(), policies)
-
-
-def serve_lab(database: Path, design: Design, games: int, host: str, port: int) -> None:
-    """Games of this design are added until the database holds `games`."""
-    serving.require_extra("lab", "fastapi", "uvicorn")
+def serve_lab(database: Path, settings: Settings, games: int, host: str, port: int) -> None:
+    """Games with these settings are added until the database holds `games`."""
+    serving.require_extra("lab", "fastapi", "segno", "uvicorn")
     from socialbandits.lab.server import create_app
 
+    design = settings.design()
     try:
         lock = filelock.FileLock(f"{database}.lock", blocking=False).acquire()
     except filelock.Timeout:
@@ -46,14 +33,24 @@ def serve_lab(database: Path, design: Design, games: int, host: str, port: int) 
         for _ in range(len(opened.games), games):
             opened.add_game(design.draw())
         print(f"Host's page: {serving.address(listener)}/host/{opened.host_token}", flush=True)
-        serving.serve(create_app(opened), listener)
+        serving.serve(create_app(opened, settings), listener)
 
 
 def export_games(database: Path, folder: Path, overwrite: bool) -> dict[Path, list[float]]:
     """Writes each game as CSV, and returns the files with their arms' means."""
     require(database.is_file(), f"{database}: no such file; name the lab's database with --db")
-    with closing(Lab(database)) as opened:
-        files = {folder / f"game-{number}.csv": game for number, game in opened.games.items()}
+    with closing(Lab(database, read_only=True)) as opened:
+        games = {
+            n: game for n, game in opened.games.items() if any(game.moves) or not game.archived
+        }
+    if not opened.games:
+        notify(
+            f"{database} holds no games. If it is a copy from version 1.8 or before, they may be "
+            "in the file that ends in -wal; copy that too"
+        )
+    if archived := [f"game-{number}.csv" for number, game in games.items() if game.archived]:
+        notify(f"archived games with moves are written too: {', '.join(archived)}")
+    files = {folder / f"game-{number}.csv": game for number, game in games.items()}
     for path in files:
         check_free(path, overwrite)
     for path, game in files.items():

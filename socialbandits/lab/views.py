@@ -1,50 +1,131 @@
 """All that is ever sent to a player, and to the host."""
 
-from string import ascii_uppercase
+import time
 from typing import Any
+from zlib import crc32
 
-from socialbandits.lab.game import PERSON, Game
+from socialbandits.lab.game import PERSON, Game, Move
+from socialbandits.lab.room import Room
+from socialbandits.lab.yardsticks import RUNS
+from socialbandits.networks import Network
+
+View = dict[str, Any]
 
 
-def player_view(game: Game, seat: int) -> dict[str, Any]:
+def player_view(game: Game, seat: int) -> View:
     """Own rewards and neighbours' actions in finished rounds; the rest only at the end."""
     details, done, own = game.seats[seat], game.finished_rounds, game.moves[seat]
     watched = sorted(details["watches"], key=lambda other: game.seats[other]["number"])
     view = {
         "number": details["number"],
-        "buttons": list(ascii_uppercase[: len(game.setup["means"])]),
+        "buttons": game.buttons,
         "rounds": game.setup["rounds"],
         "finished_rounds": done,
-        "handed_over": seat in game.minds,
-        "own": [{"button": game.button(move), "win": move.reward > 0} for move in own],
+        "handed_over": seat in game.handed_over,
+        "own": [_own_move(game, move) for move in own],
         "neighbours": [
             {
                 "number": game.seats[other]["number"],
-                "buttons": "".join(game.button(move) for move in game.moves[other][:done]),
+                "buttons": "".join(map(game.button, game.moves[other][:done])),
             }
             for other in watched
         ],
     }
     if game.over:
         means = [game.setup["means"][arm] for arm in game.setup["arm_of_button"]]
-        view["end"] = {"means": means, "regret": {"You": game.regret(seat)} | details["yardsticks"]}
+        view["end"] = {"means": means, "regret": {"You": game.regret(own)} | details["yardsticks"]}
     return view
 
 
-def host_view(number: int, game: Game) -> dict[str, Any]:
-    """It leaves out which button is better and who has which number, so it can be shown."""
-    waiting = game.waiting_for()
+def _own_move(game: Game, move: Move) -> View:
+    shown: View = {"button": game.button(move), "win": move.reward > 0}
+    if move.played_by != PERSON:
+        shown["by_policy"] = "timed out" if move.timed_out else "handed over"
+    return shown
+
+
+def page_view(room: Room, number: int, seat: int, key: str) -> View:
+    """What a player's page needs. Only the window that holds the seat is shown its play."""
+    game, deadline = room.lab.games[number], room.deadline(number)
+    view = {
+        "stamp": stamp(room, number, seat, key),
+        "name": game.seats[seat]["name"],
+        "hold": _hold(game, seat, key),
+        "closed": game.archived and not game.over,
+        "rules": _rules(game, seat),
+    }
+    if view["hold"] != "yours":
+        return view
+    view |= player_view(game, seat)
+    view["seconds_left"] = None if deadline is None else max(0, deadline - time.monotonic())
+    if game.over:
+        own = game.moves[seat]
+        view["end"] |= {
+            "runs": RUNS,
+            "by_person": game.regret([move for move in own if move.played_by == PERSON]),
+            "by_policy": game.regret([move for move in own if move.played_by != PERSON]),
+            "target_ucb_here": room.target_ucb_in(number, seat),
+        }
+    return view
+
+
+def stamp(room: Room, number: int, seat: int, key: str) -> int:
+    """It changes with `page_view`, and not when someone else moves in the open round."""
+    game = room.lab.games[number]
+    shown = (
+        (game.finished_rounds, len(game.moves[seat]), seat in game.handed_over),
+        (_hold(game, seat, key), game.archived, game.setup["instructions"], room.deadline(number)),
+        game.over and room.target_ucb_in(number, seat),
+    )
+    return crc32(ascii(shown).encode())
+
+
+def _hold(game: Game, seat: int, key: str) -> str:
+    if game.is_held_by(seat, key):
+        return "yours"
+    return "taken" if game.has_joined(seat) else "free"
+
+
+def _rules(game: Game, seat: int) -> View:
+    watched = set(game.seats[seat]["watches"])
+    watchers = {other for other, each in enumerate(game.seats) if seat in each["watches"]}
     return {
-        "game": number,
+        "buttons": len(game.buttons),
         "rounds": game.setup["rounds"],
+        "others": len(game.seats) - 1,
+        "sees": len(watched),
+        "seen_by": len(watchers),
+        "is_mutual": watched == watchers,
+        "time_limit": game.setup["time_limit"],
+        "instructions": game.setup["instructions"],
+    }
+
+
+def host_view(room: Room, number: int) -> View:
+    """It leaves out which button is better, and who has which number."""
+    game = room.lab.games[number]
+    shown = ("network", "means", "rounds", "time_limit", "stand_in", "instructions")
+    waiting = game.waiting_for()
+    return {key: game.setup[key] for key in shown} | {
+        "game": number,
+        "has_own_labels": game.setup["network"] not in Network.kinds(),
         "finished_rounds": game.finished_rounds,
-        "means": game.setup["means"],
+        "begun": game.begun,
+        "archived": game.archived,
+        "on_the_clock": game.is_on_the_clock,
+        "paused": game.clock_runs is False,
         "seats": [
             {
+                "name": details["name"],
                 "label": details["label"],
-                "played_by": game.minds[seat].policy.kind if seat in game.minds else PERSON,
+                "sees": len(details["watches"]),
+                "played_by": game.policy_in(seat) or PERSON,
                 "link": None if details["policy"] else f"/play/{details['token']}",
-                "waiting": seat in waiting and seat not in game.minds,
+                "waiting": seat in waiting and not game.policy_in(seat),
+                "joined": game.has_joined(seat),
+                "connected": room.is_connected(number, seat),
+                "windows": game.windows[seat].number if seat in game.windows else 0,
+                "timed_out": sum(move.timed_out for move in game.moves[seat]),
             }
             for seat, details in enumerate(game.seats)
         ],

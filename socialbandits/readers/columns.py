@@ -19,7 +19,7 @@ HEADINGS = {
     "arm": ("arm", "action", "choice", "decision", "machine", "sidechoice"),
     "reward": ("reward", "result", "payoff", "outcome", "observedreward"),
 }
-OF_THE_LAB = {"watches": ("watches",), "played_by": ("playedby",)}  # only fitting reads these
+OF_THE_LAB = {"watches": ("watches",), "played_by": ("playedby",)}
 
 
 def ask(rows: list[Row], question: str) -> InputError:

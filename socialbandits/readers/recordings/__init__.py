@@ -53,7 +53,7 @@ def read_recording(
     encoding: str | None = None,
     to_fit: bool = False,
 ) -> Recording:
-    """`to_fit` also reads who watches whom, and which moves were a person's."""
+    """`to_fit` also reads who watches whom."""
     with located(path):
         given = tuple(given_columns(columns, roles_wanted(to_fit)).items())
         order = tuple(arm_name(str(arm).strip()) for arm in arms) if arms else None

@@ -28,7 +28,7 @@ class Turn(NamedTuple):
 
 
 def roles_wanted(to_fit: bool) -> list[str]:
-    return [*HEADINGS, *(OF_THE_LAB if to_fit else ())]
+    return [*HEADINGS, *(role for role in OF_THE_LAB if to_fit or role != "watches")]
 
 
 def turns_in(

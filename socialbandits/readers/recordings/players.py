@@ -1,6 +1,7 @@
 """What each recorded player chose, and which arm each choice means."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from unicodedata import normalize
@@ -18,6 +19,10 @@ class Choice(NamedTuple):
     place: str
     watches: str | None = None
     played_by: str | None = None
+
+    @property
+    def is_persons(self) -> bool:
+        return (self.played_by or "").lower() in ("person", "human", "")
 
 
 def arm_name(text: str) -> str:
@@ -124,3 +129,10 @@ class Player:
             f"{counted(len(self.choices), 'round')}, and {rounds} are asked for; "
             "play fewer rounds, or fill in any that are missing",
         )
+
+
+def policies_moves(players: Iterable[Player]) -> str:
+    """Empty if there are none. Each name is shown, so that a misspelt "person" is noticed."""
+    choices = (choice for player in players for choice in player.choices)
+    makers = Counter(choice.played_by for choice in choices if not choice.is_persons)
+    return ", ".join(f'{counted(number, "move")} by "{by}"' for by, number in makers.items())

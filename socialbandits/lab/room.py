@@ -1,0 +1,162 @@
+"""A lab while it is served: changes in one queue, the rounds' clocks, and who is there.
+
+All of it runs on one event loop. A click and a time-out join the same queue, so one of them is
+first, and the game refuses the other.
+"""
+
+import asyncio
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from math import inf
+from typing import Any, NamedTuple
+
+from socialbandits.errors import InputError
+from socialbandits.lab.database import Lab
+from socialbandits.lab.game import PERSON, OutOfTurn
+from socialbandits.lab.yardsticks import in_one_seat
+
+_AWAY_AFTER_SECONDS = 25  # longer than a program's request may wait
+_LONGEST_WAIT_SECONDS = 20
+
+
+class _Change(NamedTuple):
+    game: int
+    make: Callable[[], None]
+    done: asyncio.Future[None]
+
+
+class _Clock(NamedTuple):
+    round: int
+    deadline: float
+    task: asyncio.Task[None]
+
+
+def cannot_save(error: Exception) -> str:
+    return f"the lab cannot write to its database ({error}), and play waits until it can"
+
+
+class Room:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self.trouble = ""  # why the last commit failed, if it did
+        self.simulator = ThreadPoolExecutor(1)  # keeps simulations off the event loop
+        self._queue: list[_Change] = []
+        self._clocks: dict[int, _Clock] = {}
+        self._heard: dict[tuple[int, int], float] = {}
+        self._news: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
+        self._in_one_seat: dict[int, Future[list[float]]] = {}
+
+    def open(self) -> None:
+        """Nobody could play while the lab was down, so a round under way gets its time again."""
+        for number, game in self.lab.games.items():
+            moves = (move for own in game.moves for move in own[game.finished_rounds :])
+            if any(move.played_by == PERSON for move in moves):
+                self.start_clock(number)
+
+    def close(self) -> None:
+        for clock in self._clocks.values():
+            clock.task.cancel()
+        self.simulator.shutdown(wait=False, cancel_futures=True)
+
+    # Changes
+
+    async def change(self, method: Callable[..., None], number: int, *arguments: Any) -> None:
+        """Calls a method of the lab, and returns once the change is on disk."""
+        loop = asyncio.get_running_loop()
+        if not self._queue:
+            loop.call_soon(self._commit)
+        done = loop.create_future()
+        self._queue.append(_Change(number, lambda: method(number, *arguments), done))
+        await done
+
+    def _commit(self) -> None:
+        """Changes that came in together share a commit, so a slow disk does not pile them up."""
+        changes, self._queue = self._queue, []
+        before = {change.game: self._progress(change.game) for change in changes}
+        try:
+            with self.lab.together():
+                errors = [_refusal_of(change) for change in changes]
+            if not all(errors):
+                self.trouble = ""
+        except Exception as error:
+            errors = [error] * len(changes)
+            self.trouble = cannot_save(error) if isinstance(error, sqlite3.Error) else ""
+        for change, failure in zip(changes, errors, strict=True):
+            if change.done.cancelled():
+                continue
+            if failure:
+                change.done.set_exception(failure)
+            else:
+                change.done.set_result(None)
+        for number, progress in before.items():
+            self._stop_stale_clock(number)
+            if self._progress(number) != progress and number in self._news:
+                self._news.pop(number).set()
+
+    def _progress(self, number: int) -> tuple[int, int]:
+        game = self.lab.games[number]
+        return game.finished_rounds, len(game.handed_over)
+
+    async def wait_for_news(self, number: int) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
+                await self._news[number].wait()
+
+    # Clocks
+
+    def start_clock(self, number: int) -> None:
+        game = self.lab.games[number]
+        if number not in self._clocks and game.is_on_the_clock:
+            round_, limit = game.finished_rounds + 1, game.setup["time_limit"]
+            task = asyncio.create_task(self._run_out(number, round_, limit))
+            self._clocks[number] = _Clock(round_, time.monotonic() + limit, task)
+
+    def deadline(self, number: int) -> float | None:
+        return self._clocks[number].deadline if number in self._clocks else None
+
+    async def _run_out(self, number: int, round_: int, limit: float) -> None:
+        await asyncio.sleep(limit)
+        try:
+            await self.change(self.lab.time_out, number, round_)
+        except sqlite3.Error:
+            self._clocks.pop(number, None)  # the next page to ask starts it again
+
+    def _stop_stale_clock(self, number: int) -> None:
+        game, clock = self.lab.games[number], self._clocks.get(number)
+        if clock and not (game.is_on_the_clock and clock.round == game.finished_rounds + 1):
+            self._clocks.pop(number).task.cancel()
+
+    # Players
+
+    def hear(self, number: int, seat: int) -> None:
+        """A round's clock starts when a player is shown it, so an empty room plays no game out."""
+        self._heard[number, seat] = time.monotonic()
+        game = self.lab.games[number]
+        if not game.policy_in(seat):
+            self.start_clock(number)
+
+    def is_connected(self, number: int, seat: int) -> bool:
+        return time.monotonic() - self._heard.get((number, seat), -inf) < _AWAY_AFTER_SECONDS
+
+    def target_ucb_in(self, number: int, seat: int) -> float | None:
+        """Its regret in that seat of a finished game; None while that is being worked out."""
+        if number not in self._in_one_seat:
+            game = self.lab.games[number]
+            watches = [each["watches"] for each in game.seats]
+            played = [[move.arm for move in own] for own in game.moves]
+            work = self.simulator.submit(in_one_seat, watches, game.setup["means"], played)
+            self._in_one_seat[number] = work
+        work = self._in_one_seat[number]
+        return work.result()[seat] if work.done() else None
+
+
+def _refusal_of(change: _Change) -> Exception | None:
+    try:
+        change.make()
+    except (OutOfTurn, InputError) as refusal:
+        return refusal
+    return None
