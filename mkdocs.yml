@@ -34,7 +34,8 @@ nav:
   - paper.md
   - classics.md
   - large-studies.md
-  - browser.md
+  - dashboard.md
+  - lab.md
   - speed.md
   - upgrading.md
   - architecture.md

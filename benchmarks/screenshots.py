@@ -47,13 +47,16 @@ with sync_playwright() as playwright:
         expect(page.locator("#round")).to_contain_text("Round 300")
         page.wait_for_timeout(1000)
         page.screenshot(path=FIGURES / "dashboard.png")
-    with serving("lab", "--people", "1", "--agents", "3") as address:
-        page.set_viewport_size({"width": 1000, "height": 480})
-        page.goto(address)
-        link = page.locator("td a").inner_text()
-        page.screenshot(path=FIGURES / "lab-host.png")
-        page.set_viewport_size({"width": 400, "height": 680})
-        page.goto(link)
+    with serving("lab", "--people", "2", "--agents", "2", "--time-limit", "30") as address:
+        hosting = browser.new_page(viewport={"width": 1060, "height": 800})
+        hosting.goto(address)
+        page.set_viewport_size({"width": 390, "height": 680})
+        page.goto(hosting.locator("td a").first.inner_text())
+        page.click("#start")
+        expect(hosting.locator(".progress")).to_contain_text("1 person has not joined")
+        hosting.locator(".card").screenshot(path=FIGURES / "lab-host.png")
+        hosting.locator(".hand-over").nth(1).click()
+        hosting.click("#handing [value=yes]")
         for round_, key in enumerate("abaabaa", 1):
             expect(page.locator("#heading")).to_contain_text(f"round {round_} ")
             page.keyboard.press(key)

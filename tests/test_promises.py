@@ -137,3 +137,15 @@ def test_a_lab_database_of_format_1_opens_and_its_game_goes_on(here):
         assert [game.button(move) for move in game.moves[0]] == ["A", "B"]
         lab.choose(1, 0, 3, "A", 700)
         assert game.over
+
+
+def test_a_lab_database_of_format_2_opens_and_its_game_goes_on(here):
+    with closing(Lab(shutil.copy(FIXTURES / "lab-2.sqlite", here / "lab.sqlite"))) as lab:
+        game, table = lab.games[1], lab.games[1].table().set_index(["seat_name", "round"])
+        assert (game.setup["instructions"], game.is_on_the_clock) == ("I agree.", True)
+        assert table.loc["Amber Otter", "window"].tolist() == [1, 2]
+        assert table.loc["Blue Falcon", "timed_out"].tolist() == [True, False]
+        assert table.loc["Blue Falcon", "played_by"].tolist() == ["ucb", "thompson"]
+        assert lab.games[2].archived
+        lab.choose(1, 0, 3, "A", 700, "second")
+        assert game.over

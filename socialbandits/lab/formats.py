@@ -17,7 +17,7 @@ from socialbandits.networks import as_network
 _APPLICATION_ID = int.from_bytes(b"SoBa")
 # With a rollback journal the one file is whole after each commit, and needs no shared memory,
 # which a network drive lacks. Without fullfsync, macOS leaves a commit in the drive's cache.
-_DURABLE = "PRAGMA fullfsync = ON; PRAGMA synchronous = FULL; PRAGMA journal_mode = TRUNCATE;"
+_DURABLE = "PRAGMA fullfsync = ON; PRAGMA synchronous = FULL; PRAGMA journal_mode = PERSIST;"
 
 
 def connect(path: Path, read_only: bool) -> sqlite3.Connection:
@@ -41,7 +41,7 @@ def connect(path: Path, read_only: bool) -> sqlite3.Connection:
 
 def disconnect(db: sqlite3.Connection) -> None:
     with closing(db), suppress(sqlite3.Error):
-        db.execute("PRAGMA journal_mode = DELETE")  # takes the empty journal away
+        db.execute("PRAGMA journal_mode = DELETE")  # takes the spent journal away
 
 
 def _version_of(db: sqlite3.Connection, path: Path) -> int:

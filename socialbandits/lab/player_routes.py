@@ -1,9 +1,15 @@
-"""What a player's link opens. A page names its window in each request; a program need not."""
+"""What a player's link opens. A page names its window in each request; a program need not.
+
+These routes carry nearly all the load, so they are Starlette's plain ones, which cost less.
+"""
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from socialbandits.errors import require
 from socialbandits.lab.replies import as_json, page
@@ -27,11 +33,20 @@ class Choice(BaseModel):
     window: WindowKey | None = None
 
 
-def player_routes(room: Room) -> APIRouter:
-    router, lab = APIRouter(prefix="/play/{token}"), room.lab
+class Looking(BaseModel):
+    window: WindowKey
+    known: int | None = None  # the stamp of the view that the page has
 
-    def seat_of(token: str) -> tuple[int, int]:
-        if token not in lab.seats:
+
+class Waiting(BaseModel):
+    after: int | None = None
+
+
+def player_routes(room: Room) -> list[Route]:
+    lab = room.lab
+
+    def seat_of(request: Request) -> tuple[int, int]:
+        if (token := request.path_params["token"]) not in lab.seats:
             raise HTTPException(404, "This link is not valid. Ask the host for yours.")
         return lab.seats[token]
 
@@ -44,38 +59,43 @@ def player_routes(room: Room) -> APIRouter:
             return Response(status_code=204)
         return as_json(page_view(room, game, seat, window))
 
-    @router.post("/choice")
-    async def choose(token: str, choice: Choice) -> Response:
-        game, seat = seat_of(token)
+    async def choose(request: Request) -> Response:
+        choice = Choice.model_validate_json(await request.body())
+        game, seat = seat_of(request)
         buttons = lab.games[game].buttons
         require(choice.button in buttons, f"the buttons are {', '.join(buttons)}")
         move = choice.round, choice.button, choice.response_ms, choice.window
         await room.change(lab.choose, game, seat, *move)
         return reply(game, seat, choice.window)
 
-    @router.get("/view")
-    async def view(token: str, window: str, known: int | None = None) -> Response:
+    async def view(request: Request) -> Response:
         """Answers at once: a browser has six connections to a server, for all its tabs."""
-        return reply(*seat_of(token), window, known)
+        looking = Looking.model_validate(dict(request.query_params))
+        return reply(*seat_of(request), looking.window, looking.known)
 
-    @router.get("/state")
-    async def state(token: str, after: int | None = None) -> Response:
+    async def state(request: Request) -> Response:
         """With `after`, waits a while for more than that many rounds to be finished."""
-        game, seat = seat_of(token)
-        if lab.games[game].finished_rounds == after:
+        waiting = Waiting.model_validate(dict(request.query_params))
+        game, seat = seat_of(request)
+        if lab.games[game].finished_rounds == waiting.after:
             room.hear(game, seat)
             await room.wait_for_news(game)
         return reply(game, seat, None)
 
-    @router.post("/join")
-    async def join(token: str, joining: Joining) -> Response:
-        game, seat = seat_of(token)
+    async def join(request: Request) -> Response:
+        joining = Joining.model_validate_json(await request.body())
+        game, seat = seat_of(request)
         await room.change(lab.join, game, seat, joining.window, joining.take_over)
         return reply(game, seat, joining.window)
 
-    @router.get("")
-    async def player_page(token: str) -> Response:
-        seat_of(token)
+    async def player_page(request: Request) -> Response:
+        seat_of(request)
         return page("player")
 
-    return router
+    return [
+        Route("/play/{token}/choice", choose, methods=["POST"]),
+        Route("/play/{token}/view", view),
+        Route("/play/{token}/state", state),
+        Route("/play/{token}/join", join, methods=["POST"]),
+        Route("/play/{token}", player_page),
+    ]

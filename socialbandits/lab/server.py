@@ -11,6 +11,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect
 
 from socialbandits.errors import InputError
 from socialbandits.lab.database import Lab
@@ -42,20 +44,23 @@ def create_app(lab: Lab, settings: Settings) -> Any:
         room.close()
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
-    app.include_router(player_routes(room))
+    app.routes.extend(player_routes(room))
     app.include_router(host_routes(room, settings))
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_exception_handler(InputError, lambda _, error: refusal(str(error), 422))
     app.add_exception_handler(OutOfTurn, lambda _, error: refusal(str(error), 409))
     app.add_exception_handler(sqlite3.Error, lambda _, error: refusal(cannot_save(error), 503))
     app.add_exception_handler(RequestValidationError, _malformed)
+    app.add_exception_handler(ValidationError, _malformed)
+    app.add_exception_handler(ClientDisconnect, lambda *_: refusal("the request broke off", 400))
     app.add_exception_handler(404, _not_found)
     return _guarded(app)
 
 
 def _malformed(_: Request, error: Any) -> Response:
     problem = error.errors()[0]
-    return refusal(f"{problem['loc'][-1]}: {problem['msg']}", 422)
+    where = problem["loc"][-1] if problem["loc"] else "body"
+    return refusal(f"{where}: {problem['msg']}", 422)
 
 
 def _not_found(request: Request, error: Any) -> Response:

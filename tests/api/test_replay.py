@@ -1,0 +1,72 @@
+"""`replay` on a lab's export, where policies made some of the moves."""
+
+import re
+
+import pytest
+
+import socialbandits as sb
+from tests.helpers import write
+
+pytestmark = pytest.mark.usefixtures("without_figures")
+
+
+@pytest.fixture
+def replayed(cli):
+    """A capital is a person's move, and a small letter is a policy's. B costs 0.5."""
+
+    def replay(*seats, options=()):
+        rows = [
+            f"{round_},p{seat},{arm.upper()},{'person' if arm.isupper() else 'ucb'}\n"
+            for seat, arms in enumerate(seats, 1)
+            for round_, arm in enumerate(arms, 1)
+        ]
+        write("game.csv", "round,player,arm,played_by\n" + "".join(rows))
+        ran = cli("replay", "game.csv", "--means", 0.75, 0.25, "--runs", 2, *options)
+        header, *lines = (re.split(" {2,}", line) for line in ran.out.splitlines() or [""])
+        column = {name: [line[place] for line in lines] for place, name in enumerate(header)}
+        return column, ran.err
+
+    return replay
+
+
+def test_a_policys_seat_is_not_among_the_people(replayed):
+    column, said = replayed("AAAB", "bbbb", "ABBB", options=["--out", "out"])
+    assert column["player"] == ["1: player p1", "3: player p3", "all, as a group"]
+    assert list(map(float, column["regret"])) == [0.5, 1.5, 1]
+    assert 'left out of the people’s results: 4 moves by "ucb"' in said
+    assert "no person played in 1 seat" in said
+    assert "compare only rows" not in said
+    assert sb.load("out").history("a Target-UCB clique").actions.shape == (4, 2)
+
+
+def test_moves_after_a_hand_over_or_a_time_out_are_not_the_persons(replayed):
+    column, said = replayed("AbBA", "BAbb", "AAAB")
+    assert column["rounds"] == ["3", "2", "4", "2"]
+    assert list(map(float, column["regret"])) == pytest.approx([0.5, 0.5, 0.5, 1 / 3], abs=0.001)
+    assert "players made from 2 to 4 choices" in said
+    column, said = replayed("AbBA", "BAbb", "AAAB", options=["--rounds", 2])
+    assert list(map(float, column["regret"]))[:3] == [0.5, 0.5, 0]
+    assert "compare only rows" not in said
+
+
+def test_more_rounds_than_a_person_played_are_refused(replayed):
+    assert "2 rounds, and 3 are asked for" in replayed("BAbb", options=["--rounds", 3])[1]
+
+
+def test_a_file_of_policies_alone_is_replayed_as_such(replayed):
+    column, said = replayed("ab", "bb", options=["--out", "out"])
+    assert list(map(float, column["regret"])) == [0.5, 1, 0.75]
+    assert 'no move is by a "person"' in said
+    assert "the policies together" in set(sb.load("out").summary()["condition"])
+
+
+def test_the_result_compares_only_players_with_equal_rounds(replayed):
+    replayed("AAAB", "BA", "ABBB", "BB", options=["--out", "out"])
+    summary = sb.load("out").summary().query("baseline != ''")
+    pairs = set(zip(summary["condition"], summary["baseline"], strict=True))
+    assert pairs == {
+        ("3: player p3", "1: player p1"),
+        ("4: player p4", "2: player p2"),
+        ("the people together", "2: player p2"),
+        ("a Target-UCB clique", "the people together"),
+    }
