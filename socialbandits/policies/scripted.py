@@ -198,5 +198,5 @@ class Replay(_Scripted):
         return said
 
     def notices(self) -> list[str]:
-        said = [*self._notices, *self._recorded.names.notices()] if self._recorded else []
+        said = [*self._notices, *self._recorded.notices()] if self._recorded else []
         return [f"{Path(self.path or '').name}: {notice}" for notice in said]

@@ -70,3 +70,10 @@ def test_the_result_compares_only_players_with_equal_rounds(replayed):
         ("the people together", "2: player p2"),
         ("a Target-UCB clique", "the people together"),
     }
+
+
+def test_a_seat_replayed_whole_says_which_moves_were_a_policys(replayed, cli):
+    assert "no person made" not in replayed("AAAB", "BAbb")[1]
+    bound = ["bound", "--recording", "game.csv", "--means", 0.75, 0.25, "--runs", 2, "--player"]
+    assert "no person made" not in cli(*bound, 1).err
+    assert 'p2 is replayed with moves that no person made: 2 moves by "ucb"' in cli(*bound, 2).err

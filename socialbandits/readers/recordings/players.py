@@ -121,6 +121,13 @@ class Player:
     def for_arms(self, arms: int) -> "Player":
         return replace(self, names=self.names.for_arms(arms))
 
+    def notices(self) -> list[str]:
+        """For whoever replays all of these choices."""
+        said = self.names.notices()
+        if moves := policies_moves([self]):
+            said.append(f"{self.name} is replayed with moves that no person made: {moves}")
+        return said
+
     def check_fit(self, arms: int, rounds: int | None) -> None:
         self.names.check_fit([choice.arm for choice in self.choices], arms)
         require(
