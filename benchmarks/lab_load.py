@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
-from manual import publish, table
+from manual import hardware, publish, table
 
 GAMES, ROUNDS, REPEATS = 50, 20, 5
 THINKING_SECONDS = (0.5, 1.5)
@@ -112,9 +112,8 @@ def main(first_release=None):
         lost, *times = np.transpose(loads)
         spans = [f"{np.median(each):.1f} ({each.min():.1f}–{each.max():.1f})" for each in times]
         rows.append([name, f"{lost.sum():.0f} of {4 * GAMES * ROUNDS * REPEATS:,}", *spans])
-    publish(
-        "lab", table(["Players", "Moves lost", "Median reply, ms", "99th percentile, ms"], rows)
-    )
+    header = ["Players", "Moves lost", "Median reply, ms", "99th percentile, ms"]
+    publish("lab", f"{table(header, rows)}\nMeasured on {hardware()}.")
 
 
 if __name__ == "__main__":

@@ -18,14 +18,12 @@ from timing import (  # isort: skip
 )
 
 import os
-import platform
 import re
 import subprocess
 import sys
 import tempfile
 import warnings
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 import attention
@@ -35,7 +33,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import policies
-from manual import DOCS, publish, table
+from manual import DOCS, hardware, publish, table
 from numpy_baselines import batched, target_ucb
 
 import socialbandits as sb
@@ -180,15 +178,6 @@ def reading():
         pd.DataFrame(ends, columns=["source", "target"]).to_csv(path, index=False)
         theirs, own = fastest(partial(pd.read_csv, path), partial(sb.read_graph, path), repeats=2)
     report("Reading 10 million edges, over pandas' time", own / theirs)
-
-
-def hardware():
-    cpu = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
-    name = re.search(r"model name\s*: (.*)", cpu)
-    vectors = "AVX-512" if "avx512f" in cpu else "AVX2" if "avx2" in cpu else platform.machine()
-    libraries = ", ".join(f"{each} {version(each)}" for each in ("numba", "numpy", "mesa"))
-    chip = f"{name[1] if name else platform.processor()} ({vectors}), {os.cpu_count()} cores"
-    return f"{chip}; Python {platform.python_version()}, {libraries}"
 
 
 if __name__ == "__main__":
