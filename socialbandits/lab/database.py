@@ -62,9 +62,9 @@ class Lab:
         self._admit(number, game)
         return number
 
-    def join(self, number: int, seat: int, key: str, take_over: bool) -> None:
+    def join(self, number: int, seat: int, *joining: Any) -> None:
         with self._changing(number) as game:
-            game.join(seat, key, take_over)
+            game.join(seat, *joining)
             row = number, seat, *game.windows[seat]
             self._db.execute("INSERT OR REPLACE INTO windows VALUES (?, ?, ?, ?)", row)
 

@@ -15,7 +15,7 @@ from socialbandits.policies import Policy
 
 MOST_SEATS, MOST_ARMS, LONGEST_TEXT = 50, 9, 10_000
 USUAL_POLICY = "target-ucb"
-UNNAMED_GRAPH = "your own graph"
+UNNAMED_GRAPH = "unnamed network"
 
 
 def seat_policies() -> list[str]:
@@ -90,6 +90,8 @@ class Design(Component):
             "instructions": self.instructions,
             "seed": secrets.randbits(62),
             "arm_of_button": chance.sample(range(len(self.means)), len(self.means)),
+            # In the order of the means, a policy's first move would give the better button away.
+            "policies_see_buttons": len(self.policies) < graph.agents,
             "seats": [
                 {
                     "label": str(label),

@@ -99,6 +99,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
             seat["name"] = seat_name(next(places))
         setup["network"] = _shape_of(setup["seats"])
         setup |= {"time_limit": None, "stand_in": USUAL_POLICY, "instructions": ""}
+        setup["policies_see_buttons"] = False  # so that the game goes on as it would have
         db.execute("UPDATE games SET setup = ? WHERE game = ?", (json.dumps(setup), number))
 
 

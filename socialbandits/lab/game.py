@@ -129,14 +129,16 @@ class Game:
 
     # Changes. Those that play return the new moves.
 
-    def join(self, seat: int, key: str, take_over: bool) -> None:
+    def join(self, seat: int, key: str, take_over: bool, text_read: str | None = None) -> None:
         if self.is_held_by(seat, key):
             return
         if self.has_joined(seat) and not take_over:
             raise OutOfTurn("this seat is already taken")
         if not self.over:
             self._check_is_open()
-        earlier = self.windows[seat].number if seat in self.windows else 0
+        if text_read not in (None, self.setup["instructions"]):
+            raise OutOfTurn("the host has changed the instructions; please read them again")
+        earlier = self.windows[seat].number if seat in self.windows else int(self.has_joined(seat))
         self.windows[seat] = Window(earlier + 1, key)
 
     def choose(
@@ -198,10 +200,13 @@ class Game:
             fresh.watch(len(watched))
             self._minds[seat, kind] = fresh
         mind = self._minds[seat, kind]
+        arms = self.setup["arm_of_button"]
+        if not self.setup["policies_see_buttons"]:
+            arms = sorted(arms)
         for t in range(mind.t - 1, len(own)):
-            mind.update(own[t].arm, own[t].reward)
-            mind.observe([self.moves[other][t].arm for other in watched])
-        return self._play(seat, mind.choose(), kind, timed_out=not self.policy_in(seat))
+            mind.update(arms.index(own[t].arm), own[t].reward)
+            mind.observe([arms.index(self.moves[other][t].arm) for other in watched])
+        return self._play(seat, arms[mind.choose()], kind, timed_out=not self.policy_in(seat))
 
     def _play(self, seat: int, arm: int, played_by: str, **how: Any) -> Move:
         round_ = len(self.moves[seat]) + 1

@@ -23,6 +23,7 @@ class Joining(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
     window: WindowKey
     take_over: bool = False
+    text_read: str | None = None  # the host's own, as the page showed it
 
 
 class Choice(BaseModel):
@@ -85,7 +86,8 @@ def player_routes(room: Room) -> list[Route]:
     async def join(request: Request) -> Response:
         joining = Joining.model_validate_json(await request.body())
         game, seat = seat_of(request)
-        await room.change(lab.join, game, seat, joining.window, joining.take_over)
+        claim = joining.window, joining.take_over, joining.text_read
+        await room.change(lab.join, game, seat, *claim)
         return reply(game, seat, joining.window)
 
     async def player_page(request: Request) -> Response:

@@ -16,11 +16,12 @@ from typing import Any, NamedTuple
 
 from socialbandits.errors import InputError
 from socialbandits.lab.database import Lab
-from socialbandits.lab.game import PERSON, OutOfTurn
+from socialbandits.lab.game import OutOfTurn
 from socialbandits.lab.yardsticks import in_one_seat
 
 _AWAY_AFTER_SECONDS = 25  # longer than a program's request may wait
 _LONGEST_WAIT_SECONDS = 20
+_SUSPENSE_SECONDS = 0.5  # for which a page takes no clicks between rounds
 
 
 class _Change(NamedTuple):
@@ -49,13 +50,6 @@ class Room:
         self._heard: dict[tuple[int, int], float] = {}
         self._news: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
         self._in_one_seat: dict[int, Future[list[float]]] = {}
-
-    def open(self) -> None:
-        """Nobody could play while the lab was down, so a round under way gets its time again."""
-        for number, game in self.lab.games.items():
-            moves = (move for own in game.moves for move in own[game.finished_rounds :])
-            if any(move.played_by == PERSON for move in moves):
-                self.start_clock(number)
 
     def close(self) -> None:
         for clock in self._clocks.values():
@@ -108,10 +102,10 @@ class Room:
 
     # Clocks
 
-    def start_clock(self, number: int) -> None:
+    def _start_clock(self, number: int) -> None:
         game = self.lab.games[number]
         if number not in self._clocks and game.is_on_the_clock:
-            round_, limit = game.finished_rounds + 1, game.setup["time_limit"]
+            round_, limit = game.finished_rounds + 1, game.setup["time_limit"] + _SUSPENSE_SECONDS
             task = asyncio.create_task(self._run_out(number, round_, limit))
             self._clocks[number] = _Clock(round_, time.monotonic() + limit, task)
 
@@ -120,6 +114,9 @@ class Room:
 
     async def _run_out(self, number: int, round_: int, limit: float) -> None:
         await asyncio.sleep(limit)
+        # If the server has stalled, clicks that were made in time may still be waiting to be read.
+        overdue = time.monotonic() - self._clocks[number].deadline
+        await asyncio.sleep(min(overdue, limit))
         try:
             await self.change(self.lab.time_out, number, round_)
         except sqlite3.Error:
@@ -137,7 +134,7 @@ class Room:
         self._heard[number, seat] = time.monotonic()
         game = self.lab.games[number]
         if not game.policy_in(seat):
-            self.start_clock(number)
+            self._start_clock(number)
 
     def is_connected(self, number: int, seat: int) -> bool:
         return time.monotonic() - self._heard.get((number, seat), -inf) < _AWAY_AFTER_SECONDS

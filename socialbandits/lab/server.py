@@ -39,7 +39,6 @@ def create_app(lab: Lab, settings: Settings) -> Any:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        room.open()
         yield
         room.close()
 

@@ -49,6 +49,7 @@ def test_the_first_releases_game_goes_on_at_its_old_links(here):
         assert lab.games()[0]["network"] == "clique"
         assert len(lab.join(f"/play/{token}", take_over=True).json()["own"]) == 2
         assert "end" in lab.choose(f"/play/{token}", 3, window="w").json()
+        assert lab.games()[0]["seats"][0]["windows"] == 2
 
 
 def test_moves_that_the_first_release_left_in_its_log_are_kept(here):

@@ -8,7 +8,7 @@ from socialbandits.lab.database import Lab
 from socialbandits.lab.design import MOST_SEATS, seat_policies
 from socialbandits.lab.names import seat_name
 from socialbandits.lab.yardsticks import RUNS, in_every_seat, in_one_seat
-from tests.helpers import TWO_ARMS, both_engines, net, played
+from tests.helpers import both_engines, net, played
 from tests.lab.helpers import drawn
 
 
@@ -30,12 +30,16 @@ def test_no_two_seats_of_a_lab_share_a_name_nor_two_of_a_game_an_animal():
 def test_policy_seats_and_stand_ins_play_as_simulated_agents_do(stored, engine, by_the_clock):
     policies = {} if by_the_clock else dict.fromkeys("0123", "target-ucb")
     setup = drawn(4, "chain", rounds=50, policies=policies, time_limit=1)
+    setup["arm_of_button"] = [1, 0]
     game = stored.games[stored.add_game(setup)]
     stored.set_clock(1, True)
     while not game.over:
         stored.time_out(1, game.finished_rounds + 1)
-    history = played(net("chain", 4), TWO_ARMS, sb.TargetUCB(), engine, seed=setup["seed"])
-    assert [[move.arm for move in own] for own in game.moves] == history.actions.T.tolist()
+    arms = [1, 0] if by_the_clock else [0, 1]  # where people sit, policies go by the buttons
+    bandit = sb.Bernoulli([setup["means"][arm] for arm in arms])
+    history = played(net("chain", 4), bandit, sb.TargetUCB(), engine, seed=setup["seed"])
+    found = [[arms.index(move.arm) for move in own] for own in game.moves]
+    assert found == history.actions.T.tolist()
     assert set(game.table()["timed_out"]) == {by_the_clock}
 
 
@@ -57,6 +61,20 @@ def test_a_policy_plays_the_same_whether_or_not_the_lab_is_restarted(here, kind)
             return lab.games[1].moves
 
     assert play(here / "steady", False) == play(here / "restarted", True)
+
+
+@pytest.mark.parametrize("kind", seat_policies())
+def test_what_a_policy_presses_does_not_tell_the_order_of_the_means(stored, kind):
+    setup = drawn(2, rounds=12, policies={"1": kind}, time_limit=1, stand_in=kind)
+    pressed = []
+    for means, arm_of_button in (([0.6, 0.4], [0, 1]), ([0.4, 0.6], [1, 0])):
+        number = stored.add_game(setup | {"means": means, "arm_of_button": arm_of_button})
+        stored.set_clock(number, True)
+        for round_ in range(1, 13):
+            stored.time_out(number, round_)
+        pressed.append(stored.games[number].table()["button"].tolist())
+    assert pressed[0] == pressed[1]
+    assert len(pressed[0]) == 24
 
 
 def target_ucb_beside(seen, means, runs):

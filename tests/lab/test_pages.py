@@ -207,7 +207,7 @@ def test_the_instructions_are_true_of_each_seat(lab, tab):
     _, links = lab.add(network=arcs((0, 1), (1, 2)), time_limit=30)
     sentences = [
         ["1 of the 2 others", "You do not see everyone", "No other player sees your choices"],
-        ["1 of the 2 others", "1 of the others sees your choices", "at most 30 seconds"],
+        ["1 of the 2 others", "1 of the others sees your choices", "30 seconds for each round"],
         ["You see none of the others’ choices", "same buttons, with the same chances"],
     ]
     for link, its_own in zip(links, sentences, strict=True):
@@ -266,6 +266,21 @@ def test_a_second_person_on_a_link_is_told_and_shown_no_results(lab, tab):
     second.click("#take-over")
     click(second, 2, "B")
     expect(first.locator("#taken")).to_be_visible()
+
+
+def test_nobody_starts_under_a_text_that_they_were_not_shown(lab, tab):
+    game, (link,) = lab.add(network=net("alone", 1), instructions="The old terms.")
+    page = tab(lab.address + link)
+    expect(page.locator("#rules")).to_contain_text("The old terms.")
+    page.route("**/view?*", lambda route: route.fulfill(status=204))  # no news until the click
+    page.route("**/join", lambda route: (page.unroute("**/view?*"), route.continue_()))
+    lab.post(f"{game}/instructions", json={"text": "The new terms.\n" * 99}).raise_for_status()
+    page.click("#start")
+    expect(page.locator("#refusal")).to_contain_text("changed the instructions")
+    assert not lab.games()[-1]["begun"]
+    expect(page.locator("#rules")).to_contain_text("The new terms.")
+    expect(page.locator("#refusal")).to_be_in_viewport()
+    start(page)
 
 
 def test_a_server_that_hangs_is_reported_and_the_click_then_counts_once(lab, tab):

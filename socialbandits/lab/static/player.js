@@ -5,7 +5,7 @@ import { renderHistory, verdict } from "./history.js";
 import { rulesParts } from "./rules.js";
 import { Refusal, byId, call, counted, element, pause, sentence, setText } from "./shared.js";
 
-const SUSPENSE_MS = 500; // also outlasts a double click
+const SUSPENSE_MS = 500; // outlasts a double click; the server's clock allows for it
 const [SOON_MS, RETRY_MS, AT_LEISURE_MS] = [250, 1000, 2000];
 const windowKey = keyOfThisWindow();
 
@@ -66,7 +66,7 @@ function renderButtons() {
 
 function renderCountdown() {
   const seconds = Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
-  setText(byId("countdown"), deadline && mayChoose() ? `${seconds} s left` : "");
+  setText(byId("countdown"), deadline && mayChoose() ? `${Math.min(seconds, Math.ceil(state.rules.time_limit))} s left` : "");
 }
 
 function render() {
@@ -143,8 +143,9 @@ function choose(button) {
 async function join(takeOver) {
   if (busy) return;
   setText(byId("refusal"), "");
-  await holdStill(() => send("/join", { take_over: takeOver }));
-  scrollTo(0, 0);
+  await holdStill(() => send("/join", { take_over: takeOver, text_read: state.rules.instructions }));
+  if (state.hold === "yours") scrollTo(0, 0);
+  else byId("refusal").scrollIntoView();
 }
 
 async function lookForNews() {

@@ -27,7 +27,7 @@ export function rulesParts(name, rules) {
     ...aboutOthers(rules),
   ];
   if (rules.time_limit) {
-    points.push(`A round lasts at most ${counted(rules.time_limit, "second")}. If you have not chosen by then, the computer chooses for you.`);
+    points.push(`You have ${counted(rules.time_limit, "second")} for each round. If you have not chosen by then, the computer chooses for you.`);
   }
   return [
     element("p", {}, "Your seat is called ", element("b", {}, name), ". Give that name if you need the host."),
