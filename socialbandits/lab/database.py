@@ -62,9 +62,11 @@ class Lab:
         self._admit(number, game)
         return number
 
-    def join(self, number: int, seat: int, *joining: Any) -> None:
+    def join(
+        self, number: int, seat: int, key: str, take_over: bool, text_read: str | None = None
+    ) -> None:
         with self._changing(number) as game:
-            game.join(seat, *joining)
+            game.join(seat, key, take_over, text_read)
             row = number, seat, *game.windows[seat]
             self._db.execute("INSERT OR REPLACE INTO windows VALUES (?, ?, ?, ?)", row)
 

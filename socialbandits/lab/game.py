@@ -129,7 +129,7 @@ class Game:
 
     # Changes. Those that play return the new moves.
 
-    def join(self, seat: int, key: str, take_over: bool, text_read: str | None = None) -> None:
+    def join(self, seat: int, key: str, take_over: bool, text_read: str | None) -> None:
         if self.is_held_by(seat, key):
             return
         if self.has_joined(seat) and not take_over:

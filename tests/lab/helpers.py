@@ -44,10 +44,10 @@ class Served:
 
 
 @contextmanager
-def serving(database, *options, port=None):
+def serving(database, *options):
     httpx = pytest.importorskip("httpx")
     pytest.importorskip("fastapi")
-    port = port or free_port()
+    port = free_port()
     command = [*COMMAND, "lab", "--db", database, "--port", port, *options]
     with (
         running(command, port, stdout=subprocess.PIPE, text=True) as server,
