@@ -13,10 +13,10 @@ import numpy as np
 from guard_settings import TABLE, alpha, drawn, watching
 from guard_tuning import FixedGuard, regrets
 from manual import DOCS, publish, table
+from socialbandits.analysis.tails import tail_warning
 
 import socialbandits as sb
 from socialbandits.analysis.intervals import mean_of
-from socialbandits.analysis.tails import tail_warning
 from socialbandits.plots.following import before_and_after_figure
 from socialbandits.plots.worlds import shares_figure
 from socialbandits.report.tables import headline, labelled, readable

@@ -17,11 +17,11 @@ class Notice(UserWarning):
 
 
 class HeavyTailNotice(Notice):
-    """A few bad runs are in the sample, and carry its mean."""
+    """A few bad runs carry a mean in a stored result, whose intervals do not allow for that."""
 
 
 class LockInNotice(Notice):
-    """The sample is too small to rule out rare runs that lock in."""
+    """A stored result may lack runs that lock in, and its intervals do not allow for that."""
 
 
 def notify(*notices: str | Notice) -> None:

@@ -1,14 +1,21 @@
-"""95% intervals from one value for each run."""
+"""95% intervals of means over runs, which allow for rare runs that the sample may lack."""
 
-from math import nan
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from math import inf, nan
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv, gammaincinv, stdtrit
 
 LEVEL = 0.95
 _TAIL = (1 - LEVEL) / 2
-_ROUNDING = 1e-13  # sums of the same terms in another order agree to this share
+FEWEST_RUNS = 6  # that bear out a difference, by the sign test, if they are all alike
+_FAR = 4  # standard deviations; Student's interval holds up if it lacks runs nearer than that
+
+Bounds = tuple[float, float]
+ANY: Bounds = (-inf, inf)
+FROM_ZERO: Bounds = (0.0, inf)
+SHARE: Bounds = (0.0, 1.0)
 
 
 class Estimate(NamedTuple):
@@ -20,8 +27,68 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
+@dataclass(frozen=True)
+class Sample:
+    """A value for each run, and what is known of the values that other runs could have.
+
+    Attributes:
+        values: NaN where a run has none.
+        bounds: No run can lie outside them.
+        is_share: Whether values that are all 0 or 1 count events, and get the exact interval.
+        unseen: The values of rare runs that are possible, though the sample may have none.
+    """
+
+    values: np.ndarray
+    bounds: Bounds = ANY
+    is_share: bool = False
+    unseen: tuple[float, ...] = ()
+
+    @property
+    def defined(self) -> np.ndarray:
+        return self.values[~np.isnan(self.values)]
+
+    @property
+    def mean(self) -> float:
+        return float(defined.mean()) if len(defined := self.defined) else nan
+
+    @property
+    def has_too_few(self) -> bool:
+        """Whether some runs lack a value, and the rest are too few to say anything of."""
+        return len(self.defined) < min(FEWEST_RUNS, len(self.values))
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.is_share and _is_binary(self.defined)
+
+    def allowing(self, *unseen: float) -> Self:
+        """Return it with those of these rare values that lie far enough out to matter."""
+        mean, sd = self.mean, sd_of(self.defined)
+        far = [value for value in unseen if is_far(value, mean, sd)]
+        return replace(self, unseen=(*self.unseen, *far))
+
+    def extremes(self) -> tuple[float, float]:
+        """Return the lowest and the highest rare run to allow for; NaN where there is none.
+
+        A sample that is too skewed for Student's interval allows for one more like its last.
+        """
+        values, mean, unseen = self.defined, self.mean, list(self.unseen)
+        if (sd := sd_of(values)) > 1e-9 * abs(mean):
+            skewness = np.mean(((values - mean) / sd) ** 3)
+            if _is_too_skewed(skewness, len(values)):
+                unseen.append(values.max() if skewness > 0 else values.min())
+        below, above = [x for x in unseen if x < mean], [x for x in unseen if x > mean]
+        return min(below, default=nan), max(above, default=nan)
+
+
+def as_sample(values: Sample | np.ndarray) -> Sample:
+    """Return a sample of which nothing is known but its values. Booleans count events."""
+    if isinstance(values, Sample):
+        return values
+    return Sample(values.astype(float), is_share=values.dtype == bool)
+
+
 def margin(sd: Any, runs: Any, claims: int = 1) -> Any:
-    """Half the width of Student's interval; NaN for a single run.
+    """Return half the width of Student's interval; NaN for a single run.
 
     With several `claims`, all their intervals hold at once (Bonferroni).
     """
@@ -32,65 +99,77 @@ def sd_of(values: np.ndarray) -> float:
     return float(np.std(values, ddof=1)) if len(values) > 1 else nan
 
 
-def mean_of(values: np.ndarray) -> Estimate:
-    """Over the runs in which the value is defined. Shares of runs get the exact interval."""
-    if values.dtype == bool:
-        return share_of(values)
-    values = values[~np.isnan(values)]
-    if not len(values):
-        return Estimate(nan, nan, nan)
-    mean, half = float(values.mean()), float(margin(sd_of(values), len(values)))
-    return Estimate(mean, mean - half, mean + half)
+def is_far(unseen: Any, mean: Any, sd: Any) -> Any:
+    return abs(unseen - mean) > _FAR * sd + 1e-9 * abs(mean)
 
 
-def mean_of_shares(shares: np.ndarray) -> Estimate:
-    """For values from 0 to 1. Where all are 0 or all are 1, Student's interval has no width."""
-    if not shares.any() or (shares == 1).all():
-        return share_of(shares == 1)
-    mean, low, high = mean_of(shares)
-    return Estimate(mean, max(0.0, low), min(1.0, high))
+def upper_end(mean: Any, sd: Any, runs: Any, least: Any, unseen: Any, claims: int = 1) -> Any:
+    """Return the upper end of a mean's interval, allowing for one more run of value `unseen`.
+
+    This is Gaffke's bound, as a gamma law with its first two moments, or Student's end if that is
+    higher or `unseen` is NaN. `least` is the lowest value in the sample. It takes arrays too.
+    """
+    size, lead = runs + 1, unseen - mean
+    excess = mean + lead / size - least
+    variance = ((runs - 1) * sd**2 + runs / size * lead**2) / (size * (size + 1))
+    with np.errstate(all="ignore"):
+        scale = np.divide(variance, excess)
+        gaffke = least + scale * gammaincinv(excess / scale, 1 - _TAIL / claims)
+    return np.fmax(mean + margin(sd, runs, claims), np.where(lead > 0, gaffke, nan))
+
+
+def lower_end(mean: Any, sd: Any, runs: Any, most: Any, unseen: Any, claims: int = 1) -> Any:
+    """Return the lower end, as the mirror of `upper_end`."""
+    return 0.0 - upper_end(-mean, sd, runs, -most, -unseen, claims)
+
+
+def mean_of(given: Sample | np.ndarray, claims: int = 1) -> Estimate:
+    """Return the mean over the runs that have a value, with its interval unless they are few."""
+    sample = as_sample(given)
+    values, mean = sample.defined, sample.mean
+    if not len(values) or sample.has_too_few:
+        return Estimate(mean, nan, nan)
+    if sample.is_yes_or_no:
+        return share_of(values == 1)
+    sd, (below, above) = sd_of(values), sample.extremes()
+    low = lower_end(mean, sd, len(values), values.max(), below, claims)
+    high = upper_end(mean, sd, len(values), values.min(), above, claims)
+    return Estimate(mean, *np.clip([low, high], *sample.bounds).tolist())
 
 
 def share_of(events: np.ndarray) -> Estimate:
-    hits = int(events.sum())
-    return Estimate(hits / len(events), *share_between(hits, len(events) - hits))
-
-
-def share_between(hits: float, misses: float) -> tuple[float, float]:
-    """Clopper and Pearson's interval."""
+    """Return the share of runs with an event, with Clopper and Pearson's exact interval."""
+    hits, misses = int(events.sum()), int((~events).sum())
     low = betaincinv(hits, misses + 1, _TAIL) if hits else 0.0
     high = betaincinv(hits + 1, misses, 1 - _TAIL) if misses else 1.0
-    return float(low), float(high)
+    return Estimate(hits / len(events), float(low), float(high))
 
 
-def paired(values: np.ndarray, baseline: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    runs = min(len(values), len(baseline))
-    return values[:runs].astype(float), baseline[:runs].astype(float)
+def band_of_shares(mean: Any, sd: Any, runs: Any, unseen: Any = nan) -> Estimate:
+    """Return the intervals of values from 0 to 1 of which only the moments are kept.
+
+    `unseen` is a rare low value to allow for.
+    """
+    unseen = np.where(is_far(unseen, mean, sd), unseen, nan)
+    below = np.fmin(unseen, 1 - _rare_exception(1 - mean, sd, runs))
+    low = lower_end(mean, sd, runs, 1.0, below)
+    high = upper_end(mean, sd, runs, 0.0, _rare_exception(mean, sd, runs))
+    return Estimate(mean, low.clip(*SHARE), high.clip(*SHARE))
 
 
-def count_pairs(values: np.ndarray, baseline: np.ndarray) -> int:
-    """The runs in which both are defined."""
-    return int(np.isfinite(np.subtract(*paired(values, baseline))).sum())
+def _rare_exception(mean: np.ndarray, sd: np.ndarray, runs: Any) -> np.ndarray:
+    """Return the value of the few runs above 0, if the moments show that nearly all are at 0."""
+    with np.errstate(all="ignore"):
+        size = mean + sd**2 * (runs - 1) / runs / mean
+        share = mean / size
+        is_rare = (share < 0.5) & _is_too_skewed((1 - 2 * share) / np.sqrt(share - share**2), runs)
+    return np.where(mean <= 1e-12, 1.0, np.where(is_rare, size, nan))
 
 
-def less(values: Any, others: Any) -> np.ndarray:
-    """Their difference, or 0 where they differ only by rounding."""
-    difference = np.subtract(values, others)
-    return np.where(abs(difference) < _ROUNDING * abs(values), 0.0, difference)
+def _is_too_skewed(skewness: Any, runs: Any) -> Any:
+    """Cochran's rule: a normal interval needs more than 25 · skewness² runs."""
+    return runs < 25 * skewness**2
 
 
-def difference_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:
-    return mean_of(less(*paired(values, baseline)))
-
-
-def ratio_of(values: np.ndarray, baseline: np.ndarray) -> Estimate:
-    """The ratio of the means, with the delta method's interval on the log scale."""
-    values, baseline = paired(values, baseline)
-    if not baseline.mean() > 0:
-        return Estimate(nan, nan, nan)
-    ratio = float(values.mean() / baseline.mean())
-    if ratio == 0:
-        return Estimate(0.0, nan, nan)
-    influence = values / values.mean() - baseline / baseline.mean()
-    factor = float(np.exp(margin(sd_of(influence), len(values))))
-    return Estimate(ratio, ratio / factor, ratio * factor)
+def _is_binary(values: np.ndarray) -> bool:
+    return bool(((values == 0) | (values == 1)).all())

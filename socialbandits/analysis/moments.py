@@ -69,14 +69,16 @@ def _compiled() -> Any:
 
 
 def mean_and_sd(
-    sums: Mapping[int, np.ndarray], count: int, usual: float
+    sums: Mapping[int, np.ndarray], count: np.ndarray, usual: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`sums` holds each rung's total of `sums_of`, as Python integers."""
+    """`sums` holds each rung's total of `sums_of`, as Python integers, and so does `count`."""
     total: Any = 0
     squares: Any = 0
     for rung, (whole, high, mixed, low) in sums.items():
         total += whole << _RUNG_BITS * rung
         squares += ((high << 2 * _HALF) + (mixed << _HALF + 1) + low) << 2 * _RUNG_BITS * rung
     spread = (count * squares - total * total).astype(float)
-    variance = spread / (count * (count - 1)) if count > 1 else spread * np.nan
-    return (total / count).astype(float) / _scale(usual), np.sqrt(variance) / _scale(usual)
+    runs = count.astype(float)
+    variance = spread / np.where(runs > 1, runs * (runs - 1), np.nan)
+    mean = np.where(runs > 0, total / np.maximum(1, count), np.nan).astype(float)
+    return mean / _scale(usual), np.sqrt(variance) / _scale(usual)

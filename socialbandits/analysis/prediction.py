@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import Estimate, difference_of, ratio_of
+from socialbandits.analysis.differences import difference_of, ratio_of
+from socialbandits.analysis.intervals import Estimate
 from socialbandits.analysis.ranks import ranks
 
 _FOLDS = 5
@@ -38,7 +39,7 @@ def prediction_table(rounds: np.ndarray, shares: np.ndarray, viral: np.ndarray) 
     for t, adopters in zip(rounds, shares, strict=True):
         errors = (held_out_chances(adopters, viral) - viral) ** 2
         row = {"round": t, "brier": errors.mean(), "baseline_brier": trivial.mean()}
-        row |= difference_of(trivial, errors).columns("gain")
+        row |= difference_of(trivial, errors).estimate.columns("gain")
         left = ratio_of(errors, trivial)
         skill = Estimate(1 - left.value, 1 - left.high, 1 - left.low).columns("skill")
         rows.append(row | {"auc": area_under_curve(adopters, viral)} | skill)

@@ -1,12 +1,14 @@
 """What a study found, as plain tables."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.differences import Difference, difference_of
+from socialbandits.analysis.intervals import Sample
 from socialbandits.errors import require, unknown
 from socialbandits.scenario.describing import values_in_words
 from socialbandits.world.groups import ALL
@@ -22,6 +24,9 @@ class Records:
     notices: list[str]
     tables: dict[str, pd.DataFrame]
     agents: Callable[[], Iterator[pd.DataFrame]]  # in pieces, since it may not fit in memory
+    # The rest serves to write the report, and is not saved.
+    samples: list[dict[str, Sample]] = field(default_factory=list)  # by point and measure
+    claims: int = 1  # the comparisons that a verdict allows for
 
     @property
     def swept_keys(self) -> list[str]:
@@ -35,6 +40,12 @@ class Records:
         """The summary's row for all the agents of each point."""
         summary = self.tables["summary"]
         return summary[summary["group"] == ALL]
+
+    def difference(self, measure: str, point: int, other: int) -> Difference:
+        """Return one point's measure less another's, whatever their rounds."""
+        return difference_of(
+            self.samples[point][measure], self.samples[other][measure], self.claims
+        )
 
     def points_in(self, table: str) -> list[int]:
         return self.tables[table]["point"].unique().tolist() if table in self.tables else []

@@ -72,8 +72,7 @@ def explain_bound(
 def _save_figure(result: Result, bound: pd.DataFrame, path: Path) -> None:
     figure, (ax,) = style.panels(1)
     curves = result.curves().query("group == 'rest'")
-    runs = int(result.summary()["runs"].iloc[0])
-    regret.draw_curves(ax, [regret.Curve("Target-UCB, measured", curves, runs, 1)], "interval")
+    regret.draw_curves(ax, [regret.Curve("Target-UCB, measured", curves, 1)], "interval")
     regret.draw_bound(ax, bound, "Theorem 2")
     style.legend(ax)
     with replacing(path) as draft:

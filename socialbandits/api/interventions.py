@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from socialbandits.analysis.lock_in import at_risk, share_at_risk
+from socialbandits.core.randomness import run_key
 from socialbandits.measures.outcome import Chunk
+from socialbandits.measures.regret import regret_when_locked_in
 from socialbandits.policies.scripted import Stubborn
 from socialbandits.running.plan import Store
 from socialbandits.running.runner import Options, run_study
@@ -37,6 +40,15 @@ class _RegretOfOthers:
     def whole(self, condition: Condition) -> np.ndarray:
         """[run, agent left out]."""
         return np.vstack([chunk["others"] for _, chunk in chunks_of(condition, self)])
+
+
+def cost_of_lock_in(condition: Condition) -> float:
+    """Return the mean regret of a run that locks in; 0 where that is no risk."""
+    setting, size = condition.setting, condition.size
+    share = share_at_risk(at_risk(setting, setting.draw(size.seed, [0]).membership[0]))
+    keys = run_key(size.seed, np.arange(min(size.runs, 1000)))
+    means = setting.bandit.means_at(1 if setting.bandit.wanders else size.rounds, keys, keys)
+    return share * regret_when_locked_in(means, size.rounds).mean()
 
 
 def effects_of_forcing(

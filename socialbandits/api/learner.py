@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -15,13 +15,14 @@ from socialbandits.errors import InputError, require, unknown
 from socialbandits.policies import Policy
 from socialbandits.policies.scripted import Replay
 from socialbandits.world.mind import Mind
+from socialbandits.world.opening import Order, opening_order
 from socialbandits.world.policy import check_policy_object, draws_of, for_agent
 from socialbandits.world.ranges import covers, shown
 from socialbandits.world.sampling import drawn_values
 from socialbandits.world.setting import checked_seed
 
 Arm = str | int
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 
 
 class Learner:
@@ -37,10 +38,12 @@ class Learner:
         run: The run whose draws it uses.
         agent: The number of the agent whose draws it uses.
         means: The true means, only for a policy that sees them.
+        order: The order in which it first tries the arms: `"shuffled"` by the seed and the run,
+            or as `"given"`, as agents do in a simulation whose means are drawn.
 
     Examples:
         >>> import socialbandits as sb
-        >>> robot = sb.Learner(sb.TargetUCB(), ["left", "right"])
+        >>> robot = sb.Learner(sb.TargetUCB(), ["left", "right"], order="given")
         >>> robot.choose()
         'left'
         >>> robot.update("left", 1.0)
@@ -58,6 +61,7 @@ class Learner:
         run: int = 0,
         agent: int = 0,
         means: Sequence[float] | None = None,
+        order: Order = "shuffled",
     ) -> None:
         check_policy_object(policy)
         names: list[Any] = list(range(arms) if isinstance(arms, Integral) else arms)  # type: ignore[arg-type]
@@ -71,6 +75,8 @@ class Learner:
             len(means) == len(names) if means is not None else "true means" not in policy.sees(),
             f"{policy.kind} needs means, with one for each arm",
         )
+        require(order in get_args(Order), f'order is {order!r}; use "shuffled" or "given"')
+        self._order = order
         given = {"seed": seed, "run": run, "agent": agent}
         self._setup: dict[str, Any] = {k: checked_seed(value, k) for k, value in given.items()}
         self._setup["means"] = None if means is None else [float(mean) for mean in means]
@@ -79,6 +85,8 @@ class Learner:
         policy = _with_numbers(policy, key, self._setup["agent"])
         policy.check_fit(len(names), None)
         self._mind = Mind(policy, len(names), key, self._setup["agent"])
+        (opening,) = opening_order([key], len(names), len(names), order == "shuffled")
+        self._mind.opening = tuple(opening.tolist())
         self._mind.true_mean = self._setup["means"] or ()
         self._observed = 0  # its mind's round at the latest `observe`
         self._is_early = False  # whether that came before the `update` of the round that it showed
@@ -147,6 +155,7 @@ class Learner:
             "policy": _table_of(self._policy),
             "arms": self._arms,
             "setup": self._setup,
+            "order": self._order,
             "state": self._mind.state(),
             "observed": self._observed,
             "is_early": self._is_early,
@@ -165,6 +174,8 @@ class Learner:
             )
             if saved["format_version"] == 1:
                 saved = _from_format_1(saved)
+            if saved["format_version"] < 3:
+                saved["order"] = "given"
             table = dict(saved["policy"])
             if policy is None:
                 kind = table.pop("kind")
@@ -175,7 +186,7 @@ class Learner:
                     _describes(table, policy),
                     f"the learner was saved with the policy {table}; pass that one",
                 )
-            learner = cls(policy, saved["arms"], **saved["setup"])
+            learner = cls(policy, saved["arms"], **saved["setup"], order=saved["order"])
             learner._observed, learner._is_early = saved["observed"], saved["is_early"]
             learner._choice = saved["choice"]
             learner._mind.restore(saved["state"])

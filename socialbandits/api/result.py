@@ -8,6 +8,7 @@ import pandas as pd
 from socialbandits.analysis.records import Records
 from socialbandits.api.history import History
 from socialbandits.errors import InputError, require, unknown
+from socialbandits.report.leads import why_wide
 from socialbandits.report.tables import as_text, headline
 from socialbandits.running.engines import choose_engine
 from socialbandits.scenario.study import Condition, Study
@@ -38,14 +39,15 @@ class Result:
         self._records, self._study = records, study
 
     def __repr__(self) -> str:
-        return f"{self._records.title}\n{as_text(headline(self._records))}"
+        parts = self._records.title, as_text(headline(self._records)), why_wide(self._records)
+        return "\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         return headline(self._records).to_html(index=False)
 
     @property
     def notices(self) -> list[str]:
-        """What was assumed or dropped, and which means deserve care."""
+        """What was assumed or dropped, and why any number is not given."""
         return list(self._records.notices)
 
     def summary(self) -> pd.DataFrame:
@@ -53,7 +55,7 @@ class Result:
         return self.table("summary")
 
     def curves(self) -> pd.DataFrame:
-        """By round: mean regret and its standard deviation, the best-arm share and mean reward."""
+        """By round: mean regret, the best-arm share and mean reward, with their intervals."""
         return self.table("curves")
 
     def runs(self) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from socialbandits.running.plan import MemoryStore, Store, check_fits
 from socialbandits.running.runner import Options, run_study
 from socialbandits.scenario.measures import load_measures, saved_measures
 from socialbandits.scenario.parse import read_study
-from socialbandits.scenario.study import Condition, Size, Study, new_study
+from socialbandits.scenario.study import Condition, Size, Study, checked, new_study
 from socialbandits.scenario.tables import PlaceFile, table_of
 from socialbandits.storage.chunks import ChunkFolder
 from socialbandits.storage.folder import claim
@@ -103,7 +103,7 @@ def simulate(
         own = {"measures": saved_measures(dict(functions))} if functions else {}
         return {"title": title, **size.to_table(), **own, "condition": tables}
 
-    study = new_study("study", title, conditions, table)
+    study = checked(new_study("study", title, conditions, table))
     return run_checked(study, None, False, options_from(engine, workers, cluster, progress))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from socialbandits.analysis.records import Records
 from socialbandits.api.running import options_from, play_with_notices
-from socialbandits.errors import counted, notify, require, unknown
+from socialbandits.errors import counted, require, unknown
 from socialbandits.report import worlds as report
 from socialbandits.report.tables import as_text
 from socialbandits.running.plan import MemoryStore, Store, check_fits
@@ -21,7 +22,7 @@ from socialbandits.storage.files import write_csv
 from socialbandits.storage.folder import ResultFolder, claim
 from socialbandits.storage.scenarios import scenario_files
 from socialbandits.tables.tabulate import check_lead
-from socialbandits.tables.worlds import unexplained, worlds_tables
+from socialbandits.tables.worlds import worlds_tables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -173,10 +174,12 @@ def play_worlds(study: Study, out: str | Path | None, overwrite: bool, options: 
 def _played(study: Study, store: Store, options: Options) -> Worlds:
     notices = play_with_notices(study, store, options)
     conditions = [{key: getattr(each, key) for key in _DESCRIBED} for each in study.conditions]
-    tables = worlds_tables(study, store)
-    notify(*(later := list(unexplained(study, tables["explained"]))))
-    notices += later
-    return Worlds(Records(study.title, {}, conditions, notices, tables, lambda: iter(())), study)
+    claims = max(1, comb(len(conditions), 2))
+    tables, samples = worlds_tables(study, store, claims)
+    records = Records(
+        study.title, {}, conditions, notices, tables, lambda: iter(()), samples, claims
+    )
+    return Worlds(records, study)
 
 
 def _counts(study: Study) -> tuple[int, int]:

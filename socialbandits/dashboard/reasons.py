@@ -68,7 +68,7 @@ def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
     is_trying = policy.opening and 0 in mind.plays[: mind.arms]
     terms = [*_counts(mind), *(() if is_trying else _terms(mind))]
     if is_trying:
-        why = "It tries each arm that it knows of once, in order."
+        why = "It tries each arm that it knows of once."
     elif policy._decides_by() == "score":
         scores = terms[-1].values
         tie = ", in a tie that is broken at random" if list(scores).count(scores[arm]) > 1 else ""

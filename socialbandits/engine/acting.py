@@ -27,7 +27,7 @@ def choose(part: Part, tile: int, t: int) -> None:
     while start < width:
         arms = minds.arms[tile, start] + 0  # widened to 64 bits
         if seats.opened[tile, start] < arms:
-            desk.action[start] = seats.opened[tile, start]
+            desk.action[start] = seats.opening[minds.run[tile, start], seats.opened[tile, start]]
             seats.opened[tile, start] += 1
             start += 1
             continue

@@ -22,6 +22,7 @@ from socialbandits.world.chances import NOT_CHANCES
 from socialbandits.world.hooks import RETURNED_NAN, hook_failed, hooks_of, returned_bad_arm
 from socialbandits.world.ranges import paid_out_of_range
 from socialbandits.world.recommenders import exposure_fault
+from socialbandits.world.regret import widest_near_gap
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 from socialbandits.world.wandering import wander
@@ -45,6 +46,9 @@ class CompiledBatch(Batch):
 
     def last_arms(self) -> np.ndarray:
         return self._layout.to_agents(self._parts[0].shown.action[self.round % 2])
+
+    def last_wrong_favourite(self) -> np.ndarray:
+        return self._layout.to_agents(self._parts[0].favourites.last_wrong)
 
     def earnings(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
@@ -136,6 +140,7 @@ class CompiledBatch(Batch):
             earned=np.zeros((len(self._parts), rounds, cells)),
             means=np.ascontiguousarray(self._means.swapaxes(1, 2)),
             gaps=np.ascontiguousarray(self._gaps.swapaxes(1, 2)),
+            near=widest_near_gap(self._gaps, self.setting.bandit.arms_in(first)),
             wanders=self.setting.bandit.wanders,
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),

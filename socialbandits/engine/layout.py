@@ -13,6 +13,7 @@ from socialbandits.engine.observing import index_followers
 from socialbandits.engine.state import (
     NEVER,
     WIDTH,
+    Favourites,
     Followers,
     Hooks,
     Minds,
@@ -75,6 +76,7 @@ class Layout:
             weight = self._ticks.of_arcs if self._ticks else _NONE
         minds = self._minds(pooled)
         seats, shown = self._seats(minds), self._shown(pooled)
+        favourites = Favourites(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(3)))
         cells, cliques = runs * len(setting.policies), runs if by_totals else 0
         followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
         parts = [
@@ -83,6 +85,7 @@ class Layout:
                 count,
                 minds._replace(true_mean=minds.true_mean.copy()),  # each thread moves its own
                 seats,
+                favourites,
                 hooks,
                 shown,
                 fixed_attention(),
@@ -151,6 +154,7 @@ class Layout:
             row=self.row,
             settled=np.zeros(len(self.row), bool),
             opened=self.to_lanes(opened[membership], np.int32),
+            opening=self.runs.opening,
             is_told=self.to_lanes(self.runs.knowers, bool),
             tie_key=self.to_lanes(self.keys(TIES), np.int64),
             cell=self.to_lanes(cell, np.uint32),

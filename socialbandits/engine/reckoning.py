@@ -3,19 +3,19 @@
 import numpy as np
 
 from socialbandits.engine.state import Log, Part, Tally
-from socialbandits.world.regret import NEAR_BEST
 
 
 def write_down(log: Log, tally: Tally, step: int) -> None:
-    gaps, mark = log.gaps[step if log.wanders else 0], log.mark[step]
-    count_near_best(log.on_best[step], log.good, tally.now, gaps)
+    row = step if log.wanders else 0
+    gaps, mark = log.gaps[row], log.mark[step]
+    count_near_best(log.on_best[step], log.good, tally.now, gaps, log.near[row])
     if mark >= 0 or log.wanders:
         # A round with no mark borrows the last one's row.
         reckon(log.regret[mark], log, tally.total, gaps)
 
 
 def count_near_best(
-    on_best: np.ndarray, good: np.ndarray, now: np.ndarray, gaps: np.ndarray
+    on_best: np.ndarray, good: np.ndarray, now: np.ndarray, gaps: np.ndarray, near: np.ndarray
 ) -> None:
     runs = np.uint64(gaps.shape[1])
     for group in range(np.uint64(len(good)) // runs):
@@ -23,7 +23,7 @@ def count_near_best(
             for run in range(runs):
                 cell = group * runs + run
                 on_best[cell] += now[arm, cell] * (gaps[arm, run] == 0.0)
-                good[cell] += now[arm, cell] * (gaps[arm, run] <= NEAR_BEST)
+                good[cell] += now[arm, cell] * (gaps[arm, run] <= near[run])
 
 
 def reckon(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from socialbandits.engine.acting import act
+from socialbandits.engine.favourites import follow_favourites
 from socialbandits.engine.observing import add_to, catch_up, spread_moves
 from socialbandits.engine.pointers import call_at
 from socialbandits.engine.reckoning import write_down
@@ -30,6 +31,7 @@ def all_act(part: Part, log: Log, phases: Phases, t: int) -> None:
         catch_up(part, tile)
         run_phases(phases.before_tile, part, log, tile, t)
         act(part, log.earned[part.number, step], tile, t)
+        follow_favourites(part, log, tile, t)
         run_phases(phases.after_tile, part, log, tile, t)
 
 

@@ -14,6 +14,7 @@ from socialbandits.world.inputs import INPUTS, KEPT
 
 WIDTH = 128
 NEVER = 2**31 - 1
+TIED = -1
 MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
 FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`
 
@@ -34,11 +35,20 @@ class Seats(NamedTuple):
     row: np.ndarray  # [tile]: its policy's row in `Hooks`
     settled: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
     opened: np.ndarray  # [tile, lane]: arms tried in the opening
+    opening: np.ndarray  # [run, place]: the order of those arms
     is_told: np.ndarray  # of the new arm, at its launch
     tie_key: np.ndarray
     cell: np.ndarray  # its group and run, as a column of `Tally`
     run_end: np.ndarray  # the first later lane that is in another run
     launch: int  # the new arm's round
+
+
+class Favourites(NamedTuple):
+    """Each lane's most played arm. The arrays are [tile, lane]."""
+
+    arm: np.ndarray  # or TIED
+    plays: np.ndarray
+    last_wrong: np.ndarray  # the latest round after which it was not a best arm
 
 
 class Desk(NamedTuple):
@@ -140,6 +150,7 @@ class Log(NamedTuple):
     earned: np.ndarray  # [part, round − first, cell]
     means: np.ndarray  # [round − first, arm, run]; one row stands for all while they are fixed
     gaps: np.ndarray
+    near: np.ndarray  # [round − first, run]: the widest gap that is near the best
     wanders: bool
     lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means wander
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
@@ -162,6 +173,7 @@ class Part(NamedTuple):
     parts: int
     minds: Minds
     seats: Seats
+    favourites: Favourites
     hooks: Hooks
     shown: Shown
     attention: Attention

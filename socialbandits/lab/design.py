@@ -90,8 +90,8 @@ class Design(Component):
             "instructions": self.instructions,
             "seed": secrets.randbits(62),
             "arm_of_button": chance.sample(range(len(self.means)), len(self.means)),
-            # In the order of the means, a policy's first move would give the better button away.
-            "policies_see_buttons": len(self.policies) < graph.agents,
+            # In the order of the means, a policy's first move would favour the first of them.
+            "policies_see_buttons": True,
             "seats": [
                 {
                     "label": str(label),

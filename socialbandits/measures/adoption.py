@@ -1,6 +1,7 @@
 """How a new arm spreads: who adopts it, when, and from whom."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import ClassVar, cast
 
 import numpy as np
@@ -10,33 +11,15 @@ from socialbandits.analysis.intervals import mean_of
 from socialbandits.analysis.prediction import can_predict, prediction_table
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import evenly_spaced
+from socialbandits.measures.adoption_tree import NEVER, Parents, structural_virality
 from socialbandits.measures.contract import Column, Measure, Picture
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
 from socialbandits.world.arms import NewArm
 from socialbandits.world.batch import Batch, Stretch
-from socialbandits.world.revising import NOBODY
+from socialbandits.world.mind import NO_ARM
 
-_NEVER = 2**31 - 1
 _POINTS = 100  # on the curve of adoption
-
-
-def structural_virality(parent: np.ndarray, order: np.ndarray) -> float:
-    """The mean distance between nodes of the largest tree; parents come first in `order`."""
-    parents, nodes = parent.tolist(), order.tolist()
-    size = dict.fromkeys(nodes, 1)
-    root: dict[int, int] = {}
-    for node in reversed(nodes):
-        if parents[node] != NOBODY:
-            size[parents[node]] += size[node]
-    for node in nodes:
-        root[node] = node if parents[node] == NOBODY else root[parents[node]]
-    largest = max(nodes, key=size.__getitem__, default=None)
-    if largest is None or (count := size[largest]) < 2:
-        return np.nan
-    # The edge above a subtree lies on every path that leaves it.
-    paths = sum(size[node] * (count - size[node]) for node in nodes if root[node] == largest)
-    return paths / (count * (count - 1) / 2)
 
 
 class Adoption(Measure):
@@ -54,12 +37,17 @@ class Adoption(Measure):
             picture="adoption",
         ),
         "time_to_half": Column(
-            "Rounds from the launch until half the agents play mostly the new arm, in the runs "
-            "where they ever do",
+            "Rounds from the launch until half the agents have adopted the new arm, in the runs "
+            "where half are ever adopters at once",
+            bounds=(1, inf),
             picture="adoption",
         ),
-        "structural_virality": Column("The mean distance within the largest tree of adoption"),
-        "adopted_round": Column("When the agent first became an adopter", of_agents=True),
+        "structural_virality": Column(
+            "The mean distance within the largest tree of adoption", bounds=(1, inf)
+        ),
+        "adopted_round": Column(
+            "The first round of the spell that made the agent an adopter", of_agents=True
+        ),
         "parent": Column(
             "The earlier adopter among its neighbours who had played the arm most",
             of_agents=True,
@@ -79,13 +67,15 @@ class Adoption(Measure):
         self.stops = {self._new_arm.round - 1}
         if every := batch.arcs_move_every:  # so that one set of arcs holds throughout a stretch
             self.stops |= set(range(0, rounds, every))
-        self._arcs = None if batch.runs.complete and not every else batch.arcs()
-        self._recent = np.zeros((min(self._new_arm.window, rounds), everyone), np.int8)
-        self._in_window = np.zeros(everyone, np.int32)
-        self._plays = np.zeros(everyone, np.int32)
-        self._adopted = np.full(everyone, _NEVER)
-        self._parent = np.full(everyone, NOBODY)
-        self._half_round = np.full(self._shape[0], np.nan)
+        # A step is 1 for a play of the new arm, −1 for a play of another, and 0 for none.
+        self._recent = np.full((min(self._new_arm.window, rounds), everyone), -1, np.int8)
+        self._in_window = np.full(everyone, -min(self._new_arm.window, 2 * rounds), np.int32)
+        self._sum, self._lowest = np.zeros((2, everyone), np.int32)  # of steps since the launch
+        self._date = np.full(everyone, self._new_arm.round)  # the round after the lowest sum
+        self._last_played = self._date - 1
+        self._is_confirmed = np.zeros(everyone, bool)
+        self._half = np.zeros(self._shape[0], int)  # the agents who made a half, once they have
+        self._parents = Parents(batch)
         self._times = evenly_spaced(rounds, _POINTS, self._new_arm.round)
         self._shares: list[np.ndarray] = []
 
@@ -94,61 +84,64 @@ class Adoption(Measure):
 
     def see(self, stretch: Stretch) -> None:
         if self.batch.round >= self._new_arm.round:
-            new = stretch.actions == self.batch.setting.bandit.first_arms
-            self._follow(new.reshape(len(new), -1).view(np.int8))
-        if self.batch.arcs_move_every:
-            self._arcs = self.batch.arcs()
+            actions = stretch.actions.reshape(len(stretch.actions), -1)
+            is_new = actions == self.batch.setting.bandit.first_arms
+            self._follow(2 * is_new.view(np.int8) - (actions != NO_ARM).view(np.int8))
+            self._parents.note_plays(is_new, self._date)
+        self._parents.note_arcs()
 
-    def _follow(self, played: np.ndarray) -> None:
-        rounds = np.arange(self.batch.round - len(played), self.batch.round) + 1
-        both = np.concatenate([self._recent, played])
-        in_window = self._in_window + np.cumsum(played - both[: len(played)], 0, np.int32)
-        plays = self._plays + np.cumsum(played, 0, np.int32)
-        self._recent, self._in_window, self._plays = both[len(played) :], in_window[-1], plays[-1]
-        adopter = 2 * in_window > self._new_arm.window
-        share = adopter.reshape(len(played), *self._shape).mean(axis=2)
+    def _follow(self, steps: np.ndarray) -> None:
+        rounds = np.arange(self.batch.round - len(steps), self.batch.round) + 1
+        both = np.concatenate([self._recent, steps])
+        in_window = self._in_window + np.cumsum(steps - both[: len(steps)], 0, np.int32)
+        self._recent, self._in_window = both[len(steps) :], in_window[-1]
+        adopter, playing = in_window > 0, self._count_playing(steps, rounds)
+        share = adopter.reshape(len(steps), *self._shape).sum(axis=2) / playing
         self._shares.append(share[np.isin(rounds, self._times)])
-        reached = np.isnan(self._half_round) & (share >= 0.5).any(axis=0)
-        self._half_round[reached] = rounds[(share >= 0.5).argmax(axis=0)][reached]
-        fresh = adopter.any(axis=0) & (self._adopted == _NEVER)
-        self._adopted[fresh] = rounds[adopter.argmax(axis=0)][fresh]
-        self._find_parents(fresh & ~self.batch.runs.knowers.ravel(), plays, rounds[0])
+        reached = np.flatnonzero((self._half == 0) & (share >= 0.5).any(axis=0))
+        self._half[reached] = (playing[(share >= 0.5).argmax(axis=0)[reached], reached] + 1) // 2
+        self._date_adoptions(steps, adopter, rounds)
 
-    def _find_parents(self, orphans: np.ndarray, plays: np.ndarray, first: int) -> None:
-        """Ties in plays go to the earlier adopter, and then to the lower number."""
-        adopted = self._adopted
-        child, other = self._arcs or self._clique_arcs(orphans, plays, first)
-        eligible = orphans[child] & (adopted[other] < adopted[child])
-        child, other = child[eligible], other[eligible]
-        order = np.lexsort((other, adopted[other], -plays[adopted[child] - first, other], child))
-        children, best = np.unique(child[order], return_index=True)
-        self._parent[children] = other[order][best] % self._shape[1]
+    def _count_playing(self, steps: np.ndarray, rounds: np.ndarray) -> np.ndarray:
+        """Return [round, run]: the agents who have played within the window, and at least 1."""
+        if steps.all():
+            self._last_played[:] = rounds[-1]
+            return np.full((len(steps), self._shape[0]), self._shape[1])
+        latest = np.maximum.accumulate(np.where(steps, rounds[:, None], self._last_played))
+        self._last_played, is_playing = latest[-1], rounds[:, None] - latest < self._new_arm.window
+        return is_playing.reshape(len(steps), *self._shape).sum(axis=2).clip(1)
 
-    def _clique_arcs(self, orphans: np.ndarray, plays: np.ndarray, first: int) -> tuple:
-        """In a clique, all who adopt in one round have the same parent: list only that arc."""
-        child, adopted = np.flatnonzero(orphans), self._adopted.reshape(self._shape)
-        other, agents = child.copy(), self._shape[1]
-        for t in np.unique(self._adopted[child]):
-            merit = plays[t - first].reshape(self._shape) * np.int64(2**32) - adopted
-            best = np.where(adopted < t, merit, -1).argmax(axis=1)
-            now = self._adopted[child] == t
-            other[now] = child[now] // agents * agents + best[child[now] // agents]
-        return child, other
+    def _date_adoptions(self, steps: np.ndarray, adopter: np.ndarray, rounds: np.ndarray) -> None:
+        """The window only confirms an adoption, so its length does not move the date."""
+        agents = np.flatnonzero(~self._is_confirmed)
+        sums = self._sum[agents] + np.cumsum(steps[:, agents], 0, np.int32)
+        is_confirmed = np.logical_or.accumulate(adopter[:, agents])
+        self._sum[agents], self._is_confirmed[agents] = sums[-1], is_confirmed[-1]
+        sums[is_confirmed] = NEVER
+        lowest = sums.min(axis=0)
+        is_lower = lowest < self._lowest[agents]
+        self._lowest[agents[is_lower]] = lowest[is_lower]
+        self._date[agents[is_lower]] = rounds[sums.argmin(axis=0)[is_lower]] + 1
 
     def results(self) -> Chunk:
-        share = np.concatenate(self._shares).T
-        adopted, parent = self._adopted.reshape(self._shape), self._parent.reshape(self._shape)
+        adopted = np.where(self._is_confirmed, self._date, NEVER)
+        parent = self._parents.find(adopted).reshape(self._shape)
+        adopted, share = adopted.reshape(self._shape), np.concatenate(self._shares).T
         virality = [
-            structural_virality(parents, np.argsort(when, kind="stable")[: (when < _NEVER).sum()])
+            structural_virality(parents, np.argsort(when, kind="stable")[: (when < NEVER).sum()])
             for parents, when in zip(parent, adopted, strict=True)
         ]
+        half_round = np.sort(adopted)[np.arange(len(adopted)), self._half - 1]
+        viral: np.ndarray = share[:, -1] >= 0.5
+        if _is_too_late(self.condition):
+            share, viral = np.nan * share, np.nan * viral
         return {
             "adoption/adopters": share,
             "run/adopters": share[:, -1],
-            "run/viral": share[:, -1] >= 0.5,
-            "run/time_to_half": self._half_round - self._new_arm.round + 1,
+            "run/viral": viral,
+            "run/time_to_half": np.where(self._half, half_round - self._new_arm.round + 1, np.nan),
             "run/structural_virality": np.array(virality),
-            "agent/adopted_round": np.where(adopted < _NEVER, adopted, np.nan),
+            "agent/adopted_round": np.where(adopted < NEVER, adopted, np.nan),
             "agent/parent": parent.astype(np.int32),
         }
 
@@ -158,12 +151,20 @@ class Adoption(Measure):
         rounds = evenly_spaced(outcome.condition.size.rounds, _POINTS, launch)
         shares, viral = outcome.arrays["adoption/adopters"].T, outcome.arrays["run/viral"]
         adoption = pd.DataFrame(
-            {"round": t} | mean_of(share).columns("adopters") | {"median": np.median(share)}
+            {"round": t}
+            | mean_of(cls.columns["adopters"].sample(share)).columns("adopters")
+            | {"median": np.median(share)}
             for t, share in zip(rounds, shares, strict=True)
         )
-        if can_predict(viral):
+        if _is_too_late(outcome.condition):
+            notices.append(
+                "adoption has no value, since the rounds from the launch on are not most of "
+                "new_arm.window; play more rounds, or shorten the window"
+            )
+        elif can_predict(viral):
             return {"adoption": adoption, "prediction": prediction_table(rounds, shares, viral)}
-        notices.append("no prediction is scored, as that needs 5 viral runs and 5 others")
+        else:
+            notices.append("no prediction is scored, as that needs 5 viral runs and 5 others")
         return {"adoption": adoption}
 
     @classmethod
@@ -171,7 +172,10 @@ class Adoption(Measure):
         if "adoption" in records.tables:
             from socialbandits.plots.adoption import adoption_figure
 
-            text = "An adopter has given the new arm most of its latest plays."
+            text = (
+                "An adopter has given the new arm most of its latest plays, so it is counted about "
+                "half a window after it began to."
+            )
             if "prediction" in records.tables:
                 text += (
                     " Skill is how well early adoption foretells a viral run: 0 is no better than "
@@ -186,3 +190,9 @@ class Adoption(Measure):
     @classmethod
     def leads(cls, records: Records) -> list[str]:
         return ["viral", "time_to_half"] if "adoption" in records.tables else []
+
+
+def _is_too_late(condition: Condition) -> bool:
+    """Return whether the run ends before anybody could be an adopter."""
+    new_arm = cast(NewArm, condition.setting.bandit.new_arm)
+    return 2 * (condition.size.rounds - new_arm.round + 1) <= new_arm.window

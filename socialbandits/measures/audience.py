@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from socialbandits.analysis.intervals import FROM_ZERO
 from socialbandits.analysis.records import Records
 from socialbandits.measures.contract import Column, Measure
 from socialbandits.measures.outcome import Chunk, Outcome
@@ -15,9 +16,13 @@ class Audience(Measure):
     order = 3
     heading = "Audience"
     columns: ClassVar = {
-        "mean_watched": Column("How many others an agent watches after the last round"),
-        "mean_followers": Column("How many watch an agent after the last round"),
-        "mean_followers_at_start": Column("How many watched an agent before round 1"),
+        "mean_watched": Column(
+            "How many others an agent watches after the last round", bounds=FROM_ZERO
+        ),
+        "mean_followers": Column("How many watch an agent after the last round", bounds=FROM_ZERO),
+        "mean_followers_at_start": Column(
+            "How many watched an agent before round 1", bounds=FROM_ZERO
+        ),
     }
 
     def __init__(self, batch: Batch, condition: Condition) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.intervals import ANY, SHARE, Bounds, Sample
 from socialbandits.analysis.records import Records
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
@@ -25,6 +26,16 @@ class Column:
     of_agents: bool = False
     names_an_agent: bool = False  # it holds an agent's number, or NOBODY, and shows the label
     picture: str = ""  # the name of the one that a report opens on, if this column leads
+    bounds: Bounds = ANY  # of a column that is not a share
+    when_locked_in: float | None = None  # its value among agents who are
+
+    def sample(self, values: np.ndarray, at_risk: float = 0.0) -> Sample:
+        """Return each run's value, where the share `at_risk` of the agents could lock in."""
+        is_share = self.is_share or values.dtype == bool
+        sample = Sample(values.astype(float), SHARE if is_share else self.bounds, is_share)
+        if self.when_locked_in is None:
+            return sample
+        return sample.allowing(sample.mean + at_risk * (self.when_locked_in - sample.mean))
 
 
 class Picture(NamedTuple):

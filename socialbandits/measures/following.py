@@ -1,13 +1,13 @@
 """Who gains a following, and whether they deserve it."""
 
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, inf
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import mean_of
+from socialbandits.analysis.intervals import FROM_ZERO, SHARE, mean_of
 from socialbandits.analysis.ranks import correlation_of_ranks, rank_correlation, ranks, ratio
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import SNAPSHOTS, evenly_spaced
@@ -52,32 +52,49 @@ def leader_tenure(followers: np.ndarray, rounds: int) -> np.ndarray:
     return rounds / spells
 
 
+def _as_if_all_had_played(totals: np.ndarray, batch: Batch) -> np.ndarray:
+    """Return agents' totals scaled to all the rounds, so that sitting out is not playing well."""
+    if (batch.group_plays.sum(axis=2) == batch.round * batch.group_sizes).all():
+        return totals
+    return totals * ratio(np.array(batch.round), batch.plays().sum(axis=2))
+
+
 class Following(Measure):
     """At the last round, and under rewiring all along."""
 
     order = 3
     heading = "Following"
     columns: ClassVar = {
-        "gini": Column("Inequality of followers: 0 if all have as many, and near 1 if one has all"),
+        "gini": Column(
+            "Inequality of followers: 0 if all have as many, and near 1 if one has all",
+            bounds=SHARE,
+        ),
         "top_share": Column("The most followed agent's share of all follows", is_share=True),
-        "centralisation": Column("Freeman's index of followers: 0 among equals, and 1 for a star"),
+        "centralisation": Column(
+            "Freeman's index of followers: 0 among equals, and 1 for a star", bounds=FROM_ZERO
+        ),
         "merit": Column(
             "Spearman's correlation of followers with low regret: above 0 if better agents are "
-            "followed more"
+            "followed more",
+            bounds=(-1, 1),
         ),
         "leader_percentile": Column(
-            "Where the most followed stand in regret, from 0 (best) to 100"
+            "Where the most followed stand in regret, from 0 (best) to 100", bounds=(0, 100)
         ),
         "concentrated": Column(
             "The share of runs in which a tenth of the agents ever hold half the follows", True
         ),
         "concentration_round": Column(
-            "The round in which a tenth of the agents first hold half the follows, if they ever do"
+            "The round in which a tenth of the agents first hold half the follows, if they ever do",
+            bounds=(1, inf),
         ),
-        "leader_tenure": Column("The mean rounds that one agent stays the most followed"),
+        "leader_tenure": Column(
+            "The mean rounds that one agent stays the most followed", bounds=FROM_ZERO
+        ),
         "luck": Column(
             "Spearman's correlation of earnings in the first twentieth of the rounds "
-            "with final followers"
+            "with final followers",
+            bounds=(-1, 1),
         ),
     }
 
@@ -96,10 +113,10 @@ class Following(Measure):
     def see(self, stretch: Stretch) -> None:
         batch = self.batch
         if batch.round == self._times[0] and batch.setting.rewiring:
-            self._early_earnings = batch.earnings()
+            self._early_earnings = _as_if_all_had_played(batch.earnings(), batch)
         if batch.round in self.stops:
             self._followers.append(batch.followers())
-            self._regrets.append(batch.regret())
+            self._regrets.append(_as_if_all_had_played(batch.regret(), batch))
             self._directed.append(batch.directed())
 
     def results(self) -> Chunk:
@@ -124,7 +141,8 @@ class Following(Measure):
             return {}
         rounds = evenly_spaced(outcome.condition.size.rounds, SNAPSHOTS)
         emergence = pd.DataFrame(
-            {"measure": name, "round": t} | mean_of(values).columns("value")
+            {"measure": name, "round": t}
+            | mean_of(cls.columns[name].sample(values)).columns("value")
             for name, series in outcome.named("emergence/").items()
             for t, values in zip(rounds, series.T, strict=True)
         )

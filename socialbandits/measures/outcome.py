@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.intervals import FROM_ZERO, Sample
+from socialbandits.analysis.lock_in import at_risk, share_at_risk
 from socialbandits.errors import InputError
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Remarks
@@ -74,13 +77,6 @@ class Outcome:
         """How many runs a subclass stopped before the last round."""
         return sum(each.rounds < self.condition.size.rounds for each in self.remarks)
 
-    def run_columns(self) -> dict[str, np.ndarray]:
-        """The measures' values for each run. The rounds played are news only if a run stopped."""
-        columns = self.named("run/")
-        if not self.stopped_early:
-            columns.pop("rounds_played", None)
-        return columns | {name: own for name, own in self.named("own/").items() if own.ndim == 1}
-
     def reported_groups(self) -> list[tuple[int, str, np.ndarray]]:
         """For each: its column in the curve, its name, and which of the groups it covers."""
         sizes, setting = self.sizes, self.condition.setting
@@ -94,12 +90,29 @@ class Outcome:
         """For each run, the mean of "group/`name`" over the agents of some groups."""
         return self.arrays[f"group/{name}"][:, groups].sum(axis=1) / self.sizes[groups].sum()
 
-    def regret(self, groups: np.ndarray) -> np.ndarray:
-        return self.per_agent("regret", groups)
+    def regret(self, groups: np.ndarray) -> Sample:
+        """Return each run's mean regret in some groups, allowing for a run that locks in."""
+        sample = Sample(self.per_agent("regret", groups), FROM_ZERO)
+        return sample.allowing(sample.mean + self.cost_of_lock_in(groups))
 
-    def compared_regret(self) -> np.ndarray:
+    def compared_regret(self) -> Sample:
         """Of the learners, or of everyone if all are scripted."""
         return self.regret(self.learning if self.learning.any() else self.sizes > 0)
+
+    def share_at_risk(self, groups: np.ndarray) -> float:
+        """Return the largest share of some groups' agents who could lock in together."""
+        return share_at_risk(self._at_risk[groups[self.first_run["group"]]])
+
+    def cost_of_lock_in(self, groups: np.ndarray) -> float:
+        """Return what it would add to those groups' mean regret in a run, if that share did."""
+        if not (share := self.share_at_risk(groups)):
+            return 0.0
+        usual = self.per_agent("regret", groups & self.learning).mean()
+        return share * max(0.0, self.arrays["regret/when_locked_in"].mean() - usual)
+
+    @cached_property
+    def _at_risk(self) -> np.ndarray:
+        return at_risk(self.condition.setting, self.first_run["group"])
 
 
 def group_names(condition: Condition) -> list[str]:

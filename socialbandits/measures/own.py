@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import mean_of
+from socialbandits.analysis.intervals import Sample, mean_of
+from socialbandits.analysis.lock_in import SAFE, at_risk
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import curve_rounds
 from socialbandits.errors import InputError, require
@@ -15,6 +17,7 @@ from socialbandits.measures.contract import Column, Picture
 from socialbandits.measures.outcome import Chunk, Outcome, check_one_shape, joined
 from socialbandits.measures.recording import Recorder, Run
 from socialbandits.scenario.study import Condition
+from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
 class Own(Recorder):
@@ -32,11 +35,31 @@ class Own(Recorder):
         for name, function in self.condition.measures.items():
             # Each gets a `Run` of its own, so that none can change what another sees.
             values = [_value(name, function, Run(self, place)) for place in range(len(self.starts))]
-            results[f"own/{name}"] = joined(f"own/{name}", [value[None] for value in values])
-            if values[0].shape == (self.rounds,):
-                results[f"own/{name}"] = results[f"own/{name}"][:, curve_rounds(self.rounds) - 1]
+            results[f"own/{name}"] = self._thinned(joined(f"own/{name}", [x[None] for x in values]))
             results[f"length/{name}"] = np.array([value.size for value in values])
+            if self.batch.runs.numbers[0] == 0 and (run := self._locked_in_run()):
+                with suppress(InputError):  # it need have no value for a run that was not played
+                    if (value := _value(name, function, run)).shape == values[0].shape:
+                        results[f"when_locked_in/{name}"] = self._thinned(value[None])
         return results
+
+    def _thinned(self, values: np.ndarray) -> np.ndarray:
+        is_by_round = values.shape[1:] == (self.rounds,)
+        return values[:, curve_rounds(self.rounds) - 1] if is_by_round else values
+
+    def _locked_in_run(self) -> Run | None:
+        """Return the first run as it would be had it locked in, if it could have."""
+        setting = self.batch.setting
+        parts, opening = at_risk(setting, self.batch.runs.membership[0]), setting.bandit.first_arms
+        if (parts == SAFE).all():
+            return None
+        run, agents = Run(self, 0), parts == np.bincount(parts[parts != SAFE]).argmax()
+        arm, means = least_bad_arm(gaps_of(run.means), opening), run.means_by_round()[opening:]
+        run.actions[opening:, agents] = arm
+        run.rewards[opening:, agents] = means[:, [arm]]
+        run.losses[opening:, agents] = gaps_of(means)[:, [arm]]
+        run.regret = run.losses.sum(axis=0)
+        return run
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
@@ -48,10 +71,10 @@ class Own(Recorder):
                     "runs, and is averaged over the others"
                 )
         rows = [
-            {"measure": name, "step": step, "defined_runs": np.isfinite(values).sum()}
-            | mean_of(values).columns("value")
+            {"measure": name, "step": step, "defined_runs": len(sample.defined)}
+            | mean_of(sample).columns("value")
             for name, series in series_of(outcome).items()
-            for step, values in series.items()
+            for step, sample in series.items()
         ]
         return {"series": pd.DataFrame(rows)} if rows else {}
 
@@ -89,7 +112,15 @@ class Own(Recorder):
         return cls.headlines(records)[:2]
 
 
-def series_of(outcome: Outcome) -> dict[str, dict[int, np.ndarray]]:
+def own_sample(outcome: Outcome, name: str, step: Any = ...) -> Sample:
+    """Return each run's value of a measure, or of one step of a series, counted from 0."""
+    values = outcome.arrays[f"own/{name}"][:, step].astype(float)
+    sample = Sample(values, is_share=True)  # which counts only if all are 0 or 1
+    when_locked_in = outcome.arrays.get(f"when_locked_in/{name}")
+    return sample if when_locked_in is None else sample.allowing(float(when_locked_in[0, step]))
+
+
+def series_of(outcome: Outcome) -> dict[str, dict[int, Sample]]:
     """For each series, every run's value at each step from 1. One by round is thinned."""
     found, rounds = {}, outcome.condition.size.rounds
     for name, values in outcome.named("own/").items():
@@ -97,7 +128,7 @@ def series_of(outcome: Outcome) -> dict[str, dict[int, np.ndarray]]:
             lengths = np.unique(outcome.arrays[f"length/{name}"]).tolist()
             check_one_shape(name, [(length,) for length in lengths])
             steps = curve_rounds(rounds) if lengths == [rounds] else np.arange(lengths[0]) + 1
-            found[name] = dict(zip(steps.tolist(), values.T, strict=True))
+            found[name] = {t: own_sample(outcome, name, at) for at, t in enumerate(steps.tolist())}
     return found
 
 

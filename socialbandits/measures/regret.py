@@ -1,11 +1,12 @@
 """Regret over time, regret at the end, and lock-in. The summary is built on these."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import margin
+from socialbandits.analysis.intervals import Sample, lower_end, upper_end
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import curve_rounds
 from socialbandits.measures.contract import Measure, Picture
@@ -14,13 +15,19 @@ from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.regret import NEAR_BEST, gaps_of
+from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
 def locked_in(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
     """For each run: whether under 1% of the groups' late plays went to arms near the best."""
     good, late = (outcome.arrays[f"group/{kind}_plays"][:, groups] for kind in ("good", "late"))
     return 100 * good.sum(axis=1) < late.sum(axis=1)
+
+
+def regret_when_locked_in(means: np.ndarray, rounds: int) -> np.ndarray:
+    """Return each run's regret if its agents stuck to the least bad of the bad arms."""
+    gaps = gaps_of(means)
+    return rounds * gaps[np.arange(len(gaps)), least_bad_arm(gaps, gaps.shape[1])]
 
 
 class Regret(Measure):
@@ -43,14 +50,13 @@ class Regret(Measure):
 
     def results(self) -> Chunk:
         batch = self.batch
-        gaps, degrees, plays = gaps_of(batch.means()), batch.degrees(), batch.plays()
-        least_bad_gap = np.where(gaps > NEAR_BEST, gaps, np.inf).min(axis=1)
+        degrees, plays = batch.degrees(), batch.plays()
         favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
         return self._curve.results() | {
             "group/regret": self._group_regret,
             "group/good_plays": self._good_plays,
             "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
-            "regret/cost_of_lock_in": np.nan_to_num(least_bad_gap, posinf=0) * self.rounds,
+            "regret/when_locked_in": regret_when_locked_in(batch.means(), self.rounds),
             "regret/watch_nobody": (batch.watchers() & (degrees == 0)).sum(axis=1),
             "agent/group": batch.runs.membership.astype(np.int16),
             "agent/degree": degrees.astype(np.int32),
@@ -88,12 +94,13 @@ class Regret(Measure):
 
 
 def _curves_table(outcome: Outcome) -> pd.DataFrame:
-    mean, sd = curve_of(outcome, "regret")
-    rounds = curve_rounds(outcome.condition.size.rounds)
-    return pd.concat(
-        pd.DataFrame({"group": name, "round": rounds, "regret": mean[:, i], "sd": sd[:, i]})
-        for i, name, _ in outcome.reported_groups()
-    )
+    (mean, sd, _), runs = curve_of(outcome, "regret"), outcome.condition.size.runs
+    rounds, tables = curve_rounds(outcome.condition.size.rounds), []
+    for place, name, groups in outcome.reported_groups():
+        own = {"group": name, "round": rounds, "regret": mean[:, place], "sd": sd[:, place]}
+        regret, part = outcome.regret(groups), rounds / rounds[-1]
+        tables.append(pd.DataFrame(own | _band(mean[:, place], sd[:, place], runs, regret, part)))
+    return pd.concat(tables)
 
 
 def _degrees_table(outcome: Outcome) -> pd.DataFrame:
@@ -101,6 +108,14 @@ def _degrees_table(outcome: Outcome) -> pd.DataFrame:
     sums = outcome.by_degree
     runs, mean = sums["runs"].astype(int), sums["sum"] / sums["runs"]
     variance = (sums["squares"] - runs * mean**2).clip(lower=0) / (runs - 1).where(runs > 1)
-    half = margin(np.sqrt(variance), runs)
-    table = {"runs": runs, "regret": mean, "ci_low": mean - half, "ci_high": mean + half}
-    return pd.DataFrame(table).rename_axis("degree").reset_index()
+    band = _band(mean, np.sqrt(variance), runs, outcome.compared_regret())
+    table = pd.DataFrame({"runs": runs, "regret": mean} | band)
+    return table.rename_axis("degree").reset_index()
+
+
+def _band(mean: Any, sd: Any, runs: Any, whole: Sample, part: Any = 1) -> dict[str, Any]:
+    """Return the intervals of means that are a `part` of `whole`, and so share its rare runs."""
+    below, above = (mean + part * (each - whole.mean) for each in whole.extremes())
+    least, most = (mean * each / (whole.mean or 1) for each in np.sort(whole.values)[[0, -1]])
+    low, high = lower_end(mean, sd, runs, most, below), upper_end(mean, sd, runs, least, above)
+    return {"ci_low": np.maximum(0, low), "ci_high": high}

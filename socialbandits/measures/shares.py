@@ -1,12 +1,14 @@
 """Who plays the best arm, what they earn, and whether they all end on it."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from math import inf, nan
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import margin
+from socialbandits.analysis.intervals import Estimate, band_of_shares, is_far, lower_end, margin
+from socialbandits.analysis.ranks import ratio
 from socialbandits.analysis.records import Records
 from socialbandits.measures.contract import Column, Measure, Picture
 from socialbandits.measures.curves import Curve, curve_of
@@ -14,6 +16,7 @@ from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.groups import ALL
+from socialbandits.world.policy import UNIT
 
 _CURVES = ("best_arm_share", "reward")
 
@@ -23,60 +26,67 @@ class Shares(Measure):
     heading = "Outcomes"
     columns: ClassVar = {
         "best_arm_share": Column(
-            "The share of agents who play a best arm in the last round",
+            "The share of those who play in the last round who play a best arm",
             is_share=True,
+            when_locked_in=0.0,
             picture="best-arm-share",
         ),
         "consensus": Column(
             "The share of runs in whose last round all the learners play a best arm", is_share=True
         ),
         "consensus_round": Column(
-            "The first round from which all the learners play a best arm to the end, in the runs "
-            "where they do"
+            "The first round from which every learner’s most played arm stays a best one, in the "
+            "runs where it does",
+            bounds=(1, inf),
         ),
     }
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
         self._share, self._reward = (Curve(name, batch, self.rounds) for name in _CURVES)
-        self._last_dissent = np.zeros(batch.group_plays.shape[:2], int)
 
     def see(self, stretch: Stretch) -> None:
         rounds = np.arange(stretch.first, self.batch.round + 1)
-        self._share.add(rounds, stretch.on_best)
-        self._reward.add(rounds, stretch.earned)
+        self._share.add(rounds, stretch.on_best, stretch.playing)
+        self._reward.add(rounds, stretch.earned, stretch.playing)
         self._on_best = stretch.on_best[-1].copy()
-        dissent = stretch.on_best[::-1] < self.batch.group_sizes
-        latest = self.batch.round - dissent.argmax(axis=0)
-        self._last_dissent = np.where(dissent.any(axis=0), latest, self._last_dissent)
+        playing = self.batch.group_sizes if stretch.playing is None else stretch.playing[-1]
+        self._playing = np.broadcast_to(playing, self._on_best.shape)
 
     def results(self) -> Chunk:
+        batch = self.batch
         return {
             **self._share.results(),
             **self._reward.results(),
             "group/on_best": self._on_best,
-            "group/last_dissent": self._last_dissent,
-            "agent/last_arm": self.batch.last_arms().astype(np.int16),
+            "group/playing": self._playing,
+            "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_favourite()),
+            "agent/last_arm": batch.last_arms().astype(np.int16),
         }
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
-        columns = {"best_arm_share": outcome.per_agent("on_best", groups)}
+        columns = {"best_arm_share": _last_share(outcome, groups)}
         if (learners := groups & outcome.learning).any():
-            start = outcome.arrays["group/last_dissent"][:, learners].max(axis=1) + 1
-            agreed = start <= outcome.condition.size.rounds
-            columns |= {"consensus": agreed, "consensus_round": np.where(agreed, start, np.nan)}
+            share = _last_share(outcome, learners)
+            start = outcome.arrays["group/last_wrong_favourite"][:, learners].max(axis=1) + 1
+            columns["consensus"] = np.where(np.isnan(share), nan, share == 1)
+            columns["consensus_round"] = np.where(
+                start <= outcome.condition.size.rounds, start, nan
+            )
         return columns
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
-        shown = [place for place, _, _ in outcome.reported_groups()]
-        columns: dict[str, np.ndarray] = {}
-        for name in _CURVES:
-            mean, sd = (each[:, shown].T.ravel() for each in curve_of(outcome, name))
-            half = margin(sd, outcome.condition.size.runs)
-            columns |= {name: mean, f"{name}_low": mean - half, f"{name}_high": mean + half}
-        return {"curves": pd.DataFrame(columns)}
+        shares, rewards = (curve_of(outcome, name) for name in _CURVES)
+        tables = []
+        for place, _, groups in outcome.reported_groups():
+            mean, sd, runs = (each[:, place] for each in shares)
+            locked_in = mean * (1 - outcome.share_at_risk(groups))
+            share = band_of_shares(mean, sd, runs, locked_in)
+            reward = _reward_band(outcome, groups, *(each[:, place] for each in rewards))
+            tables.append(pd.DataFrame(share.columns("best_arm_share") | reward.columns("reward")))
+        return {"curves": pd.concat(tables, ignore_index=True)}
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
@@ -86,9 +96,24 @@ class Shares(Measure):
         if "best_arm_share" in curves:  # an earlier version's folder lacks it
             rows, label = curves[curves["group"] == ALL], "Share on the best arm"
             figure = series_figure(records, rows, "best_arm_share", label, is_share=True)
-            text = "The share of all agents who play an arm with the highest mean in that round."
+            text = "The share of those playing who play an arm with the highest mean in that round."
             yield Picture("best-arm-share", label, figure, text)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         return ["consensus"]
+
+
+def _last_share(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
+    """Return each run's best-arm share in the last round; NaN if none of the groups played."""
+    on_best, playing = (outcome.arrays[f"group/{name}"] for name in ("on_best", "playing"))
+    return ratio(on_best[:, groups].sum(axis=1), playing[:, groups].sum(axis=1))
+
+
+def _reward_band(outcome: Outcome, groups: np.ndarray, mean: Any, sd: Any, runs: Any) -> Estimate:
+    locked_in = mean - outcome.cost_of_lock_in(groups) / outcome.condition.size.rounds
+    if tuple(outcome.condition.setting.bandit.reward_range) == UNIT:
+        return band_of_shares(mean, sd, runs, locked_in)
+    unseen = np.where(is_far(locked_in, mean, sd), locked_in, nan)
+    most = mean + 3 * sd  # the highest reward is not kept
+    return Estimate(mean, lower_end(mean, sd, runs, most, unseen), mean + margin(sd, runs))

@@ -59,6 +59,7 @@ class BanditAgent(mesa.Agent):
         self.number, self.label, self.group = number, label, group
         self.mind = Mind(policy, model.bandit.all_arms, model._run_key, number)
         self.mind.arms, self.mind.traits = model.bandit.first_arms, model._traits[number]
+        self.mind.opening = model._opening
         self.action, self.reward, self.regret = NO_ARM, _NO_REWARD_YET, 0.0
         delay = model._sight.delay if model._sight else 0
         self._account = Account(model.bandit.all_arms, model._run_key, number, delay)

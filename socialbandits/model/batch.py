@@ -11,7 +11,7 @@ from socialbandits.errors import InputError
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Arcs, Batch, Stretch
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.regret import NEAR_BEST
+from socialbandits.world.regret import favours_best, widest_near_gap
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
@@ -59,11 +59,15 @@ class MesaBatch(Batch):
         super().__init__(setting, runs)
         self._models = models
         self._agents = [agent for model in models for agent in model._seats]
+        self._last_wrong = np.zeros(runs.membership.shape, np.int32)
         for model in models:
             model.collecting = False
 
     def last_arms(self) -> np.ndarray:
         return self._latest("last_arm")
+
+    def last_wrong_favourite(self) -> np.ndarray:
+        return self._last_wrong
 
     def earnings(self) -> np.ndarray:
         return self._for_agents([sum(agent._account.wins) for agent in self._agents])
@@ -92,7 +96,7 @@ class MesaBatch(Batch):
     def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
         ledger, plays = self._group_ledger, self.group_plays.copy()
         good = np.zeros(plays.shape[:2], int)
-        regret, on_best, earned, actions, rewards = [], [], [], [], []
+        regret, on_best, playing, earned, actions, rewards = [], [], [], [], [], []
         for t in range(first, int(marks[-1]) + 1):
             if self.setting.bandit.wanders and t > first:
                 ledger = ledger.next_span(self._gaps[t - first], plays.copy())
@@ -101,8 +105,13 @@ class MesaBatch(Batch):
             np.add.at(plays, (run, self.runs.membership[run, agent], action[run, agent]), 1)
             loss = self._latest("loss")
             regret.append(ledger.regret(plays))
-            good += self.sum_by_group(1 * ((action != NO_ARM) & (loss <= NEAR_BEST)))
-            on_best.append(self.sum_by_group(1 * ((self.last_arms() != NO_ARM) & (loss == 0))))
+            gaps = np.array([[model._closed_gaps] for model in self._models])
+            near = widest_near_gap(gaps, self.setting.bandit.arms_in(t))
+            good += self.sum_by_group(1 * ((action != NO_ARM) & (loss <= near)))
+            has_played = self.last_arms() != NO_ARM
+            playing.append(self.sum_by_group(1 * has_played))
+            on_best.append(self.sum_by_group(1 * (has_played & (loss == 0))))
+            self._note_favourites(gaps, t)
             earned.append(self.sum_by_group(self._latest("reward")))
             if history:
                 actions.append(action)
@@ -118,7 +127,13 @@ class MesaBatch(Batch):
             earned=np.array(earned),
             actions=np.array(actions, np.int16),
             rewards=np.array(rewards),
+            playing=None if (np.array(playing) == self.group_sizes).all() else np.array(playing),
         )
+
+    def _note_favourites(self, gaps: np.ndarray, t: int) -> None:
+        """An agent who has been removed no longer holds up a consensus."""
+        is_wrong = ~favours_best(self._count_plays(), gaps) & self._latest("is_present")
+        self._last_wrong[is_wrong] = t
 
     def _latest(self, name: str) -> np.ndarray:
         """[run, agent], from the accounts. A run that has stopped keeps its last round's."""

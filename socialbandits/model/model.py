@@ -101,6 +101,7 @@ class SocialBanditModel(mesa.Model):
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
         self._sight = setting.observation
+        self._opening = tuple(setting.opening([self._run_key])[0].tolist())
         self._traits = [drawn.traits_of(0, number) for number in range(setting.agents)]
         self.round, self.collecting = 0, True
         self._is_open = self._round_is_due = False
@@ -110,6 +111,7 @@ class SocialBanditModel(mesa.Model):
         self._seats: list[BanditAgent] = []
         self.means: Sequence[float] = self._scheduled_means()
         self._take_up_means()
+        self._closed_gaps = self._gaps  # those of the latest closed round
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
         seats = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
         for number, (label, group) in enumerate(seats):
@@ -246,6 +248,7 @@ class SocialBanditModel(mesa.Model):
                 self._enter_without_pull(agent)
             agent._end_round()
         self._is_open = self._round_is_due = False
+        self._closed_gaps = self._gaps
         if rewiring := self.rewiring:
             terms = rewiring.terms(len(self._seats), self.bandit.first_arms)
             if revision_follows(self.round, terms.first, terms.every):

@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from socialbandits.analysis.intervals import margin
 from socialbandits.analysis.records import Records
 from socialbandits.plots import style
 from socialbandits.world.groups import ALL, REST
@@ -21,7 +20,6 @@ BANDS = {"interval": "bands: 95% intervals over runs", "sd": "bands: one standar
 class Curve(NamedTuple):
     label: str
     rows: pd.DataFrame
-    runs: int
     look: int
 
     @property
@@ -38,15 +36,16 @@ def condition_curves(records: Records) -> list[Curve]:
         for name in learners if condition["scripted"] and learners else [ALL]:
             part = "" if name == ALL else f": {'learners' if learners == [REST] else name}"
             label = records.in_words(point) + part
-            curves.append(Curve(label, groups[name], condition["runs"], len(curves)))
+            curves.append(Curve(label, groups[name], len(curves)))
     return curves
 
 
 def draw_curves(ax: Axes, curves: list[Curve], band: str, log: bool = False) -> None:
     for curve in curves:
         rounds, mean, sd = (curve.rows[name].to_numpy() for name in ("round", "regret", "sd"))
-        half = margin(sd, curve.runs)
-        low, high = (mean, mean + sd) if band == "sd" else (mean - half, mean + half)
+        low, high = curve.rows["ci_low"], curve.rows["ci_high"]
+        if band == "sd":
+            low, high = mean, mean + sd
         style.draw_band(ax, rounds, mean, low, high, curve.label, style.line_style(curve.look))
     ax.set_xlim(0, max(curve.rows["round"].iloc[-1] for curve in curves))
     if log:
@@ -105,7 +104,7 @@ def _panel_for_each_condition(records: Records) -> Figure:
         for name in [name for name in groups if name != ALL] or [ALL]:
             label = policies[name] if name in (ALL, REST) else name
             look = looks.setdefault(label, len(looks))
-            curves.append(Curve(label, groups[name], records.conditions[point]["runs"], look))
+            curves.append(Curve(label, groups[name], look))
         draw_curves(ax, curves, records.style["band"])
         if point in records.points_in("bound"):
             draw_bound(ax, records.rows("bound", point), "Theorem 2")

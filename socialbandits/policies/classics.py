@@ -59,6 +59,9 @@ class Zollman(Policy):
         evidence = lead * log((0.5 + self.e) / (0.5 - self.e))
         return 1 if log(self.credence / (1 - self.credence)) + evidence > 0 else 0
 
+    def _names_arms(self) -> bool:
+        return True
+
     def check_fit(self, arms: int, rounds: int | None) -> None:
         require(arms == 2, f"zollman chooses between two arms, and there are {arms}")
 

@@ -73,6 +73,9 @@ class Stubborn(_Scripted):
     def choose(self, true_mean: Sequence[float], arms: int) -> int:
         return extreme_arm(true_mean, arms, self.sign) if self.sign else self.number
 
+    def _names_arms(self) -> bool:
+        return not self.sign
+
     def check_fit(self, arms: int, rounds: int | None) -> None:
         require(self.number < arms, f"policy.arm is {self.arm}; the arms are 0 to {arms - 1}")
 
@@ -159,6 +162,9 @@ class Replay(_Scripted):
             return False
         ends = min(known), max(known)
         return covers(bandit.reward_range, ends) and covers((-LARGEST, LARGEST), ends)
+
+    def _names_arms(self) -> bool:
+        return True
 
     def choose(self, t: int) -> int:
         return self.script[t - 1]

@@ -3,36 +3,20 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from socialbandits.analysis.intervals import count_pairs, difference_of
 from socialbandits.analysis.records import Records
+from socialbandits.errors import counted
 from socialbandits.plots.sweep import main_key, series_of
 from socialbandits.report.comparisons import (
     BASELINE,
     NULL_MODEL,
     Comparison,
-    comparisons_at_last_step,
     comparisons_of,
     sentences_on,
 )
 from socialbandits.report.group_answer import is_about_groups, of_groups
-from socialbandits.report.leads import (
-    OF_THE_LISTED,
-    added_nulls,
-    carried,
-    column_for,
-    is_yes_or_no,
-    leading,
-)
-from socialbandits.report.sentences import (
-    Difference,
-    Finding,
-    lowest_first,
-    quoted,
-    range_in,
-    stated,
-    together,
-)
-from socialbandits.report.tables import estimate_in, spoken, with_interval
+from socialbandits.report.leads import OF_THE_LISTED, added_nulls, column_for, leading, why_wide
+from socialbandits.report.sentences import Finding, lowest_first, quoted, range_in, stated, together
+from socialbandits.report.tables import estimate_in, of_runs, spoken, with_interval
 from socialbandits.report.terms import columns_of
 from socialbandits.scenario.describing import values_in_words
 
@@ -53,19 +37,30 @@ class _Measured:
     def __init__(self, records: Records, name: str) -> None:
         self.records, self.name, self.column = records, name, columns_of(records)[name]
         self.is_series = name in set(records.tables.get("series", {"measure": ()})["measure"])
+        self.key = column_for(name)
         if self.is_series:
             steps = records.tables["series"].query("measure == @name")
             rows, key = steps.drop_duplicates("point", keep="last"), "value"
-            self.comparisons = list(comparisons_at_last_step(records, rows))
         else:
-            rows, key = records.whole_rows(), column_for(name)
-            self.comparisons = list(comparisons_of(records, name))
+            rows, key = records.whole_rows(), self.key
         self.rows = rows.dropna(subset=key) if key in rows else rows[:0]
-        self.estimates = {row["point"]: estimate_in(row, key) for _, row in self.rows.iterrows()}
+        # When each value was taken. Only those that were taken alike are compared.
+        self.ends = {
+            row["point"]: (records.conditions[row["point"]]["rounds"], row.get("step"))
+            for _, row in self.rows.iterrows()
+        }
+        self.has_one_length = len({rounds for rounds, _ in self.ends.values()}) == 1
+        self.samples = {point: records.samples[point][self.key] for point in self.ends}
+        self.estimates = {
+            row["point"]: estimate_in(row, key)
+            for _, row in self.rows.iterrows()
+            if not self.samples[row["point"]].has_too_few
+        }
+        self.comparisons = list(comparisons_of(records, self.key, self.ends))
         self.added = added_nulls(records)
 
     def finding(self, in_detail: bool) -> Finding:
-        if not self.estimates:
+        if not self.ends:
             return Finding(["No run of this study has a value for it."], self._terms())
         told = [each for each in self.comparisons if each.point not in self.added]
         by_baseline, by_null = (
@@ -79,11 +74,11 @@ class _Measured:
         elif not items:
             text = self._ends()
         paragraphs = [
-            together(text, self._lacking()),
+            together(text, self._too_few(), self._lacking()),
             *sentences_on(self.records, by_baseline, self.column.is_share),
             self._ratios(by_baseline) if self.name == "regret" else "",
             *sentences_on(self.records, by_null, self.column.is_share),
-            carried(self.records) if self.name == "regret" else "",
+            why_wide(self.records) if self.name == "regret" else "",
         ]
         return Finding(paragraphs, self._terms(), items)
 
@@ -96,27 +91,48 @@ class _Measured:
         return {term: meaning}
 
     def _lacking(self) -> str:
-        points = [x for x in range(len(self.records.conditions)) if x not in self.estimates]
+        points = [x for x in range(len(self.records.conditions)) if x not in self.ends]
         where = self._name(points[0]) if len(points) == 1 else f"{len(points):,} conditions"
         return f"It has no value in {where}." if points else ""
+
+    def _too_few(self) -> str:
+        points = [point for point in self.ends if point not in self.estimates]
+        if len(points) > 2:
+            return f"Too few runs have a value for a mean in {len(points):,} conditions."
+        each = [self._name(point) + self._count(point) for point in points]
+        return f"Too few runs have a value for a mean in {' and '.join(each)}." if each else ""
 
     def _name(self, point: int) -> str:
         return quoted(self.records.in_words(point))
 
+    def _count(self, point: int) -> str:
+        return of_runs(len(self.samples[point].defined), len(self.samples[point].values))
+
+    def _remarks(self, point: int) -> str:
+        """Return what its value rests on, where that is not as for the others."""
+        condition = self.records.conditions[point]
+        is_plain = self.has_one_length or "rounds" in condition["swept"]
+        return (
+            "" if is_plain else f" after {counted(condition['rounds'], 'round')}"
+        ) + self._count(point)
+
     def _item(self, point: int) -> str:
         value = with_interval(self.estimates[point], self.column.is_share)
-        return f"{self.records.in_words(point)}: {value}"
+        return f"{self.records.in_words(point)}: {value}{self._remarks(point)}"
+
+    def _in_order(self) -> list[int]:
+        return sorted(lowest_first(self.estimates), key=self.ends.__getitem__)
 
     def _one_by_one(self) -> list[str]:
-        return [self._item(point) for point in lowest_first(self.estimates)]
+        return list(map(self._item, self._in_order()))
 
     def _gaps(self, besides: list[Comparison]) -> str:
         """Which lines of the list might be in the other order."""
         told = [{each.point, each.other} for each in besides]
         close = [
             f"{self._name(first)} and {self._name(second)}"
-            for first, second in pairwise(lowest_first(self.estimates))
-            if {first, second} not in told and self._is_close(first, second)
+            for first, second in pairwise(self._in_order())
+            if {first, second} not in told and self._are_rivals(first, second)
         ]
         if len(close) > 2:
             return f"{len(close)} of the gaps between one line and the next are inconclusive."
@@ -130,10 +146,14 @@ class _Measured:
     def _range(self, names: dict[int, str], word: str) -> str:
         """It says if the least regret, or the most of another measure, does not surely lead."""
         points = lowest_first({point: self.estimates[point] for point in names})
-        best, *rivals = points if self.name in ("regret", "locked_in") else points[::-1]
-        if rivals and self._is_close(best, rivals[0]):
-            names = names | {best: f"{names[best]} (its gap to {names[rivals[0]]} is inconclusive)"}
-        return range_in({names[x]: self.estimates[x] for x in points}, self.column.is_share, word)
+        best, *others = points if self.name in ("regret", "locked_in") else points[::-1]
+        differ = bool(others) and not self._is_close(best, others[-1])
+        shown = {point: names[point] + self._remarks(point) for point in points}
+        if rivals := [names[x] for x in others if differ and self._are_rivals(best, x)]:
+            whom = rivals[0] if len(rivals) == 1 else f"{len(rivals):,} others"
+            shown[best] += f" (its gap to {whom} is inconclusive)"
+        estimates = {shown[point]: self.estimates[point] for point in points}
+        return range_in(estimates, self.column.is_share, word, lambda *_: differ)
 
     def _by_series(self) -> Iterator[str]:
         """A line for each condition of a sweep, as the figure has."""
@@ -158,24 +178,22 @@ class _Measured:
                 yield f"{name}: {self._range({x: place(x) for x in points}, 'with')}"
 
     def _is_close(self, first: int, second: int) -> bool:
-        for each in self.comparisons:
-            if {each.point, each.other} == {first, second}:
-                return each.difference.is_inconclusive
-        if self.is_series:  # its runs are not kept, so the two intervals must do
-            low, high = sorted(self.estimates[x] for x in (first, second))
-            return not low.high < high.low
-        column = column_for(self.name)
-        pair = [self.records.rows("runs", at)[column].to_numpy(float) for at in (first, second)]
-        is_event = is_yes_or_no(self.records, column)
-        return Difference(difference_of(*pair), count_pairs(*pair), is_event).is_inconclusive
+        return self.records.difference(self.key, first, second).is_inconclusive
+
+    def _are_rivals(self, first: int, second: int) -> bool:
+        return self.ends[first] == self.ends[second] and self._is_close(first, second)
 
     def _ratios(self, comparisons: list[Comparison]) -> str:
         """Only where all have one baseline, so that the ratios can be ranked."""
         rows = self.rows[self.rows["point"].isin([each.point for each in comparisons])]
         ratios = {
-            self._name(row["point"]): estimate_in(row, "ratio")
+            row["point"]: estimate_in(row, "ratio")
             for _, row in rows.dropna(subset="ratio").iterrows()
         }
-        if not ratios or len({each.other for each in comparisons}) > 1:
+        baselines = {each.other for each in comparisons if each.point in ratios}
+        if len(baselines) != 1:
             return ""
-        return stated(f"The ratio to {self._name(comparisons[0].other)}", range_in(ratios, False))
+        points = {self._name(point): point for point in ratios}
+        named = {name: ratios[point] for name, point in points.items()}
+        ends = range_in(named, False, "in", lambda a, b: not self._is_close(points[a], points[b]))
+        return stated(f"The ratio to {self._name(*baselines)}", ends)

@@ -1,14 +1,11 @@
 """One measure in each condition against its baseline and its null model, and the words for that."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-import pandas as pd
-
+from socialbandits.analysis.differences import NOT_COMPARED, Difference
 from socialbandits.analysis.records import Records
-from socialbandits.report.leads import is_yes_or_no
-from socialbandits.report.sentences import Difference, compared, quoted, together, unpaired
-from socialbandits.report.tables import estimate_in
+from socialbandits.report.sentences import compared, not_compared, quoted, together, unpaired
 from socialbandits.scenario.describing import values_in_words
 from socialbandits.world.groups import ALL
 
@@ -23,50 +20,28 @@ class Comparison(NamedTuple):
     difference: Difference
 
 
-def comparisons_of(records: Records, name: str) -> Iterator[Comparison]:
-    """As the tables have them."""
-    whole, is_event = records.whole_rows().set_index("point"), is_yes_or_no(records, name)
-    for role, table in ((BASELINE, "versus_baseline"), (NULL_MODEL, "versus_null")):
-        rows = records.tables.get(table, pd.DataFrame(columns=["measure"]))
-        for _, row in rows[rows["measure"] == name].iterrows():
-            point, estimate = row["point"], estimate_in(row, "difference")
-            if name == "regret" and role == BASELINE:  # only the summary compares the learners'
-                estimate = estimate_in(whole.loc[point], "difference")
-            elif name == "regret" and whole["compared"][point] != ALL:
+def comparisons_of(records: Records, column: str, ends: Mapping[int, Any]) -> Iterator[Comparison]:
+    """Yield those that the tables have. `ends` says when each point's value was taken."""
+    for row in records.whole_rows().itertuples():
+        others = {BASELINE: records.point_of(row.baseline) if row.baseline else None}
+        # Against the null model, the tables have the regret of all agents, and not the learners'.
+        if column != "compared_regret" or row.compared == ALL:
+            others[NULL_MODEL] = records.conditions[row.point]["null"]
+        for role, other in others.items():
+            if row.point not in ends or other is None or other not in ends:
                 continue
-            other = _other(records, point, role)
-            difference = Difference(estimate, row["pairs"], is_event, _runs(records, point, other))
-            yield Comparison(point, other, role, difference)
-
-
-def comparisons_at_last_step(records: Records, last: pd.DataFrame) -> Iterator[Comparison]:
-    """`last` has a series' last row for each point. Series that end apart are not compared."""
-    steps = last.set_index("point")["step"]
-    for role, prefix in ((BASELINE, ""), (NULL_MODEL, "null_")):
-        column, pairs = f"{prefix}difference", f"{prefix}pairs"
-        for _, row in last.dropna(subset=column).iterrows() if pairs in last else ():
-            other = _other(records, row["point"], role)
-            if steps.get(other) == row["step"]:
-                estimate = estimate_in(row, column)  # of runs that are gone, and may be 0 or 1
-                runs = _runs(records, row["point"], other)
-                difference = Difference(estimate, row[pairs], is_yes_or_no=True, runs=runs)
-                yield Comparison(row["point"], other, role, difference)
-
-
-def _runs(records: Records, *points: int) -> int:
-    return min(records.conditions[point]["runs"] for point in points)
-
-
-def _other(records: Records, point: int, role: str) -> int:
-    if role == NULL_MODEL:
-        return records.conditions[point]["null"]
-    return records.point_of(records.rows("summary", point)["baseline"].iloc[0])
+            if ends[row.point] == ends[other]:
+                yield Comparison(
+                    row.point, other, role, records.difference(column, row.point, other)
+                )
+            elif records.conditions[row.point]["rounds"] != records.conditions[other]["rounds"]:
+                yield Comparison(row.point, other, role, NOT_COMPARED)
 
 
 def sentences_on(records: Records, comparisons: list[Comparison], share: bool) -> Iterator[str]:
     """One for each condition that others are compared with. All have the same role."""
     sides: dict[str | None, list[Comparison]] = {}  # None for a point of the same condition
-    for each in comparisons:
+    for each in (x for x in comparisons if x.difference is not NOT_COMPARED):
         own, other = (records.conditions[at]["name"] for at in (each.point, each.other))
         sides.setdefault(None if own == other else other, []).append(each)
     if comparisons and len(sides) > _MOST_SIDES[role := comparisons[0].role]:
@@ -76,6 +51,7 @@ def sentences_on(records: Records, comparisons: list[Comparison], share: bool) -
     for side, own in named:
         differences = {quoted(records.in_words(each.point)): each.difference for each in own}
         yield together(compared(side, differences, share), unpaired([*differences.values()]))
+    yield not_compared({quoted(records.in_words(x.point)): x.difference for x in comparisons})
 
 
 def _side(records: Records, name: str | None, comparisons: list[Comparison]) -> str:

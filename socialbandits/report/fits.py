@@ -7,7 +7,6 @@ import pandas as pd
 
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
-from socialbandits.report.sentences import Difference
 from socialbandits.report.tables import estimate_in, number, readable, with_interval
 from socialbandits.storage.files import slug
 from socialbandits.tables.fits import column_of
@@ -49,7 +48,7 @@ def _lead_over(rival: pd.Series, players: int) -> str:
     if "bic_gap_low" not in rival:
         return f"Its lead over {name} is {number(gap)}, which one player leaves inconclusive."
     lead = estimate_in(rival, "bic_gap")
-    doubt = ", which is inconclusive" if Difference(lead, players).is_inconclusive else ""
+    doubt = ", which is inconclusive" if lead.low <= 0 or players < 2 else ""
     return f"Its lead over {name} is {with_interval(lead)} for a player{doubt}."
 
 

@@ -1,18 +1,20 @@
 """The answer of a study that compares the groups within its conditions."""
 
+from functools import partial
+
+from socialbandits.analysis.differences import HIGHER, LOWER, Difference
 from socialbandits.analysis.intervals import Estimate
 from socialbandits.analysis.records import Records
-from socialbandits.report.leads import carried
+from socialbandits.report.leads import why_wide
 from socialbandits.report.sentences import (
     MOST_NAMED,
-    Difference,
     Finding,
     compared,
     joined,
     quoted,
     values_in,
 )
-from socialbandits.report.tables import estimate_in
+from socialbandits.report.tables import difference_in
 from socialbandits.report.terms import REGRET
 from socialbandits.world.groups import ALL, REST
 
@@ -22,6 +24,10 @@ def is_about_groups(records: Records) -> bool:
     count = len(records.conditions)
     is_apart = count == 1 or (records.style["panels"] and count <= MOST_NAMED)
     return bool(is_apart and len(records.points_in("contrasts")) == count)
+
+
+def _is_among(pairs: list[set[str]], *pair: str) -> bool:
+    return set(pair) in pairs
 
 
 def of_groups(records: Records) -> Finding:
@@ -37,12 +43,14 @@ def of_groups(records: Records) -> Finding:
             names[group]: Estimate(*row[["regret", "ci_low", "ci_high"]])
             for group, row in rows.iterrows()
         }
-        items.append(f"{records.in_words(point)}: {values_in(estimates, False, 'for')}")
         contrasts = records.rows("contrasts", point).query("measure == 'regret'")
+        clear = contrasts[contrasts["verdict"].isin([LOWER, HIGHER])]
+        apart = [{names[row.group], names[row.against]} for row in clear.itertuples()]
+        values = values_in(estimates, False, "for", partial(_is_among, apart))
+        items.append(f"{records.in_words(point)}: {values}")
         for _, row in contrasts[contrasts["against"] == rows.index[-1]].iterrows():
             own = differences.setdefault((names[row["against"]], names[row["group"]]), {})
-            difference = Difference(estimate_in(row, "difference"), condition["runs"])
-            own[quoted(records.in_words(point))] = difference
+            own[quoted(records.in_words(point))] = difference_in(row, condition["runs"])
     largest = sorted(
         differences, key=lambda key: -max(abs(x.estimate.value) for x in differences[key].values())
     )
@@ -56,4 +64,4 @@ def of_groups(records: Records) -> Finding:
             f"Those are the {MOST_NAMED} largest differences from {lasts}; "
             "the table of groups has all."
         )
-    return Finding([*sentences, carried(records)], {"regret": REGRET}, items)
+    return Finding([*sentences, why_wide(records)], {"regret": REGRET}, items)

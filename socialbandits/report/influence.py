@@ -6,24 +6,20 @@ from dataclasses import replace
 
 import pandas as pd
 
-from socialbandits.analysis.intervals import Estimate
-from socialbandits.errors import counted
-from socialbandits.plots.influence import influence_figure
-from socialbandits.report.columns import Table
-from socialbandits.report.page import Place, Section, save_figure, tabled, write_page
-from socialbandits.report.sentences import (
-    FEWEST_ALIKE,
+from socialbandits.analysis.differences import (
     HIGHER,
     INCONCLUSIVE,
     LOWER,
     SAME,
     TOO_FEW,
     Difference,
-    Finding,
-    joined,
-    quoted,
-    together,
 )
+from socialbandits.analysis.intervals import FEWEST_RUNS, Estimate
+from socialbandits.errors import counted
+from socialbandits.plots.influence import influence_figure
+from socialbandits.report.columns import Table
+from socialbandits.report.page import Place, Section, save_figure, tabled, write_page
+from socialbandits.report.sentences import Finding, cell_of, joined, quoted, signed, together
 from socialbandits.report.setup import setup_section
 from socialbandits.report.tables import estimate_in, readable, with_interval
 from socialbandits.scenario.study import Condition
@@ -49,13 +45,17 @@ def _meanings(*names: str) -> dict[str, str]:
 
 
 def _effects(table: pd.DataFrame, runs: int) -> list[Difference]:
-    return [Difference(estimate_in(row, "effect"), runs) for _, row in table.iterrows()]
+    return [
+        Difference(estimate_in(row, "effect"), row["verdict"], runs, runs)
+        for _, row in table.iterrows()
+    ]
 
 
 def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Iterator[Finding]:
     top, effects = table.iloc[0], _effects(table, runs)
     rivals = int((table["rank_low"] == 1).sum()) - 1
-    first = f"Agent {quoted(top['label'])} ranks first, with an effect of {effects[0].text(False)}."
+    effect = signed(effects[0].estimate)
+    first = f"Agent {quoted(top['label'])} ranks first, with an effect of {effect}."
     signs = Counter(_SIGNS.get(each.verdict, INCONCLUSIVE) for each in effects)
     counts = [f"{sign} for {'all' if len(signs) == 1 else count}" for sign, count in signs.items()]
     text = together(
@@ -65,24 +65,24 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
     )
     yield Finding([text], _meanings("effect"))
     each = [
-        _predicts(row["centrality"], estimate_in(row, "correlation"), runs)
+        _predicts(row["centrality"], estimate_in(row, "correlation"))
         for _, row in predictors.iterrows()
     ]
     yield Finding([f"It is {joined(each)}."], _meanings("correlation"))
 
 
 def _lead(rivals: int, runs: int) -> str:
+    if runs < FEWEST_RUNS:
+        return f"Its lead is {TOO_FEW}."
     if rivals:
         return f"Its lead is inconclusive: {counted(rivals, 'other')} could rank first."
-    if runs < FEWEST_ALIKE:
-        return f"Its lead is {TOO_FEW}."
     return "It is clearly ahead of all the others that were tried."
 
 
-def _predicts(centrality: str, correlation: Estimate, runs: int) -> str:
+def _predicts(centrality: str, correlation: Estimate) -> str:
     if pd.isna(correlation.value):
         return f"undefined for {centrality} (all agents tie in that, or in effect)"
-    is_clear = runs >= FEWEST_ALIKE and (correlation.low > 0 or correlation.high < 0)
+    is_clear = correlation.low > 0 or correlation.high < 0
     return f"{with_interval(correlation)} for {centrality}{'' if is_clear else ' (inconclusive)'}"
 
 
@@ -98,8 +98,8 @@ def write_report(
     runs, centralities = condition.size.runs, _meanings(*predictors["centrality"])
     findings = list(findings_of(table, predictors, runs))
     lead = Section("Influence against centrality", "", image, terms=centralities, findings=findings)
-    effects = [each.cell() for each in _effects(table, runs)]
-    agents = Table(readable(table).assign(effect=effects), folds=False)
+    effects = list(map(cell_of, _effects(table, runs)))
+    agents = Table(readable(table.drop(columns="verdict")).assign(effect=effects), folds=False)
     sections = [
         replace(setup_section([condition], holds_graph=True), text=_ONE_GRAPH),
         tabled(
@@ -110,7 +110,8 @@ def write_report(
         ),
         Section(
             "How well centrality predicts influence",
-            "The intervals come from resampling the runs, and so hold for this graph alone.",
+            "Each interval takes in every order of the agents that the runs leave in doubt. It "
+            "holds for this graph alone.",
             tables=[Table(readable(predictors), folds=False)],
             terms=_meanings("correlation") | centralities,
         ),

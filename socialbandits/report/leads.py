@@ -1,11 +1,8 @@
 """Which measures lead a study's report, and where their numbers are."""
 
-import pandas as pd
-
-from socialbandits.analysis import tails
 from socialbandits.analysis.records import Records
-from socialbandits.errors import counted
 from socialbandits.measures import all_measures
+from socialbandits.tables.summary import ALLOWS_FOR
 
 OF_THE_LISTED = "In the scenario’s own conditions, it"  # and not in `added_nulls`
 
@@ -26,16 +23,16 @@ def added_nulls(records: Records) -> set[int]:
     return {point for point, each in enumerate(records.conditions) if each["is_added_null"]}
 
 
-def is_yes_or_no(records: Records, name: str) -> bool:
-    """Whether each run, or pair of worlds, gives the measure as 0 or 1."""
-    runs = records.tables.get("runs", pd.DataFrame())
-    return name == "same_leader" or (name in runs and bool(runs[name].dropna().isin([0, 1]).all()))
-
-
-def carried(records: Records) -> str:
-    """A sentence, if a few bad runs carry any mean of regret."""
+def why_wide(records: Records) -> str:
+    """Return a sentence, if rare runs make any interval of regret much wider."""
     summary = records.tables["summary"]
-    count = summary["point"][summary["warning"].str.startswith(tails.CARRIED)].nunique()
-    if not count:
+    points = summary["point"][summary["warning"].str.startswith(ALLOWS_FOR)].unique()
+    if not len(points):
         return ""
-    return f"Rare runs carry the mean in {counted(count, 'condition')}, so see the tails too."
+    where = (
+        f"“{records.in_words(points[0])}”" if len(points) == 1 else f"{len(points):,} conditions"
+    )
+    return (
+        f"In {where} the interval reaches high, to allow for rare and costly runs, such as those "
+        "that lock in. More runs would narrow it."
+    )

@@ -86,12 +86,7 @@ def tabled(heading: str, text: str, glossary: Mapping[str, str], *tables: Table)
 
 
 def write_page(
-    path: Path,
-    title: str,
-    lead: Section,
-    sections: list[Section],
-    notices: list[str],
-    warnings: Table | None = None,
+    path: Path, title: str, lead: Section, sections: list[Section], notices: list[str]
 ) -> None:
     images = [each.image for each in (lead, *sections) if each.image]
     if missing := "".join(dict.fromkeys("".join(each.missing_letters for each in images))):
@@ -101,11 +96,6 @@ def write_page(
     environment.filters["pieces"] = _INTERVAL.split
     environment.tests["has_long_word"] = re.compile(r"\S{24}").search
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
-    parts = {"lead": lead, "sections": sections, "notices": notices, "warnings": warnings}
-    write_text(path, template.render(title=title, caution=_caution(notices, warnings), **parts))
-
-
-def _caution(notices: list[str], warnings: Table | None) -> str:
-    counts = {"notice": len(notices), "warning": len(warnings.rows) if warnings else 0}
-    said = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
-    return said and f"Before quoting these numbers, see {said}."
+    caution = f"Before quoting these numbers, see {counted(len(notices), 'notice')}."
+    parts = {"lead": lead, "sections": sections, "notices": notices}
+    write_text(path, template.render(title=title, caution=caution if notices else "", **parts))

@@ -8,13 +8,15 @@ from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
 from socialbandits.measures.contract import Measure
 from socialbandits.report.columns import Table
-from socialbandits.report.leads import added_nulls, is_yes_or_no
+from socialbandits.report.leads import added_nulls
 from socialbandits.report.page import Section, tabled
-from socialbandits.report.sentences import Difference, together
-from socialbandits.report.tables import estimate_in, labelled, share_columns, spoken
+from socialbandits.report.sentences import cell_of, together
+from socialbandits.report.tables import difference_in, labelled, share_columns, spoken
 from socialbandits.report.terms import PAIRED, glossary
 
-_AVERAGED = "Each is the mean over the runs in which it is defined, with its 95% interval."
+_AVERAGED = (
+    "Each is a mean with its 95% interval. If only some runs have a value, they are counted."
+)
 
 
 def table_sections(records: Records, leading: list[str]) -> tuple[list[Section], list[Section]]:
@@ -26,16 +28,6 @@ def table_sections(records: Records, leading: list[str]) -> tuple[list[Section],
     ]
     ahead = list({each.heading: each for each in first if each}.values())
     return ahead, [each for each in sections if all(each is not other for other in ahead)]
-
-
-def warnings_table(records: Records) -> Table | None:
-    """A group's warning is left out where it is that of the whole condition."""
-    summary = records.tables["summary"]
-    rows = summary[summary["warning"] != ""].drop_duplicates(["point", "warning"])
-    if rows.empty:
-        return None
-    shown = labelled(records, rows, ["group", "warning"])
-    return Table(shown, "The summary’s warnings about regret", len(shown.columns) - 1, folds=False)
 
 
 def differences_table(
@@ -50,12 +42,9 @@ def differences_table(
     cells: dict[tuple, dict[str, str]] = {}
     shares = [*shares, *share_columns()]
     runs = rows.groupby(["point", *keys])["pairs"].transform("max")
-    is_event = {name: is_yes_or_no(records, name) for name in names}
     for _, row in rows.assign(most=runs)[rows["measure"].isin(names)].iterrows():
         name = row["measure"]
-        estimate = estimate_in(row, "difference")
-        difference = Difference(estimate, row["pairs"], is_event[name], row["most"])
-        if cell := difference.cell(name in shares):
+        if cell := cell_of(difference_in(row, row["most"]), name in shares):
             cells.setdefault((records.label(row["point"]), *row[keys]), {})[name] = cell
     found = [name for name in names if any(name in own for own in cells.values())]
     body = [[*named, *(own.get(name, "") for name in found)] for named, own in cells.items()]
@@ -87,11 +76,7 @@ def _regret(records: Records) -> Section:
         names = ["learners’_regret"] if has_scripts else []
         shown = labelled(records, rows, [*names, "baseline", "ratio"])
         if "baseline" in shown:
-            paired = records.tables["versus_baseline"].groupby("point")["pairs"].max()
-            cells = [
-                Difference(estimate_in(row, "difference"), paired.get(row["point"], 0)).cell()
-                for _, row in rows.iterrows()
-            ]
+            cells = [cell_of(difference_in(row, row["runs"])) for _, row in rows.iterrows()]
             shown.insert(shown.columns.get_loc("baseline") + 1, "difference", cells)
         tables.append(Table(shown, "Against the baseline" if "baseline" in shown else "Learners"))
     text = "Means over agents and runs. Brackets hold 95% intervals over runs."
@@ -126,7 +111,7 @@ def _groups(records: Records) -> Iterator[Section]:
 
 
 def _tails(records: Records) -> Section:
-    names = ["locked_in", "sd", "median", "q90", "q99", "worst", "worst_run"]
+    names = ["locked_in", "sd", "median", "q90", "q99", "worst", "worst_run", "warning"]
     text = "How regret differs from run to run. The share locked in has an exact interval."
     compared = ["locked_in"] if records.tables["summary"]["locked_in"].any() else []
     tables = _of_groups(records, names), *_versus(records, "versus_baseline", compared)

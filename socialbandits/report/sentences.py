@@ -1,20 +1,27 @@
-"""Sentences written from estimates. A difference whose interval holds 0 is called inconclusive."""
+"""Sentences written from estimates and verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import isnan
 from typing import NamedTuple, TypeVar
 
-from socialbandits.analysis.intervals import Estimate, less
+from socialbandits.analysis.differences import (
+    HIGHER,
+    INCONCLUSIVE,
+    LOWER,
+    OTHER_ROUNDS,
+    SAME,
+    TOO_FEW,
+    Difference,
+    less,
+)
+from socialbandits.analysis.intervals import Estimate
 from socialbandits.errors import counted
 from socialbandits.report.tables import with_interval
 
-LOWER, HIGHER, SAME = "lower", "higher", "the same in every run"
-INCONCLUSIVE, TOO_FEW = "inconclusive", "inconclusive for lack of runs"
 MOST_NAMED = 4
-# Equal differences give an interval of no width. From so many on, the sign test bears them out.
-FEWEST_ALIKE = 6
 
 Key = TypeVar("Key")
+Differ = Callable[[str, str], bool]  # whether the two of those names surely differ
 
 
 class Finding(NamedTuple):
@@ -23,36 +30,18 @@ class Finding(NamedTuple):
     items: Sequence[str] = ()  # a list, which comes before the paragraphs
 
 
-class Difference(NamedTuple):
-    estimate: Estimate
-    pairs: float
-    is_yes_or_no: bool = False  # runs that never differ may then have missed a rare event
-    runs: float = 0  # that could have been paired
+def signed(estimate: Estimate, share: bool = False) -> str:
+    return ("+" if estimate.value > 0 else "") + with_interval(estimate, share)
 
-    @property
-    def verdict(self) -> str:
-        value, low, high = self.estimate
-        if isnan(low) or (high - low <= 1e-12 * abs(value) and self.pairs < FEWEST_ALIKE):
-            return TOO_FEW
-        if low == high == 0:
-            return INCONCLUSIVE if self.is_yes_or_no else SAME
-        return HIGHER if low > 0 else LOWER if high < 0 else INCONCLUSIVE
 
-    @property
-    def is_inconclusive(self) -> bool:
-        return self.verdict in (INCONCLUSIVE, TOO_FEW)
-
-    def text(self, share: bool) -> str:
-        sign = "+" if self.estimate.value > 0 else ""
-        return sign + with_interval(self.estimate, share)
-
-    def cell(self, share: bool = False) -> str:
-        """For a table. Its pairs are counted if they are fewer than the runs."""
-        if isnan(self.estimate.value):
-            return ""
-        remarks = [INCONCLUSIVE] if self.is_inconclusive else []
-        remarks += [f"({counted(int(self.pairs), 'pair')})"] if self.pairs < self.runs else []
-        return " ".join([self.text(share), *remarks])
+def cell_of(difference: Difference, share: bool = False) -> str:
+    """Return it for a table. Its pairs are counted if they are fewer than the runs."""
+    if isnan(difference.estimate.value):
+        return "other rounds" if difference.verdict == OTHER_ROUNDS else ""
+    remarks = [INCONCLUSIVE] if difference.is_inconclusive else []
+    if difference.pairs < difference.runs:
+        remarks.append(f"({counted(int(difference.pairs), 'pair')})")
+    return " ".join([signed(difference.estimate, share), *remarks])
 
 
 def quoted(name: str) -> str:
@@ -67,24 +56,28 @@ def lowest_first(estimates: Mapping[Key, Estimate]) -> list[Key]:
     return sorted(estimates, key=lambda name: estimates[name].value)
 
 
-def values_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -> str:
+def values_in(estimates: Mapping[str, Estimate], share: bool, word: str, differ: Differ) -> str:
     """All of a few, or else the two ends. The keys say where each was found."""
     each = [f"{with_interval(estimates[x], share)} {word} {x}" for x in lowest_first(estimates)]
-    return joined(each) if len(each) <= MOST_NAMED else range_in(estimates, share, word)
+    return joined(each) if len(each) <= MOST_NAMED else range_in(estimates, share, word, differ)
 
 
-def range_in(estimates: Mapping[str, Estimate], share: bool, word: str = "in") -> str:
+def range_in(estimates: Mapping[str, Estimate], share: bool, word: str, differ: Differ) -> str:
+    """Return the two ends, as a range only if they surely differ."""
     names = lowest_first(estimates)
     low, high = (f"{with_interval(estimates[x], share)} {word} {x}" for x in (names[0], names[-1]))
     if len(names) == 1:
         return low
     if not less(estimates[names[0]].value, estimates[names[-1]].value):
         return f"{low}, as in all the others"
+    if not differ(names[0], names[-1]):
+        return f"no clear difference: even the gap between {low} and {high} is inconclusive"
     return f"from {low} to {high}"
 
 
 def stated(subject: str, values: str) -> str:
-    return f"{subject} {'runs' if values.startswith('from') else 'is'} {values}."
+    verb = {"from": "runs", "no": "shows"}.get(values.partition(" ")[0], "is")
+    return f"{subject} {verb} {values}."
 
 
 def compared(
@@ -103,7 +96,7 @@ def compared(
             return f"{len(names):,} of {count:,} comparisons"
         if verdict == SAME:
             return joined(names)
-        return joined([f"{name} ({differences[name].text(share)})" for name in names])
+        return joined([f"{name} ({signed(differences[name].estimate, share)})" for name in names])
 
     clear = [f"{each} in {where(each)}" for each in (LOWER, HIGHER, SAME) if each in by_verdict]
     unclear = [f"{x} in {where(x)}" for x in (INCONCLUSIVE, TOO_FEW) if x in by_verdict]
@@ -123,6 +116,15 @@ def unpaired(differences: Sequence[Difference]) -> str:
     pairs, runs = min(short)
     fewest = "as few as " if len(counts) > 1 else ""
     return f"Only runs with a value in both are compared: {fewest}{pairs:,} of {runs:,}."
+
+
+def not_compared(differences: Mapping[str, Difference]) -> str:
+    """A sentence, if any play another number of rounds than the other side."""
+    names = [name for name, each in differences.items() if each.verdict == OTHER_ROUNDS]
+    if not names:
+        return ""
+    who = f"{names[0]} is" if len(names) == 1 else f"{len(names):,} conditions are"
+    return f"{who} not compared with the baseline, which plays another number of rounds."
 
 
 def together(*sentences: str) -> str:

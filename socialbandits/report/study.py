@@ -10,7 +10,7 @@ from socialbandits.plots import networks, regret, series, sweep
 from socialbandits.report.answer import findings_of
 from socialbandits.report.leads import column_for, leading
 from socialbandits.report.page import Image, Place, Section, pictured, write_page
-from socialbandits.report.sections import table_sections, warnings_table
+from socialbandits.report.sections import table_sections
 from socialbandits.report.sentences import together
 from socialbandits.report.setup import setup_section
 from socialbandits.report.tables import share_columns, spoken
@@ -78,8 +78,7 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     in_order = sorted(images.values(), key=lambda section: defined.isdisjoint(section.terms))
     sections = [setup_section(study.conditions), *ahead, *in_order]
     sections += [*_animation(records, place), *others]
-    notices = records.notices, warnings_table(records)
-    write_page(place("report.html"), records.title, lead, sections, *notices)
+    write_page(place("report.html"), records.title, lead, sections, records.notices)
 
 
 def _animation(records: Records, place: Place) -> Iterator[Section]:

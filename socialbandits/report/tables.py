@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from socialbandits.analysis.differences import Difference
 from socialbandits.analysis.intervals import Estimate
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns, all_measures
+from socialbandits.tables.summary import RUNS
 from socialbandits.world.groups import ALL
 
 
@@ -33,6 +35,16 @@ def share_columns() -> list[str]:
 
 def estimate_in(row: Any, name: str) -> Estimate:
     return Estimate(*(float(row[name + end]) for end in ("", "_low", "_high")))
+
+
+def difference_in(row: Any, runs: int) -> Difference:
+    """Return a table's difference. Unless the row counts its pairs, all the `runs` are paired."""
+    return Difference(estimate_in(row, "difference"), row["verdict"], row.get("pairs", runs), runs)
+
+
+def of_runs(count: float, runs: float) -> str:
+    """Return how many runs a mean rests on, if not on all."""
+    return f" ({count:,.0f} of {runs:,.0f} runs)" if 0 < count < runs else ""
 
 
 def with_interval(estimate: Estimate, share: bool = False) -> str:
@@ -78,10 +90,14 @@ def labelled(
     shares: Sequence[str] = (),
 ) -> pd.DataFrame:
     """The readable form of some columns of a table, led by each row's condition."""
+    whole = table
     if names is not None:
         ends = [name + end for name in names for end in ("", "_low", "_high")]
         table = table[[name for name in [*ends, "point"] if name in table]]
     shown = readable(table, shares)
+    for name in (x for x in table if x + RUNS in whole and spoken(x) in shown):
+        counts = map(of_runs, whole[name + RUNS], whole["runs"])
+        shown[spoken(name)] += list(counts)
     shown.insert(0, "condition", [records.label(point) for point in table["point"]])
     if "group" in shown and (shown["group"] == ALL).all():
         return shown.drop(columns="group")
@@ -96,6 +112,11 @@ def headline(records: Records) -> pd.DataFrame:
     for measure in all_measures():
         names += measure.headlines(records)
     whose = "learners’ " if (summary["compared"] == "learners").any() else ""
+    if len(set(rounds := [each["rounds"] for each in records.conditions])) > 1:
+        summary, names = (
+            summary.assign(rounds=[rounds[x] for x in summary["point"]]),
+            ["rounds", *names],
+        )
     return labelled(records, summary, names).rename(columns={"ratio": f"{whose}ratio to baseline"})
 
 

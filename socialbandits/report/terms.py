@@ -8,18 +8,19 @@ from socialbandits.report.tables import spoken
 REGRET = (
     "The expected reward that an agent has lost by the last round, beside always playing a best arm"
 )
-INTERVALS = "Brackets hold 95% intervals, with no allowance for how many there are."
+INTERVALS = "Each bracket holds a 95% interval. Verdicts allow for how many comparisons there are."
 IN_POINTS = "Differences of shares are in percentage points."
 PAIRED = (
-    "Differences are paired run by run, and are inconclusive if the interval holds 0. Where some "
-    "runs lack a measure, the pairs are counted, and the difference need not be one mean less the "
-    f"other. {IN_POINTS}"
+    "Differences are paired run by run. One is inconclusive if chance could give it somewhere "
+    "among all the pairs of the study, even if its own interval misses 0. Where some runs lack a "
+    "measure, the pairs are counted, and the difference need not be one mean less the other. "
+    f"{IN_POINTS}"
 )
 _OF_EVERY_STUDY = {
     "regret": Column(REGRET),
     "locked_in": Column(
-        "The share of runs in whose last tenth under 1% of the learners’ plays go to arms within "
-        "0.05 of the best",
+        "The share of runs in whose last tenth under 1% of the learners’ plays go to arms near "
+        "the best: within a twentieth of the way to the worst",
         is_share=True,
     ),
 }
@@ -28,7 +29,7 @@ _OTHERS = {
     "learners’ regret": "The mean regret of the agents who follow no script, or of all if all do",
     "baseline": "The condition that this one is compared with",
     "difference": "The learners’ regret less that in the baseline, paired run by run; it is "
-    "inconclusive if the interval holds 0",
+    "inconclusive if chance could give it somewhere among all the pairs of the study",
     "ratio": "The learners’ regret over that in the baseline",
     "null model": "It has the same candidates, moves and draws, but judges blindly: it swaps at "
     "random, or grows by a fixed random liking for each other agent",
@@ -37,6 +38,7 @@ _OTHERS = {
     "q90": "Nine runs in ten have no more regret than this",
     "q99": "99 runs in 100 have no more regret than this",
     "worst": "The highest regret of any run",
+    "warning": "Why the interval of regret is much wider than the runs’ spread would suggest",
     "worst run": "That run’s number, by which it can be played again",
 }
 

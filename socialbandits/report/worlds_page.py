@@ -7,19 +7,19 @@ import pandas as pd
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_columns
 from socialbandits.report.columns import Table
-from socialbandits.report.leads import OF_THE_LISTED, added_nulls, is_yes_or_no
+from socialbandits.report.leads import OF_THE_LISTED, added_nulls
 from socialbandits.report.page import Place, Section, pictured, tabled, write_page
 from socialbandits.report.sections import differences_table
 from socialbandits.report.sentences import (
-    Difference,
     Finding,
     compared,
+    not_compared,
     quoted,
     stated,
     values_in,
 )
 from socialbandits.report.setup import setup_section
-from socialbandits.report.tables import estimate_in, labelled, number, spoken
+from socialbandits.report.tables import difference_in, estimate_in, labelled, number, spoken
 from socialbandits.report.terms import IN_POINTS, INTERVALS, REGRET
 from socialbandits.report.worlds import SHARES, explained, pictures_of
 from socialbandits.scenario.study import Study
@@ -52,7 +52,12 @@ def findings_of(records: Records) -> Iterator[Finding]:
         named = {_name(records, row): estimate_in(row, column) for _, row in rows.iterrows()}
         if not named:
             return "It has no value in this study."
-        return stated(OF_THE_LISTED if nulls else "It", values_in(named, True))
+        points = dict(zip(named, rows["point"], strict=True))
+
+        def differ(one: str, other: str) -> bool:
+            return not records.difference(column, points[one], points[other]).is_inconclusive
+
+        return stated(OF_THE_LISTED if nulls else "It", values_in(named, True, "in", differ))
 
     chances = dict.fromkeys(number(x, True) for x in (table["chance"].min(), table["chance"].max()))
     text = f"{values(table, 'same_leader')} By chance it would be {' to '.join(chances)}."
@@ -69,26 +74,20 @@ def _name(records: Records, row: pd.Series) -> str:
     return quoted(records.in_words(int(row["point"])))
 
 
-def _differences(records: Records) -> pd.DataFrame:
-    return records.tables["differences"].assign(pairs=records.tables["worlds"]["starts"].iloc[0])
-
-
 def _comparisons(records: Records, measure: str, nulls: set[int]) -> Iterator[str]:
     if "differences" not in records.tables:
         return
-    table = _differences(records)
+    table, starts = records.tables["differences"], records.tables["worlds"]["starts"].iloc[0]
     for role, rows in table[(table["measure"] == measure) & ~table["point"].isin(nulls)].groupby(
         "role"
     ):
         differences = {
-            _name(records, row): Difference(
-                estimate_in(row, "difference"), row["pairs"], is_yes_or_no(records, measure)
-            )
-            for _, row in rows.iterrows()
+            _name(records, row): difference_in(row, starts) for _, row in rows.iterrows()
         }
         first, *others = rows["against"].unique()
         side = f"each one’s {role}" if others else quoted(records.in_words(records.point_of(first)))
         yield compared(side, differences, True)
+        yield not_compared(differences)
 
 
 def write_report(records: Records, study: Study, place: Place) -> None:
@@ -117,11 +116,12 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     if "differences" in records.tables:
         names = ["same_leader", "unpredictability"]
         rows = differences_table(
-            records, _differences(records), ["role", "against"], names, "", SHARES
+            records, records.tables["differences"], ["role", "against"], names, "", SHARES
         )
         text = (
             "Each condition less its baseline and its null model, paired start by start, in "
-            "percentage points. A difference is inconclusive if its interval holds 0."
+            "percentage points. One is inconclusive if chance could give it somewhere among all "
+            "the pairs of conditions."
         )
         sections.append(tabled("Differences", text, glossary, rows))
     write_page(place("report.html"), records.title, lead, sections, records.notices)

@@ -30,13 +30,21 @@ def dearness(setting: Setting) -> int:
 
 
 def bytes_per_run(condition: Condition) -> float:
-    """A user's measures are shown every play of a run, and any means that wander."""
+    """A user's measures are shown every play of a run, and any means that wander.
+
+    Of a new arm's plays, one bit is kept.
+    """
     setting = condition.setting
     in_a_round = (
         BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.wanders
     )
     rounds = condition.size.rounds
-    return setting.bytes_after(rounds) + (in_a_round * rounds if condition.measures else 0)
+    of_new_arm = condition.decisions_per_run / 8 if setting.bandit.new_arm else 0
+    return (
+        setting.bytes_after(rounds)
+        + of_new_arm
+        + (in_a_round * rounds if condition.measures else 0)
+    )
 
 
 def runs_per_batch(condition: Condition, engine: Engine) -> int:

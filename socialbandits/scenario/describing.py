@@ -129,6 +129,8 @@ def _arms(bandit: Bandit, unit: str) -> str:
             f"in round {new.round:,} a new arm with mean {in_words(new.mean)}, known to "
             f"{_picked(new)} (window = {new.window})"
         )
+    if bandit.order == "given":
+        parts.append("first tried as listed")
     moving = {"drift": bandit.drift, "redraw": bandit.redraw}
     return "; ".join([*parts, *(f"{name} = {in_words(x)}" for name, x in moving.items() if x)])
 

@@ -14,7 +14,7 @@ from socialbandits.scenario.human_data import PAPER, fetch_recording
 from socialbandits.scenario.keys import Table
 from socialbandits.scenario.measures import load_measures, saved_measures
 from socialbandits.scenario.objects import as_data, as_saved
-from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, new_study
+from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, checked, new_study
 from socialbandits.scenario.sweep import Sweep, expand, flatten, keys_of, without
 from socialbandits.scenario.tables import (
     PARTS,
@@ -34,10 +34,10 @@ def read_study(scenario: str | Path | Mapping[str, Any], **changes: Any) -> Stud
     """`changes` may give rounds, runs, seed or a network table in place of the scenario's,
     and `human_data`, a folder with the paper's recordings."""
     if isinstance(scenario, Mapping):
-        return parse(as_data(scenario), "study", Path(), **changes)
+        return checked(parse(as_data(scenario), "study", Path(), **changes))
     path = locate(scenario)
     with located(scenario):
-        return parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes)
+        return checked(parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes))
 
 
 def parse_toml(data: bytes) -> Table:

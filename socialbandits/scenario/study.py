@@ -12,7 +12,7 @@ from socialbandits.core.code import is_library, is_ours
 from socialbandits.core.components import Component, Count, Whole
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.limits import check_limit
-from socialbandits.errors import require, unknown
+from socialbandits.errors import located, require, unknown
 from socialbandits.scenario.tables import PlaceFile
 from socialbandits.world.hooks import outside_input_of
 from socialbandits.world.rules import Blind
@@ -153,12 +153,24 @@ class Study:
             )
         return None if not points or points[0] == point else points[0]
 
+    def are_comparable(self, point: int, other: int) -> bool:
+        """Return whether they play as many rounds. Measures are taken at the last of them."""
+        return self.conditions[point].size.rounds == self.conditions[other].size.rounds
+
     @cached_property
     def _points(self) -> dict[str, list[int]]:
         points: dict[str, list[int]] = {}
         for point, condition in enumerate(self.conditions):
             points.setdefault(condition.name, []).append(point)
         return points
+
+
+def checked(study: Study) -> Study:
+    """Return the study, unless a new one like it is refused. A stored one must still play."""
+    for condition in study.conditions:
+        with located(f'condition "{condition.label}"'):
+            condition.setting.check_sight(condition.size.rounds)
+    return study
 
 
 def null_model(condition: Condition) -> Condition | None:

@@ -1,23 +1,20 @@
 """A result folder's copy of its scenario and input files, from which its runs play again."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import tomli_w
 
-from socialbandits.core.graph import natural_key
 from socialbandits.core.input_files import InputFile, reading_once
 from socialbandits.errors import located, notify, require
-from socialbandits.policies.scripted import Replay
 from socialbandits.scenario.keys import Table
 from socialbandits.scenario.parse import parse, parse_toml
 from socialbandits.scenario.study import Condition, Study, null_model
 from socialbandits.storage.manifest import INPUTS, SCENARIO, Manifest, digest_of
+from socialbandits.storage.migrations import as_it_was_played
 
 _DIGITS = 12  # of an input's digest, which name its folder
-_RECORDED_REWARDS_SINCE = "1.6"  # before this version, `Replay` drew all its rewards
 
 
 def place_of(file: InputFile) -> str:
@@ -60,11 +57,7 @@ class SavedScenario:
         if not is_old and self._manifest["sha256"].get(SCENARIO) != digest_of(self._data):
             changed.append(self.folder / SCENARIO)
         notify(*(f"{path} has been edited since the study ran" for path in changed))
-        return _with_drawn_rewards(found) if self._is_before_recorded_rewards() else found
-
-    def _is_before_recorded_rewards(self) -> bool:
-        version = self._manifest.get("versions", {}).get("socialbandits", "0")
-        return natural_key(version) < natural_key(_RECORDED_REWARDS_SINCE)
+        return as_it_was_played(found, self._manifest)
 
     def _nth(self, table: Table, point: int) -> Condition:
         conditions = parse(table, "study", self.folder).conditions
@@ -92,15 +85,3 @@ class SavedScenario:
         one = {key: [sweep[key][place]] for key, place in zip(keys, places, strict=True)}
         condition = written[name] | {"sweep": one, "baseline": name}
         return self._nth(table | {"condition": [condition], "sweep": {}}, 0)
-
-
-def _with_drawn_rewards(condition: Condition) -> Condition:
-    def drawing(owner: Any) -> Any:
-        policy = owner.policy
-        return policy._with_drawn_rewards() if isinstance(policy, Replay) else policy
-
-    setting = condition.setting
-    if not any(isinstance(policy, Replay) for policy in setting.policies):
-        return condition
-    groups = tuple(replace(group, policy=drawing(group)) for group in setting.groups)
-    return replace(condition, setting=replace(setting, policy=drawing(setting), groups=groups))

@@ -1,64 +1,68 @@
 """Differences, paired run by run: between conditions, and between the groups of one."""
 
 from itertools import combinations
+from math import comb
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import count_pairs, difference_of, mean_of, ratio_of
-from socialbandits.measures.outcome import Outcome
-from socialbandits.tables.summary import columns_of_groups
+from socialbandits.analysis.differences import NOT_COMPARED, difference_of, ratio_of
+from socialbandits.analysis.intervals import Sample
+from socialbandits.scenario.study import Study
+from socialbandits.tables.samples import Samples
 
-Series = dict[str, dict[int, np.ndarray]]  # for a measure and a step, the value in each run
-
-
-def comparison(runs: pd.DataFrame, baseline_runs: pd.DataFrame) -> dict[str, Any]:
-    """The regret of two conditions' learners."""
-    pair = [table["compared_regret"].to_numpy() for table in (runs, baseline_runs)]
-    return difference_of(*pair).columns("difference") | ratio_of(*pair).columns("ratio")
+Series = dict[str, dict[int, Sample]]  # for a measure and a step, the value in each run
 
 
-def paired_measures(runs: pd.DataFrame, other_runs: pd.DataFrame, other: str) -> pd.DataFrame:
-    """Each measure beside another condition's. The difference is over the runs that both define."""
-    names = runs.columns.intersection(other_runs.columns).drop(["run", "compared_regret"])
+def claims_in(study: Study) -> int:
+    """Return how many pairs a verdict on one measure must allow for: all that it could be of."""
+    groups = (sum(map(bool, each.setting.group_sizes)) for each in study.conditions)
+    return max(1, comb(len(study.conditions), 2) + sum(comb(count, 2) for count in groups))
+
+
+def comparison(own: Samples, baseline: Samples, claims: int) -> dict[str, Any]:
+    """Compare the regret of two conditions' learners."""
+    pair = own["compared_regret"], baseline["compared_regret"]
+    difference = difference_of(*pair, claims)
+    columns = difference.estimate.columns("difference") | ratio_of(*pair).columns("ratio")
+    return columns | {"verdict": difference.verdict}
+
+
+def paired_measures(
+    own: Samples, others: Samples, other: str, claims: int, is_comparable: bool
+) -> pd.DataFrame:
+    """Set each measure beside another condition's, over the runs in which both have a value."""
     return pd.DataFrame(
-        {"measure": name}
-        | _pair(runs[name].to_numpy(float), other_runs[name].to_numpy(float), other)
-        for name in names
+        {"measure": name} | _pair(own[name], others[name], other, claims, is_comparable)
+        for name in own
+        if name in others and name != "compared_regret"
     )
 
 
-def paired_series(series: Series, other_series: Series) -> pd.DataFrame:
-    """The same at each step of a user's series. Steps that the other lacks are left blank."""
-    return pd.DataFrame(
-        _difference(values, other_series[name][step])
-        if step in other_series[name]
-        else {"difference": np.nan}
+def paired_series(series: Series, others: Series, is_comparable: bool) -> pd.DataFrame:
+    """Do the same at each step of a user's series. Steps that the other lacks are left blank."""
+    differences = (
+        difference_of(sample, others[name][step])
+        if is_comparable and step in others[name]
+        else NOT_COMPARED
         for name, steps in series.items()
-        for step, values in steps.items()
+        for step, sample in steps.items()
     )
+    return pd.DataFrame(x.estimate.columns("difference") | {"pairs": x.pairs} for x in differences)
 
 
-def contrasts(outcome: Outcome) -> pd.DataFrame:
-    """Each group against each that comes after it."""
-    groups = {
-        name: {"regret": outcome.regret(within)} | columns_of_groups(outcome, within)
-        for _, name, within in outcome.reported_groups()[1:]
-    }
+def contrasts(groups: dict[str, Samples], arcs_move: bool, claims: int) -> pd.DataFrame:
+    """Set each group against each that comes after it."""
     return pd.DataFrame(
         {"group": name, "against": other, "measure": measure}
-        | _pair(groups[name][measure], groups[other][measure], "other")
+        | _pair(groups[name][measure], groups[other][measure], "other", claims)
         for name, other in combinations(groups, 2)
-        for measure in ("regret", "best_arm_share", *["mean_followers"] * outcome.arcs_move)
+        for measure in ("regret", "best_arm_share", *["mean_followers"] * arcs_move)
     )
 
 
-def _pair(values: np.ndarray, others: np.ndarray, other: str) -> dict[str, float]:
-    means = {"value": mean_of(values).value, other: mean_of(others).value}
-    return means | _difference(values, others)
-
-
-def _difference(values: np.ndarray, others: np.ndarray) -> dict[str, float]:
-    pairs = count_pairs(values, others)
-    return difference_of(values, others).columns("difference") | {"pairs": pairs}
+def _pair(
+    own: Sample, others: Sample, other: str, claims: int, is_comparable: bool = True
+) -> dict[str, Any]:
+    difference = difference_of(own, others, claims) if is_comparable else NOT_COMPARED
+    return {"value": own.mean, other: others.mean} | difference.columns()

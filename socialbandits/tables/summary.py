@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import mean_of, sd_of
-from socialbandits.measures import all_measures
+from socialbandits.analysis.intervals import Sample, margin, mean_of, sd_of
 from socialbandits.measures.outcome import Outcome
-from socialbandits.measures.regret import locked_in
 from socialbandits.scenario.study import Condition
+from socialbandits.tables.samples import Samples
 from socialbandits.world.groups import ALL
 from socialbandits.world.policy import Policy
 
@@ -19,33 +18,33 @@ COLUMNS = [
     *("median", "q90", "q99", "worst", "worst_run", "locked_in", "locked_in_low", "locked_in_high"),
     *("policy", "sees", "watch_nobody", "warning", "baseline", "compared"),
     *(f"{name}{end}" for name in ("compared_regret", "difference", "ratio") for end in _ENDS),
+    "verdict",
 ]
-TEXT = ("warning", "baseline", "compared")
+TEXT = ("warning", "baseline", "compared", "verdict")
+ALLOWS_FOR = "the interval allows for a rare run"
+RUNS = "_runs"  # after a measure's name: in how many runs it has a value, if ever not in all
 
 
-def summary_table(outcome: Outcome) -> pd.DataFrame:
-    rows = [_row(outcome, name, groups) for _, name, groups in outcome.reported_groups()]
-    compared = outcome.compared_regret()
+def summary_table(
+    outcome: Outcome, of_groups: dict[str, Samples], of_whole: Samples
+) -> pd.DataFrame:
+    rows = [
+        _row(outcome, name, groups, of_groups[name])
+        for _, name, groups in outcome.reported_groups()
+    ]
     whole = rows[0]
     whole["watch_nobody"] = outcome.arrays["regret/watch_nobody"].mean()
     whole["compared"] = (
         "learners" if 0 < outcome.learning.sum() < (outcome.sizes > 0).sum() else ALL
     )
-    whole |= mean_of(compared).columns("compared_regret")
-    for name, values in outcome.run_columns().items():
-        whole |= mean_of(values).columns(name)
+    whole |= _means(of_whole)
     return pd.DataFrame(rows)
 
 
-def columns_of_groups(outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
-    measures = (each for each in all_measures() if each.applies_to(outcome.condition))
-    return {k: v for each in measures for k, v in each.of_groups(outcome, groups).items()}
-
-
-def _row(outcome: Outcome, name: str, groups: np.ndarray) -> dict[str, Any]:
-    setting, regret = outcome.condition.setting, outcome.regret(groups)
+def _row(outcome: Outcome, name: str, groups: np.ndarray, samples: Samples) -> dict[str, Any]:
+    setting, regret = outcome.condition.setting, samples["regret"].values
     policies = [policy for policy, within in zip(setting.policies, groups, strict=True) if within]
-    mean = mean_of(regret)
+    mean = mean_of(samples["regret"])
     median, q90, q99 = np.quantile(regret, [0.5, 0.9, 0.99])
     row = {
         "group": name,
@@ -62,12 +61,33 @@ def _row(outcome: Outcome, name: str, groups: np.ndarray) -> dict[str, Any]:
         "worst_run": int(regret.argmax()),
         "policy": " + ".join(_kinds_played(outcome, groups)),
         "sees": _sees(outcome.condition, policies),
+        "warning": _why_wide(samples["regret"]),
     }
-    if (learners := groups & outcome.learning).any() and not outcome.stopped_early:
-        row |= mean_of(locked_in(outcome, learners)).columns("locked_in")
-    for column, values in columns_of_groups(outcome, groups).items():
-        row |= mean_of(values).columns(column)
-    return row
+    return row | _means({name: each for name, each in samples.items() if name != "regret"})
+
+
+def _means(samples: Samples) -> dict[str, float]:
+    columns: dict[str, float] = {}
+    for name, sample in samples.items():
+        columns |= mean_of(sample).columns(name) | {name + RUNS: len(sample.defined)}
+    return columns
+
+
+def without_needless_counts(summary: pd.DataFrame, names: set[str]) -> pd.DataFrame:
+    """Drop the counts of runs of those measures that have a value in every run."""
+    counts = (name + RUNS for name in names)
+    return summary.drop(
+        columns=[x for x in counts if x in summary and not (summary[x] < summary["runs"]).any()]
+    )
+
+
+def _why_wide(regret: Sample) -> str:
+    """Return why its interval reaches much higher than the spread of its runs would suggest."""
+    mean, _, high = mean_of(regret)
+    usual = margin(sd_of(regret.values), len(regret.values))
+    if not high - mean > max(2 * usual, 0.1 * mean):
+        return ""
+    return f"{ALLOWS_FOR} that loses {regret.extremes()[1]:,.4g}, and more runs would narrow it"
 
 
 def _kinds_played(outcome: Outcome, groups: np.ndarray) -> list[str]:
@@ -89,13 +109,7 @@ def _sees(condition: Condition, policies: list[Policy]) -> str:
     return ", ".join(dict.fromkeys(sights)) or "nothing"
 
 
-def runs_table(outcome: Outcome) -> pd.DataFrame:
-    table = {
-        "run": np.arange(outcome.condition.size.runs),
-        "regret": outcome.regret(outcome.sizes > 0),
-        "compared_regret": outcome.compared_regret(),
-    }
-    if outcome.learning.any() and not outcome.stopped_early:
-        table["locked_in"] = locked_in(outcome, outcome.learning)
-    measures = outcome.run_columns() | columns_of_groups(outcome, outcome.sizes > 0)
-    return pd.DataFrame(table | {name: values.astype(float) for name, values in measures.items()})
+def runs_table(samples: Samples) -> pd.DataFrame:
+    table = pd.DataFrame({name: sample.values for name, sample in samples.items()})
+    table.insert(0, "run", table.index)
+    return table.astype({"locked_in": bool}) if "locked_in" in table else table

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.differences import OTHER_ROUNDS
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.theory import bound_table
-from socialbandits.errors import InputError, Notice, located, require, unknown
+from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.measures import all_columns, all_measures, portrait
 from socialbandits.measures.outcome import Outcome
 from socialbandits.measures.own import check_same_sort, meanings_of, series_of
@@ -17,14 +18,18 @@ from socialbandits.running.plan import Store
 from socialbandits.scenario.study import Study
 from socialbandits.tables import comparisons, summary
 from socialbandits.tables.agents import agent_rows
-from socialbandits.tables.cautions import Caution, cautions_of, said_aloud
 from socialbandits.tables.gathering import gather
+from socialbandits.tables.samples import Samples, samples_of_groups, samples_of_whole
+from socialbandits.world.groups import ALL
+
+_LEADING = ("regret", "compared_regret", "locked_in")  # the first columns of the runs
 
 
 def check_measure_names(study: Study) -> None:
     """A measure of the user's own becomes columns, beside ours and the swept keys."""
     swept = {key for each in study.conditions for key in each.swept}
     taken = {*summary.COLUMNS, *all_columns(), *swept, "condition", "point", "run", "ci"}
+    taken |= {name + summary.RUNS for name in (*taken, *study.conditions[0].measures)}
     for name in study.conditions[0].measures:
         require(
             name not in taken, f'a measure is named "{name}", which is already a column; rename it'
@@ -43,22 +48,20 @@ def check_lead(study: Study) -> None:
             raise unknown("measure in lead:", name, known)
 
 
-def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, list[str | Notice]]:
+def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, list[str]]:
     """The records, and those of their notices that are not among the `notices` already given."""
     parts: dict[str, dict[int, pd.DataFrame]] = defaultdict(dict)
-    found: list[str | Notice] = []
-    cautions: list[Caution] = []
+    found: list[str] = []
     dimensions: dict[str, int] = {}
-    conditions, series = [], []
+    conditions, series, samples, claims = [], [], [], comparisons.claims_in(study)
     for point, condition in enumerate(study.conditions):
         own: list[str] = []
         outcome = gather(condition, store)
         with located(f'condition "{condition.label}"'):
             check_same_sort(dimensions, {k: v.ndim for k, v in outcome.named("own/").items()})
             series.append(series_of(outcome))
-        tables = _tables_of(outcome, own)
-        cautions += (warned := cautions_of(outcome))
-        tables["summary"]["warning"] = [each.text for each in warned]
+        tables, measured = _tables_of(outcome, own, claims)
+        samples.append(measured)
         if len(parts["example_nodes"]) == portrait.MOST_DRAWN:
             tables = {name: table for name, table in tables.items() if name not in portrait.TABLES}
         if study.style.bound:
@@ -71,29 +74,42 @@ def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, l
         conditions.append(_describe(outcome, study.nulls.get(point)))
         found += [f'condition "{condition.label}": {notice}' for notice in own]
     for point in range(len(study.conditions)):
-        _compare(study, point, parts, series)
+        _compare(study, point, parts, samples, series, claims)
     tables = {name: _stacked(by_point) for name, by_point in parts.items() if by_point}
-    tables["summary"] = _in_fixed_order(tables["summary"])
-    found += said_aloud(cautions)
-    notices = [*notices, *map(str, found)]
+    tables["summary"] = _in_fixed_order(
+        summary.without_needless_counts(tables["summary"], set().union(*samples))
+    )
+    for measured, own_series in zip(samples, series, strict=True):
+        measured |= {name: steps[max(steps)] for name, steps in own_series.items()}
 
     def agents() -> Iterator[pd.DataFrame]:
         return map(records.named, agent_rows(study, store))
 
     style = study.style.to_table() | {"lead": list(study.lead)}
-    records = Records(study.title, style, conditions, notices, tables, agents)
+    records = Records(
+        study.title, style, conditions, notices + found, tables, agents, samples, claims
+    )
     return records, found
 
 
-def _tables_of(outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
-    tables = {"summary": summary.summary_table(outcome), "runs": summary.runs_table(outcome)}
+def _tables_of(
+    outcome: Outcome, notices: list[str], claims: int
+) -> tuple[dict[str, pd.DataFrame], Samples]:
+    """Return one condition's tables, and its value of each measure in each run."""
+    of_groups = {name: samples_of_groups(outcome, x) for _, name, x in outcome.reported_groups()}
+    of_whole = samples_of_whole(outcome)
+    tables = {"summary": summary.summary_table(outcome, of_groups, of_whole)}
+    of_all = of_groups.pop(ALL)
+    leading = [name for name in _LEADING if name in of_all | of_whole]
+    samples = {name: (of_all | of_whole)[name] for name in [*leading, *of_whole, *of_all]}
+    tables["runs"] = summary.runs_table(samples)
     for measure in all_measures():
         if measure.applies_to(outcome.condition):
             for name, table in measure.tables(outcome, notices).items():
                 tables[name] = _beside(tables[name], table) if name in tables else table
-    if len(contrasts := comparisons.contrasts(outcome)):
+    if len(contrasts := comparisons.contrasts(of_groups, outcome.arcs_move, claims)):
         tables["contrasts"] = contrasts
-    return tables
+    return tables, samples
 
 
 def _beside(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
@@ -104,24 +120,35 @@ def _compare(
     study: Study,
     point: int,
     parts: dict[str, dict[int, pd.DataFrame]],
+    samples: list[Samples],
     series: list[comparisons.Series],
+    claims: int,
 ) -> None:
-    runs = parts["runs"]
+    own = samples[point]
     if (baseline := study.baseline_of(point)) is not None:
-        label = {"baseline": study.conditions[baseline].label}
-        columns = comparisons.comparison(runs[point], runs[baseline]) | label
-        parts["summary"][point] = _beside(parts["summary"][point], pd.DataFrame([columns]))
-        paired = comparisons.paired_measures(runs[point], runs[baseline], "baseline_value")
+        label, is_fair = (
+            {"baseline": study.conditions[baseline].label},
+            study.are_comparable(point, baseline),
+        )
+        columns = (
+            comparisons.comparison(own, samples[baseline], claims)
+            if is_fair
+            else {"verdict": OTHER_ROUNDS}
+        )
+        parts["summary"][point] = _beside(parts["summary"][point], pd.DataFrame([columns | label]))
+        paired = comparisons.paired_measures(
+            own, samples[baseline], "baseline_value", claims, is_fair
+        )
         parts["versus_baseline"][point] = paired.assign(**label)
         if series[point]:
-            paired = comparisons.paired_series(series[point], series[baseline])
+            paired = comparisons.paired_series(series[point], series[baseline], is_fair)
             parts["series"][point] = _beside(parts["series"][point], paired.assign(**label))
     if (null := study.nulls.get(point)) is not None:
-        paired = comparisons.paired_measures(runs[point], runs[null], "null")
+        paired = comparisons.paired_measures(own, samples[null], "null", claims, True)
         parts["versus_null"][point] = paired.assign(null_model=study.conditions[null].label)
         if series[point]:
-            paired = comparisons.paired_series(series[point], series[null]).add_prefix("null_")
-            parts["series"][point] = _beside(parts["series"][point], paired)
+            paired = comparisons.paired_series(series[point], series[null], True)
+            parts["series"][point] = _beside(parts["series"][point], paired.add_prefix("null_"))
 
 
 def _stacked(by_point: dict[int, pd.DataFrame]) -> pd.DataFrame:

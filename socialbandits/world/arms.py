@@ -15,8 +15,9 @@ from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
 from socialbandits.errors import require
 from socialbandits.world.groups import Selection
-from socialbandits.world.hooks import call_hook, hook_failed, is_users_own
+from socialbandits.world.hooks import call_hook, hook_failed, inputs_of, is_users_own
 from socialbandits.world.mind import Mind
+from socialbandits.world.opening import Order
 from socialbandits.world.policy import UNIT, Range
 from socialbandits.world.ranges import LARGEST, covers, paid_out_of_range, shown
 from socialbandits.world.wandering import wander
@@ -77,7 +78,7 @@ class Bandit(Component):
     """What all kinds of arm share. For a kind of your own, subclass it with a method `pay`.
 
     Like a policy's hooks, `pay` names its inputs, such as `true_mean` and `key`. It returns one
-    reward, whose expectation should be `true_mean`.
+    reward, whose expectation must be `true_mean`.
 
     Attributes:
         means: Each arm's mean reward.
@@ -87,6 +88,8 @@ class Bandit(Component):
         redraw: Before each round after the first, the chance that a mean is drawn afresh
             from [0, 1).
         drift: The standard deviation of the normal step that a mean takes if it is not redrawn.
+        order: The order in which agents first try the arms: `"shuffled"` for each run, so that
+            no result depends on how they are listed, or as `"given"`.
         reward_range: On the class, the least and the most that an arm can pay.
     """
 
@@ -99,6 +102,7 @@ class Bandit(Component):
     new_arm: NewArm | None = field(default=None, metadata={"part": NewArm})
     redraw: Probability = 0.0
     drift: Spread = 0.0
+    order: Order = "shuffled"
 
     def validate(self) -> None:
         require(
@@ -167,6 +171,13 @@ class Bandit(Component):
     def arms_in(self, round_: int) -> int:
         """How many have been launched by that round. The others' means are 0, and do not count."""
         return self.first_arms + (self.new_arm is not None and self.new_arm.round <= max(1, round_))
+
+    def _has_alike_arms(self) -> bool:
+        """Return whether an arm's number says nothing of it, since all are drawn in one way."""
+        return not (self.means or self.changes or self._pays_by_number())
+
+    def _pays_by_number(self) -> bool:
+        return "arm" in inputs_of(type(self), "pay")
 
     # How means move
 

@@ -29,6 +29,7 @@ class Stretch(NamedTuple):
     earned: np.ndarray  # [round, run, group]: their rewards
     actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
     rewards: np.ndarray = np.empty(0)
+    playing: np.ndarray | None = None  # [round, run, group]: its agents who play, unless all do
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,10 @@ class Batch(ABC):
     @abstractmethod
     def last_arms(self) -> np.ndarray:
         """[run, agent]."""
+
+    @abstractmethod
+    def last_wrong_favourite(self) -> np.ndarray:
+        """[run, agent]: the latest round after which `favours_best` was false, or else 0."""
 
     @abstractmethod
     def earnings(self) -> np.ndarray:
@@ -171,6 +176,14 @@ class Batch(ABC):
         cell = self.runs.membership + groups * np.arange(runs)[:, None]
         sums = np.bincount(cell.ravel(), values.ravel(), runs * groups)
         return sums.reshape(runs, groups).astype(values.dtype)
+
+    def most_by_group(self, values: np.ndarray) -> np.ndarray:
+        """[run, group]: the highest of [run, agent], which are from 0 up."""
+        runs, groups = self.group_plays.shape[:2]
+        most = np.zeros(runs * groups, values.dtype)
+        cell = self.runs.membership + groups * np.arange(runs)[:, None]
+        np.maximum.at(most, cell.ravel(), values.ravel())
+        return most.reshape(runs, groups)
 
     def watchers(self) -> np.ndarray:
         """[run, agent]: whether its policy looks at neighbours' actions."""

@@ -48,6 +48,7 @@ class Mind:
             setattr(self, row.name, [zero] * arms if row.per_arm else zero)
         self.t = 1
         self.arms = arms  # those it knows of; a new arm is the last
+        self.opening: Sequence[int] = range(arms)  # the order in which it first tries them
         self.true_mean: Sequence[float] = ()
         self.memory = [0.0] * policy.memory_size(arms)
         self.traits: Mapping[str, float] = {}
@@ -92,7 +93,7 @@ class Mind:
 
     def choose(self) -> int:
         if self._policy.opening and 0 in self.plays and self.plays.index(0) < self.arms:
-            return self.plays.index(0)
+            return next(arm for arm in self.opening if self.plays[arm] == 0)
         scores = self.scores()
         best = max(scores)
         if scores.count(best) == 1:

@@ -102,6 +102,9 @@ class Gaussian(Bandit):
     def _spreads(self) -> tuple[float, ...]:
         return self.sds
 
+    def _pays_by_number(self) -> bool:
+        return type(self).pay is not Gaussian.pay or len(set(self.sds[: self.first_arms])) > 1
+
     def pay(self, true_mean: float, arm: int, key: int) -> float:
         return true_mean + self.sds[arm] * normal(key)
 

@@ -48,7 +48,7 @@ class Policy(Component):
     Any numeric parameter may be given as a `Draw`. Each agent's hooks then see its own number.
 
     Attributes:
-        opening: Whether each arm is played once, in order, before the hooks decide. By default
+        opening: Whether each arm is played once before the hooks decide. By default
             it is, unless `probability` alone decides.
         scripted: Whether the agent follows a script, and so is left out of learners' measures.
         slots: Floats of `memory` for the agent, all 0 at first.
@@ -139,6 +139,10 @@ class Policy(Component):
     def _for_arms(self, arms: int) -> "Policy":
         """Itself, unless what it means depends on how many arms there are."""
         return self
+
+    def _names_arms(self) -> bool:
+        """Return whether it treats some arm differently because of that arm's number."""
+        return False
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
         """Raise `InputError` if the policy cannot play so many arms or rounds."""

@@ -4,12 +4,33 @@ from typing import Any
 
 import numpy as np
 
-NEAR_BEST = 0.05 + 1e-12  # 0.55 is within 0.05 of 0.6, though not in floating point
+_NEAR_BEST = 0.05 + 1e-12  # of the way from the best mean to the worst, with room for rounding
 
 
 def gaps_of(means: np.ndarray, launched: int | None = None) -> np.ndarray:
     """What a play of each arm adds to regret. Only the first `launched` arms can be the best."""
     return means[..., :launched].max(axis=-1, keepdims=True) - means
+
+
+def widest_near_gap(gaps: np.ndarray, launched: int) -> np.ndarray:
+    """Return the widest gap that is near the best, on any scale. Arms are the last axis."""
+    return np.ascontiguousarray(_NEAR_BEST * gaps[..., :launched].max(axis=-1))
+
+
+def least_bad_arm(gaps: np.ndarray, launched: int) -> np.ndarray:
+    """Return the best arm that is not near the best: the likeliest to be locked in on.
+
+    Where all arms are equal, it is arm 0.
+    """
+    gaps = gaps[..., :launched]
+    is_bad = gaps > widest_near_gap(gaps, launched)[..., None]
+    return np.where(is_bad, gaps, np.inf).argmin(axis=-1)
+
+
+def favours_best(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Return whether the most played arm is a best one; if several tie, whether all are."""
+    is_favourite = (plays == plays.max(axis=-1, keepdims=True)) & (plays > 0)
+    return ~(is_favourite & (gaps > 0)).any(axis=-1)
 
 
 def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:

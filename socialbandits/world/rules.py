@@ -28,15 +28,34 @@ class Rule(Component):
 
 @dataclass(frozen=True)
 class Agreement(Rule):
-    """Values another's play counts by the agent's own mean rewards."""
+    """Values another's shares of plays by the agent's own mean rewards.
+
+    An arm that the agent has not tried is valued at the mean of all its rewards, so that adding
+    a constant to every reward changes no choice.
+    """
 
     kind = "agreement"
 
-    def worth(self, mean: Sequence[float], their_plays: Sequence[int], arms: int) -> float:
-        total = 0.0
-        for arm in range(arms):
-            total += their_plays[arm] * mean[arm]
-        return total
+    def worth(
+        self, mean: Sequence[float], plays: Sequence[int], their_plays: Sequence[int], t: int
+    ) -> float:
+        total, theirs, untried = 0.0, 0, 0
+        for arm in range(len(plays)):
+            total += their_plays[arm] * mean[arm]  # which is 0 for an untried arm
+            theirs += their_plays[arm]
+            untried += their_plays[arm] * (plays[arm] == 0)
+        if untried:
+            total += untried * overall_mean(mean, plays)
+        # Times t, so that the factor is exactly 1 for one who has played in every round.
+        return total * (t / theirs) if theirs else -inf
+
+
+def overall_mean(mean: Sequence[float], plays: Sequence[int]) -> float:
+    wins, count = 0.0, 0
+    for arm in range(len(plays)):
+        wins += mean[arm] * plays[arm]
+        count += plays[arm]
+    return wins / max(1, count)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ class Runs:
     membership: np.ndarray  # [run, agent]: the agent's place in `Setting.group_names`
     knowers: np.ndarray  # [run, agent]: who is told of the new arm
     traits: dict[str, np.ndarray]  # [run, agent], for each of `Traits.names`
+    opening: np.ndarray  # [run, place]: the arms, in the order in which they are first tried
 
     @cached_property
     def union(self) -> Graph:

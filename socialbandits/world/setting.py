@@ -20,6 +20,7 @@ from socialbandits.world.draws import Draw
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
 from socialbandits.world.hooks import check_hook, is_users_own, outside_input
 from socialbandits.world.network import Network
+from socialbandits.world.opening import opening_order
 from socialbandits.world.policy import Policy, check_policy_object
 from socialbandits.world.ranges import check_need, lapses
 from socialbandits.world.runs import Runs
@@ -172,7 +173,15 @@ class Setting:
                 self.differences.examples(graph, groups == np.arange(len(self.policies))[:, None])
         traits = self.differences.values(keys, graphs, membership)
         luck = np.array(list(map(world_key, keys.tolist(), numbers.tolist())), np.int64)
-        return Runs(runs, keys, luck, graphs, membership, knowers, traits)
+        return Runs(runs, keys, luck, graphs, membership, knowers, traits, self.opening(luck))
+
+    def opening(self, run_keys: Any) -> np.ndarray:
+        """Return the order in which each run's agents first try the arms, as [run, place]."""
+        bandit = self.bandit
+        # Arms that are drawn alike, and that no policy names, are in a random order already.
+        is_random = bandit._has_alike_arms() and not any(p._names_arms() for p in self.policies)
+        is_shuffled = bandit.order == "shuffled" and not is_random
+        return opening_order(run_keys, bandit.first_arms, bandit.all_arms, is_shuffled)
 
     def check_rounds(self, rounds: int | None) -> None:
         """Raise `InputError` unless everything can happen within so many rounds."""
@@ -194,6 +203,15 @@ class Setting:
                 "lower rewiring.every or play more rounds",
             )
             self._check_growth(rounds)
+
+    def check_sight(self, rounds: int) -> None:
+        """Raise `InputError` if nobody would see anything."""
+        delay = self.observation.delay if self.observation else 0
+        require(
+            delay < rounds,
+            f"observation.delay is {delay}, so nobody would see anything by the last round "
+            f"({rounds}); lower the delay or play more rounds",
+        )
 
     def notices(self) -> list[str]:
         own = []

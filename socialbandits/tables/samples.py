@@ -1,0 +1,34 @@
+"""Each run's value of every measure, with what is known of the runs that could have been."""
+
+import numpy as np
+
+from socialbandits.analysis.intervals import Sample
+from socialbandits.measures import all_columns, all_measures
+from socialbandits.measures.outcome import Outcome
+from socialbandits.measures.own import own_sample
+from socialbandits.measures.regret import locked_in
+
+Samples = dict[str, Sample]
+
+
+def samples_of_groups(outcome: Outcome, groups: np.ndarray) -> Samples:
+    """Return the measures that some groups have on their own."""
+    samples = {"regret": outcome.regret(groups)}
+    if (learners := groups & outcome.learning).any() and not outcome.stopped_early:
+        samples["locked_in"] = Sample(1.0 * locked_in(outcome, learners), is_share=True)
+    at_risk = outcome.share_at_risk(groups)
+    for measure in all_measures():
+        if measure.applies_to(outcome.condition):
+            for name, values in measure.of_groups(outcome, groups).items():
+                samples[name] = measure.columns[name].sample(values, at_risk)
+    return samples
+
+
+def samples_of_whole(outcome: Outcome) -> Samples:
+    """Return those that describe a whole condition."""
+    samples, columns = {"compared_regret": outcome.compared_regret()}, all_columns()
+    for name, values in outcome.named("run/").items():
+        if name != "rounds_played" or outcome.stopped_early:  # or else it is no news
+            samples[name] = columns[name].sample(values)
+    numbers = (name for name, values in outcome.named("own/").items() if values.ndim == 1)
+    return samples | {name: own_sample(outcome, name) for name in numbers}
