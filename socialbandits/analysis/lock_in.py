@@ -34,7 +34,7 @@ def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
         np.array([_finds_best_in_company(policy, bandit) for policy in policies])[membership],
     )
     is_exposed, largest = is_learner & ~finds_best, _largest_circle(bandit)
-    if not is_exposed.any():
+    if not is_exposed.any() or _best_always_shows(bandit):
         return np.full(setting.agents, SAFE)
     is_anyone_watched = setting.network.random and setting.agents <= largest
     if graph.complete or setting.rewiring or is_anyone_watched:
@@ -61,6 +61,16 @@ def _parts_with_a_circle(
     return np.where(is_exposed & np.isin(part, part[starts_it]), part, SAFE)
 
 
+def _best_always_shows(bandit: Bandit) -> bool:
+    """Return whether one play of each arm is sure to tell the best, so that no luck misleads."""
+    if not (bandit.means and bandit.is_fixed and len(bandit.means) > 1):
+        return False
+    *_, second, best = sorted(bandit.means)
+    if spreads := bandit._spreads():
+        return best - second > 8 * max(spreads)
+    return (second, best) == tuple(bandit.reward_range)
+
+
 def _largest_circle(bandit: Bandit) -> float:
     """A circle gives up the best arm if that fails them all at first, as a rare win often does."""
     best = max(bandit.means) if bandit.means and tuple(bandit.reward_range) == UNIT else 0.5
@@ -71,7 +81,7 @@ def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
     """Return whether it is sure to go on playing a best arm, with nobody to watch."""
     if isinstance(policy, UCB | TargetUCB | PooledUCB):
         # UCB gives up an arm with a chance of about t^(−c / 2σ²), and then loses about t.
-        return _at_least(policy.c, 3 * max(bandit._spreads(), default=0.5) ** 2)
+        return _at_least(policy.c, 2 * max(bandit._spreads(), default=0.5) ** 2)
     if isinstance(policy, EpsilonGreedy):
         return _at_least(policy.epsilon, _SELDOM)
     if isinstance(policy, AlphaOptimal):

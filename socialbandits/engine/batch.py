@@ -140,7 +140,7 @@ class CompiledBatch(Batch):
             earned=np.zeros((len(self._parts), rounds, cells)),
             means=np.ascontiguousarray(self._means.swapaxes(1, 2)),
             gaps=np.ascontiguousarray(self._gaps.swapaxes(1, 2)),
-            near=widest_near_gap(self._gaps, self.setting.bandit.arms_in(first)),
+            near=widest_near_gap(self._gaps, self.setting.bandit.arms_in(first)).copy(),
             wanders=self.setting.bandit.wanders,
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),

@@ -22,6 +22,16 @@ from socialbandits.world.mind import NO_ARM
 _POINTS = 100  # on the curve of adoption
 
 
+def _rounds_from_launch(condition: Condition) -> int:
+    return condition.size.rounds - cast(NewArm, condition.setting.bandit.new_arm).round + 1
+
+
+def _is_too_late(condition: Condition) -> bool:
+    """Return whether the run ends before anybody could be an adopter."""
+    window = cast(NewArm, condition.setting.bandit.new_arm).window
+    return 2 * _rounds_from_launch(condition) <= window
+
+
 class Adoption(Measure):
     order = 4
     heading = "The new arm"
@@ -39,7 +49,8 @@ class Adoption(Measure):
         "time_to_half": Column(
             "Rounds from the launch until half the agents have adopted the new arm, in the runs "
             "where half are ever adopters at once",
-            bounds=(1, inf),
+            is_a_round=True,
+            latest=_rounds_from_launch,
             picture="adoption",
         ),
         "structural_virality": Column(
@@ -190,9 +201,3 @@ class Adoption(Measure):
     @classmethod
     def leads(cls, records: Records) -> list[str]:
         return ["viral", "time_to_half"] if "adoption" in records.tables else []
-
-
-def _is_too_late(condition: Condition) -> bool:
-    """Return whether the run ends before anybody could be an adopter."""
-    new_arm = cast(NewArm, condition.setting.bandit.new_arm)
-    return 2 * (condition.size.rounds - new_arm.round + 1) <= new_arm.window

@@ -1,7 +1,8 @@
 """What a measure is: its meter, its columns and their meaning, its tables and its figures."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from math import inf
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -27,12 +28,16 @@ class Column:
     names_an_agent: bool = False  # it holds an agent's number, or NOBODY, and shows the label
     picture: str = ""  # the name of the one that a report opens on, if this column leads
     bounds: Bounds = ANY  # of a column that is not a share
+    is_a_round: bool = False  # runs that all agree on one do not show that the next would
+    latest: Callable[[Condition], int] | None = None  # of a round that a rare run reaches late
     when_locked_in: float | None = None  # its value among agents who are
 
     def sample(self, values: np.ndarray, at_risk: float = 0.0) -> Sample:
         """Return each run's value, where the share `at_risk` of the agents could lock in."""
         is_share = self.is_share or values.dtype == bool
         sample = Sample(values.astype(float), SHARE if is_share else self.bounds, is_share)
+        if self.is_a_round:
+            return replace(sample, bounds=(1, inf)).allowing(sample.mean - 1, sample.mean + 1)
         if self.when_locked_in is None:
             return sample
         return sample.allowing(sample.mean + at_risk * (self.when_locked_in - sample.mean))

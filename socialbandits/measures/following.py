@@ -1,7 +1,7 @@
 """Who gains a following, and whether they deserve it."""
 
 from collections.abc import Iterator
-from math import ceil, inf
+from math import ceil
 from typing import ClassVar
 
 import numpy as np
@@ -86,7 +86,7 @@ class Following(Measure):
         ),
         "concentration_round": Column(
             "The round in which a tenth of the agents first hold half the follows, if they ever do",
-            bounds=(1, inf),
+            is_a_round=True,
         ),
         "leader_tenure": Column(
             "The mean rounds that one agent stays the most followed", bounds=FROM_ZERO

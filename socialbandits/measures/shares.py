@@ -1,7 +1,7 @@
 """Who plays the best arm, what they earn, and whether they all end on it."""
 
 from collections.abc import Iterator
-from math import inf, nan
+from math import nan
 from typing import Any, ClassVar
 
 import numpy as np
@@ -37,7 +37,7 @@ class Shares(Measure):
         "consensus_round": Column(
             "The first round from which every learner’s most played arm stays a best one, in the "
             "runs where it does",
-            bounds=(1, inf),
+            is_a_round=True,
         ),
     }
 

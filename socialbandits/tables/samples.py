@@ -29,6 +29,7 @@ def samples_of_whole(outcome: Outcome) -> Samples:
     samples, columns = {"compared_regret": outcome.compared_regret()}, all_columns()
     for name, values in outcome.named("run/").items():
         if name != "rounds_played" or outcome.stopped_early:  # or else it is no news
-            samples[name] = columns[name].sample(values)
+            sample, latest = columns[name].sample(values), columns[name].latest
+            samples[name] = sample.allowing(latest(outcome.condition)) if latest else sample
     numbers = (name for name, values in outcome.named("own/").items() if values.ndim == 1)
     return samples | {name: own_sample(outcome, name) for name in numbers}

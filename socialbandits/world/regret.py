@@ -14,7 +14,7 @@ def gaps_of(means: np.ndarray, launched: int | None = None) -> np.ndarray:
 
 def widest_near_gap(gaps: np.ndarray, launched: int) -> np.ndarray:
     """Return the widest gap that is near the best, on any scale. Arms are the last axis."""
-    return np.ascontiguousarray(_NEAR_BEST * gaps[..., :launched].max(axis=-1))
+    return _NEAR_BEST * gaps[..., :launched].max(axis=-1)
 
 
 def least_bad_arm(gaps: np.ndarray, launched: int) -> np.ndarray:
