@@ -45,10 +45,14 @@ def arcs(*pairs):
     return {"kind": "edges", "edges": [list(pair) for pair in pairs], "directed": True}
 
 
-def played(network, bandit, policy, engine="compiled", rounds=50, seed=0, run=0, **parts):
+def condition_of(network, bandit, policy, rounds=50, seed=0, **parts):
     shape = as_network(network, parts.pop("weight", None))
     setting = Setting(shape, bandit, policy, tuple(parts.pop("groups", ())), **parts)
-    return History(Condition("test", setting, Size(rounds, 1, seed)), run, engine)
+    return Condition("test", setting, Size(rounds, 1, seed))
+
+
+def played(network, bandit, policy, engine="compiled", rounds=50, seed=0, run=0, **parts):
+    return History(condition_of(network, bandit, policy, rounds, seed, **parts), run, engine)
 
 
 def whole(result):

@@ -7,7 +7,9 @@ import networkx as nx
 import pytest
 
 import socialbandits as sb
-from tests.helpers import ROOT, both_engines, net, played
+from socialbandits.api.history import History
+from socialbandits.storage.migrations import as_it_was_played
+from tests.helpers import ROOT, both_engines, condition_of, net
 
 FIXTURES = ROOT / "tests/fixtures"
 ROUNDS = 150
@@ -81,9 +83,13 @@ def cases():
 CASES = dict(cases())
 
 
-def digest(case, engine):
+def digest(case, engine, as_stored=False):
     parts, options = CASES[case]
-    history = played(*parts, engine, ROUNDS, seed=11, run=3, **options)
+    condition = condition_of(*parts, ROUNDS, seed=11, **options)
+    if as_stored:
+        manifest = {"format_version": 2, "versions": {"socialbandits": "1.9.0"}}
+        condition = as_it_was_played(condition, manifest)
+    history = History(condition, 3, engine)
     text = json.dumps([history.actions.tolist(), history.rewards.tolist(), history.regret.tolist()])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
@@ -95,7 +101,16 @@ def stored(name):
 @both_engines
 @pytest.mark.parametrize("case", CASES)
 def test_every_action_reward_and_regret_is_as_pinned(case, engine):
-    assert digest(case, engine) == stored("histories.json")[case]
+    """The second file has only those that shuffling, or valuing untried arms, has moved."""
+    pinned, moved = stored("histories.json"), stored("histories-3.json")
+    assert digest(case, engine) == moved.get(case, pinned[case])
+    if case in moved:
+        assert digest(case, engine, as_stored=True) == pinned[case]
+
+
+def test_no_history_has_moved_where_all_means_are_drawn_alike():
+    bandits = [CASES[case][0][1] for case in stored("histories-3.json")]
+    assert all(bandit.means or bandit.changes for bandit in bandits)
 
 
 def go_on(learner, rounds):
@@ -109,7 +124,7 @@ def go_on(learner, rounds):
 
 
 @pytest.mark.parametrize("kind", [policy.kind for policy in [*LEARNERS, *SCRIPTED]])
-@pytest.mark.parametrize("file", ["learners-1.json", "learners-2.json"])
+@pytest.mark.parametrize("file", ["learners-1.json", "learners-2.json", "learners-3.json"])
 def test_a_saved_learner_opens_whole_and_goes_on(file, kind):
     fixture = stored(file)[kind]
     learner = sb.Learner.from_json(json.dumps(fixture["saved"]))

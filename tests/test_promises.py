@@ -90,6 +90,20 @@ def test_a_result_folder_of_each_format_opens_whole(version):
         figure.draw_without_rendering()
 
 
+@pytest.mark.parametrize("name", ["result-2-listed", "result-3"])
+def test_every_run_plays_again_under_the_rules_that_made_it(name):
+    """The first has arms tried as listed, untried arms valued at 0, and a delay past the end."""
+    result = sb.load(FIXTURES / name)
+    for row in result.runs().itertuples():
+        assert result.history(row.point, row.run).regret.mean() == pytest.approx(row.regret)
+    assert (result.curves()["ci_high"] >= result.curves()["regret"]).all()
+
+
+def test_a_stored_interval_that_may_be_too_narrow_is_said_to_be():
+    with pytest.warns(sb.LockInNotice, match="run its scenario again"):
+        sb.load(FIXTURES / "result-2-listed")
+
+
 def test_every_point_that_the_release_swept_plays_again():
     """Its sweep passed over a condition, handed p from kind to kind, and shared null models."""
     result = sb.load(FIXTURES / "result-1-swept")

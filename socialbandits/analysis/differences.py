@@ -57,6 +57,8 @@ def differences(first: Values, second: Values) -> Sample:
     sample = Sample(less(own.values, other.values), bounds)
     if own.is_yes_or_no and other.is_yes_or_no:
         return replace(sample, bounds=(-1, 1), unseen=(-1, 1))
+    if _are_the_same_runs(own, other):
+        return sample
     # Each side's own skew counts too, since a heavy tail on the other side can hide it.
     rare = [x - other.mean for x in own.extremes()] + [own.mean - x for x in other.extremes()]
     return sample.allowing(*rare)
@@ -97,6 +99,8 @@ def ratio_of(first: Values, second: Values) -> Estimate:
         return Estimate(0.0, nan, nan)
     ratio = own.mean / other.mean
     half = margin(sd_of(own.values / own.mean - other.values / other.mean), len(own.values))
+    if _are_the_same_runs(own, other):
+        return Estimate(1.0, 1.0, 1.0)
     up, down = (sqrt(half**2 + _more_variance(each)) for each in (own, other))
     return Estimate(ratio, ratio * exp(-down), ratio * exp(up))
 
@@ -105,6 +109,12 @@ def _more_variance(sample: Sample) -> float:
     """Return what rare runs add to the square of its upper margin, on the log scale."""
     student = margin(sd_of(sample.values), len(sample.values)) / sample.mean
     return max(0.0, log(mean_of(sample).high / sample.mean) ** 2 - log(1 + student) ** 2)
+
+
+def _are_the_same_runs(own: Sample, other: Sample) -> bool:
+    """Return whether values that vary match in every run. A rare run would then be shared."""
+    varied = len(np.unique(own.defined)) >= FEWEST_RUNS
+    return varied and not less(own.values, other.values)[~np.isnan(own.values)].any()
 
 
 def _paired(first: Values, second: Values) -> tuple[Sample, Sample]:

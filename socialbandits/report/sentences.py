@@ -38,7 +38,10 @@ def cell_of(difference: Difference, share: bool = False) -> str:
     """Return it for a table. Its pairs are counted if they are fewer than the runs."""
     if isnan(difference.estimate.value):
         return "other rounds" if difference.verdict == OTHER_ROUNDS else ""
+    misses_zero = difference.estimate.low * difference.estimate.high > 0
     remarks = [INCONCLUSIVE] if difference.is_inconclusive else []
+    if misses_zero and difference.verdict == INCONCLUSIVE:
+        remarks.append("among so many")
     if difference.pairs < difference.runs:
         remarks.append(f"({counted(int(difference.pairs), 'pair')})")
     return " ".join([signed(difference.estimate, share), *remarks])

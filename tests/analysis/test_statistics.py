@@ -1,20 +1,18 @@
-import re
-import warnings
 
-import networkx as nx
 import numpy as np
 import pytest
 from scipy import stats
 
 import socialbandits as sb
-from socialbandits.analysis.intervals import mean_of, ratio_of, share_of
+from socialbandits.analysis.differences import difference_of, ratio_of
+from socialbandits.analysis.intervals import FROM_ZERO, Sample, mean_of, share_of
 from socialbandits.analysis.quality import assess, cumulative
 from tests.helpers import TWO_ARMS, arcs, net, played, whole
 
 
 def test_intervals_are_over_runs_and_not_agents():
     policies = {"alone": sb.UCB(), "social": sb.TargetUCB()}
-    result = sb.simulate(net("clique", 6), TWO_ARMS, policies, rounds=100, runs=12)
+    result = sb.simulate(net("clique", 16), TWO_ARMS, policies, rounds=100, runs=12)
     means = result.agents().groupby(["condition", "run"])["regret"].mean()
     row = whole(result).loc["social"]
     own = stats.ttest_1samp(means["social"], 0).confidence_interval()
@@ -41,6 +39,42 @@ def test_the_ratios_interval_covers_about_95_percent():
     )
 
 
+def test_a_skewed_sample_is_covered_better_than_by_students_interval():
+    samples = np.random.default_rng(0).lognormal(size=(2000, 50))
+    student = stats.ttest_1samp(samples, np.exp(0.5), axis=1).pvalue > 0.05
+    ours = [low <= np.exp(0.5) <= high for _, low, high in map(mean_of, samples)]
+    assert student.mean() < 0.92 < 0.93 < np.mean(ours)
+
+
+def test_an_interval_stays_within_what_is_possible():
+    assert mean_of(Sample(np.array([1.0, 9.0]), FROM_ZERO)).low == 0
+
+
+def test_a_mean_of_a_few_runs_among_many_has_no_interval():
+    assert np.array_equal(mean_of(np.array([42, 50, *[np.nan] * 28])), [46, np.nan, np.nan], True)
+
+
+@pytest.mark.parametrize(
+    ("values", "claims", "verdict"),
+    [
+        ([1, 2, 3] * 3, 1, "higher"),
+        ([-1, -2, -3] * 3, 1, "lower"),
+        ([0, 1, 2] * 3, 1, "higher"),  # p = 0.0085
+        ([0, 1, 2] * 3, 6, "inconclusive"),
+        ([0] * 9, 1, "the same in every run"),
+        ([2], 1, "inconclusive for lack of runs"),
+        ([1] * 5, 1, "inconclusive for lack of runs"),  # five heads in a row: p = 1/16
+        ([1] * 6, 1, "higher"),
+    ],
+)
+def test_a_verdict_allows_for_the_number_of_claims_and_the_interval_does_not(
+    values, claims, verdict
+):
+    difference = difference_of(np.array(values), np.zeros(len(values)), claims)
+    assert difference.verdict == verdict
+    assert np.array_equal(difference.estimate, mean_of(np.array(values)), equal_nan=True)
+
+
 def test_one_run_has_no_interval():
     assert np.isnan(mean_of(np.array([3.0]))[1:]).all()
 
@@ -53,88 +87,6 @@ def test_scripted_agents_are_left_out_of_the_comparison_and_of_lock_in():
     assert summary["group"].tolist() == ["all", "all", "s", "rest"]
     assert summary.loc[1, ["compared", "ratio", "locked_in"]].tolist() == ["learners", 1, 0]
     assert summary["regret"][1] == pytest.approx((1000 + 2 * summary["regret"][0]) / 3)
-
-
-class Late(sb.Policy):
-    opening = False
-
-    def __init__(self, good_until):
-        self.good_until = good_until
-
-    def choose(self, t):
-        return 1 if t <= self.good_until else 2
-
-
-@pytest.mark.parametrize(("good_until", "locked"), [(1800, 1), (1801, 1), (1802, 0)])
-def test_lock_in_needs_under_one_percent_near_the_best_in_the_last_tenth(good_until, locked):
-    result = sb.simulate(
-        None, sb.Bernoulli([0.8, 0.75, 0.74]), Late(good_until), rounds=2000, runs=2
-    )
-    assert whole(result)["locked_in"].item() == locked
-
-
-def test_a_pair_locks_in_and_the_summary_says_that_rare_runs_carry_the_mean():
-    with pytest.warns(sb.Notice, match="rare runs carry the mean"):
-        row = whole(
-            sb.simulate(net("clique", 2), TWO_ARMS, sb.TargetUCB(), rounds=5000, runs=2000)
-        ).iloc[0]
-    assert row["locked_in_low"] < 0.08 < row["locked_in_high"]
-    assert row["median"] < row["regret"] / 10
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_clique_of_four_is_always_warned_of_at_200_runs(seed):
-    result = sb.simulate(
-        net("clique", 4), TWO_ARMS, sb.TargetUCB(), rounds=5000, runs=200, seed=seed
-    )
-    assert whole(result)["warning"].item().startswith("rare runs")
-    assert "rare runs" in result.notices[0]
-
-
-def lock_in_notices(network, policy=None, **how):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("ignore")
-        warnings.simplefilter("always", sb.LockInNotice)
-        result = sb.simulate(network, TWO_ARMS, policy or sb.TargetUCB(), **{"runs": 20} | how)
-    return result, [str(each.message) for each in caught]
-
-
-def test_the_readmes_example_is_not_warned_aloud_and_keeps_its_column():
-    result, _ = lock_in_notices(nx.karate_club_graph(), runs=500)
-    assert result.notices == []
-    assert whole(result)["warning"].item().startswith("rare runs could have been missed")
-
-
-def test_missed_runs_are_said_once_with_the_runs_that_settle_it():
-    networks = {"loop": net("loop", 20), "eight": net("clique", 8), "nine": net("clique", 9)}
-    result, (said,) = lock_in_notices(networks)
-    runs = int(re.search(r"About ([\d,]+) runs .* 1 other condition$", said)[1].replace(",", ""))
-    assert "loop" not in said
-    assert said in result.notices
-    assert lock_in_notices(networks["nine"], runs=runs // 2)[1]
-    assert not lock_in_notices(networks["nine"], runs=runs * 11 // 10)[1]
-
-
-def test_lock_in_is_a_live_risk_where_all_follow_a_few_who_only_copy():
-    fans = nx.DiGraph(
-        [*nx.complete_graph(4, nx.DiGraph).edges, *((fan, 0) for fan in range(4, 30))]
-    )
-    assert lock_in_notices(fans)[1]
-    assert not lock_in_notices(fans.reverse())[1]
-    assert lock_in_notices(nx.disjoint_union_all(map(nx.complete_graph, (5, 5, 5, 1))))[1]
-    assert not lock_in_notices(net("clique", 4), groups=[sb.Group("a", sb.UCB(), count=1)])[1]
-
-
-def test_the_two_warnings_are_filtered_apart():
-    with pytest.warns(sb.HeavyTailNotice):
-        sb.simulate(net("clique", 2), TWO_ARMS, sb.TargetUCB(), runs=400)
-    assert not lock_in_notices(net("clique", 2), runs=400)[1]
-
-
-def test_well_behaved_means_get_no_warning():
-    policies = {"ucb": sb.UCB(), "target": sb.TargetUCB()}
-    result = sb.simulate(net("loop", 20), sb.Bernoulli(arms=10), policies, runs=400)
-    assert result.notices == []
 
 
 def test_target_quality_on_a_history_worked_out_by_hand():

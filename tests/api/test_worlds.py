@@ -8,6 +8,7 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.analysis import worlds
+from socialbandits.analysis.explained import explained_by
 from tests.helpers import SMALL, contents, net, write
 
 BY_QUALITY = {"kind": "trait", "name": "quality"}
@@ -53,7 +54,7 @@ def test_the_variance_explained_is_the_share_that_was_put_in(by_trait, by_rest_o
     for _ in range(400):
         (trait, hidden), luck = rng.normal(size=(2, 60)), rng.normal(size=(4, 60))
         followers = sizes[0] * trait + sizes[1] * hidden + sizes[2] * luck
-        found.append([worlds.explained_by(trait, followers), worlds.fixed_by_start(followers)])
+        found.append([explained_by(trait, followers), worlds.fixed_by_start(followers)])
     expected = [by_trait, by_trait + by_rest_of_start]
     assert np.mean(found, axis=0) == pytest.approx(expected, abs=0.015)
 
@@ -93,12 +94,19 @@ class Moderate(sb.Rule):
         return -abs(their_quality - 0.5)
 
 
-def test_a_trait_whose_middle_is_best_is_found_and_what_is_missed_is_said():
-    parts = {"network": net("random-out", 60), "rewiring": sb.Rewiring(Moderate(), 2)}
-    found = sb.worlds(scenario(300, traits={"quality": sb.Draw("uniform")}, **parts), starts=20)
-    assert explained(found).loc["quality", "explained"] > 0.5
-    (notice,) = found.notices
-    assert notice.startswith('condition "a": 100% of the variance in followers repeats')
+class Eccentric(sb.Rule):
+    def worth(self, their_quality):
+        return -min(abs(their_quality - 0.2), abs(their_quality - 0.7))
+
+
+@pytest.mark.parametrize("rule", [Moderate(), Eccentric()])
+def test_a_trait_that_decides_all_explains_nearly_all_wherever_it_is_best(rule):
+    parts = {"network": net("random-out", 60), "rewiring": sb.Rewiring(rule, 2)}
+    traits = {"quality": sb.Draw("uniform"), "height": sb.Draw("normal")}
+    table = explained(sb.worlds(scenario(300, traits=traits, **parts), starts=100, worlds=2))
+    value, _, high = table.loc["quality"].filter(like="explained")
+    assert 0.85 < value <= table.loc["the whole start", "explained"] <= high
+    assert table.loc["height", "explained"] == pytest.approx(0, abs=0.1)
 
 
 @pytest.mark.parametrize("having", [slice(30), slice(50, 60)])
@@ -107,7 +115,7 @@ def test_an_idle_parameter_that_only_some_have_explains_nothing(having):
     for _ in range(2000):
         values = np.full(60, np.nan)
         values[having] = rng.random(60)[having]
-        found.append(worlds.explained_by(values, followers))
+        found.append(explained_by(values, followers))
     assert abs(np.mean(found)) < 4 * np.std(found) / 2000**0.5
 
 

@@ -35,8 +35,8 @@ def test_policy_seats_and_stand_ins_play_as_simulated_agents_do(stored, engine, 
     stored.set_clock(1, True)
     while not game.over:
         stored.time_out(1, game.finished_rounds + 1)
-    arms = [1, 0] if by_the_clock else [0, 1]  # where people sit, policies go by the buttons
-    bandit = sb.Bernoulli([setup["means"][arm] for arm in arms])
+    arms = setup["arm_of_button"]  # policies go by the buttons
+    bandit = sb.Bernoulli([setup["means"][arm] for arm in arms], order="given")
     history = played(net("chain", 4), bandit, sb.TargetUCB(), engine, seed=setup["seed"])
     found = [[arms.index(move.arm) for move in own] for own in game.moves]
     assert found == history.actions.T.tolist()

@@ -100,17 +100,22 @@ def test_a_clearly_best_arm_is_adopted_and_a_clearly_worse_one_is_not(mean, low,
     assert low <= row["viral"] <= high
 
 
+def adoption_of(new, launch, window):
+    """The round after the running sum was lowest, up to the first window that confirms it."""
+    confirmed = (t for t in range(launch, len(new) + 1) if new[t - window : t].sum() > window / 2)
+    if (t := next(confirmed, None)) is not None:
+        return int(np.argmin(np.cumsum(new[:t] - 0.5))) + 2
+
+
 @pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
 def test_adoption_and_parents_match_their_definitions(kind, monkeypatch):
-    monkeypatch.setattr("socialbandits.running.chunk.STRETCH_CELLS", 1000)
-    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.65, 30, nodes=[5], window=10))
-    history = played(net(kind, 30), bandit, sb.TargetUCB(), rounds=150)
-    graph, new = history.to_networkx(), history.actions == 2
-    adopted = {
-        agent: next((t for t in range(10, 151) if new[t - 10 : t, agent].sum() > 5), None)
-        for agent in graph
-    }
+    monkeypatch.setattr("socialbandits.running.chunk.STRETCH_CELLS", 100)
+    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.55, 30, nodes=[5], window=10))
+    result = sb.simulate(net(kind, 30), bandit, sb.TargetUCB(), rounds=150, runs=1)
+    graph, new = result.history().to_networkx(), result.history().actions == 2
+    adopted = {agent: adoption_of(new[:, agent], 30, 10) for agent in graph}
     assert dict(graph.nodes(data="adopted_round")) == adopted
+    assert result.runs()["time_to_half"].item() == sorted(filter(None, adopted.values()))[14] - 29
     expected = {}
     for agent, t in adopted.items():
         earlier = [o for o in graph[agent] if t and adopted[o] and adopted[o] < t and agent != 5]
@@ -118,6 +123,29 @@ def test_adoption_and_parents_match_their_definitions(kind, monkeypatch):
             expected[agent] = str(min((-new[:t, o].sum(), adopted[o], o) for o in earlier)[2])
     assert len(expected) > 10
     assert nx.get_node_attributes(graph, "parent") == expected
+
+
+def test_under_rewiring_a_parent_was_a_neighbour_when_the_agent_adopted(monkeypatch):
+    monkeypatch.setattr("socialbandits.measures.recording.SNAPSHOTS", 100)
+    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.8, 30, count=3, window=30))
+    how = {"rounds": 100, "rewiring": sb.Rewiring("random", 2)}
+    history = played(net("random-out", 30, watch=2), bandit, sb.TargetUCB(), **how)
+    nodes, networks = history.to_networkx().nodes, history.networks()
+    parents = nx.get_node_attributes(history.to_networkx(), "parent")
+    assert len(parents) > 10
+    for agent, parent in parents.items():
+        assert networks[nodes[agent]["adopted_round"] - 1].has_edge(agent, int(parent))
+
+
+def test_a_run_that_ends_before_anyone_could_adopt_has_no_share_of_adopters():
+    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.9, 76, count=2))
+    short, enough = (
+        sb.simulate(net("clique", 4), bandit, sb.Stubborn("best"), rounds=t, runs=2)
+        for t in (100, 102)
+    )
+    assert whole(short)[["adopters", "viral"]].isna().all(axis=None)
+    assert "adoption has no value" in short.notices[0]
+    assert whole(enough)[["adopters", "viral"]].to_numpy().tolist() == [[1, 1]]
 
 
 def test_prediction_is_scored_on_runs_that_it_has_not_seen():

@@ -13,16 +13,16 @@ PAIR = net("clique", 2)
 
 
 class Switch(sb.Policy):
-    """Plays arm 1, but for arm 0 from its trait's round until 7."""
+    """Plays arm 1, but for arm 0 from its trait's round until 9."""
 
     opening = False
 
     def choose(self, t, start):
-        return 0 if start <= t < 7 else 1
+        return 0 if start <= t < 9 else 1
 
 
 @both_engines
-@pytest.mark.parametrize(("rounds", "agreed"), [(6, 4), (7, np.nan)])
+@pytest.mark.parametrize(("rounds", "agreed"), [(8, 7), (9, 7)])
 def test_outcomes_worked_out_by_hand(engine, rounds, agreed):
     network = {"kind": "edges", "nodes": ["a", "b", "c"]}
     network["attributes"] = {"start": {"a": 2, "b": 4, "c": 0}}
@@ -35,9 +35,9 @@ def test_outcomes_worked_out_by_hand(engine, rounds, agreed):
     groups = [sb.Group("odd", sb.Stubborn(1), nodes=["c"])]
     result = sb.simulate(network, sb.Gaussian([6, -3], sd=0), Switch(), groups=groups, **how)
     curves = result.curves().set_index("group")
-    assert curves.loc["rest", "best_arm_share"].tolist() == [0, 0.5, 0.5, 1, 1, 1, 0][:rounds]
-    assert curves.loc["all", "reward"].tolist() == [-3, 0, 0, 3, 3, 3, -3][:rounds]
-    rows, ends_well = result.summary().set_index("group"), rounds == 6
+    assert curves.loc["rest", "best_arm_share"].tolist() == [0, 0.5, 0.5, 1, 1, 1, 1, 1, 0][:rounds]
+    assert curves.loc["all", "reward"].tolist() == [-3, 0, 0, 3, 3, 3, 3, 3, -3][:rounds]
+    rows, ends_well = result.summary().set_index("group"), rounds == 8
     assert rows["best_arm_share"].tolist() == [2 / 3 * ends_well, 0, ends_well]
     assert np.array_equal(rows["consensus"], [ends_well, np.nan, ends_well], equal_nan=True)
     assert np.array_equal(rows["consensus_round"], [agreed, np.nan, agreed], equal_nan=True)
@@ -45,7 +45,11 @@ def test_outcomes_worked_out_by_hand(engine, rounds, agreed):
 
 
 def agreed_from(run):
-    dissent = np.flatnonzero(run.losses.any(axis=1)) + 1
+    means = run.means_by_round()
+    plays = np.eye(means.shape[1])[run.actions].cumsum(axis=0)
+    is_worse = (means < means.max(axis=1, keepdims=True))[:, None]
+    is_wrong = (plays == plays.max(axis=2, keepdims=True)) & is_worse
+    dissent = np.flatnonzero(is_wrong.any(axis=(1, 2))) + 1
     return None if len(run.losses) in dissent else dissent.max(initial=0) + 1
 
 
@@ -58,15 +62,58 @@ def on_best(run):
 def test_our_outcomes_are_what_a_users_measure_finds_even_where_curves_are_thinned(bandit):
     measures = {"start": agreed_from, "share": on_best, "agreed": lambda run: on_best(run)[-1] == 1}
     result = sb.simulate(
-        net("loop", 5), bandit, sb.TargetUCB(), rounds=1500, runs=30, measures=measures
+        net("loop", 12), bandit, sb.TargetUCB(), rounds=1500, runs=30, measures=measures
     )
     row, series = whole(result).iloc[0], result.table("series")
     assert row["consensus"] > 0
-    for ours, theirs in (("consensus", "agreed"), ("consensus_round", "start")):
-        for end in ("", "_low", "_high"):
-            assert row[ours + end] == row[theirs + end]
+    assert (
+        row.filter(regex="^consensus(_low|_high)?$").tolist() == row.filter(like="agreed").tolist()
+    )
+    assert result.runs()["consensus_round"].equals(result.runs()["start"])
     assert series["step"].tolist() == result.curves()["round"].tolist()
-    assert np.allclose(series.filter(like="value"), result.curves().filter(like="best_arm_share"))
+    assert np.allclose(series["value"], result.curves()["best_arm_share"])
+
+
+class Idle(sb.BanditAgent):
+    """Agent 0 plays only in odd rounds, and agent 1 leaves after round 4."""
+
+    def choose(self):
+        super().choose()
+        if self.number == 0 and self.model.round % 2 == 0:
+            self.action = -1
+
+    def learn(self):
+        if self.action != -1:
+            super().learn()
+
+
+class Thinning(sb.SocialBanditModel):
+    agent_class = Idle
+
+    def step(self):
+        if self.round == 4:
+            next(agent for agent in self.agents if agent.number == 1).remove()
+        super().step()
+
+
+class Late(sb.Policy):
+    opening = False
+
+    def choose(self, t, arms):
+        return 0 if t < 5 else arms - 1
+
+
+def test_those_who_sit_out_or_have_left_do_not_count_as_playing_badly():
+    bandit = sb.Gaussian([3, 2], sd=0, new_arm=sb.NewArm(7, 5, window=4, share=1.0))
+    how = {"rounds": 20, "runs": 2, "groups": [sb.Group("idle", nodes=[0])]}
+    result = sb.simulate(net("clique", 3), bandit, Late(), model_class=Thinning, **how)
+    curves, rows = result.curves().set_index("group"), result.summary().set_index("group")
+    assert curves.loc["all", "best_arm_share"].tolist() == [1] * 20
+    assert curves.loc["all", "reward"].tolist() == [3] * 4 + [7] * 16
+    assert np.array_equal(curves.loc["idle", "best_arm_share"], [1, np.nan] * 10, equal_nan=True)
+    names = ["best_arm_share", "consensus", "consensus_round", "adopters"]
+    assert rows.loc["all", names].tolist() == [1, 1, 9, 1]
+    assert rows.loc["idle", names[:2]].isna().all()
 
 
 def test_groups_are_contrasted_run_by_run():
@@ -92,7 +139,7 @@ def switches(run):
 def test_a_measure_is_paired_with_the_baseline_and_the_null_model():
     policies = {"ucb": sb.UCB(), "target": sb.TargetUCB()}
     how = {"rewiring": sb.Rewiring(), "rounds": 50, "runs": 9, "measures": [switches, on_best]}
-    result = sb.simulate(net("random-out", 6, watch=2), TWO_ARMS, policies, **how)
+    result = sb.simulate(net("random-out", 16, watch=2), TWO_ARMS, policies, **how)
     values = result.runs().pivot(index="run", columns="condition", values="switches")
     assert values["target"][4] == switches(result.history("target", 4))
     for table, other in (("versus_baseline", "ucb"), ("versus_null", "target, null model")):
@@ -101,7 +148,7 @@ def test_a_measure_is_paired_with_the_baseline_and_the_null_model():
         assert row[["difference_low", "difference_high"]].values[0] == pytest.approx(interval)
     last = result.table("series").query("condition == 'target'").iloc[-1]
     ours = result.table("versus_baseline").query("condition == 'target'").set_index("measure")
-    assert last["difference_low"] == pytest.approx(ours.loc["best_arm_share", "difference_low"])
+    assert last["difference"] == pytest.approx(ours.loc["best_arm_share", "difference"])
 
 
 @both_engines

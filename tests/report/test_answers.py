@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 
 import socialbandits as sb
-from socialbandits.analysis.causal import effect_table
+from socialbandits.analysis.causal import Effects
+from socialbandits.analysis.differences import Difference
 from socialbandits.analysis.intervals import Estimate
 from socialbandits.report.answer import findings_of
 from socialbandits.report.columns import Table
-from socialbandits.report.sentences import Difference, compared
+from socialbandits.report.sentences import compared
 from socialbandits.report.setup import setup_section
 from socialbandits.report.tables import number, with_interval
 from socialbandits.scenario.describing import key_name
@@ -37,26 +38,9 @@ def said(table):
     ]
 
 
-@pytest.mark.parametrize(
-    ("estimate", "pairs", "verdict"),
-    [
-        ((2, 0.1, 3.9), 50, "higher"),
-        ((-2, -3.9, -0.1), 50, "lower"),
-        ((2, -0.1, 4.1), 50, "inconclusive"),
-        ((2, 0, 4), 50, "inconclusive"),
-        ((0, 0, 0), 50, "the same in every run"),
-        ((2, nan, nan), 1, "inconclusive for lack of runs"),
-        ((1, 1, 1), 5, "inconclusive for lack of runs"),  # five heads in a row: p = 1/16
-        ((1, 1, 1), 6, "higher"),
-    ],
-)
-def test_a_difference_is_judged_by_its_interval(estimate, pairs, verdict):
-    assert Difference(Estimate(*estimate), pairs).verdict == verdict
-
-
 def test_many_comparisons_are_counted_and_the_doubtful_one_is_named():
-    differences = {f"c{n}": Difference(Estimate(-0.2, -0.3, -0.1), 9) for n in range(4)}
-    differences["odd"] = Difference(Estimate(0.05, -0.01, 0.11), 9)
+    differences = {f"c{n}": Difference(Estimate(-0.2, -0.3, -0.1), "lower", 9, 9) for n in range(4)}
+    differences["odd"] = Difference(Estimate(0.05, -0.01, 0.11), "inconclusive", 9, 9)
     assert compared("x", differences, share=True) == (
         "Against x, it is lower in 4 of 5 comparisons. "
         "The difference is inconclusive in odd (+5% [-1%, 11%])."
@@ -80,10 +64,54 @@ def test_a_sweep_is_told_condition_by_condition():
     assert said(table)[1:5] == [
         "a: from 2 [2, 2] with rounds = 8 to 25 [25, 25] with rounds = 100",
         "b: from 4 [4, 4] with rounds = 8 to 50 [50, 50] with rounds = 100",
-        "Against “a (rounds = 40)”, it is lower in “a (rounds = 8)” (-8 [-8, -8]) and "
-        "“a (rounds = 20)” (-5 [-5, -5]) and higher in “a (rounds = 100)” (+15 [15, 15]).",
         "Against “a” at the same swept values, it is higher in 4 of 4 comparisons.",
+        "3 conditions are not compared with the baseline, which plays another number of rounds.",
     ]
+
+
+def test_conditions_of_unequal_rounds_are_not_compared():
+    table = scenario(stubborn("bad", 2, rounds=10), stubborn("better", 1))
+    assert said(table)[1:] == [
+        "bad: 5 [5, 5] after 10 rounds",
+        "better: 25 [25, 25] after 100 rounds",
+        "“better” is not compared with the baseline, which plays another number of rounds.",
+    ]
+    result = sb.run(table)
+    for rows in (result.summary()[1:], result.table("versus_baseline")):
+        assert rows.filter(regex="difference|ratio").isna().all(axis=None)
+        assert set(rows["verdict"]) == {"not compared, since the rounds differ"}
+    assert "rounds" in repr(result)
+
+
+def test_a_flat_sweep_has_no_range_and_no_leader():
+    ucb = {"name": "ucb", "policy": "ucb"}
+    (text, *_) = said(scenario(ucb, sweep={"policy.c": [2 + n / 100 for n in range(9)]}, runs=40))[
+        1:
+    ]
+    assert text.startswith("It shows no clear difference: even the gap between ")
+
+
+def test_a_leader_is_tested_against_all_its_rivals():
+    ucb = {"name": "ucb", "policy": "ucb"}
+    sweep = {"policy.c": [2, 2.01, 2.02, 2.03, 50, 60, 70, 80]}
+    assert "(its gap to 3 others is inconclusive)" in said(scenario(ucb, sweep=sweep, runs=40))[1]
+
+
+@pytest.mark.parametrize(
+    ("having", "text"),
+    [
+        (2, "Too few runs have a value for a mean in “a” (2 of 30 runs)."),
+        (8, "a: 5.50 [3.45, 7.55] (8 of 30 runs)"),
+    ],
+)
+def test_a_mean_over_some_of_the_runs_counts_them(having, text):
+    def some(run):
+        return run.run + 2 if run.run < having else None
+
+    table = scenario(stubborn("a", 1), measures=[some], runs=30)
+    assert said(table)[1:] == [text]
+    assert sb.run(table).summary()["some_runs"].item() == having
+    assert f"({having} of 30 runs)" in repr(sb.run(table))
 
 
 def test_scripted_agents_stay_out_of_the_answer():
@@ -151,7 +179,9 @@ def test_a_bad_lead_is_refused_before_any_work(lead, message, here):
 
 def test_a_page_keeps_its_lead_shows_shares_alike_and_holds_its_warnings(here):
     pair = LOOP | {"name": "pair", "network": net("clique", 2)}
-    result = sb.run(scenario({"name": "alone", "policy": "ucb"}, pair, lead=["consensus"]), "out")
+    result = sb.run(
+        scenario({"name": "alone", "policy": "ucb"}, pair, lead=["consensus"], rounds=1000), "out"
+    )
     assert read_study("out/scenario.toml").lead == ("consensus",)
     assert "lead" in sb.load("out").figures()
     assert answer_of("out").startswith("consensus\n")
@@ -162,7 +192,7 @@ def test_a_page_keeps_its_lead_shows_shares_alike_and_holds_its_warnings(here):
         for name in {"consensus", "best arm share"} & set(names):
             assert all("%" in row[names.index(name)] for row in rows)
     (warning,) = set(result.summary()["warning"]) - {""}
-    assert warning in soup_of("out").select_one("#notices").get_text()
+    assert warning in soup_of("out").get_text()
 
 
 def test_the_set_up_says_what_is_shared_and_what_differs():
@@ -239,14 +269,18 @@ def test_a_series_is_compared_with_its_null_model_as_its_table_has_it():
 
 def test_series_that_end_at_different_steps_are_not_compared():
     table = scenario(stubborn("long", 1), stubborn("short", 1, rounds=10), measures=[spent])
-    assert said(table)[1:] == ["short: 10 [10, 10]", "long: 100 [100, 100]"]
+    assert said(table)[1:] == [
+        "short: 10 [10, 10] after 10 rounds",
+        "long: 100 [100, 100] after 100 rounds",
+        "“short” is not compared with the baseline, which plays another number of rounds.",
+    ]
 
 
 def test_an_event_that_no_run_had_decides_nothing():
     table = scenario({"name": "alone", "policy": "ucb"}, LOOP, lead="locked_in")
     assert (
         said(table)[-1]
-        == "Against “alone”, the difference is inconclusive in “loop” (0% [0%, 0%])."
+        == "Against “alone”, the difference is inconclusive in “loop” (0% [-37.4%, 37.4%])."
     )
 
 
@@ -301,7 +335,7 @@ def test_swept_null_models_are_not_called_the_first_point():
 def test_a_baseline_with_a_sweep_of_its_own_says_which_point_was_used():
     swept = stubborn("a", 2, sweep={"policy.arm": [2, 0]})
     sentences = said(scenario(swept, stubborn("b", 1), sweep={"rounds": [4, 8]}))
-    assert sentences[-1].startswith(
+    assert sentences[-2].startswith(
         "Against “a” with arm of the policy = 2, and otherwise at the same swept values, "
         "it is lower in “b (rounds = 4)” (-1 [-1, -1])"
     )
@@ -316,7 +350,7 @@ def test_a_difference_over_some_of_the_runs_says_so(is_series):
 
     sentences = said(scenario(stubborn("a", 1), stubborn("b", 2), measures=[seldom]))
     assert sentences[-1] == (
-        "Against “a”, the difference is inconclusive for lack of runs in “b” (+1 [1, 1]). "
+        "Against “a”, the difference is inconclusive for lack of runs in “b” (+1). "
         "Only runs with a value in both are compared: 2 of 8."
     )
 
@@ -325,14 +359,14 @@ def test_rounding_is_no_difference():
     group = stubborn("a", 1, network=net("loop", 3), sweep={"network.agents": [3, 7, 10, 23]})
     table = scenario(group, bandit={"means": [0.7, 0.4]}, rounds=50)
     assert "it is the same in every run in 3 of 3 comparisons." in " ".join(said(table))
-    assert effect_table(np.array([[0.1 + 0.2, 0.3]] * 8), 1)["rank_low"].tolist() == [1, 1]
+    assert Effects(np.array([[0.1 + 0.2, 0.3]] * 8), 1).table()["rank_low"].tolist() == [1, 1]
 
 
 def test_two_runs_alike_show_no_lead_in_influence(here):
     sure = sb.Bernoulli([1.0, 0.0])
     sb.influence(net("star", 3), sure, sb.TargetUCB(), rounds=10, runs=2).save("out")
     assert "Its lead is inconclusive for lack of runs." in answer_of("out")
-    assert "1 [1, 1] for followers (inconclusive)" in answer_of("out")
+    assert "1 [-1, 1] for followers (inconclusive)" in answer_of("out")
 
 
 def test_a_small_estimate_keeps_its_digits():

@@ -1,5 +1,6 @@
 """Every kind of page, in Chromium at 1280 × 800."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -91,9 +92,9 @@ def test_a_bundled_scenario_opens_on_its_answer(
                     float(x.replace(",", "").strip("%"))
                     for x in ESTIMATE.match(cell.get_text()).groups()
                 )
-                is_called_so = "inconclusive" in cell.get_text()
+                is_called_so = re.search("inconclusive(?! among so many)", cell.get_text())
                 if low * high and low != high:
-                    assert is_called_so == (low < 0 < high), cell
+                    assert bool(is_called_so) == (low < 0 < high), cell
     check_page(request.getfixturevalue("browser"), "out")  # last, since it may skip
 
 

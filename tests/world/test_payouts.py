@@ -68,11 +68,16 @@ def test_means_deviations_and_intervals_are_right_on_any_scale(bandit):
     result = simulate(1)
     curves, series = result.curves(), result.table("series").set_index("measure")
     lost, paid, regret = series.loc["lost"], series.loc["paid"], result.runs()["regret"]
-    half = stats.t.ppf(0.975, 11) * curves["sd"] / 12**0.5
     close = {"rtol": 1e-9, "atol": 1e-9 * regret.mean() / 60}
     assert np.allclose(curves["regret"], lost["value"], **close)
-    assert np.allclose(curves["regret"] + half, lost["value_high"], **close)
-    assert np.allclose(curves.filter(like="reward"), paid.filter(like="value"), **close)
+    assert np.allclose(curves["reward"], paid["value"], **close)
+    runs = [result.history(run=run) for run in range(12)]
+    losses, rewards = (
+        np.mean([getattr(x, name) for x in runs], axis=2) for name in ("losses", "rewards")
+    )
+    for end, values in (("ci_high", losses.cumsum(axis=1)), ("reward_high", rewards)):
+        half = stats.t.ppf(0.975, 11) * stats.sem(values)
+        assert np.allclose(curves[end], values.mean(axis=0) + half, **close)
     ends = stats.t.interval(0.95, 11, regret.mean(), stats.sem(regret))
     assert whole(result)[["ci_low", "ci_high"]].to_numpy()[0] == pytest.approx(
         ends, rel=1e-12, abs=0

@@ -102,3 +102,21 @@ def test_what_has_no_meaning_under_imperfect_sight_is_refused():
 def test_bad_sight_is_refused(sight):
     with pytest.raises(sb.InputError, match="observation"):
         sb.simulate(None, TWO_ARMS, sb.UCB(), observation=sight)
+
+
+def test_a_delay_that_leaves_nothing_to_see_is_refused(here):
+    parts, late = (net("loop", 3), TWO_ARMS, sb.TargetUCB()), sb.Observation(delay=20)
+    condition = {"name": "a", "policy": "ucb", "network": parts[0], "observation": {"delay": 1}}
+    scenario = {
+        "bandit": TWO_ARMS,
+        "condition": [condition],
+        "sweep": {"observation.delay": [1, 20]},
+    }
+    for attempt in (
+        lambda: sb.simulate(*parts, observation=late, rounds=20),
+        lambda: sb.influence(*parts, observation=late, rounds=20),
+        lambda: sb.run(scenario, "out", rounds=20),
+    ):
+        with pytest.raises(sb.InputError, match="delay is 20, so nobody would see anything"):
+            attempt()
+    assert not (here / "out").exists()
