@@ -1,4 +1,4 @@
-"""How a study is written down changes no mean beyond noise, unless a policy's definition says so."""
+"""How a study is written changes no mean beyond noise, unless a policy's definition says so."""
 
 from functools import cache
 

@@ -113,7 +113,7 @@ def _more_variance(sample: Sample) -> float:
 
 def _are_the_same_runs(own: Sample, other: Sample) -> bool:
     """Return whether values that vary match in every run. A rare run would then be shared."""
-    varied = len(np.unique(own.defined)) >= FEWEST_RUNS
+    varied = len(np.unique(own.defined)) >= min(FEWEST_RUNS, max(2, len(own.values) // 2))
     return varied and not less(own.values, other.values)[~np.isnan(own.values)].any()
 
 

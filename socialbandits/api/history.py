@@ -103,16 +103,17 @@ class History(Replayed):
         """
         require(not self._condition.setting.bandit.wanders, "this needs means that hold still")
         arms, rows, watchers = len(self.means), [], np.flatnonzero(self._start.degrees()).tolist()
-        if drawn := [self.labels[n] for n in watchers if self._is_replayed_with_drawn_rewards(n)]:
+        counted_rounds = {number: self._rounds_really_paid(number) for number in watchers}
+        if drawn := [self.labels[n] for n, is_real in counted_rounds.items() if not is_real.all()]:
             notify(
                 f"{counted(len(drawn), 'replayed player')} had rewards drawn for them, the first "
-                f"being agent {drawn[0]}; their rows judge rewards that they never saw"
+                f"being agent {drawn[0]}; those rounds are left out of their own record"
             )
-        for number in watchers:
+        for number, is_real in counted_rounds.items():
             own, (watched, weights) = self.actions[:, number], self._watched_by(number)
             mine = (
-                quality.cumulative(own, arms),
-                quality.cumulative(own, arms, self.rewards[:, number]),
+                quality.cumulative(own, arms, is_real),
+                quality.cumulative(own, arms, is_real * self.rewards[:, number]),
             )
             targets = {
                 self.labels[o]: quality.cumulative(self.actions[:, o], arms) for o in watched
@@ -120,20 +121,20 @@ class History(Replayed):
             whole = np.tensordot(weights, list(targets.values()), 1)
             for neighbour, counts in [(None, whole), *targets.items()]:
                 pair = {"agent": self.labels[number], "neighbour": neighbour}
-                rows.append(pair | quality.assess(*mine, counts))
+                rows.append(pair | (quality.assess(*mine, counts) if is_real.any() else {}))
         table = pd.DataFrame(
             rows, columns=["agent", "neighbour", "gain", "gain_se", "flagged_round"], dtype=object
         )
         return table.astype(dict.fromkeys(table.columns[2:], float))
 
-    def _is_replayed_with_drawn_rewards(self, number: int) -> bool:
-        setting = self._condition.setting
+    def _rounds_really_paid(self, number: int) -> np.ndarray:
+        """Return in which rounds it saw its reward. A recorded person saw no drawn one."""
+        setting, rounds = self._condition.setting, len(self.actions)
         policies = dict(zip(setting.group_names, setting.policies, strict=True))
         policy = policies.get(self.groups[number], setting.policy)
-        if not isinstance(policy, Replay):
-            return False
-        recorded = policy.script_rewards[: len(self.actions)]
-        return not np.array_equal(recorded, self.rewards[:, number])
+        if not isinstance(policy, Replay) or policy.path is None:
+            return np.ones(rounds, bool)
+        return np.equal(policy.script_rewards[:rounds] or np.nan, self.rewards[:, number])
 
     def _number(self, agent: Hashable) -> int:
         texts = [str(label) for label in self.labels]

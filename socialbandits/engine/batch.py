@@ -90,8 +90,7 @@ class CompiledBatch(Batch):
     def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
         until, log = int(marks[-1]), self._new_log(first, marks, history)
         if rewiring := self.setting.rewiring:
-            revisions = until // rewiring.every - (first - 1) // rewiring.every
-            more = rewiring.most_added(self.setting.agents, revisions)
+            more = rewiring.most_added(self.setting.agents, len(log.followers))
             self._parts = [with_room(self._parts[0], more)]
             if self._parts[0] is not self._bundles[0].values:
                 self._bundles = [Bundle(self._parts[0])]
@@ -111,6 +110,7 @@ class CompiledBatch(Batch):
             good_plays=self._by_group(log.good),
             on_best=self._by_group(log.on_best),
             earned=self._by_group(reduce(np.add, log.earned)),
+            followers=log.followers.reshape(-1, *self.runs.membership.shape),
         )
         if not history:
             return stretch
@@ -128,6 +128,7 @@ class CompiledBatch(Batch):
         rounds, (arms, cells) = marks[-1] - first + 1, self._parts[0].tally.total.shape
         mark = np.full(rounds, -1)
         mark[marks - first] = np.arange(len(marks))
+        revisions = self.revisions(first, int(marks[-1]))
         by_lane = (rounds if history else 0, len(self._layout.row), WIDTH)
         return Log(
             first=first,
@@ -145,6 +146,7 @@ class CompiledBatch(Batch):
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),
             rewards=np.zeros(by_lane),
+            followers=np.zeros((len(revisions), self.runs.membership.size), np.int32),
             halt=halt_flag(),
         )
 

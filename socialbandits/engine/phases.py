@@ -19,7 +19,7 @@ from socialbandits.engine.pointers import address_of
 from socialbandits.engine.reckoning import start_span
 from socialbandits.engine.rounds import play
 from socialbandits.engine.state import NEVER, Log, Part, Phases
-from socialbandits.engine.swapping import rewire
+from socialbandits.engine.swapping import count_followers, rewire
 
 _compiled: dict[tuple, Any] = {}
 
@@ -50,6 +50,7 @@ def _phases(part: Part, log: Log, example: tuple[Bundle, Bundle]) -> Phases:
             (look, len(part.sight.past)),
             (spread_rewards, len(part.shown.reward)),
             (rewire, len(part.attention.key)),
+            (count_followers, len(part.attention.key)),
             (start_span, log.wanders and part.number == 0),
         ),
     )

@@ -49,6 +49,14 @@ def rewire(part: Part, _: Log, __: int, t: int) -> None:
     )
 
 
+def count_followers(part: Part, log: Log, _: int, t: int) -> None:
+    start, lane_of, every = part.followers.start, part.attention.lane_of, part.attention.terms.every
+    if t % every == 0:
+        counts = log.followers[(t - log.first) // every]
+        for agent in range(len(counts)):
+            counts[agent] = start[lane_of[agent] + 1] - start[lane_of[agent]]
+
+
 def appraise(part: Part, row: int, pairs: int, t: int) -> None:
     zero = np.int64(0)
     run_pass(part, MAIN, (row, zero, zero, pairs, zero, t))

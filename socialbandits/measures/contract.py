@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import inf
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import ANY, SHARE, Bounds, Sample
+from socialbandits.analysis.intervals import ANY, FROM_ZERO, SHARE, Bounds, Sample
 from socialbandits.analysis.records import Records
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.scenario.study import Condition
@@ -37,7 +36,7 @@ class Column:
         is_share = self.is_share or values.dtype == bool
         sample = Sample(values.astype(float), SHARE if is_share else self.bounds, is_share)
         if self.is_a_round:
-            return replace(sample, bounds=(1, inf)).allowing(sample.mean - 1, sample.mean + 1)
+            return replace(sample, bounds=FROM_ZERO).allowing(sample.mean - 1, sample.mean + 1)
         if self.when_locked_in is None:
             return sample
         return sample.allowing(sample.mean + at_risk * (self.when_locked_in - sample.mean))

@@ -1,7 +1,6 @@
 """Who gains a following, and whether they deserve it."""
 
-from collections.abc import Iterator
-from math import ceil
+from collections.abc import Callable, Iterator
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from socialbandits.analysis.ranks import correlation_of_ranks, rank_correlation,
 from socialbandits.analysis.records import Records
 from socialbandits.analysis.rounds import SNAPSHOTS, evenly_spaced
 from socialbandits.measures.contract import Column, Measure, Picture
+from socialbandits.measures.leaders import Leaders
 from socialbandits.measures.outcome import Chunk, Outcome
 from socialbandits.measures.portrait import left_undrawn
 from socialbandits.scenario.study import Condition
@@ -35,21 +35,19 @@ def snapshot(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) ->
     }
 
 
-def concentration_round(followers: np.ndarray, rounds: np.ndarray) -> np.ndarray:
-    """When a tenth of the agents first hold half the follows; `followers` is [time, run, agent]."""
-    tenth = ceil(followers.shape[2] / 10)
-    held = 2 * np.sort(followers)[..., -tenth:].sum(axis=2) >= followers.sum(axis=2).clip(1)
-    return np.where(held.any(axis=0), rounds[held.argmax(axis=0)], np.nan)
+def among(present: np.ndarray, measure: Callable[..., Chunk], *arrays: np.ndarray) -> Chunk:
+    """Take a measure of [row, agent] arrays over only those present; NaN where under two are."""
+    found = measure(*arrays)
+    for row in np.flatnonzero(~present.all(axis=1)):
+        kept = [x[[row]][:, present[row]] if x.ndim == 2 else x[[row]] for x in arrays]
+        own = measure(*kept) if present[row].sum() > 1 else dict.fromkeys(found, (np.nan,))
+        for name, values in found.items():
+            values[row] = own[name][0]
+    return found
 
 
-def leader_tenure(followers: np.ndarray, rounds: int) -> np.ndarray:
-    """The mean rounds that one agent stays the most followed. A tie does not unseat it."""
-    runs = np.arange(followers.shape[1])
-    leader, spells = followers[0].argmax(axis=1), np.ones(len(runs))
-    for now in followers[1:]:
-        unseated = now[runs, leader] < now.max(axis=1)
-        leader, spells = np.where(unseated, now.argmax(axis=1), leader), spells + unseated
-    return rounds / spells
+def _luck(early_earnings: np.ndarray, followers: np.ndarray) -> Chunk:
+    return {"luck": rank_correlation(early_earnings, followers)}
 
 
 def _as_if_all_had_played(totals: np.ndarray, batch: Batch) -> np.ndarray:
@@ -85,7 +83,7 @@ class Following(Measure):
             "The share of runs in which a tenth of the agents ever hold half the follows", True
         ),
         "concentration_round": Column(
-            "The round in which a tenth of the agents first hold half the follows, if they ever do",
+            "The round after which a tenth of the agents first hold half the follows, if ever",
             is_a_round=True,
         ),
         "leader_tenure": Column(
@@ -106,33 +104,35 @@ class Following(Measure):
         super().__init__(batch, condition)
         self._times = evenly_spaced(self.rounds, SNAPSHOTS if batch.setting.rewiring else 1)
         self.stops = set(self._times.tolist())
-        self._followers: list[np.ndarray] = []
-        self._regrets: list[np.ndarray] = []
-        self._directed: list[np.ndarray] = []
+        self._snapshots: list[tuple[np.ndarray, ...]] = []
+        if batch.setting.rewiring:
+            self._leaders = Leaders(batch.followers())
 
     def see(self, stretch: Stretch) -> None:
         batch = self.batch
-        if batch.round == self._times[0] and batch.setting.rewiring:
-            self._early_earnings = _as_if_all_had_played(batch.earnings(), batch)
+        if batch.setting.rewiring:
+            self._leaders.see(batch.revisions(stretch.first, batch.round), stretch.followers)
+            if batch.round == self._times[0]:
+                self._early_earnings = _as_if_all_had_played(batch.earnings(), batch)
         if batch.round in self.stops:
-            self._followers.append(batch.followers())
-            self._regrets.append(_as_if_all_had_played(batch.regret(), batch))
-            self._directed.append(batch.directed())
+            regret = _as_if_all_had_played(batch.regret(), batch)
+            self._snapshots.append((batch.present(), batch.followers(), regret, batch.directed()))
 
     def results(self) -> Chunk:
-        rows = map(np.concatenate, (self._followers, self._regrets, self._directed))
-        series = {name: v.reshape(len(self._times), -1).T for name, v in snapshot(*rows).items()}
+        present, *rows = map(np.concatenate, zip(*self._snapshots, strict=True))
+        found = among(present, snapshot, *rows)
+        series = {name: values.reshape(len(self._times), -1).T for name, values in found.items()}
         results = {f"run/{name}": values[:, -1] for name, values in series.items()}
         if not self.batch.setting.rewiring:
             return results
         results |= {f"emergence/{name}": values for name, values in series.items()}
-        followers = np.array(self._followers)
-        concentrated = concentration_round(followers, self._times)
+        present, followers, *_ = self._snapshots[-1]
+        throughout = present & np.isfinite(self._early_earnings)
         return results | {
-            "run/concentrated": np.isfinite(concentrated),
-            "run/concentration_round": concentrated,
-            "run/leader_tenure": leader_tenure(followers, self.rounds),
-            "run/luck": rank_correlation(self._early_earnings, followers[-1]),
+            "run/concentrated": np.isfinite(self._leaders.concentration_round),
+            "run/concentration_round": self._leaders.concentration_round,
+            "run/leader_tenure": self.rounds / self._leaders.spells,
+            "run/luck": among(throughout, _luck, self._early_earnings, followers)["luck"],
         }
 
     @classmethod

@@ -17,7 +17,7 @@ class Account:
         self.is_present = True
         self.plays, self.wins, self.regret = [0] * arms, [0.0] * arms, 0.0
         self.kinds: list[str] = []  # of the policies that it has played
-        self.pulls = 0
+        self.paid = 0.0  # by the latest pull
         self.entered = 0  # the round of the latest entry
         self.arm, self.reward, self.loss = NO_ARM, 0.0, 0.0
         self.last_arm = NO_ARM  # in the latest closed round

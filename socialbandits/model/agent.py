@@ -90,7 +90,7 @@ class BanditAgent(mesa.Agent):
             self._see_whole_counts(with_this_round=True)  # adding would count this round twice
             return
         others = self.neighbours
-        rewards = [other.reward for other in others] if self._sees_rewards else ()
+        rewards = [other._earned for other in others] if self._sees_rewards else ()
         self.mind.observe([other.action for other in others], rewards=rewards)
 
     @property
@@ -155,6 +155,11 @@ class BanditAgent(mesa.Agent):
         self.model._arcs_changed(self)
 
     @property
+    def _earned(self) -> float:
+        """Its latest reward, even if a subclass does not keep that in `reward`."""
+        return self._account.paid if self.reward is _NO_REWARD_YET else self.reward
+
+    @property
     def _has_looked(self) -> bool:
         return self.mind.looks > self._looks_before
 
@@ -174,7 +179,7 @@ class BanditAgent(mesa.Agent):
             return plays, wins, account.last_arm
         if self.action != NO_ARM:
             plays[self.action] += 1
-            wins[self.action] += self.reward
+            wins[self.action] += self._earned
         return plays, wins, self.action
 
     def _see_whole_counts(self, with_this_round: bool) -> None:
@@ -208,14 +213,9 @@ class BanditAgent(mesa.Agent):
 
     def _end_round(self) -> None:
         account, mind, model = self._account, self.mind, self.model
-        account.count(self.reward)
+        account.count(self._earned)
         if account.arm == NO_ARM and mind.t == model.round:
             mind.sit_out()
         if mind.looks and not self._has_looked and self._counted_round != model.round:
             mind.see_nobody()
         self._looks_before = mind.looks
-        if self.reward is _NO_REWARD_YET and account.pulls:
-            model._notify(
-                f"some {type(self).__name__} does not keep what model.pull returns in "
-                "self.reward, so its neighbours and the results see rewards of 0"
-            )

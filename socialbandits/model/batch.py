@@ -97,6 +97,7 @@ class MesaBatch(Batch):
         ledger, plays = self._group_ledger, self.group_plays.copy()
         good = np.zeros(plays.shape[:2], int)
         regret, on_best, playing, earned, actions, rewards = [], [], [], [], [], []
+        revisions, followers = self.revisions(first, int(marks[-1])), []
         for t in range(first, int(marks[-1]) + 1):
             if self.setting.bandit.wanders and t > first:
                 ledger = ledger.next_span(self._gaps[t - first], plays.copy())
@@ -113,6 +114,8 @@ class MesaBatch(Batch):
             on_best.append(self.sum_by_group(1 * (has_played & (loss == 0))))
             self._note_favourites(gaps, t)
             earned.append(self.sum_by_group(self._latest("reward")))
+            if t in revisions:
+                followers.append(self.followers())
             if history:
                 actions.append(action)
                 rewards.append(reward)
@@ -127,6 +130,7 @@ class MesaBatch(Batch):
             earned=np.array(earned),
             actions=np.array(actions, np.int16),
             rewards=np.array(rewards),
+            followers=np.array(followers, np.int32).reshape(-1, *self.runs.membership.shape),
             playing=None if (np.array(playing) == self.group_sizes).all() else np.array(playing),
         )
 

@@ -8,7 +8,8 @@ from typing import Any
 import mesa
 import numpy as np
 
-from socialbandits.errors import notify, require
+from socialbandits.core.randomness import fold
+from socialbandits.errors import require
 from socialbandits.world.setting import checked_seed
 
 # Up to Mesa 3.3, `batch_run` passes no seed, and takes a model's first row to be from step 0.
@@ -31,12 +32,10 @@ def chosen_seed(seed: Any, rng: Any) -> int:
     require(len(seeds) < 2, "seed and rng are two names for one thing; give only one")
     if passed and not seeds:
         return secrets.randbits(62)
-    if batch_run_iteration() and (_OLD_BATCH_RUN or not passed):
-        notify(
-            "batch_run gives each iteration the same seed here, so they all play the same run; "
-            'in place of iterations, put "run": range(n) among the parameters'
-        )
-    return seeds.pop() if seeds else 0
+    chosen = seeds.pop() if seeds else 0
+    if (iteration := batch_run_iteration()) and (_OLD_BATCH_RUN or not passed):
+        return fold(chosen, iteration) >> 1  # or every iteration would play the same run
+    return chosen
 
 
 def _as_seed(value: Any, name: str) -> int:

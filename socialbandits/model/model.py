@@ -144,14 +144,14 @@ class SocialBanditModel(mesa.Model):
         if account.entered != self.round:
             account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
             agent.regret += account.loss
-            account.pulls += 1
         elif account.arm != arm:
             raise self._fault(
                 agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
             )
         key = fold(account.reward_key, self.round)
         drawn = self.bandit.reward(agent.mind, arm, self._means, key)
-        return agent._repay(self.round, arm, drawn) if agent._repay else drawn
+        account.paid = agent._repay(self.round, arm, drawn) if agent._repay else drawn
+        return account.paid
 
     def deregister_agent(self, agent: Any) -> None:
         """Mesa calls this from `agent.remove()`. Those who watched the agent stop."""

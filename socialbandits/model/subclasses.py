@@ -128,6 +128,9 @@ class SubclassBatch(MesaBatch):
             ]
         )
 
+    def present(self) -> np.ndarray:
+        return self._latest("is_present") & self.plays().any(axis=2)
+
     def watchers(self) -> np.ndarray:
         return self._for_agents(
             [a._account.is_present and "actions" in a.policy.sees() for a in self._agents]
@@ -155,8 +158,8 @@ class SubclassBatch(MesaBatch):
                     )
         if len(model._present()) < len(model._seats):
             notices.append(
-                "agents were removed; they count in every mean and measure, with the regret "
-                "that they had when they left and with no followers"
+                "agents were removed; they count in means of regret and of followers, with the "
+                "regret that they had when they left and with no followers"
             )
         tables = self._collected[run].tables()
         if "datacollector" in own_collectors(model) and not any(map(len, tables.values())):

@@ -30,6 +30,7 @@ class Stretch(NamedTuple):
     actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
     rewards: np.ndarray = np.empty(0)
     playing: np.ndarray | None = None  # [round, run, group]: its agents who play, unless all do
+    followers: np.ndarray = np.empty(0)  # [revision, run, agent], after each of `Batch.revisions`
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,15 @@ class Batch(ABC):
         """The most rounds to play at once, so that memory does not grow with them."""
         bandit = self.setting.bandit
         in_a_round = self.group_plays.size // (1 if bandit.wanders else bandit.all_arms)
+        if rewiring := self.setting.rewiring:
+            in_a_round = max(in_a_round, self.runs.membership.size // (4 * rewiring.every))
         return max(1, STRETCH_CELLS // max(128, 4 * in_a_round))
+
+    def revisions(self, first: int, last: int) -> np.ndarray:
+        """Return those of some rounds after which the setting's rewiring could move arcs."""
+        if not (rewiring := self.setting.rewiring):
+            return np.empty(0, int)
+        return np.arange(first + -first % rewiring.every, last + 1, rewiring.every)
 
     def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
         """Play on through the last of `marks`. Only the first round may be a turning point."""
@@ -184,6 +193,10 @@ class Batch(ABC):
         cell = self.runs.membership + groups * np.arange(runs)[:, None]
         np.maximum.at(most, cell.ravel(), values.ravel())
         return most.reshape(runs, groups)
+
+    def present(self) -> np.ndarray:
+        """[run, agent]: whether it has played, and has not been removed."""
+        return np.ones(self.runs.membership.shape, bool)
 
     def watchers(self) -> np.ndarray:
         """[run, agent]: whether its policy looks at neighbours' actions."""

@@ -4,7 +4,7 @@ import networkx as nx
 
 import socialbandits as sb
 from tests.calibration.tally import Tally, beside, intervals, misses, wrong_verdicts
-from tests.helpers import TWO_ARMS, net
+from tests.helpers import TWO_ARMS, arcs, net
 
 FRIENDS = nx.Graph(["AB", "AC", "AD", "BC", "DE", "EF", "DF"])
 
@@ -67,4 +67,15 @@ def best_in_the_middle(size):
     yield from intervals("worlds, a trait that is best in the middle", found, truth)
 
 
-CASES = [influence, worlds, best_in_the_middle]
+def good_target(size):
+    """Its favourite arm is a best one, if only just, so every flag is a false alarm."""
+    target = [sb.Group("target", sb.Stubborn(0), nodes=["b"])]
+    parts, runs = (arcs("ab"), sb.Bernoulli([0.5, 0.5]), sb.UCB()), 30 * size
+    result = sb.simulate(*parts, groups=target, rounds=500, runs=runs)
+    flags = [
+        result.history(run=run).target_quality()["flagged_round"][0] > 0 for run in range(runs)
+    ]
+    yield Tally("target quality: flags", sum(flags), runs)
+
+
+CASES = [influence, worlds, best_in_the_middle, good_target]

@@ -1,4 +1,4 @@
-"""Every kind of interval and verdict, against a known truth. benchmarks/calibration.py is larger."""
+"""Every kind of interval and verdict, against a known truth. The full size is a benchmark."""
 
 import pytest
 

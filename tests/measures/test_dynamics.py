@@ -5,7 +5,8 @@ import pytest
 import socialbandits as sb
 from socialbandits.analysis.prediction import area_under_curve, held_out_chances
 from socialbandits.measures import following
-from socialbandits.measures.adoption import structural_virality
+from socialbandits.measures.adoption_tree import structural_virality
+from socialbandits.measures.leaders import Leaders
 from tests.helpers import TWO_ARMS, arcs, both_engines, net, played, whole
 
 
@@ -79,8 +80,28 @@ def test_centralisation_is_freemans_for_edges_and_for_arcs(graph, expected):
 
 def test_concentration_and_tenure():
     followers = np.array([[2, 2, 1], [2, 2, 1], [1, 3, 1], [2, 2, 1]])[:, None]
-    assert following.concentration_round(followers, np.array([10, 20, 30, 40])).tolist() == [30]
-    assert following.leader_tenure(followers, 40).tolist() == [20]
+    leaders = Leaders(followers[0])
+    leaders.see(np.array([10, 20, 30, 40]), followers)
+    assert (leaders.concentration_round.tolist(), leaders.spells.tolist()) == ([30], [2])
+
+
+@both_engines
+def test_concentration_and_tenure_are_seen_at_every_revision(engine, monkeypatch):
+    monkeypatch.setattr("socialbandits.measures.recording.SNAPSHOTS", 100)
+    how = {"rewiring": sb.Rewiring(every=3), "rounds": 100, "runs": 2, "engine": engine}
+    result = sb.simulate(net("random-out", 20, watch=2), TWO_ARMS, sb.TargetUCB(), **how)
+    networks = result.history(0, 1).networks()
+    followers = np.array([[count for _, count in each.in_degree] for each in networks.values()])
+    leader, spells = followers[0].argmax(), 1
+    for now in followers:
+        if now[leader] < now.max():
+            leader, spells = now.argmax(), spells + 1
+    first = np.flatnonzero(np.sort(followers)[:, -2:].sum(axis=1) >= 20)[0]
+    assert spells > 2
+    assert result.runs().loc[1, ["concentration_round", "leader_tenure"]].tolist() == [
+        first,
+        100 / spells,
+    ]
 
 
 @pytest.mark.parametrize("n", [2, 5, 30])
@@ -109,20 +130,28 @@ def adoption_of(new, launch, window):
 
 @pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
 def test_adoption_and_parents_match_their_definitions(kind, monkeypatch):
-    monkeypatch.setattr("socialbandits.running.chunk.STRETCH_CELLS", 100)
-    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.55, 30, nodes=[5], window=10))
-    result = sb.simulate(net(kind, 30), bandit, sb.TargetUCB(), rounds=150, runs=1)
-    graph, new = result.history().to_networkx(), result.history().actions == 2
-    adopted = {agent: adoption_of(new[:, agent], 30, 10) for agent in graph}
-    assert dict(graph.nodes(data="adopted_round")) == adopted
-    assert result.runs()["time_to_half"].item() == sorted(filter(None, adopted.values()))[14] - 29
-    expected = {}
-    for agent, t in adopted.items():
-        earlier = [o for o in graph[agent] if t and adopted[o] and adopted[o] < t and agent != 5]
-        if earlier:
-            expected[agent] = str(min((-new[:t, o].sum(), adopted[o], o) for o in earlier)[2])
-    assert len(expected) > 10
-    assert nx.get_node_attributes(graph, "parent") == expected
+    monkeypatch.setattr("socialbandits.running.chunk.STRETCH_CELLS", 1000)
+    bandit = sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.6, 30, nodes=[5], window=10))
+    result = sb.simulate(net(kind, 30), bandit, sb.TargetUCB(), rounds=150, runs=8, workers=1)
+    parents = 0
+    for run, rows in result.agents().groupby("run"):
+        history = result.history(run=run)
+        graph, new = history.to_networkx(), history.actions == 2
+        adopted = {agent: adoption_of(new[:, agent], 30, 10) for agent in graph}
+        assert rows["adopted_round"].fillna(0).tolist() == [t or 0 for t in adopted.values()]
+        if result.runs()["viral"][run]:
+            half = sorted(filter(None, adopted.values()))[14]
+            assert result.runs()["time_to_half"][run] == half - 29
+        expected = {}
+        for agent, t in adopted.items():
+            earlier = [o for o in graph[agent] if t and adopted[o] and adopted[o] < t]
+            if earlier and agent != 5:
+                expected[str(agent)] = str(
+                    min((-new[:t, o].sum(), adopted[o], o) for o in earlier)[2]
+                )
+        assert rows.set_index("label")["parent"].dropna().to_dict() == expected
+        parents += len(expected)
+    assert parents > 50
 
 
 def test_under_rewiring_a_parent_was_a_neighbour_when_the_agent_adopted(monkeypatch):

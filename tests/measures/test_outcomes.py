@@ -111,8 +111,8 @@ def test_those_who_sit_out_or_have_left_do_not_count_as_playing_badly():
     assert curves.loc["all", "best_arm_share"].tolist() == [1] * 20
     assert curves.loc["all", "reward"].tolist() == [3] * 4 + [7] * 16
     assert np.array_equal(curves.loc["idle", "best_arm_share"], [1, np.nan] * 10, equal_nan=True)
-    names = ["best_arm_share", "consensus", "consensus_round", "adopters"]
-    assert rows.loc["all", names].tolist() == [1, 1, 9, 1]
+    names = ["best_arm_share", "consensus", "consensus_round", "adopters", "gini"]
+    assert rows.loc["all", names].tolist() == [1, 1, 9, 1, 0]
     assert rows.loc["idle", names[:2]].isna().all()
 
 

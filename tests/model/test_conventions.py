@@ -3,7 +3,6 @@
 import copy
 import inspect
 import pickle
-import warnings
 
 import mesa
 import networkx as nx
@@ -64,12 +63,9 @@ def test_batch_run_reports_the_round_in_which_a_model_stops():
     assert (row["Step"], row["regret"], row["mean_regret"]) == (7, 7, 7)
 
 
-def test_batch_runs_iterations_differ_or_are_said_to_be_the_same():
-    with warnings.catch_warnings(record=True, action="always") as said:
-        rows = mesa.batch_run(sb.SocialBanditModel, PARAMETERS, iterations=3, max_steps=20)
-    warned = any("all play the same run" in str(each.message) for each in said)
-    distinct = len({row["mean_regret"] for row in rows})
-    assert (distinct, warned) == ((3, False) if TAKES_RNG else (1, True))
+def test_batch_runs_iterations_differ():
+    rows = mesa.batch_run(sb.SocialBanditModel, PARAMETERS, iterations=3, max_steps=20)
+    assert len({row["mean_regret"] for row in rows}) == 3
 
 
 class Habitual(sb.BanditAgent):

@@ -276,15 +276,6 @@ def test_a_subclasss_own_graph_is_the_one_reported():
     assert dict(result.history().to_networkx().in_degree)[0] == 9
 
 
-def test_a_reward_that_is_not_kept_is_noticed():
-    class Forgetting(sb.BanditAgent):
-        def learn(self):
-            self.mind.update(self.action, self.model.pull(self))
-
-    with pytest.warns(sb.Notice, match=r"self\.reward"):
-        study(sb.UCB(), agent_class=Forgetting)
-
-
 def test_pooling_rewards_that_were_never_seen_is_refused():
     model = stepped(sb.SocialBanditModel(LOOP, TWO_ARMS, sb.UCB(), agent_class=Blind), 3)
     with pytest.raises(sb.InputError, match="missed plays"):
@@ -450,3 +441,15 @@ def test_results_match_a_subclasss_own_tally_whatever_it_does(script, seed):
     )
     followers = [sum(v == a for _, v in model.arcs) for model in tallies for a in range(AGENTS)]
     assert agents["followers"].tolist() == followers
+
+
+def test_a_reward_that_a_subclass_does_not_keep_still_counts():
+    class Careless(sb.BanditAgent):
+        def learn(self):
+            self.mind.update(self.action, self.model.pull(self))
+
+    parts = net("loop", 3), sb.Beta([0.6, 0.4]), sb.PooledUCB()
+    plain, careless = (
+        sb.simulate(*parts, rounds=20, runs=2, agent_class=x) for x in (None, Careless)
+    )
+    assert np.array_equal(careless.history(run=0).rewards, plain.history(run=0).rewards)

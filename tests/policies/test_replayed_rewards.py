@@ -36,7 +36,8 @@ def test_target_quality_judges_a_person_on_their_own_rewards():
     gain = (theirs - own.size() / 30) @ own.mean()
     assert history.target_quality()["gain"][0] == pytest.approx(gain)
     with pytest.warns(sb.Notice, match="1 replayed player had rewards drawn"):
-        beside_a_learner(sb.Replay(FILE, rewards="drawn")).target_quality()
+        unknown = beside_a_learner(sb.Replay(FILE, rewards="drawn")).target_quality()
+    assert np.isnan(unknown["gain"][0])
 
 
 @both_engines

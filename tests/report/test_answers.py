@@ -280,7 +280,7 @@ def test_an_event_that_no_run_had_decides_nothing():
     table = scenario({"name": "alone", "policy": "ucb"}, LOOP, lead="locked_in")
     assert (
         said(table)[-1]
-        == "Against “alone”, the difference is inconclusive in “loop” (0% [-37.4%, 37.4%])."
+        == "Against “alone”, the difference is inconclusive in “loop” (0% [-37.3%, 37.3%])."
     )
 
 
