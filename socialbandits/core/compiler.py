@@ -63,7 +63,7 @@ def _toolchain() -> tuple:
     from numba.core.registry import cpu_target
 
     processor = cpu_target.target_context.codegen().magic_tuple()
-    compilers = ("bundles", "fragments", "intrinsics", "series", "twins")
+    compilers = ("bundles", "fragments", "guarding", "guards", "intrinsics", "series", "twins")
     sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in compilers]
     return processor, sources, numba.__version__, np.__version__, sys.version
 

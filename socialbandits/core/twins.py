@@ -13,6 +13,7 @@ from socialbandits.core.code import globals_used, is_library, is_ours, members_u
 from socialbandits.core.drafts import Unsure, draft_of
 from socialbandits.core.fingerprints import fingerprint
 from socialbandits.core.fragments import FragmentCompiler
+from socialbandits.core.guarding import CaughtCompiler, GuardingCompiler, has_try
 from socialbandits.core.intrinsics import usually
 from socialbandits.core.series import SERIES
 
@@ -34,6 +35,7 @@ class Mode(IntFlag):
     CHECKED = 1  # indices are checked, since a user may have written the code
     DRAFT = 2  # series stand for log, exp and cos, and marked functions give way to their drafts
     SKIPS = 4  # those that are seldom called are unsure at once
+    CAUGHT = 8  # a user's `try` may catch what it raises
 
 
 _twins: dict[tuple[str, Mode], Any] = {}
@@ -60,10 +62,12 @@ def twin(value: Any, names: list[str], mode: Mode) -> Any:
         return _skipped(quick) if draft.seldom and Mode.SKIPS in mode else quick
     if is_ours(value) and {"is_trusted", "wraps_around"} & set(vars(value)):
         return _jitted(value, Mode.TRUSTED)
-    return _jitted(value, mode & Mode.CHECKED)
+    return _jitted(value, mode & (Mode.CHECKED | Mode.CAUGHT))
 
 
 def _jitted(function: Any, mode: Mode) -> Any:
+    if not is_ours(function) and has_try(function):
+        mode |= Mode.CAUGHT
     key = (fingerprint(function, with_our_code=True), mode)
     if key not in _twins:
         scope = {"__builtins__": __builtins__, "__name__": __name__}
@@ -77,9 +81,9 @@ def _jitted(function: Any, mode: Mode) -> Any:
         options = _INNER if mode == Mode.TRUSTED else _CHECKED
         if function in SERIES.values():  # only drafts use them, so they may round as they like
             options = options | {"fastmath": {"contract"}}
-        if is_ours(function):
-            options = options | {"pipeline_class": FragmentCompiler}
-        _twins[key] = numba.njit(**options)(copy)
+        for_users = CaughtCompiler if Mode.CAUGHT in mode else GuardingCompiler
+        compiler = FragmentCompiler if is_ours(function) else for_users
+        _twins[key] = numba.njit(**options, pipeline_class=compiler)(copy)
         names = names_used(function.__code__)
         scope.update({k: twin(item, names, mode) for k, item in globals_used(function).items()})
         for cell, original in zip(cells, function.__closure__ or (), strict=True):

@@ -1,6 +1,6 @@
 """Checks compiled hooks against their own Python, on the state that a run has reached.
 
-numba is not Python: for a whole number t, `t ** -1` is 0, and products wrap at 64 bits. So a
+numba is not Python, and the guards in compiled code cover only the known differences. So a
 few lanes play their next round both ways, and are then put back as they were.
 """
 
@@ -30,6 +30,7 @@ from socialbandits.world.revising import Standing, given_to_rule
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
+_USUAL_CAUSE = ". The usual cause is a whole number past 64 bits"
 _OR_A_DRAFT = ". Or else its draft is too rough: try it without @drafted"
 
 Attempt = np.ndarray | Exception
@@ -166,7 +167,7 @@ class Check:
         from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
         """
         name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
-        is_drafted = what == "scores" and draft_of(hooks_of(owner).get("score"))
+        is_drafted = what == "scores" and bool(draft_of(hooks_of(owner).get("score")))
         same = _same_but_for_drafts if is_drafted else _same
         if isinstance(machine, Exception) or np.isnan(machine).any():
             if isinstance(python, Exception) or (what == "memory" and _same(python, machine)):
@@ -187,11 +188,10 @@ class Check:
                     "gives it; Mesa gives it lists"
                 )
                 return True
+        causes = "" if isinstance(machine, Exception) else _USUAL_CAUSE + _OR_A_DRAFT * is_drafted
         raise Disagreement(
             f"the engines disagree on {name}: in round {self._t} Python gives the {what} "
-            f"{_shown(python)}, and compiled code {_shown(machine)}. The usual cause is a whole "
-            "number to a negative power (write 1 / t), or one past 64 bits"
-            + (_OR_A_DRAFT if is_drafted else "")
+            f"{_shown(python)}, and compiled code {_shown(machine)}{causes}"
         )
 
 
@@ -231,12 +231,12 @@ def _same_but_for_drafts(python: Any, machine: Any, with_best: bool = False) -> 
 
 
 def _met_infinity(attempt: Attempt) -> bool:
-    """Whether Python raised where floats have a standard result. `//` and `%` by 0 have none."""
-    text = str(attempt) if isinstance(attempt, Exception) else ""
-    if isinstance(attempt, ZeroDivisionError):
-        return not any(word in text for word in ("integer", "modulo", "floor"))
-    is_math = "math" in text or "out of range" in text
-    return isinstance(attempt, OverflowError | ValueError) and is_math
+    """Whether Python raised where floats have a standard result.
+
+    Where they have none, as for `10 // 0`, compiled code raises too: see `core/guards.py`.
+    """
+    is_arithmetic = isinstance(attempt, ZeroDivisionError | OverflowError | ValueError)
+    return is_arithmetic and not isinstance(attempt, InputError)
 
 
 def _is_beyond_python(with_lists: Attempt, with_arrays: Attempt) -> bool:

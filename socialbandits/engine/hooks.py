@@ -15,6 +15,7 @@ from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of, drafts_for
 from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.adapters import pass_source, scope
+from socialbandits.engine.deferring import can_defer, deferring_scope, deferring_source
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.pointers import address_of, allocates
 from socialbandits.engine.state import Hooks, new_desk, new_minds
@@ -94,6 +95,9 @@ def _compile_pass(
     state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
     source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
     names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
+    if not drafts and can_defer(owner, list(methods)):
+        source = deferring_source(owner, list(methods), parameters, scaled)
+        names |= deferring_scope(methods["score"])
     code = compile_source(source, names, (*map(Bundle, state), (0,) * 6), checked=True)
     # numba frees nothing when an exception passes, as one does from a draft that is unsure.
     require(not (drafts and allocates(code)), "it makes an array, a list or a text")

@@ -10,6 +10,7 @@ from socialbandits.analysis.rounds import evenly_spaced
 from socialbandits.errors import InputError, require
 from socialbandits.running.chunk import Engine, open_batch, play_chunk
 from socialbandits.scenario.study import Condition
+from socialbandits.world.batch import Batch
 from socialbandits.world.hooks import USE_THE_KEY
 
 _REHEARSAL_DECISIONS = {"compiled": 5 * 10**6, "mesa": 1000}
@@ -100,9 +101,22 @@ def _rehearse(condition: Condition) -> str | None:
     batch, notice = open_batch(condition, runs, "compiled"), None
     for t in sorted(t for t in checked if t <= rounds):
         while batch.round < t - 1:
-            batch.advance(np.array([min(t - 1, batch.round + batch.longest_stretch)]))
+            _advance(batch, min(t - 1, batch.round + batch.longest_stretch))
         notice = batch.check_hooks() or notice
     return notice
+
+
+def _advance(batch: Batch, last: int) -> None:
+    """Where a guard stops compiled code, Mesa may still play."""
+    from socialbandits.core.guards import CompiledLimit
+    from socialbandits.engine.checking import Disagreement
+
+    try:
+        batch.advance(np.array([last]))
+    except InputError as error:
+        if isinstance(error.__context__, CompiledLimit):
+            raise Disagreement(f"the engines may disagree where compiled {error}") from None
+        raise
 
 
 def _check_repeatable(condition: Condition) -> None:

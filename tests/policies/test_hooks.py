@@ -98,12 +98,62 @@ class Dividing(sb.Policy):
         return mean + 10 * (1 / t) / plays
 
 
-def test_a_negative_power_gives_pythons_result():
+@both_engines
+def test_a_negative_power_gives_pythons_result(engine):
     options = {"rounds": 100, "runs": 5}
-    with pytest.warns(sb.Notice, match='disagree on policy "Decaying".* Mesa'):
-        result = sb.simulate(LOOP, TWO_ARMS, Decaying(), **options)
+    result = sb.simulate(LOOP, TWO_ARMS, Decaying(), engine=engine, **options)
     expected = sb.simulate(LOOP, TWO_ARMS, Dividing(), engine="compiled", **options)
     assert result.runs()["regret"].tolist() == expected.runs()["regret"].tolist()
+
+
+@dataclass(frozen=True)
+class Seldom(sb.Policy):
+    """Takes its branches in one round, which no check samples."""
+
+    exponent: int = 1
+    divisor: int = 1
+    round: int = 777
+
+    def score(self, mean, plays, t):
+        if t == self.round:
+            return -mean + 1e4 * plays**-1 + 0.0 * plays**self.exponent + 10 // self.divisor
+        return mean
+
+
+def test_a_negative_power_in_a_rare_branch_gives_pythons_result():
+    compiled, mesa = (played(None, TWO_ARMS, Seldom(), e, 800) for e in ("compiled", "mesa"))
+    assert compiled.actions[776] != compiled.actions[775]
+    assert np.array_equal(compiled.actions, mesa.actions)
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        (Seldom(exponent=-1), r"write float\(x\) \*\* n\) in round 777$"),
+        (Seldom(exponent=99), "past the 64 bits .* in round 777$"),
+        (Seldom(divisor=0), "ZeroDivisionError .* in round 777"),
+        (Seldom(divisor=0, round=3), "ZeroDivisionError .* in round 3"),
+    ],
+)
+def test_arithmetic_with_no_compiled_result_stops_the_study(policy, message, monkeypatch):
+    monkeypatch.setitem(engines._REHEARSAL_DECISIONS, "compiled", 400)
+    with pytest.raises(sb.InputError, match=message):
+        sb.simulate(LOOP, TWO_ARMS, policy, rounds=1000, runs=2)
+
+
+def test_a_try_around_arithmetic_runs_on_mesa():
+    def bonus(count):
+        return 1 / count
+
+    class Careful(sb.Policy):
+        def score(self, mean, t):
+            try:
+                return mean + bonus(t - 777)
+            except Exception:
+                return -mean
+
+    with pytest.raises(sb.InputError, match=r"a compiled try does not catch .* leave engine out"):
+        sb.simulate(None, TWO_ARMS, Careful(), rounds=1000, runs=1, engine="compiled")
 
 
 class LateOverflow(sb.Policy):
@@ -118,7 +168,7 @@ class InMemory(sb.Policy):
         return mean
 
     def learn(self, memory, t):
-        memory[0] = t**-2
+        memory[0] = t ** (1 - t)
 
 
 @dataclass(frozen=True)
@@ -131,12 +181,12 @@ class Power(sb.Policy):
 
 class Recent(sb.Rule):
     def worth(self, their_plays, t):
-        return their_plays[0] * t**-1
+        return their_plays[0] * t ** (1 - t)
 
 
 class Fading(sb.Bernoulli):
     def pay(self, true_mean, t):
-        return true_mean * t**-1
+        return true_mean * t ** (1 - t)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +195,7 @@ class Fading(sb.Bernoulli):
         {"policy": LateOverflow(), "rounds": 8000},
         {"policy": InMemory()},
         {"policy": {"fine": Power(1), "not": Power(-1)}},
-        {"groups": [sb.Group("few", Decaying(), count=1)]},
+        {"groups": [sb.Group("few", Power(-1), count=1)]},
         {"rewiring": sb.Rewiring(Recent(), one_way=True)},
         {"bandit": Fading([0.6, 0.4])},
     ],
@@ -157,10 +207,20 @@ def test_a_disagreement_is_found_before_the_compiled_form_is_relied_on(parts):
         sb.simulate(**usual | parts, runs=2, engine="compiled")
 
 
+def test_a_disagreement_runs_on_mesa_and_names_the_fix():
+    with pytest.warns(sb.Notice, match=r'disagree .* "Seldom".* float\(x\) \*\* n.* Mesa'):
+        sb.simulate(None, TWO_ARMS, Seldom(exponent=-1), rounds=800, runs=1)
+
+
+class LateRounding(sb.Policy):
+    def score(self, mean, t):
+        return mean + (t > 5000 and 2**53 + 1 == 2.0**53)  # only Python compares them exactly
+
+
 def test_a_disagreement_beyond_the_rehearsal_stops_the_study(monkeypatch):
     monkeypatch.setitem(engines._REHEARSAL_DECISIONS, "compiled", 400)
     with pytest.raises(sb.InputError, match=r"disagree .* Mend the hook"):
-        sb.simulate(LOOP, TWO_ARMS, LateOverflow(), rounds=8000, runs=2)
+        sb.simulate(LOOP, TWO_ARMS, LateRounding(), rounds=8000, runs=2)
 
 
 class Scribbling(sb.Policy):
@@ -195,6 +255,18 @@ def test_dividing_by_zero_still_gives_infinity_when_compiled_and_says_so():
     assert whole(result)["regret"].item() == 1
 
 
+def test_the_logarithm_of_zero_is_allowed_too():
+    class Logarithmic(sb.Policy):
+        opening = False
+
+        def score(self, plays):
+            return -math.log(plays)
+
+    with pytest.warns(sb.Notice, match="relies on an infinity"):
+        result = sb.simulate(None, sb.Bernoulli([1, 0]), Logarithmic(), rounds=2, runs=9)
+    assert whole(result)["regret"].item() == 1
+
+
 class Squashing(sb.Policy):
     def score(self, mean, plays, log_t):
         return mean + math.sqrt(2 * log_t / plays) + 1 / (1 + math.exp(800.0 * plays))
@@ -223,7 +295,7 @@ def test_a_hook_that_relies_on_compiled_arithmetic_stays_compiled_with_a_notice(
 def test_arrays_do_not_excuse_a_negative_power():
     class Both(sb.Policy):
         def choose(self, mean, plays, t):
-            return np.argmax(mean + 50 * t**-1 / plays)
+            return np.argmax(mean + 50 * t ** (1 - t) / plays)
 
     with pytest.raises(sb.InputError, match=r"disagree .* On Mesa"):
         sb.simulate(LOOP, TWO_ARMS, Both(), rounds=50, runs=2)

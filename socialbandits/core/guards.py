@@ -1,0 +1,139 @@
+"""Checks that raise where an operation in compiled code would make up a number.
+
+Each takes the operands, and runs just before the operation. `guarding.py` puts them there.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload
+
+_TOO_LARGE = "a whole number is past the 64 bits that compiled code has; make it a float first"
+_TOO_LARGE_FOR_ARRAY = "a product of counts is past their array's 32 bits; write 1.0 * a * b"
+_NEGATIVE_POWER = (
+    "compiled code cannot take a whole number to a negative whole power; write float(x) ** n"
+)
+_NOT_WHOLE = "NaN, infinity or a number past its bits cannot be made a whole number"
+_MOST = 9.2e18  # short of 2⁶³ by more than a float's rounding
+_LARGEST_BASE = np.array([2**63 - 1] * 2 + [int(_MOST ** (1 / n)) for n in range(2, 65)])
+
+
+class CompiledLimit(ArithmeticError):
+    """Compiled code has no result here, though Python may have one."""
+
+
+def anywhere(condition: Any) -> bool:
+    return bool(np.any(condition))
+
+
+@overload(anywhere, strict=False)
+def _anywhere(condition: Any) -> Callable:
+    if isinstance(condition, types.Array):
+        return lambda condition: condition.any()
+    return lambda condition: condition
+
+
+def _divisor(_: Any, divisor: Any) -> None:
+    if anywhere(divisor == 0):
+        raise ZeroDivisionError("//, % or divmod by zero")
+
+
+def _exponent(_: Any, exponent: Any) -> None:
+    if anywhere(exponent < 0):
+        raise CompiledLimit(_NEGATIVE_POWER)
+
+
+def _power(base: int, exponent: int) -> None:
+    largest = _LARGEST_BASE[min(exponent, 64)]
+    if base > largest or base < -largest:
+        raise CompiledLimit(_TOO_LARGE)
+
+
+def _powers(base: Any, exponent: Any) -> None:
+    if anywhere(np.abs(1.0 * base) ** exponent > _MOST):
+        raise CompiledLimit(_TOO_LARGE)
+
+
+def _product(left: int, right: int) -> None:
+    # Counts have 32 bits, so for most products the compiler can drop the whole guard.
+    if (np.int32(left) != left or np.int32(right) != right) and abs(1.0 * left * right) > _MOST:
+        raise CompiledLimit(_TOO_LARGE)
+
+
+def _narrow_products(left: Any, right: Any) -> None:
+    if anywhere(np.abs(1.0 * left * right) >= 2.0**31):
+        raise CompiledLimit(_TOO_LARGE_FOR_ARRAY)
+
+
+def _shift(_: Any, count: Any) -> None:
+    if anywhere((count < 0) | (count > 63)):
+        raise CompiledLimit("compiled code shifts by 0 to 63 bits; use floats, as in x * 2.0 ** n")
+
+
+def _left_shift(number: Any, count: Any) -> None:
+    if anywhere((number << count) >> count != number):
+        raise CompiledLimit(_TOO_LARGE)
+
+
+@cache
+def _within(kind: Any) -> Callable:
+    """The guard for making a whole number of that kind."""
+    below, above = kind.minval - 1.0, kind.maxval + 1.0
+
+    def within(number: float) -> None:
+        if not below < number < above:
+            raise CompiledLimit(_NOT_WHOLE)
+
+    within.__qualname__ = f"within_{kind}"  # machine code is linked by name
+    return within
+
+
+_DIVISIONS = (operator.floordiv, operator.ifloordiv, operator.mod, operator.imod, divmod)
+POWERS = (operator.pow, operator.ipow, pow)
+PRODUCTS = (operator.mul, operator.imul)
+_LEFT_SHIFTS = (operator.lshift, operator.ilshift)
+SHIFTS = (*_LEFT_SHIFTS, operator.rshift, operator.irshift)
+_CASTS = (
+    int,
+    round,
+    math.floor,
+    math.ceil,
+    math.trunc,
+    *(np.dtype(code).type for code in np.typecodes["AllInteger"]),
+)
+
+
+def guards_for(operation: Any, operands: Sequence[Any], result: Any, may_wrap: bool) -> list:
+    """The guards of one operation, given numba's types of its operands and its result.
+
+    `may_wrap` says that only the result's low bits are wanted, as in a hash.
+    """
+    item, is_array = getattr(result, "dtype", result), isinstance(result, types.Array)
+    is_whole = isinstance(item, types.Integer)
+    must_fit = is_whole and item.signed and not may_wrap
+    if len(operands) == 1:
+        return guards_for_cast(operands[0], result) if operation in _CASTS else []
+    if len(operands) != 2 or not isinstance(item, types.Number):
+        return []
+    if operation in _DIVISIONS:
+        return [_divisor]
+    if operation in (*POWERS, np.power) and is_whole:
+        return [_exponent] + [_powers if is_array else _power] * must_fit
+    if operation in SHIFTS:
+        return [_shift] + [_left_shift] * (must_fit and operation in _LEFT_SHIFTS)
+    if operation in PRODUCTS and must_fit:
+        return [_narrow_products] * (item == types.int32) if is_array else [_product]
+    return []
+
+
+def guards_for_cast(given: Any, wanted: Any) -> list:
+    """The guards of turning a number into another type. Unsigned ones wrap in NumPy too."""
+    if not isinstance(wanted, types.Integer):
+        return []
+    is_narrowed = isinstance(given, types.Integer) and given.minval < wanted.minval
+    return [_within(wanted)] if is_narrowed or isinstance(given, types.Float) else []
