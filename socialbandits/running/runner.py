@@ -9,6 +9,7 @@ from typing import Any
 from socialbandits.errors import RESUMES, located, notify
 from socialbandits.measures.own import check_same_sort
 from socialbandits.running import plan
+from socialbandits.running.auditing import audit_pay
 from socialbandits.running.chunk import OnPlayed
 from socialbandits.running.cluster import connected
 from socialbandits.running.engines import check_engine, choose_engine, rehearse_measures
@@ -62,6 +63,9 @@ def run_study(study: Study, store: Store, options: Options) -> list[str]:
         cluster = stack.enter_context(connected(options.cluster)) if options.cluster else None
         cores = cluster.threads() if cluster else plan.count_workers(options.workers)
         tasks, notices = list_tasks(study, store, options, cores)
+        for condition in study.conditions:
+            with located(f'condition "{condition.label}"'):
+                audit_pay(condition, options.engine)
         notify(*notices)
         left = sum(task.decisions for task in tasks)
         whole = sum(each.size.runs * each.decisions_per_run for each in study.conditions)
