@@ -114,7 +114,7 @@ class _Guards(FunctionPass):
             operation, operands = _operation(code, statement.value)
             if operation is None:
                 continue
-            given = [types.unliteral(kinds[each.name]) for each in operands]
+            given = [_plain(kinds[each.name]) for each in operands]
             result = state.calltypes[statement.value].return_type
             may_wrap = statement.target.name not in read_whole
             checks = guards_for(operation, given, result, may_wrap)
@@ -125,7 +125,7 @@ class _Guards(FunctionPass):
                 _call_before(state, block, statement, _compiled(check), operands)
         for block, store in _statements(code, (ir.SetItem, ir.StaticSetItem)):
             item = getattr(kinds[store.target.name], "dtype", None)
-            for check in guards_for_cast(types.unliteral(kinds[store.value.name]), item):
+            for check in guards_for_cast(_plain(kinds[store.value.name]), item):
                 _call_before(state, block, store, _compiled(check), [store.value])
         code._definitions = build_definitions(code.blocks)
         return True
@@ -160,6 +160,11 @@ def _operation(code: Any, expression: Any) -> tuple[Any, list]:
     if expression.op == "call" and not (expression.kws or expression.vararg):
         return _constant(code, expression.func), list(expression.args)
     return None, []
+
+
+def _plain(kind: Any) -> Any:
+    """A type, less what numba knows of its value or of its being None."""
+    return types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
 
 
 def _constant(code: Any, variable: Any) -> Any:
@@ -235,7 +240,7 @@ def _call_before(state: Any, block: Any, statement: Any, check: Any, operands: l
     function = _put_before(block, statement, ir.Global("guard", check, statement.loc))
     call = ir.Expr.call(function, operands, (), statement.loc)
     kinds[function.name] = kind = numba.typeof(check)
-    given = [types.unliteral(kinds[each.name]) for each in operands]
+    given = [_plain(kinds[each.name]) for each in operands]
     state.calltypes[call] = state.typingctx.resolve_function_type(kind, given, {})
     kinds[_put_before(block, statement, call).name] = types.none
 
@@ -254,11 +259,12 @@ def _negative_power(power: Callable, base: Any, exponent: Any) -> Any:
 
 @overload(_negative_power, jit_options=_INLINED, strict=False)
 def _compiled_negative_power(power: Any, base: Any, exponent: Any) -> Callable:
-    items = [getattr(each, "dtype", each) for each in (base, exponent)]
+    kinds = [_plain(base), _plain(exponent)]
+    items = [getattr(each, "dtype", each) for each in kinds]
     if not all(isinstance(item, types.Integer | types.Boolean) for item in items):
         return lambda power, base, exponent: power(base, exponent)
-    if items == [base, exponent]:
-        return lambda power, base, exponent: _pow(float(base), float(exponent))  # type: ignore[call-arg]
+    if items == kinds:
+        return lambda power, base, exponent: _pow(1.0 * base, 1.0 * exponent)  # type: ignore[call-arg]
     return lambda power, base, exponent: (1.0 * base) ** exponent
 
 

@@ -49,7 +49,7 @@ def _exponent(_: Any, exponent: Any) -> None:
 
 
 def _power(base: int, exponent: int) -> None:
-    largest = _LARGEST_BASE[min(exponent, 64)]
+    largest = _LARGEST_BASE[np.int64(min(exponent, 64))]
     if base > largest or base < -largest:
         raise CompiledLimit(_TOO_LARGE)
 
@@ -113,7 +113,8 @@ def guards_for(operation: Any, operands: Sequence[Any], result: Any, may_wrap: b
 
     `may_wrap` says that only the result's low bits are wanted, as in a hash.
     """
-    item, is_array = getattr(result, "dtype", result), isinstance(result, types.Array)
+    is_array = isinstance(result, types.Array)
+    item = result.dtype if is_array else result
     is_whole = isinstance(item, types.Integer)
     must_fit = is_whole and item.signed and not may_wrap
     if len(operands) == 1:

@@ -23,9 +23,20 @@ def call(function, argument):
 def powers(n, k, x):
     in_place = n
     in_place **= -3
-    inner = sum([(n + each) ** -1 for each in range(1)])
+    inner = sum([(n + each) ** -1 for each in [0] * 2])
     passed_on = call(lambda each: each**-1, n)
-    return n**-1, pow(n, -2), in_place, n**DECAY, n**-k, 10**-k, inner, passed_on, x**-0.5
+    perhaps = n if n else None
+    return (
+        perhaps**-1 + perhaps * 2,
+        pow(n, -2),
+        in_place,
+        n**DECAY,
+        n**-k,
+        10**-k,
+        inner,
+        passed_on,
+        x**-0.5,
+    )
 
 
 def test_a_power_with_a_minus_is_pythons_to_the_last_digit():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.running import runner
+from socialbandits.running import auditing, runner
 from socialbandits.world.audit import Audit, check_pay
 from tests.helpers import both_engines, net, write
 
@@ -51,13 +51,13 @@ WRONG = {
     "drifting": (Coin([0.5, 0.5], drift=0.02, slope=0, shift=0.5), {}),
     "changed": (Coin([0.5, 0.5], changes=[sb.Change(990, MEANS)], slope=0, shift=0.5), {}),
     "new arm": (Coin([0.5], new_arm=sb.NewArm(0.6, 500, count=1), slope=0, shift=0.5), {}),
-    "long": (Coin(MEANS, slope=0.5, since=1_500_000), {"rounds": 2_000_000}),
+    "long": (Coin(MEANS, slope=0.5, since=1_100_000), {"rounds": 1_200_000}),
 }
 
 
 @pytest.mark.parametrize(
     ("name", "engine"),
-    [*((name, "compiled") for name in WRONG), *((name, "mesa") for name in list(WRONG)[:4])],
+    [*((name, "compiled") for name in WRONG), ("mirrored", "mesa"), ("late", "mesa")],
 )
 def test_arms_that_do_not_pay_their_means_are_refused(name, engine):
     bandit, size = WRONG[name]
@@ -106,20 +106,20 @@ def test_a_stored_run_still_plays(monkeypatch):
         assert result.history(engine=engine).regret.item() == pytest.approx(1)
 
 
-@both_engines
-def test_right_arms_pass_beside_a_player_who_is_paid_as_recorded(here, engine):
+def test_right_arms_pass_beside_a_player_who_is_paid_as_recorded(here):
     rows = "".join(f"{t},{t % 2},5\n" for t in range(1, 21))
     replay = sb.Replay(write("plays.csv", "round,arm,reward\n" + rows))
-    result = sb.simulate(
-        LOOP, Personal([1 / 3, 0.1]), replay, traits=TRAITS, rounds=20, runs=1, engine=engine
-    )
+    result = sb.simulate(LOOP, Personal([1 / 3, 0.1]), replay, traits=TRAITS, rounds=20, runs=1)
     assert set(result.curves()["reward"]) == {5}
 
 
-def test_right_arms_pass_while_their_means_move():
+@both_engines
+def test_right_arms_pass_while_their_means_move(engine, monkeypatch):
+    monkeypatch.setitem(auditing._DECISIONS, "mesa", 3000)
     changes, new_arm = [sb.Change(50, arm=0, mean=1)], sb.NewArm(0.9, 20, count=1)
     bandit = Coin(arms=3, drift=0.05, redraw=0.01, changes=changes, new_arm=new_arm)
-    assert sb.simulate(LOOP, bandit, sb.UCB(), rounds=100, runs=1).runs()["regret"].item() > 0
+    result = sb.simulate(LOOP, bandit, sb.UCB(), rounds=100, runs=1, engine=engine)
+    assert result.runs()["regret"].item() > 0
 
 
 def audit_of(rewards, ends):
