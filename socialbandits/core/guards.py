@@ -113,6 +113,7 @@ def guards_for(operation: Any, operands: Sequence[Any], result: Any, may_wrap: b
 
     `may_wrap` says that only the result's low bits are wanted, as in a hash.
     """
+    result = result[0] if operation is divmod else result
     is_array = isinstance(result, types.Array)
     item = result.dtype if is_array else result
     is_whole = isinstance(item, types.Integer)
