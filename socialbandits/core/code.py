@@ -152,3 +152,7 @@ def _with_members(values: list[Any], names: list[str]) -> list[Any]:
         if isinstance(value, ModuleType) and is_ours(value):
             values += members_used(value, names).values()  # ours are imported when first used
     return list(found.values())
+
+
+def has_try(function: Any) -> bool:
+    return any(step.opname == "PUSH_EXC_INFO" for step in dis.get_instructions(function))

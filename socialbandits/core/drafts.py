@@ -10,7 +10,7 @@ from functools import partial
 from inspect import isfunction, signature
 from typing import Any, NamedTuple, TypeVar, overload
 
-from socialbandits.core.code import reach
+from socialbandits.core.code import has_try, reach
 from socialbandits.errors import require
 
 _Function = TypeVar("_Function", bound=Callable)
@@ -73,7 +73,7 @@ def drafts_for(score: Callable) -> list[Callable]:
     drafts = [draft for draft in map(draft_of, functions) if draft]
     for function in functions:
         require(
-            not function.__code__.co_exceptiontable,
+            not has_try(function),
             f"the try in {function.__name__} would catch a draft that is unsure",
         )
     for draft in drafts:

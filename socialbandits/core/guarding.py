@@ -3,7 +3,6 @@
 Left alone, numba takes `t ** -1` and `t // 0` to be 0, and lets products wrap at 64 bits.
 """
 
-import dis
 import operator
 from collections.abc import Callable
 from functools import cache
@@ -53,10 +52,6 @@ class GuardingCompiler(Compiler):
 class CaughtCompiler(GuardingCompiler):
     """For a function with a `try`, or called by one. It refuses arithmetic that can fail, since
     the `except` would miss an infinity that Python raises for, and would swallow a guard."""
-
-
-def has_try(function: Any) -> bool:
-    return any(step.opname == "PUSH_EXC_INFO" for step in dis.get_instructions(function))
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

@@ -9,11 +9,18 @@ from typing import Any
 import numba
 import numpy as np
 
-from socialbandits.core.code import globals_used, is_library, is_ours, members_used, names_used
+from socialbandits.core.code import (
+    globals_used,
+    has_try,
+    is_library,
+    is_ours,
+    members_used,
+    names_used,
+)
 from socialbandits.core.drafts import Unsure, draft_of
 from socialbandits.core.fingerprints import fingerprint
 from socialbandits.core.fragments import FragmentCompiler
-from socialbandits.core.guarding import CaughtCompiler, GuardingCompiler, has_try
+from socialbandits.core.guarding import CaughtCompiler, GuardingCompiler
 from socialbandits.core.intrinsics import usually
 from socialbandits.core.series import SERIES
 

@@ -44,6 +44,7 @@ def build_model(
             "and pass them on to SocialBanditModel"
         ) from None
     model = model_class(*call.args, **call.kwargs)
+    model._probes_pay = False  # a study has its own audit, and a stored run must still play
     if setting.forced:
         number, policy = setting.forced
         model._seats[number].policy = policy

@@ -24,6 +24,7 @@ from socialbandits.model.wrapping import as_a_round, wrap_override
 from socialbandits.networks import as_network
 from socialbandits.world.arms import Bandit, hears_of_new_arm
 from socialbandits.world.attention import Rewiring
+from socialbandits.world.audit import check_pay
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.hooks import check_hook, returned_bad_arm
 from socialbandits.world.mind import NO_ARM
@@ -69,6 +70,7 @@ class SocialBanditModel(mesa.Model):
 
     agent_class: type[BanditAgent] = BanditAgent
     _is_built = False
+    _probes_pay = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -109,7 +111,7 @@ class SocialBanditModel(mesa.Model):
         self._notices: list[str] = []
         self._is_quiet = self._arcs_moved = False
         self._seats: list[BanditAgent] = []
-        self.means: Sequence[float] = self._scheduled_means()
+        self.means: Sequence[float] = self._scheduled_means(bandit, 1)
         self._take_up_means()
         self._closed_gaps = self._gaps  # those of the latest closed round
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
@@ -188,7 +190,7 @@ class SocialBanditModel(mesa.Model):
             self._check_assignment(name, value)
         super().__setattr__(name, value)
         if self._is_built and name == "bandit":
-            self.means = self._scheduled_means()
+            self.means = self._scheduled_means(value, self.round)
         elif self._is_built and name == "means":
             self._take_up_means()
 
@@ -210,6 +212,7 @@ class SocialBanditModel(mesa.Model):
             check_hook(value, "pay", self._traits[0])
             for agent in self._seats:
                 check_need(agent.policy, value)
+            check_pay(value, self._scheduled_means(value, 1), self._traits)
 
     # A round
 
@@ -217,6 +220,8 @@ class SocialBanditModel(mesa.Model):
         if self._is_open:
             return
         self._follow_means()
+        if self._probes_pay and self.round == 0:
+            check_pay(self.bandit, self._means, self._traits)
         self._is_open = True
         t = self.round + 1
         super().__setattr__("round", t)
@@ -285,9 +290,9 @@ class SocialBanditModel(mesa.Model):
 
     # The arms
 
-    def _scheduled_means(self) -> tuple[float, ...]:
+    def _scheduled_means(self, bandit: Bandit, round_: int) -> tuple[float, ...]:
         keys = np.array([[self._start_key], [self._run_key]])
-        means = self.bandit.means_at(max(1, self.round), *keys)
+        means = bandit.means_at(max(1, round_), *keys)
         return tuple(means[0].tolist())
 
     def _take_up_means(self) -> None:
