@@ -19,6 +19,7 @@ nav:
   - arms.md
   - traits.md
   - results.md
+  - intervals.md
   - reports.md
   - measures.md
   - graphs.md

@@ -1,6 +1,6 @@
-"""Measures what the docs say about policies and intervals, and writes it into them.
+"""Measures what the docs say about policies and scenarios, and writes it into them.
 
-python benchmarks/findings.py [guard] [coverage] [lock_in] [quality] [scenarios] [talent] [paper]
+python benchmarks/findings.py [guard] [lock_in] [quality] [scenarios] [talent] [paper]
 """
 
 import shutil
@@ -13,10 +13,8 @@ import numpy as np
 from guard_settings import TABLE, alpha, drawn, watching
 from guard_tuning import FixedGuard, regrets
 from manual import DOCS, publish, table
-from socialbandits.analysis.tails import tail_warning
 
 import socialbandits as sb
-from socialbandits.analysis.intervals import mean_of
 from socialbandits.plots.following import before_and_after_figure
 from socialbandits.plots.worlds import shares_figure
 from socialbandits.report.tables import headline, labelled, readable
@@ -63,33 +61,6 @@ def guard():
         f"{beside['lone Thompson']:.0f}.\n"
         f"- In a pair on arms of 0.6 and 0.4, {runs.runs()['locked_in'].sum()} of 10,000 runs of "
         "5,000 rounds lock in.",
-    )
-
-
-def coverage():
-    """Splits many runs into studies of 200, and takes the mean of all as the truth."""
-    rows, two = [], sb.Bernoulli([0.6, 0.4])
-    for name, kind, agents, bandit, rounds, cost in (
-        ("loop of 20, 10 arms, 200 rounds", "loop", 20, sb.Bernoulli(arms=10), 200, 0),
-        ("pair, 0.6/0.4, 5,000 rounds", "clique", 2, two, 5000, 1000),
-        ("clique of 4, 0.6/0.4, 5,000 rounds", "clique", 4, two, 5000, 1000),
-    ):
-        runs = sb.simulate(
-            {"kind": kind, "agents": agents}, bandit, sb.TargetUCB(), rounds=rounds, runs=60_000
-        ).runs()
-        regret, locked = (
-            runs[column].to_numpy().reshape(-1, 200) for column in ("regret", "locked_in")
-        )
-        covers = np.array([low <= regret.mean() <= high for _, low, high in map(mean_of, regret)])
-        warned = np.array(
-            [bool(tail_warning(*study, cost)) for study in zip(regret, locked, strict=True)]
-        )
-        shares = (covers.mean(), warned.mean(), (~covers & ~warned).mean())
-        rows.append([name, f"{locked.mean():.2%}", *(f"{share:.0%}" for share in shares)])
-    save(
-        "coverage",
-        ["Target-UCB on", "Runs locked in", "Interval covers", "Warned", "Misses unwarned"],
-        rows,
     )
 
 
@@ -222,6 +193,6 @@ def paper():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    for part in (guard, coverage, lock_in, quality, scenarios, talent, paper):
+    for part in (guard, lock_in, quality, scenarios, talent, paper):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

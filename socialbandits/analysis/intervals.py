@@ -109,13 +109,15 @@ def upper_end(mean: Any, sd: Any, runs: Any, least: Any, unseen: Any, claims: in
     This is Gaffke's bound, as a gamma law with its first two moments, or Student's end if that is
     higher or `unseen` is NaN. `least` is the lowest value in the sample. It takes arrays too.
     """
-    size, lead = runs + 1, unseen - mean
+    student, size, lead = mean + margin(sd, runs, claims), runs + 1, unseen - mean
+    if not np.any(lead > 0):
+        return student
     excess = mean + lead / size - least
     variance = ((runs - 1) * sd**2 + runs / size * lead**2) / (size * (size + 1))
     with np.errstate(all="ignore"):
         scale = np.divide(variance, excess)
         gaffke = least + scale * gammaincinv(excess / scale, 1 - _TAIL / claims)
-    return np.fmax(mean + margin(sd, runs, claims), np.where(lead > 0, gaffke, nan))
+    return np.fmax(student, np.where(lead > 0, gaffke, nan))
 
 
 def lower_end(mean: Any, sd: Any, runs: Any, most: Any, unseen: Any, claims: int = 1) -> Any:

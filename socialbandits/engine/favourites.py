@@ -1,26 +1,30 @@
-"""Follows each lane's most played arm, for the round of consensus."""
+"""Follows each lane's most played arm, for the round of consensus.
+
+An arm's standing is twice its plays, plus 1 if it is not a best arm. So the highest standing is odd
+just if `favours_best` is false, and a play can raise only that of its own arm.
+"""
 
 import numpy as np
 
-from socialbandits.engine.state import TIED, Log, Part
+from socialbandits.engine.state import WIDTH, Log, Part
 
 
 def follow_favourites(part: Part, log: Log, tile: int, t: int) -> None:
-    """Note the lanes that, with this round's plays, are not as `favours_best` asks."""
+    """Note the lanes whose most played arm, with this round's play, is not a best one."""
     plays, run, action = part.minds.plays[tile], part.minds.run[tile], part.desk.action
-    favourite, most = part.favourites.arm[tile], part.favourites.plays[tile]
-    last_wrong, gaps = (
-        part.favourites.last_wrong[tile],
-        log.gaps[t - log.first if log.wanders else 0],
-    )
-    for lane in range(np.uint64(part.seats.width[tile])):
-        count, arm = plays[action[lane], lane], favourite[lane]
-        arm = np.int32(action[lane]) if count > most[lane] else TIED if count == most[lane] else arm
-        favourite[lane], most[lane] = arm, max(count, most[lane])
-        if arm != TIED:
-            is_wrong = gaps[np.uint64(arm), run[lane]] > 0.0
-        else:
-            is_wrong = False
-            for each in range(len(plays)):
-                is_wrong |= (plays[each, lane] == most[lane]) & (gaps[each, run[lane]] > 0.0)
-        last_wrong[lane] = max(last_wrong[lane], t * is_wrong)
+    highest, last_wrong = part.favourites.standing[tile], part.favourites.last_wrong[tile]
+    gaps, lanes = log.gaps[t - log.first if log.wanders else 0], np.uint64(part.seats.width[tile])
+    if log.wanders or t == log.first:  # the means may have moved
+        for lane in range(WIDTH):
+            highest[lane] = 0
+        for each in range(len(plays)):
+            for lane in range(lanes):
+                standing = 2 * plays[each, lane] + (gaps[each, run[lane]] > 0.0)
+                highest[lane] = max(highest[lane], standing)
+    else:
+        for lane in range(lanes):
+            arm = action[lane]
+            standing = 2 * plays[arm, lane] + (gaps[arm, run[lane]] > 0.0)
+            highest[lane] = max(highest[lane], standing)
+    for lane in range(WIDTH):
+        last_wrong[lane] = max(last_wrong[lane], np.int32(t) & -(highest[lane] & np.int32(1)))

@@ -76,7 +76,7 @@ class Layout:
             weight = self._ticks.of_arcs if self._ticks else _NONE
         minds = self._minds(pooled)
         seats, shown = self._seats(minds), self._shown(pooled)
-        favourites = Favourites(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(3)))
+        favourites = Favourites(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(2)))
         cells, cliques = runs * len(setting.policies), runs if by_totals else 0
         followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
         parts = [

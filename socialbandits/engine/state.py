@@ -14,7 +14,6 @@ from socialbandits.world.inputs import INPUTS, KEPT
 
 WIDTH = 128
 NEVER = 2**31 - 1
-TIED = -1
 MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
 FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`
 
@@ -46,8 +45,7 @@ class Seats(NamedTuple):
 class Favourites(NamedTuple):
     """Each lane's most played arm. The arrays are [tile, lane]."""
 
-    arm: np.ndarray  # or TIED
-    plays: np.ndarray
+    standing: np.ndarray  # see `favourites.py`
     last_wrong: np.ndarray  # the latest round after which it was not a best arm
 
 

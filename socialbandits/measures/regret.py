@@ -108,7 +108,9 @@ def _degrees_table(outcome: Outcome) -> pd.DataFrame:
     sums = outcome.by_degree
     runs, mean = sums["runs"].astype(int), sums["sum"] / sums["runs"]
     variance = (sums["squares"] - runs * mean**2).clip(lower=0) / (runs - 1).where(runs > 1)
-    band = _band(mean, np.sqrt(variance), runs, outcome.compared_regret())
+    band = _band(
+        mean.to_numpy(), np.sqrt(variance.to_numpy()), runs.to_numpy(), outcome.compared_regret()
+    )
     table = pd.DataFrame({"runs": runs, "regret": mean} | band)
     return table.rename_axis("degree").reset_index()
 

@@ -163,3 +163,11 @@ def test_the_probe_refuses_wrong_arms_and_is_silent_on_a_hook_that_fails():
     for bandit in (Coin(MEANS, slope=-1, shift=1), Personal(MEANS, bias=0.2)):
         with pytest.raises(sb.InputError, match=REFUSED):
             check_pay(bandit, MEANS, traits)
+
+
+def test_a_model_that_is_built_by_hand_refuses_them():
+    parts = {"kind": "loop", "agents": 3}, sb.Bernoulli(MEANS), sb.UCB()
+    with pytest.raises(sb.InputError, match="does not pay its means"):
+        sb.SocialBanditModel(*parts).bandit = Half(MEANS)
+    with pytest.raises(sb.InputError, match="does not pay its means"):
+        sb.SocialBanditModel(parts[0], Half(MEANS), parts[2]).step()
