@@ -48,10 +48,11 @@ if __name__ == "__main__":
             *(f"{x.what}: {x.wrong:,} wrong of {x.tried:,}" for x in tallies), sep="\n", flush=True
         )
         failed += [each.what for each in tallies if not each.is_credible]
-        rows.append(summed_up(case, tallies))
         if case is studies.lock_in:
             publish_lock_in(tallies)
-    if len(rows) == len(cases):
+        else:
+            rows.append(summed_up(case, tallies))
+    if len(rows) == len(cases) - 1:
         publish(
             "calibration", table(["Case", "Kinds", "Right, on average", "Lowest", "That is"], rows)
         )
