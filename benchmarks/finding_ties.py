@@ -1,39 +1,76 @@
 """How well `ties` finds who follows whom, for docs/ties.md: python benchmarks/finding_ties.py"""
 
 import warnings
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from manual import publish, table
-from scipy.stats import binom, mannwhitneyu
+from scipy.stats import mannwhitneyu
 
 import socialbandits as sb
+from socialbandits.fitting.ties import pulls_on
+from socialbandits.tables.ties import ties_table
 
-AGENTS, ARMS, GAMES = 10, 4, 100
-_FIRST_SEED = 1000  # the logit's features and ridge were chosen on lower ones
-BANDIT = sb.Bernoulli(arms=ARMS, redraw=0.02)
-FOLLOWING = {"conformists, σ = 0.3": sb.Conformist(sigma=0.3), "Target-UCB": sb.TargetUCB()}
+_FIRST_SEED = 1000  # the logit and its test of misfit were chosen on lower ones
+REDRAWN, FIXED = sb.Bernoulli(arms=4, redraw=0.02), sb.Bernoulli([0.7, 0.6, 0.5, 0.3])
+CONFORMIST, TARGET_UCB = sb.Conformist(sigma=0.3), sb.TargetUCB()
 
 
-def watching_two(seed):
-    draw, graph = np.random.default_rng(seed), nx.empty_graph(AGENTS, nx.DiGraph)
-    for agent in range(AGENTS):
-        others = draw.choice(np.delete(range(AGENTS), agent), 2, replace=False)
+class Setting(NamedTuple):
+    policy: object
+    rounds: int = 300
+    games: int = 15
+    bandit: object = REDRAWN
+    agents: int = 10
+    watch: int = 2
+    target_ucb: int = 0  # so many of the agents play that instead
+
+
+SETTINGS = [
+    ("conformists", Setting(CONFORMIST, 100, 50)),
+    ("conformists", Setting(CONFORMIST, 300, 50)),
+    ("conformists", Setting(CONFORMIST, 1000, 50)),
+    ("Target-UCB", Setting(TARGET_UCB, 100, 50)),
+    ("Target-UCB", Setting(TARGET_UCB, 300, 50)),
+    ("Target-UCB", Setting(TARGET_UCB, 1000, 50)),
+    ("conformists, fixed arms", Setting(CONFORMIST, bandit=FIXED)),
+    ("Target-UCB, fixed arms", Setting(TARGET_UCB, bandit=FIXED)),
+    ("5 conformists", Setting(CONFORMIST, games=30, agents=5, watch=1)),
+    ("5 Target-UCB", Setting(TARGET_UCB, games=30, agents=5, watch=1)),
+    ("20 conformists", Setting(CONFORMIST, games=8, agents=20, watch=3)),
+    ("20 Target-UCB", Setting(TARGET_UCB, games=8, agents=20, watch=3)),
+    ("8 conformists, 2 Target-UCB", Setting(CONFORMIST, 1000, target_ucb=2)),
+    ("5 conformists, 5 Target-UCB", Setting(CONFORMIST, target_ucb=5)),
+    ("`guarded-target-ucb`", Setting("guarded-target-ucb")),
+    ("`guarded-target-ucb`", Setting("guarded-target-ucb", 1000)),
+    ("`greedy-follower`", Setting("greedy-follower")),
+    ("`toyokawa`", Setting("toyokawa")),
+    ("conformists who watch nobody", Setting(CONFORMIST, watch=0)),
+    ("Target-UCB who watch nobody", Setting(TARGET_UCB, watch=0)),
+    ("`thompson`, who watch nobody", Setting("thompson", 1000, watch=0)),
+]
+
+
+def watching(agents, watch, seed):
+    draw, graph = np.random.default_rng(seed), nx.empty_graph(agents, nx.DiGraph)
+    for agent in range(agents):
+        others = draw.choice(np.delete(range(agents), agent), watch, replace=False)
         graph.add_edges_from((agent, int(other)) for other in others)
     return graph
 
 
-def nobody(seed):
-    return nx.empty_graph(AGENTS, nx.DiGraph)
-
-
-def recorded(network, bandit, policy, rounds, games):
+def recorded(setting):
     """Each game has a graph and arms of its own."""
-    tables = []
-    for game in range(_FIRST_SEED, _FIRST_SEED + games):
-        graph = network(game)
-        history = sb.simulate(graph, bandit, policy, rounds=rounds, runs=1, seed=game).history()
+    tables, count = [], setting.target_ucb
+    groups = [sb.Group("others", TARGET_UCB, count=count)] if count else []
+    for game in range(_FIRST_SEED, _FIRST_SEED + setting.games):
+        graph = watching(setting.agents, setting.watch, game)
+        size = {"rounds": setting.rounds, "runs": 1, "seed": game}
+        history = sb.simulate(
+            graph, setting.bandit, setting.policy, groups=groups, **size
+        ).history()
         watches = [" ".join(map(str, graph[agent])) for agent in graph]
         rows, agents = np.indices(history.actions.shape).reshape(2, -1)
         moves = {"arm": history.actions.ravel(), "reward": history.rewards.ravel()}
@@ -42,37 +79,43 @@ def recorded(network, bandit, policy, rounds, games):
     return pd.concat(tables)
 
 
-def auc(scores, is_true):
+def together_and_alone(setting):
+    """The table of `sb.ties` for all games and for one at a time, from one fit of each logit."""
+    games = sb.read_recording(recorded(setting))._games
+    people, size = games.people, setting.agents
+    pulls = [pulls_on(games.arms, person) for person in people]
+    parts = [slice(first, first + size) for first in range(0, len(people), size)]
+    alone = [ties_table(games, people[part], pulls[part], 0.05) for part in parts]
+    return ties_table(games, people, pulls, 0.05), pd.concat(alone)
+
+
+def auc(pairs):
     """The chance that a true tie is ranked above another pair."""
-    true, others = scores[is_true], scores[~is_true]
-    return mannwhitneyu(true, others).statistic / len(true) / len(others)
+    true, others = pairs["z"][pairs["could_see"]], pairs["z"][~pairs["could_see"]]
+    if not len(true):
+        return "–"
+    return f"{mannwhitneyu(true, others).statistic / len(true) / len(others):.2f}"
 
 
-def agreements(moves):
-    """How often each watcher chose what the watched had just chosen, in the order of `ties`."""
-    arms = moves["arm"].to_numpy().reshape(moves["game"].nunique(), -1, AGENTS)
-    same = (arms[:, 1:, :, None] == arms[:, :-1, None, :]).sum(axis=1)
-    return same[:, ~np.eye(AGENTS, dtype=bool)].ravel()
-
-
-def row(name, policy, rounds):
-    tied, apart = (recorded(each, BANDIT, policy, rounds, GAMES) for each in (watching_two, nobody))
-    found, false = sb.ties(tied).table(), sb.ties(apart).table()
-    is_true, is_tie = found["could_see"].to_numpy(), found["is_tie"]
-    by_agreement = binom.sf(agreements(apart) - 1, rounds - 1, 1 / ARMS) < 0.05
+def cells(pairs):
+    is_true, is_tie = pairs["could_see"], pairs["is_tie"]
     return [
-        name,
-        rounds,
-        f"{auc(found['z'], is_true):.3f} ({auc(agreements(tied), is_true):.2f})",
-        f"{is_tie[is_true].mean():.0%}",
+        f"{pairs['q'].isna().mean():.0%}",
+        f"{is_tie[is_true].mean():.0%}" if is_true.any() else "–",
         f"{(is_tie & ~is_true).sum():,} of {is_tie.sum():,}",
-        f"{(false['p'] < 0.05).mean():.1%} ({by_agreement.mean():.0%})",
     ]
+
+
+def row(name, setting):
+    together, alone = together_and_alone(setting)
+    both = [
+        f"{first} ({second})" for first, second in zip(cells(together), cells(alone), strict=True)
+    ]
+    print(found := [name, f"{setting.rounds:,}", setting.games, auc(together), *both], flush=True)
+    return found
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    header = ["agents", "rounds", "AUC", "true ties found", "false among those found"]
-    rows = [row(*each, rounds) for each in FOLLOWING.items() for rounds in (100, 300)]
-    print(text := table([*header, "p < 0.05 with no ties"], rows))
-    publish("ties", text)
+    header = ["agents", "rounds", "games", "AUC", "no verdict", "true ties found"]
+    publish("ties", table([*header, "false among those found"], [row(*each) for each in SETTINGS]))

@@ -42,7 +42,7 @@ class Ties:
     def __repr__(self) -> str:
         found = report.found_ties(self._table)
         listed = [as_text(found)] if 0 < len(found) <= _MOST_PRINTED else []
-        verdict = f"{report.verdict(self._table, self._fdr)}\n{report.ASSUMES}"
+        verdict = "\n".join([*report.verdicts(self._table, self._fdr), report.ASSUMES])
         return "\n\n".join([f"{self._name}: {self._games}", *listed, verdict])
 
     @property
@@ -51,11 +51,16 @@ class Ties:
         return list(self._notices)
 
     def table(self) -> pd.DataFrame:
-        """A row for each ordered pair, with `weight`, `z`, `p`, `q` and `is_tie`."""
+        """A row for each ordered pair, with `weight`, `z`, `p`, `q` and `is_tie`.
+
+        Where there is no verdict, `p` and `q` are NaN, `is_tie` is False, and `flags` says why.
+        """
         return self._table.copy()
 
     def to_networkx(self, game: Any = None) -> "nx.DiGraph":
         """The ties that were found: u → v means that u follows v, with its `weight`.
+
+        A node whose `no_verdict` is true has no arrows out, whomever it follows.
 
         Args:
             game: Its name. By default all are in one graph; if there are several, a node is then
@@ -66,10 +71,17 @@ class Ties:
         graph, games = nx.DiGraph(), self._games.games if game is None else [self._game(game)]
         for each in games:
             prefix = f"{each.name}: " * (len(games) > 1)
+            pairs = self._table[self._table["game"] == each.name]
+            withheld = set(pairs["watcher"][pairs["q"].isna()])
             for seat, label in enumerate(each.players):
                 is_person = bool(each.by_person[:, seat].any())
-                graph.add_node(prefix + label, game=each.name, is_person=is_person)
-            rows = self._table[self._table["is_tie"] & (self._table["game"] == each.name)]
+                graph.add_node(
+                    prefix + label,
+                    game=each.name,
+                    is_person=is_person,
+                    no_verdict=label in withheld,
+                )
+            rows = pairs[pairs["is_tie"]]
             ends = (prefix + rows[end] for end in ("watcher", "watched"))
             graph.add_weighted_edges_from(zip(*ends, rows["weight"], strict=True))
         return graph
@@ -134,6 +146,7 @@ def ties(
     """Find who follows whom in each game, as `socialbandits ties` does.
 
     Every pair is tested, whoever could see whom. A cue that two players share looks like a tie.
+    Where the data show that the false discovery rate would not hold, pairs get no verdict.
 
     Args:
         recording: A `Recording`, or anything that `read_recording` takes.

@@ -4,14 +4,15 @@ People who learn the same arms come to agree without watching anyone. So the log
 the person's own rewards and habits say of each arm, and a tie is what is left beyond those.
 """
 
-from math import inf
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from socialbandits.fitting.games import Game, Person
+from socialbandits.fitting.misfit import TESTS, longer_history, score_tests
 from socialbandits.policies.rivals import nudged
 from socialbandits.world.mind import NO_ARM
 
@@ -27,6 +28,7 @@ class Pulls(NamedTuple):
     weight: np.ndarray  # the log-odds that their last choice adds to an arm
     z: np.ndarray
     occasions: np.ndarray  # the person's choices that came just after one of theirs
+    misfit: np.ndarray  # not by seat: z for each test of whether older choices matter too
 
 
 class Logit(NamedTuple):
@@ -41,19 +43,40 @@ def pulls_on(arms: int, person: Person) -> Pulls:
     others = [other for other in range(len(game.players)) if other != seat]
     theirs = game.arms[rows - 1][:, None, others] == np.arange(arms)[:, None]  # [row, arm, other]
     if not len(rows):
-        return Pulls(*np.zeros((3, len(others)), int))
+        none = np.zeros(len(others), int)
+        return Pulls(none, none, none, np.full(TESTS, nan))
     habits, values = _own_record(game, seat, arms)
     likings = np.broadcast_to(np.eye(arms), (len(rows), arms, arms))
     ridge = np.repeat([_RIDGE, _OWN_RIDGE], [len(others) + arms, habits.shape[2] + values.shape[3]])
+    chosen = game.arms[rows, seat]
+
+    def features(rate: int) -> np.ndarray:
+        return np.dstack([theirs, likings, habits[rows], values[rows, :, rate]])
+
     logits, start = [], np.zeros(len(ridge))
     for rate in range(len(_RATES)):
-        features = np.dstack([theirs, likings, habits[rows], values[rows, :, rate]])
-        logits.append(_fit(features, game.arms[rows, seat], ridge, start))
+        logits.append(_fit(features(rate), chosen, ridge, start))
         start = logits[-1].weights
-    best = min(logits, key=lambda logit: logit.depth)
-    weights = best.weights[: len(others)]
-    errors = np.sqrt(np.diag(np.linalg.inv(best.curvature)))[: len(others)]
-    return Pulls(weights, weights / errors, theirs.sum(axis=(0, 1)))
+    rate = int(np.argmin([logit.depth for logit in logits]))
+    weights = logits[rate].weights[: len(others)]
+    errors = np.sqrt(np.diag(np.linalg.inv(logits[rate].curvature)))[: len(others)]
+    added = longer_history(game, seat, arms, weights)[rows - 1]
+    misfit = _misfit(features(rate), added, chosen, logits[rate].weights)
+    return Pulls(weights, weights / errors, theirs.sum(axis=(0, 1)), misfit)
+
+
+def _misfit(
+    features: np.ndarray, added: np.ndarray, chosen: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    chances, both = softmax(features @ weights, axis=1), np.dstack([features, added])
+    slope = both[np.arange(len(chosen)), chosen].sum(axis=0) - np.tensordot(chances, both, 2)
+    return score_tests(slope, _information(both, chances))
+
+
+def _information(features: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    chances = chances[..., None]
+    spread = np.sqrt(chances) * (features - (chances * features).sum(axis=1, keepdims=True))
+    return np.tensordot(spread, spread, ([0, 1], [0, 1]))
 
 
 def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarray]:
@@ -92,9 +115,7 @@ def _fit(features: np.ndarray, chosen: np.ndarray, ridge: np.ndarray, start: np.
         return depth, ridge * weights + np.tensordot(np.exp(logs), features, 2)
 
     def curvature(weights: np.ndarray) -> np.ndarray:
-        chances = np.exp(log_softmax(features @ weights, axis=1))[..., None]
-        spread = np.sqrt(chances) * (features - (chances * features).sum(axis=1, keepdims=True))
-        return np.diag(ridge) + np.tensordot(spread, spread, ([0, 1], [0, 1]))
+        return np.diag(ridge) + _information(features, softmax(features @ weights, axis=1))
 
     found = minimize(depth_and_slope, start, jac=True, hess=curvature, method="trust-exact")
     return Logit(found.fun, found.x, curvature(found.x))

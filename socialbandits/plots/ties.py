@@ -31,10 +31,12 @@ def draw_ties(ax: Axes, graph: "nx.DiGraph", title: str) -> None:
         }
         shape: Any = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.12", "mutation_scale": 13}
         ax.add_patch(FancyArrowPatch(places[watcher], places[watched], **look, **shape))
+    withheld = {label for label, is_withheld in graph.nodes(data="no_verdict") if is_withheld}
     for label, (x, y) in places.items():
         is_person = graph.nodes[label]["is_person"]
         size, colour = min(9, 60 / len(graph) ** 0.5), "black" if is_person else style.COLOURS[2]
-        ax.plot(x, y, "o" if is_person else "s", color=colour, markersize=size)
+        face = "white" if label in withheld else colour
+        ax.plot(x, y, "o" if is_person else "s", color=colour, mfc=face, markersize=size)
         if len(graph) <= _MOST_LABELLED:
             side = "center" if abs(x) < 0.2 else "left" if x > 0 else "right"
             text = style.plain(style.shortened(label, 12))
@@ -48,7 +50,10 @@ def draw_ties(ax: Axes, graph: "nx.DiGraph", title: str) -> None:
                 size=8,
             )
     ax.set(xlim=(-1.5, 1.5), ylim=(-1.3, 1.3), aspect="equal")
-    ax.set_title(style.wrapped(title, 36), fontsize=10)
+    title = style.wrapped(title, 36)
+    if withheld:
+        title += "\nno verdict for ○: older choices matter"
+    ax.set_title(title, fontsize=10)
     ax.set_axis_off()
 
 
@@ -62,10 +67,29 @@ def ties_figure(graphs: "dict[str, nx.DiGraph]") -> Figure:
 
 
 def evidence_figure(table: pd.DataFrame, fdr: float) -> Figure:
-    """Every pair's z, from the highest down, beside what chance gives and what a tie needs."""
-    rows = table.sort_values("z", ascending=False)
+    """Every pair's z, from the highest down. Pairs with no verdict have a panel of their own."""
+    ranked = table.sort_values("z", ascending=False)
+    parts = [rows for _, rows in ranked.groupby(ranked["q"].isna())]
+    figure, axes = style.panels(len(parts), size=(7 if len(parts) == 1 else 4.6, 4.2), sharey=True)
+    for ax, rows in zip(axes, parts, strict=True):
+        ranks, title = np.arange(1, len(rows) + 1), ""
+        if rows["q"].isna().all():
+            ax.plot(ranks, rows["z"], "o", color="#777777", markerfacecolor="none", markersize=4)
+            title = "no verdict: others’ older choices matter"
+        else:
+            _draw_verdicts(ax, rows, fdr)
+            style.legend(figure, ax)
+        style.whole_ticks(ax.xaxis)
+        if len(rows) > 100:
+            style.log_axis(ax, "x")
+        label = "z: the weight over its standard error" if ax is axes[0] else ""
+        style.finish(ax, "Ordered pairs, from the strongest", label, title)
+    return figure
+
+
+def _draw_verdicts(ax: Axes, rows: pd.DataFrame, fdr: float) -> None:
+    """Draws ranked pairs beside what chance gives and what a tie needs."""
     ranks = np.arange(1, len(rows) + 1)
-    figure, (ax,) = style.panels(1, size=(7, 4.2))
     for is_tie, look, label in ((True, 4, "a tie"), (False, 1, "inconclusive")):
         if (chosen := rows["is_tie"].to_numpy() == is_tie).any():
             dots: Any = {"color": style.COLOURS[look], "markersize": 4, "label": label}
@@ -73,9 +97,3 @@ def evidence_figure(table: pd.DataFrame, fdr: float) -> Figure:
     by_chance, needed = (-ndtri(share / len(rows)) for share in (ranks - 0.5, fdr * ranks))
     ax.plot(ranks, by_chance, color="#999999", label="what chance would give")
     ax.plot(ranks, needed, "--", color="black", label="the threshold for a tie, by rank")
-    style.whole_ticks(ax.xaxis)
-    if len(rows) > 100:
-        style.log_axis(ax, "x")
-    style.finish(ax, "Ordered pairs, from the strongest", "z: the weight over its standard error")
-    style.legend(figure, ax)
-    return figure

@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
-from scipy.special import ndtri
 
-from socialbandits.analysis.intervals import LEVEL, Estimate
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
 from socialbandits.report.columns import Table
 from socialbandits.report.sentences import Finding, quoted
-from socialbandits.report.tables import readable, with_interval
+from socialbandits.report.tables import readable
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,7 +35,37 @@ _MEANINGS = {
 }
 
 
-def verdict(table: pd.DataFrame, fdr: float) -> str:
+def verdicts(table: pd.DataFrame, fdr: float) -> list[str]:
+    """Says what was found among the pairs with a verdict, and why any others have none."""
+    judged, withheld = _judged(table), table[table["q"].isna()]
+    texts = [_found(judged, fdr)] if len(judged) else []
+    if len(withheld):
+        pairs = counted(len(withheld), "ordered pair")
+        pairs = f"{pairs} more" if len(judged) else f"the {pairs}"
+        texts.append(
+            f"There is no verdict on {pairs}. {_why(table)} The test holds only the last round, so "
+            "it would take look-alikes for ties. The table has those pairs’ weights, which do not "
+            "show who follows whom."
+        )
+    return texts
+
+
+def _judged(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["q"].notna()]
+
+
+def _why(table: pd.DataFrame) -> str:
+    people = table.drop_duplicates(["game", "watcher"])
+    alone = int(people["flags"].str.contains("the watcher misfits").sum())
+    whom = [f"{alone:,} of the {counted(len(people), 'watcher')} singly"] * bool(alone)
+    if people["flags"].str.contains("the recording misfits").any():
+        whom.append("the recording as a whole")
+    elif games := people["game"][people["flags"].str.contains("the game misfits")].nunique():
+        whom.append(f"{counted(games, 'game')} as a whole")
+    return f"What others did before the last round predicts choices, for {' and for '.join(whom)}."
+
+
+def _found(table: pd.DataFrame, fdr: float) -> str:
     found = int(table["is_tie"].sum())
     text = (
         f"Found {counted(found, 'tie')} among {counted(len(table), 'ordered pair')}, at a false "
@@ -58,31 +86,32 @@ def found_ties(table: pd.DataFrame) -> pd.DataFrame:
 def pictures_of(table: pd.DataFrame, fdr: float, graphs: Graphs) -> Iterator[Picture]:
     from socialbandits.plots.ties import evidence_figure, ties_figure
 
+    judged = set(_judged(table)["game"])
     tied = [game for game, graph in graphs.items() if graph.edges] or list(graphs)
-    most = sorted(tied, key=lambda game: -len(graphs[game].edges))[:_MOST_PANELS]
+    most = sorted(tied, key=lambda game: (-len(graphs[game].edges), game not in judged))
+    most = most[:_MOST_PANELS]
     text = "An arrow points at whom a player follows; a square is a policy."
+    if table["q"].isna().any():
+        text += " There is no verdict on whom a hollow circle follows."
     if len(most) < len(graphs):
-        text += f" Of the {len(graphs):,} games, the {len(most)} with the most ties are drawn."
+        which = f"the {len(most)} with the most ties" if judged else f"the first {len(most)}"
+        text += f" Of the {len(graphs):,} games, {which} are drawn."
     figure = ties_figure({game: graph for game, graph in graphs.items() if game in most})
     yield Picture("ties", "Who follows whom?", figure, text)
     figure = evidence_figure(table, fdr)
     yield Picture("evidence", "The evidence for every pair", figure, shows=("weight", "z"))
 
 
-def _strongest(table: pd.DataFrame) -> str:
-    row = table.loc[table["z"].idxmax()]
+def _strongest(judged: pd.DataFrame) -> str:
+    """Names the pair, but not its weight: the highest of many overstates the truth."""
+    row = judged.loc[judged["z"].idxmax()]
     if not row["z"] > 0:
-        return "No pair has a weight above 0."
-    half = ndtri((1 + LEVEL) / 2) * row["weight"] / row["z"]
-    weight = with_interval(Estimate(row["weight"], row["weight"] - half, row["weight"] + half))
+        return "No pair with a verdict has a weight above 0."
     watcher, watched, game = map(quoted, row[["watcher", "watched", "game"]])
-    text = (
-        f"The evidence is strongest that {watcher} follows {watched} in game {game}, with a weight "
-        f"of {weight}. That 95% interval makes no allowance for picking the strongest pair."
-    )
+    text = f"The evidence is strongest that {watcher} follows {watched} in game {game}."
     if not row["is_tie"]:
-        return f"{text} With that allowance, every pair is inconclusive."
-    if others := int((~table["is_tie"]).sum()):
+        return f"{text} Among {counted(len(judged), 'pair')}, even that is inconclusive."
+    if others := int((~judged["is_tie"]).sum()):
         text += f" The evidence for {counted(others, 'other pair')} is inconclusive."
     return text
 
@@ -103,17 +132,17 @@ def write_report(
     facts = {
         "recording": scope,
         "method": "for each person, a conditional logit on what every other player has just chosen",
-        "false discovery rate": f"{100 * fdr:g}%, the share of the ties found that may be false",
     }
+    texts = verdicts(table, fdr)
+    if len(judged := _judged(table)):
+        rate = f"{100 * fdr:g}%, the share of the ties found that may be false"
+        facts["false discovery rate"] = rate
+        texts.insert(1, _strongest(judged))
     shown, sections = replace(evidence, terms={}), [Section(HEADING, facts=facts)]
     if table["is_tie"].any():
         ties = Table(found_ties(table), keys=3, folds=False)
         text = "ties.csv has every pair, and not only these."
         listed = tabled("The ties", text, _MEANINGS, ties)
         shown, sections = network, [*sections, listed, evidence]
-    findings = [
-        Finding([verdict(table, fdr)]),
-        Finding([_strongest(table)], {"weight": _MEANINGS["weight"]}),
-        Finding([ASSUMES]),
-    ]
+    findings = [Finding([text]) for text in [*texts, ASSUMES]]
     write_page(place("report.html"), title, replace(shown, findings=findings), sections, notices)

@@ -1,5 +1,6 @@
 """The table of who follows whom, with false discoveries held in check."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +10,11 @@ from scipy.stats import false_discovery_control
 
 from socialbandits.errors import counted
 from socialbandits.fitting.games import Games, Person
+from socialbandits.fitting.misfit import misfits
 from socialbandits.fitting.ties import Pulls
 from socialbandits.tables.fits import NO_FLAGS
 
+NO_VERDICT = "no verdict"
 _FEW = 20  # choices
 _CAUTIONS = {
     "few choices": "too few choices to show a tie",
@@ -20,22 +23,46 @@ _CAUTIONS = {
 
 
 def ties_table(games: Games, people: list[Person], pulls: list[Pulls], fdr: float) -> pd.DataFrame:
-    """A row for each person and each other seat in their game."""
-    pairs = zip(people, pulls, strict=True)
-    table = pd.concat([_rows(*pair, games.knows_sights) for pair in pairs], ignore_index=True)
-    table.insert(5, "p", ndtr(-table["z"]))
-    table.insert(6, "q", false_discovery_control(table["p"]))
+    """A row for each person and each other seat in their game.
+
+    Where the logit misfits, `p` and `q` would be wrong, so they are NaN.
+    """
+    each = zip(people, pulls, _withheld(people, pulls), strict=True)
+    table = pd.concat([_rows(*own, games.knows_sights) for own in each], ignore_index=True)
+    is_judged = ~table["flags"].str.contains(NO_VERDICT)
+    table.insert(5, "p", ndtr(-table["z"]).where(is_judged))
+    table.insert(6, "q", np.nan)
+    if is_judged.any():
+        table.loc[is_judged, "q"] = false_discovery_control(table["p"][is_judged])
     table.insert(7, "is_tie", table["q"] <= fdr)
     return table
 
 
-def _rows(person: Person, pulls: Pulls, knows_sights: bool) -> pd.DataFrame:
+def _withheld(people: list[Person], pulls: list[Pulls]) -> Iterator[list[str]]:
+    """Flags each person by the narrowest level that misfits, if any does.
+
+    One person's test can miss, so a group that plainly misfits is withheld whole.
+    """
+    by_game = defaultdict(list)
+    for person, own in zip(people, pulls, strict=True):
+        by_game[person.game.name].append(own.misfit)
+    in_game = {name: misfits(np.array(z)) for name, z in by_game.items()}
+    in_all = misfits(np.array([own.misfit for own in pulls]))
+    for person, own in zip(people, pulls, strict=True):
+        alone = misfits(own.misfit[None])
+        levels = {"watcher": alone, "game": in_game[person.game.name], "recording": in_all}
+        yield [f"{NO_VERDICT}: the {level} misfits" for level, does in levels.items() if does][:1]
+
+
+def _rows(person: Person, pulls: Pulls, withheld: list[str], knows_sights: bool) -> pd.DataFrame:
     game, seat = person
     others = np.delete(np.arange(len(game.players)), seat)
     has_one_arm = len(np.unique(game.arms[game.by_person[:, seat], seat])) == 1
     flags = [
         "; ".join(
-            ["few choices"] * (count < max(_FEW, len(others))) + ["only one arm"] * has_one_arm
+            ["few choices"] * (count < max(_FEW, len(others)))
+            + ["only one arm"] * has_one_arm
+            + withheld
         )
         for count in pulls.occasions.tolist()
     ]
@@ -46,6 +73,11 @@ def _rows(person: Person, pulls: Pulls, knows_sights: bool) -> pd.DataFrame:
 
 
 def cautions(ties: pd.DataFrame) -> Iterator[str]:
+    if count := int(ties["q"].isna().sum()):
+        yield (
+            f"there is {NO_VERDICT} on {count:,} of {counted(len(ties), 'pair')}, since others’ "
+            "older choices matter, and the test holds only the last round; see flags in ties.csv"
+        )
     for flag, meaning in _CAUTIONS.items():
         if count := int(ties["flags"].str.contains(flag).sum()):
             yield f"{count:,} of {counted(len(ties), 'pair')} have {meaning}; see flags in ties.csv"
