@@ -13,7 +13,7 @@ import socialbandits as sb
 from socialbandits.fitting.ties import pulls_on
 from socialbandits.tables.ties import ties_table
 
-_FIRST_SEED = 1000  # the logit and its test of misfit were chosen on lower ones
+_FIRST_SEED = 2000  # the logit and its test of misfit were chosen on lower ones
 REDRAWN, FIXED = sb.Bernoulli(arms=4, redraw=0.02), sb.Bernoulli([0.7, 0.6, 0.5, 0.3])
 CONFORMIST, TARGET_UCB = sb.Conformist(sigma=0.3), sb.TargetUCB()
 
@@ -42,14 +42,14 @@ SETTINGS = [
     ("20 conformists", Setting(CONFORMIST, games=8, agents=20, watch=3)),
     ("20 Target-UCB", Setting(TARGET_UCB, games=8, agents=20, watch=3)),
     ("8 conformists, 2 Target-UCB", Setting(CONFORMIST, 1000, target_ucb=2)),
-    ("5 conformists, 5 Target-UCB", Setting(CONFORMIST, target_ucb=5)),
-    ("`guarded-target-ucb`", Setting("guarded-target-ucb")),
-    ("`guarded-target-ucb`", Setting("guarded-target-ucb", 1000)),
-    ("`greedy-follower`", Setting("greedy-follower")),
-    ("`toyokawa`", Setting("toyokawa")),
+    ("5 conformists, 5 Target-UCB", Setting(CONFORMIST, games=50, target_ucb=5)),
+    ("`guarded-target-ucb`", Setting(sb.Policy.of_kind("guarded-target-ucb")())),
+    ("`guarded-target-ucb`", Setting(sb.Policy.of_kind("guarded-target-ucb")(), 1000)),
+    ("`greedy-follower`", Setting(sb.Policy.of_kind("greedy-follower")())),
+    ("`toyokawa`", Setting(sb.Policy.of_kind("toyokawa")())),
     ("conformists who watch nobody", Setting(CONFORMIST, watch=0)),
     ("Target-UCB who watch nobody", Setting(TARGET_UCB, watch=0)),
-    ("`thompson`, who watch nobody", Setting("thompson", 1000, watch=0)),
+    ("`thompson`, who watch nobody", Setting(sb.Policy.of_kind("thompson")(), 1000, watch=0)),
 ]
 
 

@@ -15,9 +15,9 @@ from socialbandits.fitting.games import Game
 TESTS = 2  # the features of `longer_history`
 _RECENT, _USUAL = 0.2, 0.1  # rates of forgetting
 _LEVEL = 0.01
-# No logit is exactly true. Even for those who answer to the last round alone, z averages up to
-# 0.8 and a few look like misfits, and a large group would be withheld for that.
-_ALLOWED_Z, _ALLOWED_SHARE = 1.0, 0.03
+# No logit is exactly true. Even for those who answer to the last round alone, z averages about
+# 0.5, in short games up to 0.8, and a few look like misfits. A large group must not fail for that.
+_USUAL_Z, _ALLOWED_Z, _ALLOWED_SHARE = 0.5, 1.0, 0.05
 _RIDGE = 1e-3  # only to make the information invertible, as the likings sum to a constant
 
 
@@ -63,4 +63,4 @@ def misfits(z: np.ndarray) -> bool:
 
 
 def _limit(people: int) -> float:
-    return _ALLOWED_Z + float(ndtri(1 - _LEVEL)) / sqrt(people)
+    return max(_ALLOWED_Z, _USUAL_Z + float(ndtri(1 - _LEVEL)) / sqrt(people))
