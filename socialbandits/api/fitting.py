@@ -88,6 +88,8 @@ class Fit:
         """
         if name == "best_arm":
             require(self._payoffs, "the best arm is not known; give the recording means")
+            doubt = self._payoffs[0].doubt
+            require(not doubt, f"the best arm is not known: {doubt}")
             return self._all_tables[name].copy()
         if name not in self._tables:
             require(name not in _OF_RECOVERY, f'for the table "{name}", fit with recover=True')
@@ -133,6 +135,10 @@ class Fit:
         with claim(Path(folder), self._work, overwrite) as claimed:
             self._write(claimed)
 
+    @property
+    def _knows_arms(self) -> bool:
+        return bool(self._payoffs) and not self._payoffs[0].doubt
+
     def _say(self, *notices: str) -> None:
         notify(*(new := [each for each in dict.fromkeys(notices) if each not in self._notices]))
         self._notices += new
@@ -158,7 +164,7 @@ class Fit:
     @cached_property
     def _all_tables(self) -> dict[str, pd.DataFrame]:
         """Simulating takes a while, so it waits until it is asked for."""
-        if not self._payoffs:
+        if not self._knows_arms:
             return self._tables
         how, repeats = (self._games, self._payoffs), repeats_for(self._games)
         with Team(*self._team) as team:
@@ -176,8 +182,11 @@ class Fit:
         return self._fits[label]
 
     def _population(self, fitted: Fitted, new: bool) -> tuple[Policy, list[str]]:
+        why = population.why_no_population(fitted)
+        require(not why, f"there is no population, since {why}")
+        notices: list[str] = []
         if new and fitted.candidate.free:
-            found, notices = population.people_like_them(fitted, self._prior_of(fitted))
+            found = population.people_like_them(fitted, self._prior_of(fitted))
         else:
             found, notices = population.these_people(fitted)
         if (scale := self._games.reward_scale) != 1:
@@ -197,8 +206,11 @@ class Fit:
 
     def _population_files(self) -> dict[str, bytes]:
         fitted, game = self._fit_of(None), self._games.games[0]
-        if not (self._payoffs and can_be_named(fitted.candidate)):
-            why = "the policy is not in a file" if self._payoffs else "the arms are not known"
+        if why := population.why_no_population(fitted):
+            self._say(f"population.toml is not written, since {why}")
+            return {}
+        if not (self._knows_arms and can_be_named(fitted.candidate)):
+            why = "the policy is not in a file" if self._knows_arms else "the arms are not known"
             self._say(f"population.toml is not written, since {why}; use population() in Python")
             return {}
         world = population.bandit_like(self._payoffs[0]), game.first + len(game.arms) - 1

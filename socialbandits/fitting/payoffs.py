@@ -1,7 +1,7 @@
 """What the arms of recorded games paid: by the means that the user gave, or else by the rewards."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose, log
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class Stretch(NamedTuple):
 class Payoffs:
     stretches: list[Stretch]
     win: float | None  # the reward, if the only other is 0
+    doubt: str = ""  # why the best arm is not known after all
 
     def at(self, t: int) -> Stretch:
         return self.stretches[max(0, bisect_right(self.stretches, t, key=lambda s: s.first) - 1)]
@@ -61,6 +62,8 @@ def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
     plays = Plays(*map(np.concatenate, zip(*each, strict=True)))
     if games.means:
         given = _as_given(plays, np.array(games.means), games.reward_scale)
+        if doubt := _out_of_order(plays, games):
+            return _doubted([given] * len(each), [], doubt)
         return [given] * len(each), _on_contradiction(plays, games)
     if not len(plays.reward):
         return [], ["with neither rewards nor means, the best arm is not known; give --means"]
@@ -77,22 +80,26 @@ def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
         changing = sum(len(own.stretches) > 1 for own in apart)
         changes = f", and they change in {counted(changing, 'game')}" * bool(changing)
         notice += f". The means differ between games{changes}"
-        return apart, [notice, *unplayed, *_on_luck(apart)]
+        return _doubted(apart, [notice, *unplayed], _on_luck(apart))
     bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.stretches]
-    return [pooled] * len(each), [
-        f"{notice}: {', '.join(bests).removesuffix(' from round 1')}",
-        *unplayed,
-        *_on_luck([pooled]),
-    ]
+    notice += f": {', '.join(bests).removesuffix(' from round 1')}"
+    return _doubted([pooled] * len(each), [notice, *unplayed], _on_luck([pooled]))
 
 
-def _on_luck(payoffs: list[Payoffs]) -> list[str]:
+def _doubted(
+    payoffs: list[Payoffs], notices: list[str], doubt: str
+) -> tuple[list[Payoffs], list[str]]:
+    if not doubt:
+        return payoffs, notices
+    notice = f"there is no share of the best arm, since {doubt}"
+    return [replace(each, doubt=doubt) for each in payoffs], [*notices, notice]
+
+
+def _on_luck(payoffs: list[Payoffs]) -> str:
     fewest = min(len(s.rewards[s.means.argmax()]) for each in payoffs for s in each.stretches)
-    notice = (
-        f"an arm counts as the best after only {counted(fewest, 'play')}, which may be luck; give "
-        "--means before you trust the best-arm share, or the population's arms"
-    )
-    return [notice] * (fewest < _TELLING)
+    plays = counted(fewest, "play")
+    doubt = f"an arm seems the best after only {plays}, which may be luck; give --means"
+    return doubt * (fewest < _TELLING)
 
 
 def _plays_in(game: Game) -> Plays:
@@ -112,17 +119,25 @@ def _as_given(plays: Plays, means: np.ndarray, scale: float) -> Payoffs:
     return Payoffs([stretch], win if are_chances else None)
 
 
-def _on_contradiction(plays: Plays, games: Games) -> list[str]:
-    means, names = np.array(games.means), games.arm_names
-    paid = {arm: plays.reward[plays.arm == arm] for arm in np.unique(plays.arm).tolist()}
+def _paid(plays: Plays) -> dict[int, np.ndarray]:
+    return {arm: plays.reward[plays.arm == arm] for arm in np.unique(plays.arm).tolist()}
+
+
+def _out_of_order(plays: Plays, games: Games) -> str:
+    means, names, paid = np.array(games.means), games.arm_names, _paid(plays)
     best = int(means.argmax())
     for arm in paid if best in paid else ():
         error = plays.reward.std() * (1 / len(paid[arm]) + 1 / len(paid[best])) ** 0.5
         if means[arm] < means[best] and paid[arm].mean() - paid[best].mean() > _CONTRADICTS * error:
-            return [
+            return (
                 f"the means make {names[best]} the best arm, but it paid {paid[best].mean():.3g} "
                 f"on average, and {names[arm]} paid {paid[arm].mean():.3g}; check their order"
-            ]
+            )
+    return ""
+
+
+def _on_contradiction(plays: Plays, games: Games) -> list[str]:
+    means, names, paid = np.array(games.means), games.arm_names, _paid(plays)
     for arm, rewards in paid.items():
         error = plays.reward.std() / len(rewards) ** 0.5
         agrees = isclose(rewards.mean(), means[arm], abs_tol=_CONTRADICTS * error)

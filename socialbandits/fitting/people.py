@@ -98,10 +98,12 @@ def fit_people(
         return Fitted(candidate, likeliest, likeliest, notices=notices)
     check_enough_for_each(candidate, likeliest)
     prior, said = learn_prior(team, likelihood, problems, method)
-    estimates = team.each(likelihood, estimate, problems, method.starts, prior, True)
+    estimates = team.each(likelihood, estimate, problems, method.starts, prior, False)
     for place, (plain, shrunk) in enumerate(zip(likeliest, estimates, strict=True)):
         doubts = [flag for flag in plain.flags if not flag.endswith(" bound")]
-        estimates[place] = replace(shrunk, flags=doubts)  # a prior identifies nothing
+        # A prior identifies nothing, and an interval that took it as known would be too narrow.
+        ends = np.sort(np.column_stack([plain.ends, shrunk.values]))[:, [0, -1]]
+        estimates[place] = shrunk = replace(shrunk, ends=ends, flags=doubts)
         if shrunk.log_likelihood > plain.log_likelihood:  # the prior led to a higher hill
             likeliest[place] = shrunk
     return Fitted(candidate, likeliest, estimates, prior, notices=notices + said)

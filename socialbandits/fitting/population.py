@@ -16,46 +16,50 @@ from socialbandits.world.policy import UNIT, Policy
 from socialbandits.world.ranges import covers
 
 
+def why_no_population(fitted: Fitted) -> str:
+    """Says what keeps the fit from being played on other networks; empty if nothing does."""
+    counts = np.array([each.counts for each in fitted.estimates])
+    if counts.all(axis=1).any():
+        return ""
+    names = fitted.without_effect or _missing_for_some(fitted)
+    return (
+        f'nobody has an estimate of every parameter of "{fitted.candidate.label}", as when all '
+        f"play alone; choose a value for {' and '.join(names)} with --fix (fixed= in Python)"
+    )
+
+
+def _missing_for_some(fitted: Fitted) -> list[str]:
+    counts = np.all([each.counts for each in fitted.estimates], axis=0)
+    return [name for name, has in zip(fitted.candidate.free, counts, strict=True) if not has]
+
+
 def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
     """With notices. Each agent gets all the parameters of one person."""
-    counts = np.array([each.counts for each in fitted.estimates])
-    is_whole = (counts == counts.any(axis=0)).all(axis=1)
-    kept, notices = is_whole if is_whole.any() else ~is_whole, _on_defaults(fitted)
+    is_whole, notices = np.array([each.counts.all() for each in fitted.estimates]), []
     if not is_whole.all():
-        names = np.array(list(fitted.candidate.free))[counts.any(axis=0) & ~counts.all(axis=0)]
         notices.append(
             f"the choices of {counted(int((~is_whole).sum()), 'player')} say nothing of "
-            f"{' or '.join(names)}, as when they played alone; the population of "
-            f'"{fitted.candidate.label}" '
-            + ("leaves them out" if is_whole.any() else "has the default there")
+            f"{' or '.join(_missing_for_some(fitted))}, as when they played alone; the population "
+            f'of "{fitted.candidate.label}" leaves them out'
         )
-    draws = [Draw("among", values=tuple(column)) for column in fitted.values[kept].T.tolist()]
+    draws = [Draw("among", values=tuple(column)) for column in fitted.values[is_whole].T.tolist()]
     return _with(fitted, draws), notices
 
 
-def people_like_them(fitted: Fitted, prior: Prior) -> tuple[Policy, list[str]]:
+def people_like_them(fitted: Fitted, prior: Prior) -> Policy:
     """Each parameter is drawn from the prior, whatever the agent's others are."""
-    candidate, draws = fitted.candidate, []
-    for axis, (name, (low, high)) in enumerate(candidate.free.items()):
-        mean, sd = float(prior.mean[axis]), float(prior.sd[axis])
-        drawn = Draw("normal", mean=mean, sd=sd, link="logistic", low=low, high=high)
-        draws.append(getattr(candidate.policy, name) if name in fitted.without_effect else drawn)
-    return _with(fitted, draws), _on_defaults(fitted)
+    each = zip(prior.mean.tolist(), prior.sd.tolist(), fitted.candidate.free.values(), strict=True)
+    draws = [
+        Draw("normal", mean=mean, sd=sd, link="logistic", low=low, high=high)
+        for mean, sd, (low, high) in each
+    ]
+    return _with(fitted, draws)
 
 
 def _with(fitted: Fitted, draws: list[Any]) -> Policy:
     policy: Any = fitted.candidate.policy
     changes = dict(zip(fitted.candidate.free, draws, strict=True))
     return replace(policy, **changes) if changes else policy
-
-
-def _on_defaults(fitted: Fitted) -> list[str]:
-    candidate = fitted.candidate
-    return [
-        f'nobody’s choices say anything of {name}, so the population of "{candidate.label}" has '
-        f"{name} = {getattr(candidate.policy, name):g}, which is not an estimate"
-        for name in fitted.without_effect
-    ]
 
 
 def bandit_like(payoffs: Payoffs) -> Bandit:

@@ -26,7 +26,7 @@ def verdict(tables: Tables) -> str:
     return (
         f"{best['policy']} has the lowest BIC, and is the best for {best['best_by_bic']:.4g} of "
         f"{counted(players, 'player')}. {typical} {_lead_over(table.iloc[1], players)}"
-        f"{_on_held_out(table)}"
+        f"{_other_rivals(table, players)}{_on_held_out(table)}"
     )
 
 
@@ -50,6 +50,18 @@ def _lead_over(rival: pd.Series, players: int) -> str:
     lead = estimate_in(rival, "bic_gap")
     doubt = ", which is inconclusive" if lead.low <= 0 or players < 2 else ""
     return f"Its lead over {name} is {with_interval(lead)} for a player{doubt}."
+
+
+def _other_rivals(table: pd.DataFrame, players: int) -> str:
+    """Names those that are not ruled out: a larger gap can be a less certain one."""
+    close = [
+        rival["policy"]
+        for _, rival in table.iloc[2:].iterrows()
+        if 0 < rival["bic_gap"] < np.inf
+        and "bic_gap_low" in rival
+        and Difference(estimate_in(rival, "bic_gap"), players).is_inconclusive
+    ]
+    return f" Against {' and '.join(close)}, its lead is inconclusive." * bool(close)
 
 
 def comparison(tables: Tables) -> pd.DataFrame:
@@ -92,8 +104,9 @@ def pictures_of(tables: Tables) -> Iterator[Picture]:
         figure = plots.best_arm_figure(tables["best_arm"], labels)
         text = (
             f"Each game was played again {tables['best_arm']['repeats'].iloc[0]} times, by fitted "
-            "players who saw one another and had rewards of their own. The band is where 95% of "
-            "such repeats fall, so people who lie outside it do something that the policy does not."
+            "players who saw one another and had rewards of their own. 95% of such repeats stay "
+            "inside the band from start to end, so people who leave it probably do something that "
+            "the policy does not."
         )
         yield Picture("best-arm", "Do the fitted players choose as the people did?", figure, text)
     for place, (label, rows) in enumerate(tables["parameters"].groupby("policy", sort=False), 1):

@@ -26,15 +26,16 @@ _MEANINGS = {
     "best by aic": "The players whom it fits best by AIC. Policies that tie share a player",
     "best by bic": "The same, by BIC",
     "best by held out": "The same, by held-out choices",
-    "bic gap": "How far a player’s BIC lies above that of the first policy, on average, with a 95% "
-    "interval that takes players as independent",
+    "bic gap": "How far a player’s BIC lies above that of the first policy, on average. The 95% "
+    "intervals hold all at once, and count each game as one draw; with a single game, they are "
+    "about its players",
     "players": "Those on whose likelihood the parameter has any effect",
     "median": "Of those players’ estimates",
     "middle half": "Where the middle half of their estimates lie",
     "bounds": "The range that was searched",
     "at a bound": "Players whose estimate stopped at a bound, and might go further",
     "not identified": "Players whose 95% interval spans all that lies between the bounds",
-    "prior": "The group’s median, and the range that holds 95% of such people",
+    "prior": "The median of the group’s prior",
     "simulated": "How many players were simulated and fitted again",
     "median error": "How far the recovered value lies from the one that was simulated",
     "coverage": "How often the 95% interval held the simulated value",

@@ -19,7 +19,7 @@ _BLOCKS = 10
 def best_arm_table(
     games: Games, payoffs: list[Payoffs], simulations: Mapping[str, list[Games]]
 ) -> pd.DataFrame:
-    """For each policy and block of rounds. The band is where a further repeat would fall."""
+    """For each policy and block of rounds. A further repeat would keep inside all of the band."""
     rounds = np.concatenate([g.first + np.nonzero(g.by_person)[0] for g in games.games])
     blocks = (rounds - 1) // -(-rounds.max() // _BLOCKS)
 
@@ -34,8 +34,10 @@ def best_arm_table(
     for label, repeats in simulations.items():
         each = pd.concat(map(shares, repeats), axis=1)
         mean = each.mean(axis=1)
-        half = margin(each.std(axis=1), len(repeats)) * np.sqrt(len(repeats) + 1)
-        band = Estimate(mean, (mean - half).clip(0), (mean + half).clip(upper=1))
+        half = margin(each.std(axis=1), len(repeats), len(spans)) * np.sqrt(len(repeats) + 1)
+        # Near 0 or 1 a share has a long tail, which Student's interval would cut off.
+        low, high = (mean - half).clip(0, each.min(axis=1)), (mean + half).clip(each.max(axis=1), 1)
+        band = Estimate(mean, low, high)
         tables.append(people.assign(**band.columns("fitted"), repeats=len(repeats)))
         tables[-1].insert(0, "policy", label)
     return pd.concat(tables, ignore_index=True)

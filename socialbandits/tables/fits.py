@@ -1,14 +1,14 @@
 """The tables of a fit: each person's estimates, and the policies side by side."""
 
 from collections.abc import Iterator, Sequence
-from math import inf, log
+from math import comb, inf, log, nan
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import expit
 
-from socialbandits.analysis.intervals import LEVEL, Estimate, mean_of
+from socialbandits.analysis.intervals import Estimate, margin, sd_of
 from socialbandits.errors import counted
 from socialbandits.fitting.games import Games
 from socialbandits.fitting.people import Fitted, held_out_of
@@ -21,7 +21,7 @@ _OURS = [
 ]
 _FEW, _FEW_FOR_A_PARAMETER = 10, 5  # choices
 _TIED, _FAR = 1e-4, 10  # in log-likelihood
-_ALIKE = 0.02  # of an interval's width
+_ALIKE = 0.02  # of the prior's range
 _OVERFITTED = "held-out far below chance"
 _IMPOSSIBLE = "a choice has probability 0"
 _CAUTIONS = {
@@ -60,7 +60,9 @@ def _columns(fit: Fitted, turns: list[Turns], with_prior: bool) -> dict[str, Any
     ends, free = np.array([each.ends for each in fit.estimates]), list(candidate.free)
     for name in candidate.numbers:
         if name in free:
-            found: Any = fit.values[:, free.index(name)], *ends[:, free.index(name)].T
+            axis = free.index(name)
+            has_effect = [each.counts[axis] for each in fit.estimates]
+            found = np.where(has_effect, [fit.values[:, axis], *ends[:, axis].T], nan)
             columns |= Estimate(*found).columns(column_of(name))
         else:
             columns[column_of(name)] = getattr(candidate.policy, name)
@@ -86,12 +88,12 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
         if idle := fit.without_effect:
             yield (
                 f'in "{fit.candidate.label}", no choice says anything of {" or ".join(idle)}, '
-                "as when all play alone; the tables have the default there, which is no estimate"
+                "as when all play alone, so the tables have no estimate there"
             )
         if shared := _left_to_the_prior(fit):
             yield (
                 f'in "{fit.candidate.label}", the prior all but decides {" and ".join(shared)}, '
-                "so the estimates say nothing of single players; quote only the group’s interval"
+                "so each player’s estimate is in effect the group’s"
             )
     for flag, meaning in _CAUTIONS.items():
         rows = fits[fits["flags"].str.contains(flag)].drop_duplicates(["game", "player"])
@@ -102,12 +104,15 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
 
 
 def _left_to_the_prior(fit: Fitted) -> list[str]:
-    """The parameters whose estimates differ by next to nothing, beside their intervals."""
-    alike = []
-    for axis, name in enumerate(fit.candidate.free if fit.prior else ()):
+    """The parameters whose estimates differ by next to nothing, beside the prior's own range."""
+    if not fit.prior:
+        return []
+    alike, reach = [], 2 * fit.prior.sd
+    widths = expit(fit.prior.mean + reach) - expit(fit.prior.mean - reach)
+    for axis, (name, (low, high)) in enumerate(fit.candidate.free.items()):
         if own := fit.affected_by(axis):
             spread = np.ptp(np.quantile([each.values[axis] for each in own], [0.25, 0.75]))
-            if spread < _ALIKE * np.median([np.ptp(each.ends[axis]) for each in own]):
+            if spread < _ALIKE * (high - low) * widths[axis]:
                 alike.append(name)
     return alike
 
@@ -130,14 +135,30 @@ def comparison_table(fits: pd.DataFrame, fitted: list[Fitted]) -> pd.DataFrame:
     sizes = [len(fit.candidate.free) for fit in fitted]
     order = np.lexsort((sizes, table["bic"].round(3)))
     best = each["bic"][order[0]]
-    gaps = pd.DataFrame(_gap(bics, best).columns("bic_gap") for bics in each["bic"])
+    units = pd.factorize(fits["game"].to_numpy()[:: len(labels)])[0]
+    if not units.any():  # one game, so the interval is about its players
+        units = np.arange(len(best))
+    claims = max(1, comb(len(labels), 2))  # any policy might have come first
+    gaps = pd.DataFrame(_gap(own, best, units, claims).columns("bic_gap") for own in each["bic"])
     return table.join(gaps.dropna(axis=1)).iloc[order].reset_index(drop=True)
 
 
-def _gap(bics: np.ndarray, best: np.ndarray) -> Estimate:
-    if np.allclose(bics, best, rtol=0, atol=_TIED):
-        return mean_of(np.zeros(len(bics)))
-    return mean_of(bics - best) if np.isfinite(bics).all() else Estimate(inf, inf, inf)
+def _gap(bics: np.ndarray, best: np.ndarray, units: np.ndarray, claims: int) -> Estimate:
+    """The mean for a player, with an interval that is clustered by `units`.
+
+    The players of a game share their luck, so they count as one draw.
+    """
+    is_same = np.allclose(bics, best, rtol=0, atol=_TIED)
+    if not (is_same or np.isfinite(bics).all()):
+        return Estimate(inf, inf, inf)
+    gaps = np.zeros(len(bics)) if is_same else bics - best
+    mean, sizes = float(gaps.mean()), np.bincount(units)
+    if len(sizes) == 1:
+        return Estimate(mean, nan, nan)
+    # The jackknife, since the plain sandwich is too narrow where a few games have most players.
+    without_each = (gaps.sum() - np.bincount(units, gaps)) / (len(gaps) - sizes)
+    half = float(margin((len(sizes) - 1) * sd_of(without_each), len(sizes), claims))
+    return Estimate(mean, mean - half, mean + half)
 
 
 def parameters_table(fits: list[Fitted]) -> pd.DataFrame:
@@ -155,10 +176,6 @@ def parameters_table(fits: list[Fitted]) -> pd.DataFrame:
             row["at_a_bound"] = sum(flag.startswith(f"{name} at ") for flag in flags)
             row["not_identified"] = flags.count(f"{name} not identified")
             if fit.prior:
-                places = ndtri(0.5 + np.array([0, -LEVEL, LEVEL]) / 2)
-                ends = low + (high - low) * expit(
-                    fit.prior.mean[axis] + fit.prior.sd[axis] * places
-                )
-                row |= Estimate(*ends).columns("prior")
+                row["prior"] = low + (high - low) * expit(fit.prior.mean[axis])
             rows.append(row)
     return pd.DataFrame(rows, columns=None if rows else ["policy", "parameter", "players"])

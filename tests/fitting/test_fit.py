@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 from math import inf, log
 from typing import ClassVar
@@ -9,7 +10,7 @@ import pytest
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
-from scipy.stats import binom, chi2
+from scipy.stats import binom, chi2, ttest_1samp
 
 import socialbandits as sb
 from socialbandits.fitting import sharing
@@ -77,6 +78,8 @@ def test_a_prior_brings_short_games_closer_to_the_truth_and_leaves_the_criteria(
     for name in ("alpha", "beta"):
         errors = [((each[name] - true[name]) ** 2).mean() for each in (plain, shrunk)]
         assert errors[1] < errors[0]
+        assert (shrunk[f"{name}_low"] <= plain[f"{name}_low"]).all()
+        assert (shrunk[f"{name}_high"] >= plain[f"{name}_high"]).all()
     assert shrunk["held_out"].sum() > plain["held_out"].sum()
     assert (shrunk["log_likelihood"] <= shrunk["max_log_likelihood"]).all()
     assert shrunk["bic"].tolist() == pytest.approx(plain["bic"].tolist(), abs=1e-3)
@@ -159,6 +162,34 @@ def test_those_who_played_alone_have_no_social_parameters():
         assert len(fit.population("conformist").sigma.values) == 2
 
 
+def test_a_default_passes_for_an_estimate_neither_in_a_table_nor_in_a_population():
+    moves = recorded(DIFFERING, games=2, seats=1)[0]
+    fit = sb.fit(moves, "conformist", means=[0.6, 0.5, 0.3], **QUICKLY)
+    assert fit.table()[["sigma", "sigma_low", "theta_high"]].isna().all().all()
+    assert not fit._population_files()
+    with pytest.raises(sb.InputError, match="a value for sigma and theta with --fix"):
+        fit.population()
+    chosen = sb.fit(moves, "conformist", fixed={"sigma": 0.4, "theta": 1}, **QUICKLY)
+    assert chosen.population().sigma == 0.4
+
+
+def test_the_gaps_count_each_game_once_and_allow_for_every_rival():
+    moves = tosses(*("A" * n + "B" * (40 - n) for n in (28, 30, 24, 25, 33, 31, 27, 22)))
+    policies = {name: Coin() for name in "abc"}
+    fixed = {"a.p": 0.7, "b.p": 0.5, "c.p": 0.3}
+    fit = sb.fit(moves.assign(game=moves["player"] // 2), policies, fixed=fixed)
+    bic = fit.table().pivot_table("bic", "game", "policy")
+    expected = ttest_1samp(bic["b"] - bic["a"], 0).confidence_interval(1 - 0.05 / 3)
+    assert fit.summary().loc[1, ["bic_gap_low", "bic_gap_high"]].tolist() == pytest.approx(expected)
+
+
+def test_a_distant_rival_that_is_not_ruled_out_is_named():
+    moves = tosses(*("A" * n + "B" * (40 - n) for n in [40] * 10 + [36, 22]))
+    fixed = {"best.p": 0.85, "near.p": 0.6, "bold.p": 1 - 1e-9}
+    text = repr(sb.fit(moves, {name: Coin() for name in ("best", "near", "bold")}, fixed=fixed))
+    assert "Against bold, its lead is inconclusive" in text
+
+
 def test_a_population_is_the_fitted_people_on_any_network():
     fit = sb.fit(recorded(DIFFERING)[0], ["chance", "q-learner"], **QUICKLY)
     traits = played(nx.path_graph(8), THREE_ARMS, fit.population()).traits
@@ -201,7 +232,10 @@ def test_games_with_different_best_arms_are_kept_apart_and_wrong_means_are_notic
     arms = sb.Bernoulli([0.9, 0.1]), sb.Bernoulli([0.1, 0.9])
     games = [recorded(sb.QLearner(), bandit=each)[0].assign(game=n) for n, each in enumerate(arms)]
     assert sb.fit(pd.concat(games), "chance").table("best_arm")["people"].mean() > 0.8
-    assert "check their order" in sb.fit(games[0], "chance", means=[0.1, 0.9]).notices[-1]
+    swapped = sb.fit(games[0], "chance", means=[0.1, 0.9])
+    assert "check their order" in swapped.notices[-1]
+    with pytest.raises(sb.InputError, match="check their order"):
+        swapped.table("best_arm")
 
 
 def test_means_in_other_units_than_the_rewards_are_noticed():
@@ -229,10 +263,14 @@ ODD_ONES = "1 few A 1, 2 few B 0, 3 few A 1, 1 once B 0," + ",".join(
 @pytest.mark.parametrize(
     "kind", ["q-learner", "conformist", "target-ucb", "toyokawa-fitted", "chance"]
 )
-def test_three_choices_or_one_arm_give_a_flagged_row_and_no_nan(kind):
+def test_three_choices_or_one_arm_give_a_flagged_row_and_no_stray_nan(kind):
     fit = sb.fit(table(ODD_ONES), kind, **QUICKLY)
     rows = fit.table().set_index("player")
-    assert np.isfinite(rows.select_dtypes("number")).all().all()
+    for _, row in rows.iterrows():
+        idle = re.findall(r"(\w+) has no effect", row["flags"])
+        numbers = row[rows.select_dtypes("number").columns].astype(float)
+        empty = {name + end for name in idle for end in ("", "_low", "_high")}
+        assert set(numbers.index[~np.isfinite(numbers)]) == empty
     assert rows["choices"].to_dict() == {"few": 3, "once": 1, "same": 40}
     assert "few choices" in rows["flags"]["few"]
     assert "only one arm" in rows["flags"]["same"]
@@ -256,9 +294,13 @@ def test_a_parameter_that_matters_only_near_a_bound_has_an_effect():
     assert sb.fit(tosses("A" * 19 + "B"), Narrow(500)).table()["free_parameters"][0] == 1
 
 
-def test_a_best_arm_that_rests_on_luck_is_called_so():
+def test_a_best_arm_that_rests_on_luck_gives_no_share():
     moves = tosses("AB" * 20 + "C").assign(reward=[0, 0, 1, 0] * 10 + [1])
-    assert "after only 1 play" in sb.fit(moves, "chance").notices[-1]
+    fit = sb.fit(moves, "chance")
+    assert "after only 1 play" in fit.notices[-1]
+    assert "best-arm" not in fit.figures() and not fit._population_files()
+    with pytest.raises(sb.InputError, match=r"best arm is not known.*may be luck"):
+        fit.table("best_arm")
 
 
 def test_an_impossible_choice_is_flagged():
