@@ -166,6 +166,10 @@ def test_the_probe_refuses_wrong_arms_and_is_silent_on_a_hook_that_fails():
 
 
 def test_a_model_that_is_built_by_hand_refuses_them():
+    class Half(sb.Bandit):
+        def pay(self, true_mean):
+            return true_mean / 2
+
     parts = {"kind": "loop", "agents": 3}, sb.Bernoulli(MEANS), sb.UCB()
     with pytest.raises(sb.InputError, match="does not pay its means"):
         sb.SocialBanditModel(*parts).bandit = Half(MEANS)
