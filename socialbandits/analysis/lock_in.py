@@ -5,11 +5,14 @@ from math import log
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.special import rel_entr
 
+from socialbandits.core.code import is_ours
 from socialbandits.policies.rivals import EpsilonGreedy
 from socialbandits.policies.scripted import AlphaOptimal, Replay, Stubborn
 from socialbandits.policies.ucb import UCB, PooledUCB, TargetUCB
 from socialbandits.world.arms import Bandit
+from socialbandits.world.hooks import hook_methods
 from socialbandits.world.policy import UNIT, Policy
 from socialbandits.world.setting import Setting
 
@@ -34,7 +37,7 @@ def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
         np.array([_finds_best_in_company(policy, bandit) for policy in policies])[membership],
     )
     is_exposed, largest = is_learner & ~finds_best, _largest_circle(bandit)
-    if not is_exposed.any() or _best_always_shows(bandit):
+    if not is_exposed.any() or largest < 1:
         return np.full(setting.agents, SAFE)
     is_anyone_watched = setting.network.random and setting.agents <= largest
     if graph.complete or setting.rewiring or is_anyone_watched:
@@ -61,24 +64,33 @@ def _parts_with_a_circle(
     return np.where(is_exposed & np.isin(part, part[starts_it]), part, SAFE)
 
 
-def _best_always_shows(bandit: Bandit) -> bool:
-    """Return whether one play of each arm is sure to tell the best, so that no luck misleads."""
+def _largest_circle(bandit: Bandit) -> float:
+    """Return the most learners whom bad luck could all mislead about the best arm.
+
+    That is more where it seldom pays, and fewer where it stands far out from the rest.
+    """
+    best = max(bandit.means) if bandit.means and tuple(bandit.reward_range) == UNIT else 0.5
+    if best < 0.5:
+        return _SMALL_CIRCLE * log(0.5) / log(1 - max(best, 1e-9))
+    return _SMALL_CIRCLE / max(1.0, _divergence(bandit))
+
+
+def _divergence(bandit: Bandit) -> float:
+    """Return minus the log of a bound on the chance that the best arm ever looks second best."""
     if not (bandit.means and bandit.is_fixed and len(bandit.means) > 1):
-        return False
+        return 0.0
     *_, second, best = sorted(bandit.means)
     if spreads := bandit._spreads():
-        return best - second > 8 * max(spreads)
-    return (second, best) == tuple(bandit.reward_range)
-
-
-def _largest_circle(bandit: Bandit) -> float:
-    """A circle gives up the best arm if that fails them all at first, as a rare win often does."""
-    best = max(bandit.means) if bandit.means and tuple(bandit.reward_range) == UNIT else 0.5
-    return _SMALL_CIRCLE * log(0.5) / log(1 - min(0.5, max(best, 1e-9)))
+        return min(1e3, (best - second) / max(*spreads, 1e-100)) ** 2 / 2
+    if tuple(bandit.reward_range) == UNIT:
+        return float(rel_entr([second, 1 - second], [best, 1 - best]).sum())
+    return 0.0
 
 
 def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
     """Return whether it is sure to go on playing a best arm, with nobody to watch."""
+    if not all(map(is_ours, hook_methods(policy))):
+        return False  # a user's own might not
     if isinstance(policy, UCB | TargetUCB | PooledUCB):
         # UCB gives up an arm with a chance of about t^(−c / 2σ²), and then loses about t.
         return _at_least(policy.c, 2 * max(bandit._spreads(), default=0.5) ** 2)

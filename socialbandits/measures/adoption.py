@@ -81,9 +81,10 @@ class Adoption(Measure):
         # A step is 1 for a play of the new arm, −1 for a play of another, and 0 for none.
         self._recent = np.full((min(self._new_arm.window, rounds), everyone), -1, np.int8)
         self._in_window = np.full(everyone, -min(self._new_arm.window, 2 * rounds), np.int32)
-        self._sum, self._lowest = np.zeros((2, everyone), np.int32)  # of steps since the launch
-        self._date = np.full(everyone, self._new_arm.round)  # the round after the lowest sum
-        self._last_played = self._date - 1
+        self._sum = np.zeros(everyone, np.int32)  # of the steps since the launch
+        # The lowest sum at a play of the new arm, and the first round with that sum.
+        self._lowest, self._date = np.full((2, everyone), NEVER)
+        self._last_played = np.full(everyone, self._new_arm.round - 1)
         self._is_confirmed = np.zeros(everyone, bool)
         self._half = np.zeros(self._shape[0], int)  # the agents who made a half, once they have
         self._parents = Parents(batch)
@@ -125,14 +126,16 @@ class Adoption(Measure):
     def _date_adoptions(self, steps: np.ndarray, adopter: np.ndarray, rounds: np.ndarray) -> None:
         """The window only confirms an adoption, so its length does not move the date."""
         agents = np.flatnonzero(~self._is_confirmed)
-        sums = self._sum[agents] + np.cumsum(steps[:, agents], 0, np.int32)
+        steps = steps[:, agents]
+        sums = self._sum[agents] + np.cumsum(steps, 0, np.int32)
         is_confirmed = np.logical_or.accumulate(adopter[:, agents])
         self._sum[agents], self._is_confirmed[agents] = sums[-1], is_confirmed[-1]
-        sums[is_confirmed] = NEVER
+        sums[steps != 1] = NEVER
+        sums[1:][is_confirmed[:-1]] = NEVER
         lowest = sums.min(axis=0)
         is_lower = lowest < self._lowest[agents]
         self._lowest[agents[is_lower]] = lowest[is_lower]
-        self._date[agents[is_lower]] = rounds[sums.argmin(axis=0)[is_lower]] + 1
+        self._date[agents[is_lower]] = rounds[sums.argmin(axis=0)[is_lower]]
 
     def results(self) -> Chunk:
         adopted = np.where(self._is_confirmed, self._date, NEVER)

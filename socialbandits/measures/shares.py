@@ -61,6 +61,7 @@ class Shares(Measure):
             "group/on_best": self._on_best,
             "group/playing": self._playing,
             "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_favourite()),
+            "group/present": batch.sum_by_group(1 * batch.present()),
             "agent/last_arm": batch.last_arms().astype(np.int16),
         }
 
@@ -71,9 +72,9 @@ class Shares(Measure):
             share = _last_share(outcome, learners)
             start = outcome.arrays["group/last_wrong_favourite"][:, learners].max(axis=1) + 1
             columns["consensus"] = np.where(np.isnan(share), nan, share == 1)
-            columns["consensus_round"] = np.where(
-                start <= outcome.condition.size.rounds, start, nan
-            )
+            has_any = outcome.arrays["group/present"][:, learners].any(axis=1)
+            is_reached = has_any & (start <= outcome.condition.size.rounds)
+            columns["consensus_round"] = np.where(is_reached, start, nan)
         return columns
 
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from socialbandits.analysis.intervals import FEWEST_RUNS
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
 from socialbandits.report.tables import estimate_in, number, readable, with_interval
@@ -48,8 +49,14 @@ def _lead_over(rival: pd.Series, players: int) -> str:
     if "bic_gap_low" not in rival:
         return f"Its lead over {name} is {number(gap)}, which one player leaves inconclusive."
     lead = estimate_in(rival, "bic_gap")
-    doubt = ", which is inconclusive" if lead.low <= 0 or players < 2 else ""
+    doubt = ", which is inconclusive" if _is_in_doubt(rival, players) else ""
     return f"Its lead over {name} is {with_interval(lead)} for a player{doubt}."
+
+
+def _is_in_doubt(rival: pd.Series, players: int) -> bool:
+    """A few equal gaps give an interval of no width, which proves nothing."""
+    gap, low, high = estimate_in(rival, "bic_gap")
+    return not low > 0 or (players < FEWEST_RUNS and high - low <= 1e-12 * gap)
 
 
 def _other_rivals(table: pd.DataFrame, players: int) -> str:
@@ -57,9 +64,7 @@ def _other_rivals(table: pd.DataFrame, players: int) -> str:
     close = [
         rival["policy"]
         for _, rival in table.iloc[2:].iterrows()
-        if 0 < rival["bic_gap"] < np.inf
-        and "bic_gap_low" in rival
-        and Difference(estimate_in(rival, "bic_gap"), players).is_inconclusive
+        if 0 < rival["bic_gap"] < np.inf and "bic_gap_low" in rival and _is_in_doubt(rival, players)
     ]
     return f" Against {' and '.join(close)}, its lead is inconclusive." * bool(close)
 

@@ -30,6 +30,9 @@ def samples_of_whole(outcome: Outcome) -> Samples:
     for name, values in outcome.named("run/").items():
         if name != "rounds_played" or outcome.stopped_early:  # or else it is no news
             sample, latest = columns[name].sample(values), columns[name].latest
-            samples[name] = sample.allowing(latest(outcome.condition)) if latest else sample
+            # If some runs never get there, others may only just do so.
+            if latest and np.isnan(values).any():
+                sample = sample.allowing(latest(outcome.condition))
+            samples[name] = sample
     numbers = (name for name, values in outcome.named("own/").items() if values.ndim == 1)
     return samples | {name: own_sample(outcome, name) for name in numbers}

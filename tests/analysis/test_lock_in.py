@@ -65,6 +65,11 @@ def is_widened(network, policy=None, bandit=TWO_ARMS, **how):
 FANS = nx.DiGraph([*nx.complete_graph(4, nx.DiGraph).edges, *((fan, 0) for fan in range(4, 30))])
 
 
+class Greedy(sb.Policy):
+    def score(self, wins, plays):
+        return (wins + 5) / (plays + 5)
+
+
 def target(policy):
     return {"groups": [sb.Group("target", policy, nodes=["b"])]}
 
@@ -83,8 +88,11 @@ def target(policy):
         (net("clique", 4), {"groups": [sb.Group("a", sb.UCB(), count=1)]}, False),
         (net("clique", 4), {"policy": sb.PooledUCB()}, False),
         (arcs("ab"), target(sb.Stubborn("best")), False),
-        (arcs("ab"), target(sb.Stubborn(1)) | {"bandit": sb.Bernoulli([0.999, 0.1])}, True),
+        (arcs("ab"), target(sb.Stubborn(1)) | {"bandit": sb.Bernoulli([0.99, 0.1])}, True),
         (None, {"policy": sb.UCB()}, False),
+        (None, {"policy": Greedy(), "bandit": sb.Bernoulli([0.8, 0.4])}, True),
+        (net("clique", 5), {"bandit": sb.Bernoulli([0.9, 0.1])}, True),
+        (net("clique", 6), {"bandit": sb.Bernoulli([0.9, 0.1])}, False),
         (None, {"policy": sb.UCB(0.4)}, True),
     ],
 )

@@ -177,6 +177,13 @@ def test_a_run_that_ends_before_anyone_could_adopt_has_no_share_of_adopters():
     assert whole(enough)[["adopters", "viral"]].to_numpy().tolist() == [[1, 1]]
 
 
+def test_an_arm_that_always_spreads_reaches_half_of_a_clique_clearly_sooner():
+    bandit = sb.Bernoulli([0.5, 0.3], new_arm=sb.NewArm(0.9, 100, count=2))
+    networks = {kind: net(kind, 30) for kind in ("loop", "clique")}
+    table = sb.simulate(networks, bandit, sb.TargetUCB(), runs=30).table("versus_baseline")
+    assert table.set_index("measure")["verdict"]["time_to_half"] == "lower"
+
+
 def test_prediction_is_scored_on_runs_that_it_has_not_seen():
     rng = np.random.default_rng(0)
     signal, viral = rng.random(200), rng.random(200) < 0.5

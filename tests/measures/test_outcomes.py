@@ -116,6 +116,21 @@ def test_those_who_sit_out_or_have_left_do_not_count_as_playing_badly():
     assert rows.loc["idle", names[:2]].isna().all()
 
 
+def test_an_agent_who_sits_out_adopts_no_sooner_than_it_plays_the_arm():
+    bandit = sb.Gaussian([3, 2], sd=0, new_arm=sb.NewArm(7, 6, window=2, share=1.0))
+    result = sb.simulate(net("clique", 2), bandit, Late(), agent_class=Idle, rounds=20, runs=1)
+    assert result.agents()["adopted_round"].tolist() == [7, 6]
+
+
+def test_where_nobody_plays_there_is_no_round_of_consensus():
+    class Absent(Idle):
+        def choose(self):
+            self.action = -1
+
+    result = sb.simulate(PAIR, TWO_ARMS, sb.UCB(), agent_class=Absent, rounds=5, runs=2)
+    assert whole(result)[["consensus", "consensus_round"]].isna().all(axis=None)
+
+
 def test_groups_are_contrasted_run_by_run():
     groups = [sb.Group("alone", sb.UCB(), count=2), sb.Group("nobody", count=0)]
     result = sb.simulate(
