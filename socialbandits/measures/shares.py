@@ -38,6 +38,7 @@ class Shares(Measure):
             "The first round from which every learner’s most played arm stays a best one, in the "
             "runs where it does",
             is_a_round=True,
+            latest=lambda condition: condition.size.rounds,
         ),
     }
 

@@ -21,6 +21,9 @@ def samples_of_groups(outcome: Outcome, groups: np.ndarray) -> Samples:
         if measure.applies_to(outcome.condition):
             for name, values in measure.of_groups(outcome, groups).items():
                 samples[name] = measure.columns[name].sample(values, at_risk)
+                # Those who could lock in could also find their way out at the very end.
+                if at_risk and (latest := measure.columns[name].latest):
+                    samples[name] = samples[name].allowing(latest(outcome.condition))
     return samples
 
 
