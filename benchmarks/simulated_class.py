@@ -27,7 +27,7 @@ def game(number):
     bots = [SEATS - 1] if number == GAMES else []
     groups = [sb.Group("bot", nodes=bots, policy=sb.TargetUCB())] if bots else []
     how = {"groups": groups, "rounds": ROUNDS, "runs": 1, "seed": number}
-    history = sb.simulate(graph, sb.Bernoulli(MEANS), PEOPLE, **how).history()
+    history = sb.simulate(graph, sb.Bernoulli(MEANS, order="given"), PEOPLE, **how).history()
     return pd.DataFrame(
         {
             "game": number,

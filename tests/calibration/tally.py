@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     @property
     def is_credible(self):
         """Whether the rate that is allowed gives so many wrong at least once in a thousand."""
-        independent = self.studies or self.tried
+        independent = self.studies or self.tried or 1
         most = binom.isf(0.001, independent, self.allowed) / independent
         return self.tried > 0 and self.wrong <= most * self.tried
 

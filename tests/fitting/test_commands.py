@@ -58,7 +58,7 @@ def test_a_populations_arms_are_like_the_recorded_ones(here, bandit):
     fit = sb.fit(recorded(sb.Chance(), rounds=500, bandit=bandit)[0], "chance")
     arms = tomllib.loads(fit._population_files()["population.toml"].decode())["bandit"]
     assert arms.keys() == bandit.to_table().keys()
-    for key in arms.keys() - {"kind"}:
+    for key in arms.keys() - {"kind", "order"}:
         assert arms[key] == pytest.approx(bandit.to_table()[key], rel=0.15)
 
 
