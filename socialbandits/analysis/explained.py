@@ -39,11 +39,12 @@ def explained_in_each(starts: Starts, whole: Sample) -> Estimate:
         for values, followers in starts()
     ]
     best = max((Sample(x, whole.bounds) for x in np.transpose(by_width)), key=lambda x: x.mean)
-    if difference_of(best, plain, _STRICTLY * len(_WIDTHS)).verdict != HIGHER:
+    claims = _STRICTLY * len(_WIDTHS)
+    if difference_of(best, plain, claims).verdict != HIGHER or not mean_of(best, claims).low > 0:
         return mean_of(plain)
     # The curve is only an estimate, and any error in it understates the factor.
     found = mean_of(best)
-    return found._replace(high=max(found.high, mean_of(whole).high))
+    return found._replace(high=max(found.high, min(2 * found.high, mean_of(whole).high)))
 
 
 class _PooledCurve:

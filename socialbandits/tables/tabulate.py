@@ -126,15 +126,10 @@ def _compare(
 ) -> None:
     own = samples[point]
     if (baseline := study.baseline_of(point)) is not None:
-        label, is_fair = (
-            {"baseline": study.conditions[baseline].label},
-            study.are_comparable(point, baseline),
-        )
-        columns = (
-            comparisons.comparison(own, samples[baseline], claims)
-            if is_fair
-            else {"verdict": OTHER_ROUNDS}
-        )
+        label = {"baseline": study.conditions[baseline].label}
+        is_fair, columns = study.are_comparable(point, baseline), {"verdict": OTHER_ROUNDS}
+        if is_fair:
+            columns = comparisons.comparison(own, samples[baseline], claims)
         parts["summary"][point] = _beside(parts["summary"][point], pd.DataFrame([columns | label]))
         paired = comparisons.paired_measures(
             own, samples[baseline], "baseline_value", claims, is_fair

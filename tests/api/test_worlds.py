@@ -106,7 +106,7 @@ def test_a_trait_that_decides_all_explains_nearly_all_wherever_it_is_best(rule):
     table = explained(sb.worlds(scenario(300, traits=traits, **parts), starts=100, worlds=2))
     value, _, high = table.loc["quality"].filter(like="explained")
     assert 0.85 < value <= table.loc["the whole start", "explained"] <= high
-    assert table.loc["height", "explained"] == pytest.approx(0, abs=0.1)
+    assert (table.loc[["height", "followers at the start"], "explained_high"].abs() < 0.15).all()
 
 
 @pytest.mark.parametrize("having", [slice(30), slice(50, 60)])
