@@ -74,17 +74,23 @@ def from_zero(sample: Sample, claims: int = 1, at_once: bool = False) -> Differe
 
     With `at_once`, the interval too allows for all the claims.
     """
-    value, low, high = estimate = mean_of(sample, claims)
+    _, low, high = estimate = widest = mean_of(sample, claims)
     if claims > 1 and not at_once:
         estimate = mean_of(sample)
     pairs, runs = len(sample.defined), len(sample.values)
-    if isnan(low) or (pairs < FEWEST_RUNS and high - low <= 1e-12 * abs(value)):
+    if rests_on_too_few(widest, pairs):
         verdict = TOO_FEW
     elif low == high == 0:
         verdict = SAME
     else:
         verdict = HIGHER if low > 0 else LOWER if high < 0 else INCONCLUSIVE
     return Difference(estimate, verdict, pairs, runs)
+
+
+def rests_on_too_few(estimate: Estimate, count: int) -> bool:
+    """Return whether it has no interval, or one of no width from a few equal values."""
+    value, low, high = estimate
+    return isnan(low) or (count < FEWEST_RUNS and high - low <= 1e-12 * abs(value))
 
 
 def ratio_of(first: Values, second: Values) -> Estimate:

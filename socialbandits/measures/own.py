@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,10 +48,13 @@ class Own(Recorder):
         is_by_round = values.shape[1:] == (self.rounds,)
         return values[:, curve_rounds(self.rounds) - 1] if is_by_round else values
 
+    @cached_property
+    def _at_risk(self) -> np.ndarray:
+        return at_risk(self.batch.setting, self.batch.runs.membership[0])
+
     def _locked_in_run(self) -> Run | None:
         """Return the first run as it would be had it locked in, if it could have."""
-        setting = self.batch.setting
-        parts, opening = at_risk(setting, self.batch.runs.membership[0]), setting.bandit.first_arms
+        parts, opening = self._at_risk, self.batch.setting.bandit.first_arms
         if (parts == SAFE).all():
             return None
         run, agents = Run(self, 0), parts == np.bincount(parts[parts != SAFE]).argmax()

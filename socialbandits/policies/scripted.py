@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from math import isnan, nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,6 +15,7 @@ from socialbandits.world.ranges import LARGEST, covers, shown
 
 if TYPE_CHECKING:
     from socialbandits.readers.recordings.players import Player
+    from socialbandits.world.setting import Setting
 
 _FINEST = 2.0**-32  # rewards are multiples of a power of two, so that their sums are exact
 
@@ -206,3 +207,13 @@ class Replay(_Scripted):
     def notices(self) -> list[str]:
         said = [*self._notices, *self._recorded.notices()] if self._recorded else []
         return [f"{Path(self.path or '').name}: {notice}" for notice in said]
+
+
+def with_drawn_rewards(setting: "Setting") -> "Setting":
+    """Return the setting with every replayed player paid by the bandit, and not as recorded."""
+
+    def drawing(policy: Any) -> Any:
+        return policy._with_drawn_rewards() if isinstance(policy, Replay) else policy
+
+    groups = tuple(replace(group, policy=drawing(group.policy)) for group in setting.groups)
+    return replace(setting, policy=drawing(setting.policy), groups=groups)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from socialbandits.analysis.intervals import FEWEST_RUNS
+from socialbandits.analysis.differences import rests_on_too_few
 from socialbandits.errors import counted
 from socialbandits.measures.contract import Picture
 from socialbandits.report.tables import estimate_in, number, readable, with_interval
@@ -54,9 +54,8 @@ def _lead_over(rival: pd.Series, players: int) -> str:
 
 
 def _is_in_doubt(rival: pd.Series, players: int) -> bool:
-    """A few equal gaps give an interval of no width, which proves nothing."""
-    gap, low, high = estimate_in(rival, "bic_gap")
-    return not low > 0 or (players < FEWEST_RUNS and high - low <= 1e-12 * gap)
+    gap = estimate_in(rival, "bic_gap")
+    return gap.low <= 0 or rests_on_too_few(gap, players)
 
 
 def _other_rivals(table: pd.DataFrame, players: int) -> str:

@@ -2,6 +2,7 @@
 
 from socialbandits.analysis.records import Records
 from socialbandits.measures import all_measures
+from socialbandits.report.sentences import quoted
 from socialbandits.tables.summary import ALLOWS_FOR
 
 OF_THE_LISTED = "In the scenario’s own conditions, it"  # and not in `added_nulls`
@@ -30,7 +31,7 @@ def why_wide(records: Records) -> str:
     if not len(points):
         return ""
     where = (
-        f"“{records.in_words(points[0])}”" if len(points) == 1 else f"{len(points):,} conditions"
+        quoted(records.in_words(points[0])) if len(points) == 1 else f"{len(points):,} conditions"
     )
     return (
         f"In {where} the interval reaches high, to allow for rare and costly runs, such as those "

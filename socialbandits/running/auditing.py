@@ -1,7 +1,6 @@
 """Rehearses a user's own arms before a study, for the audit of what they pay."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from math import ceil
 from typing import Any
@@ -12,7 +11,7 @@ from socialbandits.analysis.rounds import evenly_spaced
 from socialbandits.errors import InputError
 from socialbandits.networks import as_network
 from socialbandits.policies.rivals import Chance
-from socialbandits.policies.scripted import Replay
+from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.running.chunk import Engine, dearness, open_batch, runs_per_batch
 from socialbandits.running.engines import choose_engine
 from socialbandits.scenario.study import Condition, Size
@@ -38,7 +37,7 @@ def audit_pay(condition: Condition, asked: Any) -> None:
     engine, _ = choose_engine(condition, asked)
     settings = [_at_random(setting, condition.size.rounds, engine)]
     if pay_inputs(setting.bandit) - _SAME_FOR_ALL - set(setting.traits):
-        settings.append(_with_drawn_rewards(setting))
+        settings.append(with_drawn_rewards(setting))  # a recorded one says nothing about `pay`
     for each in settings:
         try:
             _rehearse(each, condition.size, engine)
@@ -60,16 +59,6 @@ def _at_random(setting: Setting, rounds: int, engine: Engine) -> Setting:
         return Setting(setting.network, bandit, Chance(), traits=setting.traits)
     agents = ceil(_affordable(setting, rounds, engine) / _LONE_RUNS)
     return Setting(as_network({"kind": "alone", "agents": agents}), bandit, Chance())
-
-
-def _with_drawn_rewards(setting: Setting) -> Setting:
-    """A recorded reward says nothing about `pay`."""
-
-    def drawing(policy: Any) -> Any:
-        return policy._with_drawn_rewards() if isinstance(policy, Replay) else policy
-
-    groups = tuple(replace(group, policy=drawing(group.policy)) for group in setting.groups)
-    return replace(setting, policy=drawing(setting.policy), groups=groups)
 
 
 def _rehearse(setting: Setting, size: Size, engine: Engine) -> None:

@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pandas as pd
 
 from socialbandits.analysis.intervals import margin
 from socialbandits.core.graph import natural_key
 from socialbandits.errors import HeavyTailNotice, LockInNotice, Notice
-from socialbandits.policies.scripted import Replay
+from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.scenario.study import Condition
 from socialbandits.storage.manifest import Manifest
 from socialbandits.world.rules import Agreement
-from socialbandits.world.setting import Setting
 
 _RECORDED_REWARDS_SINCE = "1.6"  # before this version, `Replay` drew all its rewards
 _TAILS = {"rare runs carry the mean": HeavyTailNotice, "rare runs could": LockInNotice}
@@ -44,17 +42,8 @@ def as_it_was_played(condition: Condition, manifest: Manifest) -> Condition:
     setting = replace(setting, bandit=bandit, rewiring=rewiring)
     version = manifest.get("versions", {}).get("socialbandits", "0")
     if natural_key(version) < natural_key(_RECORDED_REWARDS_SINCE):
-        setting = _with_drawn_rewards(setting)
+        setting = with_drawn_rewards(setting)
     return replace(condition, setting=setting)
-
-
-def _with_drawn_rewards(setting: Setting) -> Setting:
-    def drawing(owner: Any) -> Any:
-        policy = owner.policy
-        return policy._with_drawn_rewards() if isinstance(policy, Replay) else policy
-
-    groups = tuple(replace(group, policy=drawing(group)) for group in setting.groups)
-    return replace(setting, policy=drawing(setting), groups=groups)
 
 
 def with_bands(tables: dict[str, pd.DataFrame], manifest: Manifest) -> dict[str, pd.DataFrame]:

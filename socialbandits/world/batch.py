@@ -182,16 +182,14 @@ class Batch(ABC):
     def sum_by_group(self, values: np.ndarray) -> np.ndarray:
         """[run, group]: the sums of [run, agent]."""
         runs, groups = self.group_plays.shape[:2]
-        cell = self.runs.membership + groups * np.arange(runs)[:, None]
-        sums = np.bincount(cell.ravel(), values.ravel(), runs * groups)
+        sums = np.bincount(self._cells(), values.ravel(), runs * groups)
         return sums.reshape(runs, groups).astype(values.dtype)
 
     def most_by_group(self, values: np.ndarray) -> np.ndarray:
         """[run, group]: the highest of [run, agent], which are from 0 up."""
         runs, groups = self.group_plays.shape[:2]
         most = np.zeros(runs * groups, values.dtype)
-        cell = self.runs.membership + groups * np.arange(runs)[:, None]
-        np.maximum.at(most, cell.ravel(), values.ravel())
+        np.maximum.at(most, self._cells(), values.ravel())
         return most.reshape(runs, groups)
 
     def present(self) -> np.ndarray:
@@ -210,6 +208,11 @@ class Batch(ABC):
     def check_hooks(self) -> str | None:
         """Raises `Disagreement` if compiled hooks differ from their Python. May return a notice."""
         return None
+
+    def _cells(self) -> np.ndarray:
+        """Return each agent's place in [run, group], with both flattened."""
+        runs, groups = self.group_plays.shape[:2]
+        return (self.runs.membership + groups * np.arange(runs)[:, None]).ravel()
 
     def _by_agent(self, ends: np.ndarray) -> np.ndarray:
         membership = self.runs.membership

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import networkx as nx
 import numpy as np
@@ -13,21 +12,12 @@ import socialbandits as sb
 from socialbandits.fitting.ties import pulls_on
 from socialbandits.tables.ties import ties_table
 from tests.calibration.tally import Tally
-from tests.fitting.helpers import moves_of
+from tests.fitting.helpers import Coin, moves_of
 from tests.helpers import net, played
 
 REDRAWN, MEANS = sb.Bernoulli(arms=4, redraw=0.02), [0.6, 0.5, 0.3]
 OWN = {"alpha": sb.Draw("uniform", low=0.1, high=0.7), "beta": sb.Draw("uniform", low=2, high=8)}
 SOCIAL = sb.Draw("uniform", low=0.1, high=0.6), sb.Draw("uniform", low=0.5, high=3)
-
-
-@dataclass(frozen=True)
-class Coin(sb.Policy):
-    p: float = 0.5
-    fit_bounds: ClassVar = {"p": (0, 1)}
-
-    def probability(self, arm):
-        return self.p if arm == 0 else 1 - self.p
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,6 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,6 +10,15 @@ from tests.helpers import played
 
 THREE_ARMS = sb.Bernoulli([0.6, 0.5, 0.3])
 QUICKLY = {"starts": 2, "workers": 1}
+
+
+@dataclass(frozen=True)
+class Coin(sb.Policy):
+    p: float = 0.5
+    fit_bounds: ClassVar = {"p": (0, 1)}
+
+    def probability(self, arm):
+        return self.p if arm == 0 else 1 - self.p
 
 
 def recorded(policy, games=1, seats=4, rounds=60, bandit=THREE_ARMS):

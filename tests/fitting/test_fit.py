@@ -15,19 +15,10 @@ from scipy.stats import binom, chi2, ttest_1samp
 import socialbandits as sb
 from socialbandits.fitting import sharing
 from socialbandits.fitting.population import bandit_like
-from tests.fitting.helpers import QUICKLY, THREE_ARMS, recorded, table
+from tests.fitting.helpers import QUICKLY, THREE_ARMS, Coin, recorded, table
 from tests.helpers import played
 
 DIFFERING = sb.QLearner(sb.Draw("uniform", low=0.1, high=0.7), sb.Draw("uniform", low=2, high=8))
-
-
-@dataclass(frozen=True)
-class Coin(sb.Policy):
-    p: float = 0.5
-    fit_bounds: ClassVar = {"p": (0, 1)}
-
-    def probability(self, arm):
-        return self.p if arm == 0 else 1 - self.p
 
 
 def tosses(*players):
