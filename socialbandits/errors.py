@@ -17,11 +17,11 @@ class Notice(UserWarning):
 
 
 class HeavyTailNotice(Notice):
-    """A few bad runs carry a mean in a stored result, whose intervals do not allow for that."""
+    """A few bad runs carry a mean in a stored result, so its intervals are withheld."""
 
 
 class LockInNotice(Notice):
-    """A stored result may lack runs that lock in, and its intervals do not allow for that."""
+    """A stored result may lack runs that lock in, so its intervals are withheld."""
 
 
 def notify(*notices: str | Notice) -> None:

@@ -10,6 +10,7 @@ from contextlib import closing
 from importlib.metadata import packages_distributions
 from itertools import chain
 
+import pandas as pd
 import pytest
 import typer
 
@@ -96,12 +97,25 @@ def test_every_run_plays_again_under_the_rules_that_made_it(name):
     result = sb.load(FIXTURES / name)
     for row in result.runs().itertuples():
         assert result.history(row.point, row.run).regret.mean() == pytest.approx(row.regret)
-    assert (result.curves()["ci_high"] >= result.curves()["regret"]).all()
+    curves = result.curves().merge(result.summary()[["point", "ci_high"]].dropna()["point"])
+    assert len(curves)
+    assert (curves["ci_high"] >= curves["regret"]).all()
 
 
-def test_a_stored_interval_that_may_be_too_narrow_is_said_to_be():
+def test_a_stored_interval_that_may_be_too_narrow_is_withheld():
     with pytest.warns(sb.LockInNotice, match="run its scenario again"):
-        sb.load(FIXTURES / "result-2-listed")
+        result = sb.load(FIXTURES / "result-2-listed")
+    summary = result.summary()
+    stored = pd.read_parquet(FIXTURES / "result-2-listed/tables/summary.parquet")
+    is_warned = stored["warning"] != ""
+    assert is_warned[0]
+    assert not is_warned.all()
+    assert summary["ci_high"].equals(stored["ci_high"].mask(is_warned))
+    assert summary[["regret", "ratio"]].equals(stored[["regret", "ratio"]])
+    assert summary["ratio_high"].isna().all()  # each is against the first
+    assert result.curves().query("point == 0")["ci_high"].isna().all()
+    for figure in result.figures().values():
+        figure.draw_without_rendering()
 
 
 def test_every_point_that_the_release_swept_plays_again():

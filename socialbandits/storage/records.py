@@ -25,7 +25,7 @@ from socialbandits.storage.manifest import (
     file_digest,
     read_manifest,
 )
-from socialbandits.storage.migrations import doubts, with_bands
+from socialbandits.storage.migrations import upgraded
 
 AGENTS = "agents.parquet"
 _DESCRIBED = ("title", "style", "conditions", "notices")
@@ -85,8 +85,8 @@ def finished_manifest(folder: Path) -> Manifest:
 def read_records(folder: Path, manifest: Manifest) -> Records:
     """Reads data only: no code that the scenario names is run."""
     tables = {name: _read_table(folder, manifest, name) for name in manifest["tables"]}
-    tables = with_bands(tables, manifest)
-    notify(*doubts(tables["summary"], manifest))
+    tables, withheld = upgraded(tables, manifest)
+    notify(*withheld)
     path = folder.resolve() / AGENTS
     digest = manifest["sha256"].get(AGENTS) if "sha256" in manifest else file_digest(path)
     described = {name: manifest[name] for name in _DESCRIBED}
