@@ -10,7 +10,7 @@ import pandas as pd
 from manual import DOCS, publish, table
 
 import socialbandits as sb
-from socialbandits.plots import style
+from socialbandits.results.report import style
 
 KEYS = ["observation.chance", "observation.error", "observation.delay"]
 SIGHT = {

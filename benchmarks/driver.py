@@ -15,10 +15,10 @@ import numpy as np
 from manual import publish, table
 
 import socialbandits as sb
-from socialbandits.running import plan
-from socialbandits.running.runner import Options, run_study
+from socialbandits.results.chunks import ChunkFolder
 from socialbandits.scenario.parse import read_study
-from socialbandits.storage.chunks import ChunkFolder
+from socialbandits.study.simulation import plan
+from socialbandits.study.simulation.play import Options, run_study
 
 THREADS, CHUNKS_PER_THREAD, REPEATS = (8, 128), 24, 3
 LOOP = {"name": "loop", "policy": "target-ucb", "network": {"kind": "loop", "agents": 20}}

@@ -10,8 +10,8 @@ from manual import publish, table
 from scipy.stats import mannwhitneyu
 
 import socialbandits as sb
-from socialbandits.fitting.ties import pulls_on
-from socialbandits.tables.ties import ties_table
+from socialbandits.analyses.ties.logit import pulls_on
+from socialbandits.analyses.ties.tables import ties_table
 
 _FIRST_SEED = 2000  # the logit and its test of misfit were chosen on lower ones
 REDRAWN, FIXED = sb.Bernoulli(arms=4, redraw=0.02), sb.Bernoulli([0.7, 0.6, 0.5, 0.3])

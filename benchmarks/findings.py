@@ -15,9 +15,9 @@ from guard_tuning import FixedGuard, regrets
 from manual import DOCS, publish, table
 
 import socialbandits as sb
-from socialbandits.plots.following import before_and_after_figure
-from socialbandits.plots.worlds import shares_figure
-from socialbandits.report.tables import headline, labelled, readable
+from socialbandits.analyses.worlds.figures import shares_figure
+from socialbandits.results.report.formatting import headline, labelled, readable
+from socialbandits.study.figures.influencers import before_and_after_figure
 
 HELD_OUT_SEED = 2
 
@@ -181,8 +181,8 @@ def talent():
 
 def paper():
     """Needs the recordings: set SOCIALBANDITS_HUMAN_DATA, or be online."""
-    from socialbandits.api.paper import reproduce
-    from socialbandits.running.runner import Options
+    from socialbandits.analyses.paper.reproduce import reproduce
+    from socialbandits.study.simulation.play import Options
 
     with tempfile.TemporaryDirectory() as folder:
         shown = readable(reproduce(Path(folder), False, Options()).drop(columns="note"))

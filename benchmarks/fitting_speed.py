@@ -17,11 +17,11 @@ from manual import publish, table
 from scipy.special import expit
 
 import socialbandits as sb
-from socialbandits.fitting.candidates import candidates_of
-from socialbandits.fitting.estimates import estimate
-from socialbandits.fitting.likelihood import Likelihood
-from socialbandits.fitting.people import problems_of
-from socialbandits.fitting.suiting import unit_of
+from socialbandits.analyses.fitting.candidates import candidates_of
+from socialbandits.analyses.fitting.estimates import estimate
+from socialbandits.analyses.fitting.likelihood import Likelihood
+from socialbandits.analyses.fitting.people import problems_of
+from socialbandits.analyses.fitting.requirements import unit_of
 
 COLUMNS = "player=person,game=room,arm=machine,reward=result"
 

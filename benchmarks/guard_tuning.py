@@ -12,8 +12,8 @@ from guard_settings import TABLE, drawn
 
 import socialbandits as sb
 from socialbandits.policies.ucb import target_optimism
-from socialbandits.running.chunk import play_chunk
 from socialbandits.scenario.parse import read_study
+from socialbandits.study.simulation.chunk import play_chunk
 
 CONSTANTS = ("prior", "doubt", "vouch", "follow", "damp", "lean", "cover", "crowd", "fade")
 

@@ -2,10 +2,10 @@
 
 from manual import publish, table
 
-from socialbandits.measures.adoption import Adoption
-from socialbandits.measures.audience import Audience
-from socialbandits.measures.following import Following
-from socialbandits.world.inputs import INPUTS, POLICY_HOOKS
+from socialbandits.study.measures.adoption import Adoption
+from socialbandits.study.measures.followers import Audience
+from socialbandits.study.measures.influencers import Following
+from socialbandits.world.hook_inputs import INPUTS, POLICY_HOOKS
 
 
 def offered(row):

@@ -9,7 +9,7 @@ import networkx as nx
 import pandas as pd
 
 import socialbandits as sb
-from socialbandits.fitting.loading import EXAMPLE
+from socialbandits.analyses.fitting.game_building import EXAMPLE
 
 GAMES, SEATS, ROUNDS, MEANS = 3, 6, 100, [0.6, 0.5, 0.3]
 PEOPLE = sb.Conformist(

@@ -38,7 +38,7 @@ from numpy_baselines import batched, target_ucb
 
 import socialbandits as sb
 from socialbandits.networks import as_network
-from socialbandits.plots import style
+from socialbandits.results.report import style
 
 FIGURE_3 = [
     {"kind": kind, "agents": 20}

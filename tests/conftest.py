@@ -37,11 +37,11 @@ def here(tmp_path, monkeypatch):
 @pytest.fixture
 def without_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
-    from socialbandits.report import study
-    from socialbandits.storage.files import write_text
+    from socialbandits.results.files import write_text
+    from socialbandits.study.report import page
 
     monkeypatch.setattr(
-        study, "write_report", lambda _, __, place: write_text(place("report.html"), "")
+        page, "write_report", lambda _, __, place: write_text(place("report.html"), "")
     )
 
 

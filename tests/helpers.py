@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 import socialbandits as sb
-from socialbandits.api.history import History
 from socialbandits.networks import as_network
 from socialbandits.scenario.study import Condition, Size
+from socialbandits.study.history import History
 from socialbandits.world.setting import Setting
 
 ROOT = Path(__file__).parent.parent

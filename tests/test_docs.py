@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 
 import socialbandits as sb
-from socialbandits.world.inputs import INPUTS
+from socialbandits.world.hook_inputs import INPUTS
 from tests.helpers import ROOT, write
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)

@@ -7,8 +7,8 @@ import networkx as nx
 import pytest
 
 import socialbandits as sb
-from socialbandits.api.history import History
-from socialbandits.storage.migrations import as_it_was_played
+from socialbandits.migrations.rules import as_it_was_played
+from socialbandits.study.history import History
 from tests.helpers import ROOT, both_engines, condition_of, net
 
 FIXTURES = ROOT / "tests/fixtures"

@@ -21,8 +21,8 @@ from socialbandits.networks import Network
 from socialbandits.scenario import parse
 from socialbandits.scenario.bundled import bundled
 from socialbandits.scenario.study import FigureStyle
-from socialbandits.world.arms import Bandit
-from socialbandits.world.inputs import HOOKS, offered_to
+from socialbandits.world.bandit import Bandit
+from socialbandits.world.hook_inputs import HOOKS, offered_to
 from tests.helpers import ROOT, contents, write
 
 FIXTURES = ROOT / "tests/fixtures"

@@ -33,7 +33,7 @@ mind = sb.Learner.from_json(learner.to_json(), Mine())._mind
 assert (mind.losses, mind.last_reward) == ([0, 0.75], 0.25)
 """
 MEASURE = """
-from socialbandits.measures.contract import Column, Measure
+from socialbandits.study.measures.base import Column, Measure
 
 class Earnings(Measure):
     columns = {"earned": Column("The mean total reward")}
@@ -64,7 +64,7 @@ def passes(script):
 
 
 def test_a_hook_input_is_one_row(package):
-    table = package / "world/inputs.py"
+    table = package / "world/hook_inputs.py"
     write(table, table.read_text("utf-8").replace("\n]\n\nINPUTS =", INPUTS))
     passes(USING_INPUTS)
 

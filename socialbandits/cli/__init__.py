@@ -7,9 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
-from socialbandits.cli import fitting, graphs, influence, options, paper, servers, studies, worlds
-from socialbandits.cli.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
+from socialbandits import options
+from socialbandits.analyses.fitting import command as fitting
+from socialbandits.analyses.influence import command as influence
+from socialbandits.analyses.paper import command as paper
+from socialbandits.analyses.worlds import command as worlds
+from socialbandits.cli import graphs, servers, studies
 from socialbandits.errors import InputError, Notice
+from socialbandits.options.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from socialbandits.cli.file_options import takes_a_graph
+from socialbandits.options.files import takes_a_graph
 
 
 @takes_a_graph
@@ -17,7 +17,7 @@ def graph(
     reading: dict[str, Any],
 ) -> None:
     """Show what is understood of a graph file."""
-    from socialbandits.api.graphs import facts_of
+    from socialbandits.cli.graph_summary import facts_of
 
     facts = facts_of(file, **reading)
     if as_json:

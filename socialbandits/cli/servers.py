@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from socialbandits.cli import options
-from socialbandits.cli.file_options import check_has_file, takes_a_graph
+from socialbandits import options
 from socialbandits.errors import notify
+from socialbandits.options.files import check_has_file, takes_a_graph
 
 Host = Annotated[str, Option(help="The address to listen on; 0.0.0.0 lets other machines in.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port to listen on.")]

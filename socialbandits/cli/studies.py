@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from socialbandits.cli import options
-from socialbandits.cli.file_options import check_has_file, takes_a_graph
-from socialbandits.cli.stopping import resumable
+from socialbandits import options
 from socialbandits.errors import InputError, require
+from socialbandits.options.files import check_has_file, takes_a_graph
+from socialbandits.options.stopping import resumable
 
 
 @takes_a_graph
@@ -35,9 +35,9 @@ def run(
     reading: dict[str, Any],
 ) -> None:
     """Run a scenario into results/NAME, going on from any saved work."""
-    from socialbandits.api.running import estimate_for, run_checked
-    from socialbandits.running.runner import Options
     from socialbandits.scenario.parse import read_study
+    from socialbandits.study.analysis import estimate_for, run_checked
+    from socialbandits.study.simulation.play import Options
 
     how = Options(engine, workers, cluster, progress=True)
     check_has_file(reading, graph, "--graph")
@@ -46,7 +46,7 @@ def run(
     study = read_study(
         scenario, trust_code=trust_code, network=network, human_data=human_data, **size
     )
-    out = out or default_folder(study.name)
+    out = out or options.default_folder(study.name)
     if dry_run:
         for name, value in estimate_for(study, out, how).items():
             print(f"{name:<15} {value}")
@@ -54,10 +54,6 @@ def run(
     with resumable():
         print(run_checked(study, out, overwrite, how))
     print(f"Brackets hold 95% intervals. The report is {out / 'report.html'}", file=sys.stderr)
-
-
-def default_folder(name: str) -> Path:
-    return Path("results") / (name.strip(".") or "unnamed")
 
 
 def list_() -> None:
@@ -103,8 +99,8 @@ def history(
     trust_code: options.TrustCode = False,
 ) -> None:
     """Play one run of a result again, with every action and reward."""
-    from socialbandits.api.result import load
-    from socialbandits.storage.files import csv_text
+    from socialbandits.results.files import csv_text
+    from socialbandits.study.result import load
 
     require(out or not dynamic, "--dynamic needs a file; add --out network.gexf")
     which = int(run) if run.isdecimal() else run
@@ -121,8 +117,8 @@ def check(
     arms: Annotated[int, Option(metavar="N", help="The number of arms to try it on.")] = 4,
 ) -> None:
     """Check that both engines agree on a policy. This runs its file."""
-    from socialbandits.api.checking import check_policy
-    from socialbandits.scenario.tables import build
+    from socialbandits.scenario.building import build
+    from socialbandits.study.policy_check import check_policy
 
     found = check_policy(build("policy", policy), arms=arms)
     if not found:

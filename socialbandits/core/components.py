@@ -10,8 +10,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from annotated_types import Ge, Gt, Le
 
-from socialbandits.core.code import is_ours, users_members
 from socialbandits.core.input_files import InputFile, Used, read_if_there, reading_once
+from socialbandits.core.introspection import is_ours, users_members
 from socialbandits.errors import InputError, require, unknown
 
 Probability = Annotated[float, Ge(0), Le(1)]

@@ -10,7 +10,7 @@ from functools import partial
 from inspect import isfunction, signature
 from typing import Any, NamedTuple, TypeVar, overload
 
-from socialbandits.core.code import has_try, reach
+from socialbandits.core.introspection import has_try, reach
 from socialbandits.errors import require
 
 _Function = TypeVar("_Function", bound=Callable)

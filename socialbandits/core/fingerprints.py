@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.code import (
+from socialbandits.core.introspection import (
     cells_of,
     globals_used,
     is_library,

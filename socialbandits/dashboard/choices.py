@@ -7,16 +7,16 @@ from typing import NamedTuple
 from warnings import catch_warnings
 
 from socialbandits.errors import InputError, Notice, notify, require
-from socialbandits.measures.portrait import MOST_AGENTS
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Condition
-from socialbandits.world.attention import Rewiring
-from socialbandits.world.payouts import Bernoulli
-from socialbandits.world.rules import Rule
+from socialbandits.study.measures.network_snapshots import MOST_AGENTS
+from socialbandits.world.bandit_kinds import Bernoulli
+from socialbandits.world.observation import Observation
+from socialbandits.world.rewiring import Rewiring
+from socialbandits.world.rewiring_rules import Rule
 from socialbandits.world.setting import Setting, checked_seed
-from socialbandits.world.sight import Observation
 
 SCENARIO_VARIABLE = "SOCIALBANDITS_DASHBOARD_SCENARIO"
 TRUST_VARIABLE = "SOCIALBANDITS_DASHBOARD_TRUSTS_CODE"

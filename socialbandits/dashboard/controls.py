@@ -16,8 +16,8 @@ from socialbandits.dashboard.choices import (
     can_be_shown,
     offered,
 )
-from socialbandits.scenario.describing import setting_in_words
-from socialbandits.world.attention import CANDIDATES
+from socialbandits.scenario.wording import setting_in_words
+from socialbandits.world.rewiring import CANDIDATES
 
 
 def condition_menu() -> list[dict[str, str]]:

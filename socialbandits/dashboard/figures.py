@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from socialbandits.dashboard.model import Watched
-from socialbandits.plots import style
+from socialbandits.results.report import style
 
 _MOST_POINTS = 250
 

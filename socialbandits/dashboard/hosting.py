@@ -3,7 +3,7 @@
 import os
 import warnings
 
-from socialbandits.api import serving
+from socialbandits.core import serving
 
 
 def serve_dashboard(

@@ -7,8 +7,8 @@ import numpy as np
 from socialbandits.model.agent import BanditAgent
 from socialbandits.model.batch import build_model
 from socialbandits.networks import as_network
-from socialbandits.plots.networks import lay_out
 from socialbandits.policies.ucb import UCB
+from socialbandits.study.figures.networks import lay_out
 from socialbandits.world.setting import Setting
 
 

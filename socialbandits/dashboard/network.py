@@ -6,10 +6,10 @@ import numpy as np
 
 from socialbandits.dashboard.model import Watched
 from socialbandits.errors import counted
-from socialbandits.measures.portrait import MOST_EDGES
-from socialbandits.plots import style
-from socialbandits.plots.networks import MOST_LABELLED, most_followed
-from socialbandits.scenario.describing import listed
+from socialbandits.results.report import style
+from socialbandits.scenario.wording import listed
+from socialbandits.study.figures.networks import MOST_LABELLED, most_followed
+from socialbandits.study.measures.network_snapshots import MOST_EDGES
 from socialbandits.world.groups import REST
 
 _REACH = np.array([215, -155])  # of the layout, in the SVG's units from its centre

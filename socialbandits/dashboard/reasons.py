@@ -6,10 +6,10 @@ from math import isnan, nan, sqrt
 from typing import Any, NamedTuple
 
 from socialbandits.model.agent import BanditAgent
+from socialbandits.policies.baselines import KLUCB, EpsilonGreedy, QLearner, Thompson
 from socialbandits.policies.classics import FittedToyokawa, Toyokawa
 from socialbandits.policies.copying import Conformist, GreedyFollower
-from socialbandits.policies.guarded import GuardedTargetUCB
-from socialbandits.policies.rivals import KLUCB, EpsilonGreedy, QLearner, Thompson
+from socialbandits.policies.guarded_ucb import GuardedTargetUCB
 from socialbandits.policies.ucb import (
     UCB,
     PooledUCB,
@@ -17,9 +17,9 @@ from socialbandits.policies.ucb import (
     estimation_optimism,
     target_optimism,
 )
-from socialbandits.scenario.describing import in_words
+from socialbandits.scenario.wording import in_words
+from socialbandits.world.hook_inputs import INPUTS
 from socialbandits.world.hooks import inputs_of
-from socialbandits.world.inputs import INPUTS
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import states_probabilities
 

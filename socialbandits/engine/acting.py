@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.engine.adapters import count_play
-from socialbandits.engine.pointers import call_at
-from socialbandits.engine.ranking import pick_best
+from socialbandits.engine.argmax import pick_best
+from socialbandits.engine.hook_loops import count_play
 from socialbandits.engine.state import LEARN, MAIN, REPAID, Desk, Log, Part, Seats, Shown
-from socialbandits.world.arms import hears_of_new_arm
+from socialbandits.jit.hook_pointers import call_at
+from socialbandits.world.bandit import hears_of_new_arm
 
 
 def run_pass(part: Part, pass_: int, where: tuple) -> None:

@@ -7,25 +7,25 @@ from functools import cache, reduce
 
 import numpy as np
 
-from socialbandits.core.background import check_not_halted, halt_flag, interruptibly
-from socialbandits.core.bundles import Bundle
-from socialbandits.core.compiler import compile_function
-from socialbandits.engine.arcs import with_room
-from socialbandits.engine.checking import Check
+from socialbandits.core.threads import check_not_halted, halt_flag, interruptibly
+from socialbandits.engine.hook_checks import Check
 from socialbandits.engine.hooks import compiled_hooks, hook_table
 from socialbandits.engine.layout import Layout
 from socialbandits.engine.phases import kernel_for
+from socialbandits.engine.rewiring_arrays import with_room
 from socialbandits.engine.state import NEVER, WIDTH, Log, Part
 from socialbandits.errors import InputError
+from socialbandits.jit.compiler import compile_function
+from socialbandits.jit.state_pointers import Bundle
 from socialbandits.world.batch import Arcs, Batch, Stretch
-from socialbandits.world.chances import NOT_CHANCES
+from socialbandits.world.drift import wander
 from socialbandits.world.hooks import RETURNED_NAN, hook_failed, hooks_of, returned_bad_arm
-from socialbandits.world.ranges import paid_out_of_range
+from socialbandits.world.probabilities import NOT_CHANCES
 from socialbandits.world.recommenders import exposure_fault
 from socialbandits.world.regret import widest_near_gap
+from socialbandits.world.reward_ranges import paid_out_of_range
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
-from socialbandits.world.wandering import wander
 
 _AGENTS_PER_THREAD = 10_000  # with fewer, meeting every round costs more than a thread saves
 

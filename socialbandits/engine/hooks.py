@@ -9,19 +9,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numba.core.errors import NumbaError
 
-from socialbandits.core.bundles import Bundle
-from socialbandits.core.compiler import compile_source
 from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of, drafts_for
 from socialbandits.core.fingerprints import Unidentifiable
-from socialbandits.engine.adapters import pass_source, scope
-from socialbandits.engine.deferring import can_defer, deferring_scope, deferring_source
+from socialbandits.engine.deferred_errors import can_defer, deferring_scope, deferring_source
+from socialbandits.engine.hook_loops import pass_source, scope
 from socialbandits.engine.parameters import Parameters
-from socialbandits.engine.pointers import address_of, allocates
 from socialbandits.engine.state import Hooks, new_desk, new_minds
 from socialbandits.errors import InputError, require
+from socialbandits.jit.compiler import compile_source
+from socialbandits.jit.hook_pointers import address_of, allocates
+from socialbandits.jit.state_pointers import Bundle
+from socialbandits.world.hook_inputs import REPAY
 from socialbandits.world.hooks import hooks_of, is_users_own
-from socialbandits.world.inputs import REPAY
 from socialbandits.world.setting import Setting
 from socialbandits.world.weights import own_ticks
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.compiler import compile_function
 from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
-from socialbandits.engine.arcs import fixed_attention, ready_to_rewire
-from socialbandits.engine.looking import imperfect_sight, perfect_sight
+from socialbandits.engine.imperfect_observation import imperfect_sight, perfect_sight
 from socialbandits.engine.observing import index_followers
+from socialbandits.engine.rewiring_arrays import fixed_attention, ready_to_rewire
 from socialbandits.engine.state import (
     NEVER,
     WIDTH,
@@ -26,9 +25,10 @@ from socialbandits.engine.state import (
     new_desk,
     new_minds,
 )
+from socialbandits.jit.compiler import compile_function
+from socialbandits.world.observation import arc_key
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
-from socialbandits.world.sight import arc_key
 from socialbandits.world.weights import Ticks, ticks_of
 
 _SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtracting from a total

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.code import names_used, reach
 from socialbandits.core.components import Component
-from socialbandits.world.arms import Bandit
+from socialbandits.core.introspection import names_used, reach
+from socialbandits.world.bandit import Bandit
+from socialbandits.world.hook_inputs import input_named
 from socialbandits.world.hooks import hook_methods, inputs_of
-from socialbandits.world.inputs import input_named
 from socialbandits.world.policy import Policy, draws_of, has_own_checks, is_whole_parameter
 
 

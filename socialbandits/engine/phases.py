@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.bundles import Bundle
-from socialbandits.core.compiler import compile_call
 from socialbandits.engine.acting import add_losses, spread_news, write_history
 from socialbandits.engine.cliques import catch_up_in_clique, count_clique_moves
-from socialbandits.engine.looking import look
+from socialbandits.engine.imperfect_observation import look
+from socialbandits.engine.kernel import play
 from socialbandits.engine.observing import spread_rewards
-from socialbandits.engine.pointers import address_of
-from socialbandits.engine.reckoning import start_span
-from socialbandits.engine.rounds import play
+from socialbandits.engine.regret import start_span
+from socialbandits.engine.rewiring import count_followers, rewire
 from socialbandits.engine.state import NEVER, Log, Part, Phases
-from socialbandits.engine.swapping import count_followers, rewire
+from socialbandits.jit.compiler import compile_call
+from socialbandits.jit.hook_pointers import address_of
+from socialbandits.jit.state_pointers import Bundle
 
 _compiled: dict[tuple, Any] = {}
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.world.attention import Terms
-from socialbandits.world.inputs import INPUTS, KEPT
+from socialbandits.jit import WIDTH
+from socialbandits.world.hook_inputs import INPUTS, KEPT
+from socialbandits.world.rewiring import Terms
 
-WIDTH = 128
 NEVER = 2**31 - 1
 MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
 FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`

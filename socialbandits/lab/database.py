@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.errors import InputError
-from socialbandits.lab import formats
+from socialbandits.lab import sqlite_file
 from socialbandits.lab.design import check_instructions
 from socialbandits.lab.game import Game, Move, OutOfTurn, Window
 from socialbandits.lab.names import seat_name
@@ -25,7 +25,7 @@ class Lab:
         self.seats: dict[str, tuple[int, int]] = {}  # a token's game and seat
         self._before: dict[int, Game] | None = None  # the games that a transaction has changed
         try:
-            self._db = formats.connect(path, read_only)
+            self._db = sqlite_file.connect(path, read_only)
             self.host_token: str = self._db.execute("SELECT host_token FROM lab").fetchone()[0]
             for (number,) in self._db.execute("SELECT game FROM games ORDER BY game").fetchall():
                 self._admit(number, self._load(number))
@@ -33,7 +33,7 @@ class Lab:
             raise InputError(f"cannot use {path} as a lab database ({error})") from None
 
     def close(self) -> None:
-        formats.disconnect(self._db)
+        sqlite_file.disconnect(self._db)
 
     @contextmanager
     def together(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from annotated_types import Ge, Le
 from socialbandits.core.components import Component, Count, Probability
 from socialbandits.core.graph import Graph
 from socialbandits.errors import require, unknown
-from socialbandits.lab.yardsticks import in_every_seat
+from socialbandits.lab.baselines import in_every_seat
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 

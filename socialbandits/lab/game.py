@@ -10,8 +10,8 @@ import pandas as pd
 
 from socialbandits.core.randomness import REWARDS, agent_key, fold, run_key
 from socialbandits.policies import Policy
+from socialbandits.world.bandit_kinds import Bernoulli
 from socialbandits.world.mind import Mind
-from socialbandits.world.payouts import Bernoulli
 from socialbandits.world.regret import gaps_of, regret_of
 
 PERSON = "person"

@@ -15,7 +15,7 @@ from socialbandits.lab.replies import as_json, page
 from socialbandits.lab.room import Room
 from socialbandits.lab.settings import SHAPES, Settings, chances_in
 from socialbandits.lab.views import host_view
-from socialbandits.storage.files import csv_text
+from socialbandits.results.files import csv_text
 
 Text = Annotated[str, Body(embed=True)]
 Switch = Annotated[bool, Body(embed=True, strict=True)]

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import filelock
 
-from socialbandits.api import serving
+from socialbandits.core import serving
 from socialbandits.errors import InputError, counted, located, notify, require
 from socialbandits.lab.database import Lab
 from socialbandits.lab.resuming import check_as_given
 from socialbandits.lab.settings import Settings
-from socialbandits.storage.files import check_free, write_csv
+from socialbandits.results.files import check_free, write_csv
 
 
 def serve_lab(

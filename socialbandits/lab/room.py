@@ -15,9 +15,9 @@ from math import inf
 from typing import Any, NamedTuple
 
 from socialbandits.errors import InputError
+from socialbandits.lab.baselines import in_one_seat
 from socialbandits.lab.database import Lab
 from socialbandits.lab.game import OutOfTurn
-from socialbandits.lab.yardsticks import in_one_seat
 
 _AWAY_AFTER_SECONDS = 25  # longer than a program's request may wait
 _LONGEST_WAIT_SECONDS = 20

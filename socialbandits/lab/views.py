@@ -4,9 +4,9 @@ import time
 from typing import Any
 from zlib import crc32
 
+from socialbandits.lab.baselines import RUNS
 from socialbandits.lab.game import PERSON, Game, Move
 from socialbandits.lab.room import Room
-from socialbandits.lab.yardsticks import RUNS
 from socialbandits.networks import Network
 
 View = dict[str, Any]

@@ -8,14 +8,14 @@ import mesa
 
 from socialbandits.errors import require
 from socialbandits.model.account import Account
-from socialbandits.model.sight import look
-from socialbandits.model.wiring import checked_arcs
+from socialbandits.model.neighbours import checked_arcs
+from socialbandits.model.observation import look
 from socialbandits.model.wrapping import within_a_round, wrap_override
-from socialbandits.world.inputs import REPAY
+from socialbandits.world.hook_inputs import REPAY
 from socialbandits.world.mind import NO_ARM, Mind
+from socialbandits.world.observation import NO_NEW_NEIGHBOURS, NO_SHARING
 from socialbandits.world.policy import Policy
-from socialbandits.world.ranges import check_need
-from socialbandits.world.sight import NO_NEW_NEIGHBOURS, NO_SHARING
+from socialbandits.world.reward_ranges import check_need
 
 if TYPE_CHECKING:
     from socialbandits.model.model import SocialBanditModel

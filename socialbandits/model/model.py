@@ -11,29 +11,29 @@ import numpy as np
 from socialbandits.core.randomness import fold, world_key
 from socialbandits.errors import InputError, notify, require
 from socialbandits.model.agent import BanditAgent
-from socialbandits.model.collecting import new_collector
-from socialbandits.model.conventions import (
+from socialbandits.model.data_collection import new_collector
+from socialbandits.model.mesa_versions import (
     OMITTED,
     align_for_batch_run,
     chosen_seed,
 )
+from socialbandits.model.neighbours import connect
+from socialbandits.model.rewiring import Revision
 from socialbandits.model.space import Mirror
-from socialbandits.model.swapping import Revision
-from socialbandits.model.wiring import connect
 from socialbandits.model.wrapping import as_a_round, wrap_override
 from socialbandits.networks import as_network
-from socialbandits.world.arms import Bandit, hears_of_new_arm
-from socialbandits.world.attention import Rewiring
-from socialbandits.world.audit import check_pay
+from socialbandits.world.bandit import Bandit, hears_of_new_arm
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.hooks import check_hook, returned_bad_arm
 from socialbandits.world.mind import NO_ARM
+from socialbandits.world.observation import NO_NEW_NEIGHBOURS, Observation
+from socialbandits.world.pay_audit import check_pay
 from socialbandits.world.policy import Policy, for_agent
-from socialbandits.world.ranges import check_need
 from socialbandits.world.regret import gaps_of
-from socialbandits.world.revising import revision_follows
+from socialbandits.world.reward_ranges import check_need
+from socialbandits.world.rewiring import Rewiring
+from socialbandits.world.rewiring_step import revision_follows
 from socialbandits.world.setting import Setting, checked_seed
-from socialbandits.world.sight import NO_NEW_NEIGHBOURS, Observation
 from socialbandits.world.traits import as_traits
 
 _WHOLE = (int, np.integer)

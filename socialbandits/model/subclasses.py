@@ -8,7 +8,7 @@ import numpy as np
 from socialbandits.core.graph import Graph
 from socialbandits.errors import require
 from socialbandits.model.batch import MesaBatch
-from socialbandits.model.collecting import Collected, own_collectors
+from socialbandits.model.data_collection import Collected, own_collectors
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Remarks, Stretch
 from socialbandits.world.mind import NO_ARM

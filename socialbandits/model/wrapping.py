@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from socialbandits.model.collecting import rows_in
-from socialbandits.model.conventions import show_batch_run_the_last_round
+from socialbandits.model.data_collection import rows_in
+from socialbandits.model.mesa_versions import show_batch_run_the_last_round
 
 
 def as_a_round(step: Callable) -> Callable:

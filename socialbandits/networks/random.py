@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.background import interruptibly
-from socialbandits.core.compiler import compile_function
 from socialbandits.core.components import Count, Positive, Probability, Whole, implied
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import below, fold, uniform
+from socialbandits.core.threads import interruptibly
 from socialbandits.errors import require
+from socialbandits.jit.compiler import compile_function
 from socialbandits.world.network import Network
 
 _WORTH_A_THREAD = 10**6  # edges; fewer are drawn before anyone could press Ctrl-C

@@ -11,12 +11,12 @@ from socialbandits.core.components import Count, Probability
 from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
 from socialbandits.errors import require
+from socialbandits.policies.baselines import nudged
 from socialbandits.policies.copying import OTHERS_ONLY, conformity, crowd_share, head_count
-from socialbandits.policies.rivals import nudged
-from socialbandits.world.chances import odds, softmax
 from socialbandits.world.draws import Draw
 from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import UNIT, Policy, bounds, powers
+from socialbandits.world.probabilities import odds, softmax
 
 _Finite = Annotated[float, Ge(-1e280), Le(1e280)]  # times a round, it stays finite
 _ROUNDS_OF_PEOPLE = 70  # in the experiment to which Toyokawa's model was fitted

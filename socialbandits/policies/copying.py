@@ -10,10 +10,10 @@ from annotated_types import Ge, Le
 from socialbandits.core.components import Positive, Probability
 from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
-from socialbandits.policies.rivals import nudged
-from socialbandits.world.chances import odds, softmax
+from socialbandits.policies.baselines import nudged
 from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import Policy, bounds, powers
+from socialbandits.world.probabilities import odds, softmax
 
 OTHERS_ONLY = -1  # the own arm of an agent who leaves itself out of the crowd
 

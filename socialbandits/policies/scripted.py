@@ -12,7 +12,7 @@ from socialbandits.core.input_files import Used
 from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import counted, located, require
 from socialbandits.world.policy import Policy
-from socialbandits.world.ranges import LARGEST, covers, shown
+from socialbandits.world.reward_ranges import LARGEST, covers, shown
 
 if TYPE_CHECKING:
     from socialbandits.readers.recordings.players import Player

@@ -1,1 +1,1 @@
-"""Plays a study in chunks, on threads, processes or a cluster."""
+"""Runs the tasks of any analysis on threads, on processes or on a cluster."""

@@ -11,9 +11,9 @@ from math import inf
 from typing import Any
 
 from socialbandits.errors import InputError, missing_extra, notify, require
-from socialbandits.running.chunk import OnPlayed
-from socialbandits.running.parcels import pack, play_parcel
-from socialbandits.running.plan import Done, Task, WorkLost
+from socialbandits.running.payloads import pack, play_parcel
+from socialbandits.study.simulation.chunk import OnPlayed
+from socialbandits.study.simulation.plan import Done, Task, WorkLost
 
 _LEAST_THREADS = 16  # more workers may be on their way
 _TASKS_PER_THREAD = 4  # so that none idles, and yet finished chunks never pile up

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from socialbandits.core.cache import cache_folder
+from socialbandits.core.cache_folder import cache_folder
 from socialbandits.errors import InputError, require, unknown
 
 PAPER = "paper:"  # a scenario's path starts with this to name one of the recordings

@@ -5,7 +5,7 @@ from dataclasses import Field
 from typing import Any
 
 from socialbandits.errors import InputError
-from socialbandits.scenario.tables import PARTS, as_table, is_component, parameters_of
+from socialbandits.scenario.building import PARTS, as_table, is_component, parameters_of
 from socialbandits.world.draws import Draw
 
 Table = dict[str, Any]

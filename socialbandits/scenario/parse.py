@@ -9,14 +9,7 @@ from socialbandits.core.input_files import read_file, read_if_there, reading_onc
 from socialbandits.errors import InputError, located, notify, require, unknown
 from socialbandits.networks import Network
 from socialbandits.readers.text import Content
-from socialbandits.scenario.bundled import locate
-from socialbandits.scenario.human_data import PAPER, fetch_recording
-from socialbandits.scenario.keys import Table
-from socialbandits.scenario.measures import load_measures, saved_measures
-from socialbandits.scenario.objects import as_data, as_saved
-from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, checked, new_study
-from socialbandits.scenario.sweep import Sweep, expand, flatten, keys_of, without
-from socialbandits.scenario.tables import (
+from socialbandits.scenario.building import (
     PARTS,
     Saving,
     build,
@@ -24,7 +17,14 @@ from socialbandits.scenario.tables import (
     with_defaults,
     with_paths,
 )
+from socialbandits.scenario.bundled import locate
+from socialbandits.scenario.human_data import PAPER, fetch_recording
+from socialbandits.scenario.keys import Table
+from socialbandits.scenario.python_objects import as_data, as_saved
+from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, checked, new_study
+from socialbandits.scenario.sweep import Sweep, expand, flatten, keys_of, without
 from socialbandits.scenario.trust import guarding_code
+from socialbandits.scenario.user_measures import load_measures, saved_measures
 
 _SIZE_KEYS = ("rounds", "runs", "seed")
 _TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure", "measures", "lead")

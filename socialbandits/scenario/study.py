@@ -9,14 +9,14 @@ from string import digits
 from typing import Any, Literal
 
 from socialbandits import __version__
-from socialbandits.core.code import is_library, is_ours
 from socialbandits.core.components import Component, Count, Whole
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint, texts_in
+from socialbandits.core.introspection import is_library, is_ours
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import located, require, unknown
-from socialbandits.scenario.tables import Saving
+from socialbandits.scenario.building import Saving
 from socialbandits.world.hooks import outside_input_of
-from socialbandits.world.rules import Blind
+from socialbandits.world.rewiring_rules import Blind
 from socialbandits.world.setting import Setting, checked_seed
 
 

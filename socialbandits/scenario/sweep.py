@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import require, unknown
+from socialbandits.scenario.building import with_paths
 from socialbandits.scenario.keys import (
     Table,
     keys_allowed,
@@ -17,7 +18,6 @@ from socialbandits.scenario.keys import (
     keys_ruled_out,
     put,
 )
-from socialbandits.scenario.tables import with_paths
 
 Grid = dict[str, list]
 Sweep = Grid | list[Table]  # a grid, or a list of points

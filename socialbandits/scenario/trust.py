@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from socialbandits.core.cache import cache_folder
+from socialbandits.core.cache_folder import cache_folder
+from socialbandits.core.folder_paths import MANIFEST, SCENARIO, is_archived
 from socialbandits.core.input_files import InputFile
-from socialbandits.core.places import MANIFEST, SCENARIO, is_archived
 from socialbandits.errors import require
 
 _WRITTEN_BY_US = (SCENARIO, "population.toml", "new-population.toml")

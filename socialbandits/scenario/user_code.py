@@ -12,7 +12,7 @@ from socialbandits.core.input_files import read_if_there
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.scenario.trust import admit
 from socialbandits.world.policy import Policy
-from socialbandits.world.softening import SOFT, soft_class
+from socialbandits.world.soft_policies import SOFT, soft_class
 
 
 def split_reference(text: Any) -> tuple[str, str] | None:

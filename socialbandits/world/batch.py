@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from socialbandits.world.drift import wander
 from socialbandits.world.regret import Ledger, gaps_of
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
-from socialbandits.world.wandering import wander
 
 Arcs = tuple[np.ndarray, np.ndarray]  # (watcher, watched), numbered as in `Runs.union`
 STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array

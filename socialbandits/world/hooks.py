@@ -7,10 +7,10 @@ from itertools import repeat
 from math import isnan
 from typing import Any, NoReturn, TypeVar
 
-from socialbandits.core.code import called_bare, is_ours, names_used, reach, reads_outside
 from socialbandits.core.components import Component
+from socialbandits.core.introspection import called_bare, is_ours, names_used, reach, reads_outside
 from socialbandits.errors import InputError, located, require, unknown
-from socialbandits.world.inputs import (
+from socialbandits.world.hook_inputs import (
     HOOKS_BY_ROLE,
     INPUTS,
     REPAY,

@@ -11,10 +11,10 @@ import numpy as np
 
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import InputError, require
-from socialbandits.world.chances import NOT_CHANCES, drawn_arm
+from socialbandits.world.hook_inputs import INPUTS, KEPT, MOVED_BY_PLAY, Input, sources_of
 from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
-from socialbandits.world.inputs import INPUTS, KEPT, MOVED_BY_PLAY, Input, sources_of
 from socialbandits.world.policy import Policy, check_policy_object, draws_of
+from socialbandits.world.probabilities import NOT_CHANCES, drawn_arm
 from socialbandits.world.weights import NO_EXTREMES, NO_POOLING, is_extreme, own_ticks
 
 NO_ARM = -1  # the action of an agent who has not played

@@ -7,12 +7,12 @@ from functools import cache, wraps
 from inspect import isfunction, unwrap
 from typing import Any, ClassVar, get_type_hints
 
-from socialbandits.core.code import is_ours
 from socialbandits.core.components import Component, parameter_values
+from socialbandits.core.introspection import is_ours
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
+from socialbandits.world.hook_inputs import INPUTS, sources_of
 from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, sights_of
-from socialbandits.world.inputs import INPUTS, sources_of
 
 Range = tuple[float, float]
 UNIT: Range = (0.0, 1.0)
@@ -138,7 +138,7 @@ class Policy(Component):
 
     @classmethod
     def of_kind(cls, kind: object) -> Any:
-        from socialbandits.world.softening import SOFT, soft_class
+        from socialbandits.world.soft_policies import SOFT, soft_class
 
         if isinstance(kind, str) and kind.startswith(SOFT):
             owner: Any = super().of_kind(kind.removeprefix(SOFT))

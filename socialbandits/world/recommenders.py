@@ -8,8 +8,8 @@ from typing import Any
 
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, require
+from socialbandits.world.hook_inputs import THEIR, in_order_of_sights, input_named
 from socialbandits.world.hooks import hook_failed, inputs_of
-from socialbandits.world.inputs import THEIR, in_order_of_sights, input_named
 
 
 class Recommender(Component):

@@ -14,17 +14,22 @@ from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.core.limits import LIMITS, check_limit, check_memory
 from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key, world_key
 from socialbandits.errors import located, require
-from socialbandits.world.arms import Bandit
-from socialbandits.world.attention import Rewiring
+from socialbandits.world.bandit import Bandit
 from socialbandits.world.draws import Draw
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
 from socialbandits.world.hooks import check_hook, is_users_own, outside_input
 from socialbandits.world.network import Network
+from socialbandits.world.observation import (
+    NO_NEW_NEIGHBOURS,
+    NO_SHARING,
+    Observation,
+    as_observation,
+)
 from socialbandits.world.opening import opening_order
 from socialbandits.world.policy import Policy, check_policy_object
-from socialbandits.world.ranges import check_need, lapses
+from socialbandits.world.reward_ranges import check_need, lapses
+from socialbandits.world.rewiring import Rewiring
 from socialbandits.world.runs import Runs
-from socialbandits.world.sight import NO_NEW_NEIGHBOURS, NO_SHARING, Observation, as_observation
 from socialbandits.world.traits import Traits, as_traits
 from socialbandits.world.weights import NO_POOLING
 

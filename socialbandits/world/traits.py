@@ -10,8 +10,9 @@ import numpy as np
 from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, located, require
+from socialbandits.world.drawn_values import drawn_values, extremes, read_attribute
 from socialbandits.world.draws import Draw, as_draw
-from socialbandits.world.inputs import INPUTS, THEIR
+from socialbandits.world.hook_inputs import INPUTS, THEIR
 from socialbandits.world.policy import (
     Adjusted,
     Policy,
@@ -20,7 +21,6 @@ from socialbandits.world.policy import (
     has_own_checks,
     is_whole_parameter,
 )
-from socialbandits.world.sampling import drawn_values, extremes, read_attribute
 
 # A trait is a column of the agents' table, beside the swept keys.
 _COLUMNS = {"condition", "point", "run", "label", "group", "degree", "followers", "regret"}

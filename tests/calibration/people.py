@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.special import expit
 
 import socialbandits as sb
-from socialbandits.fitting.ties import pulls_on
-from socialbandits.tables.ties import ties_table
+from socialbandits.analyses.ties.logit import pulls_on
+from socialbandits.analyses.ties.tables import ties_table
+from tests.analyses.fitting.helpers import Coin, moves_of
 from tests.calibration.tally import Tally
-from tests.fitting.helpers import Coin, moves_of
 from tests.helpers import net, played
 
 REDRAWN, MEANS = sb.Bernoulli(arms=4, redraw=0.02), [0.6, 0.5, 0.3]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import socialbandits as sb
-from socialbandits.report.answer import findings_of
+from socialbandits.study.report.findings import findings_of
 from tests.calibration.tally import Tally, beside, intervals, misses, wrong_verdicts
 from tests.helpers import TWO_ARMS, net
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.compiler import compile_source
 from socialbandits.core.drafts import draft_of, drafts_for
+from socialbandits.jit.compiler import compile_source
 from socialbandits.policies.kl_index import highest_plausible
 
 KEYS = sb.fold(99, np.arange(4000)).tolist()

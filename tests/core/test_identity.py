@@ -15,8 +15,8 @@ import pytest
 import socialbandits as sb
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.networks import as_network
-from socialbandits.report import study as report
 from socialbandits.scenario.study import Condition, Size
+from socialbandits.study.report import page as report
 from socialbandits.world.setting import Setting
 from tests.helpers import ROOT, TWO_ARMS, net, played, whole, write
 

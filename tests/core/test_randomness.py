@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from socialbandits.core import randomness
-from socialbandits.core.beta import beta
-from socialbandits.core.compiler import compile_function
+from socialbandits.core.beta_draws import beta
 from socialbandits.core.randomness import agent_key, fold, run_key, uniform
+from socialbandits.jit.compiler import compile_function
 
 KEYS = fold(12345, np.arange(20_000)).tolist()
 

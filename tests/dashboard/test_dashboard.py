@@ -14,7 +14,7 @@ from socialbandits.dashboard.network import network
 from socialbandits.dashboard.player import Player
 from socialbandits.dashboard.reasons import reasons
 from socialbandits.scenario.parse import read_study
-from socialbandits.world.attention import CANDIDATES
+from socialbandits.world.rewiring import CANDIDATES
 from tests.helpers import arcs, net, played, write
 
 SMALL = Choices(agents=5, arms="0.5 0.6")

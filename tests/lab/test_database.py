@@ -10,8 +10,8 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.lab.database import Lab
-from socialbandits.lab.formats import FORMAT_VERSION
 from socialbandits.lab.room import Room
+from socialbandits.lab.sqlite_file import FORMAT_VERSION
 from tests.helpers import ROOT, write
 from tests.lab.helpers import drawn, serving
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
+from socialbandits.lab.baselines import RUNS, in_every_seat, in_one_seat
 from socialbandits.lab.database import Lab
 from socialbandits.lab.design import MOST_SEATS, seat_policies
 from socialbandits.lab.names import seat_name
-from socialbandits.lab.yardsticks import RUNS, in_every_seat, in_one_seat
 from tests.helpers import both_engines, net, played
 from tests.lab.helpers import drawn
 

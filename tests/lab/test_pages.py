@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from socialbandits.lab.yardsticks import in_one_seat
+from socialbandits.lab.baselines import in_one_seat
 from tests.helpers import ROOT, arcs, net, write
 from tests.lab.helpers import serving
 from tests.servers import free_port, running

@@ -14,8 +14,8 @@ pytest.importorskip("fastapi")
 
 @pytest.fixture
 def start(cli, monkeypatch):
-    monkeypatch.setattr("socialbandits.api.serving.serve", lambda *_: None)
-    monkeypatch.setattr("socialbandits.lab.yardsticks.RUNS", 2)
+    monkeypatch.setattr("socialbandits.core.serving.serve", lambda *_: None)
+    monkeypatch.setattr("socialbandits.lab.baselines.RUNS", 2)
     write("a.txt", "I agree."), write("b.txt", "I do not.")
     (
         write("a.csv", "source,target\nAna,Ben\nBen,Cy\n"),

@@ -76,5 +76,5 @@ def test_a_text_that_cannot_be_shown_is_refused(asked, content, message):
 
 @pytest.mark.parametrize("command", ["lab", "dashboard"])
 def test_without_its_extra_a_command_says_how_to_install_it(cli, monkeypatch, command):
-    monkeypatch.setattr("socialbandits.api.serving.find_spec", lambda name: None)
+    monkeypatch.setattr("socialbandits.core.serving.find_spec", lambda name: None)
     assert f'pip install ".[{command}]"' in cli(command).err

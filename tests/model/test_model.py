@@ -56,12 +56,12 @@ def test_a_whole_study_runs_with_a_subclassed_agent_or_model():
 
 
 def test_mesa_runs_in_worker_processes_give_the_same_result(monkeypatch):
-    from socialbandits.running import workers
+    from socialbandits.running import local
 
     class Local(sb.BanditAgent):
         pass
 
-    monkeypatch.setattr(workers, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(local, "_WORTH_A_PROCESS", 0)
     options = {"rounds": 30, "runs": 4, "workers": 2}
     mesa = sb.simulate(LOOP, TWO_ARMS, sb.TargetUCB(), agent_class=Local, **options)
     assert mesa.summary().equals(sb.simulate(LOOP, TWO_ARMS, sb.TargetUCB(), **options).summary())

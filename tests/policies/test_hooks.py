@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.running import engines
+from socialbandits.study.simulation import engine_choice
 from tests.helpers import TWO_ARMS, both_engines, net, played, whole
 
 LOOP = net("loop", 4)
@@ -136,7 +136,7 @@ def test_a_negative_power_in_a_rare_branch_gives_pythons_result():
     ],
 )
 def test_arithmetic_with_no_compiled_result_stops_the_study(policy, message, monkeypatch):
-    monkeypatch.setitem(engines._REHEARSAL_DECISIONS, "compiled", 400)
+    monkeypatch.setitem(engine_choice._REHEARSAL_DECISIONS, "compiled", 400)
     with pytest.raises(sb.InputError, match=message):
         sb.simulate(LOOP, TWO_ARMS, policy, rounds=1000, runs=2)
 
@@ -218,7 +218,7 @@ class LateRounding(sb.Policy):
 
 
 def test_a_disagreement_beyond_the_rehearsal_stops_the_study(monkeypatch):
-    monkeypatch.setitem(engines._REHEARSAL_DECISIONS, "compiled", 400)
+    monkeypatch.setitem(engine_choice._REHEARSAL_DECISIONS, "compiled", 400)
     with pytest.raises(sb.InputError, match=r"disagree .* Mend the hook"):
         sb.simulate(LOOP, TWO_ARMS, LateRounding(), rounds=8000, runs=2)
 

@@ -8,11 +8,11 @@ import pytest
 from scipy.stats import norm
 
 import socialbandits as sb
-from socialbandits.fitting.likelihood import chances_in_python
-from socialbandits.fitting.turns import turns_of
+from socialbandits.analyses.fitting.likelihood import chances_in_python
+from socialbandits.analyses.fitting.turns import turns_of
 from socialbandits.world.policy import states_probabilities
-from socialbandits.world.softening import needs_softening
-from tests.fitting.helpers import recorded
+from socialbandits.world.soft_policies import needs_softening
+from tests.analyses.fitting.helpers import recorded
 from tests.helpers import TWO_ARMS, both_engines, net, played
 
 KINDS = sb.Policy.kinds()

@@ -6,7 +6,7 @@ import openpyxl
 
 import socialbandits as sb
 from socialbandits.readers.questions import Question
-from socialbandits.storage.inputs import Inputs
+from socialbandits.results.inputs import Inputs
 from tests.helpers import ROOT, TWO_ARMS, condition_of, write
 
 AWKWARD = ROOT / "tests/fixtures/awkward"

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import socialbandits as sb
 from socialbandits.readers.questions import Question
 from socialbandits.readers.recordings import read_recording
-from socialbandits.storage.files import write_csv
-from tests.fitting.helpers import Coin, table
+from socialbandits.results.files import write_csv
+from tests.analyses.fitting.helpers import Coin, table
 from tests.helpers import ROOT, net, played, write
 
 pytestmark = pytest.mark.usefixtures("without_figures")

@@ -6,16 +6,16 @@ import pandas as pd
 import pytest
 
 import socialbandits as sb
-from socialbandits.analysis.causal import Effects
-from socialbandits.analysis.differences import Difference
-from socialbandits.analysis.intervals import Estimate
-from socialbandits.report.answer import findings_of
-from socialbandits.report.columns import Table
-from socialbandits.report.sentences import compared
-from socialbandits.report.setup import setup_section
-from socialbandits.report.tables import number, with_interval
-from socialbandits.scenario.describing import key_name
+from socialbandits.analyses.influence.effects import Effects
+from socialbandits.results.report.formatting import number, with_interval
+from socialbandits.results.report.sentences import compared
+from socialbandits.results.report.table_layout import Table
 from socialbandits.scenario.parse import read_study
+from socialbandits.scenario.wording import key_name
+from socialbandits.stats.differences import Difference
+from socialbandits.stats.intervals import Estimate
+from socialbandits.study.report.findings import findings_of
+from socialbandits.study.report.setup import setup_section
 from tests.helpers import arcs, net
 from tests.report.pages import ESTIMATE, answer_of, is_among, soup_of
 
@@ -160,7 +160,7 @@ def arms(run):
     ],
 )
 def test_what_leads(more, top, terms):
-    from socialbandits.report.study import _leading_picture
+    from socialbandits.study.report.page import _leading_picture
 
     result = sb.run(scenario(LOOP | more, LOOP | more | {"name": "ucb", "policy": "ucb"}, **top))
     assert [term for each in findings_of(result._records) for term in each.terms] == terms

@@ -8,7 +8,7 @@ from matplotlib.font_manager import fontManager
 from scipy.spatial.distance import pdist
 
 import socialbandits as sb
-from socialbandits.plots import fonts, style
+from socialbandits.results.report import fonts, style
 from tests.helpers import TWO_ARMS, net, whole
 from tests.report.pages import soup_of
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import socialbandits as sb
-from socialbandits.fitting.loading import EXAMPLE
-from socialbandits.plots import style
-from socialbandits.report import page as pages
-from socialbandits.report import study
+from socialbandits.analyses.fitting.game_building import EXAMPLE
+from socialbandits.results.report import page as pages
+from socialbandits.results.report import style
 from socialbandits.scenario.bundled import bundled
+from socialbandits.study.report import page as study
 from tests.helpers import TWO_ARMS, net, shared
 from tests.report.pages import ESTIMATE, answer_of, estimates_in, is_among, soup_of, table_in
 
@@ -38,8 +38,8 @@ def only_the_leading_figure(monkeypatch):
     monkeypatch.setattr(study, "pictures_of", leading_picture)
     monkeypatch.setattr(pages, "save_figure", as_png)
     monkeypatch.setattr(study, "_animation", lambda *_: ())
-    monkeypatch.setattr("socialbandits.api.result._export_networks", lambda *_: None)
-    monkeypatch.setattr("socialbandits.measures.portrait.MOST_DRAWN", 1)
+    monkeypatch.setattr("socialbandits.study.result._export_networks", lambda *_: None)
+    monkeypatch.setattr("socialbandits.study.measures.network_snapshots.MOST_DRAWN", 1)
 
 
 def check_page(browser, folder):

@@ -8,9 +8,10 @@ import time
 import pytest
 
 import socialbandits as sb
-from socialbandits.running import cluster, parcels, plan
-from socialbandits.running.parcels import pack
+from socialbandits.running import cluster, payloads
+from socialbandits.running.payloads import pack
 from socialbandits.scenario.parse import read_study
+from socialbandits.study.simulation import plan
 from tests.helpers import COMMAND, SMALL, TWO_ARMS, write
 from tests.servers import free_port, running
 
@@ -95,7 +96,7 @@ def test_a_condition_travels_without_its_files(here):
     for path in files:
         path.unlink()
     script = (
-        "from socialbandits.running.parcels import play_parcel\n"
+        "from socialbandits.running.payloads import play_parcel\n"
         "chunk = play_parcel(open('parcel', 'rb').read(), range(2), 'compiled')\n"
         "print(chunk['agent/regret'].shape)"
     )
@@ -173,7 +174,7 @@ def test_workers_that_join_later_get_work(client, monkeypatch):
 
 
 def test_a_cluster_that_lacks_a_module_or_a_folder_is_told_so(client, monkeypatch):
-    monkeypatch.setattr(parcels, "_unpack", lambda _: __import__("my_policies"))
+    monkeypatch.setattr(payloads, "_unpack", lambda _: __import__("my_policies"))
     with pytest.raises(sb.InputError, match=r"cannot import my_policies.*Nothing was saved"):
         sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, cluster=client)
 
@@ -186,7 +187,7 @@ def test_what_is_neither_a_client_nor_an_address_is_refused(client):
 
 def test_a_worker_of_another_version_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(parcels, "__version__", "0.1")
+        patch.setattr(payloads, "__version__", "0.1")
         parcel = pack(read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0])
     with pytest.raises(sb.InputError, match=r"a worker has socialbandits .*; install 0\.1 there"):
-        parcels.play_parcel(parcel, range(1), "compiled")
+        payloads.play_parcel(parcel, range(1), "compiled")

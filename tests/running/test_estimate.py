@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.running import estimate, trial
-from socialbandits.running.plan import MemoryStore
-from socialbandits.running.runner import Options
 from socialbandits.scenario.parse import read_study
+from socialbandits.study.simulation import dry_run, timing
+from socialbandits.study.simulation.plan import MemoryStore
+from socialbandits.study.simulation.play import Options
 from socialbandits.world.batch import Batch
 from tests.helpers import both_engines, net
 
@@ -34,16 +34,16 @@ def clock(monkeypatch):
         return getattr(now, "time", 0.0)
 
     monkeypatch.setattr(Batch, "advance", timed)
-    monkeypatch.setattr(trial, "time", SimpleNamespace(perf_counter=read))
-    monkeypatch.setattr(estimate, "_seconds_around", lambda _: 0)
-    monkeypatch.setattr(estimate, "_duration", lambda seconds: seconds)
+    monkeypatch.setattr(timing, "time", SimpleNamespace(perf_counter=read))
+    monkeypatch.setattr(dry_run, "_seconds_around", lambda _: 0)
+    monkeypatch.setattr(dry_run, "_duration", lambda seconds: seconds)
 
 
 def seconds(policies, bandit, runs=1, workers=1, engine=None, agents=3):
     network = net("clique", agents)
     conditions = [{"name": str(n), "policy": p, "network": network} for n, p in enumerate(policies)]
     study = read_study({"runs": runs, "bandit": bandit, "condition": conditions})
-    said = estimate.estimate(study, MemoryStore(), Options(engine, workers))["time"]
+    said = dry_run.estimate(study, MemoryStore(), Options(engine, workers))["time"]
     return pytest.approx(float(said.split()[1]), rel=0.02)
 
 
@@ -55,13 +55,13 @@ def test_a_long_opening_is_not_taken_for_the_whole_run(engine, arms):
 
 
 def test_a_run_that_ends_soon_after_its_opening_stays_near_its_early_pace(monkeypatch):
-    pretend = trial._Trial._pretend
+    pretend = timing._Trial._pretend
 
     def slower_when_late(self, plays):
         monkeypatch.setitem(SCORING, "ucb", 2.0 if plays > 1 else 1.0)
         pretend(self, plays)
 
-    monkeypatch.setattr(trial._Trial, "_pretend", slower_when_late)
+    monkeypatch.setattr(timing._Trial, "_pretend", slower_when_late)
     early, late = (950 * OPENING + 50 * pace for pace in (1.0, 2.0))
     assert early <= seconds(["ucb"], {"arms": 950}).expected < (3 * early + late) / 4
 
@@ -88,7 +88,7 @@ def test_every_policy_can_play_on_from_pretended_counts(kind):
     condition = {"name": kind, "policy": kind, "network": net("clique", 30)}
     arms = 2 if kind == "zollman" else 4
     study = read_study({"bandit": {"arms": arms}, "condition": [condition]})
-    batch = trial.open_batch(study.conditions[0], range(2), "compiled")
+    batch = timing.open_batch(study.conditions[0], range(2), "compiled")
     batch.advance(np.array([1]))
     batch.pretend_played(100)
     batch.advance(np.array([5]))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.running import engines, plan
+from socialbandits.study.simulation import engine_choice, plan
 from tests.helpers import TWO_ARMS, both_engines, net, played
 
 PAIR = net("clique", 2), TWO_ARMS, sb.TargetUCB()
@@ -38,7 +38,7 @@ def test_a_series_that_is_too_long_for_its_runs_is_refused(monkeypatch, is_rehea
         return np.zeros(100_000)
 
     if not is_rehearsed:  # as for long runs
-        monkeypatch.setitem(engines._MEASURED_DECISIONS, "compiled", 0)
+        monkeypatch.setitem(engine_choice._MEASURED_DECISIONS, "compiled", 0)
         monkeypatch.setattr(plan, "MOST_RUNS", 1)
     with pytest.raises(
         sb.InputError, match=r'"long" gives 100,000 values a run\. Over 20,000 runs'

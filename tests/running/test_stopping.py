@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.background import Crew, halt_flag, interruptibly
+from socialbandits.core.threads import Crew, halt_flag, interruptibly
 from socialbandits.networks import random
 from socialbandits.readers.graphs import direction
-from socialbandits.running import workers
-from socialbandits.running.chunk import open_batch
+from socialbandits.running import local
 from socialbandits.scenario.parse import read_study
+from socialbandits.study.simulation.chunk import open_batch
 from tests.helpers import SMALL, TWO_ARMS, write
 from tests.servers import running
 
@@ -49,7 +49,7 @@ def test_ctrl_c_does_not_wait_for_machine_code_to_return(here):
 
 
 def as_a_task(job):
-    list(workers._on_threads([Mock(play=lambda *_: job())], 1, 1, None))
+    list(local._on_threads([Mock(play=lambda *_: job())], 1, 1, None))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
@@ -117,6 +117,6 @@ class Doomed(sb.SocialBanditModel):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
 def test_a_worker_process_that_is_killed_is_explained(monkeypatch):
-    monkeypatch.setattr(workers, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(local, "_WORTH_A_PROCESS", 0)
     with pytest.raises(sb.InputError, match=r"killed, most likely for lack of memory.*Nothing was"):
         sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, workers=2, model_class=Doomed)

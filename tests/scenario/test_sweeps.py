@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import socialbandits as sb
-from socialbandits.analysis.records import Records
-from socialbandits.core.places import SCENARIO
-from socialbandits.plots.sweep import heat_map_figure, line_figure
+from socialbandits.core.folder_paths import SCENARIO
+from socialbandits.results.saved_scenario import work_with_scenario
+from socialbandits.results.table_files import _write_pieces
 from socialbandits.scenario.parse import parse_toml, read_study
-from socialbandits.storage.records import _write_pieces
-from socialbandits.storage.scenarios import work_with_scenario
+from socialbandits.study.figures.sweep import heat_map_figure, line_figure
+from socialbandits.study.records import Records
 from tests.helpers import net, write
 
 # For each part: its kinds with the optional keys that they take, and some values for each key.

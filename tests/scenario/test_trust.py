@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.saving import write_sealed
+from socialbandits.core.atomic_files import write_sealed
+from socialbandits.results.manifest import digest_of
 from socialbandits.scenario import trust
-from socialbandits.storage.manifest import digest_of
 from tests.helpers import SMALL, write
 
 pytestmark = pytest.mark.usefixtures("without_figures")

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.running import auditing, runner
-from socialbandits.world.audit import Audit, check_pay
+from socialbandits.study.simulation import pay_audit
+from socialbandits.study.simulation import play as runner
+from socialbandits.world.pay_audit import Audit, check_pay
 from tests.helpers import both_engines, net, write
 
 MEANS, LOOP, REFUSED = [0.6, 0.4], net("loop", 3), "does not pay its means"
@@ -113,7 +114,7 @@ def test_right_arms_pass_beside_a_player_who_is_paid_as_recorded(here):
 
 @both_engines
 def test_right_arms_pass_while_their_means_move(engine, monkeypatch):
-    monkeypatch.setitem(auditing._DECISIONS, "mesa", 3000)
+    monkeypatch.setitem(pay_audit._DECISIONS, "mesa", 3000)
     changes, new_arm = [sb.Change(50, arm=0, mean=1)], sb.NewArm(0.9, 20, count=1)
     bandit = Coin(arms=3, drift=0.05, redraw=0.01, changes=changes, new_arm=new_arm)
     result = sb.simulate(LOOP, bandit, sb.UCB(), rounds=100, runs=1, engine=engine)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialbandits.core.background import interruptibly
 from socialbandits.core.graph import Graph
 from socialbandits.core.input_files import Used, read_file
+from socialbandits.core.threads import interruptibly
 from socialbandits.errors import counted, located, require
 from socialbandits.readers.graphs import (
     delimited,

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from socialbandits.core.garbage import without_collecting
+from socialbandits.core.garbage_collection import without_collecting
 from socialbandits.core.input_files import InputFile, Used, read_file
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.readers.cells import as_number

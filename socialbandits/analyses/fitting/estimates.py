@@ -1,0 +1,124 @@
+"""One policy's parameters for one person, with what is in doubt about them."""
+
+from dataclasses import dataclass, field, replace
+from math import isfinite
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from socialbandits.analyses.fitting import optimise
+from socialbandits.analyses.fitting.candidates import Candidate
+from socialbandits.analyses.fitting.likelihood import Likelihood
+from socialbandits.analyses.fitting.probability_checks import check_chances, invalid_chances
+from socialbandits.analyses.fitting.turns import Turns
+
+_FARTHEST = 12.0  # under a prior, the logit of a parameter's place within its bounds stays inside ±
+_AT_BOUND, _ROUNDING = 1e-6, 1e-10
+
+
+class Prior(NamedTuple):
+    """Independent normals on the logit of each free parameter's place within its bounds."""
+
+    mean: np.ndarray
+    sd: np.ndarray
+
+    def log_density(self, logits: np.ndarray) -> np.ndarray:
+        """Of each row, but for a constant."""
+        return (logits - self.mean) ** 2 @ (-0.5 / self.sd**2)
+
+
+class Problem(NamedTuple):
+    turns: Turns
+    key: int
+
+
+@dataclass(frozen=True)
+class Estimate:
+    values: np.ndarray  # of the free parameters
+    log_likelihood: float
+    counts: np.ndarray  # whether each has any effect on this person's likelihood
+    ends: np.ndarray  # [parameter, 2]
+    flags: list[str] = field(default_factory=list)
+
+    def rescaled(self, candidate: Candidate, factor: float) -> "Estimate":
+        """Return it for rewards × `factor`."""
+        values, ends = (candidate.rescale(each, factor) for each in (self.values, self.ends))
+        return replace(self, values=values, ends=ends)
+
+
+class Surface:
+    """A person's log-likelihood over the unit box, plus that of any prior."""
+
+    def __init__(
+        self, likelihood: Likelihood, problem: Problem, prior: Prior | None = None
+    ) -> None:
+        candidate = likelihood.candidate
+        self._likelihood, self._problem, self._prior = likelihood, problem, prior
+        self._log_likelihoods = likelihood.of(problem.turns)
+        self.low, self.high = np.array(list(candidate.free.values())).reshape(-1, 2).T
+        given = np.array([getattr(candidate.policy, name) for name in candidate.free])
+        first = ((given - self.low) / self.width).clip(0, 1)
+        self.first = self.point_at(prior.mean) if prior else first
+
+    @property
+    def width(self) -> np.ndarray:
+        return self.high - self.low
+
+    @staticmethod
+    def logits(points: np.ndarray) -> np.ndarray:
+        """What points mean under a prior."""
+        return (2 * points - 1) * _FARTHEST
+
+    @staticmethod
+    def point_at(logits: np.ndarray) -> np.ndarray:
+        return ((logits / _FARTHEST + 1) / 2).clip(0, 1)
+
+    def values(self, points: np.ndarray) -> np.ndarray:
+        places = expit(self.logits(points)) if self._prior else points
+        return self.low * (1 - places) + self.high * places  # exact at both bounds
+
+    def log_likelihoods(self, points: np.ndarray) -> np.ndarray:
+        values = self.values(points)
+        found = self._log_likelihoods(values)
+        if not isfinite(sum(found.tolist())):
+            at = values[np.argmin(np.isfinite(found))]
+            raise invalid_chances(self._likelihood.candidate, self._problem.turns, at)
+        return found
+
+    def heights(self, points: np.ndarray) -> np.ndarray:
+        found = self.log_likelihoods(points)
+        if self._prior:
+            found += self._prior.log_density(self.logits(points))
+        return found
+
+
+def estimate(
+    likelihood: Likelihood, problem: Problem, starts: int | None, prior: Prior | None, in_full: bool
+) -> Estimate:
+    """Only `in_full` does it have intervals and flags."""
+    surface, (turns, key) = Surface(likelihood, problem, prior), problem
+    moving = optimise.with_an_effect(surface.log_likelihoods, surface.first, key)
+    peaks = optimise.peaks_of(surface.heights, surface.first, moving, starts, key)
+    top, ends = peaks[0], np.tile([0.0, 1.0], (len(surface.first), 1))
+    if in_full:
+        top, ends = optimise.intervals_around(surface.heights, peaks, moving, key)
+    point = np.where(abs(top.point - top.point.round()) < _ROUNDING, top.point.round(), top.point)
+    values = surface.values(point).clip(surface.low, surface.high)
+    check_chances(likelihood, turns, values)
+    counts = np.isin(np.arange(len(values)), moving)
+    flags = _flags(list(likelihood.candidate.free), top.point, ends, counts) if in_full else []
+    in_units = surface.values(ends.T).clip(surface.low, surface.high).T
+    return Estimate(values, likelihood.exactly(turns, values), counts, in_units, flags)
+
+
+def _flags(names: list[str], point: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> list[str]:
+    flags = []
+    for name, place, (low, high), has_effect in zip(names, point, ends, counts, strict=True):
+        if not has_effect:
+            flags.append(f"{name} has no effect")
+        elif high - low > 1 - _AT_BOUND:
+            flags.append(f"{name} not identified")
+        elif min(place, 1 - place) < _AT_BOUND:
+            flags.append(f"{name} at {'lower' if place < 0.5 else 'upper'} bound")
+    return flags

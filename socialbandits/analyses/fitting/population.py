@@ -1,0 +1,89 @@
+"""A fit as a policy whose agents differ, ready for any network."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from socialbandits.analyses.fitting.estimates import Prior
+from socialbandits.analyses.fitting.payoffs import Payoffs
+from socialbandits.analyses.fitting.people import Fitted
+from socialbandits.errors import counted
+from socialbandits.world.bandit import Bandit, Change
+from socialbandits.world.bandit_kinds import Bernoulli, Beta, Gaussian, WinLoss
+from socialbandits.world.draws import Draw
+from socialbandits.world.policy import UNIT, Policy
+from socialbandits.world.reward_ranges import covers
+
+
+def why_no_population(fitted: Fitted) -> str:
+    """Says what keeps the fit from being played on other networks; empty if nothing does."""
+    counts = np.array([each.counts for each in fitted.estimates])
+    if counts.all(axis=1).any():
+        return ""
+    names = fitted.without_effect or _missing_for_some(fitted)
+    return (
+        f'nobody has an estimate of every parameter of "{fitted.candidate.label}", as when all '
+        f"play alone; choose a value for {' and '.join(names)} with --fix (fixed= in Python)"
+    )
+
+
+def _missing_for_some(fitted: Fitted) -> list[str]:
+    counts = np.all([each.counts for each in fitted.estimates], axis=0)
+    return [name for name, has in zip(fitted.candidate.free, counts, strict=True) if not has]
+
+
+def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
+    """With notices. Each agent gets all the parameters of one person."""
+    is_whole, notices = np.array([each.counts.all() for each in fitted.estimates]), []
+    if not is_whole.all():
+        notices.append(
+            f"the choices of {counted(int((~is_whole).sum()), 'player')} say nothing of "
+            f"{' or '.join(_missing_for_some(fitted))}, as when they played alone; the population "
+            f'of "{fitted.candidate.label}" leaves them out'
+        )
+    draws = [Draw("among", values=tuple(column)) for column in fitted.values[is_whole].T.tolist()]
+    return _with(fitted, draws), notices
+
+
+def people_like_them(fitted: Fitted, prior: Prior) -> Policy:
+    """Each parameter is drawn from the prior, whatever the agent's others are."""
+    each = zip(prior.mean.tolist(), prior.sd.tolist(), fitted.candidate.free.values(), strict=True)
+    draws = [
+        Draw("normal", mean=mean, sd=sd, link="logistic", low=low, high=high)
+        for mean, sd, (low, high) in each
+    ]
+    return _with(fitted, draws)
+
+
+def _with(fitted: Fitted, draws: list[Any]) -> Policy:
+    policy: Any = fitted.candidate.policy
+    changes = dict(zip(fitted.candidate.free, draws, strict=True))
+    return replace(policy, **changes) if changes else policy
+
+
+def bandit_like(payoffs: Payoffs, in_any_unit: bool = False) -> Bandit:
+    """Return arms of wins and losses, Beta arms for other rewards in [0, 1], or else Gaussian.
+
+    With `in_any_unit` there are no Beta arms, so the kind does not depend on the rewards' scale.
+    """
+    first, *later = payoffs.stretches
+    changes = tuple(
+        Change(round=stretch.first, arm=arm, mean=mean)
+        for stretch in later
+        for arm, mean in enumerate(stretch.means.tolist())
+    )
+    means = tuple(first.means.tolist())
+    if payoffs.outcomes == UNIT:
+        return Bernoulli(means, changes=changes)
+    if payoffs.outcomes:
+        return WinLoss(means, changes=changes, loss=payoffs.outcomes[0], win=payoffs.outcomes[1])
+    variances = np.array([rewards.var() for rewards in first.rewards])
+    if (is_known := np.array([len(rewards) > 1 for rewards in first.rewards])).any():
+        variances[~is_known] = variances[is_known].mean()
+    paid = np.concatenate([each for s in payoffs.stretches for each in (s.means, *s.rewards)])
+    if in_any_unit or not covers(UNIT, (paid.min(), paid.max())):
+        sd = tuple(float(f"{x:.4g}") for x in np.sqrt(variances))  # an estimate, which people read
+        return Gaussian(means, changes=changes, sd=sd)
+    concentration = first.means @ (1 - first.means) / max(variances.sum(), 1e-9) - 1
+    return Beta(means, changes=changes, concentration=max(float(concentration), 0.01))

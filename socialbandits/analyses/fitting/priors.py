@@ -1,0 +1,128 @@
+"""A group prior by empirical Bayes: expectation-maximisation over importance samples.
+
+Laplace's approximation alone would drag the prior away from where a likelihood levels off, as that
+of a conformity exponent does. So it only places each person's first sample.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri, softmax
+from scipy.stats import multivariate_normal
+
+from socialbandits.analyses.fitting import optimise
+from socialbandits.analyses.fitting.candidates import Candidate
+from socialbandits.analyses.fitting.estimates import Estimate, Prior, Problem, Surface
+from socialbandits.analyses.fitting.likelihood import Likelihood
+from socialbandits.core.randomness import fold, inside_unit
+from socialbandits.errors import require
+
+_FEWEST_PEOPLE = 5
+_FIRST_SD, _LEAST_SD, _MOST_SD = 1.5, 0.01, 3.0
+_SD_OF_MEAN = 1.0  # about the policy's default; else a level likelihood lets the mean drift away
+_DRAWS, _WIDENED = 2000, 1.5  # half come from the prior, and half from around the posterior
+_MOST_SAMPLES, _STEPS_ON_A_SAMPLE = 20, 15
+_SETTLED = 0.05  # in units of the prior's own spread
+_NUDGE = 1e-5
+
+
+class Normal(NamedTuple):
+    """Roughly, one person's posterior, in logits."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
+    moving: np.ndarray
+
+
+class Sample(NamedTuple):
+    around: Normal
+    logits: np.ndarray  # [draw, parameter]
+    log_weights: np.ndarray  # the likelihood over the density that they were drawn with
+
+    def weights(self, prior: Prior) -> np.ndarray:
+        return softmax(self.log_weights + prior.log_density(self.logits))
+
+
+def check_enough_for_a_prior(people: int) -> None:
+    require(
+        people >= _FEWEST_PEOPLE,
+        f"a group prior needs at least {_FEWEST_PEOPLE} people, and the recording has {people}",
+    )
+
+
+def check_enough_for_each(candidate: Candidate, estimates: list[Estimate]) -> None:
+    """A spread that could not be learnt would pass for an estimate."""
+    check_enough_for_a_prior(len(estimates))
+    counts = np.sum([each.counts for each in estimates], axis=0)
+    for name, people in zip(candidate.free, counts.tolist(), strict=True):
+        require(
+            not 0 < people < _FEWEST_PEOPLE,
+            f"a group prior needs at least {_FEWEST_PEOPLE} people whose choices depend on "
+            f"{candidate.label}.{name}, and the recording has {people}; fix that parameter, or do "
+            "without the prior",
+        )
+
+
+def group_prior(
+    each: Callable[..., list[Any]], problems: list[Problem], centre: np.ndarray, starts: int | None
+) -> tuple[Prior, bool]:
+    """With whether it settled. `each(function, tasks, …)` maps over people."""
+    prior = Prior(centre, np.full(len(centre), _FIRST_SD))
+    posteriors = each(_laplace, problems, prior, starts)
+    for _ in range(_MOST_SAMPLES):
+        before, samples = prior, each(_sample, list(zip(problems, posteriors, strict=True)), prior)
+        for _ in range(_STEPS_ON_A_SAMPLE):
+            prior = _updated(prior, samples, centre)
+        if (np.abs(np.subtract(prior, before)) <= _SETTLED * before.sd).all():
+            return prior, True
+        posteriors = [_posterior(sample, prior) for sample in samples]
+    return prior, False
+
+
+def _laplace(likelihood: Likelihood, problem: Problem, prior: Prior, starts: int | None) -> Normal:
+    """With Fisher's information, which unlike a Hessian is never negative."""
+    surface, (turns, key) = Surface(likelihood, problem, prior), problem
+    moving = optimise.with_an_effect(surface.log_likelihoods, surface.first, key)
+    top = optimise.peaks_of(surface.heights, surface.first, moving, starts, key)[0]
+    mode = surface.logits(top.point)
+    steps = np.where(mode > 0, -_NUDGE, _NUDGE)
+    points = surface.values(surface.point_at(np.vstack([mode, mode + np.diag(steps)])))
+    roots = np.sqrt([likelihood.chances(turns, x)[turns.is_fitted].ravel() for x in points])
+    slopes = 2 * (roots[1:] - roots[0]) / steps[:, None]
+    return Normal(mode, np.linalg.inv(slopes @ slopes.T + np.diag(prior.sd**-2.0)), moving)
+
+
+def _sample(likelihood: Likelihood, task: tuple[Problem, Normal], prior: Prior) -> Sample:
+    """The same standard draws serve every time, so that the search can settle."""
+    (problem, around), surface = task, Surface(likelihood, task[0], prior)
+    keys = fold(fold(fold(problem.key, -1), np.arange(_DRAWS))[:, None], np.arange(len(prior.sd)))
+    sources = [(prior.mean, np.diag(prior.sd**2)), (around.mean, _WIDENED * around.covariance)]
+    halves = zip(np.split(ndtri(inside_unit(keys)), 2), sources, strict=True)
+    logits = np.vstack([mean + z @ np.linalg.cholesky(spread).T for z, (mean, spread) in halves])
+    density = np.logaddexp(*(multivariate_normal.logpdf(logits, *source) for source in sources))
+    return Sample(around, logits, surface.log_likelihoods(surface.point_at(logits)) - density)
+
+
+def _posterior(sample: Sample, prior: Prior) -> Normal:
+    """Where a few draws have all the weight, the earlier covariance fills in."""
+    weights = sample.weights(prior)
+    gaps, doubt = sample.logits - weights @ sample.logits, (weights**2).sum() ** 0.5
+    covariance = (1 - doubt) * (gaps.T * weights) @ gaps + doubt * sample.around.covariance
+    return Normal(weights @ sample.logits, covariance, sample.around.moving)
+
+
+def _updated(prior: Prior, samples: list[Sample], centre: np.ndarray) -> Prior:
+    """Each parameter is learnt from the people on whom it has an effect."""
+    count, sums, squares = np.zeros((3, len(prior.mean)))
+    for sample in samples:
+        weights, moving = sample.weights(prior), sample.around.moving
+        count[moving] += 1
+        sums[moving] += (weights @ sample.logits)[moving]
+        squares[moving] += (weights @ sample.logits**2)[moving]
+    pull = (prior.sd / _SD_OF_MEAN) ** 2
+    mean = (sums + pull * centre) / (count + pull)
+    # One fewer than the people: a small group would otherwise collapse to no spread at all.
+    spread = (squares - 2 * mean * sums + count * mean**2).clip(0) / (count - 1).clip(1)
+    sd = np.where(count >= _FEWEST_PEOPLE, np.sqrt(spread).clip(_LEAST_SD, _MOST_SD), prior.sd)
+    return Prior(mean, sd)

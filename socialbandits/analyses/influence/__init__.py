@@ -1,0 +1,1 @@
+"""Causal influence: how much one stubborn agent changes everyone else's regret."""

@@ -1,0 +1,64 @@
+"""Forces one agent at a time onto an arm, and replays the same random draws."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from socialbandits.core.randomness import run_key
+from socialbandits.policies.scripted import Stubborn
+from socialbandits.scenario.study import Condition, Study
+from socialbandits.stats.lock_in import at_risk, share_at_risk
+from socialbandits.study.measures.outcome import Chunk
+from socialbandits.study.measures.regret import regret_when_locked_in
+from socialbandits.study.simulation.plan import Store
+from socialbandits.study.simulation.play import Options, run_study
+from socialbandits.study.tables.gathering import chunks_of
+
+
+class _RegretOfOthers:
+    """Wraps a store, to keep for each run and forced agent only everyone else's mean regret."""
+
+    def __init__(self, store: Store, agents: list[int]) -> None:
+        self._agents, self._store = agents, store
+        self.lasts = store.lasts
+
+    def held(self, condition: Condition) -> list[range]:
+        return self._store.held(condition)
+
+    def get(self, condition: Condition, runs: range) -> Chunk:
+        return self._store.get(condition, runs)
+
+    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
+        forced, regret = condition.setting.forced, chunk["agent/regret"]
+        # Summed alike on both sides, so that no effect comes out as exactly zero.
+        others = [
+            np.delete(regret, agent, axis=1).cumsum(axis=1)[:, -1] / (regret.shape[1] - 1)
+            for agent in ([forced[0]] if forced else self._agents)
+        ]
+        self._store.put(condition, runs, {"others": np.column_stack(others)})
+
+    def whole(self, condition: Condition) -> np.ndarray:
+        """[run, agent left out]."""
+        return np.vstack([chunk["others"] for _, chunk in chunks_of(condition, self)])
+
+
+def cost_of_lock_in(condition: Condition) -> float:
+    """Return the mean regret of a run that locks in; 0 where that is no risk."""
+    setting, size = condition.setting, condition.size
+    share = share_at_risk(at_risk(setting, setting.draw(size.seed, [0]).membership[0]))
+    keys = run_key(size.seed, np.arange(min(size.runs, 1000)))
+    means = setting.bandit.means_at(1 if setting.bandit.wanders else size.rounds, keys, keys)
+    return share * regret_when_locked_in(means, size.rounds).mean()
+
+
+def effects_of_forcing(
+    condition: Condition, agents: list[int], stubborn: Stubborn, options: Options, store: Store
+) -> np.ndarray:
+    """[run, agent]: the change in the mean regret of everyone else."""
+    forced = [
+        replace(condition, setting=replace(condition.setting, forced=(agent, stubborn)))
+        for agent in agents
+    ]
+    kept = _RegretOfOthers(store, agents)
+    run_study(Study("influence", "influence", (condition, *forced)), kept, options)
+    return np.hstack([kept.whole(each) for each in forced]) - kept.whole(condition)

@@ -1,0 +1,126 @@
+"""The sentences and the page of a ranking by causal influence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from socialbandits.analyses.influence.figures import influence_figure
+from socialbandits.errors import counted
+from socialbandits.results.report.formatting import estimate_in, readable, with_interval
+from socialbandits.results.report.page import Place, Section, save_figure, tabled, write_page
+from socialbandits.results.report.sentences import (
+    Finding,
+    cell_of,
+    joined,
+    quoted,
+    signed,
+    together,
+)
+from socialbandits.results.report.table_layout import Table
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.differences import (
+    HIGHER,
+    INCONCLUSIVE,
+    LOWER,
+    SAME,
+    TOO_FEW,
+    Difference,
+)
+from socialbandits.stats.intervals import FEWEST_RUNS, Estimate
+from socialbandits.study.report.setup import setup_section
+
+_ONE_GRAPH = (
+    "Each agent is forced in turn, with the same draws. A network that is random or rewired is "
+    "held fixed in all runs, as run 0 leaves it."
+)
+_SIGNS = {HIGHER: "above 0", LOWER: "below 0", SAME: "exactly 0"}
+_MEANINGS = {
+    "effect": "The change in the other agents’ mean regret, which is the expected reward that they "
+    "lose, when this agent is forced onto the arm",
+    "rank": "1 for the agent who does most harm on the worst arm, or most good on the best",
+    "followers": "How many watch the agent",
+    "pagerank": "How often a walk from watcher to watched visits the agent",
+    "betweenness": "The share of shortest paths between others that pass through the agent",
+    "correlation": "Spearman’s, of a centrality with influence: 1 if it ranks the agents alike",
+}
+
+
+def _meanings(*names: str) -> dict[str, str]:
+    return {name: _MEANINGS[name] for name in names}
+
+
+def _effects(table: pd.DataFrame, runs: int) -> list[Difference]:
+    return [
+        Difference(estimate_in(row, "effect"), row["verdict"], runs, runs)
+        for _, row in table.iterrows()
+    ]
+
+
+def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Iterator[Finding]:
+    top, effects = table.iloc[0], _effects(table, runs)
+    rivals = int((table["rank_low"] == 1).sum()) - 1
+    effect = signed(effects[0].estimate)
+    first = f"Agent {quoted(top['label'])} ranks first, with an effect of {effect}."
+    signs = Counter(_SIGNS.get(each.verdict, INCONCLUSIVE) for each in effects)
+    counts = [f"{sign} for {'all' if len(signs) == 1 else count}" for sign, count in signs.items()]
+    text = together(
+        first,
+        _lead(rivals, runs),
+        f"Of the {len(table):,} agents tried, the effect is {joined(counts)}.",
+    )
+    yield Finding([text], _meanings("effect"))
+    each = [
+        _predicts(row["centrality"], estimate_in(row, "correlation"))
+        for _, row in predictors.iterrows()
+    ]
+    yield Finding([f"It is {joined(each)}."], _meanings("correlation"))
+
+
+def _lead(rivals: int, runs: int) -> str:
+    if runs < FEWEST_RUNS:
+        return f"Its lead is {TOO_FEW}."
+    if rivals:
+        return f"Its lead is inconclusive: {counted(rivals, 'other')} could rank first."
+    return "It is clearly ahead of all the others that were tried."
+
+
+def _predicts(centrality: str, correlation: Estimate) -> str:
+    if pd.isna(correlation.value):
+        return f"undefined for {centrality} (all agents tie in that, or in effect)"
+    is_clear = correlation.low > 0 or correlation.high < 0
+    return f"{with_interval(correlation)} for {centrality}{'' if is_clear else ' (inconclusive)'}"
+
+
+def write_report(
+    title: str,
+    notices: list[str],
+    table: pd.DataFrame,
+    predictors: pd.DataFrame,
+    condition: Condition,
+    place: Place,
+) -> None:
+    image = save_figure(influence_figure(table, predictors, title), place, "influence")
+    runs, centralities = condition.size.runs, _meanings(*predictors["centrality"])
+    findings = list(findings_of(table, predictors, runs))
+    lead = Section("Influence against centrality", "", image, terms=centralities, findings=findings)
+    effects = list(map(cell_of, _effects(table, runs)))
+    agents = Table(readable(table.drop(columns="verdict")).assign(effect=effects), folds=False)
+    sections = [
+        replace(setup_section([condition], holds_graph=True), text=_ONE_GRAPH),
+        tabled(
+            "Agents",
+            "Brackets hold 95% intervals, which hold for all the agents at once.",
+            _MEANINGS,
+            agents,
+        ),
+        Section(
+            "How well centrality predicts influence",
+            "Each interval takes in every order of the agents that the runs leave in doubt. It "
+            "holds for this graph alone.",
+            tables=[Table(readable(predictors), folds=False)],
+            terms=_meanings("correlation") | centralities,
+        ),
+    ]
+    write_page(place("report.html"), title, lead, sections, notices)

@@ -1,0 +1,1 @@
+"""The paper's figures, its bound on regret, and its recorded people as targets."""

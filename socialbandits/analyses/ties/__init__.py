@@ -1,0 +1,1 @@
+"""Infers who follows whom from people's choices and their own rewards."""

@@ -1,0 +1,1 @@
+"""Parallel worlds: the same start played many times, to tell talent from luck."""

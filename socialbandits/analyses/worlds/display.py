@@ -1,0 +1,54 @@
+"""The tables and the figures of a study of parallel worlds."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from socialbandits.analyses.worlds.tables import POSITION, WHOLE_START
+from socialbandits.results.report.formatting import labelled
+from socialbandits.study.measures.base import Picture
+from socialbandits.study.records import Records
+
+MOST_PANELS = 24
+SHARES = ("unpredictability", "same_leader", "chance", "explained", "difference")
+
+
+def headline(records: Records) -> pd.DataFrame:
+    names = ["unpredictability", "same_leader", "chance", "merit"]
+    return labelled(records, records.tables["worlds"], names, SHARES)
+
+
+def explained(records: Records) -> pd.DataFrame:
+    """A column for each factor."""
+    table = records.tables["explained"]
+    rounded = (table.filter(like="explained").round(3) + 0.0).assign(point=table["point"])
+    names = table["factor"].where(table["kind"] != "group", "group " + table["factor"])
+    cells = labelled(records, rounded, None, SHARES).reindex(columns=["condition", "explained"])
+    wide = cells.assign(factor=names.to_numpy()).pivot(index="condition", columns="factor")
+    factors = sorted(names.unique(), key=lambda name: (name == WHOLE_START, name == POSITION))
+    wide = wide["explained"].reindex(cells["condition"].unique(), columns=factors)
+    return wide.astype(object).fillna("").reset_index()
+
+
+def traits_in(records: Records, point: int) -> list[str]:
+    """What a condition's shares can be drawn against, the most telling first."""
+    factors, shares = records.rows("explained", point), records.rows("shares", point)
+    traits = factors["factor"][factors["kind"] == "trait"].tolist()
+    groups = ["group"] if shares["group"].nunique() > 1 else []
+    return [*traits, *groups, "followers_at_start"]
+
+
+def pictures_of(records: Records) -> Iterator[Picture]:
+    from socialbandits.analyses.worlds.figures import shares_figure, worlds_figure
+
+    yield Picture("worlds", "Would it happen again?", worlds_figure(records))
+    having = {point: traits_in(records, point) for point in range(len(records.conditions))}
+    traits = dict.fromkeys(trait for each in having.values() for trait in each)
+    for trait in sorted(traits, key=lambda trait: trait == "followers_at_start"):
+        points = [point for point, each in having.items() if trait in each]
+        heading = f"Shares against {POSITION if trait == 'followers_at_start' else trait}"
+        if len(points) > MOST_PANELS:
+            heading += f", in the first {MOST_PANELS} of {len(points)} conditions"
+        figure = shares_figure(records, points[:MOST_PANELS], trait)
+        text = "An agent’s share is its followers over all follows, after the last round."
+        yield Picture(f"shares-by-{trait}", heading, figure, text)

@@ -1,0 +1,143 @@
+"""From the chunks of a study of parallel worlds to its tables. Starts are the unit throughout."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.analyses.worlds import statistics
+from socialbandits.analyses.worlds.explained_variance import explained_in_each
+from socialbandits.scenario.study import Condition, Study
+from socialbandits.stats.differences import NOT_COMPARED, difference_of
+from socialbandits.stats.intervals import FROM_ZERO, SHARE, Sample, mean_of
+from socialbandits.stats.lock_in import at_risk, share_at_risk
+from socialbandits.study.measures import all_columns
+from socialbandits.study.measures.outcome import Chunk, group_names
+from socialbandits.study.simulation.plan import Store
+from socialbandits.study.tables.gathering import chunks_of
+from socialbandits.study.tables.samples import Samples
+
+WHOLE_START, POSITION = "the whole start", "followers at the start"
+_OF_RUNS = ("gini", "merit", "leader_percentile")
+_WHEN_LOCKED_IN = "regret/when_locked_in"
+
+
+def worlds_tables(
+    study: Study, store: Store, claims: int
+) -> tuple[dict[str, pd.DataFrame], list[Samples]]:
+    """Return the tables, with a column `point` as in `Records`, and each start's values."""
+    rows: dict[str, list[dict[str, Any]]] = {"worlds": [], "explained": [], "differences": []}
+    samples, wholes, by_start, shares = [], [], [], []
+    for point, condition in enumerate(study.conditions):
+        first, here = next(_starts(condition, store)), {"point": point}
+        shares.append(_shares(condition, first).assign(**here))
+        measured = pd.DataFrame(map(_measured, _starts(condition, store)))
+        wholes.append(Sample(measured.pop(WHOLE_START).to_numpy(), (-np.inf, 1)))
+        samples.append(_samples(condition, measured, first["agent/group"][0]))
+        by_start.append(
+            measured[list(samples[point])].rename_axis("start").reset_index().assign(**here)
+        )
+        rows["worlds"].append(_summary(condition, samples[point]) | here)
+        rows["explained"] += [row | here for row in _explained(condition, store, wholes[point])]
+    rows["differences"] += _differences(study, samples, claims)
+    tables = {name: pd.DataFrame(each) for name, each in rows.items() if each}
+    tables |= {"starts": pd.concat(by_start), "shares": pd.concat(shares)}
+    return tables, [own | {"explained": whole} for own, whole in zip(samples, wholes, strict=True)]
+
+
+def _starts(condition: Condition, store: Store) -> Iterator[Chunk]:
+    """The worlds of each start, which may lie in several chunks."""
+    waiting: list[Chunk] = []
+    for runs, chunk in chunks_of(condition, store):
+        names = [name for name in chunk if name.startswith(("agent/", "run/", "regret/"))]
+        for place in range(len(runs)):
+            waiting.append({name: chunk[name][place] for name in names})
+            if len(waiting) == condition.worlds:
+                yield {name: np.array([world[name] for world in waiting]) for name in names}
+                waiting = []
+
+
+def _measured(start: Chunk) -> dict[str, float]:
+    followers = start["agent/followers"]
+    return {
+        "unpredictability": statistics.unpredictability(followers),
+        "same_leader": statistics.same_leader(followers),
+        "regret": start["agent/regret"].mean(),
+        **{name: Sample(start[f"run/{name}"]).mean for name in _OF_RUNS},
+        WHOLE_START: statistics.fixed_by_start(followers),
+        _WHEN_LOCKED_IN: start[_WHEN_LOCKED_IN].mean(),
+    }
+
+
+def _samples(condition: Condition, measured: pd.DataFrame, membership: np.ndarray) -> Samples:
+    values = {name: column.to_numpy() for name, column in measured.items()}
+    regret = Sample(values["regret"], FROM_ZERO)
+    share = share_at_risk(at_risk(condition.setting, membership))
+    cost = share * max(0, values[_WHEN_LOCKED_IN].mean() - regret.mean) / condition.worlds
+    return {
+        "unpredictability": Sample(values["unpredictability"], SHARE),
+        "same_leader": Sample(values["same_leader"], SHARE, is_share=True),
+        "regret": regret.allowing(regret.mean + cost),  # if one world of a start locked in
+        **{name: all_columns()[name].sample(values[name]) for name in _OF_RUNS},
+    }
+
+
+def _factors(condition: Condition, start: Chunk) -> dict[tuple[str, str], np.ndarray]:
+    """Return each agent's value of each factor, by the factor's name and kind."""
+    setting = condition.setting
+    factors = {(name, "trait"): start[f"agent/{name}"][0] for name in setting.differences.names}
+    for place, group in enumerate(setting.groups):
+        factors[group.name, "group"] = 1.0 * (start["agent/group"][0] == place)
+    return factors | {(POSITION, "position"): 1.0 * start["agent/followers_at_start"][0]}
+
+
+def _explained(condition: Condition, store: Store, whole: Sample) -> Iterator[dict[str, Any]]:
+    def pairs(key: tuple[str, str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        return (
+            (_factors(condition, x)[key], x["agent/followers"]) for x in _starts(condition, store)
+        )
+
+    for factor, kind in _factors(condition, next(_starts(condition, store))):
+        explained = explained_in_each(partial(pairs, (factor, kind)), whole)
+        yield {"factor": factor, "kind": kind} | explained.columns("explained")
+    yield {"factor": WHOLE_START, "kind": "total"} | mean_of(whole).columns("explained")
+
+
+def _summary(condition: Condition, samples: Samples) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for name, sample in samples.items():
+        row |= mean_of(sample).columns(name)
+        if name == "same_leader":
+            row["chance"] = 1 / condition.setting.agents
+    return row | {"starts": condition.size.runs // condition.worlds, "worlds": condition.worlds}
+
+
+def _differences(study: Study, samples: list[Samples], claims: int) -> Iterator[dict[str, Any]]:
+    for point, own in enumerate(samples):
+        others = {"baseline": study.baseline_of(point), "null model": study.nulls.get(point)}
+        for role, other in ((k, v) for k, v in others.items() if v is not None):
+            against = {"against": study.conditions[other].label, "role": role}
+            for name in own:
+                difference = NOT_COMPARED
+                if study.are_comparable(point, other):
+                    difference = difference_of(own[name], samples[other][name], claims)
+                yield against | {"measure": name, "point": point} | difference.columns()
+
+
+def _shares(condition: Condition, start: Chunk) -> pd.DataFrame:
+    """A row for each world and agent."""
+    setting, followers = condition.setting, start["agent/followers"]
+    labels = [str(label) for label in setting.network.sample.labels]
+    kept = ["followers_at_start", *setting.differences.names]
+    return pd.DataFrame(
+        {
+            "world_number": np.repeat(np.arange(len(followers)), len(labels)),
+            "label": labels * len(followers),
+            "group": np.array(group_names(condition))[start["agent/group"].ravel()],
+            "followers": followers.ravel(),
+            "share_of_follows": statistics.shares_of(followers).ravel(),
+            **{name: start[f"agent/{name}"].ravel() for name in kept},
+        }
+    )

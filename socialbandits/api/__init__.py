@@ -1,1 +1,0 @@
-"""What `import socialbandits` offers: running studies, and reading their results."""

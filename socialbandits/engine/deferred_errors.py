@@ -1,0 +1,55 @@
+"""Lets a user's score raise only after the loop over lanes, which can then be vectorised.
+
+A guard that may raise is a way out of that loop. So the loop takes NaN for a score that raises.
+NaN is an error too, and if there is one, the loop runs again with the score as it is.
+"""
+
+import re
+from collections.abc import Callable
+from math import nan
+from typing import Any
+
+from socialbandits.core.introspection import is_ours
+from socialbandits.engine.hook_loops import pass_source
+from socialbandits.engine.parameters import Parameters
+from socialbandits.engine.state import Desk
+from socialbandits.jit.compiler import trusted
+from socialbandits.world.hooks import inputs_of
+
+_UNLESS_NAN = """
+    if not has_nan(desk, lanes, arms):
+        return
+"""
+
+
+def can_defer(owner: Any, hooks: list[str]) -> bool:
+    """Whether the pass ends in a user's score that can run twice, since it cannot write."""
+    is_last = hooks[-1] == "score"
+    return is_last and not is_ours(owner.score) and "memory" not in inputs_of(owner, "score")
+
+
+def deferring_source(owner: type, hooks: list[str], parameters: Parameters, scaled: bool) -> str:
+    once = pass_source(owner, hooks, parameters, scaled, drafts=0)
+    twice = pass_source(owner, [*hooks, "score"], parameters, scaled, drafts=0)
+    return re.sub(r"\bscore\(", "score_or_nan(", once) + _UNLESS_NAN + twice.removeprefix(once)
+
+
+def deferring_scope(score: Callable) -> dict[str, Any]:
+    def score_or_nan(*inputs: Any) -> float:
+        try:
+            return 1.0 * score(*inputs)
+        except Exception:
+            return nan
+
+    return {"score_or_nan": score_or_nan, "has_nan": _has_nan}
+
+
+@trusted
+def _has_nan(desk: Desk, lanes: Any, arms: int) -> bool:
+    doubts = count = 0
+    for lane in lanes:
+        doubts += desk.best[lane] != desk.best[lane]  # an infinite score leaves NaN there too
+    for arm in range(arms if doubts else 0):
+        for lane in lanes:
+            count += desk.scores[arm, lane] != desk.scores[arm, lane]
+    return count > 0

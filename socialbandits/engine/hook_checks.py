@@ -1,0 +1,253 @@
+"""Checks compiled hooks against their own Python, on the state that a run has reached.
+
+numba is not Python, and the guards in compiled code cover only the known differences. So a
+few lanes play their next round both ways, and are then put back as they were.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from socialbandits.core.components import Component
+from socialbandits.core.drafts import draft_of
+from socialbandits.core.randomness import fold
+from socialbandits.engine.argmax import NEAR
+from socialbandits.engine.cliques import catch_up_in_clique
+from socialbandits.engine.hook_loops import count_play
+from socialbandits.engine.hooks import compiled_hooks
+from socialbandits.engine.observing import catch_up
+from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
+from socialbandits.errors import InputError
+from socialbandits.jit.state_pointers import Bundle
+from socialbandits.world.hook_inputs import KEPT
+from socialbandits.world.hooks import call_hook, hooks_of
+from socialbandits.world.mind import Mind
+from socialbandits.world.policy import for_agent
+from socialbandits.world.rewiring_step import Standing, given_to_rule
+from socialbandits.world.setting import Setting
+
+_MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
+_USUAL_CAUSE = ". The usual cause is a whole number past 64 bits"
+_OR_A_DRAFT = ". Or else its draft is too rough: try it without @drafted"
+
+Attempt = np.ndarray | Exception
+InPython = Callable[[Mind], list[float]]
+
+
+class Disagreement(InputError):
+    """A hook's machine code does not do what its Python does."""
+
+
+class Check:
+    """One check, before round t. `notice` is set if a hook works only when compiled."""
+
+    def __init__(self, setting: Setting, part: Part, t: int) -> None:
+        self._setting, self._part, self._t = setting, part, t
+        self._compiled = compiled_hooks(setting)
+        self._bundles = [Bundle(each) for each in (part.minds, part.desk, part.hooks)]
+        self.notice: str | None = None
+
+    def run(self) -> None:
+        part, t = self._part, self._t
+        lanes = min(_MOST_LANES, max(1, _MOST_SCORES // self._setting.bandit.all_arms))
+        for row in np.unique(part.seats.row).tolist():
+            tiles = np.flatnonzero(part.seats.row == row)
+            tile = int(tiles[fold(t, row) % len(tiles)])
+            width = int(part.seats.width[tile])
+            with self._borrowed(tile):
+                catch_up(part, tile)
+                if len(part.tally.clique_now):
+                    catch_up_in_clique(part, None, tile, t)
+                for lane in sorted(range(width), key=lambda lane: fold(t, lane))[:lanes]:
+                    self._play(row, tile, lane)
+        if self._setting.rewiring:
+            self._appraise()
+        if len(part.attention.shares) and t > part.attention.terms.first:
+            self._expose()
+
+    @contextmanager
+    def _borrowed(self, tile: int) -> Iterator[None]:
+        minds = self._part.minds
+        arrays = [minds.memory, *(getattr(minds, row.name) for row in KEPT)]
+        saved = [(array, array[tile].copy()) for array in arrays if len(array)]
+        try:
+            yield
+        finally:
+            for array, values in saved:
+                array[tile] = values
+
+    def _mind(self, tile: int, lane: int) -> Mind:
+        minds, policy = self._part.minds, self._setting.policies[self._part.seats.row[tile]]
+        values = minds.traits[tile, :, lane].tolist()
+        traits = dict(zip(self._setting.differences.names, values, strict=True))
+        mind = Mind(for_agent(policy, traits), self._setting.bandit.all_arms, 0, 0)
+        mind.traits = traits
+        mind.t, mind.scale = self._t, minds.scale[tile, lane].item()
+        for row in KEPT:
+            if len(array := getattr(minds, row.name)):
+                value = array[tile, ..., lane]
+                is_scaled = row.weighted and mind.scale != 1
+                setattr(mind, row.name, (value / mind.scale if is_scaled else value).tolist())
+        mind.memory = minds.memory[tile, lane, : len(mind.memory)].tolist()
+        mind.true_mean = minds.true_mean[minds.run[tile, lane]].tolist()
+        mind.policy_key = minds.policy_key[tile, lane].item()
+        return mind
+
+    def _play(self, row: int, tile: int, lane: int) -> None:
+        minds, desk, t = self._part.minds, self._part.desk, self._t
+        mind, bandit = self._mind(tile, lane), self._setting.bandit
+        where = (tile, lane, lane + 1, mind.arms, t)
+        arm = int(self._part.seats.opened[tile, lane])
+        if arm >= mind.arms:
+            scores = self._machine(row, MAIN, where, desk.scores[: mind.arms, lane])
+            if not self._agree(mind.policy, "scores", mind, Mind.scores, scores):
+                return
+            arm = int(np.argmax(desk.scores[: mind.arms, lane]))
+        mind = self._mind(tile, lane)  # choosing may have written to memory
+        desk.action[lane], key = arm, fold(minds.reward_key[tile, lane].item(), t)
+
+        def pay(mind: Mind) -> list[float]:
+            return [bandit.reward(mind, arm, mind.true_mean, key)]
+
+        def learn(mind: Mind) -> list[float]:
+            mind.update(arm, desk.reward[lane].item())
+            return mind.memory
+
+        paid = self._machine(self._part.hooks.bandit, MAIN, where, desk.reward[lane : lane + 1])
+        if self._agree(bandit, "reward", mind, pay, paid) and hasattr(mind.policy, "learn"):
+            count_play(minds, desk, tile, lane, t)
+            memory = self._machine(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
+            self._agree(mind.policy, "memory", mind, learn, memory)
+
+    def _appraise(self) -> None:
+        """The pairs that the latest revision left on the desk are valued again."""
+        desk = self._part.desk
+        for pair, (watcher, other, _, _) in enumerate(desk.pairs[:_MOST_PAIRS].tolist()):
+            if watcher == other:  # not in use
+                break
+            self._value(self._part.hooks.rule, "worth", pair)
+
+    def _expose(self) -> None:
+        """Takes agents from the least followed to the most, on the desk's last row."""
+        desk, lanes = self._part.desk, self._part.attention.lane_of
+        by_followers = lanes[np.argsort(desk.standing[lanes, FOLLOWERS], kind="stable")]
+        row, kept = len(desk.pairs) - 1, desk.pairs[-1].copy()
+        for lane in by_followers[np.linspace(0, len(lanes) - 1, _MOST_LANES, dtype=int)].tolist():
+            desk.pairs[row] = lane, lane, False, fold(self._t, lane)
+            self._value(self._part.hooks.recommender, "exposure", row)
+        desk.pairs[row] = kept
+
+    def _value(self, row: int, hook: str, pair: int) -> None:
+        desk, owner, t = self._part.desk, self._setting.hooked[row], self._t - 1
+        *lanes, is_candidate, key = desk.pairs[pair].tolist()
+        mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
+        own, theirs = (Standing(*desk.standing[lane].tolist()) for lane in lanes)
+        given = given_to_rule(own, theirs, bool(is_candidate), key) | {"other": other, "t": t}
+        value = self._machine(row, MAIN, (0, pair, pair + 1, 0, t), desk.worth[pair : pair + 1])
+        self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
+
+    def _machine(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
+        """Runs a compiled pass, which writes into `result`."""
+        entry = self._compiled[row].passes[pass_].entry_point
+        try:
+            entry(*self._bundles, (row, *where))
+        except Exception as error:
+            return error
+        return result.copy()
+
+    def _agree(
+        self, owner: Component, what: str, mind: Mind, play: InPython, machine: Attempt
+    ) -> bool:
+        """Whether there is a result to go on with. Where both fail, the run itself will say so.
+
+        Compiled code can do two things that Python cannot, and a hook may rely on them: go on
+        from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
+        """
+        name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
+        is_drafted = what == "scores" and bool(draft_of(hooks_of(owner).get("score")))
+        same = _same_but_for_drafts if is_drafted else _same
+        if isinstance(machine, Exception) or np.isnan(machine).any():
+            if isinstance(python, Exception) or (what == "memory" and _same(python, machine)):
+                return False
+        elif same(python, machine, with_best=what == "scores"):
+            return True
+        elif _met_infinity(python):
+            self.notice = (
+                f"{name} relies on an infinity or NaN, so it could not be fully checked: "
+                f"Python raises {_shown(python)}"
+            )
+            return True
+        else:
+            with_arrays = _attempt(play, mind, as_arrays=True)
+            if same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
+                self.notice = (
+                    f"{name} uses sequences as NumPy arrays, which only the compiled engine "
+                    "gives it; Mesa gives it lists"
+                )
+                return True
+        causes = "" if isinstance(machine, Exception) else _USUAL_CAUSE + _OR_A_DRAFT * is_drafted
+        raise Disagreement(
+            f"the engines disagree on {name}: in round {self._t} Python gives the {what} "
+            f"{_shown(python)}, and compiled code {_shown(machine)}{causes}"
+        )
+
+
+def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
+    mind = mind.preview()
+    if as_arrays:
+        mind.as_sequence, mind.memory = _as_array, np.array(mind.memory)  # type: ignore[assignment]
+    try:
+        with np.errstate(all="ignore"):
+            return np.array(play(mind), float)
+    except InputError as error:
+        return error.__cause__ if isinstance(error.__cause__, Exception) else error
+
+
+def _as_array(values: list) -> np.ndarray:
+    """Counts get 32 bits, so that an overflow at 64 does not pass for agreement."""
+    return np.array(values, np.int32 if all(isinstance(x, int) for x in values[:1]) else float)
+
+
+def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
+    if isinstance(python, Exception) or isinstance(machine, Exception):
+        return False
+    if python.shape != machine.shape:
+        return False
+    if with_best and ((python == python.max()) != (machine == machine.max())).any():
+        return False
+    # The tolerance leaves room for single precision in a user's own arrays.
+    return np.allclose(python, machine, rtol=1e-6, atol=1e-9, equal_nan=True)
+
+
+def _same_but_for_drafts(python: Any, machine: Any, with_best: bool = False) -> bool:
+    """Stricter: no score may be out by enough to pass for a clear lead, or a clear loss."""
+    if not _same(python, machine, with_best):
+        return False
+    best = abs(python.max()) if np.isfinite(python.max()) else 0.0
+    return np.allclose(python, machine, rtol=NEAR / 8, atol=NEAR / 8 * (1 + best))
+
+
+def _met_infinity(attempt: Attempt) -> bool:
+    """Whether Python raised where floats have a standard result.
+
+    Where they have none, as for `10 // 0`, compiled code raises too: see `jit/guards.py`.
+    """
+    is_arithmetic = isinstance(attempt, ZeroDivisionError | OverflowError | ValueError)
+    return is_arithmetic and not isinstance(attempt, InputError)
+
+
+def _is_beyond_python(with_lists: Attempt, with_arrays: Attempt) -> bool:
+    """Lists will not do, and nor will arrays in Python, as when a tuple on self is used as one."""
+    needs_arrays = TypeError | AttributeError
+    return isinstance(with_lists, needs_arrays) and (
+        isinstance(with_arrays, needs_arrays) or _met_infinity(with_arrays)
+    )
+
+
+def _shown(attempt: Attempt) -> str:
+    if isinstance(attempt, Exception):
+        return f"{type(attempt).__name__} ({attempt})"
+    return np.array2string(attempt, precision=6, threshold=6, separator=", ", max_line_width=999)

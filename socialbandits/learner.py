@@ -1,0 +1,261 @@
+"""A learner for use outside any simulation."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, get_args
+
+import numpy as np
+
+from socialbandits.core.fingerprints import Unidentifiable, fingerprint
+from socialbandits.core.introspection import is_ours
+from socialbandits.core.randomness import run_key
+from socialbandits.errors import InputError, require, unknown
+from socialbandits.policies import Policy
+from socialbandits.policies.scripted import Replay
+from socialbandits.world.drawn_values import drawn_values
+from socialbandits.world.mind import Mind
+from socialbandits.world.opening import Order, opening_order
+from socialbandits.world.policy import check_policy_object, draws_of, for_agent
+from socialbandits.world.reward_ranges import covers, shown
+from socialbandits.world.setting import checked_seed
+
+Arm = str | int
+_FORMAT_VERSION = 3
+
+
+class Learner:
+    """One agent with any policy, such as a robot that watches a person.
+
+    In each round call `choose`, then `update`, then `observe`. Given the same rewards and
+    sights, it chooses exactly as that agent of that run of a simulation does.
+
+    Args:
+        policy: How it chooses.
+        arms: The arms' names, or how many there are.
+        seed: Decides ties and any other random draw.
+        run: The run whose draws it uses.
+        agent: The number of the agent whose draws it uses.
+        means: The true means, only for a policy that sees them.
+        order: The order in which it first tries the arms: `"shuffled"` by the seed and the run,
+            or as `"given"`, as agents do in a simulation whose means are drawn.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> robot = sb.Learner(sb.TargetUCB(), ["left", "right"], order="given")
+        >>> robot.choose()
+        'left'
+        >>> robot.update("left", 1.0)
+        >>> robot.observe(["right"])
+        >>> sb.Learner.from_json(robot.to_json()).choose()
+        'right'
+    """
+
+    def __init__(
+        self,
+        policy: Policy,
+        arms: int | Sequence[Arm],
+        *,
+        seed: int = 0,
+        run: int = 0,
+        agent: int = 0,
+        means: Sequence[float] | None = None,
+        order: Order = "shuffled",
+    ) -> None:
+        check_policy_object(policy)
+        names: list[Any] = list(range(arms) if isinstance(arms, Integral) else arms)  # type: ignore[arg-type]
+        self._arms = [int(name) if isinstance(name, Integral) else name for name in names]
+        require(
+            names and all(isinstance(name, str | int) for name in self._arms),
+            "arms should be a count, or a list of names or whole numbers",
+        )
+        require(len(set(names)) == len(names), "two arms have the same name; rename one")
+        require(
+            len(means) == len(names) if means is not None else "true means" not in policy.sees(),
+            f"{policy.kind} needs means, with one for each arm",
+        )
+        require(order in get_args(Order), f'order is {order!r}; use "shuffled" or "given"')
+        self._order = order
+        given = {"seed": seed, "run": run, "agent": agent}
+        self._setup: dict[str, Any] = {k: checked_seed(value, k) for k, value in given.items()}
+        self._setup["means"] = None if means is None else [float(mean) for mean in means]
+        key = run_key(self._setup["seed"], self._setup["run"])
+        self._policy = policy  # as it was given, with any draws
+        policy = _with_numbers(policy, key, self._setup["agent"])
+        policy.check_fit(len(names), None)
+        self._mind = Mind(policy, len(names), key, self._setup["agent"])
+        (opening,) = opening_order([key], len(names), len(names), order == "shuffled")
+        self._mind.opening = tuple(opening.tolist())
+        self._mind.true_mean = self._setup["means"] or ()
+        self._observed = 0  # its mind's round at the latest `observe`
+        self._is_early = False  # whether that came before the `update` of the round that it showed
+        self._choice: int | None = None  # in this round, if it was asked
+
+    def choose(self) -> Arm:
+        """The arm to play now. Asking again before `update` gives the same answer."""
+        if self._choice is None:
+            self._choice = self._mind.choose()
+            if self._observed == self._mind.t:
+                self._is_early = False  # this choice has used that sight
+        elif self._observed == self._mind.t and self._is_early:  # it has seen more since
+            return self._arms[self._mind.preview().choose()]
+        return self._arms[self._choice]
+
+    def update(self, arm: Arm, reward: float) -> None:
+        """Take in the reward of the arm that was played. This ends the round.
+
+        It must lie in the range that the policy needs or assumes, which is often [0, 1].
+        """
+        mind = self._mind
+        has_seen_this_round = self._is_early and self._observed == mind.t
+        mind.update(self._number(arm), self._checked(reward))
+        self._choice = None
+        if not has_seen_this_round:
+            mind.see_nobody()  # until `observe` says otherwise
+
+    def observe(self, actions: Iterable[Arm] | Arm, rewards: Iterable[float] | None = None) -> None:
+        """See the arm that each neighbour has just played. Skip it if nobody was seen.
+
+        Args:
+            actions: One arm for each neighbour; their number must not change.
+            rewards: Their rewards, only for a policy that sees them.
+        """
+        seen: Any = [actions] if isinstance(actions, str | Integral) else actions
+        if isinstance(seen, Mapping):
+            rewards = [rewards[name] for name in seen] if isinstance(rewards, Mapping) else rewards
+            seen = seen.values()
+        require(not isinstance(rewards, Mapping), "give actions and rewards in the same form")
+        numbers, mind = [self._number(arm) for arm in seen], self._mind
+        earned = [self._checked(reward) for reward in (() if rewards is None else rewards)]
+        require(
+            mind.neighbours in (0, len(numbers)),
+            f"{len(numbers)} actions were given, and {mind.neighbours} before; "
+            "give one for each neighbour",
+        )
+        require(
+            self._observed != mind.t,
+            "this round was already observed; pass all neighbours' actions in one call",
+        )
+        pooling = "rewards" in mind.policy.sees()
+        require(
+            not pooling or len(earned) == len(numbers),
+            f"{mind.policy.kind} needs each neighbour's reward",
+        )
+        mind.watch(len(numbers))
+        mind.observe(numbers, rewards=earned if pooling else ())
+        # With no choices to go by, a learner that began by observing is taken to keep that order.
+        as_before = mind.t == 1 or (self._is_early and self._observed == mind.t - 1)
+        self._observed, self._is_early = mind.t, self._choice is not None or as_before
+
+    def to_json(self) -> str:
+        """All of its state, from which `from_json` resumes exactly."""
+        saved = {
+            "format_version": _FORMAT_VERSION,
+            "policy": _table_of(self._policy),
+            "arms": self._arms,
+            "setup": self._setup,
+            "order": self._order,
+            "state": self._mind.state(),
+            "observed": self._observed,
+            "is_early": self._is_early,
+            "choice": self._choice,
+        }
+        return json.dumps(saved)
+
+    @classmethod
+    def from_json(cls, text: str, policy: Policy | None = None) -> "Learner":
+        """Resume a saved learner. A policy of your own must be passed again; no code is loaded."""
+        try:
+            saved = json.loads(text)
+            require(
+                saved["format_version"] <= _FORMAT_VERSION,
+                "this learner was saved by a newer socialbandits; upgrade",
+            )
+            if saved["format_version"] == 1:
+                saved = _from_format_1(saved)
+            if saved["format_version"] < 3:
+                saved["order"] = "given"
+            table = dict(saved["policy"])
+            if policy is None:
+                kind = table.pop("kind")
+                require(not kind.startswith("python:"), f"pass your {kind[7:]} as policy")
+                policy = Policy.of_kind(kind).from_table(table)
+            else:
+                require(
+                    _describes(table, policy),
+                    f"the learner was saved with the policy {table}; pass that one",
+                )
+            learner = cls(policy, saved["arms"], **saved["setup"], order=saved["order"])
+            learner._observed, learner._is_early = saved["observed"], saved["is_early"]
+            learner._choice = saved["choice"]
+            learner._mind.restore(saved["state"])
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"this is not the output of Learner.to_json ({error!r})") from None
+        return learner
+
+    def _number(self, arm: Arm) -> int:
+        if arm not in self._arms:
+            raise unknown("arm", arm, map(str, self._arms))
+        return self._arms.index(arm)
+
+    def _checked(self, reward: Any) -> float:
+        number = reward.item() if hasattr(reward, "item") else reward
+        ends = self._policy.needs_range or self._policy.assumes_range
+        require(
+            isinstance(number, Real) and isfinite(number) and covers(ends, (float(number),) * 2),
+            f"the reward is {reward!r}; it should "
+            + (f"lie in {shown(ends)}" if ends else "be a number"),
+        )
+        return float(number)
+
+
+def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
+    """Its parameters are drawn as they are for that agent of a simulation."""
+    own = {}
+    for name, draw in draws_of(policy).items():
+        require(draw.draw, f"a Learner has no node to read policy.{name} from; give a number")
+        own[name] = drawn_values(draw, name, np.array([key]), np.array([agent])).item()
+    return for_agent(policy, own)
+
+
+def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 lacks the order of calls within a round, and may hold a stale sight."""
+    state, observed = dict(saved["state"]), saved["observed"]
+    # Only a learner who observes before it updates has a sight for every round so far.
+    is_early = observed > 0 and sum(state["watched"]) == observed * state["neighbours"]
+    shown_to = observed + 1 if is_early else observed  # the round whose choice the sight serves
+    if shown_to < state["t"]:
+        state["watched_last"] = [0] * len(state["watched_last"])
+    return saved | {"state": state, "is_early": is_early, "choice": None}
+
+
+def _table_of(policy: Policy) -> dict[str, Any]:
+    """The policy as JSON holds it. A value that JSON lacks is stood for by its fingerprint."""
+    if type(policy) is Replay:
+        return {"kind": "replay", "actions": list(policy.script)}  # so that no file is needed
+    table = policy.to_table()
+    if not is_ours(type(policy)):
+        others = policy.other_attributes()
+        table |= {name: value for name, value in others.items() if not name.startswith("_")}
+    return {name: _as_json(value) for name, value in table.items()}
+
+
+def _as_json(value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        try:
+            return fingerprint(value)
+        except Unidentifiable:
+            return type(value).__name__
+
+
+def _describes(table: dict[str, Any], policy: Policy) -> bool:
+    """Format 1 held only the parameters, and took any policy with a `script` for a replay."""
+    if table["kind"] == "replay" and hasattr(policy, "script"):
+        return table["actions"] == _as_json(policy.script)
+    own = _table_of(policy)
+    return table in (own, {name: own[name] for name in policy.to_table() if name in own})

@@ -1,0 +1,91 @@
+"""The options under which a stored study's recordings are read as they were before format 4."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import digits
+from typing import Any
+
+from socialbandits.core.input_files import read_file, reading_instead
+from socialbandits.migrations.first_answers import at_face_value
+from socialbandits.policies.scripted import Replay
+from socialbandits.readers.columns import HEADINGS, given_columns
+from socialbandits.readers.questions import Question
+from socialbandits.readers.rewards import read_rewards
+from socialbandits.readers.sheet import NONE, Sheet
+from socialbandits.readers.tables import is_workbook, read_table
+from socialbandits.readers.text import Content
+from socialbandits.scenario.keys import Table
+from socialbandits.scenario.python_objects import Given
+from socialbandits.world.policy import Policy
+
+_ROLES = (*HEADINGS, "played_by")
+_GAMES = ("game", "room", "block")
+
+
+@dataclass(frozen=True)
+class _ReplayOfFormat3(Replay):
+    """Takes the arms at face value, and closes up missed rounds whatever the means do."""
+
+    def _for_arms(self, arms: int) -> Policy:
+        try:
+            return super()._for_arms(arms)
+        except Question as question:
+            with _hashes_as_comments(self.path or ""):
+                return replace(self, **question.answers[0])
+
+    def check_fit(self, arms: int, rounds: int | None) -> None:
+        """It fitted when it was played."""
+
+
+def replay_as_it_was_read(policy: Table) -> Table:
+    """Return the table of a replayed player, who is read from the columns that were taken then."""
+    options = {name: value for name, value in policy.items() if name != "kind"}
+    kind = Given(Replay.kind)
+    with _hashes_as_comments(options["path"]):
+        kind.part, _ = at_face_value(
+            _ReplayOfFormat3.from_table, options | _former_columns(options)
+        )
+    kind.table = {}
+    return {"kind": kind}
+
+
+def rewards_as_they_were_read(bandit: Table) -> Table:
+    """Return the table of resampled arms, among which a closing average was an arm too."""
+
+    def counted(table: Table) -> Table:
+        how: Any = map(table.get, ("columns", "separator", "encoding", "arms"))
+        read = read_rewards(Path(table["path"]), *how)
+        return table | {"arms": len(read.by_arm) + bool(read.summary)}
+
+    return at_face_value(counted, bandit)[0]
+
+
+def _hashes_as_comments(path: str) -> AbstractContextManager[None]:
+    """Inside, each line of a text file that starts with # is plainly a comment."""
+    file = read_file(Path(path))
+    content = Content(file.data)
+    data = content.data if is_workbook(content) else content.data.replace(b"\n#", b"\n# ")
+    return reading_instead({path: replace(file, data=data)})
+
+
+def _former_columns(options: Table) -> Table:
+    """Each role went to the first column whose heading suited it."""
+    content = Content(read_file(Path(options["path"])).data, options.get("encoding"))
+    given = given_columns(options.get("columns"), _ROLES)
+    sheet = Sheet(
+        read_table(content, options.get("separator"))[1].rows, _ROLES, given, numeric="round"
+    )
+    stems = [sheet.heading(column).rstrip(digits) for column in sheet.headed("arm")]
+    for role in (role for role in _ROLES if role not in given):
+        headed = sheet.headed(role)
+        known = [c for c in headed if role != "game" or sheet.heading(c).startswith(_GAMES)]
+        sheet.roles[role] = known[:1]
+    game, player, round_ = (sheet.roles[role] for role in ("game", "player", "round"))
+    if not given and (not stems or stems.count(stems[0]) > 1 or not game + player + round_):
+        return {}  # a column for each player
+    columns = {role: sheet.name(*own) for role, own in sheet.roles.items()}
+    is_in_several = sheet.count(*player, *game) > sheet.count(*player)
+    if "game" not in given and is_in_several and sheet.count(*player, *round_) == len(sheet.body):
+        columns["game"] = NONE  # blocks through which the rounds run on
+    return {"columns": ",".join(f"{role}={name}" for role, name in columns.items())}

@@ -1,0 +1,57 @@
+"""Restores the rules under which an earlier version played a stored study."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+from socialbandits.core.components import parameter_values
+from socialbandits.core.graph import natural_key
+from socialbandits.migrations import Manifest
+from socialbandits.policies.scripted import with_drawn_rewards
+from socialbandits.scenario.study import Condition
+from socialbandits.world.policy import states_probabilities
+from socialbandits.world.rewiring_rules import Agreement
+from socialbandits.world.soft_policies import SOFT, soft_class
+
+_RECORDED_REWARDS_SINCE = "1.6"  # before this version, `Replay` drew all its rewards
+
+
+@dataclass(frozen=True)
+class _AgreementOfFormat2(Agreement):
+    """Values an untried arm at 0."""
+
+    def worth(self, mean: Sequence[float], their_plays: Sequence[int], arms: int) -> float:  # type: ignore[override]
+        total = 0.0
+        for arm in range(arms):
+            total += their_plays[arm] * mean[arm]
+        return total
+
+
+def as_it_was_played(condition: Condition, manifest: Manifest) -> Condition:
+    """Return a stored condition under the rules of the version that played it."""
+    if manifest["format_version"] < 4:
+        setting = condition.setting.with_policies(_without_later_lapses)
+        condition = replace(condition, setting=setting)
+    if manifest["format_version"] >= 3:
+        return condition
+    setting, bandit = condition.setting, copy(condition.setting.bandit)
+    if bandit.order == "shuffled":  # a user's own arms may have had a field of that name
+        object.__setattr__(bandit, "order", "given")
+    rewiring = setting.rewiring
+    if rewiring and type(rewiring.rule) is Agreement:
+        rewiring = replace(rewiring, rule=_AgreementOfFormat2())
+    setting = replace(setting, bandit=bandit, rewiring=rewiring)
+    version = manifest.get("versions", {}).get("socialbandits", "0")
+    if natural_key(version) < natural_key(_RECORDED_REWARDS_SINCE):
+        setting = setting.with_policies(with_drawn_rewards)
+    return replace(condition, setting=setting)
+
+
+def _without_later_lapses(policy: Any) -> Any:
+    """The soft form of a policy that stated its probabilities had lapses only in its opening."""
+    owner = type(policy).__base__
+    if not (policy.kind.startswith(SOFT) and owner and states_probabilities(owner)):
+        return policy
+    former = type(owner.__name__, (owner,), {"_has_lapses": True, "__module__": owner.__module__})
+    return soft_class(former)(**parameter_values(policy))

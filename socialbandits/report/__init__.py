@@ -1,1 +1,0 @@
-"""What people read: the page, and tables for a terminal."""

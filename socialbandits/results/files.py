@@ -1,0 +1,70 @@
+"""Writing files whole or not at all, and keeping users' text as text."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from socialbandits.core.atomic_files import drafting
+from socialbandits.errors import InputError, require
+from socialbandits.readers.formulas import escaped
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write to, which takes the place of `path` once it is whole and on disk."""
+    with explaining_failure(path), drafting(path) as draft:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot write {path} ({error.strerror or error}); once that is mended, "
+            "the same command goes on from what was saved"
+        ) from None
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def check_free(path: Path, overwrite: bool) -> None:
+    require(overwrite or not path.exists(), f"{path} exists; choose another name, or overwrite it")
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    write_text(path, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """Return a table as CSV, with an apostrophe before text that a spreadsheet would run."""
+    text = table.select_dtypes(exclude=["number", "bool"])
+    safe = table.assign(**{name: table[name].astype(object).map(_inert) for name in text})
+    safe.columns = safe.columns.map(_inert)
+    return safe.to_csv(index=False, float_format="%.12g", lineterminator="\n")
+
+
+def _inert(value: Any) -> Any:
+    return escaped(value) if isinstance(value, str) else value
+
+
+def slug(text: str) -> str:
+    """A file name that stays inside its folder, whatever the text."""
+    plain = unicodedata.normalize("NFKD", text.replace("–", "-")).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")[:60] or "unnamed"

@@ -1,0 +1,1 @@
+"""The parts of every report: the HTML page, its sentences and tables, and figure style."""

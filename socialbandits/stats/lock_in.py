@@ -1,0 +1,117 @@
+"""Who could lock in on a wrong arm, however rarely. Their intervals must allow for it."""
+
+from math import log
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import rel_entr
+
+from socialbandits.core.introspection import is_ours
+from socialbandits.policies.baselines import EpsilonGreedy
+from socialbandits.policies.scripted import AlphaOptimal, Replay, Stubborn
+from socialbandits.policies.ucb import UCB, PooledUCB, TargetUCB
+from socialbandits.world.bandit import Bandit
+from socialbandits.world.hooks import hook_methods
+from socialbandits.world.policy import UNIT, Policy
+from socialbandits.world.setting import Setting
+
+SAFE = -1
+_SMALL_CIRCLE = 10  # agents; docs/intervals.md shows how fast lock-in falls with their number
+_SELDOM = 0.01  # a chance in each round that is too low to count on
+
+
+def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
+    """Return, for each agent, a number shared by all who could lock in with it, or else `SAFE`.
+
+    Lock-in starts in a circle: a few learners who all watch one another at a remove, and nobody
+    who would show them the best arm. It can spread to all who are connected to them.
+    """
+    graph, bandit, policies = setting.network.sample, setting.bandit, setting.policies
+    is_learner = ~np.array([policy.scripted for policy in policies])[membership]
+    watches = np.array(["actions" in policy.sees() for policy in policies])[membership]
+    is_alone = ~watches | (graph.degrees() == 0) & (setting.rewiring is None)
+    finds_best = np.where(
+        is_alone,
+        np.array([_finds_best_alone(policy, bandit) for policy in policies])[membership],
+        np.array([_finds_best_in_company(policy, bandit) for policy in policies])[membership],
+    )
+    is_exposed, largest = is_learner & ~finds_best, _largest_circle(bandit)
+    if not is_exposed.any() or largest < 1:
+        return np.full(setting.agents, SAFE)
+    is_anyone_watched = setting.network.random and setting.agents <= largest
+    if graph.complete or setting.rewiring or is_anyone_watched:
+        is_circle = (is_exposed & ~is_alone).sum() <= largest and not finds_best.any()
+        parts = np.where(is_alone, 1 + np.arange(setting.agents), 0 if is_circle else SAFE)
+        return np.where(is_exposed, parts, SAFE)
+    watcher, watched = graph.arcs()
+    counts = is_exposed[watcher] & watches[watcher] & (is_exposed | finds_best)[watched]
+    return _parts_with_a_circle(watcher[counts], watched[counts], is_exposed, largest)
+
+
+def share_at_risk(parts: np.ndarray) -> float:
+    """Return the largest share of some agents who could lock in together, from `at_risk`."""
+    return np.bincount(parts[parts != SAFE]).max(initial=0) / len(parts)
+
+
+def _parts_with_a_circle(
+    watcher: np.ndarray, watched: np.ndarray, is_exposed: np.ndarray, largest: float
+) -> np.ndarray:
+    arcs = coo_array((np.ones(len(watcher)), (watcher, watched)), (len(is_exposed),) * 2).tocsr()
+    circle, part = (connected_components(arcs, connection=how)[1] for how in ("strong", "weak"))
+    looks_out = np.isin(circle, circle[watcher][circle[watcher] != circle[watched]])
+    starts_it = is_exposed & ~looks_out & (np.bincount(circle)[circle] <= largest)
+    return np.where(is_exposed & np.isin(part, part[starts_it]), part, SAFE)
+
+
+def _largest_circle(bandit: Bandit) -> float:
+    """Return the most learners whom bad luck could all mislead about the best arm.
+
+    That is more where it seldom pays, and fewer where it stands far out from the rest.
+    """
+    best = max(bandit.means) if bandit.means and tuple(bandit.reward_range) == UNIT else 0.5
+    if best < 0.5:
+        return _SMALL_CIRCLE * log(0.5) / log(1 - max(best, 1e-9))
+    return _SMALL_CIRCLE / max(1.0, _divergence(bandit))
+
+
+def _divergence(bandit: Bandit) -> float:
+    """Return minus the log of a bound on the chance that the best arm ever looks second best."""
+    if not (bandit.means and bandit.is_fixed and len(bandit.means) > 1):
+        return 0.0
+    *_, second, best = sorted(bandit.means)
+    if spreads := bandit._spreads():
+        return min(1e3, (best - second) / max(*spreads, 1e-100)) ** 2 / 2
+    if tuple(bandit.reward_range) == UNIT:
+        return float(rel_entr([second, 1 - second], [best, 1 - best]).sum())
+    return 0.0
+
+
+def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
+    """Return whether it is sure to go on playing a best arm, with nobody to watch."""
+    if not all(map(is_ours, hook_methods(policy))):
+        return False  # a user's own might not
+    if isinstance(policy, UCB | TargetUCB | PooledUCB):
+        # UCB gives up an arm with a chance of about t^(−c / 2σ²), and then loses about t.
+        return _at_least(policy.c, 2 * max(bandit._spreads(), default=0.5) ** 2)
+    if isinstance(policy, EpsilonGreedy):
+        return _at_least(policy.epsilon, _SELDOM)
+    if isinstance(policy, AlphaOptimal):
+        return _at_least(policy.alpha, _SELDOM)
+    best = int(np.argmax(bandit.means)) if bandit.means and bandit.is_fixed else None
+    if isinstance(policy, Stubborn):
+        return policy.arm in ("best", best)
+    if isinstance(policy, Replay):
+        return 2 * policy.script.count(best) > len(policy.script)
+    return policy.kind != "zollman"
+
+
+def _finds_best_in_company(policy: Policy, bandit: Bandit) -> bool:
+    """Those who are led by actions alone leave their exploring to the others."""
+    copies = policy.sees() == ["actions"] and not policy._keeps_exploring
+    return not copies and _finds_best_alone(policy, bandit)
+
+
+def _at_least(parameter: object, least: float) -> bool:
+    """A parameter that is drawn for each agent could be anything."""
+    return isinstance(parameter, float | int) and parameter >= least

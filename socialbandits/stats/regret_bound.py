@@ -1,0 +1,161 @@
+"""Theorem 2 and Assumption 1 of Lupu, Durand and Precup (2019), for two arms."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import log, pi, sqrt
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.errors import InputError, require
+from socialbandits.policies.scripted import AlphaOptimal
+from socialbandits.policies.ucb import UCB, TargetUCB
+from socialbandits.stats.rounds import curve_rounds
+from socialbandits.world.policy import UNIT, draws_of
+from socialbandits.world.reward_ranges import covers
+from socialbandits.world.setting import Setting
+
+DELTA = 0.1
+_LAST_ROUND_SOUGHT = 2**60
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """Assumption 1 holds with `alpha` in every round from `start` on; both are None if never."""
+
+    start: int | None
+    alpha: float | None
+
+    def __str__(self) -> str:
+        if self.start is None:
+            return "Assumption 1 never held"
+        return f"Assumption 1 held from round {self.start:,}, for α up to {self.alpha:.4g}"
+
+
+def gap_of(means: Any) -> float:
+    require(
+        means is not None and len(means) == 2,
+        "the theory covers two arms with given means, such as 0.9 and 0.8",
+    )
+    require(all(0 <= mean <= 1 for mean in means), "the means should lie between 0 and 1")
+    require(means[0] != means[1], "the theory needs one arm to be better; these means are equal")
+    return abs(means[0] - means[1])
+
+
+def check_c(c: float) -> None:
+    require(1.5 < c < np.inf, f"the theory needs C > 3/2, and C is {c:g}")
+
+
+def check_alpha(alpha: float) -> None:
+    require(0 < alpha <= 1, f"the theory needs α in (0, 1], and α is {alpha:g}")
+
+
+def plays_needed(t: Any, gap: float, c: float) -> Any:
+    """The first condition: how often the target must have played the best arm by round t."""
+    return c / (c - 1.5) * 6 * np.log(t) / gap**2
+
+
+def bound(t: int, gap: float, c: float, assumption: Assumption, bad_plays: float) -> float:
+    """Theorem 2, where `bad_plays` is the target's count on the worse arm at round t."""
+    start, alpha = assumption.start, assumption.alpha
+    if start is None or alpha is None:
+        raise InputError("Assumption 1 never held, so the theorem gives no bound")
+    check_c(c)
+    check_alpha(alpha)
+    scale = log(t) / gap**2
+    middle = (sqrt(6) + sqrt(c)) ** 2 * scale
+    if bad_plays <= 6 * scale:
+        plays = 6 * scale
+    elif bad_plays <= middle or alpha >= 0.5:
+        plays = min(bad_plays, middle)
+    else:
+        far = (sqrt(1.5) + sqrt(c) + sqrt(1.5) * sqrt((1 - alpha) / alpha)) ** 2 * scale
+        plays = min(bad_plays, far)
+    return gap * (start + pi**2 / 3 + plays)
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is known of a UCB target (`alpha` None) or an α-optimal one, with chance 1 − δ."""
+
+    gap: float
+    alpha: float | None = None
+    delta: float = DELTA
+
+    def __post_init__(self) -> None:
+        require(0 < self.delta < 1, f"δ is {self.delta:g}; it should lie between 0 and 1")
+        if self.alpha is not None:
+            check_alpha(self.alpha)
+
+    def bad_plays(self, t: int) -> float:
+        """The most that it has played the worse arm by round t."""
+        slack = sqrt(2 * t * log(1 / self.delta))
+        if self.alpha is None:
+            return min(t, 8 * log(t) / self.gap**2 + 1 + pi**2 / 3 + slack)
+        return min(t, (1 - self.alpha) * t + max(self.alpha, 1 - self.alpha) * slack)
+
+    def assumption(self, c: float) -> Assumption:
+        """Its share of good plays only grows from `start` on, so α is that share at `start`."""
+        check_c(c)
+        start = _first_round(lambda t: t - self.bad_plays(t) >= plays_needed(t, self.gap, c))
+        return Assumption(start, 1 - self.bad_plays(start) / start)
+
+
+def _first_round(holds: Callable[[int], bool]) -> int:
+    """The round from which a condition holds, given that from round 2 on it turns true once."""
+    rounds = range(2, _LAST_ROUND_SOUGHT)
+    require(holds(rounds[-1]), "the target is too poor for Assumption 1 to hold in any real span")
+    return rounds[bisect_left(rounds, True, key=holds)]
+
+
+def check_assumption(good: np.ndarray, bad: np.ndarray, gap: float, c: float) -> Assumption:
+    """From a target's counts on the better and the worse arm after rounds 1, 2, …"""
+    check_c(c)
+    holds = (good >= plays_needed(np.arange(1, len(good) + 1), gap, c)) & (good > 0)
+    holds[0] = False  # ln 1 = 0 makes round 1 pass whatever the target does
+    if not holds[-1]:
+        return Assumption(None, None)
+    start = int(np.flatnonzero(~holds)[-1]) + 1
+    return Assumption(start + 1, float((good / (good + bad))[start:].min()))
+
+
+def bound_curve(rounds: int, c: float, target: Target) -> pd.DataFrame:
+    assumption, times = target.assumption(c), curve_rounds(rounds)
+    values = np.array([bound(t, target.gap, c, assumption, target.bad_plays(t)) for t in times])
+    return pd.DataFrame({"round": times, "bound": values, "vacuous": values > target.gap * times})
+
+
+def vacuous_notice(gap: float, rounds: int) -> str:
+    return (
+        f"the bound is vacuous: playing the worse arm in all {rounds:,} rounds "
+        f"costs only {gap * rounds:,.1f}"
+    )
+
+
+def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFrame:
+    """The bound for a setting in which Target-UCB watches one lone UCB or α-optimal agent."""
+    bandit, graph = setting.bandit, setting.network.sample
+    gap = gap_of(bandit.means)
+    require(
+        bandit.is_fixed and not (setting.rewiring or setting.network.random),
+        "the theory covers fixed arms and a fixed graph",
+    )
+    require(covers(UNIT, bandit.reward_range), "the theory covers rewards in [0, 1]")
+    require(not setting.observation, "the theory covers perfect sight")
+    require(not any(map(draws_of, setting.policies)), "it needs parameters that are not drawn")
+    policies = [setting.policies[group] for group in setting.draw(0, [0]).membership[0]]
+    arcs = zip(*graph.arcs(), strict=True)
+    pairs = {(policies[u], v) for u, v in arcs if isinstance(policies[u], TargetUCB)}
+    require(len(pairs) == 1, "it needs Target-UCB watching exactly one target")
+    learner, watched = pairs.pop()
+    player: Any = policies[watched]
+    require(
+        isinstance(player, AlphaOptimal) or player == UCB(),
+        "c is known only for a ucb or alpha-optimal target; check others with History.assumption",
+    )
+    table = bound_curve(rounds, learner.c, Target(gap, getattr(player, "alpha", None)))
+    if table["vacuous"].iloc[-1]:
+        notices.append(vacuous_notice(gap, rounds))
+    return table

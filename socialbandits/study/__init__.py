@@ -1,0 +1,1 @@
+"""Simulation studies, from `simulate` and `run` to their measures, tables and page."""

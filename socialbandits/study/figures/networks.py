@@ -1,0 +1,165 @@
+"""Drawings of run 0's network."""
+
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from socialbandits.results.report import style
+from socialbandits.results.report.fonts import lend_fonts, without_glyph_warnings
+from socialbandits.study.records import Records
+
+MOST_LABELLED = 40
+
+
+def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
+    """Positions that depend only on the graph. Rings, paths and cliques lie on a circle."""
+    graph = nx.empty_graph(agents)
+    graph.add_edges_from(arcs.tolist())
+    on_ring = all((u - v) % agents in (1, agents - 1) for u, v in graph.edges)
+    if on_ring or nx.density(graph) == 1:
+        return np.array(list(nx.circular_layout(graph).values()))
+    return np.array(list(nx.spring_layout(graph, k=1.5 / agents**0.5, seed=0).values()))
+
+
+def follower_sizes(agents: int, arcs: np.ndarray) -> np.ndarray:
+    """Marker areas that grow in proportion to followers."""
+    return (12 + 9 * np.bincount(arcs[:, 1], minlength=agents)) * min(1.0, 60 / agents) ** 0.5
+
+
+def draw_network(
+    ax: Axes, positions: np.ndarray, arcs: np.ndarray, directed: bool, **nodes: Any
+) -> PathCollection:
+    lines = positions[arcs if directed else arcs[arcs[:, 0] < arcs[:, 1]]]
+    alpha = float(np.clip(60 / max(1, len(lines)), 0.12, 0.7))
+    ax.add_collection(LineCollection(list(lines), colors="#555555", linewidths=0.6, alpha=alpha))
+    if directed and 0 < len(lines) <= 400:
+        start, step = lines[:, 0], lines[:, 1] - lines[:, 0]
+        arrows: Any = {
+            "angles": "xy",
+            "scale_units": "xy",
+            "scale": 1,
+            "width": 0.002,
+            "headwidth": 9,
+        }
+        ax.quiver(*start.T, *(0.7 * step).T, **arrows, headlength=10, color="#555555", alpha=alpha)
+    ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal", xticks=[], yticks=[])
+    ax.set_axis_off()
+    return ax.scatter(*positions.T, edgecolors="white", linewidths=0.5, zorder=2, **nodes)
+
+
+def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
+    colours = style.arm_colours(arms)
+    dots = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in labels]
+    options = {"frameon": False, "fontsize": 8, "ncols": min(5, len(dots)), "columnspacing": 0.8}
+    figure.legend(dots, list(labels.values()), loc="outside lower center", **options)
+
+
+def arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
+    """At the start, a snapshot or the end (infinity). Fixed arcs are stored once, at round 0."""
+    arcs, condition = records.rows("example_arcs", point), records.conditions[point]
+    moves = condition.get("arcs_move") or point in records.points_in("emergence")
+    arcs = arcs[arcs["round"] == (min(round_, condition["rounds"]) if moves else 0)]
+    return arcs[["watcher", "watched"]].to_numpy(int)
+
+
+def most_followed(followers: np.ndarray, most: int) -> list[int]:
+    """A tie at the cut is left out, since naming one would rank it above its equals."""
+    order = np.argsort(-followers, kind="stable")
+    cut = followers[order[most]] if len(order) > most else 0
+    return [agent for agent in order[:most].tolist() if followers[agent] > cut]
+
+
+def square_panels(count: int, side: float) -> tuple[Figure, list[Axes]]:
+    return style.panels(count, 4 if count in (4, 7, 8) or count > 9 else 3, (side, side))
+
+
+def regret_scale(figure: Figure, axes: list[Axes], regret: np.ndarray, label: str) -> Normalize:
+    """One scale for all panels: a scale for each would paint noise as if it were a pattern."""
+    low, high = regret.min(), np.quantile(regret, 0.98, method="higher")
+    scale = Normalize(min(low, 0.9 * high), max(high, 1e-9))
+    extend = "max" if regret.max() > high else "neither"
+    figure.colorbar(ScalarMappable(scale), ax=axes, shrink=0.6, label=label, extend=extend)
+    return scale
+
+
+def _mean_regrets(records: Records, point: int) -> np.ndarray:
+    """Each agent's over all runs. Where its seat differs from run to run, that of its group."""
+    nodes = records.rows("example_nodes", point)
+    if nodes["over_all_runs"].iloc[0]:
+        return nodes["regret"].to_numpy()
+    return records.rows("summary", point).set_index("group")["regret"][nodes["group"]].to_numpy()
+
+
+def networks_figure(records: Records, points: list[int], wanted: int) -> Figure:
+    figure, axes = square_panels(len(points), 3.2)
+    regrets = [_mean_regrets(records, point) for point in points]
+    scale = regret_scale(figure, axes, np.concatenate(regrets), "Mean regret over all runs")
+    for ax, point, regret in zip(axes, points, regrets, strict=True):
+        nodes, arcs = records.rows("example_nodes", point), arcs_at(records, point, np.inf)
+        positions, directed = lay_out(len(nodes), arcs), records.conditions[point]["directed"]
+        size = min(90, 3000 / len(nodes))
+        draw_network(ax, positions, arcs, directed, c=regret, s=size, norm=scale)
+        if len(nodes) <= MOST_LABELLED:
+            _name_nodes(ax, positions, nodes["label"].tolist())
+        unit = "agent" if nodes["over_all_runs"].iloc[0] else "group"
+        which = f"mean {regret.mean():.4g}, coloured by {unit}"
+        ax.set_title(f"{style.panel_title(records.in_words(point))}\n{which}", fontsize=9)
+    if len(points) < wanted:
+        figure.suptitle(f"{len(points)} of {wanted:,} conditions", fontsize=11)
+    return figure
+
+
+def _name_nodes(ax: Axes, positions: np.ndarray, labels: list[str]) -> None:
+    """Each name goes to the emptiest side of its node, with a line back to it."""
+    turns = np.pi * (0.5 + np.arange(8) / 4)
+    sides, taken = np.column_stack([0.24 * np.cos(turns), 0.17 * np.sin(turns)]), list(positions)
+    for label, place in zip(labels, positions, strict=True):
+        if label.isdigit():
+            continue
+        others = np.array([each for each in taken if (each != place).any()]).reshape(-1, 2)
+        gaps = np.linalg.norm(((place + sides)[:, None] - others) * (0.5, 1), axis=2)
+        taken.append(place + sides[gaps.min(axis=1, initial=0.4).argmax()])
+        point_at(ax, style.shortened(label, 20), place, taken[-1], size=7)
+
+
+def point_at(ax: Axes, text: str, node: Any, place: Any, **look: Any) -> None:
+    """The line lies beneath all nodes and names, so that it crosses none out."""
+    line = {"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0, "color": look.get("color", "black")}
+    ax.annotate("", tuple(node), tuple(place), arrowprops=line, zorder=1.5)
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9, "pad": 0.5}
+    ax.text(place[0], place[1], style.plain(text), ha="center", va="center", bbox=box, **look)
+
+
+def save_animation(records: Records, point: int, path: Path) -> None:
+    """A GIF of run 0, coloured by the arm that each agent played most since the last frame."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    condition, frames = records.conditions[point], records.rows("example_frames", point)
+    positions = lay_out(condition["agents"], arcs_at(records, point, np.inf))
+    colours = style.arm_colours(condition["arms"])
+    figure, (ax,) = style.panels(1, size=(5, 5))
+    arm_legend(figure, {arm: f"arm {arm}" for arm in np.unique(frames["arm"])[:20]}, len(colours))
+    canvas, images = FigureCanvasAgg(figure), []
+    for round_, frame in frames.groupby("round"):
+        ax.clear()
+        arcs = arcs_at(records, point, round_)
+        nodes = {"c": [colours[arm] for arm in frame["arm"]], "s": follower_sizes(len(frame), arcs)}
+        draw_network(ax, positions, arcs, condition["directed"], **nodes)
+        ax.set_title(style.plain(f"{records.in_words(point)}: round {round_:,}"), fontsize=10)
+        lend_fonts(figure)
+        with without_glyph_warnings():
+            canvas.draw()
+        figure.set_layout_engine("none")
+        images.append(
+            Image.fromarray(np.array(canvas.buffer_rgba())).convert("RGB").quantize(64, 2)
+        )
+    images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=400, loop=0)

@@ -1,0 +1,90 @@
+"""Who took a new arm from whom. Agents are numbered run · agents + agent."""
+
+import numpy as np
+
+from socialbandits.world.batch import Arcs, Batch
+from socialbandits.world.rewiring_step import NOBODY
+
+NEVER = 2**31 - 1
+
+
+class Parents:
+    """Keeps what is needed to name each adopter's parent.
+
+    That must wait for the last round, since a neighbour's adoption may be confirmed after the
+    agent's own, and yet date from before it.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._shape = batch, batch.runs.membership.shape
+        self._played: list[tuple[int, np.ndarray]] = []  # each stretch's first round, and its bits
+        is_clique = batch.runs.complete and not batch.arcs_move_every
+        # Each agent's arcs, as they were in the round from which its adoption would date.
+        self._arcs: Arcs | None = None if is_clique else batch.arcs()
+        self._arcs_now = self._arcs
+
+    def note_plays(self, played: np.ndarray, dates: np.ndarray) -> None:
+        """`played` is [round, agent]: who played the new arm in the latest stretch."""
+        first = self._batch.round - len(played) + 1
+        self._played.append((first, np.packbits(played, axis=1)))
+        if self._batch.arcs_move_every and self._arcs and self._arcs_now:
+            is_now = (first <= dates) & (dates <= self._batch.round)
+            kept, new = ~is_now[self._arcs[0]], is_now[self._arcs_now[0]]
+            ends = zip(self._arcs, self._arcs_now, strict=True)
+            watcher, watched = (np.concatenate([old[kept], now[new]]) for old, now in ends)
+            self._arcs = watcher, watched
+
+    def note_arcs(self) -> None:
+        """Take the arcs that will hold in the next stretch."""
+        if self._batch.arcs_move_every:
+            self._arcs_now = self._batch.arcs()
+
+    def find(self, adopted: np.ndarray) -> np.ndarray:
+        """Return each agent's parent within its run, from the rounds in which all adopted."""
+        parent, plays = np.full(len(adopted), NOBODY), np.zeros((1, len(adopted)), np.int32)
+        dates = np.where(self._batch.runs.knowers.ravel(), NEVER, adopted)
+        last = dates[dates < NEVER].max(initial=0)
+        for first, bits in (each for each in self._played if each[0] <= last):
+            played = np.unpackbits(bits, axis=1, count=len(adopted))
+            plays = plays[-1] + np.cumsum(played, 0, np.int32)
+            is_due = (first <= dates) & (dates < first + len(played))
+            child, other = self._arcs or self._clique_arcs(is_due, adopted, plays, first)
+            eligible = is_due[child] & (adopted[other] < adopted[child])
+            child, other = child[eligible], other[eligible]
+            # Ties in plays go to the earlier adopter, and then to the lower number.
+            theirs = plays[adopted[child] - first, other]
+            order = np.lexsort((other, adopted[other], -theirs, child))
+            children, best = np.unique(child[order], return_index=True)
+            parent[children] = other[order][best] % self._shape[1]
+        return parent
+
+    def _clique_arcs(
+        self, is_due: np.ndarray, adopted: np.ndarray, plays: np.ndarray, first: int
+    ) -> Arcs:
+        """In a clique, all who adopt in one round have the same parent: list only that arc."""
+        child, by_run = np.flatnonzero(is_due), adopted.reshape(self._shape)
+        other, agents = child.copy(), self._shape[1]
+        for t in np.unique(adopted[child]):
+            merit = plays[t - first].reshape(self._shape) * np.int64(2**32) - by_run
+            best = np.where(by_run < t, merit, -1).argmax(axis=1)
+            now = adopted[child] == t
+            other[now] = child[now] // agents * agents + best[child[now] // agents]
+        return child, other
+
+
+def structural_virality(parent: np.ndarray, order: np.ndarray) -> float:
+    """The mean distance between nodes of the largest tree; parents come first in `order`."""
+    parents, nodes = parent.tolist(), order.tolist()
+    size = dict.fromkeys(nodes, 1)
+    root: dict[int, int] = {}
+    for node in reversed(nodes):
+        if parents[node] != NOBODY:
+            size[parents[node]] += size[node]
+    for node in nodes:
+        root[node] = node if parents[node] == NOBODY else root[parents[node]]
+    largest = max(nodes, key=size.__getitem__, default=None)
+    if largest is None or (count := size[largest]) < 2:
+        return np.nan
+    # The edge above a subtree lies on every path that leaves it.
+    paths = sum(size[node] * (count - size[node]) for node in nodes if root[node] == largest)
+    return paths / (count * (count - 1) / 2)

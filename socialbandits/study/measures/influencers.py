@@ -1,0 +1,186 @@
+"""Who gains a following, and whether they deserve it."""
+
+from collections.abc import Callable, Iterator
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.intervals import FROM_ZERO, SHARE, mean_of
+from socialbandits.stats.ranks import correlation_of_ranks, rank_correlation, ranks, ratio
+from socialbandits.stats.rounds import SNAPSHOTS, evenly_spaced
+from socialbandits.study.measures.base import Column, Measure, Picture
+from socialbandits.study.measures.leaders import Leaders
+from socialbandits.study.measures.network_snapshots import left_undrawn
+from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.records import Records
+from socialbandits.world.batch import Batch, Stretch
+
+
+def snapshot(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
+    """What can be told at one moment, for each row of [row, agent] arrays."""
+    agents, follows, most = followers.shape[1], followers.sum(axis=1), followers.max(axis=1)
+    by_rank = np.sort(followers) * (2 * np.arange(agents) - agents + 1)
+    # Freeman's index is 1 for a star. Where edges go both ways, each leaf has a follower too.
+    in_a_star = (agents - 1) * np.where(directed, agents - 1, max(1, agents - 2))
+    regret_ranks, leaders = ranks(regret), followers == most[:, None]
+    leaders_rank = (regret_ranks * leaders).sum(axis=1) / leaders.sum(axis=1)
+    return {
+        "gini": ratio(by_rank.sum(axis=1), agents * follows),
+        "top_share": ratio(most, follows),
+        "centralisation": (agents * most - follows) / in_a_star,
+        "merit": -correlation_of_ranks(ranks(followers), regret_ranks),
+        "leader_percentile": 100 * (leaders_rank - 1) / (agents - 1),
+    }
+
+
+def among(present: np.ndarray, measure: Callable[..., Chunk], *arrays: np.ndarray) -> Chunk:
+    """Take a measure of [row, agent] arrays over only those present; NaN where under two are."""
+    found = measure(*arrays)
+    for row in np.flatnonzero(~present.all(axis=1)):
+        kept = [x[[row]][:, present[row]] if x.ndim == 2 else x[[row]] for x in arrays]
+        own = measure(*kept) if present[row].sum() > 1 else dict.fromkeys(found, (np.nan,))
+        for name, values in found.items():
+            values[row] = own[name][0]
+    return found
+
+
+def _luck(early_earnings: np.ndarray, followers: np.ndarray) -> Chunk:
+    return {"luck": rank_correlation(early_earnings, followers)}
+
+
+def _as_if_all_had_played(totals: np.ndarray, batch: Batch) -> np.ndarray:
+    """Return agents' totals scaled to all the rounds, so that sitting out is not playing well."""
+    if (batch.group_plays.sum(axis=2) == batch.round * batch.group_sizes).all():
+        return totals
+    return totals * ratio(np.array(batch.round), batch.plays().sum(axis=2))
+
+
+class Following(Measure):
+    """At the last round, and under rewiring all along."""
+
+    order = 3
+    heading = "Following"
+    columns: ClassVar = {
+        "gini": Column(
+            "Inequality of followers: 0 if all have as many, and near 1 if one has all",
+            bounds=SHARE,
+        ),
+        "top_share": Column("The most followed agent's share of all follows", is_share=True),
+        "centralisation": Column(
+            "Freeman's index of followers: 0 among equals, and 1 for a star", bounds=FROM_ZERO
+        ),
+        "merit": Column(
+            "Spearman's correlation of followers with low regret: above 0 if better agents are "
+            "followed more",
+            bounds=(-1, 1),
+        ),
+        "leader_percentile": Column(
+            "Where the most followed stand in regret, from 0 (best) to 100", bounds=(0, 100)
+        ),
+        "concentrated": Column(
+            "The share of runs in which a tenth of the agents ever hold half the follows", True
+        ),
+        "concentration_round": Column(
+            "The round after which a tenth of the agents first hold half the follows, if ever",
+            is_a_round=True,
+        ),
+        "leader_tenure": Column(
+            "The mean rounds that one agent stays the most followed", bounds=FROM_ZERO
+        ),
+        "luck": Column(
+            "Spearman's correlation of earnings in the first twentieth of the rounds "
+            "with final followers",
+            bounds=(-1, 1),
+        ),
+    }
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return condition.setting.agents > 1
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self._times = evenly_spaced(self.rounds, SNAPSHOTS if batch.setting.rewiring else 1)
+        self.stops = set(self._times.tolist())
+        self._snapshots: list[tuple[np.ndarray, ...]] = []
+        if batch.setting.rewiring:
+            self._leaders = Leaders(batch.followers())
+
+    def see(self, stretch: Stretch) -> None:
+        batch = self.batch
+        if batch.setting.rewiring:
+            self._leaders.see(batch.revisions(stretch.first, batch.round), stretch.followers)
+            if batch.round == self._times[0]:
+                self._early_earnings = _as_if_all_had_played(batch.earnings(), batch)
+        if batch.round in self.stops:
+            regret = _as_if_all_had_played(batch.regret(), batch)
+            self._snapshots.append((batch.present(), batch.followers(), regret, batch.directed()))
+
+    def results(self) -> Chunk:
+        present, *rows = map(np.concatenate, zip(*self._snapshots, strict=True))
+        found = among(present, snapshot, *rows)
+        series = {name: values.reshape(len(self._times), -1).T for name, values in found.items()}
+        results = {f"run/{name}": values[:, -1] for name, values in series.items()}
+        if not self.batch.setting.rewiring:
+            return results
+        results |= {f"emergence/{name}": values for name, values in series.items()}
+        present, followers, *_ = self._snapshots[-1]
+        throughout = present & np.isfinite(self._early_earnings)
+        return results | {
+            "run/concentrated": np.isfinite(self._leaders.concentration_round),
+            "run/concentration_round": self._leaders.concentration_round,
+            "run/leader_tenure": self.rounds / self._leaders.spells,
+            "run/luck": among(throughout, _luck, self._early_earnings, followers)["luck"],
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        if not outcome.condition.setting.rewiring:
+            return {}
+        rounds = evenly_spaced(outcome.condition.size.rounds, SNAPSHOTS)
+        emergence = pd.DataFrame(
+            {"measure": name, "round": t}
+            | mean_of(cls.columns[name].sample(values)).columns("value")
+            for name, series in outcome.named("emergence/").items()
+            for t, values in zip(rounds, series.T, strict=True)
+        )
+        agents = len(outcome.mean_by_rank)
+        rank = np.arange(1, agents + 1)
+        if agents > 1000:
+            rank = np.unique(np.geomspace(1, agents, 500).round().astype(int))
+        by_rank = pd.DataFrame({"rank": rank, "followers": outcome.mean_by_rank[rank - 1]})
+        return {"emergence": emergence, "ranks": by_rank}
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        from socialbandits.study.figures import influencers as plots
+
+        rewired = records.points_in("emergence")
+        if rewired:
+            shown = tuple(records.tables["emergence"]["measure"].unique())
+            figure = plots.emergence_figure(records, [x for x in shown if cls.columns[x].is_share])
+            yield Picture("emergence", "Emergence over time", figure, shows=shown)
+        if drawn := [point for point in records.points_in("example_nodes") if point in rewired]:
+            text = "This is one run, so its order of conditions need not be that of the tables."
+            text += left_undrawn(drawn, rewired)
+            figure = plots.before_and_after_figure(records, drawn)
+            yield Picture("before-and-after", "Attention before and after", figure, text)
+            figure = plots.followers_figure(records, drawn)
+            yield Picture("followers", "Followers over time", figure, text)
+        if rewired:
+            text = "In each run the agents are ranked by followers, and each rank is then averaged."
+            yield Picture("ranks", "Rank against followers", plots.ranks_figure(records), text)
+
+    @classmethod
+    def is_reported(cls, records: Records) -> bool:
+        return "emergence" in records.tables or "adoption" in records.tables
+
+    @classmethod
+    def headlines(cls, records: Records) -> list[str]:
+        return ["gini", "merit"] if "emergence" in records.tables else []
+
+    @classmethod
+    def leads(cls, records: Records) -> list[str]:
+        return cls.headlines(records)

@@ -1,0 +1,113 @@
+"""Snapshots of run 0, from which the report draws the network."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.rounds import SNAPSHOTS, evenly_spaced
+from socialbandits.study.measures.base import Measure, Picture
+from socialbandits.study.measures.outcome import Chunk, Outcome, group_names
+from socialbandits.study.records import Records
+from socialbandits.world.batch import Batch, Stretch
+
+MOST_AGENTS, MOST_EDGES = 400, 20_000  # a larger drawing is slow to lay out and shows little
+MOST_DRAWN = 12  # conditions whose networks are kept for drawing
+TABLES = ("example_nodes", "example_arcs", "example_frames")
+
+
+class Portrait(Measure):
+    order = 0
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return 1 < condition.setting.agents <= MOST_AGENTS
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        setting = batch.setting
+        self._is_drawn = batch.runs.numbers[0] == 0 and batch.runs.graphs[0].edges <= MOST_EDGES
+        if not self._is_drawn:
+            return
+        moving = setting.rewiring or not setting.bandit.is_fixed
+        self._times = evenly_spaced(self.rounds, SNAPSHOTS if moving else 1)
+        self.stops = set(self._times.tolist())
+        self._arcs = [self._arcs_now()]
+        self._plays = [np.zeros((setting.agents, setting.bandit.all_arms), int)]
+
+    def _arcs_now(self) -> np.ndarray:
+        """[arc, (round, watcher, watched)]."""
+        watcher, watched = self.batch.arcs()
+        arcs = np.column_stack([np.full(len(watcher), self.batch.round), watcher, watched])
+        return np.unique(arcs[watcher < self.batch.setting.agents], axis=0)
+
+    def see(self, stretch: Stretch) -> None:
+        if self.batch.round in self.stops:
+            self._plays.append(self.batch.plays()[0])
+            if self.batch.arcs_move_every:
+                self._arcs.append(self._arcs_now())
+
+    def results(self) -> Chunk:
+        if not self._is_drawn:
+            return {}
+        lately = np.diff(self._plays, axis=0)
+        # An agent who has not played lately keeps the colour of its favourite arm.
+        shown = np.where(lately.any(axis=2, keepdims=True), lately, self._plays[1:])
+        return {
+            "example/rounds": self._times,
+            "example/arcs": np.concatenate(self._arcs),
+            "example/arm": shown.argmax(axis=2),
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Regret is the mean over runs if every run has the same graph and groups."""
+        example, setting = outcome.named("example/"), outcome.condition.setting
+        if not example:
+            return {}
+        same_groups = all(group.nodes or group.where for group in setting.groups)
+        same_seats = same_groups and not (setting.network.random or outcome.arcs_move)
+        nodes = {
+            "label": [str(label) for label in setting.network.sample.labels],
+            "group": np.array(group_names(outcome.condition))[outcome.first_run["group"]],
+            "regret": outcome.mean_by_agent if same_seats else outcome.first_run["regret"],
+            "over_all_runs": same_seats,
+        }
+        arcs = pd.DataFrame(example["arcs"], columns=["round", "watcher", "watched"])
+        arcs = arcs.astype({"watcher": np.int32, "watched": np.int32})
+        if not outcome.arcs_move:
+            arcs = arcs[arcs["round"] == 0]
+        frames = {
+            "round": np.repeat(example["rounds"], setting.agents),
+            "agent": np.tile(np.arange(setting.agents), len(example["rounds"])),
+            "arm": example["arm"].ravel(),
+        }
+        return dict(zip(TABLES, (pd.DataFrame(nodes), arcs, pd.DataFrame(frames)), strict=True))
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Rewired networks are left to `Following`, which draws them before and after."""
+        from socialbandits.study.figures.networks import networks_figure
+
+        rewired = records.points_in("emergence")
+        if points := [each for each in records.points_in("example_nodes") if each not in rewired]:
+            networked = [at for at, each in enumerate(records.conditions) if each["agents"] > 1]
+            wanted = [point for point in networked if point not in rewired]
+            text = (
+                "Colours are means over all runs. Where the network or the groups are drawn afresh "
+                "for each run, those of run 0 are shown, and each agent has its group’s mean."
+            )
+            figure = networks_figure(records, points, len(wanted))
+            yield Picture(
+                "networks", "Networks", figure, text + left_undrawn(points, wanted), ("regret",)
+            )
+
+
+def left_undrawn(drawn: list[int], wanted: list[int]) -> str:
+    if len(drawn) == len(wanted):
+        return ""
+    return (
+        f" Only {len(drawn)} of these {len(wanted):,} conditions are drawn: a report draws the "
+        f"first {MOST_DRAWN} that have at most {MOST_AGENTS} agents and {MOST_EDGES:,} edges."
+    )

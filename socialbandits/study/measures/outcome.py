@@ -1,0 +1,120 @@
+"""What the measures found in all the runs of one condition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.errors import InputError
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.intervals import FROM_ZERO, Sample
+from socialbandits.stats.lock_in import at_risk, share_at_risk
+from socialbandits.world.batch import Remarks
+from socialbandits.world.groups import ALL
+
+Chunk = dict[str, np.ndarray]  # the measures' results for some runs
+CURVE = "curve/"  # arrays so named are sums over runs, and are added rather than joined
+
+
+def joined(name: str, parts: Sequence[np.ndarray]) -> np.ndarray:
+    """One array from those of several runs, batches or chunks."""
+    if name.startswith(CURVE):
+        return np.sum(parts, axis=0)
+    if name.startswith("own/"):
+        check_one_shape(name.removeprefix("own/"), [part.shape[1:] for part in parts])
+    return np.concatenate(parts)
+
+
+def check_one_shape(measure: str, shapes: Sequence[tuple]) -> None:
+    """A user's measure may return anything, but must be the same sort of thing in every run."""
+    sorts = [
+        f"a series of {shape[0]:,}" if shape else "a number" for shape in dict.fromkeys(shapes)
+    ]
+    if len(sorts) > 1:
+        raise InputError(
+            f'the measure "{measure}" returned {sorts[0]} for one run and {sorts[1]} for another; '
+            "return one shape always, with NaN where there is no value"
+        )
+
+
+@dataclass
+class Outcome:
+    """Arrays with a row for each run are whole. Those for each agent are already reduced."""
+
+    condition: Condition
+    arrays: dict[str, np.ndarray]
+    by_degree: pd.DataFrame  # the count, sum and sum of squares of each run's mean regret
+    mean_by_agent: np.ndarray
+    mean_by_rank: np.ndarray  # followers, from the most followed down
+    first_run: dict[str, np.ndarray]
+
+    def named(self, prefix: str) -> dict[str, np.ndarray]:
+        found = {k: v for k, v in self.arrays.items() if k.startswith(prefix)}
+        return {name.removeprefix(prefix): values for name, values in found.items()}
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.array(self.condition.setting.group_sizes)
+
+    @property
+    def learning(self) -> np.ndarray:
+        """Which groups are learners."""
+        scripted = np.array([policy.scripted for policy in self.condition.setting.policies])
+        return ~scripted & (self.sizes > 0)
+
+    @property
+    def remarks(self) -> list[Remarks]:
+        return list(self.arrays.get("subclass/remarks", ()))
+
+    @property
+    def arcs_move(self) -> bool:
+        return bool(self.condition.setting.rewiring) or any(r.arcs_moved for r in self.remarks)
+
+    @property
+    def stopped_early(self) -> int:
+        """How many runs a subclass stopped before the last round."""
+        return sum(each.rounds < self.condition.size.rounds for each in self.remarks)
+
+    def reported_groups(self) -> list[tuple[int, str, np.ndarray]]:
+        """For each: its column in the curve, its name, and which of the groups it covers."""
+        sizes, setting = self.sizes, self.condition.setting
+        groups = [(0, ALL, sizes > 0)]
+        for index, name in enumerate(setting.group_names if setting.groups else ()):
+            if sizes[index]:
+                groups.append((index + 1, name, np.arange(len(sizes)) == index))
+        return groups
+
+    def per_agent(self, name: str, groups: np.ndarray) -> np.ndarray:
+        """For each run, the mean of "group/`name`" over the agents of some groups."""
+        return self.arrays[f"group/{name}"][:, groups].sum(axis=1) / self.sizes[groups].sum()
+
+    def regret(self, groups: np.ndarray) -> Sample:
+        """Return each run's mean regret in some groups, allowing for a run that locks in."""
+        sample = Sample(self.per_agent("regret", groups), FROM_ZERO)
+        return sample.allowing(sample.mean + self.cost_of_lock_in(groups))
+
+    def compared_regret(self) -> Sample:
+        """Of the learners, or of everyone if all are scripted."""
+        return self.regret(self.learning if self.learning.any() else self.sizes > 0)
+
+    def share_at_risk(self, groups: np.ndarray) -> float:
+        """Return the largest share of some groups' agents who could lock in together."""
+        return share_at_risk(self._at_risk[groups[self.first_run["group"]]])
+
+    def cost_of_lock_in(self, groups: np.ndarray) -> float:
+        """Return what it would add to those groups' mean regret in a run, if that share did."""
+        if not (share := self.share_at_risk(groups)):
+            return 0.0
+        usual = self.per_agent("regret", groups & self.learning).mean()
+        return share * max(0.0, self.arrays["regret/when_locked_in"].mean() - usual)
+
+    @cached_property
+    def _at_risk(self) -> np.ndarray:
+        return at_risk(self.condition.setting, self.first_run["group"])
+
+
+def group_names(condition: Condition) -> list[str]:
+    """By an agent's "agent/group", the name that tables show."""
+    return condition.setting.group_names if condition.setting.groups else [ALL]

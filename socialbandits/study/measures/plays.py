@@ -1,0 +1,192 @@
+"""Keeps every play of a batch, and hands out its runs one at a time."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.core.graph import Graph
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.rounds import SNAPSHOTS, evenly_spaced
+from socialbandits.study.measures.base import Measure
+from socialbandits.study.measures.outcome import Chunk, group_names
+from socialbandits.study.measures.withheld_attributes import withholding
+from socialbandits.world.batch import Batch, Stretch
+from socialbandits.world.mind import NO_ARM
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+BYTES_PER_PLAY = 40
+
+
+class Recorder(Measure):
+    """It reports nothing itself, and applies only where it is asked for."""
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return False
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self.starts = graphs_now(batch)
+        self._stretches: list[tuple[np.ndarray, ...]] = []
+
+    def wants_history(self) -> bool:
+        return True
+
+    def see(self, stretch: Stretch) -> None:
+        means = np.broadcast_to(stretch.means, (len(stretch.actions), *stretch.means.shape[1:]))
+        self._stretches.append(
+            (stretch.actions, stretch.rewards, self.batch.losses(stretch), means)
+        )
+
+    def results(self) -> Chunk:
+        return {}
+
+    def pieces(self, place: int) -> Iterator[list[np.ndarray]]:
+        """One run's actions, rewards, losses and means, each stretch by stretch."""
+        for arrays in zip(*self._stretches, strict=True):
+            yield [array[:, place] for array in arrays]
+
+    @cached_property
+    def rounds_played(self) -> list[int]:
+        return [each.rounds for each in self.batch.remarks()] or [self.rounds] * len(self.starts)
+
+    @cached_property
+    def ends(self) -> list[Graph]:
+        return graphs_now(self.batch)
+
+    @cached_property
+    def regret(self) -> np.ndarray:
+        return self.batch.regret()
+
+
+class Snapshots(Measure):
+    """The network of a batch's first run over time. It too applies only where it is asked for."""
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return False
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self.stops = set(evenly_spaced(self.rounds, SNAPSHOTS).tolist())
+        self.graphs = {0: graphs_now(batch)[0]}
+
+    def see(self, stretch: Stretch) -> None:
+        if self.batch.round in self.stops:
+            self.graphs[self.batch.round] = graphs_now(self.batch)[0]
+
+    def results(self) -> Chunk:
+        return {}
+
+
+def graphs_now(batch: Batch) -> list[Graph]:
+    if not batch.arcs_moved():
+        return batch.runs.graphs
+    (watcher, watched), weight = batch.arcs(), batch.arc_weights()
+    run, source = np.divmod(watcher, batch.setting.agents)
+    order = np.argsort(run, kind="stable")
+    by_run = np.split(order, np.searchsorted(run[order], range(1, len(batch.runs.graphs))))
+    return [
+        replace(
+            given,
+            source=source[arcs],
+            target=watched[arcs] % given.agents,
+            weight=None if weight is None else weight[arcs],
+            directed=True,
+            complete=False,
+        )
+        for given, arcs in zip(batch.runs.graphs, by_run, strict=True)
+    ]
+
+
+def _whole(pieces: list[np.ndarray], rounds: int) -> np.ndarray:
+    """NumPy's sums depend on the layout in memory, so that must not depend on the engine."""
+    return np.ascontiguousarray(np.concatenate(pieces)[:rounds])
+
+
+class Run:
+    """Every action and reward of one run. A measure of your own is given one.
+
+    Attributes:
+        run: The run's number.
+        labels: The agents' labels, in the order of the arrays' columns.
+        groups: The name of each agent's group.
+        traits: For each trait and each drawn parameter, every agent's value.
+        actions: The arm played, indexed by round − 1 and agent; −1 if the agent sat out.
+        rewards: What it paid, indexed likewise.
+        losses: What it added to regret, indexed likewise; 0 for a best arm.
+        regret: Each agent's regret at the last round.
+        means: The arms' true means in the last round.
+    """
+
+    _named: set[str] | None = None  # if set, the only node attributes that may be used
+
+    def __init__(self, recorder: Recorder, place: int) -> None:
+        runs, rounds = recorder.batch.runs, recorder.rounds_played[place]
+        self._start, self._end = recorder.starts[place], recorder.ends[place]
+        self.run = int(runs.numbers[place])
+        self.labels: list[Hashable] = self._start.labels.tolist()
+        self.groups = np.array(group_names(recorder.condition))[runs.membership[place]]
+        self.traits = {name: values[place].copy() for name, values in runs.traits.items()}
+        *played, self._means = recorder.pieces(place)
+        self.actions, self.rewards, self.losses = (_whole(each, rounds) for each in played)
+        self.regret: np.ndarray = recorder.regret[place].copy()
+        self.means: np.ndarray = recorder.batch.means()[place].copy()
+
+    def __repr__(self) -> str:
+        rounds, agents = self.actions.shape
+        return f"<{type(self).__name__} of run {self.run}: {agents:,} agents, {rounds:,} rounds>"
+
+    def means_by_round(self) -> np.ndarray:
+        """The true means, indexed by round − 1 and arm. Before its launch a new arm has 0."""
+        return _whole(self._means, len(self.actions))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each round and player: arm, reward and regret so far.
+
+        Where an agent sat out, its arm and its reward are missing.
+        """
+        rounds, agents = self.actions.shape
+        table = pd.DataFrame(
+            {
+                "round": np.repeat(np.arange(1, rounds + 1), agents),
+                "player": np.tile(self._start.labels, rounds),
+                "arm": self.actions.ravel(),
+                "reward": self.rewards.ravel(),
+                "regret": self.losses.cumsum(axis=0).ravel(),
+            }
+        )
+        if (sat_out := table["arm"] == NO_ARM).any():
+            table = table.astype({"arm": "Int64"})
+            table.loc[sat_out, ["arm", "reward"]] = None
+        return table
+
+    def to_networkx(self) -> "nx.Graph":
+        """The final network. Nodes carry their group, regret, followers and traits.
+
+        An attribute of yours with such a name is kept too, as in `given_group`.
+        """
+        network = self._end if self._named is None else withholding(self._end, self._named)
+        return self._with_columns(network, self._of_nodes())
+
+    def _with_columns(self, network: Graph, columns: dict[str, list[Any]]) -> "nx.Graph":
+        graph = network.to_networkx()
+        for name, values in columns.items():
+            for label, value in zip(self.labels, values, strict=True):
+                data = graph.nodes[label]
+                if name in data and not (name in self.traits and data[name] == value):
+                    data[f"given_{name}"] = data.pop(name)
+                if not pd.isna(value):
+                    data[name] = value
+        return graph
+
+    def _of_nodes(self) -> dict[str, list[Any]]:
+        columns = {"group": self.groups, "regret": self.regret, "followers": self._end.followers()}
+        columns |= {"followers_at_start": self._start.followers(), **self.traits}
+        return {name: values.tolist() for name, values in columns.items()}

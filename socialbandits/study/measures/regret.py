@@ -1,0 +1,123 @@
+"""Regret over time, regret at the end, and lock-in. The summary is built on these."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.intervals import Sample, lower_end, upper_end
+from socialbandits.stats.rounds import curve_rounds
+from socialbandits.study.measures.base import Measure, Picture
+from socialbandits.study.measures.curves import Curve, curve_of
+from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.records import Records
+from socialbandits.world.batch import Batch, Stretch
+from socialbandits.world.mind import NO_ARM
+from socialbandits.world.regret import gaps_of, least_bad_arm
+
+
+def locked_in(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
+    """For each run: whether under 1% of the groups' late plays went to arms near the best."""
+    good, late = (outcome.arrays[f"group/{kind}_plays"][:, groups] for kind in ("good", "late"))
+    return 100 * good.sum(axis=1) < late.sum(axis=1)
+
+
+def regret_when_locked_in(means: np.ndarray, rounds: int) -> np.ndarray:
+    """Return each run's regret if its agents stuck to the least bad of the bad arms."""
+    gaps = gaps_of(means)
+    return rounds * gaps[np.arange(len(gaps)), least_bad_arm(gaps, gaps.shape[1])]
+
+
+class Regret(Measure):
+    order = 1
+
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self._late_after = self.rounds * 9 // 10  # lock-in is judged over the last tenth
+        self.stops = {self._late_after}
+        self._curve = Curve("regret", batch, self.rounds)
+        self._good_plays, self._early_plays = np.zeros((2, *batch.group_plays.shape[:2]), int)
+
+    def see(self, stretch: Stretch) -> None:
+        self._curve.add(stretch.marks, stretch.group_regret)
+        self._group_regret = stretch.group_regret[-1].copy()
+        if self.batch.round == self._late_after:
+            self._early_plays = self.batch.group_plays.sum(axis=2)
+        elif self.batch.round > self._late_after:
+            self._good_plays += stretch.good_plays
+
+    def results(self) -> Chunk:
+        batch = self.batch
+        degrees, plays = batch.degrees(), batch.plays()
+        favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
+        return self._curve.results() | {
+            "group/regret": self._group_regret,
+            "group/good_plays": self._good_plays,
+            "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
+            "regret/when_locked_in": regret_when_locked_in(batch.means(), self.rounds),
+            "regret/watch_nobody": (batch.watchers() & (degrees == 0)).sum(axis=1),
+            "agent/group": batch.runs.membership.astype(np.int16),
+            "agent/degree": degrees.astype(np.int32),
+            "agent/followers": batch.followers().astype(np.int32),
+            "agent/regret": batch.regret(),
+            "agent/favourite_arm": favourite.astype(np.int16),
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        setting = outcome.condition.setting
+        if alone := outcome.arrays["regret/watch_nobody"].mean():
+            on_average = " on average" if setting.network.random else ""
+            notices.append(
+                f"{alone:,.6g} of {setting.agents:,} agents watch nobody{on_average}, "
+                "so they have no target (Target-UCB then plays UCB)"
+            )
+        tables = {"curves": _curves_table(outcome)}
+        if setting.agents > 1 and len(outcome.by_degree):
+            tables["degrees"] = _degrees_table(outcome)
+        return tables
+
+    @classmethod
+    def pictures(cls, records: Records) -> Iterator[Picture]:
+        from socialbandits.study.figures.regret import FEWEST_RUNS, MOST_CURVES, degree_figure
+
+        degrees = records.tables.get("degrees")
+        has_degrees = degrees is not None and degrees["degree"].nunique() > 1
+        if has_degrees and len(records.conditions) <= MOST_CURVES:
+            text = (
+                "An agent’s degree is how many others it watches after the last round. Degrees "
+                f"that occur in fewer than {FEWEST_RUNS} runs are left out, if others are commoner."
+            )
+            yield Picture("degree", "Regret by degree", degree_figure(records), text, ("regret",))
+
+
+def _curves_table(outcome: Outcome) -> pd.DataFrame:
+    (mean, sd, _), runs = curve_of(outcome, "regret"), outcome.condition.size.runs
+    rounds, tables = curve_rounds(outcome.condition.size.rounds), []
+    for place, name, groups in outcome.reported_groups():
+        own = {"group": name, "round": rounds, "regret": mean[:, place], "sd": sd[:, place]}
+        regret, part = outcome.regret(groups), rounds / rounds[-1]
+        tables.append(pd.DataFrame(own | _band(mean[:, place], sd[:, place], runs, regret, part)))
+    return pd.concat(tables)
+
+
+def _degrees_table(outcome: Outcome) -> pd.DataFrame:
+    """Learners' regret by how many they watch, over the runs that have that degree."""
+    sums = outcome.by_degree
+    runs, mean = sums["runs"].astype(int), sums["sum"] / sums["runs"]
+    variance = (sums["squares"] - runs * mean**2).clip(lower=0) / (runs - 1).where(runs > 1)
+    band = _band(
+        mean.to_numpy(), np.sqrt(variance.to_numpy()), runs.to_numpy(), outcome.compared_regret()
+    )
+    table = pd.DataFrame({"runs": runs, "regret": mean} | band)
+    return table.rename_axis("degree").reset_index()
+
+
+def _band(mean: Any, sd: Any, runs: Any, whole: Sample, part: Any = 1) -> dict[str, Any]:
+    """Return the intervals of means that are a `part` of `whole`, and so share its rare runs."""
+    below, above = (mean + part * (each - whole.mean) for each in whole.extremes())
+    least, most = (mean * each / (whole.mean or 1) for each in np.sort(whole.values)[[0, -1]])
+    low, high = lower_end(mean, sd, runs, most, below), upper_end(mean, sd, runs, least, above)
+    return {"ci_low": np.maximum(0, low), "ci_high": high}

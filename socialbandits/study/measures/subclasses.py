@@ -1,0 +1,55 @@
+"""What a Mesa subclass did and collected."""
+
+from collections import defaultdict
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from socialbandits.core.graph import object_array
+from socialbandits.errors import counted
+from socialbandits.scenario.study import Condition
+from socialbandits.study.measures.base import Column, Measure
+from socialbandits.study.measures.outcome import Chunk, Outcome
+
+
+class Subclass(Measure):
+    order = 5
+    heading = "Your Mesa subclass"
+    columns: ClassVar = {"rounds_played": Column("The rounds played before `running` became false")}
+
+    @classmethod
+    def applies_to(cls, condition: Condition) -> bool:
+        return condition.subclass is not None
+
+    def results(self) -> Chunk:
+        remarks = self.batch.remarks()
+        return {
+            "subclass/remarks": object_array(remarks),
+            "run/rounds_played": np.array([each.rounds for each in remarks], float),
+        }
+
+    @classmethod
+    def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        notices += dict.fromkeys(notice for each in outcome.remarks for notice in each.notices)
+        if outcome.stopped_early:
+            notices.append(
+                f"{counted(outcome.stopped_early, 'run')} of {len(outcome.remarks):,} stopped "
+                "early (see rounds_played); a stopped run stands still, and lock-in is not judged"
+            )
+        parts = defaultdict(list)
+        for run, remarks in enumerate(outcome.remarks):
+            for name, table in remarks.tables.items():
+                parts[name].append(table.copy())
+                parts[name][-1].insert(0, "run", np.full(len(table), run))
+        return {name: pd.concat(tables).apply(_storable) for name, tables in parts.items()}
+
+
+def _storable(column: pd.Series) -> pd.Series:
+    """Values that a result folder cannot hold, such as agents, become their text."""
+    try:
+        pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return column.map(str)
+    return column

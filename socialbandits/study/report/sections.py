@@ -1,0 +1,118 @@
+"""The tables of a study's page."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from socialbandits.results.report.formatting import difference_in, labelled, share_columns, spoken
+from socialbandits.results.report.page import Section, tabled
+from socialbandits.results.report.sentences import cell_of, together
+from socialbandits.results.report.table_layout import Table
+from socialbandits.study.measures import all_measures
+from socialbandits.study.measures.base import Measure
+from socialbandits.study.records import Records
+from socialbandits.study.report.glossary import PAIRED, glossary
+from socialbandits.study.report.leading_measures import added_nulls
+
+_AVERAGED = (
+    "Each is a mean with its 95% interval. If only some runs have a value, they are counted."
+)
+
+
+def table_sections(records: Records, leading: list[str]) -> tuple[list[Section], list[Section]]:
+    """Those that hold a leading measure, and the others."""
+    of_measures = (_of_measure(records, each, leading) for each in all_measures())
+    sections = [_regret(records), *filter(None, of_measures), *_groups(records), _tails(records)]
+    first = [
+        next((each for each in sections if spoken(name) in each.terms), None) for name in leading
+    ]
+    ahead = list({each.heading: each for each in first if each}.values())
+    return ahead, [each for each in sections if all(each is not other for other in ahead)]
+
+
+def differences_table(
+    records: Records,
+    rows: pd.DataFrame,
+    keys: list[str],
+    names: Sequence[str],
+    caption: str = "",
+    shares: Sequence[str] = (),
+) -> Table:
+    """From a row for each difference, a column for each of the measures that are named."""
+    cells: dict[tuple, dict[str, str]] = {}
+    shares = [*shares, *share_columns()]
+    runs = rows.groupby(["point", *keys])["pairs"].transform("max")
+    for _, row in rows.assign(most=runs)[rows["measure"].isin(names)].iterrows():
+        name = row["measure"]
+        if cell := cell_of(difference_in(row, row["most"]), name in shares):
+            cells.setdefault((records.label(row["point"]), *row[keys]), {})[name] = cell
+    found = [name for name in names if any(name in own for own in cells.values())]
+    body = [[*named, *(own.get(name, "") for name in found)] for named, own in cells.items()]
+    shown = pd.DataFrame(body, columns=list(map(spoken, ["condition", *keys, *found])))
+    return Table(shown, caption, 1 + len(keys))
+
+
+def _of_groups(records: Records, names: list[str]) -> Table:
+    shown = labelled(records, records.tables["summary"], ["group", *names])
+    return Table(shown, keys=1 + ("group" in shown))
+
+
+def _versus(records: Records, table: str, names: Sequence[str]) -> list[Table]:
+    if table not in records.tables:
+        return []
+    role = "null_model" if table == "versus_null" else "baseline"
+    caption = f"Less the {spoken(role)}"
+    rows = records.tables[table]
+    rows = rows[~rows["point"].isin(added_nulls(records))]
+    return [differences_table(records, rows, [role], names, caption)]
+
+
+def _regret(records: Records) -> Section:
+    tables = [_of_groups(records, ["regret", "ci", "policy", "sees", "agents", "runs"])]
+    whole = records.whole_rows().rename(columns=lambda x: x.replace("compared_", "learners’_"))
+    has_scripts = (whole["compared"] == "learners").any()
+    if has_scripts or (whole["baseline"] != "").any():
+        rows = whole if has_scripts else whole[whole["baseline"] != ""]
+        names = ["learners’_regret"] if has_scripts else []
+        shown = labelled(records, rows, [*names, "baseline", "ratio"])
+        if "baseline" in shown:
+            cells = [cell_of(difference_in(row, row["runs"])) for _, row in rows.iterrows()]
+            shown.insert(shown.columns.get_loc("baseline") + 1, "difference", cells)
+        tables.append(Table(shown, "Against the baseline" if "baseline" in shown else "Learners"))
+    text = "Means over agents and runs. Brackets hold 95% intervals over runs."
+    return tabled(
+        "Regret", text, glossary(records), *tables, *_versus(records, "versus_null", ["regret"])
+    )
+
+
+def _of_measure(records: Records, measure: type[Measure], leading: list[str]) -> Section | None:
+    names = [name for name in measure.columns_in(records) if name in records.tables["summary"]]
+    first = [name for name in leading if name in names]
+    if not names or not (first or measure.is_reported(records)):
+        return None
+    names = list(dict.fromkeys([*first, *names]))
+    values = Table(labelled(records, records.whole_rows(), names))
+    if len(values.rows.columns) == 1:
+        return None
+    versus = [x for t in ("versus_baseline", "versus_null") for x in _versus(records, t, names)]
+    text = together(_AVERAGED, PAIRED if versus else "")
+    return tabled(measure.heading, text, glossary(records), values, *versus)
+
+
+def _groups(records: Records) -> Iterator[Section]:
+    if (rows := records.tables.get("contrasts")) is not None:
+        names = list(rows["measure"].unique())
+        differences = differences_table(
+            records, rows, ["group", "against"], names, "Each group less another in the same run"
+        )
+        yield tabled(
+            "Groups", PAIRED, glossary(records), _of_groups(records, names[1:]), differences
+        )
+
+
+def _tails(records: Records) -> Section:
+    names = ["locked_in", "sd", "median", "q90", "q99", "worst", "worst_run", "warning"]
+    text = "How regret differs from run to run. The share locked in has an exact interval."
+    compared = ["locked_in"] if records.tables["summary"]["locked_in"].any() else []
+    tables = _of_groups(records, names), *_versus(records, "versus_baseline", compared)
+    return tabled("Tails", text, glossary(records), *tables)

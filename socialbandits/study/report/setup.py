@@ -1,0 +1,75 @@
+"""The section that says what was played."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from socialbandits.results.report.page import Section
+from socialbandits.results.report.sentences import quoted
+from socialbandits.results.report.table_layout import Table, in_common
+from socialbandits.scenario.study import Condition
+from socialbandits.scenario.wording import GIVEN_KINDS, listed, setting_in_words
+
+HEADING = "Set-up"
+_ORDER = ("arms", "network", "policy", "groups", "rewiring", "sight", "traits", "Mesa class")
+_NULLS = "A null model is the condition that it is named after, with the rewiring rule “random”."
+_NOT_SET = {"sight": "perfect"}
+
+
+def setup_section(
+    conditions: Sequence[Condition], sizes: Mapping[str, str] | None = None, **how: Any
+) -> Section:
+    """What all conditions share, then a row for each.
+
+    `sizes` stand in place of the runs, and `how` goes to `setting_in_words`.
+    """
+    has_nulls = any(each.is_added_null for each in conditions)
+    conditions = [each for each in conditions if not each.is_added_null] or conditions
+    points = pd.DataFrame(_in_words(each, how) for each in conditions)
+    points["network"] = _told_apart(points["network"], conditions)
+    parts = [name for name in (*_ORDER, "rounds", "runs", "seed") if name in points]
+    points = points[parts].fillna(_NOT_SET).fillna("none")
+    if sizes:
+        points = points.drop(columns="runs").assign(**sizes)
+    alike = in_common(points)
+    names = pd.Series([each.name for each in conditions], name="condition")
+    rows = points.drop(columns=list(alike)).groupby(names, sort=False).agg(_span).reset_index()
+    if any(each.swept for each in conditions):
+        rows["swept"] = [_swept(conditions, name) for name in rows["condition"]]
+    tables = [Table(rows, folds=False)] if rows.size > 1 else []
+    return Section(HEADING, _NULLS if has_nulls else "", facts=alike, tables=tables)
+
+
+def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:
+    size, classes = condition.size, filter(None, (condition.model_class, condition.agent_class))
+    own = {"Mesa class": ", ".join(each.__name__ for each in classes)} if condition.subclass else {}
+    sizes = {"rounds": f"{size.rounds:,}", "runs": f"{size.runs:,}", "seed": str(size.seed)}
+    if condition.subclass:
+        sizes["rounds"] += ", unless the Mesa class stops sooner"
+    return setting_in_words(condition.setting, **how) | own | sizes
+
+
+def _told_apart(texts: pd.Series, conditions: Sequence[Condition]) -> pd.Series:
+    """Given graphs that get the same words are named after the first point to play on them."""
+    networks = (each.setting.network for each in conditions)
+    graphs = pd.Series([id(each) if each.kind in GIVEN_KINDS else 0 for each in networks])
+    owners = pd.Series([quoted(each.label) for each in conditions]).groupby(graphs)
+    is_alone = graphs.groupby(texts).transform("nunique") == 1
+    return texts.where(is_alone, texts + ", the graph of " + owners.transform("first"))
+
+
+def _span(texts: pd.Series) -> str:
+    """What a part is at the points of one condition."""
+    first, *others = texts.unique()
+    if len(others) > 1:
+        return f"{first}; and {len(others):,} others, as swept"
+    return "; or ".join([first, *others])
+
+
+def _swept(conditions: Sequence[Condition], name: str) -> str:
+    values: dict[str, dict[str, None]] = {}
+    for each in (each for each in conditions if each.name == name):
+        for key, value in each.swept.items():
+            values.setdefault(key, {})[str(value)] = None
+    return "; ".join(f"{key} = {listed(list(each))}" for key, each in values.items())

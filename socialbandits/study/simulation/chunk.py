@@ -1,0 +1,146 @@
+"""A chunk: some runs of one condition, played and reduced to plain arrays."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from socialbandits.core.threads import check_not_halted
+from socialbandits.errors import InputError
+from socialbandits.scenario.study import Condition
+from socialbandits.stats.rounds import curve_rounds
+from socialbandits.study.measures import all_measures
+from socialbandits.study.measures.base import Measure
+from socialbandits.study.measures.outcome import Chunk, joined
+from socialbandits.study.measures.plays import BYTES_PER_PLAY
+from socialbandits.world.batch import STRETCH_CELLS, Batch
+from socialbandits.world.setting import Setting
+
+Engine = Literal["compiled", "mesa"]
+OnPlayed = Callable[[int], None]
+
+_BATCH_AGENTS = 1536  # with ten arms, a batch then fits a core's second-level cache
+_BATCH_DECISIONS = 10**6  # short runs come in larger batches, to be worth setting up
+_STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between reports of progress
+
+
+def dearness(setting: Setting) -> int:
+    """About how many decisions among ten arms one of its decisions costs."""
+    return max(1, setting.bandit.all_arms // 10)
+
+
+def bytes_per_run(condition: Condition) -> float:
+    """A user's measures are shown every play of a run, and any means that wander.
+
+    Of a new arm's plays, one bit is kept, and of a delayed action two bytes.
+    """
+    setting = condition.setting
+    in_a_round = (
+        BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.wanders
+    )
+    rounds = condition.size.rounds
+    of_new_arm = condition.decisions_per_run / 8 if setting.bandit.new_arm else 0
+    return (
+        setting.bytes_after(rounds)
+        + of_new_arm
+        + 2 * setting.agents * setting.delay
+        + (in_a_round * rounds if condition.measures else 0)
+    )
+
+
+def runs_per_batch(condition: Condition, engine: Engine) -> int:
+    setting = condition.setting
+    agents = min(16 * _BATCH_AGENTS, max(_BATCH_AGENTS, _BATCH_DECISIONS // condition.size.rounds))
+    fit = min(
+        (agents if engine == "compiled" else 64) // setting.agents, 5e7 // bytes_per_run(condition)
+    )
+    return max(1, int(fit))
+
+
+def open_batch(condition: Condition, runs: range, engine: Engine, threads: int = 1) -> Batch:
+    setting, seed = condition.setting, condition.size.seed
+    drawn = setting.draw(seed, runs, condition.worlds)
+    if engine == "compiled":
+        from socialbandits.engine.batch import CompiledBatch
+
+        return CompiledBatch(setting, drawn, threads)
+    from socialbandits.model.batch import MesaBatch, build_model
+    from socialbandits.model.subclasses import SubclassBatch
+
+    classes = condition.model_class, condition.agent_class
+    places = (divmod(run, condition.worlds) for run in runs)
+    models = [build_model(setting, seed, start, *classes, world) for start, world in places]
+    return (SubclassBatch if condition.subclass else MesaBatch)(setting, drawn, models)
+
+
+def measures_for(condition: Condition, batch: Batch) -> list[Measure]:
+    return [each(batch, condition) for each in all_measures() if each.applies_to(condition)]
+
+
+def play_chunk(
+    condition: Condition,
+    runs: range,
+    engine: Engine,
+    threads: int = 1,
+    on_played: OnPlayed | None = None,
+) -> Chunk:
+    step, parts = runs_per_batch(condition, engine), []
+    for start in range(0, len(runs), step):
+        batch = open_batch(condition, runs[start : start + step], engine, threads)
+        parts.append(play_out(batch, measures_for(condition, batch), engine, on_played))
+    names = dict.fromkeys(name for part in parts for name in part)
+    return {name: joined(name, [part[name] for part in parts if name in part]) for name in names}
+
+
+def _check_hooks(batch: Batch) -> None:
+    try:
+        batch.check_hooks()
+    except InputError as error:
+        raise InputError(
+            f"{error}. Mend the hook, or run it with the engine mesa and a new result folder"
+        ) from None
+
+
+def play_out(
+    batch: Batch,
+    measures: list[Measure],
+    engine: Engine,
+    on_played: OnPlayed | None = None,
+    checked: bool = True,
+) -> Chunk:
+    play_until(batch, measures, engine, measures[0].rounds, on_played, checked)
+    return {name: values for measure in measures for name, values in measure.results().items()}
+
+
+def play_until(
+    batch: Batch,
+    measures: list[Measure],
+    engine: Engine,
+    last: int,
+    on_played: OnPlayed | None = None,
+    checked: bool = False,
+) -> None:
+    """Play on through round `last` in stretches, showing each to the measures.
+
+    A rehearsal sees only run 0, so if `checked`, every batch checks a user's hooks now and then.
+    """
+    agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
+    stops = {last, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
+    stops = stops.union(*(measure.stops for measure in measures))
+    most_decisions = _STRETCH_DECISIONS[engine] // dearness(batch.setting)
+    next_check = 1
+    for stop in sorted(stop for stop in stops if stop <= last):
+        while (done := batch.round) < stop:
+            check_not_halted()
+            if checked and done >= next_check:
+                _check_hooks(batch)
+                next_check = 2 * done
+            history = any(measure.wants_history() for measure in measures)
+            budget = min(most_decisions, STRETCH_CELLS if history else 2**62)
+            until = min(stop, done + max(1, min(budget // agents, batch.longest_stretch)))
+            marks = np.append(curve[(curve > done) & (curve < until)], until)
+            stretch = batch.advance(marks, history)
+            for measure in measures:
+                measure.see(stretch)
+            if on_played:
+                on_played((batch.round - done) * agents)

@@ -1,0 +1,90 @@
+"""Times a run without playing all of it.
+
+Its pace changes as it goes: no arm is scored in the opening, and later fewer agents switch arms.
+So a trial plays a little of each stage, on the real network and with the real measures.
+"""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from math import sqrt
+
+from socialbandits.errors import InputError
+from socialbandits.study.simulation.chunk import (
+    measures_for,
+    open_batch,
+    play_until,
+    runs_per_batch,
+)
+from socialbandits.study.simulation.plan import Task
+
+
+def seconds_per_run(task: Task, threads: int, budget: float) -> float:
+    """Plays for about `budget` seconds after the opening, and again if a new arm comes later."""
+    condition, trial = task.condition, _Trial(task, threads)
+    seconds, bandit = trial.seconds_per_run(budget), condition.setting.bandit
+    if bandit.new_arm is None or trial.batch.round >= bandit.new_arm.round:
+        return seconds
+    at_once = replace(bandit, new_arm=replace(bandit.new_arm, round=1))
+    launched = replace(condition, setting=replace(condition.setting, bandit=at_once))
+    after = _Trial(replace(task, condition=launched), threads).seconds_per_run(budget)
+    before = bandit.new_arm.round / condition.size.rounds
+    return before * seconds + (1 - before) * after
+
+
+class _Trial:
+    """The first batch of a task."""
+
+    def __init__(self, task: Task, threads: int) -> None:
+        self._started = time.perf_counter()
+        self._task, self._runs = task, task.runs[: runs_per_batch(task.condition, task.engine)]
+        self.batch = open_batch(task.condition, self._runs, task.engine, threads)
+        self._measures = measures_for(task.condition, self.batch)
+        self._pace = 0.0  # seconds a round, in the latest stretch
+        self._is_pretending = False
+
+    def seconds_per_run(self, budget: float) -> float:
+        batch, rounds = self.batch, self._task.condition.size.rounds
+        has_opening = any(policy.opening for policy in batch.setting.policies)
+        opening = min(rounds, batch.setting.bandit.first_arms if has_opening else 0)
+        self._play(opening, 4 * budget)  # real first rewards make for a truer pace than pretence
+        skipped = opening - batch.round
+        unplayed, last = skipped * self._pace, rounds - skipped
+        if skipped:
+            self._pretend(1)
+        self._play(last, budget)
+        if batch.round < last:
+            early, reached = self._pace, skipped + batch.round
+            self._pretend(rounds)
+            self._play(last, budget / 4)
+            # The gap to the late pace shrinks about as the root of the round. This is its mean.
+            share = 2 / (1 + sqrt(rounds / reached))
+            unplayed += (last - batch.round) * (self._pace + share * (early - self._pace))
+        self._finish()
+        return (time.perf_counter() - self._started + unplayed) / len(self._runs)
+
+    def _pretend(self, plays: int) -> None:
+        self._is_pretending = True
+        self.batch.pretend_played(plays)
+
+    def _play(self, last: int, budget: float) -> None:
+        """Towards round `last`, in ever longer stretches. Round 1 alone is too slow to go by."""
+        batch, stretch, deadline = self.batch, 1, time.perf_counter() + budget
+        # A user's hook may fail on counts that no run could have reached.
+        with suppress(*[InputError] if self._is_pretending else []):
+            while batch.round < last and (stretch == 1 or batch.round < 2 or _is_before(deadline)):
+                started, before = time.perf_counter(), batch.round
+                play_until(batch, self._measures, self._task.engine, min(last, before + stretch))
+                self._pace = (time.perf_counter() - started) / (batch.round - before)
+                stretch *= 2
+
+    def _finish(self) -> None:
+        if self.batch.round < self._task.condition.size.rounds:
+            self.batch.regret()  # the dearest of the results
+            return
+        for measure in self._measures:
+            measure.results()
+
+
+def _is_before(deadline: float) -> bool:
+    return time.perf_counter() < deadline

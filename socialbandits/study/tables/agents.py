@@ -1,0 +1,57 @@
+"""The table with a row for each run and agent."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from socialbandits.core.graph import Graph
+from socialbandits.scenario.study import Study
+from socialbandits.study.measures import all_measures
+from socialbandits.study.measures.base import Column
+from socialbandits.study.measures.outcome import group_names
+from socialbandits.study.simulation.plan import Store
+from socialbandits.study.tables.gathering import chunks_of
+from socialbandits.world.rewiring_step import NOBODY
+
+_ROWS = 250_000
+
+
+def _label_texts(graph: Graph) -> pa.Array:
+    labels = graph.labels
+    if labels.dtype.kind in "iu":
+        return pa.array(labels).cast(pa.string())
+    return pa.array([str(label) for label in labels], pa.string())
+
+
+def _optional_columns(study: Study) -> dict[str, Column]:
+    """If one condition has such a column, all get it."""
+    measures = [each for each in all_measures() if any(map(each.applies_to, study.conditions))]
+    return {name: c for each in measures for name, c in each.columns.items() if c.of_agents}
+
+
+def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
+    """In pieces, since it may not fit in memory."""
+    optional = _optional_columns(study)
+    traits = dict.fromkeys(n for each in study.conditions for n in each.setting.differences.names)
+    for point, condition in enumerate(study.conditions):
+        labels = _label_texts(condition.setting.network.sample)
+        groups = pa.array(group_names(condition))
+        fixed = {name: condition.setting.differences.fixed(name) for name in traits}
+        for runs, chunk in chunks_of(condition, store):
+            total = len(runs) * len(labels)
+            columns = {k[6:]: v.ravel() for k, v in chunk.items() if k.startswith("agent/")}
+            for start in range(0, total, _ROWS):
+                run, agent = np.divmod(np.arange(start, min(total, start + _ROWS)), len(labels))
+                piece = {name: values[start : start + _ROWS] for name, values in columns.items()}
+                own = {name: piece.pop(name, fixed[name][piece["group"]]) for name in traits}
+                piece["group"] = groups.take(piece["group"])
+                for name, column in optional.items():
+                    if column.names_an_agent:
+                        numbers = piece.pop(name, np.full(len(run), NOBODY))
+                        piece[name] = labels.take(pa.array(numbers, mask=numbers == NOBODY))
+                    else:
+                        piece[name] = piece.pop(name, np.full(len(run), np.nan)).astype(float)
+                head = {"point": np.full(len(run), point), "run": run + runs.start}
+                yield pa.table(head | {"label": labels.take(agent)} | piece | own).to_pandas()

@@ -1,0 +1,58 @@
+"""Gathers a condition's chunks. Values for each agent are reduced as they pass."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbandits.errors import require
+from socialbandits.scenario.study import Condition
+from socialbandits.study.measures.outcome import CURVE, Chunk, Outcome, joined
+from socialbandits.study.simulation.plan import Store
+
+
+def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk]]:
+    held = store.held(condition)
+    require(
+        sum(map(len, held)) == condition.size.runs,
+        f'the runs of condition "{condition.label}" are no longer in the result folder, which has '
+        "been overwritten, moved or damaged; run the scenario again",
+    )
+    return ((runs, store.get(condition, runs)) for runs in held)
+
+
+def gather(condition: Condition, store: Store) -> Outcome:
+    parts: dict[str, list[np.ndarray]] = defaultdict(list)
+    scripted = np.array([policy.scripted for policy in condition.setting.policies])
+    curves: dict[str, Any] = defaultdict(int)
+    by_agent: Any = 0.0
+    by_rank: Any = 0
+    by_degree, first_run = pd.DataFrame(), {}
+    for runs, chunk in chunks_of(condition, store):
+        for name, values in chunk.items():
+            if name.startswith("agent/") and runs.start == 0:
+                first_run[name.removeprefix("agent/")] = values[0].copy()
+            elif name.startswith(CURVE):
+                curves[name] += values.astype(object)
+            elif not name.startswith("agent/"):
+                parts[name].append(values)
+        by_agent = by_agent + chunk["agent/regret"].sum(axis=0)
+        by_rank = by_rank + np.sort(chunk["agent/followers"]).sum(axis=0)[::-1]
+        sums = _by_degree(chunk, ~scripted[chunk["agent/group"]])
+        by_degree = sums if by_degree.empty else by_degree.add(sums, fill_value=0)
+    arrays = {name: joined(name, values) for name, values in parts.items()} | curves
+    count = condition.size.runs
+    return Outcome(condition, arrays, by_degree, by_agent / count, by_rank / count, first_run)
+
+
+def _by_degree(chunk: Chunk, learner: np.ndarray) -> pd.DataFrame:
+    degrees, column = np.unique(chunk["agent/degree"][learner], return_inverse=True)
+    shape = len(learner), len(degrees)
+    cell = np.nonzero(learner)[0] * len(degrees) + column
+    agents = np.bincount(cell, minlength=np.prod(shape)).reshape(shape)
+    totals = np.bincount(cell, chunk["agent/regret"][learner], np.prod(shape)).reshape(shape)
+    means = totals / np.maximum(1, agents)
+    sums = {"runs": (agents > 0).sum(0), "sum": means.sum(0), "squares": (means**2).sum(0)}
+    return pd.DataFrame(sums, index=degrees)

@@ -1,0 +1,321 @@
+"""What every bandit has: its arms, the range of their rewards, and how their means move."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from math import frexp, inf, isfinite, ldexp
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from socialbandits.core.components import Component, Count, Mean, Probability, Spread, Whole
+from socialbandits.core.limits import check_limit
+from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
+from socialbandits.errors import require
+from socialbandits.world.drift import wander
+from socialbandits.world.groups import Selection
+from socialbandits.world.hooks import call_hook, hook_failed, inputs_of, is_users_own
+from socialbandits.world.mind import Mind
+from socialbandits.world.opening import Order
+from socialbandits.world.policy import UNIT, Range
+from socialbandits.world.reward_ranges import LARGEST, covers, paid_out_of_range, shown
+
+
+def settled(reward: float, low: float, high: float, step: float) -> float:
+    """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
+    if not low <= reward <= high:
+        raise FloatingPointError
+    return np.rint(reward / step) * step if step else reward
+
+
+@dataclass(frozen=True)
+class Change(Component):
+    """From `round` on, the arms have new `means`, or one `arm` has a new `mean`.
+
+    Attributes:
+        round: The first round with the new means, from 2.
+        means: A mean for every arm that was there from the start.
+        arm: The one arm that changes, from 0.
+        mean: Its new mean.
+    """
+
+    role = "bandit.changes"
+    round: Count
+    means: tuple[Mean, ...] | None = None
+    arm: Whole | None = None
+    mean: Mean | None = None
+
+    def validate(self) -> None:
+        require(self.round > 1, "bandit.changes.round is 1; set the first means in bandit.means")
+        require(
+            (self.means is None) == (self.arm is not None) == (self.mean is not None),
+            "a change needs either means, or both arm and mean",
+        )
+
+
+@dataclass(frozen=True)
+class NewArm(Selection):
+    """An arm launched midway and known at first only to chosen agents.
+
+    Pick those agents as for a `Group`: by `nodes`, `where`, `top`, `share` or `count`.
+
+    Attributes:
+        mean: Its mean reward. It is numbered after the other arms.
+        round: The round of its launch.
+        window: An agent has adopted it once it takes most of so many rounds.
+    """
+
+    role = "bandit.new_arm"
+    mean: Mean
+    round: Count
+    window: Count = 50
+
+
+@dataclass(frozen=True)
+class Bandit(Component):
+    """What all kinds of arm share. For a kind of your own, subclass it with a method `pay`.
+
+    Like a policy's hooks, `pay` names its inputs, such as `true_mean` and `key`. It returns one
+    reward, whose expectation must be `true_mean`.
+
+    Attributes:
+        means: Each arm's mean reward.
+        arms: In place of `means`, how many arms; their means are drawn from [0, 1) for each run.
+        changes: `Change`s to the means, in order.
+        new_arm: A `NewArm`.
+        redraw: Before each round after the first, the chance that a mean is drawn afresh
+            from [0, 1).
+        drift: The standard deviation of the normal step that a mean takes if it is not redrawn.
+        order: The order in which agents first try the arms: `"shuffled"` for each run, so that
+            no result depends on how they are listed, or as `"given"`.
+        reward_range: On the class, the least and the most that an arm can pay.
+    """
+
+    role = "bandit"
+    reward_range: ClassVar[Range] = (-inf, inf)
+    means: tuple[Mean, ...] | None = None
+    _: KW_ONLY
+    arms: Count | None = None
+    changes: tuple[Change, ...] = field(default=(), metadata={"part": Change})
+    new_arm: NewArm | None = field(default=None, metadata={"part": NewArm})
+    redraw: Probability = 0.0
+    drift: Spread = 0.0
+    order: Order = "shuffled"
+
+    def validate(self) -> None:
+        require(
+            self.means or (self.arms and self.means is None),
+            "the bandit has no arms; give means = [0.6, 0.4], or arms = 10 to draw the means",
+        )
+        require(
+            self.arms in (None, self.first_arms),
+            f"bandit.arms is {self.arms} but there are {self.first_arms} means; give only one",
+        )
+        check_limit("arms", self.all_arms)
+        require(isinstance(self.changes, tuple), "bandit.changes should be a list of changes")
+        require(not isinstance(self.new_arm, tuple), "bandit.new_arm should be one table")
+        for earlier, later in pairwise(self.changes):
+            require(earlier.round <= later.round, "list bandit.changes in order of their rounds")
+        for change in self.changes:
+            require(
+                change.means is None or len(change.means) == self.first_arms,
+                f"the change at round {change.round} should have {self.first_arms} means",
+            )
+            launched = self.new_arm is not None and self.new_arm.round <= change.round
+            require(
+                (change.arm or 0) < self.first_arms + launched,
+                f"the change at round {change.round} names arm {change.arm}; "
+                f"the arms then are 0 to {self.first_arms + launched - 1}",
+            )
+        self._check_range()
+
+    def _check_range(self) -> None:
+        ends: Any = self.reward_range
+        require(
+            isinstance(ends, tuple | list)
+            and [isinstance(end, Real) for end in ends] == [True, True]
+            and ends[0] < ends[1],
+            f"{self.kind}.reward_range is {ends!r}; give the least and the most, as in (0, 10)",
+        )
+        for key, mean in self._given_means():
+            require(
+                mean >= ends[0], f"{key} {mean}; it should be greater than or equal to {ends[0]:g}"
+            )
+            require(
+                mean <= ends[1], f"{key} {mean}; it should be less than or equal to {ends[1]:g}"
+            )
+        require(
+            (self.means and not self.redraw) or covers(ends, UNIT),
+            f"means are drawn from [0, 1), and {self.kind} arms pay in {shown(ends)}; "
+            "give bandit.means, and no redraw",
+        )
+
+    def _given_means(self) -> list[tuple[str, float]]:
+        """Each with the words that name it."""
+        given = [("bandit.means holds", mean) for mean in self.means or ()]
+        for change in self.changes:
+            given += [("bandit.changes.means holds", mean) for mean in change.means or ()]
+            given += [] if change.mean is None else [("bandit.changes.mean is", change.mean)]
+        return given + ([("bandit.new_arm.mean is", self.new_arm.mean)] if self.new_arm else [])
+
+    @property
+    def first_arms(self) -> int:
+        return len(self.means) if self.means else self.arms or 0
+
+    @property
+    def all_arms(self) -> int:
+        return self.first_arms + (self.new_arm is not None)
+
+    def arms_in(self, round_: int) -> int:
+        """How many have been launched by that round. The others' means are 0, and do not count."""
+        return self.first_arms + (self.new_arm is not None and self.new_arm.round <= max(1, round_))
+
+    def _has_alike_arms(self) -> bool:
+        """Return whether an arm's number says nothing of it, since all are drawn in one way."""
+        return not (self.means or self.changes or self._pays_by_number())
+
+    def _pays_by_number(self) -> bool:
+        return "arm" in inputs_of(type(self), "pay")
+
+    # How means move
+
+    @property
+    def wanders(self) -> bool:
+        """Whether the means may move in every round."""
+        return bool(self.drift or self.redraw)
+
+    @property
+    def is_fixed(self) -> bool:
+        return not (self.changes or self.new_arm or self.wanders)
+
+    @property
+    def turning_points(self) -> list[int]:
+        """The rounds, after the first, that have a change or the launch."""
+        rounds = {change.round for change in self.changes}
+        if self.new_arm and self.new_arm.round > 1:
+            rounds.add(self.new_arm.round)
+        return sorted(rounds)
+
+    def means_at(self, round_: int, start_keys: np.ndarray, run_keys: np.ndarray) -> np.ndarray:
+        """[run, arm]. Parallel worlds share their first means, and wander apart."""
+        means = np.zeros((len(run_keys), self.all_arms))
+        means[:, : self.first_arms] = self.means or uniform(
+            fold(fold(start_keys, ARMS)[:, None], np.arange(self.first_arms))
+        )
+        self._apply_changes(means, 1)
+        for t in range(2, round_ + 1) if self.wanders else self.turning_points:
+            if t <= round_:
+                (means,) = self.means_through(means, t, t, run_keys)
+        return means
+
+    def means_through(
+        self,
+        before: np.ndarray,
+        first: int,
+        last: int,
+        run_keys: np.ndarray,
+        walk: Callable = wander,
+    ) -> np.ndarray:
+        """[round, run, arm] from round `first`, which alone may be a turning point, to `last`.
+
+        `before` holds the means of the round before. Unless they wander, one row stands for all.
+        """
+        path = np.empty((2 + (last - first) * self.wanders, self.all_arms, len(run_keys)))
+        path[:2] = before.T
+        how = fold(run_keys, MEANS), self.redraw, self.drift, *map(float, self.reward_range)
+        if self.wanders and first > 1:
+            walk(path[:2], first, self.arms_in(first - 1), *how)
+        if first > 1:
+            self._apply_changes(path[1].T, first)
+        if len(path) > 2:
+            walk(path[1:], first + 1, self.arms_in(first), *how)
+        return path[1:].swapaxes(1, 2)
+
+    def _apply_changes(self, means: np.ndarray, round_: int) -> None:
+        """Those of one round, and the launch. Arms are the last axis."""
+        if self.new_arm and self.new_arm.round == round_:
+            means[..., -1] = self.new_arm.mean
+        for change in self.changes:
+            if change.round != round_:
+                continue
+            if change.means:
+                means[..., : self.first_arms] = change.means
+            else:
+                means[..., change.arm] = change.mean
+
+    def checked_means(self, means: Any, round_: int) -> tuple[float, ...]:
+        """Means that a model is given by hand after `round_` has begun."""
+        try:
+            values = tuple(map(float, means))
+        except (TypeError, ValueError):
+            values = ()
+        live = values[: self.arms_in(round_)]
+        require(
+            len(values) == self.all_arms
+            and all(isfinite(mean) and covers(self.reward_range, (mean, mean)) for mean in live),
+            f"model.means is {means!r}; give {self.all_arms} means in {shown(self.reward_range)}, "
+            "one for each arm",
+        )
+        if self.new_arm and self.new_arm.round > max(1, round_):
+            require(
+                values[-1] == 0,
+                f"the new arm is launched in round {self.new_arm.round}; "
+                "until then, leave the last of model.means at 0",
+            )
+        return values
+
+    def notices(self) -> list[str]:
+        if self.redraw and not all(0 <= mean <= 1 for _, mean in self._given_means()):
+            return ["redraw draws means from [0, 1), and some of the given means lie outside it"]
+        return []
+
+    # Rewards
+
+    def _spreads(self) -> tuple[float, ...]:
+        """The standard deviations of its rewards, where they are known and set their scale."""
+        return ()
+
+    @cached_property
+    def _usual_means(self) -> list[float]:
+        """In order: those that are given, and 0 and 1 if others may lie anywhere between."""
+        fills_unit = self.redraw or not self.means or tuple(self.reward_range) == UNIT
+        return sorted({*(mean for _, mean in self._given_means()), *(UNIT if fills_unit else ())})
+
+    @cached_property
+    def typical_reward(self) -> float:
+        """A rough size, which decides only how finely rewards are rounded."""
+        return max(0, *map(abs, self._usual_means), *self._spreads(), self.drift) or 1.0
+
+    @cached_property
+    def typical_gap(self) -> float:
+        """The same for what a play adds to regret."""
+        return self._usual_means[-1] - self._usual_means[0] or self.drift or 1.0
+
+    @property
+    def reward_step(self) -> float:
+        """Rewards are multiples of this power of two, so that their sums are exact in any order."""
+        details = [*np.diff(self._usual_means), *self._spreads()]
+        finest = min([self.typical_reward / 2**32, *(each / 2**16 for each in details if each)])
+        return ldexp(0.5, frexp(max(finest, 1e-180))[1])
+
+    @cached_property
+    def _settling(self) -> tuple[float, ...]:
+        """The arguments of `settled` after the reward; none if `pay` needs no such help."""
+        (low, high), step = map(float, self.reward_range), self.reward_step
+        is_needed = step or is_users_own(self)
+        return (max(low, -LARGEST), min(high, LARGEST), step) if is_needed else ()
+
+    def reward(self, mind: Mind, arm: int, means: Sequence[float], key: int) -> float:
+        """What `pay` gives to the agent with this mind, in Python."""
+        (paid,) = call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)
+        try:
+            return float(settled(paid, *self._settling)) if self._settling else paid
+        except FloatingPointError:
+            raise hook_failed(self, mind.t, paid_out_of_range(self.reward_range)) from None
+
+
+def hears_of_new_arm(t: int, launch: int, is_told: bool, watched: float) -> bool:
+    """Whether an agent knows of the new arm in round t. `watched` is its count for that arm."""
+    return t >= launch and (is_told or watched > 0)

@@ -1,0 +1,190 @@
+"""Tests whether a user's arms pay their means, from which regret is reckoned.
+
+A play's residual is its reward less its true mean. If `pay` is right, residuals average 0 over any
+set of plays that is picked without a look at their own rewards. An audit tests several such sets.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from math import isfinite, log, ulp
+
+import numpy as np
+
+from socialbandits.core.fingerprints import Unidentifiable, fingerprint
+from socialbandits.core.introspection import is_ours
+from socialbandits.core.randomness import below, fold
+from socialbandits.errors import InputError, counted
+from socialbandits.world.bandit import Bandit
+from socialbandits.world.hooks import inputs_of
+from socialbandits.world.mind import Mind
+from socialbandits.world.policy import Policy
+from socialbandits.world.reward_ranges import LARGEST
+
+FALSE_ALARM = 1e-9  # the chance that an audit refuses arms that are right
+_STAKES = 1000  # the bound holds for one stake, and the best is taken of so many
+# Where rewards have no limit, they are taken to reach this many times the largest residual seen.
+# With the bound's own margin, that spares tails as heavy as Pareto's with exponent 1.1.
+_BEYOND_SEEN = 5
+_PLAYS, _MEANS, _RESIDUALS, _SQUARES = range(4)
+_PROBE_PLAYS, _PROBE_ROUNDS = 16_000, 200
+
+_probed: set[str] = set()
+
+
+class WrongPay(InputError):
+    """The expected reward of a user's arms is not their true mean."""
+
+
+def has_own_pay(bandit: Bandit) -> bool:
+    return not is_ours(type(bandit).pay)  # type: ignore[attr-defined]
+
+
+def pay_inputs(bandit: Bandit) -> set[str]:
+    return set(inputs_of(type(bandit), "pay"))
+
+
+class Audit:
+    """Sums of residuals, by arm, for each set of plays."""
+
+    def __init__(self, bandit: Bandit) -> None:
+        self._bandit = bandit
+        self._sums: dict[str, np.ndarray] = {}  # [sum, arm], by the words that name the set
+        self._largest = 0.0  # of the residuals
+        self._lowest, self._highest = np.inf, -np.inf  # of the means
+
+    def begin(self, runs: int, agents: int, traits: Mapping[str, np.ndarray]) -> None:
+        """Takes up new agents. Each trait is [run, agent]."""
+        self._past = np.zeros((runs, agents, self._bandit.all_arms))
+        self._by_trait = {}
+        for name in sorted(pay_inputs(self._bandit) & set(traits)):
+            is_high = traits[name] > traits[name].mean()
+            self._by_trait[f" for agents with a high {name}"] = is_high
+            self._by_trait[f" for agents with a low {name}"] = ~is_high
+
+    def see(self, first: int, actions: np.ndarray, rewards: np.ndarray, means: np.ndarray) -> None:
+        """Takes in rounds from `first` on, as [round, run, agent]. `means` is [round, run, arm]."""
+        mean = np.take_along_axis(means, actions, axis=2)
+        residual, last = rewards - mean, first + len(actions) - 1
+        self._largest = max(self._largest, np.abs(residual).max())
+        self._lowest, self._highest = min(self._lowest, mean.min()), max(self._highest, mean.max())
+        own = *np.indices(actions.shape[1:]), actions
+        past, is_high = self._past[own], mean > means.mean()
+        np.add.at(self._past, own, residual)
+        self._add(actions, mean, residual, "", _during(first, last))
+        sets = self._by_trait | {
+            " where its mean was high": is_high,
+            " where its mean was low": ~is_high,
+            " for agents whom it had overpaid before": past > 0,
+            " for agents whom it had underpaid before": past < 0,
+        }
+        for words, chosen in sets.items():
+            chosen = np.broadcast_to(chosen, actions.shape)
+            self._add(actions[chosen], mean[chosen], residual[chosen], words)
+
+    def _add(self, arm: np.ndarray, mean: np.ndarray, residual: np.ndarray, *sets: str) -> None:
+        terms = None, mean.ravel(), residual.ravel(), residual.ravel() ** 2
+        sums = np.array([np.bincount(arm.ravel(), each, self._bandit.all_arms) for each in terms])
+        for words in sets:
+            self._sums[words] = self._sums.get(words, 0.0) + sums
+
+    def judge(self) -> None:
+        """Raises `WrongPay` if some set was paid too much or too little, on one arm or on all."""
+        tests = 2 * len(self._sums) * (self._bandit.all_arms + 1)
+        for words, sums in self._sums.items():
+            needed = log(_STAKES * tests / FALSE_ALARM)
+            with_total = np.column_stack([sums, sums.sum(axis=1)])
+            for sign in (1, -1):
+                evidence = self._evidence(with_total, sign)
+                if evidence.max() > needed:
+                    arm = int(evidence[:-1].argmax())
+                    raise WrongPay(self._finding(words, arm, sums[:, arm], sign))
+
+    def _evidence(self, sums: np.ndarray, sign: int) -> np.ndarray:
+        """Minus the log of a bound on the chance that right arms stray so far to that side.
+
+        It is the empirical Bernstein bound for martingales (Fan, Grama and Liu 2015), which needs
+        a limit only on the other side: a shortfall is chance if a large prize may yet come.
+        """
+        bandit, (low, high) = self._bandit, self._bandit.reward_range
+        reach = self._highest - low if sign > 0 else high - self._lowest
+        reach = min(reach, 2 * LARGEST) if isfinite(reach) else _BEYOND_SEEN * self._largest
+        rounding = bandit.reward_step + bandit.typical_gap / 2**20 + 4 * ulp(bandit.typical_reward)
+        excess = np.maximum(0, sign * sums[_RESIDUALS] - rounding * sums[_PLAYS])
+        spread = 2 * (sums[_SQUARES] + (reach + rounding) * excess)
+        return np.divide(excess**2, spread, out=np.zeros(len(excess)), where=spread > 0)
+
+    def _finding(self, words: str, arm: int, sums: np.ndarray, sign: int) -> str:
+        bandit, plays = self._bandit, int(sums[_PLAYS])
+        mean = sums[_MEANS] / plays
+        paid, stated = _told_apart(mean + sums[_RESIDUALS] / plays, mean)
+        was = "is" if bandit.means and bandit.is_fixed else "averaged"
+        is_limited = isfinite(bandit.reward_range[sign < 0])
+        return (
+            f'bandit "{bandit.kind}" does not pay its means: in a rehearsal, arm {arm} paid {paid} '
+            f"on average over {counted(plays, 'play')}{words}, and its stated mean {was} {stated}. "
+            "Regret is reckoned from the means, so make the expected value of pay equal true_mean "
+            "for every agent in every round, and move means by changes, drift or redraw"
+            + (
+                ""
+                if is_limited
+                else ". Arms that pay or lose a lot only rarely need a reward_range"
+            )
+        )
+
+
+def _during(first: int, last: int) -> str:
+    return f" in round {first:,}" if first == last else f" in rounds {first:,} to {last:,}"
+
+
+def _told_apart(one: float, other: float) -> tuple[str, str]:
+    digits = next((n for n in range(3, 17) if f"{one:.{n - 1}g}" != f"{other:.{n - 1}g}"), 17)
+    return f"{one:.{digits}g}", f"{other:.{digits}g}"
+
+
+def check_pay(
+    bandit: Bandit, means: Sequence[float], traits: Sequence[Mapping[str, float]]
+) -> None:
+    """Raises `WrongPay` if a quick probe in Python finds that the arms do not pay their means.
+
+    `means` are those of round 1, and `traits` has each agent's. Arms that pass are not probed again
+    with other means. The probe has no network, and is silent on a hook that needs one or fails.
+    """
+    asked = pay_inputs(bandit)
+    if not has_own_pay(bandit) or asked & {"degree", "neighbours"}:
+        return
+    traits = [{name: own[name] for name in own if name in asked} for own in traits]
+    name = None
+    with suppress(Unidentifiable):
+        name = fingerprint(bandit.content(), traits if traits[0] else None)
+    if name in _probed:
+        return
+    rounds = min([_PROBE_ROUNDS, *(turn - 1 for turn in bandit.turning_points)])
+    agents, audit = _PROBE_PLAYS // rounds, Audit(bandit)
+    traits = [traits[agent * len(traits) // agents] for agent in range(agents)]
+    audit.begin(1, agents, {key: np.array([[own[key] for own in traits]]) for key in traits[0]})
+    plays: list[tuple[int, float]] = []
+    with suppress(InputError):  # the model will report it, if it comes to that
+        plays.extend(_random_plays(bandit, means, traits, rounds))
+    table = np.reshape(plays[: len(plays) - len(plays) % agents], (-1, 1, agents, 2))
+    for first in (2**power for power in range(len(table).bit_length())):
+        arms, rewards = np.moveaxis(table[first - 1 : 2 * first - 1], 3, 0)
+        audit.see(first, arms.astype(int), rewards, np.array([[means[: bandit.arms_in(1)]]]))
+    audit.judge()
+    if name:
+        _probed.add(name)
+
+
+def _random_plays(
+    bandit: Bandit, means: Sequence[float], traits: Sequence[Mapping[str, float]], rounds: int
+) -> Iterator[tuple[int, float]]:
+    """Each agent's arm and reward, round after round."""
+    minds = [Mind(Policy(), bandit.all_arms, 0, agent) for agent in range(len(traits))]
+    for mind, own in zip(minds, traits, strict=True):
+        mind.traits, mind.arms = own, bandit.arms_in(1)
+    for t in range(1, rounds + 1):
+        for mind in minds:
+            key = fold(mind.policy_key, t)
+            arm = below(fold(key, -1), mind.arms)
+            reward = bandit.reward(mind, arm, means, key)
+            mind.update(arm, reward)
+            yield arm, reward
