@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-RESUMES = "The study can resume: the same command goes on from what was saved"
+RESUMES = "The work can resume: the same command goes on from what was saved"
 
 
 class InputError(ValueError):

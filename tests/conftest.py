@@ -37,12 +37,13 @@ def here(tmp_path, monkeypatch):
 @pytest.fixture
 def without_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
+    from socialbandits.results.analysis import Analysis
     from socialbandits.results.files import write_text
-    from socialbandits.study.report import page
 
-    monkeypatch.setattr(
-        page, "write_report", lambda _, __, place: write_text(place("report.html"), "")
-    )
+    def empty_page(self, result, folder, notices):
+        write_text(folder.file("report.html"), "")
+
+    monkeypatch.setattr(Analysis, "_write_page", empty_page)
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from itertools import chain
 
 import pandas as pd
 import pytest
-import typer
 
 import socialbandits as sb
-from socialbandits.cli import app
+from socialbandits.cli import command_line
+from socialbandits.core.introspection import is_ours
 from socialbandits.lab.database import Lab
 from socialbandits.networks import Network
 from socialbandits.scenario import parse
@@ -51,19 +51,20 @@ def surface():
         value = getattr(sb, name)
         plain = name in (*RETURNED_ONLY, "InputError") or name.endswith("Notice")
         yield name + ("" if plain else signature(value))
-        members = (
-            [*vars(value), *(vars(sb.Run) if name == "History" else ())]
-            if name in WITH_METHODS
-            else ()
-        )
+        # What Mesa's classes give is Mesa's to promise.
+        owners = [x for x in value.__mro__ if is_ours(x)] if name in WITH_METHODS else []
+        members = {member for owner in owners for member in vars(owner)}
         for member in members:
             if not member.startswith("_") and member != "observables":  # Mesa adds that
                 method = getattr(value, member)
                 yield f"{name}.{member}" + (
                     signature(method) if callable(method) and inspect.isroutine(method) else ""
                 )
-    for name, command in typer.main.get_command(app).commands.items():
-        yield from (f"socialbandits {name} {flag}" for each in command.params for flag in each.opts)
+    app = command_line()
+    for name in (name for name in app if not name.startswith("-")):
+        options = app[name].assemble_argument_collection()
+        flags = (flag for each in options for flag in each.names if flag.startswith("--"))
+        yield from (f"socialbandits {name} {flag}" for flag in flags)
     for family in (sb.Policy, Network, Bandit, sb.Rule):
         for kind, owner in family.kinds().items():
             names = " ".join(each.name for each in owner.parameters())

@@ -1,58 +1,72 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
 import os
+import pkgutil
 import sys
 import warnings
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+from cyclopts import App, CycloptsError, Parameter
 
-from socialbandits import options
-from socialbandits.analyses.fitting import command as fitting
-from socialbandits.analyses.influence import command as influence
-from socialbandits.analyses.paper import command as paper
-from socialbandits.analyses.worlds import command as worlds
-from socialbandits.cli import graphs, servers, studies
+from socialbandits import __version__
 from socialbandits.errors import InputError, Notice
 from socialbandits.options.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    *(studies.run, studies.list_, studies.new, graphs.graph, studies.history, studies.check),
-    *(influence.influence, worlds.worlds, paper.reproduce, paper.replay, paper.bound),
-    *(fitting.fit, fitting.ties, servers.dashboard, servers.lab),
-):
-    app.command(command.__name__.rstrip("_"))(command)
+COMMANDS = [
+    "cli.studies:run",
+    "cli.studies:list_",
+    "cli.studies:new",
+    "cli.graphs:graph",
+    "cli.studies:history",
+    "cli.studies:check",
+    "analyses.influence.command:influence",
+    "analyses.worlds.command:worlds",
+    "analyses.paper.command:reproduce",
+    "analyses.paper.command:replay",
+    "analyses.paper.command:bound",
+    "analyses.fitting.command:fit",
+    "analyses.ties.command:ties",
+    "cli.servers:dashboard",
+    "cli.servers:lab",
+]
+_BAD_USAGE = 2  # the exit code
+_TAKE_SEVERAL = ("--policy", "--means", "--arms", "--fix", "--bounds")
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from socialbandits import __version__
-
-        print(__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Bandit learners on networks who see their neighbours' actions, never their rewards."""
+def command_line() -> App:
+    """Return the parser, with every command."""
+    app = App(
+        "socialbandits",
+        "Bandit learners on networks who see their neighbours' actions, never their rewards.",
+        version=__version__,
+        help_format="plaintext",
+        default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+    )
+    for place, name in enumerate(COMMANDS):
+        app.command(pkgutil.resolve_name(f"socialbandits.{name}"), sort_key=place)
+    return app
 
 
 def _show_notice(message: Any, *_: Any, **__: Any) -> None:
     print(f"notice: {message}", file=sys.stderr)
 
 
+def _run_command(arguments: list[str]) -> None:
+    """Parse the arguments and run their command, or else say what is wrong with them."""
+    try:
+        command, given, _ = command_line().parse_args(
+            arguments, print_error=False, exit_on_error=False
+        )
+    except CycloptsError as error:
+        lists = " and ".join(name for name in _TAKE_SEVERAL if name in arguments)
+        hint = f" All words after {lists} count as values, so give files first." if lists else ""
+        print(f"error: {error}{hint} See --help.", file=sys.stderr)
+        sys.exit(_BAD_USAGE)
+    command(*given.args, **given.kwargs)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    """Run the command line, and exit. Errors and notices are printed without a traceback."""
     from socialbandits.core.input_files import reading_once
 
     # Nothing here gains from threaded linear algebra, and its idle threads take memory and time.
@@ -63,13 +77,16 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.simplefilter("default", Notice)
         warnings.showwarning = _show_notice
         try:
-            given = sys.argv[1:] if arguments is None else arguments
-            app(options.spread_values(options.join_means(given)), prog_name="socialbandits")
+            _run_command(sys.argv[1:] if arguments is None else arguments)
         except InputError as error:
             sys.exit(f"error: {error}")
         except MemoryError:
             sys.exit(f"error: {OUT_OF_MEMORY}")
-        except SystemExit as stop:
-            if stop.code == INTERRUPTED and arguments is None:
+        except KeyboardInterrupt:
+            if arguments is None:
                 exit_at_once()
-            raise
+            sys.exit(INTERRUPTED)
+        except BrokenPipeError:  # as when the output goes to `head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+    sys.exit(0)

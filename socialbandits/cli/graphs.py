@@ -2,24 +2,34 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from cyclopts import Parameter
 
-from socialbandits.options.files import takes_a_graph
+from socialbandits.options.files import (
+    GraphOptions,
+    TextOptions,
+    reading,
+)
 
 
-@takes_a_graph
 def graph(
-    file: Annotated[Path, Argument(help="A graph file, packed or not.")],
-    as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
+    file: Path,
+    /,
     *,
-    reading: dict[str, Any],
+    as_json: Annotated[bool, Parameter("--json")] = False,
+    of_graph: GraphOptions | None = None,
+    of_text: TextOptions | None = None,
 ) -> None:
-    """Show what is understood of a graph file."""
+    """Show what is understood of a graph file.
+
+    Args:
+        file: A graph file, packed or not.
+        as_json: Print it as JSON.
+    """
     from socialbandits.cli.graph_summary import facts_of
 
-    facts = facts_of(file, **reading)
+    facts = facts_of(file, **reading(of_graph, of_text))
     if as_json:
         print(json.dumps(facts))
         return
@@ -36,5 +46,5 @@ def graph(
 
 
 def _quoted(label: str) -> str:
-    """So that a comma or a control code in a label is seen for what it is."""
+    """Return a label, in quotes if it could hide a comma or a control code."""
     return label if label.isalnum() else json.dumps(label, ensure_ascii=False)

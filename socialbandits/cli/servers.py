@@ -3,101 +3,118 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from cyclopts import Parameter
+from cyclopts.types import NonNegativeInt, Port
+from cyclopts.validators import Number
 
-from socialbandits import options
-from socialbandits.errors import notify
-from socialbandits.options.files import check_has_file, takes_a_graph
+from socialbandits.errors import require
+from socialbandits.options import Several, means_from
+from socialbandits.options.files import (
+    GraphOptions,
+    TextOptions,
+    reading_of,
+)
 
-Host = Annotated[str, Option(help="The address to listen on; 0.0.0.0 lets other machines in.")]
-Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port to listen on.")]
+_USUAL_GAME: dict[str, Any] = {
+    "network": "clique",
+    "people": 4,
+    "agents": 0,
+    "policy": "target-ucb",
+    "means": [0.6, 0.4],
+    "rounds": 100,
+}
 
 
 def dashboard(
-    scenario: Annotated[str | None, Argument(help="Offer this scenario's conditions.")] = None,
-    host: Host = "127.0.0.1",
+    scenario: str | None = None,
+    /,
+    *,
+    host: str = "127.0.0.1",
     port: Port = 8765,
-    allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A further name that it is reached by.")
-    ] = None,
-    trust_code: options.TrustCode = False,
+    allow_host: list[str] | None = None,
+    trust_code: bool = False,
 ) -> None:
-    """Watch a network learn, in a browser."""
+    """Watch a network learn, in a browser.
+
+    Args:
+        scenario: Offer this scenario's conditions.
+        host: The address to listen on; 0.0.0.0 lets other machines in.
+        port: The port to listen on.
+        allow_host: A further name that it is reached by.
+        trust_code: Run a result folder's Python files, though they are new to you.
+    """
     from socialbandits.dashboard.hosting import serve_dashboard
 
     serve_dashboard(scenario, host, port, allow_host or [], trust_code)
 
 
-@takes_a_graph
 def lab(
-    context: Context,
-    database: Annotated[Path, Option("--db", metavar="FILE", help="Holds every game.")] = Path(
-        "lab.sqlite"
-    ),
-    games: Annotated[
-        int | None, Option(min=0, max=1000, metavar="N", help="Add games until there are so many.")
-    ] = None,
-    people: Annotated[
-        int | None, Option(min=0, metavar="N", help="People in a game; by default 4.")
-    ] = None,
-    agents: Annotated[int, Option(min=0, metavar="N", help="Further seats, for a policy.")] = 0,
-    policy: Annotated[
-        str,
-        Option(metavar="NAME", help="It plays those seats, and for people who run out of time."),
-    ] = "target-ucb",
-    network: Annotated[
-        str | None, Option(metavar="KIND", help="Such as loop, chain or star; by default clique.")
-    ] = None,
-    graph: Annotated[
-        Path | None, Option(metavar="FILE", help="A graph file, whose last nodes are the agents.")
-    ] = None,
-    means: options.Means = "0.6 0.4",
-    rounds: Annotated[int, Option(metavar="N", help="The rounds in a game.")] = 100,
-    time_limit: Annotated[
-        float | None, Option(metavar="SECONDS", help="For each round; by default there is none.")
-    ] = None,
-    instructions: Annotated[
-        Path | None, Option(metavar="FILE", help="Plain text to add to the players' first page.")
-    ] = None,
-    export: Annotated[
-        Path | None, Option(metavar="DIR", help="Write each game as CSV, and do not serve.")
-    ] = None,
-    overwrite: options.Overwrite = False,
-    host: Host = "127.0.0.1",
-    port: Port = 8000,
     *,
-    reading: dict[str, Any],
+    db: Path = Path("lab.sqlite"),
+    games: Annotated[int, Parameter(validator=Number(gte=0, lte=1000))] = 1,
+    people: NonNegativeInt | None = None,
+    agents: NonNegativeInt | None = None,
+    policy: str | None = None,
+    network: str | None = None,
+    graph: Path | None = None,
+    means: Several | None = None,
+    rounds: int | None = None,
+    time_limit: float | None = None,
+    instructions: Path | None = None,
+    export: Path | None = None,
+    overwrite: bool = False,
+    host: str = "127.0.0.1",
+    port: Port = 8000,
+    of_graph: GraphOptions | None = None,
+    of_text: TextOptions | None = None,
 ) -> None:
-    """Run the paper's experiment with people. The same command resumes it."""
+    """Run the paper's experiment with people. The same command resumes it.
+
+    Args:
+        db: The file that holds every game.
+        games: Add games until there are so many.
+        people: People in a game; by default 4.
+        agents: Further seats, for a policy; by default none.
+        policy: It plays those seats, and for people who run out of time; by default target-ucb.
+        network: Such as loop, chain or star; by default clique.
+        graph: A graph file, whose last nodes are the agents.
+        means: The arms' true means, A's first; by default 0.6 0.4.
+        rounds: The rounds in a game; by default 100.
+        time_limit: Seconds for each round; by default there is no limit.
+        instructions: A file of plain text, to add to the players' first page.
+        export: Write each game as CSV into this folder, and do not serve.
+        overwrite: Replace earlier exports.
+        host: The address to listen on; 0.0.0.0 lets other machines in.
+        port: The port to listen on.
+    """
     from socialbandits.lab.hosting import export_games, serve_lab
     from socialbandits.lab.settings import Settings, read_instructions
     from socialbandits.networks.files import read_graph
 
-    check_has_file(reading, graph, "--graph")
+    how = reading_of(graph, "--graph", of_graph, of_text)
     if export:
-        for path in export_games(database, export, overwrite):
+        for path in export_games(db, export, overwrite):
             print(path)
         return
-    settings = Settings(
-        network=network or "clique",
-        people=4 if people is None else people,
-        agents=agents,
-        policy=policy,
-        means=options.numbers(means),
-        rounds=rounds,
-        time_limit=time_limit,
-        instructions=read_instructions(instructions) if instructions else "",
-    )
-    sources: dict[str, Any] = {name: context.get_parameter_source(name) for name in context.params}
-    given = {name for name, source in sources.items() if source.name == "COMMANDLINE"}
+    asked: dict[str, Any] = {
+        "network": network,
+        "people": people,
+        "agents": agents,
+        "policy": policy,
+        "means": means and means_from(means),
+        "rounds": rounds,
+        "time_limit": time_limit,
+        "instructions": instructions and read_instructions(instructions),
+    }
+    given = {name: value for name, value in asked.items() if value is not None}
+    settings = Settings(**_USUAL_GAME | given)
     if graph:
-        given -= {"people", "network"}
-        settings = settings.on_graph(read_graph(graph, **reading), graph.name)
-        if people not in (None, settings.people):
-            notify(
-                f"--people {people} is ignored: the graph has a seat for each node, and those that "
-                f"--agents leaves go to people, so a game needs {settings.people}"
-            )
-        if network:
-            notify(f"--network {network} is ignored: the graph says who sees whom")
-    serve_lab(database, settings, 1 if games is None else games, host, port, given)
+        settings = settings.on_graph(read_graph(graph, **how), graph.name)
+        require(not network, "the graph says who sees whom, so leave out --network or --graph")
+        require(
+            people in (None, settings.people),
+            f"--people is {people}, but the graph has a seat for each node, and those that "
+            f"--agents leaves go to people, so a game needs {settings.people}; leave --people out",
+        )
+        given["graph"] = graph
+    serve_lab(db, settings, games, host, port, set(given))

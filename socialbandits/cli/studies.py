@@ -2,58 +2,57 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Argument, Option
-
-from socialbandits import options
 from socialbandits.errors import InputError, require
-from socialbandits.options.files import check_has_file, takes_a_graph
-from socialbandits.options.stopping import resumable
+from socialbandits.options import Playing
+from socialbandits.options.files import (
+    GraphOptions,
+    TextOptions,
+    reading_of,
+)
 
 
-@takes_a_graph
 def run(
-    scenario: Annotated[str, Argument(help="A bundled name or a TOML file.")],
-    out: options.Out = None,
-    runs: options.Runs = None,
-    rounds: options.Rounds = None,
-    seed: options.Seed = None,
-    graph: Annotated[
-        Path | None, Option(metavar="FILE", help="A graph file to replace the networks.")
-    ] = None,
-    human_data: options.HumanData = None,
-    engine: options.Engine = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    overwrite: options.Overwrite = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Only estimate work, memory and time.")
-    ] = False,
-    trust_code: options.TrustCode = False,
+    scenario: str,
+    /,
     *,
-    reading: dict[str, Any],
+    runs: int | None = None,
+    graph: Path | None = None,
+    human_data: Path | None = None,
+    dry_run: bool = False,
+    how: Playing | None = None,
+    of_graph: GraphOptions | None = None,
+    of_text: TextOptions | None = None,
 ) -> None:
-    """Run a scenario into results/NAME, going on from any saved work."""
-    from socialbandits.scenario.parse import read_study
-    from socialbandits.study.analysis import estimate_for, run_checked
-    from socialbandits.study.simulation.play import Options
+    """Run a scenario into results/NAME, going on from any saved work.
 
-    how = Options(engine, workers, cluster, progress=True)
-    check_has_file(reading, graph, "--graph")
-    network = graph and {"kind": "file", "path": str(graph.resolve()), **reading}
-    size = {"runs": runs, "rounds": rounds, "seed": seed}
+    Args:
+        scenario: A bundled name or a TOML file.
+        runs: The number of runs.
+        graph: A graph file to replace the networks.
+        human_data: A local copy of the paper's recordings of people.
+        dry_run: Only estimate work, memory and time.
+    """
+    from socialbandits.results.chunks import ChunkFolder
+    from socialbandits.running.options import Options
+    from socialbandits.scenario.parse import read_study
+    from socialbandits.study.analysis import StudyAnalysis
+    from socialbandits.study.simulation.dry_run import estimate
+
+    how = how or Playing()
+    options = Options(how.engine, how.workers, how.cluster, progress=True)
+    given = reading_of(graph, "--graph", of_graph, of_text)
+    network = graph and {"kind": "file", "path": str(graph.resolve()), **given}
+    size = {"runs": runs, "rounds": how.rounds, "seed": how.seed}
     study = read_study(
-        scenario, trust_code=trust_code, network=network, human_data=human_data, **size
+        scenario, trust_code=how.trust_code, network=network, human_data=human_data, **size
     )
-    out = out or options.default_folder(study.name)
     if dry_run:
-        for name, value in estimate_for(study, out, how).items():
+        for name, value in estimate(study, ChunkFolder(how.folder(study.name)), options).items():
             print(f"{name:<15} {value}")
         return
-    with resumable():
-        print(run_checked(study, out, overwrite, how))
-    print(f"Brackets hold 95% intervals. The report is {out / 'report.html'}", file=sys.stderr)
+    with how.into(study.name) as out:
+        print(StudyAnalysis(study, options).run(out, how.overwrite))
 
 
 def list_() -> None:
@@ -70,13 +69,13 @@ def list_() -> None:
         print(f"  {kind:<20}{', '.join(policy.sees()) or 'nothing':<18}{summary}")
 
 
-def new(
-    file: Annotated[Path, Argument(help="The file to create.")],
-    like: Annotated[
-        str | None, Option(metavar="SCENARIO", help="Start from a copy of a bundled scenario.")
-    ] = None,
-) -> None:
-    """Write a commented scenario to edit."""
+def new(file: Path, /, *, like: str | None = None) -> None:
+    """Write a commented scenario to edit.
+
+    Args:
+        file: The file to create.
+        like: Start from a copy of this bundled scenario.
+    """
     from socialbandits.scenario.bundled import start_scenario
 
     start_scenario(file, like)
@@ -84,27 +83,37 @@ def new(
 
 
 def history(
-    folder: Annotated[Path, Argument(help="A result folder.")],
-    condition: Annotated[str | None, Option(metavar="NAME", help="Or its point, from 0.")] = None,
-    run: Annotated[str, Option(metavar="N", help="From 0, or worst, median or best.")] = "worst",
-    out: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Plays as .csv, or the final network as .graphml or .gexf."),
-    ] = None,
-    engine: options.Engine = None,
-    overwrite: options.Overwrite = False,
-    dynamic: Annotated[
-        bool, Option("--dynamic", help="Write the network over time into a .gexf.")
-    ] = False,
-    trust_code: options.TrustCode = False,
+    folder: Path,
+    /,
+    *,
+    condition: str | None = None,
+    run: str = "worst",
+    out: Path | None = None,
+    dynamic: bool = False,
+    overwrite: bool = False,
+    engine: str | None = None,
+    trust_code: bool = False,
 ) -> None:
-    """Play one run of a result again, with every action and reward."""
+    """Play one run of a result again, with every action and reward.
+
+    Args:
+        folder: A result folder of run.
+        condition: Its name, or its point from 0.
+        run: Its number from 0, or worst, median or best.
+        out: A file for the plays (.csv), or for the final network (.graphml or .gexf).
+        dynamic: Write the network over time into a .gexf.
+        overwrite: Replace that file.
+        engine: compiled or mesa. Both give the same history.
+        trust_code: Run the folder's Python files, though they are new to you.
+    """
+    from socialbandits.analyses.loading import load
     from socialbandits.results.files import csv_text
-    from socialbandits.study.result import load
 
     require(out or not dynamic, "--dynamic needs a file; add --out network.gexf")
     which = int(run) if run.isdecimal() else run
-    played = load(folder).history(condition, which, engine=engine, trust_code=trust_code)
+    result = load(folder)
+    require(hasattr(result, "history"), f"{folder} was not made by run, so it has no runs to play")
+    played = result.history(condition, which, engine=engine, trust_code=trust_code)
     if out:
         played.export(out, overwrite=overwrite, dynamic=dynamic)
     else:
@@ -112,11 +121,13 @@ def history(
     print(f"Run {played.run}: mean regret {played.regret.mean():.6g}", file=sys.stderr)
 
 
-def check(
-    policy: Annotated[str, Argument(help="A policy's name, or my_file.py:MyPolicy.")],
-    arms: Annotated[int, Option(metavar="N", help="The number of arms to try it on.")] = 4,
-) -> None:
-    """Check that both engines agree on a policy. This runs its file."""
+def check(policy: str, /, *, arms: int = 4) -> None:
+    """Check that both engines agree on a policy. This runs its file.
+
+    Args:
+        policy: A policy's name, or my_file.py:MyPolicy.
+        arms: The number of arms to try it on.
+    """
     from socialbandits.scenario.building import build
     from socialbandits.study.policy_check import check_policy
 

@@ -29,7 +29,7 @@ def check_not_halted() -> None:
         raise CancelledError
 
 
-class Crew:
+class ThreadPool:
     """A pool of threads. Leaving its `with` block halts them, and does not wait for them.
 
     A `ThreadPoolExecutor` would be waited for when Python exits.
@@ -88,5 +88,5 @@ def interruptibly(function: Callable[..., T], *arguments: Any) -> T:
     """Calls the function so that Ctrl-C takes effect at once, whatever it is doing."""
     if threading.current_thread() is not threading.main_thread():
         return function(*arguments)
-    with Crew(1) as crew:
-        return result_of(crew.submit(function, *arguments))
+    with ThreadPool(1) as pool:
+        return result_of(pool.submit(function, *arguments))

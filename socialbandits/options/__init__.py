@@ -1,71 +1,82 @@
-"""Options that several commands share."""
+"""The command-line options that several commands share.
 
-import re
+The parser turns each field of these classes into an option, and takes its help from the docstring.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from cyclopts import Parameter
 
 from socialbandits.errors import InputError
+from socialbandits.options.stopping import resumable
 
-Out = Annotated[Path | None, Option(metavar="DIR", help="The result folder.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
-TrustCode = Annotated[
-    bool, Option("--trust-code", help="Run a result folder's Python files, though new to you.")
-]
-Runs = Annotated[int | None, Option(metavar="N", help="The number of runs.")]
-Rounds = Annotated[int | None, Option(metavar="N", help="The rounds in a run.")]
-Seed = Annotated[int | None, Option(metavar="N", help="Decides every random draw.")]
-Engine = Annotated[str | None, Option(metavar="compiled|mesa", help="Both give the same result.")]
-Workers = Annotated[int | None, Option(metavar="N", help="Cores to use; by default all.")]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
-HumanData = Annotated[
-    Path | None, Option(metavar="DIR", help="A local copy of the paper's recordings of people.")
-]
-Means = Annotated[str, Option(metavar="M M …", help="The arms' true means: A's first.")]
-C = Annotated[float, Option("--c", help="Target-UCB's weight of exploration.")]
-
-_NAME, _SETTING = r"\w[\w-]*", r"\w[\w.-]*=[\d.:e+-]+"
-_VALUES = {
-    "--policy": rf"(.+\.py:)?{_NAME}",
-    "--arms": _NAME,
-    "--fix": _SETTING,
-    "--bounds": _SETTING,
-}
+# Several values after one option, set apart by spaces or commas.
+Several = Annotated[list[str], Parameter(consume_multiple=True)]
 
 
-def default_folder(name: str) -> Path:
-    return Path("results") / (name.strip(".") or "unnamed")
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Running:
+    """Where any analysis runs, and where its result goes.
+
+    Args:
+        out: The result folder.
+        overwrite: Replace earlier results.
+        workers: Cores to use; by default all.
+        cluster: The address of a Dask scheduler to run on.
+    """
+
+    out: Path | None = None
+    overwrite: bool = False
+    workers: int | None = None
+    cluster: str | None = None
+
+    @contextmanager
+    def into(self, name: str) -> Iterator[Path]:
+        """Yield the result folder, by default results/`name`, and then say where its report is."""
+        self.out = self.folder(name)
+        with resumable():
+            yield self.out
+        report = self.out / "report.html"
+        print(f"Brackets hold 95% intervals. The report is {report}", file=sys.stderr)
+
+    def folder(self, name: str) -> Path:
+        """Return the result folder, by default results/`name`."""
+        return self.out or Path("results") / (name.strip(".") or "unnamed")
 
 
-def numbers(text: str) -> list[float]:
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class Playing(Running):
+    """How a scenario is played.
+
+    Args:
+        rounds: The rounds in a run.
+        seed: Decides every random draw.
+        engine: compiled or mesa. Both give the same result.
+        trust_code: Run a result folder's Python files, though they are new to you.
+    """
+
+    rounds: int | None = None
+    seed: int | None = None
+    engine: str | None = None
+    trust_code: bool = False
+
+
+def words(given: list[str] | None) -> list[str]:
+    """Return the values of an option that takes several, split at any commas."""
+    return [word for each in given or () for word in each.split(",")]
+
+
+def means_from(given: list[str] | None) -> list[float]:
+    """Return the numbers that follow --means."""
+    text = " ".join(words(given))
     try:
-        return [float(word) for word in text.replace(",", " ").split()]
+        return [float(word) for word in text.split()]
     except ValueError:
         raise InputError(f'--means is "{text}"; give numbers, as in --means 0.6 0.4') from None
-
-
-def join_means(arguments: list[str]) -> list[str]:
-    """Lets --means take any number of values, which an option otherwise cannot."""
-    joined: list[str] = []
-    for argument in arguments:
-        if joined[-2:-1] == ["--means"] and re.fullmatch(r"-?[\d.][\d.,e-]*", argument):
-            joined[-1] += f" {argument}"
-        else:
-            joined.append(argument)
-    return joined
-
-
-def spread_values(arguments: list[str]) -> list[str]:
-    """Lets some options of `fit` and `ties` take several values. A file ends them."""
-    spread: list[str] = []
-    for argument in arguments:
-        option = spread[-2] if len(spread) > 2 and spread[0] in ("fit", "ties") else ""
-        is_value = option in _VALUES and re.fullmatch(_VALUES[option], argument)
-        if not is_value or argument == "simulated-class":
-            spread.append(argument)
-        elif option == "--arms":
-            spread[-1] += f",{argument}"
-        else:
-            spread += [option, argument]
-    return spread

@@ -1,114 +1,121 @@
-"""How to read a file: options that every command takes if it takes such a file."""
+"""The options that say how to read a file, for every command that takes such a file."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from cyclopts import Parameter
 
 from socialbandits.errors import require
+from socialbandits.options import Several, words
 
-Command = Callable[..., None]
-
-
-def _text(name: str, metavar: str, explanation: str) -> Any:
-    return Annotated[str | None, Option(name, metavar=metavar, help=explanation)]
+_AnyText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
-def _flag(names: str, explanation: str) -> Any:
-    return Annotated[bool | None, Option(names, help=explanation)]
+@Parameter(name="*", group="Reading the file")
+@dataclass(kw_only=True)
+class TextOptions:
+    """How to read any table.
+
+    Args:
+        separator: The character between the file's cells; or tab, or space.
+        encoding: That of the file's text, such as cp1250.
+    """
+
+    separator: _AnyText = None
+    encoding: str | None = None
 
 
-_OF_TABLES = {
-    "separator": _text("--separator", "CHARACTER", "Between the file's cells; or tab, or space."),
-    "encoding": _text("--encoding", "NAME", "That of the file's text, such as cp1250."),
-}
-_OF_GRAPHS = {
-    "directed": _flag("--directed/--undirected", "By default the graph file decides."),
-    "reverse": _flag("--reverse", "Turn every arc round."),
-    "source": _text(
-        "--source", "COLUMN", "The watcher's column: its name, or its position from 1."
-    ),
-    "target": _text("--target", "COLUMN", "The watched's column."),
-    "weight": _text("--weight", "COLUMN", "The weight's column or attribute, or true."),
-    "tie": _text("--tie", "COLUMN", "Keep only the edges where this is above 0."),
-    "header": _flag("--header/--no-header", "Whether the first row names the columns."),
-    "layout": _text("--layout", "edges|matrix|lists", "What a row of the table is."),
-    "nodes": Annotated[
-        Path | None, Option("--nodes", metavar="FILE", help="A table of node attributes.")
-    ],
-    "largest_component": _flag("--largest-component", "Drop all other parts of the graph."),
-    "all_ties": _flag("--all-ties", "Count every listed edge, even with a value of 0 or below."),
-    "na": _text("--na", "name|nobody", "What a label such as NA is."),
-    "merge_spellings": _flag(
-        "--merge-spellings/--no-merge-spellings", "Whether Ann and ann are one agent."
-    ),
-    "merge_times": _flag("--merge-times", "Count every edge that ever held."),
-    "relation": _text("--relation", "NAME", "The one relation whose edges count, or all."),
-    "part": _text("--part", "NAME", "The sheet to read, or the number of one of several graphs."),
-}
-_OF_RECORDINGS = {
-    "columns": _text(
-        "--columns", "ROLE=COLUMN,…", "Those of player, game, round, arm and reward; a+b joins two."
-    ),
-    "missed": _text("--missed", "CODE,…", "What stands for no choice, such as timeout or -1."),
-    "arms": _text(
-        "--arms", "ARM,…", "The arms as the file writes them, in the order of the means."
-    ),
-}
-_OF_COMPANY = {
-    "alone": _flag("--alone", "Nobody saw anybody."),
-    "together": _flag("--together", "Everybody in a game saw everybody else in it."),
-}
-_MEANINGS: dict[str, Callable[[Any], Any]] = {
-    "weight": lambda text: True if text == "true" else text,
-    "nodes": lambda path: str(path.resolve()),
-    "arms": lambda text: text.split(","),
-    "missed": lambda text: text.split(","),
-}
+@Parameter(name="*", group="Reading the graph")
+@dataclass(kw_only=True)
+class GraphOptions:
+    """How to read a graph.
+
+    Args:
+        directed: By default the graph file decides.
+        reverse: Turn every arc round.
+        source: The watcher's column, by its name or its position from 1.
+        target: The column of the one who is watched.
+        weight: The weight's column or attribute, or true.
+        tie: Keep only the edges where this column is above 0.
+        header: Whether the first row names the columns.
+        layout: What a row of the table is: edges, matrix or lists.
+        nodes: A table of node attributes.
+        largest_component: Drop all other parts of the graph.
+        all_ties: Count every listed edge, even with a value of 0 or below.
+        na: What a label such as NA is: name or nobody.
+        merge_spellings: Whether Ann and ann are one agent.
+        merge_times: Count every edge that ever held.
+        relation: The one relation whose edges count, or all.
+        part: The sheet to read, or the number of one of several graphs.
+    """
+
+    directed: Annotated[bool | None, Parameter(negative="--undirected")] = None
+    reverse: bool | None = None
+    source: str | None = None
+    target: str | None = None
+    weight: str | None = None
+    tie: str | None = None
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
+    layout: str | None = None
+    nodes: Path | None = None
+    largest_component: bool | None = None
+    all_ties: bool | None = None
+    na: str | None = None
+    merge_spellings: Annotated[bool | None, Parameter(negative="--no-merge-spellings")] = None
+    merge_times: bool | None = None
+    relation: str | None = None
+    part: str | None = None
 
 
-def _taking(options: dict[str, Any]) -> Callable[[Command], Command]:
-    """The command's last parameter, `reading`, gets those of the options that were given."""
+@Parameter(name="*", group="Reading the recording")
+@dataclass(kw_only=True)
+class RecordingOptions:
+    """How to read a recording.
 
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def call(**given: Any) -> None:
-            values = {name: given.pop(f"read_{name}") for name in options}
-            reading = {
-                name: _MEANINGS[name](value) if name in _MEANINGS else value
-                for name, value in values.items()
-                if value is not None
-            }
-            command(**given, reading=reading)
+    Args:
+        columns: ROLE=COLUMN,… for player, game, round, arm and reward; a+b joins two columns.
+        missed: CODE,… that stand for no choice, such as timeout or -1.
+        arms: The arms as the file writes them, in the order of the means.
+    """
 
-        own = list(inspect.signature(command).parameters.values())[:-1]
-        added = [
-            inspect.Parameter(
-                f"read_{name}", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
-            )
-            for name, kind in options.items()
-        ]
-        vars(call)["__signature__"] = inspect.Signature([*own, *added])
-        return call
-
-    return decorate
+    columns: str | None = None
+    missed: _AnyText = None
+    arms: Several | None = None
 
 
-takes_a_graph = _taking(_OF_GRAPHS | _OF_TABLES)
-takes_a_recording = _taking(_OF_RECORDINGS | _OF_TABLES)
-takes_players = _taking(_OF_RECORDINGS | _OF_COMPANY | _OF_TABLES)
-takes_games = _taking(_OF_RECORDINGS | _OF_COMPANY | _OF_TABLES | _OF_GRAPHS)
+@Parameter(name="*", group="Reading the recording")
+@dataclass(kw_only=True)
+class PlayersOptions(RecordingOptions):
+    """How to read a recording, and who saw whom in it.
+
+    Args:
+        alone: Nobody saw anybody.
+        together: Everybody in a game saw everybody else in it.
+    """
+
+    alone: bool | None = None
+    together: bool | None = None
 
 
-def split_off_graph(reading: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The options of `takes_games` that are for the graph, and the recording's."""
-    of_graph = {name: value for name, value in reading.items() if name in _OF_GRAPHS}
-    return of_graph, {name: value for name, value in reading.items() if name not in of_graph}
+def reading(*groups: object) -> dict[str, Any]:
+    """Return those options of the groups that were given, as the readers take them."""
+    options = (vars(group).items() for group in groups if group)
+    given = {name: value for items in options for name, value in items if value is not None}
+    if given.get("weight") == "true":
+        given["weight"] = True
+    if "nodes" in given:
+        given["nodes"] = str(given["nodes"].resolve())
+    if "arms" in given:
+        given["arms"] = words(given["arms"])
+    if "missed" in given:
+        given["missed"] = words([given["missed"]])
+    return given
 
 
-def check_has_file(reading: dict[str, Any], file: object, option: str) -> None:
-    names = ", ".join(f"--{name.replace('_', '-')}" for name in reading)
-    require(file or not reading, f"{names} says how to read a file; give one with {option}")
+def reading_of(file: object, option: str, *groups: object) -> dict[str, Any]:
+    """Return `reading(*groups)` for an optional file. Raise `InputError` if they have no file."""
+    given = reading(*groups)
+    names = ", ".join(f"--{name.replace('_', '-')}" for name in given)
+    require(file or not given, f"{names} says how to read a file; give one with {option}")
+    return given

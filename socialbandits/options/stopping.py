@@ -14,18 +14,18 @@ OUT_OF_MEMORY = "out of memory; use fewer agents, edges, arms or workers"
 
 @contextmanager
 def resumable() -> Iterator[None]:
-    """Around work that is saved as it goes."""
+    """Say that the work inside can resume, if Ctrl-C or a lack of memory stops it."""
     try:
         yield
     except KeyboardInterrupt:
         print(f"\nStopped. {RESUMES}.", file=sys.stderr)
-        raise SystemExit(INTERRUPTED) from None
+        raise
     except MemoryError:
         raise InputError(f"{OUT_OF_MEMORY}. {RESUMES}") from None
 
 
 def exit_at_once() -> None:
-    """A thread may be deep in the compiler, which an orderly exit would pull down around it."""
+    """Exit without cleaning up if a thread of ours still runs: it may be deep in the compiler."""
     if any(thread.name == "socialbandits" for thread in threading.enumerate()):
         sys.stdout.flush()
         sys.stderr.flush()

@@ -30,23 +30,33 @@ _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
 
 
 class Work(NamedTuple):
+    """What a folder must know of an analysis before it starts."""
+
     plan: dict[str, int]  # a count of runs for each identity
     names: Sequence[str]  # of some files that it is sure to write
     contents: Mapping[str, bytes] = {}  # the files that are known before it starts
     sources: Collection[Path] | None = None  # the files that it read, if they are known
     private_notices: Mapping[str, str] = {}  # each with what is stored in its place, if anything
+    chunks_within: str = ""  # its own identity, if its jobs have others
 
 
-def identity_of(*content: object) -> str:
-    """For work that is not a study. What cannot be identified matches no other work."""
+def work_identified_by(content: tuple, names: Sequence[str]) -> Work:
+    """Return the `Work` of an analysis whose result depends on `content` alone.
+
+    What cannot be fingerprinted matches no other work, and so never resumes.
+    """
     try:
-        return fingerprint(__version__, *content)
+        identity = fingerprint(__version__, *content)
     except Unidentifiable:
-        return secrets.token_hex(12)
+        identity = secrets.token_hex(12)
+    return Work({identity: 1}, names, chunks_within=identity)
 
 
 def check_claim(folder: Path, work: Work, overwrite: bool) -> None:
-    """`overwrite` lets our own results be replaced. It never covers anyone else's files."""
+    """Raise `InputError` if writing the work into the folder would lose anything.
+
+    `overwrite` lets our own results be replaced. It never covers anyone else's files.
+    """
     require(not folder.is_file(), f"{folder} is a file; give a folder")
     if not folder.is_dir():
         return
@@ -94,7 +104,7 @@ def check_replaceable(
 
 
 def _check_nothing_is_lost(folder: Path, manifest: Manifest, plan: dict[str, int]) -> None:
-    """Going on, adding runs and adding conditions lose nothing, so they need no permission."""
+    """Raise `InputError` unless the plan only goes on from the folder's, or adds to it."""
     fix = "use another folder (--out), or replace them (--overwrite)"
     held, begun = manifest["plan"], ChunkFolder(folder).identities()
     written_by = manifest.get("versions", {}).get("socialbandits", "of an earlier version")
@@ -114,6 +124,7 @@ def _check_nothing_is_lost(folder: Path, manifest: Manifest, plan: dict[str, int
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
+    """Make a folder if need be, and keep other processes from writing to it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = _acquire(folder)
@@ -135,7 +146,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def _acquire(folder: Path) -> filelock.BaseFileLock:
-    """Many clusters' file systems have no locks. A marker file then stands in."""
+    """Return a held lock, or a marker file where a cluster's file system has no locks."""
     lock: filelock.BaseFileLock = filelock.FileLock(folder / _LOCK, fallback_to_soft=False)
     try:
         lock.acquire(blocking=False)

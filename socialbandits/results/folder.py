@@ -30,6 +30,7 @@ _PACKAGES = ("numpy", "numba", "mesa", "networkx", "scipy", "pandas")
 
 @contextmanager
 def claim(folder: Path, work: Work, overwrite: bool) -> Iterator["ResultFolder"]:
+    """Check that nothing in a folder would be lost, lock it, and yield it for writing."""
     check_claim(folder, work, overwrite)
     with locked(folder):
         check_claim(folder, work, overwrite)  # it may have changed before the lock was ours
@@ -41,44 +42,47 @@ def claim(folder: Path, work: Work, overwrite: bool) -> Iterator["ResultFolder"]
 
 
 class ResultFolder:
-    """A claimed folder."""
+    """A result folder that is locked for some work, with the store of its chunks."""
 
     def __init__(self, path: Path, work: Work, overwrite: bool) -> None:
         self._path, self._work, self._overwrite = path, work, overwrite
-        self.chunks = ChunkFolder(path)
+        self.chunks = ChunkFolder(path, work.chunks_within)
         self._draft = draft_for(path / "result")
         self._names: set[str] = set()
 
     def file(self, name: str) -> Path:
-        """Where to write a file of the result, inside `writing`."""
+        """Return where to write a file of the result, inside `writing`."""
         self._names.add(name)
         return self._draft / name
 
     def shareable(self, notices: list[str]) -> list[str]:
-        """Return the notices as they are stored, with no word of what is left out of an input."""
+        """Return the notices as they are stored, without folders or what an input leaves out."""
         stored, private = [], self._work.private_notices
         for notice in notices:
             if (end := max(filter(notice.endswith, private), key=len, default=None)) is None:
                 stored.append(notice)
             elif private[end]:
                 stored.append(notice.removesuffix(end) + private[end])
-        return stored
+        return list(map(without_folders, stored))
 
     @contextmanager
-    def writing(self, **description: Any) -> Iterator[None]:
-        """The files move in only if this ends well. `description` joins the manifest."""
-        if "notices" in description:
-            description["notices"] = list(map(without_folders, description["notices"]))
+    def writing(self) -> Iterator[dict[str, Any]]:
+        """Move the files that are written inside into the folder, but only if all ends well.
+
+        Yield a dict, whose entries then join the manifest.
+        """
+        description: dict[str, Any] = {}
         try:
             for name, data in self._work.contents.items():
                 write_bytes(self.file(name), data)
-            yield
+            yield description
             with explaining_failure(self._path):
                 self._move_in(description)
         finally:
             _remove(self._draft)
 
     def _move_in(self, description: dict[str, Any]) -> None:
+        """Replace the old files with the new, so that a crash at any step can be resumed."""
         folder, manifest = self._path, read_manifest(self._path) or NO_RESULTS
         new = {name: file_digest(self._draft / name) for name in sorted(self._names)}
         ours = [name for name in manifest["files"] if we_wrote(folder, manifest, name)]

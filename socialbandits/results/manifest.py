@@ -10,7 +10,7 @@ from socialbandits.core.folder_paths import MANIFEST
 from socialbandits.errors import InputError, require
 from socialbandits.results.files import write_text
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _KINDS = {"plan": dict, "files": list, "complete": bool}
 
 Manifest = dict[str, Any]
@@ -18,6 +18,7 @@ NO_RESULTS: Manifest = {"plan": {}, "files": [], "sha256": {}, "complete": False
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    """Return a folder's manifest as it is stored, or None if it has none."""
     path = folder / MANIFEST
     if not os.path.lexists(path):
         return None
@@ -38,6 +39,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def write_manifest(folder: Path, **entries: Any) -> None:
+    """Write a folder's manifest, in today's format."""
     manifest = {"format_version": FORMAT_VERSION} | entries
     write_text(folder / MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False) + "\n")
 
@@ -47,6 +49,7 @@ def digest_of(data: bytes) -> str:
 
 
 def file_digest(path: Path) -> str | None:
+    """Return the SHA-256 checksum of a file, or None if it cannot be read."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -55,7 +58,7 @@ def file_digest(path: Path) -> str | None:
 
 
 def we_wrote(folder: Path, manifest: Manifest, name: str) -> bool:
-    """Whether the file is there, and the manifest shows it to be ours and unchanged."""
+    """Return whether the file is there, and the manifest shows it to be ours and unchanged."""
     path = folder / name
     if name not in manifest["files"] or path.is_symlink() or not path.is_file():
         return False

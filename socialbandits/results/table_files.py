@@ -1,123 +1,94 @@
-"""A study's tables in a result folder."""
+"""Writes a result's tables and facts into a folder, and reads them back."""
 
-import hashlib
 import io
 import json
-from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from socialbandits.core.folder_paths import MANIFEST, SCENARIO, TABLES
+from socialbandits.core.folder_paths import MANIFEST, TABLES
 from socialbandits.errors import InputError, notify, require
+from socialbandits.migrations.analyses import contents_from_csv, has_only_csv
 from socialbandits.migrations.folders import upgraded
+from socialbandits.migrations.manifests import upgraded_manifest
+from socialbandits.results.contents import Contents
 from socialbandits.results.files import replacing, write_csv
 from socialbandits.results.folder import ResultFolder
-from socialbandits.results.manifest import (
-    Manifest,
-    digest_of,
-    file_digest,
-    read_manifest,
-)
-from socialbandits.study.records import Records
-
-AGENTS = "agents.parquet"
-_DESCRIBED = ("title", "style", "conditions", "notices")
-_PARQUET_ONLY = ("runs", "example_nodes", "example_arcs", "example_frames")
-
-Pieces = Callable[[], Iterator[pd.DataFrame]]
+from socialbandits.results.manifest import Manifest, digest_of, read_manifest
 
 
-def describe(records: Records) -> dict[str, Any]:
-    """The records' part of the manifest."""
-    described = {name: getattr(records, name) for name in _DESCRIBED}
-    described["tables"] = list(records.tables)
-    return described | {"conditions_sha256": _conditions_digest(described)}
-
-
-def _conditions_digest(manifest: Manifest) -> str:
-    """The conditions give every row its name and swept values, so they count as data."""
-    return digest_of(json.dumps(manifest["conditions"]).encode())
-
-
-def write_records(folder: ResultFolder, records: Records) -> None:
-    for name, table in records.tables.items():
-        with replacing(folder.file(f"{TABLES}{name}.parquet")) as draft:
-            table.to_parquet(draft, index=False)
-        if name not in _PARQUET_ONLY:
-            write_csv(folder.file(f"{name}.csv"), records.named(table))
-    with replacing(folder.file(AGENTS)) as draft:
-        _write_pieces(draft, records.agents)
-
-
-def _write_pieces(path: Path, pieces: Pieces) -> None:
-    tables = (pa.Table.from_pandas(piece, preserve_index=False) for piece in pieces())
-    first = next(tables)
-    # With pandas 2, swept text that the first condition lacks comes with no type.
-    fields = [f.with_type(pa.string()) if pa.types.is_null(f.type) else f for f in first.schema]
-    schema = pa.schema(fields, first.schema.metadata)
-    with pq.ParquetWriter(path, schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table.cast(schema))
+def write_contents(folder: ResultFolder, contents: Contents) -> dict[str, Any]:
+    """Write each table as Parquet and as CSV, and return the rest as entries of the manifest."""
+    for name, table in contents.tables.items():
+        with replacing(folder.file(f"{TABLES}{name}.parquet")) as temporary:
+            table.to_parquet(temporary, index=False)
+        if name not in contents.NO_CSV:
+            write_csv(folder.file(f"{name}.csv"), contents.table(name))
+    facts = {name: getattr(contents, name) for name in contents.FACTS}
+    listed = {"title": contents.title, "tables": list(contents.tables), "facts": list(facts)}
+    return listed | facts | {"facts_sha256": _digest_of_facts(facts)}
 
 
 def finished_manifest(folder: Path) -> Manifest:
-    """That of a finished study."""
+    """Return the manifest of a finished result, with the entries of today's format."""
     manifest = read_manifest(folder)
     if manifest is None:
         raise InputError(f"{folder} is not a result folder: it has no {MANIFEST}")
     require(manifest["complete"], f"{folder} is unfinished; run the same command to go on")
-    require("conditions" in manifest, f"{folder} was not made by `run`; read its CSV files instead")
-    is_whole = manifest["format_version"] == 1 or (
-        manifest.get("conditions_sha256") == _conditions_digest(manifest)
+    require(
+        "reproduce" not in manifest["plan"],
+        f"{folder} holds a study for each figure; load one of them, such as {folder / 'figure-2'}",
     )
-    has_all = isinstance(manifest.get("tables"), list) and {*_DESCRIBED} <= manifest.keys()
+    try:
+        manifest = upgraded_manifest(manifest)
+        facts = {name: manifest[name] for name in manifest["facts"]}
+        is_whole = manifest["format_version"] < 5 or (
+            manifest["facts_sha256"] == _digest_of_facts(facts)
+        )
+    except (KeyError, TypeError, ValueError):
+        is_whole = False
+    kinds = {"analysis": str, "title": str, "notices": list, "tables": list}
+    has_all = all(isinstance(manifest.get(name), kind) for name, kind in kinds.items())
     require(is_whole and has_all, _damaged(folder, MANIFEST))
     return manifest
 
 
-def read_records(folder: Path, manifest: Manifest) -> Records:
-    """Reads data only: no code that the scenario names is run."""
-    tables = {name: _read_table(folder, manifest, name) for name in manifest["tables"]}
-    tables, withheld = upgraded(tables, manifest)
-    notify(*withheld)
-    path = folder.resolve() / AGENTS
-    digest = manifest["sha256"].get(AGENTS) if "sha256" in manifest else file_digest(path)
-    described = {name: manifest[name] for name in _DESCRIBED}
-    return Records(**described, tables=tables, agents=lambda: _read_pieces(path, digest))
+def read_contents(folder: Path, manifest: Manifest) -> dict[str, Any]:
+    """Return the fields of the `Contents` that a folder holds. None of its code is run."""
 
-
-def _read_table(folder: Path, manifest: Manifest, table: str) -> pd.DataFrame:
-    name = f"{TABLES}{table}.parquet"
-    try:
-        data = (folder / name).read_bytes()
+    def read(name: str) -> io.BytesIO:
+        try:
+            data = (folder / name).read_bytes()
+        except OSError:
+            raise InputError(_damaged(folder, name)) from None
         is_whole = "sha256" not in manifest or manifest["sha256"].get(name) == digest_of(data)
         require(is_whole, _damaged(folder, name))
-        return pd.read_parquet(io.BytesIO(data))
-    except (OSError, pa.ArrowException):
-        raise InputError(_damaged(folder, name)) from None
+        return io.BytesIO(data)
+
+    def read_table(name: str) -> pd.DataFrame:
+        try:
+            return pd.read_parquet(read(name))
+        except (OSError, pa.ArrowException):  # format 1 has no checksums
+            raise InputError(_damaged(folder, name)) from None
+
+    if has_only_csv(manifest):
+        return contents_from_csv(read, manifest)
+    tables = {name: read_table(f"{TABLES}{name}.parquet") for name in manifest["tables"]}
+    tables, withheld = upgraded(tables, manifest)
+    notify(*withheld)
+    fields = {name: manifest[name] for name in ("title", "notices", *manifest["facts"])}
+    return fields | {"tables": tables}
+
+
+def _digest_of_facts(facts: dict[str, Any]) -> str:
+    """Return a checksum of the facts, which count as data: a study's give each row its name."""
+    return digest_of(json.dumps(facts).encode())
 
 
 def _damaged(folder: Path, name: str) -> str:
     return (
-        f"{folder / name} is missing or damaged; to rebuild it, give the command "
-        f"socialbandits run {folder / SCENARIO} --out {folder} --overwrite"
+        f"{folder / name} is missing or damaged; to rebuild it, give the command that made "
+        f"{folder} again, with --overwrite"
     )
-
-
-def _read_pieces(path: Path, digest: str | None) -> Iterator[pd.DataFrame]:
-    """It is read long after the other tables, and by then may be another study's."""
-    changed = (
-        f"{path} has been replaced, moved or damaged, so it no longer holds this result's agents. "
-        "Load the folder again to see what it holds now, or run the scenario into a new one"
-    )
-    try:
-        with path.open("rb") as file:
-            require(hashlib.file_digest(file, "sha256").hexdigest() == digest, changed)
-            yield from (batch.to_pandas() for batch in pq.ParquetFile(file).iter_batches(250_000))
-    except (OSError, pa.ArrowException):
-        raise InputError(changed) from None

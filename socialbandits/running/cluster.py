@@ -1,19 +1,25 @@
-"""Plays tasks on a Dask cluster. Workers need no files, and give the same chunks as threads."""
+"""Runs tasks on a Dask cluster. Workers need no files, and give the same results as threads."""
 
 import logging
+import operator
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import partial
 from itertools import islice
 from math import inf
 from typing import Any
 
 from socialbandits.errors import InputError, missing_extra, notify, require
-from socialbandits.running.payloads import pack, play_parcel
-from socialbandits.study.simulation.chunk import OnPlayed
-from socialbandits.study.simulation.plan import Done, Task, WorkLost
+from socialbandits.running.tasks import (
+    Advance,
+    Results,
+    Task,
+    WorkLost,
+    call_in_worker,
+    with_payloads,
+)
 
 _LEAST_THREADS = 16  # more workers may be on their way
 _TASKS_PER_THREAD = 4  # so that none idles, and yet finished chunks never pile up
@@ -29,70 +35,71 @@ class Cluster:
         self._threads, self._counted_at = 0, -inf
 
     def threads(self) -> int:
-        """How many to plan for."""
+        """Return how many threads to plan for."""
         if time.monotonic() > self._counted_at + _COUNT_EVERY:
             with self._explaining():
                 by_worker = self._client.nthreads(callback_timeout=_PATIENCE)
             self._threads, self._counted_at = sum(by_worker.values()), time.monotonic()
         return max(_LEAST_THREADS, self._threads)
 
-    def play(self, tasks: list[Task], on_played: OnPlayed) -> Done:
+    def run(self, tasks: list[Task], advance: Advance) -> Results:
+        """Run tasks on the cluster, a few for each thread at a time, and yield their results."""
         import distributed
 
-        waiting, had_workers = iter(tasks), True
-        out: dict[Any, Task] = {}
+        waiting, had_workers = enumerate(with_payloads(tasks, self._send)), True
+        begun: dict[Any, int] = {}
         finished = distributed.as_completed(
             loop=self._client.loop, with_results=True, raise_errors=False
         )
-        parcel_of = lru_cache(1)(lambda condition: self._send(pack(condition)))
         try:
             while True:
-                room = _TASKS_PER_THREAD * self.threads() - len(out)
-                if more := list(islice(waiting, max(0, room))):
-                    futures = self._submit(more, [parcel_of(task.condition) for task in more])
-                    out.update(zip(futures, more, strict=True))
+                room = _TASKS_PER_THREAD * self.threads() - len(begun)
+                if more := dict(islice(waiting, max(0, room))):
+                    futures = self._submit(*zip(*more.values(), strict=True))
+                    begun.update(zip(futures, more, strict=True))
                     finished.update(futures)
-                if not out:
+                if not begun:
                     return
                 if had_workers and not self._threads:
                     self._say_no_workers()
                 had_workers = bool(self._threads)
                 if not finished.has_ready():
                     time.sleep(_NAP)
-                for future, chunk in finished.next_batch(block=False):
-                    task = out.pop(future)
-                    if not isinstance(chunk, dict):
-                        self._raise_failure(task, chunk)
-                    on_played(task.decisions)
-                    yield task, chunk
+                for future, result in finished.next_batch(block=False):
+                    place = begun.pop(future)
+                    if _is_failure(result):
+                        self._raise_failure(tasks[place], result)
+                    advance(tasks[place].size)
+                    yield place, result
         finally:
-            for future in out:
+            for future in begun:
                 future.release()
 
-    def _send(self, parcel: bytes) -> Any:
-        """As a task rather than scattered, so that it is sent again if a worker dies."""
+    def _send(self, payload: bytes) -> Any:
+        """Put a payload on the cluster as a task, so that it is sent again if a worker dies."""
         with self._explaining():
-            return self._client.submit(bytes, parcel)
+            return self._client.submit(bytes, payload)
 
-    def _submit(self, tasks: list[Task], parcels: list[Any]) -> list[Any]:
-        runs, engines = [task.runs for task in tasks], [task.engine for task in tasks]
+    def _submit(self, payloads: Sequence[Any], tasks: Sequence[Task]) -> list[Any]:
+        # Dask would search a bare task for futures, and rebuild every tuple in it.
+        calls = [partial(call_in_worker, task=task) for task in tasks]
         with self._explaining():
-            return self._client.map(play_parcel, parcels, runs, engines, pure=False)
+            return self._client.map(operator.call, calls, payloads, pure=False)
 
     def _say_no_workers(self) -> None:
         notify(
-            f"the cluster has no workers, so the study waits for one. Start one with "
+            f"the cluster has no workers, so the work waits for one. Start one with "
             f"`dask worker {self._address}`, or stop with Ctrl-C"
         )
 
     def _raise_failure(self, task: Task, outcome: Any) -> None:
-        """Dask gives a task's error as `sys.exc_info` does, or bare if it was cancelled."""
+        """Raise a task's error, in plain words if the cluster is at fault."""
         import distributed
 
         error = outcome[1].with_traceback(outcome[2]) if isinstance(outcome, tuple) else outcome
         if isinstance(error, distributed.KilledWorker):
             raise WorkLost(
-                f'every worker that played condition "{task.condition.label}" died, most likely '
+                f"every worker that took on {task.label} died, most likely "
                 "for lack of memory; give each worker more memory, or fewer threads"
             ) from None
         if missing := _missing_module(error):
@@ -105,6 +112,7 @@ class Cluster:
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
+        """Turn the error of a lost scheduler into `WorkLost`."""
         try:
             yield
         except Exception as error:  # Dask tells of a closed connection with many types
@@ -119,6 +127,12 @@ class Cluster:
         )
 
 
+def _is_failure(outcome: Any) -> bool:
+    """Return whether Dask gave an error: as `sys.exc_info` does, or bare if it was cancelled."""
+    parts = outcome if isinstance(outcome, tuple) else [outcome]
+    return any(isinstance(part, BaseException) for part in parts)
+
+
 def _missing_module(error: BaseException) -> str | None:
     causes = (error, error.__cause__)
     return next((each.name for each in causes if isinstance(each, ModuleNotFoundError)), None)
@@ -126,7 +140,7 @@ def _missing_module(error: BaseException) -> str | None:
 
 @contextmanager
 def connected(given: Any) -> Iterator[Cluster]:
-    """`given` is a client, which stays open, or an address."""
+    """Yield the cluster of a Dask client, which stays open, or of a scheduler's address."""
     if not isinstance(given, str):
         require(
             hasattr(given, "nthreads"),
@@ -152,7 +166,7 @@ def connected(given: Any) -> Iterator[Cluster]:
 
 
 def _close_quietly(client: Any) -> None:
-    """A client that is trying to reach a lost scheduler logs a traceback when it is closed."""
+    """Close a client without the traceback that it logs if its scheduler is lost."""
     logger = logging.getLogger("distributed.client")
     was_disabled, logger.disabled = logger.disabled, True
     try:

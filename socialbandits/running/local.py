@@ -1,66 +1,40 @@
-"""Plays tasks on this machine: compiled ones on threads, and Mesa's on processes."""
+"""Runs tasks on this machine's threads or processes."""
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import islice
 from queue import SimpleQueue
 
-from socialbandits.core.machine import free_memory
-from socialbandits.core.threads import Crew, next_finished
-from socialbandits.running.payloads import pack, play_parcel
-from socialbandits.study.simulation.chunk import OnPlayed
-from socialbandits.study.simulation.plan import Done, Task, WorkLost, bytes_per_worker
-
-_WORTH_A_PROCESS = 10**6  # Mesa decisions; fewer take less time than starting one
-
-
-def by_engine(tasks: list[Task], cores: int) -> Iterator[tuple[list[Task], int]]:
-    """Each engine's tasks, and how many of them to play at once."""
-    for engine in ("compiled", "mesa"):
-        if not (own := [task for task in tasks if task.engine == engine]):
-            continue
-        if engine == "mesa" and sum(task.decisions for task in own) <= _WORTH_A_PROCESS:
-            yield own, 1
-            continue
-        conditions = {task.condition: task.engine for task in own}
-        heaviest = max(bytes_per_worker(*pair) for pair in conditions.items())
-        yield own, max(1, min(cores, len(own), int(0.8 * free_memory() / heaviest)))
+from socialbandits.core.threads import ThreadPool, next_finished
+from socialbandits.running.tasks import (
+    Advance,
+    Results,
+    Task,
+    WorkLost,
+    call_in_worker,
+    with_payloads,
+)
 
 
-def on_this_machine(tasks: list[Task], cores: int, on_played: OnPlayed) -> Done:
-    for own, at_once in by_engine(tasks, cores):
-        if own[0].engine == "compiled":
-            yield from _on_threads(own, at_once, cores // at_once, on_played)
-        elif at_once > 1:
-            yield from _on_processes(own, at_once, on_played)
-        else:
-            yield from ((task, task.play(1, on_played)) for task in own)
+def on_threads(tasks: list[Task], threads: int, advance: Advance) -> Results:
+    """Run tasks on so many threads, and yield their results as they finish."""
+    with ThreadPool(threads) as pool:
+        yield from _as_finished((pool.submit(task.call, advance) for task in tasks), 2 * threads)
 
 
-def _on_threads(tasks: list[Task], at_once: int, threads_each: int, on_played: OnPlayed) -> Done:
-    with Crew(at_once) as crew:
-        yield from _as_done(
-            tasks, lambda task: crew.submit(task.play, threads_each, on_played), 2 * at_once
-        )
-
-
-def _on_processes(tasks: list[Task], processes: int, on_played: OnPlayed) -> Done:
-    parcel_of = lru_cache(1)(pack)  # a condition's tasks come together
-    with process_pool(processes) as pool:
-
-        def submit(task: Task) -> Future:
-            return pool.submit(play_parcel, parcel_of(task.condition), task.runs, task.engine)
-
-        for task, chunk in _as_done(tasks, submit, 2 * processes):
-            on_played(task.decisions)
-            yield task, chunk
+def on_processes(tasks: list[Task], pool: Executor, processes: int, advance: Advance) -> Results:
+    """Run tasks in a pool of so many processes, and yield their results as they finish."""
+    futures = (pool.submit(call_in_worker, *each) for each in with_payloads(tasks, bytes))
+    for place, result in _as_finished(futures, 2 * processes):
+        advance(tasks[place].size)
+        yield place, result
 
 
 @contextmanager
 def process_pool(processes: int) -> Iterator[Executor]:
+    """Start worker processes, and kill them on leaving. Raise `WorkLost` if one has died."""
     from loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
 
     pool = ProcessPoolExecutor(processes, initializer=_ignore_ctrl_c)
@@ -76,20 +50,20 @@ def process_pool(processes: int) -> Iterator[Executor]:
 
 
 def _ignore_ctrl_c() -> None:
-    """A terminal sends it to the workers too, and each would print a traceback."""
+    """Make a worker ignore Ctrl-C, which a terminal sends to each, so that it prints nothing."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _as_done(tasks: list[Task], submit: Callable[[Task], Future], most: int) -> Done:
-    """Only a few tasks are out at a time, so finished chunks never pile up in memory."""
-    waiting = iter(tasks)
-    out: dict[Future, Task] = {}
+def _as_finished(futures: Iterator[Future], most: int) -> Results:
+    """Yield results as they finish, with only `most` tasks begun at a time, so none pile up."""
+    waiting = enumerate(futures)
+    begun: dict[Future, int] = {}
     finished: SimpleQueue[Future] = SimpleQueue()
     while True:
-        for task in islice(waiting, most - len(out)):
-            out[future := submit(task)] = task
+        for place, future in islice(waiting, most - len(begun)):
+            begun[future] = place
             future.add_done_callback(finished.put)
-        if not out:
+        if not begun:
             return
         future = next_finished(finished)
-        yield out.pop(future), future.result()
+        yield begun.pop(future), future.result()

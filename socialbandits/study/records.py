@@ -1,6 +1,5 @@
 """What a study found, as plain tables."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import require, unknown
+from socialbandits.results.contents import Contents
 from socialbandits.scenario.wording import values_in_words
 from socialbandits.stats.differences import Difference, difference_of
 from socialbandits.stats.intervals import Sample
@@ -15,15 +15,17 @@ from socialbandits.world.groups import ALL
 
 
 @dataclass(frozen=True)
-class Records:
-    """Every table has a column `point`: the place of its condition in `conditions`."""
+class Records(Contents):
+    """The contents of a result with conditions.
 
-    title: str
-    style: dict[str, Any]
+    Every table has a column `point`: the place of its condition in `conditions`.
+    """
+
+    FACTS = ("style", "conditions")
+    NO_CSV = ("runs", "example_nodes", "example_arcs", "example_frames")
+
     conditions: list[dict[str, Any]]
-    notices: list[str]
-    tables: dict[str, pd.DataFrame]
-    agents: Callable[[], Iterator[pd.DataFrame]]  # in pieces, since it may not fit in memory
+    style: dict[str, Any] = field(default_factory=dict)
     # The rest serves to write the report, and is not saved.
     samples: list[dict[str, Sample]] = field(default_factory=list)  # by point and measure
     claims: int = 1  # the comparisons that a verdict allows for
@@ -33,11 +35,12 @@ class Records:
         return list(dict.fromkeys(key for each in self.conditions for key in each["swept"]))
 
     def rows(self, table: str, point: int) -> pd.DataFrame:
+        """Return one point's rows of a table."""
         whole = self.tables[table]
         return whole[whole["point"] == point]
 
     def whole_rows(self) -> pd.DataFrame:
-        """The summary's row for all the agents of each point."""
+        """Return the summary's row for all the agents of each point."""
         summary = self.tables["summary"]
         return summary[summary["group"] == ALL]
 
@@ -48,13 +51,14 @@ class Records:
         )
 
     def points_in(self, table: str) -> list[int]:
+        """Return the points that have rows in a table, which may be absent."""
         return self.tables[table]["point"].unique().tolist() if table in self.tables else []
 
     def label(self, point: int) -> str:
         return self.conditions[point]["label"]
 
     def point_of(self, condition: str | int | None) -> int:
-        """By its label, its name or its number."""
+        """Return the place of a condition, given its label, its name or its number."""
         conditions = self.conditions
         labels = [each["label"] for each in conditions]
         if condition is None:
@@ -73,20 +77,19 @@ class Records:
         return labels.index(points[0])
 
     def swept_text(self, point: int) -> str:
+        """Return a point's swept values in words."""
         return values_in_words(self.conditions[point]["swept"])
 
     def in_words(self, point: int) -> str:
-        """Its label, with words in place of the swept keys."""
+        """Return a point's label, with words in place of the swept keys."""
         name, values = self.conditions[point]["name"], self.swept_text(point)
         return f"{name} ({values})" if values else name
 
     def table(self, name: str) -> pd.DataFrame:
-        if name not in self.tables:
-            raise unknown("table", name, [n for n in self.tables if not n.startswith("example")])
-        return self.named(self.tables[name])
+        return self.named(super().table(name))
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table as users get it: the condition's name first, the swept values last."""
+        """Return a table as users get it: the condition's name first, the swept values last."""
         points = table["point"].to_numpy()
         named = table.drop(columns="point").reset_index(drop=True)
         named.insert(0, "condition", _column([each["name"] for each in self.conditions], points))
@@ -100,6 +103,7 @@ class Records:
 
 
 def _column(values: list[Any], points: Any) -> Any:
+    """Return each row's value, from one for each point. If any is text, all become text."""
     if any(isinstance(value, str) for value in values):
         values = [None if value is None else str(value) for value in values]
     return pd.Series(values).array.take(points)

@@ -6,10 +6,10 @@ import threading
 import time
 
 import pytest
+from socialbandits.running.payloads import pack
 
 import socialbandits as sb
 from socialbandits.running import cluster, payloads
-from socialbandits.running.payloads import pack
 from socialbandits.scenario.parse import read_study
 from socialbandits.study.simulation import plan
 from tests.helpers import COMMAND, SMALL, TWO_ARMS, write

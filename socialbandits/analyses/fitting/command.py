@@ -1,99 +1,78 @@
-"""Commands that go from recorded choices to a model."""
+"""The command `fit`."""
 
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
-
-from socialbandits import options
 from socialbandits.errors import InputError, require
-from socialbandits.options.files import check_has_file, split_off_graph, takes_games
+from socialbandits.options import Running, Several, means_from, words
+from socialbandits.options.files import (
+    GraphOptions,
+    PlayersOptions,
+    TextOptions,
+    reading,
+    reading_of,
+)
 
-Files = Annotated[
-    list[Path], Argument(metavar="FILE…", help="Recordings, or simulated-class for an example.")
-]
-GraphFile = Annotated[
-    Path | None, Option("--graph", metavar="FILE", help="Who watches whom, by players' labels.")
-]
 
-
-@takes_games
 def fit(
-    files: Files,
-    policy: Annotated[
-        list[str], Option(metavar="NAME …", help="Built-in names, or my_file.py:Name.")
-    ],
-    out: options.Out = None,
-    fix: Annotated[
-        list[str] | None, Option(metavar="NAME=X", help="Hold a parameter, as in alpha=0.3.")
-    ] = None,
-    bounds: Annotated[
-        list[str] | None, Option(metavar="NAME=LOW:HIGH", help="Bound one, as in beta=0.1:20.")
-    ] = None,
-    prior: Annotated[bool, Option("--prior", help="Shrink estimates towards the group.")] = False,
-    recover: Annotated[bool, Option("--recover", help="Simulate, and fit again.")] = False,
-    reward_scale: Annotated[
-        float | None, Option(metavar="X", help="Multiply rewards by this.")
-    ] = None,
-    means: Annotated[
-        str | None,
-        Option(
-            metavar="M M …", help="The arms' true means, in the file's units; by default estimated."
-        ),
-    ] = None,
-    starts: Annotated[int | None, Option(metavar="N", help="Starts of each search.")] = None,
-    seed: options.Seed = None,
-    graph: GraphFile = None,
-    workers: options.Workers = None,
-    overwrite: options.Overwrite = False,
+    files: list[Path],
+    /,
     *,
-    reading: dict[str, Any],
+    policy: Several,
+    fix: Several | None = None,
+    bounds: Several | None = None,
+    prior: bool = False,
+    recover: bool = False,
+    reward_scale: float | None = None,
+    means: Several | None = None,
+    starts: int | None = None,
+    seed: int = 0,
+    graph: Path | None = None,
+    how: Running | None = None,
+    of_recording: PlayersOptions | None = None,
+    of_text: TextOptions | None = None,
+    of_graph: GraphOptions | None = None,
 ) -> None:
-    """Fit policies to each person in a recording, and compare them."""
+    """Fit policies to each person in a recording, and compare them.
+
+    Args:
+        files: Recordings, or simulated-class for an example.
+        policy: Built-in names, or my_file.py:Name.
+        fix: Hold a parameter, as in alpha=0.3.
+        bounds: Bound a parameter, as in beta=0.1:20.
+        prior: Shrink estimates towards the group.
+        recover: Simulate from the fit, and fit again.
+        reward_scale: Multiply rewards by this.
+        means: The arms' true means, in the file's units; by default they are estimated.
+        starts: The starts of each search.
+        seed: Decides the starts and the simulations.
+        graph: A graph file of who watches whom, by the players' labels.
+    """
     from socialbandits.analyses.fitting.analysis import fit
 
-    how: dict[str, Any] = _reading(reading, graph) | {"reward_scale": reward_scale}
-    how |= {"means": means and options.numbers(means), "prior": prior, "recover": recover}
-    how |= {"starts": starts, "seed": seed or 0}
-    how["fixed"] = {name: value for name, (value,) in _numbers(fix, "--fix", "alpha=0.3").items()}
-    how["bounds"] = _numbers(bounds, "--bounds", "beta=0.1:20")
-    out = out or options.default_folder(f"{files[0].stem}-fit")
-    print(fit(files, policy, out, overwrite=overwrite, workers=workers, progress=True, **how))
-    print(f"The report is {out / 'report.html'}", file=sys.stderr)
+    how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
+    given |= {"reward_scale": reward_scale, "means": means and means_from(means)}
+    given |= {"prior": prior, "recover": recover, "starts": starts, "seed": seed}
+    given["fixed"] = {name: value for name, (value,) in _numbers(fix, "--fix", "alpha=0.3").items()}
+    given["bounds"] = _numbers(bounds, "--bounds", "beta=0.1:20")
+    with how.into(f"{files[0].stem}-fit"):
+        print(fit(files, policy, progress=True, **vars(how), **given))
 
 
-@takes_games
-def ties(
-    files: Files,
-    out: options.Out = None,
-    fdr: Annotated[float, Option(metavar="X", help="The false discovery rate.")] = 0.05,
-    graph: GraphFile = None,
-    workers: options.Workers = None,
-    overwrite: options.Overwrite = False,
-    *,
-    reading: dict[str, Any],
-) -> None:
-    """Find who follows whom in a recording."""
-    from socialbandits.analyses.ties.analysis import ties
-
-    how, out = _reading(reading, graph), out or options.default_folder(f"{files[0].stem}-ties")
-    print(ties(files, out, fdr=fdr, overwrite=overwrite, workers=workers, progress=True, **how))
-    print(f"The report is {out / 'report.html'}", file=sys.stderr)
-
-
-def _reading(reading: dict[str, Any], graph: Path | None) -> dict[str, Any]:
+def recording_options(
+    of_recording: object, of_text: object, graph: Path | None, of_graph: object
+) -> dict[str, Any]:
+    """Return the options of `read_recording` that were given, with any graph file read."""
     from socialbandits.networks.files import read_graph
 
-    of_graph, rest = split_off_graph(reading)
-    check_has_file(of_graph, graph, "--graph")
-    return rest | {"graph": graph and read_graph(graph, **of_graph)}
+    how = reading_of(graph, "--graph", of_graph)
+    return reading(of_recording, of_text) | {"graph": graph and read_graph(graph, **how)}
 
 
 def _numbers(given: list[str] | None, option: str, example: str) -> dict[str, tuple[Any, ...]]:
-    """By name, as many numbers as the example has."""
+    """Return the numbers of each NAME=… by name, as many as the example has."""
     found = {}
-    for text in (part for each in given or () for part in each.split(",")):
+    for text in words(given):
         name, _, values = text.rpartition("=")
         require(name.strip() not in found, f"{option} names {name} twice")
         try:
@@ -105,5 +84,5 @@ def _numbers(given: list[str] | None, option: str, example: str) -> dict[str, tu
 
 
 def _number(text: str) -> float:
-    """A parameter that counts something takes no 3.0."""
+    """Return text as an int if it is one, since a parameter that counts takes no 3.0."""
     return int(text) if text.strip().isdecimal() else float(text)

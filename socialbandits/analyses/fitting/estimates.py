@@ -1,6 +1,5 @@
 """One policy's parameters for one person, with what is in doubt about them."""
 
-from dataclasses import dataclass, field, replace
 from math import isfinite
 from typing import NamedTuple
 
@@ -33,18 +32,19 @@ class Problem(NamedTuple):
     key: int
 
 
-@dataclass(frozen=True)
-class Estimate:
+class PersonFit(NamedTuple):
+    """One policy's estimated parameters for one person."""
+
     values: np.ndarray  # of the free parameters
     log_likelihood: float
     counts: np.ndarray  # whether each has any effect on this person's likelihood
     ends: np.ndarray  # [parameter, 2]
-    flags: list[str] = field(default_factory=list)
+    flags: list[str]
 
-    def rescaled(self, candidate: Candidate, factor: float) -> "Estimate":
+    def rescaled(self, candidate: Candidate, factor: float) -> "PersonFit":
         """Return it for rewards × `factor`."""
         values, ends = (candidate.rescale(each, factor) for each in (self.values, self.ends))
-        return replace(self, values=values, ends=ends)
+        return self._replace(values=values, ends=ends)
 
 
 class Surface:
@@ -95,7 +95,7 @@ class Surface:
 
 def estimate(
     likelihood: Likelihood, problem: Problem, starts: int | None, prior: Prior | None, in_full: bool
-) -> Estimate:
+) -> PersonFit:
     """Only `in_full` does it have intervals and flags."""
     surface, (turns, key) = Surface(likelihood, problem, prior), problem
     moving = optimise.with_an_effect(surface.log_likelihoods, surface.first, key)
@@ -109,7 +109,7 @@ def estimate(
     counts = np.isin(np.arange(len(values)), moving)
     flags = _flags(list(likelihood.candidate.free), top.point, ends, counts) if in_full else []
     in_units = surface.values(ends.T).clip(surface.low, surface.high).T
-    return Estimate(values, likelihood.exactly(turns, values), counts, in_units, flags)
+    return PersonFit(values, likelihood.exactly(turns, values), counts, in_units, flags)
 
 
 def _flags(names: list[str], point: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> list[str]:

@@ -9,8 +9,8 @@ from socialbandits.analyses.fitting.tables import column_of
 from socialbandits.errors import counted
 from socialbandits.results.files import slug
 from socialbandits.results.report.formatting import estimate_in, number, readable, with_interval
+from socialbandits.results.report.picture import Picture
 from socialbandits.stats.differences import rests_on_too_few
-from socialbandits.study.measures.base import Picture
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -49,13 +49,14 @@ def _lead_over(rival: pd.Series, players: int) -> str:
     if "bic_gap_low" not in rival:
         return f"Its lead over {name} is {number(gap)}, which one player leaves inconclusive."
     lead = estimate_in(rival, "bic_gap")
-    doubt = ", which is inconclusive" if _is_in_doubt(rival, players) else ""
+    doubt = ", which is inconclusive" if is_in_doubt(rival, players) else ""
     return f"Its lead over {name} is {with_interval(lead)} for a player{doubt}."
 
 
-def _is_in_doubt(rival: pd.Series, players: int) -> bool:
+def is_in_doubt(rival: pd.Series, players: int) -> bool:
+    """Return whether the best policy has a lead over a rival, and that lead is inconclusive."""
     gap = estimate_in(rival, "bic_gap")
-    return gap.low <= 0 or rests_on_too_few(gap, players)
+    return 0 < gap.value < np.inf and (gap.low <= 0 or rests_on_too_few(gap, players))
 
 
 def _other_rivals(table: pd.DataFrame, players: int) -> str:
@@ -63,7 +64,7 @@ def _other_rivals(table: pd.DataFrame, players: int) -> str:
     close = [
         rival["policy"]
         for _, rival in table.iloc[2:].iterrows()
-        if 0 < rival["bic_gap"] < np.inf and "bic_gap_low" in rival and _is_in_doubt(rival, players)
+        if "bic_gap_low" in rival and is_in_doubt(rival, players)
     ]
     return f" Against {' and '.join(close)}, its lead is inconclusive." * bool(close)
 

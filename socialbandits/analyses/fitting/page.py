@@ -5,12 +5,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from socialbandits.analyses.fitting import findings as fits
+from socialbandits.analyses.fitting import findings
 from socialbandits.analyses.fitting.candidates import Candidate
 from socialbandits.analyses.fitting.games import Games
 from socialbandits.analyses.fitting.people import Method
 from socialbandits.results.report.formatting import readable
-from socialbandits.results.report.page import Place, Section, pictured, tabled, write_page
+from socialbandits.results.report.page import (
+    Place,
+    Section,
+    figure_section,
+    table_section,
+)
 from socialbandits.results.report.sentences import INCONCLUSIVE, Finding
 from socialbandits.results.report.table_layout import Table
 from socialbandits.scenario.wording import in_words
@@ -87,23 +92,28 @@ def setup_of(name: str, games: Games, candidates: Sequence[Candidate], method: M
 
 def _with_table(section: Section, rows: pd.DataFrame, keys: int = 1) -> Section:
     table = Table(rows, keys=keys, folds=False)
-    return replace(tabled(section.heading, section.text, _MEANINGS, table), image=section.image)
+    return replace(
+        table_section(section.heading, section.text, _MEANINGS, table), image=section.image
+    )
 
 
-def _comparison(tables: fits.Tables) -> pd.DataFrame:
-    shown, table = fits.comparison(tables), tables["comparison"]
+def _comparison(tables: findings.Tables) -> pd.DataFrame:
+    """Return the table of policies, with each gap in BIC marked if it is inconclusive."""
+    shown, table = findings.comparison(tables), tables["comparison"]
     if "bic_gap_low" in table and "bic gap" in shown:
-        is_close = (table["bic_gap_low"] <= 0) & (table["bic_gap"] > 0)
+        players = len(tables["fits"]) // len(table)
+        is_close = [findings.is_in_doubt(rival, players) for _, rival in table.iterrows()]
         shown.loc[is_close, "bic gap"] += f" {INCONCLUSIVE}"
     return shown
 
 
-def write_report(
-    title: str, setup: Section, notices: list[str], tables: fits.Tables, place: Place
-) -> None:
-    pictures = {each.name: pictured(each, place, _MEANINGS) for each in fits.pictures_of(tables)}
+def sections_of(tables: findings.Tables, setup: Section, place: Place) -> list[Section]:
+    """Save the figures of a fit, and return the sections of its page."""
+    pictures = {
+        each.name: figure_section(each, place, _MEANINGS) for each in findings.pictures_of(tables)
+    }
     shown = pictures.pop(next(iter(pictures))) if pictures else Section("")
-    lead = replace(shown, findings=[Finding([fits.verdict(tables)])])
+    lead = replace(shown, findings=[Finding([findings.verdict(tables)])])
     sections = [setup, _with_table(Section("How well each policy fits"), _comparison(tables))]
     if "best-arm" in pictures:
         sections.append(pictures.pop("best-arm"))
@@ -112,9 +122,9 @@ def write_report(
         sections.append(_with_table(pictures.pop("recovery"), rows, 2))
     if len(tables.get("confusion", ())) > 1:
         text = "Of the players simulated from each policy, the share whom BIC gives to each policy."
-        table = Table(fits.confusion(tables), folds=False)
+        table = Table(findings.confusion(tables), folds=False)
         sections.append(Section("Could these data tell the policies apart?", text, tables=[table]))
     if len(tables["parameters"]):
         text = "fits.csv has each player’s estimates, with their intervals and flags."
-        sections.append(_with_table(Section("Parameters", text), fits.parameters(tables), 2))
-    write_page(place("report.html"), title, lead, [*sections, *pictures.values()], notices)
+        sections.append(_with_table(Section("Parameters", text), findings.parameters(tables), 2))
+    return [lead, *sections, *pictures.values()]

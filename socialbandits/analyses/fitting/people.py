@@ -9,14 +9,14 @@ import numpy as np
 from scipy.special import logit
 
 from socialbandits.analyses.fitting.candidates import Candidate
-from socialbandits.analyses.fitting.estimates import Estimate, Prior, Problem, Surface, estimate
+from socialbandits.analyses.fitting.estimates import PersonFit, Prior, Problem, Surface, estimate
 from socialbandits.analyses.fitting.games import Games
 from socialbandits.analyses.fitting.likelihood import Likelihood
-from socialbandits.analyses.fitting.priors import check_enough_for_each, group_prior
+from socialbandits.analyses.fitting.priors import LearntPrior, check_enough_for_each, group_prior
 from socialbandits.analyses.fitting.probability_checks import check_chances, check_plays_as_stated
-from socialbandits.analyses.fitting.sharing import Team
 from socialbandits.analyses.fitting.turns import turns_of
 from socialbandits.core.randomness import FITTING, agent_key, run_key
+from socialbandits.running.runner import Runner
 
 _HELD_OUT = 4  # the last of so many parts
 
@@ -34,8 +34,8 @@ class Fitted:
     """The lists have an item for each person."""
 
     candidate: Candidate
-    likeliest: list[Estimate]
-    estimates: list[Estimate]  # the same, unless there is a prior
+    likeliest: list[PersonFit]
+    estimates: list[PersonFit]  # the same, unless there is a prior
     prior: Prior | None = None
     held_out: list[float] = field(default_factory=list)  # log-likelihoods
     notices: list[str] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Fitted:
         candidate = self.candidate.for_the_recording(unit)
         return replace(self, candidate=candidate, likeliest=likeliest, estimates=estimates)
 
-    def affected_by(self, axis: int) -> list[Estimate]:
+    def affected_by(self, axis: int) -> list[PersonFit]:
         return [each for each in self.estimates if each.counts[axis]]
 
     def criteria(self, choices: np.ndarray) -> dict[str, np.ndarray]:
@@ -84,16 +84,22 @@ def held_out_of(choices: int) -> int:
     return choices // _HELD_OUT
 
 
-def fit_fully(team: Team, candidate: Candidate, problems: list[Problem], method: Method) -> Fitted:
-    team.doing = f"Fitting {candidate.label}"
-    fitted = fit_people(team, candidate, problems, method)
+def fit_fully(
+    runner: Runner, candidate: Candidate, problems: list[Problem], method: Method
+) -> Fitted:
+    runner.caption = f"Fitting {candidate.label}"
+    fitted = fit_people(runner, candidate, problems, method)
     _check_stated(fitted, problems)
-    team.doing = f"Testing {candidate.label} on held-out choices"
-    return replace(fitted, held_out=_held_out(team, candidate, problems, method))
+    runner.caption = f"Testing {candidate.label} on held-out choices"
+    return replace(fitted, held_out=_held_out(runner, candidate, problems, method))
 
 
 def fit_people(
-    team: Team, candidate: Candidate, problems: list[Problem], method: Method, in_full: bool = True
+    runner: Runner,
+    candidate: Candidate,
+    problems: list[Problem],
+    method: Method,
+    in_full: bool = True,
 ) -> Fitted:
     """Only `in_full` are there intervals, flags and any prior."""
     likelihood = Likelihood(candidate, problems[0].turns)
@@ -102,37 +108,39 @@ def fit_people(
     check_chances(likelihood, longest.turns, surface.values(surface.first))
     notices = [likelihood.notice] if likelihood.notice else []
     with_prior = in_full and method.with_prior and bool(candidate.free)
-    likeliest = team.each(likelihood, estimate, problems, method.starts, None, in_full)
+    likeliest = runner.map(
+        estimate, likelihood, problems, method.starts, None, in_full, saved_as=PersonFit
+    )
     if not with_prior:
         return Fitted(candidate, likeliest, likeliest, notices=notices)
     check_enough_for_each(candidate, likeliest)
-    prior, said = learn_prior(team, likelihood, problems, method)
-    estimates = team.each(likelihood, estimate, problems, method.starts, prior, False)
+    prior, said = learn_prior(runner, likelihood, problems, method)
+    estimates = runner.map(
+        estimate, likelihood, problems, method.starts, prior, False, saved_as=PersonFit
+    )
     for place, (plain, shrunk) in enumerate(zip(likeliest, estimates, strict=True)):
         doubts = [flag for flag in plain.flags if not flag.endswith(" bound")]
         # A prior identifies nothing, and an interval that took it as known would be too narrow.
         ends = np.sort(np.column_stack([plain.ends, shrunk.values]))[:, [0, -1]]
-        estimates[place] = shrunk = replace(shrunk, ends=ends, flags=doubts)
+        estimates[place] = shrunk = shrunk._replace(ends=ends, flags=doubts)
         if shrunk.log_likelihood > plain.log_likelihood:  # the prior led to a higher hill
             likeliest[place] = shrunk
     return Fitted(candidate, likeliest, estimates, prior, notices=notices + said)
 
 
 def learn_prior(
-    team: Team, likelihood: Likelihood, problems: list[Problem], method: Method
+    runner: Runner, likelihood: Likelihood, problems: list[Problem], method: Method
 ) -> tuple[Prior, list[str]]:
+    """Return the group's prior, and a notice if its search did not converge."""
     centre = logit(Surface(likelihood, problems[0]).first.clip(0.01, 0.99))
-    prior, has_settled = group_prior(
-        partial(team.each, likelihood), problems, centre, method.starts
-    )
-    unsettled = (
-        f'the prior of "{likelihood.candidate.label}" was still moving when its search ended'
-    )
-    return prior, [] if has_settled else [unsettled]
+    search = partial(group_prior, runner, likelihood, problems, centre, method.starts)
+    mean, sd, has_converged = runner.once(search, saved_as=LearntPrior)
+    doubt = f'the prior of "{likelihood.candidate.label}" was still moving when its search ended'
+    return Prior(mean, sd), [] if has_converged else [doubt]
 
 
 def _held_out(
-    team: Team, candidate: Candidate, problems: list[Problem], method: Method
+    runner: Runner, candidate: Candidate, problems: list[Problem], method: Method
 ) -> list[float]:
     """The log-likelihood of each person's last choices, by a fit that never saw them."""
     likelihood = Likelihood(candidate, problems[0].turns)
@@ -141,8 +149,10 @@ def _held_out(
         Problem(p.turns.only(slice(cut)), p.key) for p, cut in zip(problems, cuts, strict=True)
     ]
     has_prior = method.with_prior and candidate.free
-    prior = learn_prior(team, likelihood, early, method)[0] if has_prior else None
-    estimates = team.each(likelihood, estimate, early, method.starts, prior, False)
+    prior = learn_prior(runner, likelihood, early, method)[0] if has_prior else None
+    estimates = runner.map(
+        estimate, likelihood, early, method.starts, prior, False, saved_as=PersonFit
+    )
     return [
         likelihood.exactly(problem.turns.only(slice(cut, None)), found.values)
         for problem, cut, found in zip(problems, cuts, estimates, strict=True)

@@ -6,8 +6,8 @@ from typing import Any
 import tomli_w
 
 from socialbandits.analyses.fitting.candidates import Candidate
+from socialbandits.core.folder_paths import place_of
 from socialbandits.core.introspection import is_ours
-from socialbandits.results.saved_scenario import place_of
 from socialbandits.world.bandit import Bandit
 from socialbandits.world.policy import Policy
 from socialbandits.world.soft_policies import SOFT

@@ -4,8 +4,7 @@ Laplace's approximation alone would drag the prior away from where a likelihood 
 of a conformity exponent does. So it only places each person's first sample.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, softmax
@@ -13,18 +12,25 @@ from scipy.stats import multivariate_normal
 
 from socialbandits.analyses.fitting import optimise
 from socialbandits.analyses.fitting.candidates import Candidate
-from socialbandits.analyses.fitting.estimates import Estimate, Prior, Problem, Surface
+from socialbandits.analyses.fitting.estimates import PersonFit, Prior, Problem, Surface
 from socialbandits.analyses.fitting.likelihood import Likelihood
 from socialbandits.core.randomness import fold, inside_unit
 from socialbandits.errors import require
+from socialbandits.running.runner import Runner
 
 _FEWEST_PEOPLE = 5
 _FIRST_SD, _LEAST_SD, _MOST_SD = 1.5, 0.01, 3.0
 _SD_OF_MEAN = 1.0  # about the policy's default; else a level likelihood lets the mean drift away
 _DRAWS, _WIDENED = 2000, 1.5  # half come from the prior, and half from around the posterior
 _MOST_SAMPLES, _STEPS_ON_A_SAMPLE = 20, 15
-_SETTLED = 0.05  # in units of the prior's own spread
+_CONVERGED = 0.05  # in units of the prior's own spread
 _NUDGE = 1e-5
+
+
+class LearntPrior(NamedTuple):
+    mean: np.ndarray
+    sd: np.ndarray
+    has_converged: bool
 
 
 class Normal(NamedTuple):
@@ -51,7 +57,7 @@ def check_enough_for_a_prior(people: int) -> None:
     )
 
 
-def check_enough_for_each(candidate: Candidate, estimates: list[Estimate]) -> None:
+def check_enough_for_each(candidate: Candidate, estimates: list[PersonFit]) -> None:
     """A spread that could not be learnt would pass for an estimate."""
     check_enough_for_a_prior(len(estimates))
     counts = np.sum([each.counts for each in estimates], axis=0)
@@ -65,19 +71,24 @@ def check_enough_for_each(candidate: Candidate, estimates: list[Estimate]) -> No
 
 
 def group_prior(
-    each: Callable[..., list[Any]], problems: list[Problem], centre: np.ndarray, starts: int | None
-) -> tuple[Prior, bool]:
-    """With whether it settled. `each(function, tasks, …)` maps over people."""
+    runner: Runner,
+    likelihood: Likelihood,
+    problems: list[Problem],
+    centre: np.ndarray,
+    starts: int | None,
+) -> LearntPrior:
+    """Return the prior that fits all the people best, and whether the search converged."""
     prior = Prior(centre, np.full(len(centre), _FIRST_SD))
-    posteriors = each(_laplace, problems, prior, starts)
+    posteriors = runner.map(_laplace, likelihood, problems, prior, starts)
     for _ in range(_MOST_SAMPLES):
-        before, samples = prior, each(_sample, list(zip(problems, posteriors, strict=True)), prior)
+        before, pairs = prior, list(zip(problems, posteriors, strict=True))
+        samples = runner.map(_sample, likelihood, pairs, prior)
         for _ in range(_STEPS_ON_A_SAMPLE):
             prior = _updated(prior, samples, centre)
-        if (np.abs(np.subtract(prior, before)) <= _SETTLED * before.sd).all():
-            return prior, True
+        if (np.abs(np.subtract(prior, before)) <= _CONVERGED * before.sd).all():
+            return LearntPrior(*prior, has_converged=True)
         posteriors = [_posterior(sample, prior) for sample in samples]
-    return prior, False
+    return LearntPrior(*prior, has_converged=False)
 
 
 def _laplace(likelihood: Likelihood, problem: Problem, prior: Prior, starts: int | None) -> Normal:
@@ -94,7 +105,7 @@ def _laplace(likelihood: Likelihood, problem: Problem, prior: Prior, starts: int
 
 
 def _sample(likelihood: Likelihood, task: tuple[Problem, Normal], prior: Prior) -> Sample:
-    """The same standard draws serve every time, so that the search can settle."""
+    """The same standard draws serve every time, so that the search can converge."""
     (problem, around), surface = task, Surface(likelihood, task[0], prior)
     keys = fold(fold(fold(problem.key, -1), np.arange(_DRAWS))[:, None], np.arange(len(prior.sd)))
     sources = [(prior.mean, np.diag(prior.sd**2)), (around.mean, _WIDENED * around.covariance)]

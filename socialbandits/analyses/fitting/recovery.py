@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialbandits.analyses.fitting.estimates import Estimate
+from socialbandits.analyses.fitting.estimates import PersonFit
 from socialbandits.analyses.fitting.games import Games
 from socialbandits.analyses.fitting.payoffs import Payoffs
 from socialbandits.analyses.fitting.people import Fitted, Method, fit_people, problems_of
-from socialbandits.analyses.fitting.sharing import Team
 from socialbandits.analyses.fitting.simulation import simulated
+from socialbandits.running.runner import Runner
 
 _LEAST_PEOPLE = 60  # a small group is simulated several times over
 
@@ -20,7 +20,7 @@ class Recovered(NamedTuple):
 
     source: Fitted
     repeats: int
-    estimates: list[Estimate]  # by that same policy
+    estimates: list[PersonFit]  # by that same policy
     criteria: list[dict[str, np.ndarray]]  # for each policy that was fitted
 
     def for_the_recording(self, unit: float) -> "Recovered":
@@ -29,25 +29,25 @@ class Recovered(NamedTuple):
 
 
 def recover(
-    team: Team, fits: list[Fitted], games: Games, payoffs: list[Payoffs], method: Method
+    runner: Runner, fits: list[Fitted], games: Games, payoffs: list[Payoffs], method: Method
 ) -> list[Recovered]:
     repeats, found = -(-_LEAST_PEOPLE // len(games.people)), []
     for source in fits:
-        team.doing = f"Recovering {source.candidate.label}"
+        runner.caption = f"Recovering {source.candidate.label}"
         each = [
             problems_of(again, method.seed + 1 + repeat)
             for repeat, again in enumerate(
-                simulated(team, source, games, payoffs, repeats, method.seed)
+                simulated(runner, source, games, payoffs, repeats, method.seed)
             )
         ]
         everybody = [problem for problems in each for problem in problems]
         choices = np.array([problem.turns.choices for problem in everybody])
         # A prior is learnt from as many people as there really were.
         groups = each if method.with_prior else [everybody]
-        own = [fit_people(team, source.candidate, group, method) for group in groups]
+        own = [fit_people(runner, source.candidate, group, method) for group in groups]
         again = replace(source, likeliest=[one for part in own for one in part.likeliest])
         refits = [
-            again if fit is source else fit_people(team, fit.candidate, everybody, method, False)
+            again if fit is source else fit_people(runner, fit.candidate, everybody, method, False)
             for fit in fits
         ]
         estimates = [one for part in own for one in part.estimates]

@@ -10,10 +10,10 @@ from socialbandits.analyses.fitting.candidates import Candidate
 from socialbandits.analyses.fitting.games import Game, Games
 from socialbandits.analyses.fitting.payoffs import Payoffs
 from socialbandits.analyses.fitting.people import Fitted
-from socialbandits.analyses.fitting.sharing import Team
 from socialbandits.analyses.fitting.turns import ONLOOKER, Move, step_through
 from socialbandits.core.randomness import FITTING, REWARDS, agent_key, fold, run_key
 from socialbandits.errors import located
+from socialbandits.running.runner import Runner
 from socialbandits.world.mind import Mind
 
 _DECISIONS, _FEWEST_REPEATS, _MOST_REPEATS = 40_000, 8, 100
@@ -26,6 +26,11 @@ class Repeat(NamedTuple):
     key: int
 
 
+class Moves(NamedTuple):
+    arms: np.ndarray
+    rewards: np.ndarray
+
+
 def repeats_for(games: Games) -> int:
     """Small recordings are cheap to repeat, and vary the most."""
     decisions = sum(game.arms.size for game in games.games)
@@ -33,7 +38,7 @@ def repeats_for(games: Games) -> int:
 
 
 def simulated(
-    team: Team, fitted: Fitted, games: Games, payoffs: list[Payoffs], repeats: int, seed: int
+    runner: Runner, fitted: Fitted, games: Games, payoffs: list[Payoffs], repeats: int, seed: int
 ) -> list[Games]:
     """Rounds that were missed are missed again, and a policy's moves stay as they were."""
     rows = iter(fitted.values)
@@ -43,7 +48,8 @@ def simulated(
         for repeat in range(repeats)
         for n, game in enumerate(games.games)
     ]
-    played = iter(team.each(fitted.candidate, _played, tasks, games.arms))
+    moves = runner.map(_played, fitted.candidate, tasks, games.arms, saved_as=Moves)
+    played = (replace(x.game, **own._asdict()) for x, own in zip(tasks, moves, strict=True))
     return [replace(games, games=list(islice(played, len(games.games)))) for _ in range(repeats)]
 
 
@@ -51,7 +57,8 @@ def _key(seed: int, repeat: int, game: int) -> int:
     return agent_key(run_key(seed, 1 + repeat), FITTING, game)
 
 
-def _played(candidate: Candidate, repeat: Repeat, arms: int) -> Game:
+def _played(candidate: Candidate, repeat: Repeat, arms: int) -> Moves:
+    """Return the moves of one game, played again by fitted policies."""
     game, payoffs, values, key = repeat
     minds = [
         Mind(candidate.at(values[seat]) if seat in values else ONLOOKER, arms, key, seat)
@@ -68,4 +75,4 @@ def _played(candidate: Candidate, repeat: Repeat, arms: int) -> Game:
 
     with located(f'game "{game.name}", played again by the fitted "{candidate.label}"'):
         step_through(game, minds, play)
-    return replace(game, arms=chosen, rewards=paid)
+    return Moves(chosen, paid)

@@ -1,51 +1,54 @@
-"""The command that ranks agents by causal influence."""
+"""The command `influence`."""
 
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from socialbandits.errors import notify, require
+from socialbandits.options import Playing
+from socialbandits.options.files import (
+    GraphOptions,
+    TextOptions,
+    reading,
+)
 
-from socialbandits import options
-from socialbandits.options.files import takes_a_graph
-from socialbandits.options.stopping import resumable
 
-
-@takes_a_graph
 def influence(
-    source: Annotated[str, Argument(help="A scenario, or a graph file for Target-UCB on 10 arms.")],
-    condition: Annotated[
-        str | None, Option(metavar="NAME", help="By default, the first with a network.")
-    ] = None,
-    arm: Annotated[str, Option(metavar="worst|best", help="Where the agent is forced.")] = "worst",
-    sample: Annotated[int, Option(metavar="N", help="The most agents to try.")] = 100,
-    out: options.Out = None,
-    runs: options.Runs = 200,
-    rounds: options.Rounds = None,
-    seed: options.Seed = None,
-    engine: options.Engine = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    overwrite: options.Overwrite = False,
-    trust_code: options.TrustCode = False,
+    file: str,
+    /,
     *,
-    reading: dict[str, Any],
+    condition: str | None = None,
+    arm: str = "worst",
+    sample: int = 100,
+    runs: int = 200,
+    how: Playing | None = None,
+    of_graph: GraphOptions | None = None,
+    of_text: TextOptions | None = None,
 ) -> None:
-    """Rank agents by how much one of them, made stubborn, sways the rest."""
-    from socialbandits.analyses.influence.analysis import (
-        check_source_is_kept,
-        condition_in,
-        influence_into,
-    )
-    from socialbandits.study.simulation.play import Options
+    """Rank agents by how much one of them, made stubborn, sways the rest.
 
-    how = Options(engine, workers, cluster, progress=True)
-    chosen = condition_in(
-        source, condition, reading, runs=runs, rounds=rounds, seed=seed, trust_code=trust_code
-    )
-    out = out or options.default_folder(f"{Path(source).stem}-influence")
-    check_source_is_kept(source, out)
-    with resumable():
-        found = influence_into(out, overwrite, chosen, arm, sample, how)
-    print(found)
-    print(f"The report is {out / 'report.html'}", file=sys.stderr)
+    Args:
+        file: A scenario, or a graph file for Target-UCB on 10 arms.
+        condition: Its name; by default the first with a network.
+        arm: Where the agent is forced: worst or best.
+        sample: The most agents to try.
+        runs: The number of runs.
+    """
+    from socialbandits.analyses.influence.analysis import influence
+
+    how, scenario = how or Playing(), _scenario_for(file, reading(of_graph, of_text))
+    asked: Any = {"condition": condition, "arm": arm, "sample": sample, "runs": runs}
+    with how.into(f"{Path(file).stem}-influence"):
+        print(influence(scenario, **asked, **vars(how), progress=True))
+
+
+def _scenario_for(file: str, how_to_read: dict[str, Any]) -> Any:
+    """Return a scenario as it is, or for a graph file one in which Target-UCB plays on it."""
+    path = Path(file)
+    if path.suffix.lower() == ".toml" or not (path.suffix or path.is_file()):
+        names = ", ".join(how_to_read)
+        require(not how_to_read, f"with a scenario, set {names} in its network table")
+        return file
+    notify("the agents play Target-UCB on 10 uniform arms; a scenario can say otherwise")
+    network = {"kind": "file", "path": file, **how_to_read}
+    condition = {"name": path.name, "policy": "target-ucb", "network": network}
+    return {"bandit": {"arms": 10}, "condition": [condition]}

@@ -1,17 +1,19 @@
 """Forces one agent at a time onto an arm, and replays the same random draws."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from socialbandits.core.randomness import run_key
 from socialbandits.policies.scripted import Stubborn
+from socialbandits.running.runner import Runner
+from socialbandits.running.stores import Chunk, Store
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.stats.lock_in import at_risk, share_at_risk
-from socialbandits.study.measures.outcome import Chunk
 from socialbandits.study.measures.regret import regret_when_locked_in
-from socialbandits.study.simulation.plan import Store
-from socialbandits.study.simulation.play import Options, run_study
+from socialbandits.study.simulation.plan import check_fits
+from socialbandits.study.simulation.play import play_study
 from socialbandits.study.tables.gathering import chunks_of
 
 
@@ -22,13 +24,13 @@ class _RegretOfOthers:
         self._agents, self._store = agents, store
         self.lasts = store.lasts
 
-    def held(self, condition: Condition) -> list[range]:
+    def held(self, condition: Any) -> list[range]:
         return self._store.held(condition)
 
-    def get(self, condition: Condition, runs: range) -> Chunk:
+    def get(self, condition: Any, runs: range) -> Chunk:
         return self._store.get(condition, runs)
 
-    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
+    def put(self, condition: Any, runs: range, chunk: Chunk) -> None:
         forced, regret = condition.setting.forced, chunk["agent/regret"]
         # Summed alike on both sides, so that no effect comes out as exactly zero.
         others = [
@@ -38,7 +40,7 @@ class _RegretOfOthers:
         self._store.put(condition, runs, {"others": np.column_stack(others)})
 
     def whole(self, condition: Condition) -> np.ndarray:
-        """[run, agent left out]."""
+        """Return the others' mean regret in all runs, as [run, agent left out]."""
         return np.vstack([chunk["others"] for _, chunk in chunks_of(condition, self)])
 
 
@@ -52,13 +54,15 @@ def cost_of_lock_in(condition: Condition) -> float:
 
 
 def effects_of_forcing(
-    condition: Condition, agents: list[int], stubborn: Stubborn, options: Options, store: Store
+    condition: Condition, agents: list[int], stubborn: Stubborn, runner: Runner
 ) -> np.ndarray:
-    """[run, agent]: the change in the mean regret of everyone else."""
+    """Return how forcing each agent changes everyone else's mean regret, as [run, agent]."""
     forced = [
         replace(condition, setting=replace(condition.setting, forced=(agent, stubborn)))
         for agent in agents
     ]
-    kept = _RegretOfOthers(store, agents)
-    run_study(Study("influence", "influence", (condition, *forced)), kept, options)
+    kept = _RegretOfOthers(runner.store, agents)
+    study = Study("influence", "influence", (condition, *forced))
+    check_fits(study, runner.options.engine, in_memory=False)  # no row for an agent is kept
+    play_study(study, kept, runner)
     return np.hstack([kept.whole(each) for each in forced]) - kept.whole(condition)

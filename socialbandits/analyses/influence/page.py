@@ -6,10 +6,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from socialbandits.analyses.influence.figures import influence_figure
+from socialbandits.analyses.influence.result import Influence
 from socialbandits.errors import counted
 from socialbandits.results.report.formatting import estimate_in, readable, with_interval
-from socialbandits.results.report.page import Place, Section, save_figure, tabled, write_page
+from socialbandits.results.report.page import (
+    Place,
+    Section,
+    figure_section,
+    table_section,
+)
 from socialbandits.results.report.sentences import (
     Finding,
     cell_of,
@@ -93,23 +98,16 @@ def _predicts(centrality: str, correlation: Estimate) -> str:
     return f"{with_interval(correlation)} for {centrality}{'' if is_clear else ' (inconclusive)'}"
 
 
-def write_report(
-    title: str,
-    notices: list[str],
-    table: pd.DataFrame,
-    predictors: pd.DataFrame,
-    condition: Condition,
-    place: Place,
-) -> None:
-    image = save_figure(influence_figure(table, predictors, title), place, "influence")
-    runs, centralities = condition.size.runs, _meanings(*predictors["centrality"])
-    findings = list(findings_of(table, predictors, runs))
-    lead = Section("Influence against centrality", "", image, terms=centralities, findings=findings)
+def sections_of(result: Influence, condition: Condition, place: Place) -> list[Section]:
+    """Save the figure of a ranking, and return the sections of its page."""
+    table, predictors, runs = result.summary(), result.predictors(), condition.size.runs
+    shown = figure_section(next(result._pictures()), place, _MEANINGS)
     effects = list(map(cell_of, _effects(table, runs)))
     agents = Table(readable(table.drop(columns="verdict")).assign(effect=effects), folds=False)
-    sections = [
+    return [
+        replace(shown, findings=list(findings_of(table, predictors, runs))),
         replace(setup_section([condition], holds_graph=True), text=_ONE_GRAPH),
-        tabled(
+        table_section(
             "Agents",
             "Brackets hold 95% intervals, which hold for all the agents at once.",
             _MEANINGS,
@@ -120,7 +118,6 @@ def write_report(
             "Each interval takes in every order of the agents that the runs leave in doubt. It "
             "holds for this graph alone.",
             tables=[Table(readable(predictors), folds=False)],
-            terms=_meanings("correlation") | centralities,
+            terms={**_meanings("correlation"), **shown.terms},
         ),
     ]
-    write_page(place("report.html"), title, lead, sections, notices)

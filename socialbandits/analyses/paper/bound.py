@@ -12,9 +12,9 @@ from socialbandits.readers.recordings import read_recording
 from socialbandits.results.files import check_free, replacing
 from socialbandits.results.report import style
 from socialbandits.stats import regret_bound
-from socialbandits.study.analysis import run
 from socialbandits.study.figures import regret
 from socialbandits.study.result import Result
+from socialbandits.study.simulate import run
 
 
 def explain_bound(

@@ -2,110 +2,122 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
 
-from typer import Argument, Option
-
-from socialbandits import options
 from socialbandits.errors import require
-from socialbandits.options.files import check_has_file, takes_a_recording, takes_players
-from socialbandits.options.stopping import resumable
+from socialbandits.options import Running, Several, means_from
+from socialbandits.options.files import (
+    PlayersOptions,
+    RecordingOptions,
+    TextOptions,
+    reading,
+    reading_of,
+)
 
 
 def reproduce(
-    human_data: options.HumanData = None,
-    out: options.Out = None,
-    runs: options.Runs = None,
-    seed: options.Seed = None,
-    engine: options.Engine = None,
-    workers: options.Workers = None,
-    overwrite: options.Overwrite = False,
+    *,
+    human_data: Path | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    engine: str | None = None,
+    how: Running | None = None,
 ) -> None:
-    """Remake the paper's figures and check them against its values."""
-    from socialbandits.analyses.paper import reproduce as paper
-    from socialbandits.analyses.paper.published import count_verdicts
-    from socialbandits.results.report.formatting import as_text, readable
-    from socialbandits.study.simulation.play import Options
+    """Remake the paper's figures and check them against its values.
 
-    out, how = out or Path("results/reproduce"), Options(engine, workers, progress=True)
-    with resumable():
-        table = paper.reproduce(out, overwrite, how, runs=runs, seed=seed, human_data=human_data)
-    print(as_text(readable(table)))
-    agree, disagree = count_verdicts(table)
-    print(
-        f"{agree} of {agree + disagree} agree. The report is {out / 'report.html'}", file=sys.stderr
-    )
+    Args:
+        human_data: A local copy of the paper's recordings of people.
+        runs: The number of runs.
+        seed: Decides every random draw.
+        engine: compiled or mesa. Both give the same result.
+    """
+    from socialbandits.analyses.paper.published import count_verdicts
+    from socialbandits.analyses.paper.reproduce import reproduce
+    from socialbandits.results.report.formatting import as_text, readable
+    from socialbandits.running.options import Options
+
+    how = how or Running()
+    options = Options(engine, how.workers, how.cluster, progress=True)
+    with how.into("reproduce") as out:
+        table = reproduce(out, how.overwrite, options, runs=runs, seed=seed, human_data=human_data)
+        print(as_text(readable(table)))
+        agree, disagree = count_verdicts(table)
+        print(f"{agree} of {agree + disagree} agree.", file=sys.stderr)
     require(not disagree, f"{disagree} of our values lie outside what the paper's allow")
 
 
-@takes_players
 def replay(
-    file: Annotated[Path, Argument(help="A recording: CSV or xlsx.")],
-    means: Annotated[
-        str,
-        Option(metavar="M M …", help="The arms' true means, unless the file has them."),
-    ] = "",
-    c: options.C = 2.0,
-    runs: options.Runs = 2000,
-    rounds: options.Rounds = None,
-    seed: options.Seed = None,
-    out: options.Out = None,
-    workers: options.Workers = None,
-    overwrite: options.Overwrite = False,
+    file: Path,
+    /,
     *,
-    reading: dict[str, Any],
+    means: Several | None = None,
+    c: float = 2.0,
+    runs: int = 2000,
+    rounds: int | None = None,
+    seed: int | None = None,
+    how: Running | None = None,
+    of_recording: PlayersOptions | None = None,
+    of_text: TextOptions | None = None,
 ) -> None:
-    """Report the regret of recorded players, and of Target-UCB watching each."""
-    from socialbandits.analyses.paper.replay import replay
+    """Report the regret of recorded players, and of Target-UCB watching each.
+
+    Args:
+        file: A recording: CSV or xlsx.
+        means: The arms' true means, unless the file has them.
+        c: Target-UCB's weight of exploration.
+        runs: The number of runs.
+        rounds: The most rounds to play.
+        seed: Decides every random draw.
+    """
+    from socialbandits.analyses.paper.replay import replayed_study, table_of_pairs
     from socialbandits.results.report.formatting import as_text, readable
+    from socialbandits.running.options import Options
+    from socialbandits.study.analysis import StudyAnalysis
 
-    table = replay(
-        file,
-        options.numbers(means),
-        c,
-        rounds,
-        reading,
-        out=out,
-        runs=runs,
-        seed=seed,
-        workers=workers,
-        overwrite=overwrite,
-    )
-    print(as_text(readable(table)))
+    how, given = how or Running(), reading(of_recording, of_text)
+    study, pairs = replayed_study(file, means_from(means), c, rounds, given, runs=runs, seed=seed)
+    analysis = StudyAnalysis(study, Options(None, how.workers, how.cluster))
+    print(as_text(readable(table_of_pairs(analysis.run(how.out, how.overwrite).summary(), pairs))))
 
 
-@takes_a_recording
 def bound(
-    means: options.Means,
-    rounds: Annotated[int, Option(metavar="N", help="The last round.")] = 1000,
-    alpha: Annotated[
-        float | None, Option(help="An α-optimal target; by default it is UCB.")
-    ] = None,
-    recording: Annotated[Path | None, Option(metavar="FILE", help="A recorded target.")] = None,
-    player: Annotated[int, Option(metavar="N", help="Its position in the recording.")] = 1,
-    c: options.C = 2.0,
-    delta: Annotated[
-        float, Option(help="The chance that the target does worse than assumed.")
-    ] = 0.1,
-    runs: options.Runs = 200,
-    seed: options.Seed = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw it over the measured curve.")
-    ] = None,
-    overwrite: options.Overwrite = False,
     *,
-    reading: dict[str, Any],
+    means: Several,
+    rounds: int = 1000,
+    alpha: float | None = None,
+    recording: Path | None = None,
+    player: int = 1,
+    c: float = 2.0,
+    delta: float = 0.1,
+    runs: int = 200,
+    seed: int | None = None,
+    plot: Path | None = None,
+    overwrite: bool = False,
+    of_recording: RecordingOptions | None = None,
+    of_text: TextOptions | None = None,
 ) -> None:
-    """Compute Theorem 2's bound, check Assumption 1, and measure regret beside them."""
+    """Compute Theorem 2's bound, check Assumption 1, and measure regret beside them.
+
+    Args:
+        means: The two arms' true means, A's first.
+        rounds: The last round.
+        alpha: Makes the target α-optimal; by default it is UCB.
+        recording: A file with a recorded target.
+        player: The target's position in that recording.
+        c: Target-UCB's weight of exploration.
+        delta: The chance that the target does worse than assumed.
+        runs: The number of runs.
+        seed: Decides every random draw.
+        plot: A file in which to draw the bound over the measured curve.
+        overwrite: Replace that file.
+    """
     from socialbandits.analyses.paper.bound import explain_bound
 
-    check_has_file(reading, recording, "--recording")
     sentences = explain_bound(
-        options.numbers(means),
+        means_from(means),
         rounds=rounds,
         alpha=alpha,
         recording=recording,
-        reading=reading,
+        reading=reading_of(recording, "--recording", of_recording, of_text),
         player=player,
         c=c,
         delta=delta,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from socialbandits.analyses.paper.published import count_verdicts
+from socialbandits.core.folder_paths import without_folders
 from socialbandits.errors import counted
 from socialbandits.results.report.formatting import readable
 from socialbandits.results.report.page import Image, Section, write_page
@@ -35,4 +36,4 @@ def write_report(
         table = Table(rows, keys=2, folds=False)
         sections.append(Section(title, image=image, tables=[table], terms=_MEANINGS))
     lead = Section("", findings=[Finding([text], {"regret": REGRET})])
-    write_page(path, "The paper, reproduced", lead, sections, notices)
+    write_page(path, "The paper, reproduced", [lead, *sections], [*map(without_folders, notices)])

@@ -20,7 +20,7 @@ from socialbandits.policies.ucb import TargetUCB
 from socialbandits.readers.recordings import Recording, read_recording
 from socialbandits.readers.recordings.players import Player, policies_moves
 from socialbandits.scenario.parse import read_study
-from socialbandits.study.analysis import options_from, run_checked
+from socialbandits.scenario.study import Study
 from socialbandits.world.bandit import Bandit
 from socialbandits.world.bandit_kinds import Bernoulli
 from socialbandits.world.policy import UNIT
@@ -64,21 +64,17 @@ def watching(name: str, target: Any, c: float) -> dict[str, Any]:
     }
 
 
-def replay(
+def replayed_study(
     file: Path,
     means: Sequence[float],
     c: float,
     rounds: int | None,
     reading: dict[str, Any],
-    *,
-    out: Path | None,
-    runs: int | None,
-    seed: int | None,
-    workers: int | None,
-    overwrite: bool,
-) -> pd.DataFrame:
-    """Each person beside a learner who watches them, and each game's group beside a clique.
+    **size: Any,
+) -> tuple[Study, list[_Pair]]:
+    """Return the study of a recording, and the pairs of its conditions that are compared.
 
+    Each person is set beside a learner who watches them, and each game's group beside a clique.
     `reading` holds options of `read_recording`, and `alone` or `together`.
     """
     reading = dict(reading)
@@ -105,14 +101,12 @@ def replay(
         "figure": {"panels": True},
         "condition": conditions,
     }
-    study = read_study(scenario, runs=runs, seed=seed)
+    study = read_study(scenario, **size)
     # What the theory says of the arms' range and of C is for C before it was scaled.
     moot = [*lapses(TargetUCB(), bandit), *TargetUCB(c * (spread or 1) ** 2).notices()]
     notices += TargetUCB(c).notices() if spread != 1 else []
     said = (*study.notices, *(f"{file.name}: {notice}" for notice in notices))
-    study = replace(study, notices=said, moot_notices=tuple(moot if spread != 1 else ()))
-    result = run_checked(study, out, overwrite, options_from(None, workers, None, None))
-    return _table(result.summary(), pairs)
+    return replace(study, notices=said, moot_notices=tuple(moot if spread != 1 else ())), pairs
 
 
 def _means_of(recording: Recording, given: Sequence[float]) -> tuple[float, ...]:
@@ -250,7 +244,7 @@ def _on_lengths(members: list[_Member]) -> Iterator[str]:
         )
 
 
-def _table(summary: pd.DataFrame, pairs: list[_Pair]) -> pd.DataFrame:
+def table_of_pairs(summary: pd.DataFrame, pairs: list[_Pair]) -> pd.DataFrame:
     rows = summary.set_index(["condition", "group"])
     table = pd.DataFrame(
         {"game": pair.game, "player": pair.player, "rounds": pair.rounds}

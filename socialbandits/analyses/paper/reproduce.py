@@ -12,34 +12,34 @@ from socialbandits.results.claims import Work, check_claim
 from socialbandits.results.files import write_csv
 from socialbandits.results.folder import claim
 from socialbandits.results.report.page import Image
+from socialbandits.running.options import Options
 from socialbandits.scenario.bundled import bundled
 from socialbandits.scenario.human_data import Unavailable
 from socialbandits.scenario.parse import read_study
-from socialbandits.study.analysis import run_checked
-from socialbandits.study.result import work_of
-from socialbandits.study.simulation.play import Options
+from socialbandits.study.analysis import StudyAnalysis
 
 
 def reproduce(out: Path, overwrite: bool, options: Options, **changes: Any) -> pd.DataFrame:
-    """Runs each figure into a folder of its own, and returns the comparison."""
+    """Run each figure into a folder of its own, and return our values beside the paper's."""
     require((changes.get("runs") or 2) > 1, "a verdict needs a standard error, so at least 2 runs")
-    studies, left_out, reason = {}, [], ""
+    analyses, left_out, reason = {}, [], ""
     for figure in published.published()["figure"].unique():
         try:
-            studies[figure] = read_study(bundled()[f"figure-{figure.lower()}"], **changes)
+            study = read_study(bundled()[f"figure-{figure.lower()}"], **changes)
+            analyses[figure] = StudyAnalysis(study, options)
         except Unavailable as error:
             left_out.append(figure)
             reason = str(error).partition(": ")[2]
     notices = [f"Figures {', '.join(left_out)} are left out: {reason}"] if left_out else []
-    for study in studies.values():
-        check_claim(out / study.name, work_of(study), overwrite)
+    for each in analyses.values():
+        check_claim(out / each.study.name, each.work, overwrite)
     work = Work({"reproduce": 0}, ["comparison.csv", "report.html"], sources=())
     with claim(out, work, overwrite) as folder:
         parts, images = [], {}
-        for figure, study in studies.items():
-            result = run_checked(study, out / study.name, overwrite, options)
+        for figure, each in analyses.items():
+            result = each.run(out / each.study.name, overwrite)
             parts.append(published.compare(figure, result.summary()))
-            images[figure] = study.title, Image(out / study.name / "regret.png")
+            images[figure] = each.study.title, Image(out / each.study.name / "regret.png")
         comparison = pd.concat(parts, ignore_index=True)
         with folder.writing():
             write_csv(folder.file("comparison.csv"), comparison)

@@ -22,7 +22,7 @@ _RATES = (0.05, 0.1, 0.2, 0.35, 0.6, 0.9)  # of learning; each person gets the l
 _RIDGE, _OWN_RIDGE = 2.0, 1e-4
 
 
-class Pulls(NamedTuple):
+class TieWeights(NamedTuple):
     """On one person, of each other seat in order."""
 
     weight: np.ndarray  # the log-odds that their last choice adds to an arm
@@ -37,14 +37,14 @@ class Logit(NamedTuple):
     curvature: np.ndarray
 
 
-def pulls_on(arms: int, person: Person) -> Pulls:
+def tie_weights(arms: int, person: Person) -> TieWeights:
     game, seat = person
     rows = np.flatnonzero(game.by_person[1:, seat]) + 1
     others = [other for other in range(len(game.players)) if other != seat]
     theirs = game.arms[rows - 1][:, None, others] == np.arange(arms)[:, None]  # [row, arm, other]
     if not len(rows):
         none = np.zeros(len(others), int)
-        return Pulls(none, none, none, np.full(TESTS, nan))
+        return TieWeights(none, none, none, np.full(TESTS, nan))
     habits, values = _own_record(game, seat, arms)
     likings = np.broadcast_to(np.eye(arms), (len(rows), arms, arms))
     ridge = np.repeat([_RIDGE, _OWN_RIDGE], [len(others) + arms, habits.shape[2] + values.shape[3]])
@@ -62,7 +62,7 @@ def pulls_on(arms: int, person: Person) -> Pulls:
     errors = np.sqrt(np.diag(np.linalg.inv(logits[rate].curvature)))[: len(others)]
     added = longer_history(game, seat, arms, weights)[rows - 1]
     misfit = _misfit(features(rate), added, chosen, logits[rate].weights)
-    return Pulls(weights, weights / errors, theirs.sum(axis=(0, 1)), misfit)
+    return TieWeights(weights, weights / errors, theirs.sum(axis=(0, 1)), misfit)
 
 
 def _misfit(

@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control
 
 from socialbandits.analyses.fitting.games import Games, Person
 from socialbandits.analyses.fitting.tables import NO_FLAGS
-from socialbandits.analyses.ties.logit import Pulls
+from socialbandits.analyses.ties.logit import TieWeights
 from socialbandits.analyses.ties.misfit import misfits
 from socialbandits.errors import counted
 
@@ -22,12 +22,14 @@ _CAUTIONS = {
 }
 
 
-def ties_table(games: Games, people: list[Person], pulls: list[Pulls], fdr: float) -> pd.DataFrame:
+def ties_table(
+    games: Games, people: list[Person], found: list[TieWeights], fdr: float
+) -> pd.DataFrame:
     """A row for each person and each other seat in their game.
 
     Where the logit misfits, `p` and `q` would be wrong, so they are NaN.
     """
-    each = zip(people, pulls, _withheld(people, pulls), strict=True)
+    each = zip(people, found, _withheld(people, found), strict=True)
     table = pd.concat([_rows(*own, games.company == "listed") for own in each], ignore_index=True)
     is_judged = ~table["flags"].str.contains(NO_VERDICT)
     table.insert(5, "p", ndtr(-table["z"]).where(is_judged))
@@ -38,23 +40,34 @@ def ties_table(games: Games, people: list[Person], pulls: list[Pulls], fdr: floa
     return table
 
 
-def _withheld(people: list[Person], pulls: list[Pulls]) -> Iterator[list[str]]:
+def players_table(games: Games) -> pd.DataFrame:
+    """Return a row for each seat of each game, which says whether a person played in it."""
+    return pd.DataFrame(
+        {"game": game.name, "player": label, "is_person": bool(game.by_person[:, seat].any())}
+        for game in games.games
+        for seat, label in enumerate(game.players)
+    )
+
+
+def _withheld(people: list[Person], found: list[TieWeights]) -> Iterator[list[str]]:
     """Flags each person by the narrowest level that misfits, if any does.
 
     One person's test can miss, so a group that plainly misfits is withheld whole.
     """
     by_game = defaultdict(list)
-    for person, own in zip(people, pulls, strict=True):
+    for person, own in zip(people, found, strict=True):
         by_game[person.game.name].append(own.misfit)
     in_game = {name: misfits(np.array(z)) for name, z in by_game.items()}
-    in_all = misfits(np.array([own.misfit for own in pulls]))
-    for person, own in zip(people, pulls, strict=True):
+    in_all = misfits(np.array([own.misfit for own in found]))
+    for person, own in zip(people, found, strict=True):
         alone = misfits(own.misfit[None])
         levels = {"watcher": alone, "game": in_game[person.game.name], "recording": in_all}
         yield [f"{NO_VERDICT}: the {level} misfits" for level, does in levels.items() if does][:1]
 
 
-def _rows(person: Person, pulls: Pulls, withheld: list[str], knows_sights: bool) -> pd.DataFrame:
+def _rows(
+    person: Person, found: TieWeights, withheld: list[str], knows_sights: bool
+) -> pd.DataFrame:
     game, seat = person
     others = np.delete(np.arange(len(game.players)), seat)
     has_one_arm = len(np.unique(game.arms[game.by_person[:, seat], seat])) == 1
@@ -64,12 +77,12 @@ def _rows(person: Person, pulls: Pulls, withheld: list[str], knows_sights: bool)
             + ["only one arm"] * has_one_arm
             + withheld
         )
-        for count in pulls.occasions.tolist()
+        for count in found.occasions.tolist()
     ]
     who = {"game": game.name, "watcher": person.label, "watched": [game.players[n] for n in others]}
-    found = {"weight": pulls.weight * 1.0, "z": pulls.z * 1.0, "choices": pulls.occasions}
+    columns = {"weight": found.weight * 1.0, "z": found.z * 1.0, "choices": found.occasions}
     seen = {"could_see": np.isin(others, _seen(person))} if knows_sights else {}
-    return pd.DataFrame(who | found | seen | {"flags": [each or NO_FLAGS for each in flags]})
+    return pd.DataFrame(who | columns | seen | {"flags": [each or NO_FLAGS for each in flags]})
 
 
 def _seen(person: Person) -> Sequence[int]:

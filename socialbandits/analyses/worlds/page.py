@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from socialbandits.analyses.worlds.display import SHARES, explained, pictures_of
+from socialbandits.analyses.worlds.overview import SHARES, explained, pictures_of
 from socialbandits.analyses.worlds.tables import POSITION, WHOLE_START
-from socialbandits.results.report.formatting import (
-    difference_in,
-    estimate_in,
-    labelled,
-    number,
-    spoken,
+from socialbandits.results.report.formatting import difference_in, estimate_in, number, spoken
+from socialbandits.results.report.page import (
+    Place,
+    Section,
+    figure_section,
+    table_section,
 )
-from socialbandits.results.report.page import Place, Section, pictured, tabled, write_page
 from socialbandits.results.report.sentences import (
     Finding,
     compared,
@@ -30,6 +29,7 @@ from socialbandits.study.report.glossary import IN_POINTS, INTERVALS, REGRET
 from socialbandits.study.report.leading_measures import OF_THE_LISTED, added_nulls
 from socialbandits.study.report.sections import differences_table
 from socialbandits.study.report.setup import setup_section
+from socialbandits.study.report.tables import labelled
 
 _MEANINGS = {
     "same leader": "How often two worlds of one start have the same most followed agent",
@@ -96,8 +96,9 @@ def _comparisons(records: Records, measure: str, nulls: set[int]) -> Iterator[st
         yield not_compared(differences)
 
 
-def write_report(records: Records, study: Study, place: Place) -> None:
-    shown, *images = (pictured(each, place, _MEANINGS) for each in pictures_of(records))
+def sections_of(records: Records, study: Study, place: Place) -> list[Section]:
+    """Save the figures of parallel worlds, and return the sections of their page."""
+    shown, *images = (figure_section(each, place, _MEANINGS) for each in pictures_of(records))
     table = records.tables["worlds"]
     findings = list(findings_of(records))
     lead = Section(shown.heading, f"{INTERVALS} {IN_POINTS}", shown.image, findings=findings)
@@ -109,8 +110,9 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     glossary = {spoken(name): each.meaning for name, each in all_columns().items()} | _MEANINGS
     summary = Table(labelled(records, table.drop(columns=["starts", "worlds"]), None, SHARES))
     sections = [
+        lead,
         setup_section(study.conditions, sizes, unit="start"),
-        tabled("Summary", "Brackets hold 95% intervals over starts.", glossary, summary),
+        table_section("Summary", "Brackets hold 95% intervals over starts.", glossary, summary),
         Section(
             "What explains who is followed",
             "Shares of the variance in followers at the last round.",
@@ -129,5 +131,5 @@ def write_report(records: Records, study: Study, place: Place) -> None:
             "percentage points. One is inconclusive if chance could give it somewhere among all "
             "the pairs of conditions."
         )
-        sections.append(tabled("Differences", text, glossary, rows))
-    write_page(place("report.html"), records.title, lead, sections, records.notices)
+        sections.append(table_section("Differences", text, glossary, rows))
+    return sections

@@ -1,10 +1,10 @@
 """Letters that a figure's font lacks, such as those of Chinese names."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -55,10 +55,6 @@ def legible(drawing: Drawing) -> Drawing:
     if missing := lend_fonts(drawing):
         notify(no_font_for(missing))
     return drawing
-
-
-def by_name(pictures: Iterable[Any]) -> dict[str, Figure]:
-    return {each.name: legible(each.figure) for each in pictures}
 
 
 @contextmanager

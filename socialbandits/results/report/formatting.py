@@ -8,13 +8,10 @@ import pandas as pd
 
 from socialbandits.stats.differences import Difference
 from socialbandits.stats.intervals import Estimate
-from socialbandits.study.measures import all_columns, all_measures
-from socialbandits.study.records import Records
-from socialbandits.study.tables.summary import RUNS
-from socialbandits.world.groups import ALL
 
 
 def number(value: Any, share: bool = False) -> str:
+    """Return a value rounded for reading, as a percentage if it is a share."""
     if pd.isna(value):
         return ""
     if not isinstance(value, float):
@@ -29,11 +26,8 @@ def number(value: Any, share: bool = False) -> str:
     return f"{value:,.{1 if abs(value) >= 100 else 2 if abs(value) >= 1 else 3}f}"
 
 
-def share_columns() -> list[str]:
-    return ["locked_in", *(name for name, column in all_columns().items() if column.is_share)]
-
-
 def estimate_in(row: Any, name: str) -> Estimate:
+    """Return a row's value in a column, with the two ends of its interval."""
     return Estimate(*(float(row[name + end]) for end in ("", "_low", "_high")))
 
 
@@ -48,6 +42,7 @@ def of_runs(count: float, runs: float) -> str:
 
 
 def with_interval(estimate: Estimate, share: bool = False) -> str:
+    """Return an estimate as text, such as `17.6 [17.1, 18.2]`."""
     value, low, high = estimate
     if pd.isna(low):
         return number(value, share)
@@ -59,16 +54,16 @@ def with_interval(estimate: Estimate, share: bool = False) -> str:
 
 
 def spoken(column: str) -> str:
+    """Return a column's name with spaces between its words."""
     return column.replace("_", " ")
 
 
 def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
-    """Empty columns are dropped, and `x`, `x_low` and `x_high` become one.
+    """Return a table as rounded text, with `x`, `x_low` and `x_high` in one column.
 
-    `shares` are shown as percentages, like the measures that are shares.
+    Empty columns are dropped, and those in `shares` are shown as percentages.
     """
     table = table.rename(columns={"ci_low": "regret_low", "ci_high": "regret_high"})
-    shares = [*shares, *share_columns()]
     columns = {}
     for name in table:
         if name == "point" or name.endswith(("_low", "_high")):
@@ -83,45 +78,8 @@ def readable(table: pd.DataFrame, shares: Sequence[str] = ()) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def labelled(
-    records: Records,
-    table: pd.DataFrame,
-    names: list[str] | None = None,
-    shares: Sequence[str] = (),
-) -> pd.DataFrame:
-    """The readable form of some columns of a table, led by each row's condition."""
-    whole = table
-    if names is not None:
-        ends = [name + end for name in names for end in ("", "_low", "_high")]
-        table = table[[name for name in [*ends, "point"] if name in table]]
-    shown = readable(table, shares)
-    for name in (x for x in table if x + RUNS in whole and spoken(x) in shown):
-        counts = map(of_runs, whole[name + RUNS], whole["runs"])
-        shown[spoken(name)] += list(counts)
-    shown.insert(0, "condition", [records.label(point) for point in table["point"]])
-    if "group" in shown and (shown["group"] == ALL).all():
-        return shown.drop(columns="group")
-    return shown
-
-
-def headline(records: Records) -> pd.DataFrame:
-    names = ["group", "regret", "ci", "median", "locked_in", "ratio"]
-    summary = records.tables["summary"]
-    if summary["sees"].str.contains("rewards").any():
-        names.append("sees")
-    for measure in all_measures():
-        names += measure.headlines(records)
-    whose = "learners’ " if (summary["compared"] == "learners").any() else ""
-    if len(set(rounds := [each["rounds"] for each in records.conditions])) > 1:
-        summary, names = (
-            summary.assign(rounds=[rounds[x] for x in summary["point"]]),
-            ["rounds", *names],
-        )
-    return labelled(records, summary, names).rename(columns={"ratio": f"{whose}ratio to baseline"})
-
-
 def as_text(table: pd.DataFrame) -> str:
-    """Aligned columns that no terminal width cuts short."""
+    """Return a table as aligned columns of text, which no terminal width cuts short."""
     rows = [list(table.columns), *table.astype(str).to_numpy().tolist()]
     rows = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

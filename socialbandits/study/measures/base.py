@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
+from socialbandits.results.report.picture import Picture
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import ANY, FROM_ZERO, SHARE, Bounds, Sample
 from socialbandits.study.measures.outcome import Chunk, Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -40,14 +38,6 @@ class Column:
         if self.when_locked_in is None:
             return sample
         return sample.allowing(sample.mean + at_risk * (self.when_locked_in - sample.mean))
-
-
-class Picture(NamedTuple):
-    name: str  # of its file
-    heading: str
-    figure: "Figure"
-    text: str = ""  # how to read it
-    shows: tuple[str, ...] = ()  # columns, whose meanings are given beneath it
 
 
 class Measure:

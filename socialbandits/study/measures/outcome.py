@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import InputError
+from socialbandits.running.stores import Chunk as Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import FROM_ZERO, Sample
 from socialbandits.stats.lock_in import at_risk, share_at_risk
 from socialbandits.world.batch import Remarks
 from socialbandits.world.groups import ALL
 
-Chunk = dict[str, np.ndarray]  # the measures' results for some runs
 CURVE = "curve/"  # arrays so named are sums over runs, and are added rather than joined
 
 

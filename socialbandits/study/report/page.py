@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from socialbandits.results.files import replacing
-from socialbandits.results.report.formatting import share_columns, spoken
-from socialbandits.results.report.page import Image, Place, Section, pictured, write_page
+from socialbandits.results.report.formatting import spoken
+from socialbandits.results.report.page import Image, Place, Section, figure_section
+from socialbandits.results.report.picture import Picture
 from socialbandits.results.report.sentences import together
 from socialbandits.scenario.study import Study
 from socialbandits.study.figures import networks, regret, series, sweep
 from socialbandits.study.measures import all_measures
-from socialbandits.study.measures.base import Picture
 from socialbandits.study.measures.user_defined import Own
 from socialbandits.study.records import Records
 from socialbandits.study.report.findings import findings_of
@@ -17,6 +17,7 @@ from socialbandits.study.report.glossary import IN_POINTS, INTERVALS, columns_of
 from socialbandits.study.report.leading_measures import column_for, leading
 from socialbandits.study.report.sections import table_sections
 from socialbandits.study.report.setup import setup_section
+from socialbandits.study.report.tables import share_columns
 
 _LEAD = "lead"  # the picture of leading measures that have none of their own
 
@@ -65,9 +66,10 @@ def _picture_of_leads(records: Records) -> Picture:
     return Picture(_LEAD, "The leading measures", figure)
 
 
-def write_report(records: Records, study: Study, place: Place) -> None:
+def sections_of(records: Records, study: Study, place: Place) -> list[Section]:
+    """Save a study's figures, and return the sections of its page."""
     leads, columns, meanings = leading(records), columns_of(records), glossary(records)
-    images = {each.name: pictured(each, place, meanings) for each in pictures_of(records)}
+    images = {each.name: figure_section(each, place, meanings) for each in pictures_of(records)}
     shown, findings = images.pop(_leading_picture(records)), list(findings_of(records))
     has_share = any(columns[name].is_share for name in leads)
     defined = {spoken(name) for name in leads}
@@ -76,9 +78,8 @@ def write_report(records: Records, study: Study, place: Place) -> None:
     lead = Section(shown.heading, text, shown.image, terms=terms, findings=findings)
     ahead, others = table_sections(records, leads)
     in_order = sorted(images.values(), key=lambda section: defined.isdisjoint(section.terms))
-    sections = [setup_section(study.conditions), *ahead, *in_order]
-    sections += [*_animation(records, place), *others]
-    write_page(place("report.html"), records.title, lead, sections, records.notices)
+    setup = setup_section(study.conditions)
+    return [lead, setup, *ahead, *in_order, *_animation(records, place), *others]
 
 
 def _animation(records: Records, place: Place) -> Iterator[Section]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from socialbandits.results.report.formatting import difference_in, labelled, share_columns, spoken
-from socialbandits.results.report.page import Section, tabled
+from socialbandits.results.report.formatting import difference_in, spoken
+from socialbandits.results.report.page import Section, table_section
 from socialbandits.results.report.sentences import cell_of, together
 from socialbandits.results.report.table_layout import Table
 from socialbandits.study.measures import all_measures
@@ -13,6 +13,7 @@ from socialbandits.study.measures.base import Measure
 from socialbandits.study.records import Records
 from socialbandits.study.report.glossary import PAIRED, glossary
 from socialbandits.study.report.leading_measures import added_nulls
+from socialbandits.study.report.tables import labelled, share_columns
 
 _AVERAGED = (
     "Each is a mean with its 95% interval. If only some runs have a value, they are counted."
@@ -80,7 +81,7 @@ def _regret(records: Records) -> Section:
             shown.insert(shown.columns.get_loc("baseline") + 1, "difference", cells)
         tables.append(Table(shown, "Against the baseline" if "baseline" in shown else "Learners"))
     text = "Means over agents and runs. Brackets hold 95% intervals over runs."
-    return tabled(
+    return table_section(
         "Regret", text, glossary(records), *tables, *_versus(records, "versus_null", ["regret"])
     )
 
@@ -96,7 +97,7 @@ def _of_measure(records: Records, measure: type[Measure], leading: list[str]) ->
         return None
     versus = [x for t in ("versus_baseline", "versus_null") for x in _versus(records, t, names)]
     text = together(_AVERAGED, PAIRED if versus else "")
-    return tabled(measure.heading, text, glossary(records), values, *versus)
+    return table_section(measure.heading, text, glossary(records), values, *versus)
 
 
 def _groups(records: Records) -> Iterator[Section]:
@@ -105,7 +106,7 @@ def _groups(records: Records) -> Iterator[Section]:
         differences = differences_table(
             records, rows, ["group", "against"], names, "Each group less another in the same run"
         )
-        yield tabled(
+        yield table_section(
             "Groups", PAIRED, glossary(records), _of_groups(records, names[1:]), differences
         )
 
@@ -115,4 +116,4 @@ def _tails(records: Records) -> Section:
     text = "How regret differs from run to run. The share locked in has an exact interval."
     compared = ["locked_in"] if records.tables["summary"]["locked_in"].any() else []
     tables = _of_groups(records, names), *_versus(records, "versus_baseline", compared)
-    return tabled("Tails", text, glossary(records), *tables)
+    return table_section("Tails", text, glossary(records), *tables)

@@ -6,13 +6,14 @@ from statistics import fmean
 
 import numpy as np
 
-from socialbandits.core.threads import Crew, result_of
+from socialbandits.core.threads import ThreadPool, result_of
 from socialbandits.errors import counted, located, notify
-from socialbandits.running.local import by_engine
+from socialbandits.running.options import Options
+from socialbandits.running.stores import Store
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.study.simulation import plan
-from socialbandits.study.simulation.plan import Store, Task
-from socialbandits.study.simulation.play import Options, list_tasks
+from socialbandits.study.simulation.plan import Task, by_engine
+from socialbandits.study.simulation.play import list_tasks
 from socialbandits.study.simulation.timing import seconds_per_run
 
 _TRIALS_PER_FAMILY = 3
@@ -21,9 +22,10 @@ _TRIAL_SECONDS, _ALL_TRIALS_SECONDS = 1.0, 8.0
 
 def estimate(study: Study, store: Store, options: Options) -> dict[str, str]:
     """The work left, and its likely memory and time, from short trials of a few conditions."""
-    cores = plan.count_workers(options.workers)
-    tasks, notices = list_tasks(study, store, options, cores)
-    notify(*notices)
+    cores = options.cores
+    plan.check_fits(study, options.engine, in_memory=False)
+    tasks, notices = list_tasks(study, store, options.engine, cores)
+    notify(*study.notices, *notices)
     seconds, memory = _seconds_around(study), 0.0
     for own, at_once in by_engine(tasks, cores):
         per_run = _time_conditions(own, at_once, cores)
@@ -86,8 +88,8 @@ def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
     def play() -> float:
         return seconds_per_run(task, cores // at_once, budget)
 
-    with located(f'condition "{task.condition.label}"'), Crew(copies) as crew:
-        return fmean(result_of(each) for each in [crew.submit(play) for _ in range(copies)])
+    with located(f'condition "{task.condition.label}"'), ThreadPool(copies) as pool:
+        return fmean(result_of(each) for each in [pool.submit(play) for _ in range(copies)])
 
 
 def _on_workers(durations: list[float], workers: int) -> float:

@@ -1,20 +1,20 @@
-"""What is left to do, on which engine, and what it will take."""
+"""Divides a study's runs into tasks, and checks that they fit in memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
-from numbers import Integral
-from typing import Any, Protocol
+from typing import Any
 
 from socialbandits.core.limits import check_memory
-from socialbandits.core.machine import count_cores
-from socialbandits.errors import InputError, located, require
+from socialbandits.core.machine import free_memory
+from socialbandits.errors import located
+from socialbandits.running.stores import missing_ranges
+from socialbandits.running.tasks import Task as RunnerTask
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.stats.moments import MOST_RUNS
 from socialbandits.study.measures.outcome import Chunk
 from socialbandits.study.simulation.chunk import (
     Engine,
-    OnPlayed,
     bytes_per_run,
     dearness,
     play_chunk,
@@ -25,6 +25,7 @@ from socialbandits.world.observation import check_delay_fits
 # About half a second of Target-UCB's work. An interruption loses the chunks that are under way.
 _CHUNK_DECISIONS = {"compiled": 16 * 10**6, "mesa": 10**5}
 _CHUNK_ROWS = 250_000
+_WORTH_A_PROCESS = 10**6  # Mesa decisions; fewer take less time than starting one
 _LIBRARY_BYTES = 3e8
 _BYTES_PER_RUN_KEPT = 400
 _BYTES_PER_VALUE, _BYTES_PER_STEP = 40, 2000  # of a user's series, with the copies made on the way
@@ -32,37 +33,10 @@ _TILE = 128  # the compiled engine fills each group up to so many agents
 _MESA_BYTES_PER_AGENT, _MESA_BYTES_PER_ARM, _MESA_BYTES_PER_EDGE = 2000, 150, 120
 
 
-class Store(Protocol):
-    """Where finished chunks are kept."""
-
-    lasts: bool  # whether a later process can go on from it
-
-    def held(self, condition: Condition) -> list[range]:
-        """The runs already done: in order, apart, and within the condition's runs."""
-
-    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None: ...
-
-    def get(self, condition: Condition, runs: range) -> Chunk: ...
-
-
-class MemoryStore:
-    lasts = False
-
-    def __init__(self) -> None:
-        self._chunks: dict[Condition, dict[range, Chunk]] = {}
-
-    def held(self, condition: Condition) -> list[range]:
-        return sorted(self._chunks.get(condition, {}), key=lambda runs: runs.start)
-
-    def put(self, condition: Condition, runs: range, chunk: Chunk) -> None:
-        self._chunks.setdefault(condition, {})[runs] = chunk
-
-    def get(self, condition: Condition, runs: range) -> Chunk:
-        return self._chunks[condition][runs]
-
-
 @dataclass(frozen=True)
 class Task:
+    """Some runs of a condition, and the engine that is to play them."""
+
     condition: Condition
     runs: range
     engine: Engine
@@ -71,31 +45,22 @@ class Task:
     def decisions(self) -> int:
         return len(self.runs) * self.condition.decisions_per_run
 
-    def play(self, threads: int = 1, on_played: OnPlayed | None = None) -> Chunk:
-        with located(f'condition "{self.condition.label}"'):
-            return play_chunk(self.condition, self.runs, self.engine, threads, on_played)
+    def for_runner(self, threads: int) -> RunnerTask:
+        """Return the call that plays these runs on so many threads."""
+        label = f'condition "{self.condition.label}"'
+        arguments = label, self.runs, self.engine, threads
+        return RunnerTask(_play, self.condition, arguments, self.decisions, label)
 
 
-Done = Iterator[tuple[Task, Chunk]]
-
-
-class WorkLost(InputError):
-    """A worker or a scheduler has gone, through no fault of the study."""
-
-
-def count_workers(workers: Any) -> int:
-    if workers is None:
-        return count_cores()
-    require(
-        isinstance(workers, Integral) and int(workers) >= 1,
-        f"workers is {workers!r}; it should be 1 or more",
-    )
-    return int(workers)
+def _play(condition: Condition, label: str, *arguments: Any) -> Chunk:
+    with located(label):
+        return play_chunk(condition, *arguments)
 
 
 def tasks_for(
     condition: Condition, engine: Engine, held: list[range], workers: int
 ) -> Iterator[Task]:
+    """Yield tasks of about half a second for the runs of a condition that are not `held`."""
     batch = runs_per_batch(condition, engine)
     size = min(
         _CHUNK_DECISIONS[engine] // (condition.decisions_per_run * dearness(condition.setting)),
@@ -103,14 +68,25 @@ def tasks_for(
         ceil(condition.size.runs / (4 * workers)),  # several each, so that workers end together
     )
     size = min(MOST_RUNS, max(1, size // batch) * batch, ceil(condition.size.runs / workers))
-    start = 0
-    for done in [*held, range(condition.size.runs, condition.size.runs)]:
-        for first in range(start, done.start, size):
-            yield Task(condition, range(first, min(first + size, done.start)), engine)
-        start = done.stop
+    for runs in missing_ranges(held, condition.size.runs, size):
+        yield Task(condition, runs, engine)
+
+
+def by_engine(tasks: list[Task], cores: int) -> Iterator[tuple[list[Task], int]]:
+    """Yield each engine's tasks, and how many of them to play at once."""
+    for engine in ("compiled", "mesa"):
+        if not (own := [task for task in tasks if task.engine == engine]):
+            continue
+        if engine == "mesa" and sum(task.decisions for task in own) <= _WORTH_A_PROCESS:
+            yield own, 1
+            continue
+        conditions = {task.condition: task.engine for task in own}
+        heaviest = max(bytes_per_worker(*pair) for pair in conditions.items())
+        yield own, max(1, min(cores, len(own), int(0.8 * free_memory() / heaviest)))
 
 
 def bytes_per_worker(condition: Condition, engine: Engine) -> float:
+    """Return the memory that one worker needs to play a batch of a condition."""
     setting = condition.setting
     needed = bytes_per_run(condition)
     if engine == "mesa":
@@ -133,7 +109,7 @@ def _bytes_of_delay(condition: Condition, engine: Engine) -> float:
 
 
 def bytes_kept(study: Study, in_memory: bool) -> float:
-    """The tables that grow with the runs. Rows for agents stay on disk if there is a folder."""
+    """Return the memory for a study's tables. Rows for agents stay on disk, given a folder."""
     return _LIBRARY_BYTES + sum(
         condition.size.runs * (_BYTES_PER_RUN_KEPT + 28 * condition.setting.agents * in_memory)
         + 3e5 * (1 + len(condition.setting.groups))
@@ -142,6 +118,7 @@ def bytes_kept(study: Study, in_memory: bool) -> float:
 
 
 def check_fits(study: Study, engine: Any, in_memory: bool) -> None:
+    """Raise `InputError` unless there is memory for a study's result and its largest run."""
     kept = bytes_kept(study, in_memory) - _LIBRARY_BYTES
     fix = "use fewer runs or conditions"
     if in_memory:

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 
 from socialbandits.core.graph import Graph
+from socialbandits.running.stores import Store
 from socialbandits.scenario.study import Study
 from socialbandits.study.measures import all_measures
 from socialbandits.study.measures.base import Column
 from socialbandits.study.measures.outcome import group_names
-from socialbandits.study.simulation.plan import Store
 from socialbandits.study.tables.gathering import chunks_of
 from socialbandits.world.rewiring_step import NOBODY
 

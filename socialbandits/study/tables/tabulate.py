@@ -1,13 +1,13 @@
 """From a study's chunks to its records."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from socialbandits.errors import InputError, located, require, unknown
+from socialbandits.running.stores import Store
 from socialbandits.scenario.study import Study
 from socialbandits.stats.differences import OTHER_ROUNDS
 from socialbandits.stats.regret_bound import bound_table
@@ -15,9 +15,7 @@ from socialbandits.study.measures import all_columns, all_measures, network_snap
 from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.measures.user_defined import check_same_sort, meanings_of, series_of
 from socialbandits.study.records import Records
-from socialbandits.study.simulation.plan import Store
 from socialbandits.study.tables import comparisons, summary
-from socialbandits.study.tables.agents import agent_rows
 from socialbandits.study.tables.gathering import gather
 from socialbandits.study.tables.samples import Samples, samples_of_groups, samples_of_whole
 from socialbandits.world.groups import ALL
@@ -48,8 +46,8 @@ def check_lead(study: Study) -> None:
             raise unknown("measure in lead:", name, known)
 
 
-def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, list[str]]:
-    """The records, and those of their notices that are not among the `notices` already given."""
+def tabulate(study: Study, store: Store) -> Records:
+    """Return a study's tables, with the notices that arise in making them."""
     parts: dict[str, dict[int, pd.DataFrame]] = defaultdict(dict)
     found: list[str] = []
     dimensions: dict[str, int] = {}
@@ -85,15 +83,8 @@ def tabulate(study: Study, store: Store, notices: list[str]) -> tuple[Records, l
     )
     for measured, own_series in zip(samples, series, strict=True):
         measured |= {name: steps[max(steps)] for name, steps in own_series.items()}
-
-    def agents() -> Iterator[pd.DataFrame]:
-        return map(records.named, agent_rows(study, store))
-
     style = study.style.to_table() | {"lead": list(study.lead)}
-    records = Records(
-        study.title, style, conditions, notices + found, tables, agents, samples, claims
-    )
-    return records, found
+    return Records(study.title, found, tables, conditions, style, samples, claims)
 
 
 def _tables_of(

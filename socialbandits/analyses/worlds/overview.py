@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from socialbandits.analyses.worlds.tables import POSITION, WHOLE_START
-from socialbandits.results.report.formatting import labelled
-from socialbandits.study.measures.base import Picture
+from socialbandits.results.report.picture import Picture
 from socialbandits.study.records import Records
+from socialbandits.study.report.tables import labelled
 
 MOST_PANELS = 24
 SHARES = ("unpredictability", "same_leader", "chance", "explained", "difference")

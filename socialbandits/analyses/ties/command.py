@@ -1,0 +1,36 @@
+"""The command `ties`."""
+
+from pathlib import Path
+
+from socialbandits.analyses.fitting.command import recording_options
+from socialbandits.options import Running
+from socialbandits.options.files import (
+    GraphOptions,
+    PlayersOptions,
+    TextOptions,
+)
+
+
+def ties(
+    files: list[Path],
+    /,
+    *,
+    fdr: float = 0.05,
+    graph: Path | None = None,
+    how: Running | None = None,
+    of_recording: PlayersOptions | None = None,
+    of_text: TextOptions | None = None,
+    of_graph: GraphOptions | None = None,
+) -> None:
+    """Find who follows whom in a recording.
+
+    Args:
+        files: Recordings, or simulated-class for an example.
+        fdr: The false discovery rate.
+        graph: A graph file of who watches whom, by the players' labels.
+    """
+    from socialbandits.analyses.ties.analysis import ties
+
+    how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
+    with how.into(f"{files[0].stem}-ties"):
+        print(ties(files, fdr=fdr, progress=True, **vars(how), **given))
