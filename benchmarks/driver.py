@@ -16,9 +16,11 @@ from manual import publish, table
 
 import socialbandits as sb
 from socialbandits.results.chunks import ChunkFolder
+from socialbandits.running.options import Options
+from socialbandits.running.runner import open_runner
 from socialbandits.scenario.parse import read_study
 from socialbandits.study.simulation import plan
-from socialbandits.study.simulation.play import Options, run_study
+from socialbandits.study.simulation.play import play_study
 
 THREADS, CHUNKS_PER_THREAD, REPEATS = (8, 128), 24, 3
 LOOP = {"name": "loop", "policy": "target-ucb", "network": {"kind": "loop", "agents": 20}}
@@ -32,14 +34,15 @@ def usual_chunk():
     """A chunk of a large study, how many runs it has, and the seconds that it takes."""
     condition = loop_study(10**6).conditions[0]
     _, task, *_ = plan.tasks_for(condition, "compiled", [], max(THREADS))
-    task.play()
+    play = task.for_runner(threads=1).call
+    play(None)
     started = time.perf_counter()
-    chunk = task.play()
+    chunk = play(None)
     return chunk, len(task.runs), time.perf_counter() - started
 
 
 def play_by_sleeping(chunk, seconds):
-    plan.Task.play = lambda *_: time.sleep(seconds) or chunk
+    plan.play_chunk = lambda *_: time.sleep(seconds) or chunk
 
 
 def start_cluster(threads):
@@ -65,7 +68,8 @@ def milliseconds_per_chunk(threads, chunk, runs, seconds):
 
         with tempfile.TemporaryDirectory() as folder:
             study, store, before = loop_study(chunks * runs), ChunkFolder(Path(folder)), clocks()
-            run_study(study, store, Options(cluster=client))
+            with open_runner(Options(cluster=client), store) as runner:
+                play_study(study, store, runner)
             return 1000 * (clocks() - before) / len(store.held(study.conditions[0]))
 
 

@@ -121,7 +121,7 @@ def scenarios():
     }
     for name, wanted in figures.items():
         with tempfile.TemporaryDirectory() as folder:
-            records = sb.run(name, folder)._records
+            records = sb.run(name, folder)._contents
             for source, copy in wanted.items():
                 if (path := Path(folder, source)).exists():
                     shutil.copy(path, DOCS / "figures" / f"{copy}{path.suffix}")
@@ -166,7 +166,7 @@ def talent():
     ]
     save("talent", [*header, "The same, with a recommender"], rows)
     print(explained.query("kind == 'position' and point < 12").filter(like="explained"))
-    keep(shares_figure(found._records, [2, 3, 5], "c"), "shares")
+    keep(shares_figure(found._contents, [2, 3, 5], "c"), "shares")
 
     groups = sb.run("talent-or-luck", runs=2000).summary()
     own, rest = (groups[groups["group"] == name].set_index("point") for name in ("gifted", "rest"))
@@ -182,7 +182,7 @@ def talent():
 def paper():
     """Needs the recordings: set SOCIALBANDITS_HUMAN_DATA, or be online."""
     from socialbandits.analyses.paper.reproduce import reproduce
-    from socialbandits.study.simulation.play import Options
+    from socialbandits.running.options import Options
 
     with tempfile.TemporaryDirectory() as folder:
         shown = readable(reproduce(Path(folder), False, Options()).drop(columns="note"))

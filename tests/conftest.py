@@ -60,6 +60,19 @@ def cli(here, capsys):
     return run
 
 
+@pytest.fixture
+def client():
+    """A Dask client, whose one worker is a thread of this process."""
+    distributed = pytest.importorskip("distributed")
+    inside = {"processes": False, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
+    inside["protocol"] = "tcp"
+    with (
+        distributed.LocalCluster(n_workers=1, threads_per_worker=2, **inside) as local,
+        distributed.Client(local) as client,
+    ):
+        yield client
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium from PATH. With REQUIRE_BROWSER set, its absence is a failure."""

@@ -62,7 +62,7 @@ def surface():
                 )
     app = command_line()
     for name in (name for name in app if not name.startswith("-")):
-        options = app[name].assemble_argument_collection()
+        options = app[name].assemble_argument_collection(default_parameter=app.default_parameter)
         flags = (flag for each in options for flag in each.names if flag.startswith("--"))
         yield from (f"socialbandits {name} {flag}" for flag in flags)
     for family in (sb.Policy, Network, Bandit, sb.Rule):
@@ -92,7 +92,7 @@ def test_a_result_folder_of_each_format_opens_whole(version):
         figure.draw_without_rendering()
 
 
-@pytest.mark.parametrize("name", ["result-2-listed", "result-3", "result-4"])
+@pytest.mark.parametrize("name", ["result-2-listed", "result-3", "result-4", "result-5"])
 def test_every_run_plays_again_under_the_rules_that_made_it(name):
     """The first has arms tried as listed, untried arms valued at 0, and a delay past the end."""
     result = sb.load(FIXTURES / name)

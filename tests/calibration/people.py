@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 import socialbandits as sb
-from socialbandits.analyses.ties.logit import pulls_on
+from socialbandits.analyses.ties.logit import tie_weights
 from socialbandits.analyses.ties.tables import ties_table
 from tests.analyses.fitting.helpers import Coin, moves_of
 from tests.calibration.tally import Tally
@@ -60,7 +60,7 @@ def _ties(policy: sb.Policy, watch: int, rounds: int, games: int) -> dict[str, p
         moves.append(own.assign(game=game, watches=own["player"].map(watches)))
     read = sb.read_recording(pd.concat(moves))._games
     people = read.people
-    pulls = [pulls_on(read.arms, person) for person in people]
+    pulls = [tie_weights(read.arms, person) for person in people]
     parts = [slice(first, first + 10) for first in range(0, len(people), 10)]
     alone = pd.concat(ties_table(read, people[part], pulls[part], 0.05) for part in parts)
     return {"together": ties_table(read, people, pulls, 0.05), "alone": alone}

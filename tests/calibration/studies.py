@@ -90,7 +90,7 @@ def every_table(size):
     fixed = {"name": "fixed", "policy": "target-ucb", "network": net("barabasi-albert", 12, m=2)}
     scenario = {"rounds": 120, "bandit": bandit, "condition": [fixed, moving]}
     results, truth = repeated(scenario | {"measures": [worst_agent, on_best]}, 8 * size)
-    names = [name for name in truth._records.tables if name != "prediction"]
+    names = [name for name in truth._contents.tables if name != "prediction"]
     with_intervals = [x for x in names if len(truth.table(x).filter(like="_low").columns)]
     yield from everything("mixed", results, truth, with_intervals)
     # A forecast is scored as learnt from so few runs, and so its truth is the studies' mean.
@@ -114,7 +114,7 @@ def equal_conditions(size):
         condition = {"name": "ucb", "policy": "ucb"}
         sweep = {"seed": list(range(21 * study, 21 * study + 21))}
         scenario = {"rounds": 30, "bandit": TWO_ARMS, "condition": [condition], "sweep": sweep}
-        (finding,) = findings_of(sb.run(scenario, runs=30, workers=1)._records)
+        (finding,) = findings_of(sb.run(scenario, runs=30, workers=1)._contents)
         claims += bool(
             re.search("lower|higher|from", " ".join([*finding.items, *finding.paragraphs]))
         )

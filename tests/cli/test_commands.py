@@ -27,7 +27,7 @@ def test_new_writes_a_scenario_that_runs_into_a_whole_folder(cli, here):
     assert {"run", "label", "degree", "regret", "favourite_arm"} <= set(agents)
     for name, start in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
         assert (folder / f"regret.{name}").read_bytes().startswith(start)
-    assert json.loads((folder / "manifest.json").read_text("utf-8"))["format_version"] == 4
+    assert json.loads((folder / "manifest.json").read_text("utf-8"))["format_version"] == 5
     assert sb.run(folder / "scenario.toml").summary().equals(sb.load(folder).summary())
 
     plays = pd.read_csv(io.StringIO(cli("history", folder, "--condition", "loop").out))

@@ -32,7 +32,7 @@ def scenario(*conditions, **top):
 
 
 def said(table):
-    findings = findings_of(sb.run(table)._records)
+    findings = findings_of(sb.run(table)._contents)
     return [
         text for each in findings for text in (*each.terms, *each.items, *each.paragraphs) if text
     ]
@@ -163,8 +163,8 @@ def test_what_leads(more, top, terms):
     from socialbandits.study.report.page import _leading_picture
 
     result = sb.run(scenario(LOOP | more, LOOP | more | {"name": "ucb", "policy": "ucb"}, **top))
-    assert [term for each in findings_of(result._records) for term in each.terms] == terms
-    assert _leading_picture(result._records) in result.figures()
+    assert [term for each in findings_of(result._contents) for term in each.terms] == terms
+    assert _leading_picture(result._contents) in result.figures()
 
 
 @pytest.mark.parametrize(

@@ -85,16 +85,15 @@ def test_a_bundled_scenario_opens_on_its_answer(
     assert len(shown := ESTIMATE.findall(answer)) >= 2
     assert [each for each in shown if not is_among(each, known)] == []
 
-    for heading in soup_of("out").select("h3"):
-        if "less" in heading.get_text().lower():
-            for cell in heading.find_next("table").select("td:has(.interval)"):
-                _, low, high = (
-                    float(x.replace(",", "").strip("%"))
-                    for x in ESTIMATE.match(cell.get_text()).groups()
-                )
-                is_called_so = re.search("inconclusive(?! among so many)", cell.get_text())
-                if low * high and low != high:
-                    assert bool(is_called_so) == (low < 0 < high), cell
+    headings = [x for x in soup_of("out").select("h3") if "less" in x.get_text().lower()]
+    has_differences = any(len(table_in("out", name)) for name in ("versus_null", "contrasts"))
+    assert headings or not has_differences
+    for cell in (x for h in headings for x in h.find_next("table").select("td:has(.interval)")):
+        ends = ESTIMATE.match(cell.get_text()).groups()[1:]
+        low, high = (float(x.replace(",", "").strip("%")) for x in ends)
+        is_called_so = re.search("inconclusive(?! among so many)", cell.get_text())
+        if low * high and low != high:
+            assert bool(is_called_so) == (low < 0 < high), cell
     check_page(request.getfixturevalue("browser"), "out")  # last, since it may skip
 
 

@@ -49,7 +49,7 @@ def test_a_file_found_in_the_way_at_the_end_is_kept_and_so_is_the_work(here, mon
     assert not (here / "out/summary.csv").exists()
     expected = sb.run(study).summary()
     mine.unlink()
-    monkeypatch.delattr(plan.Task, "play")
+    monkeypatch.delattr(plan, "play_chunk")
     assert sb.run(study, "out").summary().equals(expected)
 
 
@@ -128,7 +128,7 @@ def test_runs_can_be_raised_in_the_folders_own_scenario(here):
 )
 def test_other_commands_leave_a_users_files_alone_too(cli, here, monkeypatch, command, name):
     monkeypatch.setattr("socialbandits.analyses.paper.reproduce.read_study", lambda *_, **__: study)
-    study = sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2)._study
+    study = sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2)._analysis.study
     write("g.csv", "1,2\n2,3\n"), write(f"out/{name}", "mine")
     assert "will not be replaced" in cli(*command, "--out", "out", "--overwrite").err
     assert contents("out") == {name: b"mine"}
@@ -141,7 +141,7 @@ def test_an_overwrite_that_fails_leaves_the_old_result_whole_and_guarded(here, m
         raise MemoryError
 
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
-        patch.setattr("socialbandits.study.report.page.write_report", fail)
+        patch.setattr("socialbandits.results.analysis.Analysis._write_page", fail)
         sb.run("study.toml", "out", seed=1, overwrite=True)
     assert sb.load("out").summary()["regret"].equals(old["regret"])
     for seed, said in ((1, "the results of another"), (0, "unfinished runs of another")):

@@ -61,7 +61,7 @@ def test_a_damaged_table_or_label_is_not_loaded_and_a_run_mends_it(here, cli, mo
     )
     with pytest.raises(sb.InputError, match=f"{name} is missing or damaged; to rebuild") as refusal:
         sb.load("out")
-    monkeypatch.delattr(plan.Task, "play")
+    monkeypatch.delattr(plan, "play_chunk")
     assert cli(*str(refusal.value).partition("command socialbandits")[2].split()).code == 0
     assert sb.load("out").summary()["condition"].tolist() == ["alone", "loop"]
 
@@ -105,17 +105,16 @@ def test_a_result_keeps_its_own_agents_when_runs_are_added_or_the_user_moves(her
         loaded.agents()
 
 
-def test_influence_resumes_from_its_saved_work(cli, here, monkeypatch):
-    monkeypatch.setattr("socialbandits.analyses.influence.page.write_report", lambda *_: None)
+def test_influence_resumes_from_its_saved_work(cli, here, monkeypatch, without_figures):
     command = ["influence", write("g.csv", "1,2\n2,3\n"), "--rounds", 20, "--workers", 1]
-    played, play = [], plan.Task.play
+    played, play = [], plan.play_chunk
 
-    def counting(task, *arguments):
-        played.append(len(task.runs))
-        return play(task, *arguments)
+    def counting(condition, runs, *arguments):
+        played.append(len(runs))
+        return play(condition, runs, *arguments)
 
     expected = cli(*command, "--runs", 6, "--out", "whole").out
     cli(*command, "--runs", 4, "--out", "out")
-    monkeypatch.setattr(plan.Task, "play", counting)
+    monkeypatch.setattr(plan, "play_chunk", counting)
     assert cli(*command, "--runs", 6, "--out", "out").out == expected
     assert played == [2] * 4  # two more runs with nobody forced, and with each of the three

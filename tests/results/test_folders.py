@@ -120,7 +120,7 @@ KILLER = """\
 import os, random, signal, time, warnings
 from pathlib import Path
 import socialbandits as sb
-from socialbandits.running import plan
+from socialbandits.study.simulation import plan
 
 warnings.simplefilter("ignore")
 plan._CHUNK_DECISIONS["compiled"] = 1

@@ -41,7 +41,7 @@ def archived(folder):
 
 
 @pytest.mark.parametrize("change", [edit, remove])
-@pytest.mark.parametrize("step", [(analysis, "run_study"), (parse, "Condition")])
+@pytest.mark.parametrize("step", [(analysis, "play_study"), (parse, "Condition")])
 def test_files_that_change_during_a_run_are_archived_as_read(here, monkeypatch, change, step):
     """They change as the play starts, or as soon as the first condition has been read."""
     for name, (text, _) in FILES.items():

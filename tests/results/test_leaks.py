@@ -65,7 +65,7 @@ def check_is_the_same_study(monkeypatch, scenario):
     """The folder's scenario and the first one both find all the work done, and change nothing."""
     before = contents("out/inputs"), contents("out/tables")
     with monkeypatch.context() as patch:
-        patch.delattr(plan.Task, "play")
+        patch.delattr(plan, "play_chunk")
         for each in ("out/scenario.toml", scenario):
             sb.run(each, "out")
             assert (contents("out/inputs"), contents("out/tables")) == before
@@ -318,8 +318,7 @@ def test_an_old_input_stays_without_leave_or_while_a_study_reads_it(cli, without
     assert not Path("out/inputs").exists()
 
 
-def test_a_fit_removes_old_inputs_unless_it_reads_them(cli, tables, without_figures, monkeypatch):
-    monkeypatch.setattr("socialbandits.analyses.fitting.page.write_report", lambda *_: None)
+def test_a_fit_removes_old_inputs_unless_it_reads_them(cli, tables, without_figures):
     sb.run(study({"policy": {"kind": "replay", "path": "plays.csv"}}), "out")
     for source, stays in ((archived("plays.csv"), True), ("plays.csv", False)):
         assert cli("fit", source, "--policy", "q-learner", "--out", "out", "--overwrite").code == 0

@@ -6,10 +6,10 @@ import threading
 import time
 
 import pytest
-from socialbandits.running.payloads import pack
 
 import socialbandits as sb
-from socialbandits.running import cluster, payloads
+from socialbandits.running import cluster, tasks
+from socialbandits.running.tasks import Task, call_in_worker, pack
 from socialbandits.scenario.parse import read_study
 from socialbandits.study.simulation import plan
 from tests.helpers import COMMAND, SMALL, TWO_ARMS, write
@@ -91,13 +91,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_summary(here):
 def test_a_condition_travels_without_its_files(here):
     files = write("mine.py", POLICY), write("g.csv", "1,2\n2,3\n"), write("study.toml", STUDY)
     condition = read_study("study.toml").conditions[0]
-    write("parcel", pack(condition))
+    write("payload", pack(condition))
     assert b"1,2\n2,3" not in pack(condition)
     for path in files:
         path.unlink()
     script = (
-        "from socialbandits.running.payloads import play_parcel\n"
-        "chunk = play_parcel(open('parcel', 'rb').read(), range(2), 'compiled')\n"
+        "from socialbandits.running.tasks import Task, call_in_worker\n"
+        "from socialbandits.study.simulation.chunk import play_chunk\n"
+        "task = Task(play_chunk, None, (range(2), 'compiled', 1), 0, '')\n"
+        "chunk = call_in_worker(open('payload', 'rb').read(), task)\n"
         "print(chunk['agent/regret'].shape)"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"(2,", b"3)"]
@@ -114,9 +116,8 @@ def test_a_cluster_says_what_it_waits_for_and_what_it_lost(here, lost, said):
         scheduler(port, env=impatient) as first,
         running(command, stderr=subprocess.PIPE, text=True) as run,
     ):
-        assert (
-            f"no workers, so the study waits for one. Start one with `dask worker {address}`"
-            in (run.stderr.readline())
+        assert f"no workers, so the work waits for one. Start one with `dask worker {address}`" in (
+            run.stderr.readline()
         )
         with worker(address) as second:
             wait_for_chunks(here / "out", 1, run)
@@ -126,17 +127,6 @@ def test_a_cluster_says_what_it_waits_for_and_what_it_lost(here, lost, said):
     assert re.search(f"error: .*{said}.*the same command goes on from what was saved", error)
     assert "Traceback" not in error
     assert saved(here / "out")
-
-
-@pytest.fixture
-def client():
-    inside = {"processes": False, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
-    inside["protocol"] = "tcp"
-    with (
-        distributed.LocalCluster(n_workers=1, threads_per_worker=2, **inside) as local,
-        distributed.Client(local) as client,
-    ):
-        yield client
 
 
 def test_the_driver_follows_each_chunk_once(client, monkeypatch):
@@ -159,7 +149,7 @@ def test_workers_that_join_later_get_work(client, monkeypatch):
     """No task ends until 70 run at once, which is more than were first sent."""
     together = threading.Barrier(70, timeout=60)
     monkeypatch.setattr(cluster, "_COUNT_EVERY", 0)
-    monkeypatch.setattr(plan.Task, "play", lambda *_: {"place": together.wait()})
+    monkeypatch.setattr(plan, "play_chunk", lambda *_: {"place": together.wait()})
     driver = cluster.Cluster(client)
     assert 4 * driver.threads() < 70
     client.cluster.worker_spec["late"] = {
@@ -169,12 +159,14 @@ def test_workers_that_join_later_get_work(client, monkeypatch):
     client.cluster.worker_spec.pop(0)
     client.cluster.sync(client.cluster._correct_state)
     condition = read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0]
-    tasks = [plan.Task(condition, range(run, run + 1), "compiled") for run in range(70)]
-    assert len(list(driver.play(tasks, lambda _: None))) == 70
+    runs = [
+        plan.Task(condition, range(run, run + 1), "compiled").for_runner(1) for run in range(70)
+    ]
+    assert len(list(driver.run(runs, lambda _: None))) == 70
 
 
 def test_a_cluster_that_lacks_a_module_or_a_folder_is_told_so(client, monkeypatch):
-    monkeypatch.setattr(payloads, "_unpack", lambda _: __import__("my_policies"))
+    monkeypatch.setattr(tasks, "_unpack", lambda _: __import__("my_policies"))
     with pytest.raises(sb.InputError, match=r"cannot import my_policies.*Nothing was saved"):
         sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, cluster=client)
 
@@ -187,7 +179,7 @@ def test_what_is_neither_a_client_nor_an_address_is_refused(client):
 
 def test_a_worker_of_another_version_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(payloads, "__version__", "0.1")
-        parcel = pack(read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0])
+        patch.setattr(tasks, "__version__", "0.1")
+        payload = pack(read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0])
     with pytest.raises(sb.InputError, match=r"a worker has socialbandits .*; install 0\.1 there"):
-        payloads.play_parcel(parcel, range(1), "compiled")
+        call_in_worker(payload, Task(print, None, (), 0, ""))

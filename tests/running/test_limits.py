@@ -17,7 +17,7 @@ def one_gigabyte(monkeypatch):
 
 @both_engines
 def test_a_long_delay_is_named_as_the_cause(engine, monkeypatch):
-    monkeypatch.delattr(plan.Task, "play")
+    monkeypatch.delattr(plan, "play_chunk")
     with pytest.raises(sb.InputError, match=r"delay is 99999999, .* GB is free; lower the delay"):
         sb.simulate(*PAIR, rounds=10**8, observation=sb.Observation(delay=10**8 - 1), engine=engine)
 
@@ -48,7 +48,7 @@ def test_a_series_that_is_too_long_for_its_runs_is_refused(monkeypatch, is_rehea
 
 
 def test_the_series_of_all_conditions_count_together(monkeypatch):
-    monkeypatch.delattr(plan.Task, "play")
+    monkeypatch.delattr(plan, "play_chunk")
     policies, measures = {"a": sb.UCB(), "b": sb.UCB(c=1)}, {"long": lambda _: np.zeros(10_000)}
     with pytest.raises(sb.InputError, match='condition "b": the measure "long"'):
         sb.simulate(None, TWO_ARMS, policies, rounds=3, runs=2000, measures=measures)

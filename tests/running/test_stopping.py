@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.threads import Crew, halt_flag, interruptibly
+from socialbandits.core.threads import ThreadPool, halt_flag, interruptibly
 from socialbandits.networks import random
 from socialbandits.readers.graphs import direction
 from socialbandits.running import local
 from socialbandits.scenario.parse import read_study
+from socialbandits.study.simulation import plan
 from socialbandits.study.simulation.chunk import open_batch
 from tests.helpers import SMALL, TWO_ARMS, write
 from tests.servers import running
@@ -49,7 +50,7 @@ def test_ctrl_c_does_not_wait_for_machine_code_to_return(here):
 
 
 def as_a_task(job):
-    list(local._on_threads([Mock(play=lambda *_: job())], 1, 1, None))
+    list(local.on_threads([Mock(call=lambda *_: job())], 1, None))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
@@ -85,8 +86,8 @@ def test_the_kernel_stops_playing_once_it_is_halted(here, agents, threads):
             pass
         batch.advance(np.array([60]))
 
-    with Crew(1) as crew:
-        future = crew.submit(play_when_halted)
+    with ThreadPool(1) as pool:
+        future = pool.submit(play_when_halted)
         started.wait()
     with pytest.raises(CancelledError):
         future.result()
@@ -117,6 +118,6 @@ class Doomed(sb.SocialBanditModel):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
 def test_a_worker_process_that_is_killed_is_explained(monkeypatch):
-    monkeypatch.setattr(local, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(plan, "_WORTH_A_PROCESS", 0)
     with pytest.raises(sb.InputError, match=r"killed, most likely for lack of memory.*Nothing was"):
         sb.simulate(None, TWO_ARMS, sb.UCB(), runs=2, workers=2, model_class=Doomed)

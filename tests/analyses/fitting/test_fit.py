@@ -13,8 +13,8 @@ from scipy.special import expit
 from scipy.stats import binom, chi2, ttest_1samp
 
 import socialbandits as sb
-from socialbandits.analyses.fitting import sharing
 from socialbandits.analyses.fitting.population import bandit_like
+from socialbandits.running import runner
 from tests.analyses.fitting.helpers import QUICKLY, THREE_ARMS, Coin, recorded, table
 from tests.helpers import played
 
@@ -136,7 +136,7 @@ def test_the_prior_is_the_spread_of_the_group():
 def test_a_persons_fit_depends_neither_on_other_games_nor_on_workers(monkeypatch):
     moves = recorded(DIFFERING, games=2)[0]
     alone = sb.fit(moves.query("game == 1"), "q-learner", workers=1).table()
-    monkeypatch.setattr(sharing, "_WORTH_A_POOL", 0)
+    monkeypatch.setattr(runner, "_WORTH_WORKERS", 0)
     together = sb.fit(moves, "q-learner", workers=2).table()
     pd.testing.assert_frame_equal(together[4:].reset_index(drop=True), alone, check_exact=True)
 
