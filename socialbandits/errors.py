@@ -25,11 +25,13 @@ class LockInNotice(Notice):
 
 
 def notify(*notices: str | Notice) -> None:
+    """Give each notice to the user, as a warning."""
     for notice in notices:
         warnings.warn(notice, Notice, stacklevel=3)
 
 
 def require(condition: object, message: str) -> None:
+    """Raise `InputError` with the message, unless the condition holds."""
     if not condition:
         raise InputError(message)
 
@@ -45,6 +47,7 @@ def located(place: object) -> Iterator[None]:
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """Return the error for a name that is not known, with the nearest name or all the choices."""
     choices = list(known)
     if nearest := difflib.get_close_matches(str(name).lower(), choices, n=1):
         return InputError(f'unknown {what} "{name}"; did you mean "{nearest[0]}"?')
@@ -54,10 +57,12 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 run" or "2,000 runs"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def missing_extra(what: str, extra: str) -> str:
+    """Return the message that says how to install an extra that something needs."""
     return (
         f'{what} needs the extra "{extra}"; in the socialbandits source folder, run '
         f'pip install ".[{extra}]"'

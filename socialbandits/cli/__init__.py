@@ -30,7 +30,6 @@ COMMANDS = [
     "cli.servers:lab",
 ]
 _BAD_USAGE = 2  # the exit code
-_TAKE_SEVERAL = ("--policy", "--means", "--arms", "--fix", "--bounds")
 
 
 def command_line() -> App:
@@ -58,9 +57,7 @@ def _run_command(arguments: list[str]) -> None:
             arguments, print_error=False, exit_on_error=False
         )
     except CycloptsError as error:
-        lists = " and ".join(name for name in _TAKE_SEVERAL if name in arguments)
-        hint = f" All words after {lists} count as values, so give files first." if lists else ""
-        print(f"error: {error}{hint} See --help.", file=sys.stderr)
+        print(f"error: {error} See --help.", file=sys.stderr)
         sys.exit(_BAD_USAGE)
     command(*given.args, **given.kwargs)
 

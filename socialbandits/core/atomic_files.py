@@ -10,36 +10,40 @@ from pathlib import Path
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
-def draft_for(path: Path) -> Path:
-    """A name that no other writer has, even on another machine that shares the disk."""
+def temporary_name(path: Path) -> Path:
+    """Return a temporary name beside a path, which no other writer has, even on another machine."""
     return path.with_name(f".{path.name[:100]}.{secrets.token_hex(8)}.draft")
 
 
-def is_draft(path: Path) -> bool:
+def is_temporary(path: Path) -> bool:
+    """Return whether a path has the form of one of our temporary names."""
     return re.fullmatch(r"\..+\.[0-9a-f]{16}\.draft", path.name) is not None
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """Gives a draft to write to, which takes the place of `path` only when it is whole."""
+def writing_whole(path: Path) -> Iterator[Path]:
+    """Yield a temporary file to write to, which takes the place of `path` only when it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = draft_for(path)
+    temporary = temporary_name(path)
     try:
-        yield draft
-        draft.replace(path)
+        yield temporary
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def write_sealed(path: Path, data: bytes | memoryview, label: str) -> None:
-    """The seal covers `label` too, so that a file cannot pass under another's name."""
-    with drafting(path) as draft, draft.open("wb") as file:
+    """Write data followed by its checksum.
+
+    That covers `label` too, so that a file cannot pass under another's name.
+    """
+    with writing_whole(path) as temporary, temporary.open("wb") as file:
         file.write(data)
         file.write(_seal(data, label))
 
 
 def read_sealed(path: Path, label: str) -> bytes | None:
-    """What `write_sealed` was given; None if the file is missing or changed in any bit."""
+    """Return what `write_sealed` was given; None if the file is missing or changed in any bit."""
     try:
         content = path.read_bytes()
     except OSError:

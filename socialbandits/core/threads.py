@@ -20,11 +20,12 @@ _NAP = 0.1  # seconds
 
 
 def halt_flag() -> np.ndarray:
-    """One number, which stops being 0 when this thread should drop its work."""
+    """Return an array of one number, which stops being 0 when this thread should drop its work."""
     return getattr(_this_thread, "halt", np.zeros(1, np.int64))
 
 
 def check_not_halted() -> None:
+    """Raise `CancelledError` if this thread should drop its work."""
     if halt_flag()[0]:
         raise CancelledError
 
@@ -51,16 +52,19 @@ class ThreadPool:
             self._jobs.put(None)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Queue a call, and return its future."""
         future: Future[T] = Future()
         self._jobs.put((future, partial(function, *arguments)))
         return future
 
     def _work(self) -> None:
+        """Make the queued calls on this thread, until the pool is left."""
         _this_thread.halt = self._halt
         while self._do(self._jobs.get()):
             pass
 
     def _do(self, job: tuple[Future, Callable] | None) -> bool:
+        """Make one queued call, and return whether to go on."""
         if job is None or self._halt[0]:
             return False
         future, function = job
@@ -72,20 +76,24 @@ class ThreadPool:
 
 
 def next_finished(finished: SimpleQueue[Future[T]]) -> Future[T]:
-    """Waits in naps, because a Ctrl-C that comes just as a thread falls asleep does not wake it."""
+    """Wait for the next future in a queue, and return it.
+
+    It waits in naps, because a Ctrl-C that comes just as a thread falls asleep does not wake it.
+    """
     while True:
         with suppress(Empty):
             return finished.get(timeout=_NAP)
 
 
 def result_of(future: Future[T]) -> T:
+    """Wait for a future's result, in a way that Ctrl-C can interrupt."""
     finished: SimpleQueue[Future[T]] = SimpleQueue()
     future.add_done_callback(finished.put)
     return next_finished(finished).result()
 
 
 def interruptibly(function: Callable[..., T], *arguments: Any) -> T:
-    """Calls the function so that Ctrl-C takes effect at once, whatever it is doing."""
+    """Call a function so that Ctrl-C takes effect at once, whatever it is doing."""
     if threading.current_thread() is not threading.main_thread():
         return function(*arguments)
     with ThreadPool(1) as pool:

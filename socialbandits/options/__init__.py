@@ -3,6 +3,7 @@
 The parser turns each field of these classes into an option, and takes its help from the docstring.
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from socialbandits.errors import InputError
+from socialbandits.errors import InputError, require
 from socialbandits.options.stopping import resumable
 
 # Several values after one option, set apart by spaces or commas.
@@ -66,6 +67,24 @@ class Playing(Running):
     seed: int | None = None
     engine: str | None = None
     trust_code: bool = False
+
+
+def recordings(given: list[Path] | None, *lists: list[str] | None) -> list[Path]:
+    """Return a command's recordings, which may also end the values of an option that takes several.
+
+    Those are taken off that option's list.
+    """
+    found = list(given or ())
+    for values in filter(None, lists):
+        start = next((n for n, x in enumerate(values) if n and _is_recording(x)), len(values))
+        found += map(Path, values[start:])
+        del values[start:]
+    require(found, "give a recording's file")
+    return found
+
+
+def _is_recording(word: str) -> bool:
+    return word == "simulated-class" or ("." in word and os.path.isfile(word))  # noqa: PTH113
 
 
 def words(given: list[str] | None) -> list[str]:

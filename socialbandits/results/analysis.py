@@ -76,6 +76,7 @@ class Analysis(ABC, Generic[R]):
             self._write(result, folder)
 
     def _write(self, result: R, folder: ResultFolder) -> None:
+        """Write all of a result's files and its manifest into a claimed folder."""
         package = type(result).__module__.split(".")[-2]
         with folder.writing() as description:
             self.write_files(result, folder)
@@ -85,6 +86,7 @@ class Analysis(ABC, Generic[R]):
             self._write_page(result, folder, notices)
 
     def _write_page(self, result: R, folder: ResultFolder, notices: list[str]) -> None:
+        """Draw a result's figures, and write its report.html."""
         from socialbandits.results.report.page import write_page
 
         sections = self.sections(result, folder.file)

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from socialbandits.core.atomic_files import is_draft, read_sealed, write_sealed
+from socialbandits.core.atomic_files import is_temporary, read_sealed, write_sealed
 from socialbandits.errors import InputError
 from socialbandits.results.files import explaining_failure
 from socialbandits.running.stores import Chunk, Job
@@ -48,6 +48,7 @@ class ChunkFolder:
         return chains[max(chains)]
 
     def put(self, job: Job, items: range, chunk: Chunk) -> None:
+        """Save a chunk, with a checksum."""
         name, packed = self._name(job, items), io.BytesIO()
         with explaining_failure(self._folder / name):
             np.savez(packed, **chunk)  # type: ignore[arg-type]
@@ -55,6 +56,7 @@ class ChunkFolder:
         self._whole.add(name)
 
     def get(self, job: Job, items: range) -> Chunk:
+        """Return a saved chunk. Raise `InputError` if it is damaged or holds more than arrays."""
         name = self._name(job, items)
         if (data := read_sealed(self._folder / name, name)) is None:
             raise InputError(f"{self._folder / name} has been damaged; give the same command again")
@@ -77,7 +79,7 @@ class ChunkFolder:
         for home in self._homes():
             is_stale = home.name not in identities
             for path in [*sorted(home.rglob("*"), reverse=True), home]:
-                if is_draft(path) or (is_stale and _CHUNK.fullmatch(path.name)):
+                if is_temporary(path) or (is_stale and _CHUNK.fullmatch(path.name)):
                     path.unlink()
                 elif is_stale and _IDENTITY.fullmatch(path.name):
                     with suppress(OSError):  # someone has put a file of their own in it
@@ -90,6 +92,7 @@ class ChunkFolder:
         return f"{self._within}/{job.work[0]}/{items.start}-{items.stop}.npz".lstrip("/")
 
     def _is_whole(self, name: str) -> bool:
+        """Return whether a chunk's file passes its checksum."""
         if name not in self._whole and read_sealed(self._folder / name, name) is not None:
             self._whole.add(name)
         return name in self._whole

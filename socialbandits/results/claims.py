@@ -11,7 +11,7 @@ from typing import NamedTuple
 import filelock
 
 from socialbandits import __version__
-from socialbandits.core.atomic_files import is_draft
+from socialbandits.core.atomic_files import is_temporary
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.folder_paths import INPUTS, TABLES
 from socialbandits.errors import InputError, require
@@ -62,7 +62,9 @@ def check_claim(folder: Path, work: Work, overwrite: bool) -> None:
         return
     manifest = read_manifest(folder)
     if manifest is None:
-        others = [p for p in folder.iterdir() if p.name not in (_LOCK, _MARKER) and not is_draft(p)]
+        others = [
+            p for p in folder.iterdir() if p.name not in (_LOCK, _MARKER) and not is_temporary(p)
+        ]
         require(overwrite or not others, f"{folder} holds other files; use a new folder (--out)")
         lock = folder / _LOCK  # locking may empty it
         check_replaceable(folder, NO_RESULTS, {_LOCK: None} if _has_content(lock) else {})

@@ -10,22 +10,23 @@ from typing import Any
 
 import pandas as pd
 
-from socialbandits.core.atomic_files import drafting
+from socialbandits.core.atomic_files import writing_whole
 from socialbandits.errors import InputError, require
 from socialbandits.readers.formulas import escaped
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives a draft to write to, which takes the place of `path` once it is whole and on disk."""
-    with explaining_failure(path), drafting(path) as draft:
-        yield draft
-        with draft.open("rb+") as file:
+    """Yield a temporary file to write to, which replaces `path` once it is whole and on disk."""
+    with explaining_failure(path), writing_whole(path) as temporary:
+        yield temporary
+        with temporary.open("rb+") as file:
             os.fsync(file.fileno())
 
 
 @contextmanager
 def explaining_failure(path: Path) -> Iterator[None]:
+    """Turn an `OSError` inside into an `InputError` that names the file being written."""
     try:
         yield
     except OSError as error:
@@ -36,8 +37,8 @@ def explaining_failure(path: Path) -> Iterator[None]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -45,6 +46,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_free(path: Path, overwrite: bool) -> None:
+    """Raise `InputError` if a file exists, unless it may be overwritten."""
     require(overwrite or not path.exists(), f"{path} exists; choose another name, or overwrite it")
 
 
@@ -65,6 +67,6 @@ def _inert(value: Any) -> Any:
 
 
 def slug(text: str) -> str:
-    """A file name that stays inside its folder, whatever the text."""
+    """Return text as a plain file name, which stays inside its folder whatever the text."""
     plain = unicodedata.normalize("NFKD", text.replace("–", "-")).encode("ascii", "ignore").decode()
     return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")[:60] or "unnamed"

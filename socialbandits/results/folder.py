@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits import __version__
-from socialbandits.core.atomic_files import draft_for, is_draft
+from socialbandits.core.atomic_files import is_temporary, temporary_name
 from socialbandits.core.folder_paths import INPUTS, is_archived, is_as_archived, without_folders
 from socialbandits.core.input_files import paths_read
 from socialbandits.errors import notify
@@ -34,7 +34,7 @@ def claim(folder: Path, work: Work, overwrite: bool) -> Iterator["ResultFolder"]
     check_claim(folder, work, overwrite)
     with locked(folder):
         check_claim(folder, work, overwrite)  # it may have changed before the lock was ours
-        for left_by_a_crash in filter(is_draft, folder.iterdir()):
+        for left_by_a_crash in filter(is_temporary, folder.iterdir()):
             _remove(left_by_a_crash)
         if read_manifest(folder) is None:
             write_manifest(folder, **NO_RESULTS)
@@ -47,13 +47,13 @@ class ResultFolder:
     def __init__(self, path: Path, work: Work, overwrite: bool) -> None:
         self._path, self._work, self._overwrite = path, work, overwrite
         self.chunks = ChunkFolder(path, work.chunks_within)
-        self._draft = draft_for(path / "result")
+        self._temporary = temporary_name(path / "result")
         self._names: set[str] = set()
 
     def file(self, name: str) -> Path:
         """Return where to write a file of the result, inside `writing`."""
         self._names.add(name)
-        return self._draft / name
+        return self._temporary / name
 
     def shareable(self, notices: list[str]) -> list[str]:
         """Return the notices as they are stored, without folders or what an input leaves out."""
@@ -79,12 +79,12 @@ class ResultFolder:
             with explaining_failure(self._path):
                 self._move_in(description)
         finally:
-            _remove(self._draft)
+            _remove(self._temporary)
 
     def _move_in(self, description: dict[str, Any]) -> None:
         """Replace the old files with the new, so that a crash at any step can be resumed."""
         folder, manifest = self._path, read_manifest(self._path) or NO_RESULTS
-        new = {name: file_digest(self._draft / name) for name in sorted(self._names)}
+        new = {name: file_digest(self._temporary / name) for name in sorted(self._names)}
         ours = [name for name in manifest["files"] if we_wrote(folder, manifest, name)]
         old = {name: file_digest(folder / name) for name in ours}
         in_the_way = {name: new[name] for name in new if name not in old}
@@ -95,7 +95,7 @@ class ResultFolder:
         # If the moves are cut short, this shows both the old and the new files to be ours.
         write_manifest(folder, **entries, files=sorted(old | new), replacing=old, complete=False)
         for name in new:
-            (self._draft / name).replace(folder / name)
+            (self._temporary / name).replace(folder / name)
         for name in old.keys() - new.keys():
             if not name.startswith(INPUTS):
                 (folder / name).unlink()
@@ -134,11 +134,13 @@ class ResultFolder:
 
 
 def _versions() -> dict[str, str]:
+    """Return the versions of this package, its main libraries and Python, and the processor."""
     versions = {"socialbandits": __version__} | {name: version(name) for name in _PACKAGES}
     return versions | {"python": platform.python_version(), "machine": platform.machine()}
 
 
-def _remove(draft: Path) -> None:
-    shutil.rmtree(draft, ignore_errors=True)
+def _remove(temporary: Path) -> None:
+    """Delete a temporary file or folder, if it is there."""
+    shutil.rmtree(temporary, ignore_errors=True)
     with suppress(OSError):
-        draft.unlink()
+        temporary.unlink()

@@ -70,7 +70,7 @@ class Inputs:
 
     @property
     def private_notices(self) -> dict[str, str]:
-        """Those that may quote what is left out, each with what is said of the copy, or ""."""
+        """Return the notices that may quote what is left out, each with its form for the copy."""
         about_attributes = (
             notice
             for graph in self._graphs  # one from Python has no file to read again
@@ -81,7 +81,7 @@ class Inputs:
 
     @cached_property
     def _trimmed(self) -> tuple[dict[InputFile, InputFile], dict[str, str], set[InputFile]]:
-        """Each file's copy, the private notices, and the files that no copy can stand for."""
+        """Return each file's copy, the private notices, and files that no copy can stand for."""
         readers, trims = list(self._readers.values()), self._trims()
         kept = {file: file for each in readers for file in each.part._input_files.values()}
         private: dict[str, str] = {}
@@ -143,6 +143,7 @@ def _reworded(of_file: set[str], of_copy: set[str]) -> dict[str, str]:
 
 
 def _both(one: Trim, other: Trim) -> Trim:
+    """Return the trimming of a file that keeps what either of two readers uses."""
     if not (one.used and other.used):
         return Trim(None)
     columns = dict(one.used.columns)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 import tomli_w
 
 from socialbandits.core.folder_paths import (
@@ -19,13 +18,14 @@ from socialbandits.core.input_files import InputFile, reading_once
 from socialbandits.errors import located, notify, require
 from socialbandits.migrations.input_files import as_it_was_read
 from socialbandits.migrations.rules import as_it_was_played
+from socialbandits.migrations.sweeps import condition_of_format_1
 from socialbandits.results.claims import Work
 from socialbandits.results.inputs import Inputs
 from socialbandits.results.manifest import Manifest, digest_of
 from socialbandits.scenario.building import Saving
 from socialbandits.scenario.keys import Table
 from socialbandits.scenario.parse import parse, parse_toml
-from socialbandits.scenario.study import Condition, Study, null_model
+from socialbandits.scenario.study import Condition, Study
 from socialbandits.scenario.trust import guarding_code
 
 
@@ -56,7 +56,7 @@ def _without_places(value: Any, is_from_python: bool = False) -> Any:
 
 
 class SavedScenario:
-    """Read when a result is loaded, since another study may later be written over it."""
+    """A folder's scenario. It is read on loading, since another may later be written over it."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self._manifest = folder.resolve(), manifest
@@ -72,7 +72,11 @@ class SavedScenario:
             table = parse_toml(self._data)
             table.pop("measures", None)  # a run plays the same without them
             is_old = self._manifest["format_version"] == 1
-            found = self._in_format_1(table, point) if is_old else self._nth(table, point)
+            found = (
+                condition_of_format_1(table, point, self._manifest, self._nth)
+                if is_old
+                else self._nth(table, point)
+            )
         changed = [
             path
             for path, file in files.items()
@@ -84,29 +88,8 @@ class SavedScenario:
         return as_it_was_played(found, self._manifest)
 
     def _nth(self, table: Table, point: int) -> Condition:
+        """Return one condition of a scenario, with its files read as its version read them."""
         migrate = partial(as_it_was_read, manifest=self._manifest)
         conditions = parse(table, "study", self.folder, migrate=migrate).conditions
         require(point < len(conditions), "it has changed since it was run")
         return conditions[point]
-
-    def _in_format_1(self, table: Table, point: int) -> Condition:
-        """Sweeps then reached fewer conditions, and null models were numbered in another way.
-
-        So the scenario is narrowed to the one point, by the keys that the manifest recorded.
-        """
-        points = self._manifest["conditions"]
-        name, keys = points[point]["name"], points[point]["swept"]
-        written = {each.get("name"): each for each in table.get("condition", ())}
-        if name not in written:
-            rewired = [number for number, each in enumerate(points) if each["null"] == point]
-            null = null_model(self._in_format_1(table, rewired[0])) if rewired else None
-            require(null, "it has changed since it was run")
-            return cast(Condition, null)
-        sweep = table.get("sweep", {}) | written[name].get("sweep", {})
-        count = sum(each["name"] == name for each in points[:point])
-        shape = [len(sweep.get(key, ())) for key in keys]
-        require(count < np.prod(shape), "it has changed since it was run")
-        places = np.unravel_index(count, shape)
-        one = {key: [sweep[key][place]] for key, place in zip(keys, places, strict=True)}
-        condition = written[name] | {"sweep": one, "baseline": name}
-        return self._nth(table | {"condition": [condition], "sweep": {}}, 0)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from socialbandits.core.folder_paths import MANIFEST, TABLES
+from socialbandits.core.folder_paths import MANIFEST, SCENARIO, TABLES
 from socialbandits.errors import InputError, notify, require
 from socialbandits.migrations.analyses import contents_from_csv, has_only_csv
 from socialbandits.migrations.folders import upgraded
@@ -51,7 +51,7 @@ def finished_manifest(folder: Path) -> Manifest:
         is_whole = False
     kinds = {"analysis": str, "title": str, "notices": list, "tables": list}
     has_all = all(isinstance(manifest.get(name), kind) for name, kind in kinds.items())
-    require(is_whole and has_all, _damaged(folder, MANIFEST))
+    require(is_whole and has_all, _damaged(folder, MANIFEST, manifest))
     return manifest
 
 
@@ -62,16 +62,16 @@ def read_contents(folder: Path, manifest: Manifest) -> dict[str, Any]:
         try:
             data = (folder / name).read_bytes()
         except OSError:
-            raise InputError(_damaged(folder, name)) from None
+            raise InputError(_damaged(folder, name, manifest)) from None
         is_whole = "sha256" not in manifest or manifest["sha256"].get(name) == digest_of(data)
-        require(is_whole, _damaged(folder, name))
+        require(is_whole, _damaged(folder, name, manifest))
         return io.BytesIO(data)
 
     def read_table(name: str) -> pd.DataFrame:
         try:
             return pd.read_parquet(read(name))
         except (OSError, pa.ArrowException):  # format 1 has no checksums
-            raise InputError(_damaged(folder, name)) from None
+            raise InputError(_damaged(folder, name, manifest)) from None
 
     if has_only_csv(manifest):
         return contents_from_csv(read, manifest)
@@ -87,8 +87,9 @@ def _digest_of_facts(facts: dict[str, Any]) -> str:
     return digest_of(json.dumps(facts).encode())
 
 
-def _damaged(folder: Path, name: str) -> str:
-    return (
-        f"{folder / name} is missing or damaged; to rebuild it, give the command that made "
-        f"{folder} again, with --overwrite"
-    )
+def _damaged(folder: Path, name: str, manifest: Manifest) -> str:
+    """Return the message that a file is missing or damaged, and how to rebuild it."""
+    command = "that made it again, with --overwrite"
+    if "summary.csv" in manifest["files"]:
+        command = f"socialbandits run {folder / SCENARIO} --out {folder} --overwrite"
+    return f"{folder / name} is missing or damaged; to rebuild it, give the command {command}"

@@ -81,6 +81,7 @@ class Cluster:
             return self._client.submit(bytes, payload)
 
     def _submit(self, payloads: Sequence[Any], tasks: Sequence[Task]) -> list[Any]:
+        """Send tasks to the scheduler, and return their futures."""
         # Dask would search a bare task for futures, and rebuild every tuple in it.
         calls = [partial(call_in_worker, task=task) for task in tasks]
         with self._explaining():
@@ -121,6 +122,7 @@ class Cluster:
             raise self._lost("it does not answer") from error
 
     def _lost(self, sign: str) -> WorkLost:
+        """Return the error for a scheduler that has gone."""
         return WorkLost(
             f"the Dask scheduler at {self._address} was lost or restarted ({sign}); "
             "see that it is running"
@@ -134,6 +136,7 @@ def _is_failure(outcome: Any) -> bool:
 
 
 def _missing_module(error: BaseException) -> str | None:
+    """Return the name of the module whose absence caused an error, if one did."""
     causes = (error, error.__cause__)
     return next((each.name for each in causes if isinstance(each, ModuleNotFoundError)), None)
 

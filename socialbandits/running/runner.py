@@ -170,6 +170,7 @@ def open_runner(options: Options, store: Store) -> Iterator[Runner]:
 def _call_each(
     shared: Any, function: Callable, items: Sequence[Any], arguments: tuple, advance: Advance
 ) -> list:
+    """Return a function's result for each item of a batch, reporting progress as it goes."""
     results = []
     for item in items:
         results.append(function(shared, item, *arguments))

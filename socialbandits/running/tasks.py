@@ -34,6 +34,8 @@ class Task(NamedTuple):
 
 
 class _Pickler(cloudpickle.Pickler):
+    """Pickles input files without their bytes."""
+
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, InputFile):  # what was read from it travels already
             return InputFile, (value.name, b""), {"digest": value.digest}
@@ -59,6 +61,7 @@ def with_payloads(tasks: list[Task], send: Callable[[bytes], Any]) -> Iterator[t
 
 @lru_cache(maxsize=4)
 def _unpack(payload: bytes) -> Any:
+    """Return what `pack` was given. Raise `InputError` if another version packed it."""
     sender, packed = cloudpickle.loads(payload)
     require(
         sender == __version__,

@@ -1,4 +1,4 @@
-"""One run, in full."""
+"""`History`: one run played again in full, with ways to export and judge it."""
 
 from collections.abc import Hashable
 from functools import cached_property
@@ -33,6 +33,7 @@ class History(Replayed):
     """
 
     def _of_nodes(self) -> dict[str, list[Any]]:
+        """Return the attributes of the network's nodes, with every column of the agents' table."""
         measures = {name: values.tolist() for name, values in self._of_agents.items()}
         for name, column in all_columns().items():
             if column.names_an_agent and name in measures:
@@ -40,10 +41,12 @@ class History(Replayed):
         return measures | super()._of_nodes()
 
     def networks(self) -> "dict[int, nx.Graph]":
-        """The network before round 1, under the key 0, and after 20 evenly spaced rounds.
+        """Return the network over time.
 
-        Nodes carry their group and traits, and their followers and regret at that time. If the
-        arcs ever move, all the networks are directed.
+        Returns:
+            The network before round 1, under the key 0, and after 20 evenly spaced rounds. Nodes
+            carry their group and traits, and their followers and regret at that time. If the arcs
+            ever move, all the networks are directed.
         """
         networks, regret = {}, np.vstack([np.zeros(len(self.labels)), self.losses.cumsum(axis=0)])
         for t, network in self._snapshots.items():
@@ -56,7 +59,10 @@ class History(Replayed):
     def export(self, path: str | Path, *, overwrite: bool = False, dynamic: bool = False) -> None:
         """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi.
 
-        With `dynamic`, a `.gexf` holds all of `networks`, for Gephi's timeline.
+        Args:
+            path: The file. Its suffix says what is written.
+            overwrite: Whether a file that is there may be replaced.
+            dynamic: Write all of `networks` into a `.gexf`, for Gephi's timeline.
         """
         path = Path(path)
         writers = {".graphml": write_graphml, ".gexf": write_gexf}
@@ -72,7 +78,7 @@ class History(Replayed):
             writers[suffix](path, self.to_networkx())
 
     def assumption(self, agent: Hashable, *, c: float | None = None) -> regret_bound.Assumption:
-        """Whether an agent's target met the theory's Assumption 1 in this run.
+        """Check whether an agent's target met the theory's Assumption 1 in this run.
 
         Args:
             agent: The label of the agent who watches.
@@ -95,12 +101,13 @@ class History(Replayed):
         return regret_bound.check_assumption(good / weights.sum(), bad / weights.sum(), gap, c)
 
     def target_quality(self) -> pd.DataFrame:
-        """For each agent, whether following helps, as its own rewards could tell it.
+        """Judge whether following helps each agent, as its own rewards could tell it.
 
-        There is a row for each neighbour, and one with no neighbour for the whole target.
-        `gain` is the reward per round from playing as they have instead of as the agent has,
-        with standard error `gain_se`. `flagged_round` is when their favourite arm was first
-        shown to be beaten; it is NaN if it never was.
+        Returns:
+            A row for each agent and neighbour, and one with no neighbour for its whole target.
+            `gain` is the reward per round from playing as they have instead of as the agent has,
+            with standard error `gain_se`. `flagged_round` is when their favourite arm was first
+            shown to be beaten; it is NaN if it never was.
         """
         require(not self._condition.setting.bandit.wanders, "this needs means that hold still")
         arms, rows, watchers = len(self.means), [], np.flatnonzero(self._start.degrees()).tolist()
@@ -138,13 +145,14 @@ class History(Replayed):
         return np.equal(policy.script_rewards[:rounds] or np.nan, self.rewards[:, number])
 
     def _number(self, agent: Hashable) -> int:
+        """Return an agent's number, given its label."""
         texts = [str(label) for label in self.labels]
         if str(agent) not in texts:
             raise unknown("agent", agent, texts)
         return texts.index(str(agent))
 
     def _watched_by(self, number: int) -> tuple[np.ndarray, np.ndarray]:
-        """Its neighbours, and whole numbers in the ratios of their weights."""
+        """Return an agent's neighbours, and whole numbers in the ratios of their weights."""
         watcher, watched, ticks = self._fixed_arcs
         own = watcher == number
         require(own.any(), f'"{self.labels[number]}" watches nobody, so it has no target')
@@ -152,6 +160,7 @@ class History(Replayed):
 
     @cached_property
     def _fixed_arcs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each arc's ends and weight. Raise `InputError` if the theory does not apply."""
         graph, setting = self._start, self._condition.setting
         require(covers(UNIT, setting.bandit.reward_range), "this needs rewards in [0, 1]")
         require(not setting.observation, "this needs perfect sight, since it goes by true plays")

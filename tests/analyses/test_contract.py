@@ -133,7 +133,7 @@ def test_a_new_analysis_needs_one_line_for_its_command(cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "folder", sorted(FIXTURES.glob("analyses-*/*")), ids=lambda x: str(x)[-12:]
+    "folder", sorted(FIXTURES.glob("analyses-*/*")), ids=lambda x: f"{x.parent.name}-{x.name}"
 )
 def test_a_stored_analysis_of_each_format_opens_whole(folder):
     result = sb.load(folder)

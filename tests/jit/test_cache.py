@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.atomic_files import draft_for, read_sealed, write_sealed
+from socialbandits.core.atomic_files import read_sealed, temporary_name, write_sealed
 from socialbandits.engine import hooks
 from socialbandits.jit import cache
 from tests.helpers import TWO_ARMS, write
@@ -70,7 +70,7 @@ def test_another_processor_gets_other_machine_code(here):
 
 
 def test_drafts_differ_though_the_process_id_is_the_same():
-    assert draft_for(Path("file")) != draft_for(Path("file"))
+    assert temporary_name(Path("file")) != temporary_name(Path("file"))
 
 
 def test_the_mesa_engine_needs_no_compiler(here):

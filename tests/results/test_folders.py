@@ -89,9 +89,9 @@ def test_loading_runs_no_code(here):
 
 def test_a_newer_format_is_refused(here):
     sb.run(write("study.toml", SMALL), "out")
-    write("out/manifest.json", json.dumps({"format_version": 5}))
+    write("out/manifest.json", json.dumps({"format_version": 6}))
     for attempt in (lambda: sb.load("out"), lambda: sb.run("study.toml", "out", overwrite=True)):
-        with pytest.raises(sb.InputError, match="format version 5, newer"):
+        with pytest.raises(sb.InputError, match="format version 6, newer"):
             attempt()
 
 

@@ -312,7 +312,7 @@ def test_an_old_input_stays_without_leave_or_while_a_study_reads_it(cli, without
     old = archived("g.csv")
     assert "add --overwrite" in notices_of(on_graph(write("same.csv", "1,2\n2,3\n")), "out")
     ran = cli("influence", old, "--runs", 2, "--rounds", 12, "--out", "out", "--overwrite")
-    assert "since this work may read it" in ran.err
+    assert ran.code == 0
     assert archived("*") == old
     sb.run(write("study.toml", SMALL), "out", overwrite=True)
     assert not Path("out/inputs").exists()
@@ -321,7 +321,8 @@ def test_an_old_input_stays_without_leave_or_while_a_study_reads_it(cli, without
 def test_a_fit_removes_old_inputs_unless_it_reads_them(cli, tables, without_figures):
     sb.run(study({"policy": {"kind": "replay", "path": "plays.csv"}}), "out")
     for source, stays in ((archived("plays.csv"), True), ("plays.csv", False)):
-        assert cli("fit", source, "--policy", "q-learner", "--out", "out", "--overwrite").code == 0
+        ran = cli("fit", source, "--policy", "q-learner", "--out", "out", "--overwrite")
+        assert (ran.code, "since this work may read it" in ran.err) == (0, stays)
         assert Path("out/inputs").exists() == stays
 
 

@@ -192,7 +192,7 @@ class Fitting(Analysis[Fit]):
 
     def write_files(self, result: Fit, folder: ResultFolder) -> None:
         self.add_best_arm(result._contents.tables)
-        for name, data in self._population_files(result._label(None)).items():
+        for name, data in self.population_files(result).items():
             write_bytes(folder.file(name), data)
 
     def population(self, label: str, new: bool) -> tuple[Policy, list[str]]:
@@ -231,8 +231,9 @@ class Fitting(Analysis[Fit]):
             self.say(*said)
         return fitted.prior or self._priors[label]
 
-    def _population_files(self, label: str) -> dict[str, bytes]:
-        """Return the scenarios of a policy's population, or say why there are none."""
+    def population_files(self, result: Fit) -> dict[str, bytes]:
+        """Return the scenarios of the best policy's population, or say why there are none."""
+        label = result._label(None)
         fitted, knows_arms = self._fits[label], not self._why_no_best_arm
         if why := population.why_no_population(fitted):
             self.say(f"population.toml is not written, since {why}")

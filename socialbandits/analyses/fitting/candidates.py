@@ -39,6 +39,8 @@ _STATE_THEM = (
 
 @dataclass(frozen=True)
 class Candidate:
+    """A policy as it is fitted: in a form that states probabilities, with its free parameters."""
+
     label: str
     policy: Policy  # its free parameters are at their first start
     free: dict[str, Range]
@@ -56,12 +58,12 @@ class Candidate:
 
     @property
     def keeps_unit_of_search(self) -> bool:
-        """Whether its parameters cannot be restated for rewards in another unit."""
+        """Return whether its parameters cannot be restated for rewards in another unit."""
         return self.learns_from_rewards and self.policy.reward_powers is None
 
     @property
     def is_social(self) -> bool:
-        """Whether it is told anything of others."""
+        """Return whether it is told anything of others."""
         return any(INPUTS[name].reveals or name in _OF_THE_NETWORK for name in self.inputs)
 
     def for_the_search(self, unit: float) -> "Candidate":
@@ -79,6 +81,7 @@ class Candidate:
         return np.reshape([self.policy._rescaled(*x, factor) for x in each], values.shape)
 
     def _rescaled(self, names: Sequence[str], factor: float) -> "Candidate":
+        """Return it with the named parameters and their bounds restated for rewards × `factor`."""
         policy: Any = self.policy
         if factor == 1 or policy.reward_powers is None:
             return self
@@ -93,17 +96,18 @@ class Candidate:
 
     @property
     def with_draws(self) -> Any:
-        """The policy as agents who differ would play it."""
+        """Return the policy as agents who differ would play it."""
         draws = {name: Draw("uniform", low=a, high=b) for name, (a, b) in self.free.items()}
         policy: Any = self.policy
         return replace(policy, **draws) if draws else policy
 
     def at(self, values: Sequence[float] | np.ndarray) -> Policy:
+        """Return the policy with its free parameters set to these values."""
         return for_agent(self.with_draws, dict(zip(self.free, values, strict=True)))
 
     @property
     def numbers(self) -> list[str]:
-        """Its parameters that get a column: the free ones, and other numbers."""
+        """Return the names of its numeric parameters, free or not, which each get a column."""
         values = {
             field.name: getattr(self.policy, field.name) for field in self.policy.parameters()
         }
@@ -111,7 +115,10 @@ class Candidate:
 
 
 def fitting_hooks(owner: type[Policy]) -> list[str]:
-    """A `prepare` that draws can serve only the score, and a fit has no use for that."""
+    """Return the names of the hooks that a fit calls.
+
+    A `prepare` that draws can serve only the score, and a fit has no use for that.
+    """
     prepares = "key" not in inputs_of(owner, "prepare")
     hooks = [*(["prepare"] if prepares else []), "probability", "learn"]
     return [hook for hook in hooks if hasattr(owner, hook)]
@@ -130,7 +137,10 @@ def candidates_of(
     bounds: Mapping[str, Any],
     as_they_are: bool = False,
 ) -> tuple[list[Candidate], list[str]]:
-    """With notices. A key of `fixed` or `bounds` is a parameter, or else label.parameter."""
+    """Return the policies made ready for fitting, and notices.
+
+    A key of `fixed` or `bounds` is a parameter, or else label.parameter.
+    """
     stated = _stated(policies)
     # Copying is noisy, so it would otherwise get the credit for choices that are merely random.
     with_lapses = len(stated) > 1 and any(each.is_social for each in stated)
@@ -183,6 +193,7 @@ def _with_lapses(policy: Policy) -> Policy:
 
 
 def _labelled(policies: Any) -> list[tuple[str, Any]]:
+    """Return each given policy with the user's name for it, or "" if it has none."""
     if isinstance(policies, Mapping) and not isinstance(policies.get("kind"), str):
         pairs = [(str(label), each) for label, each in policies.items()]
     else:
@@ -194,6 +205,7 @@ def _labelled(policies: Any) -> list[tuple[str, Any]]:
 
 
 def _as_policy(given: Any) -> Policy:
+    """Return a policy, given its name, its table, its class or itself."""
     if isinstance(given, str | Mapping):
         return build("policy", given)
     if isinstance(given, type) and issubclass(given, Policy):
@@ -203,7 +215,10 @@ def _as_policy(given: Any) -> Policy:
 
 
 def stating_probabilities(policy: Policy) -> Policy:
-    """The policy itself, or its soft form; or else an error that says how it could be fitted."""
+    """Return the policy, or its soft form if it needs one to state probabilities.
+
+    Raise `InputError` if it cannot be fitted.
+    """
     owner: Any = type(policy)
     require(
         not draws_of(policy), "a fit finds each person's numbers, so give numbers and not draws"
@@ -229,6 +244,7 @@ def stating_probabilities(policy: Policy) -> Policy:
 
 
 def _own(options: Mapping[str, Any], label: str, names: list[str]) -> dict[str, Any]:
+    """Return those of the options that apply to one policy, by parameter."""
     keys = [(name, key) for name in names for key in (name, f"{label}.{name}")]
     return {name: options[key] for name, key in keys if key in options}
 
@@ -236,7 +252,7 @@ def _own(options: Mapping[str, Any], label: str, names: list[str]) -> dict[str, 
 def _bounded(
     policy: Any, fixed: dict[str, float], bounds: dict[str, Range]
 ) -> tuple[Policy, dict[str, Range], list[str]]:
-    """The policy at its start, its free parameters, and those that lack bounds."""
+    """Return the policy at its start, its free parameters' bounds, and those that lack bounds."""
     reals, usual = dict(_real_parameters(policy)), dict(policy.fit_bounds)
     for key in ("fit_bounds", "reward_powers"):
         for name in {*(getattr(policy, key) or ())} - {field.name for field in policy.parameters()}:
@@ -263,7 +279,7 @@ def _bounded(
 
 
 def _real_parameters(policy: Any) -> Iterator[tuple[str, Range | None]]:
-    """Each with the bounds that its annotation gives, if it gives both."""
+    """Yield each float parameter's name, with its annotation's bounds if it has both."""
     hints = {field.name: float for field in policy.parameters() if field.type in (float, "float")}
     with suppress(NameError):  # a user's annotation that only a type checker can resolve
         hints = get_type_hints(type(policy), include_extras=True)
@@ -278,6 +294,7 @@ def _real_parameters(policy: Any) -> Iterator[tuple[str, Range | None]]:
 
 
 def _checked_bounds(name: str, ends: Any) -> Range:
+    """Return bounds as two floats, or raise `InputError` if they are not a range."""
     is_pair = isinstance(ends, tuple | list) and [isinstance(x, Real) for x in ends] == [True, True]
     require(
         is_pair and isfinite(ends[1] - ends[0]) and ends[0] < ends[1],

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.errors import InputError, require
-from socialbandits.options import Running, Several, means_from, words
+from socialbandits.options import Running, Several, means_from, recordings, words
 from socialbandits.options.files import (
     GraphOptions,
     PlayersOptions,
@@ -15,7 +15,7 @@ from socialbandits.options.files import (
 
 
 def fit(
-    files: list[Path],
+    files: list[Path] | None = None,
     /,
     *,
     policy: Several,
@@ -50,6 +50,9 @@ def fit(
     """
     from socialbandits.analyses.fitting.analysis import fit
 
+    files = recordings(
+        files, policy, fix, bounds, means, of_recording.arms if of_recording else None
+    )
     how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
     given |= {"reward_scale": reward_scale, "means": means and means_from(means)}
     given |= {"prior": prior, "recover": recover, "starts": starts, "seed": seed}

@@ -23,11 +23,13 @@ class Prior(NamedTuple):
     sd: np.ndarray
 
     def log_density(self, logits: np.ndarray) -> np.ndarray:
-        """Of each row, but for a constant."""
+        """Return the log of the prior's density at each row of logits, but for a constant."""
         return (logits - self.mean) ** 2 @ (-0.5 / self.sd**2)
 
 
 class Problem(NamedTuple):
+    """One person's turns, and the key from which the search for their parameters draws."""
+
     turns: Turns
     key: int
 
@@ -67,18 +69,21 @@ class Surface:
 
     @staticmethod
     def logits(points: np.ndarray) -> np.ndarray:
-        """What points mean under a prior."""
+        """Return the logits that points of the unit box stand for under a prior."""
         return (2 * points - 1) * _FARTHEST
 
     @staticmethod
     def point_at(logits: np.ndarray) -> np.ndarray:
+        """Return the point of the unit box that stands for these logits."""
         return ((logits / _FARTHEST + 1) / 2).clip(0, 1)
 
     def values(self, points: np.ndarray) -> np.ndarray:
+        """Return the parameters' values at points of the unit box."""
         places = expit(self.logits(points)) if self._prior else points
         return self.low * (1 - places) + self.high * places  # exact at both bounds
 
     def log_likelihoods(self, points: np.ndarray) -> np.ndarray:
+        """Return the log-likelihood at each point of the unit box."""
         values = self.values(points)
         found = self._log_likelihoods(values)
         if not isfinite(sum(found.tolist())):
@@ -86,7 +91,8 @@ class Surface:
             raise invalid_chances(self._likelihood.candidate, self._problem.turns, at)
         return found
 
-    def heights(self, points: np.ndarray) -> np.ndarray:
+    def objective(self, points: np.ndarray) -> np.ndarray:
+        """Return what is maximised at each point: the log-likelihood, plus any log-prior."""
         found = self.log_likelihoods(points)
         if self._prior:
             found += self._prior.log_density(self.logits(points))
@@ -96,13 +102,13 @@ class Surface:
 def estimate(
     likelihood: Likelihood, problem: Problem, starts: int | None, prior: Prior | None, in_full: bool
 ) -> PersonFit:
-    """Only `in_full` does it have intervals and flags."""
+    """Return one person's likeliest parameters. Only `in_full` do they have intervals and flags."""
     surface, (turns, key) = Surface(likelihood, problem, prior), problem
     moving = optimise.with_an_effect(surface.log_likelihoods, surface.first, key)
-    peaks = optimise.peaks_of(surface.heights, surface.first, moving, starts, key)
+    peaks = optimise.local_maxima(surface.objective, surface.first, moving, starts, key)
     top, ends = peaks[0], np.tile([0.0, 1.0], (len(surface.first), 1))
     if in_full:
-        top, ends = optimise.intervals_around(surface.heights, peaks, moving, key)
+        top, ends = optimise.intervals_around(surface.objective, peaks, moving, key)
     point = np.where(abs(top.point - top.point.round()) < _ROUNDING, top.point.round(), top.point)
     values = surface.values(point).clip(surface.low, surface.high)
     check_chances(likelihood, turns, values)
@@ -113,6 +119,7 @@ def estimate(
 
 
 def _flags(names: list[str], point: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> list[str]:
+    """Return a remark on each parameter that has no effect, is not identified or is at a bound."""
     flags = []
     for name, place, (low, high), has_effect in zip(names, point, ends, counts, strict=True):
         if not has_effect:

@@ -11,6 +11,7 @@ _CRITERIA = {"best_by_bic": "BIC", "best_by_aic": "AIC", "best_by_held_out": "he
 
 
 def comparison_figure(table: pd.DataFrame) -> Figure:
+    """Draw each policy's gap in BIC, and how many players it fits best."""
     size = (4.6, 1.3 + 0.45 * len(table))
     figure, (gaps, counts) = style.panels(2, size=size, sharey=True)
     ends = ["bic_gap", "bic_gap_low", "bic_gap_high"]
@@ -23,8 +24,8 @@ def comparison_figure(table: pd.DataFrame) -> Figure:
     gaps.axvline(0, color="black", linewidth=0.8)
     style.finish(gaps, "BIC above the best policy’s, for a player (95% interval)", "")
     for place, (name, label) in enumerate(_CRITERIA.items()):
-        heights, colour = table.index + 0.25 * (place - 1), style.COLOURS[place + 1]
-        counts.barh(heights, table[name], 0.25, color=colour, label=f"by {label}")
+        objective, colour = table.index + 0.25 * (place - 1), style.COLOURS[place + 1]
+        counts.barh(objective, table[name], 0.25, color=colour, label=f"by {label}")
     style.whole_ticks(counts.xaxis)
     style.finish(counts, "Players whom it fits best", "")
     style.name_rows(gaps, table["policy"].tolist())
@@ -33,7 +34,7 @@ def comparison_figure(table: pd.DataFrame) -> Figure:
 
 
 def draw_best_arm(ax: Axes, rows: pd.DataFrame) -> None:
-    """`rows` are one policy's."""
+    """Draw people's share of the best arm over a band for one policy's fitted players."""
     rounds = (rows["first_round"] + rows["last_round"]) / 2
     style.draw_estimate(ax, "the fitted players", 1, rows.assign(round=rounds), "fitted")
     ax.plot(rounds, rows["people"], "o", color="black", markersize=4, label="the people")
@@ -42,6 +43,7 @@ def draw_best_arm(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def best_arm_figure(table: pd.DataFrame, labels: list[str]) -> Figure:
+    """Draw people's share of the best arm beside the fitted players', for each policy."""
     figure, axes = style.panels(len(labels), 4, size=(3.1, 2.9), sharey=True)
     for place, (ax, label) in enumerate(zip(axes, labels, strict=True)):
         draw_best_arm(ax, table[table["policy"] == label])
@@ -51,7 +53,7 @@ def best_arm_figure(table: pd.DataFrame, labels: list[str]) -> Figure:
 
 
 def estimates_figure(rows: pd.DataFrame, columns: dict[str, str]) -> Figure:
-    """`rows` are one policy's; `columns` gives each free parameter's."""
+    """Draw every player's estimates under one policy, with a panel for each parameter."""
     across = len(columns) if len(columns) <= 4 else 3
     figure, axes = style.panels(len(columns), across, size=(11 / across, 2.7))
     for ax, (name, column) in zip(axes, columns.items(), strict=True):
@@ -67,6 +69,7 @@ def estimates_figure(rows: pd.DataFrame, columns: dict[str, str]) -> Figure:
 
 
 def recovery_figure(pairs: pd.DataFrame) -> Figure:
+    """Draw recovered values against simulated ones, with a panel for each parameter."""
     groups = pairs.groupby(["policy", "parameter"], sort=False)
     figure, axes = style.panels(len(groups), 4, size=(2.9, 2.7))
     for ax, ((policy, name), own) in zip(axes, groups, strict=True):

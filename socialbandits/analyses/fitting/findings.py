@@ -16,6 +16,7 @@ Tables = Mapping[str, pd.DataFrame]
 
 
 def verdict(tables: Tables) -> str:
+    """Return the sentences that say which policy fits best, and how surely."""
     table, fits = tables["comparison"], tables["fits"]
     best, players = table.iloc[0], len(fits) // len(table)
     if not np.isfinite(best["bic"]):
@@ -32,7 +33,10 @@ def verdict(tables: Tables) -> str:
 
 
 def _on_held_out(table: pd.DataFrame) -> str:
-    """One player's bad miss can decide a sum, so the count of players is given its say too."""
+    """Return a sentence if held-out choices favour another policy than BIC does.
+
+    One player's bad miss can decide a sum, so the count of players is given its say too.
+    """
     in_sum, by_count = (
         table["policy"][(table[name] >= table[name].max() - 0.01).idxmax()]
         for name in ("held_out", "best_by_held_out")
@@ -43,6 +47,7 @@ def _on_held_out(table: pd.DataFrame) -> str:
 
 
 def _lead_over(rival: pd.Series, players: int) -> str:
+    """Return a sentence on the best policy's lead in BIC over a rival."""
     name, gap = rival["policy"], float(rival["bic_gap"])
     if gap in (0, np.inf):
         return f"{name} {'rules out a choice that was made' if gap else 'fits exactly as well'}."
@@ -60,7 +65,10 @@ def is_in_doubt(rival: pd.Series, players: int) -> bool:
 
 
 def _other_rivals(table: pd.DataFrame, players: int) -> str:
-    """Names those that are not ruled out: a larger gap can be a less certain one."""
+    """Return a sentence naming any policies after the second that are not ruled out.
+
+    A larger gap can be a less certain one.
+    """
     close = [
         rival["policy"]
         for _, rival in table.iloc[2:].iterrows()
@@ -70,6 +78,7 @@ def _other_rivals(table: pd.DataFrame, players: int) -> str:
 
 
 def comparison(tables: Tables) -> pd.DataFrame:
+    """Return the table that compares the policies, rounded for reading."""
     shown = readable(tables["comparison"])
     if "bic gap" in shown:
         shown.loc[0, "bic gap"] = ""
@@ -77,6 +86,7 @@ def comparison(tables: Tables) -> pd.DataFrame:
 
 
 def parameters(tables: Tables) -> pd.DataFrame:
+    """Return the table of parameters, rounded for reading."""
     shown = readable(tables["parameters"])
     for name, ends in (("middle half", "quartile"), ("bounds", "bound")):
         low, high = (f"{end} {ends}" for end in ("lower", "upper"))
@@ -86,6 +96,7 @@ def parameters(tables: Tables) -> pd.DataFrame:
 
 
 def confusion(tables: Tables) -> pd.DataFrame:
+    """Return a readable table of how often players simulated from each policy are given to each."""
     table = tables["confusion"]
     labels = table["fitted"].unique().tolist()
     shares = table["best_by_bic"].to_numpy().reshape(len(labels), -1).tolist()
@@ -97,6 +108,7 @@ def confusion(tables: Tables) -> pd.DataFrame:
 
 
 def pictures_of(tables: Tables) -> Iterator[Picture]:
+    """Yield the figures of a fit."""
     from socialbandits.analyses.fitting import figures as plots
 
     labels, fits = tables["comparison"]["policy"].tolist(), tables["fits"]

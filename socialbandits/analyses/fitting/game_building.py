@@ -9,7 +9,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from socialbandits.analyses.fitting.games import Game, Games, Person
-from socialbandits.analyses.fitting.visibility import Sight, nobody, sights_in
+from socialbandits.analyses.fitting.visibility import Neighbours, nobody, sights_in
 from socialbandits.core.graph import Graph
 from socialbandits.core.limits import check_memory
 from socialbandits.errors import counted, located, require
@@ -84,6 +84,7 @@ def _games_in(
     scale: float | None,
     notices: list[str],
 ) -> Iterator[Game]:
+    """Yield each game of one recording as arrays, with who saw whom and any means."""
     by_game: dict[str, list[Player]] = {}
     for player in recording.players:
         by_game.setdefault(player.game, []).append(replace(player, names=names))
@@ -103,6 +104,7 @@ def _games_in(
 
 
 def _first_gap(recordings: Sequence[Recording], of_all: bool) -> str:
+    """Return where a reward is first missing in a person's seat, or `of_all` in any; else ""."""
     places = (
         f"{recording.path}: {choice.place}"
         for recording in recordings
@@ -115,7 +117,7 @@ def _first_gap(recordings: Sequence[Recording], of_all: bool) -> str:
 
 
 def _prefixes(recordings: Sequence[Recording]) -> list[str]:
-    """What tells the games of several files apart."""
+    """Return a prefix for each file's games, which tells the games of several files apart."""
     paths = [recording.path for recording in recordings]
     for path, count in Counter(path.resolve() for path in paths).items():
         require(count == 1, f"{path} is given twice; give each recording once")
@@ -157,7 +159,7 @@ def _arm_names(
 
 
 def _origins(games: dict[str, Listed]) -> dict[str, int]:
-    """For each game, the number that the file gives to round 1.
+    """Return, for each game, the number that the file gives to round 1.
 
     A game that starts late has missed its first rounds, unless the first games were over by then.
     """
@@ -167,8 +169,9 @@ def _origins(games: dict[str, Listed]) -> dict[str, int]:
 
 
 def _game(
-    name: str, players: list[Player], sights: list[Sight] | None, origin: int, scale: float
+    name: str, players: list[Player], sights: list[Neighbours] | None, origin: int, scale: float
 ) -> Game:
+    """Return one game's choices and rewards as arrays of rounds and seats."""
     rounds = np.unique([choice.round for player in players for choice in player.choices])
     for earlier, later in zip(rounds[:-1].tolist(), rounds[1:].tolist(), strict=True):
         require(
@@ -196,6 +199,7 @@ def _game(
 
 
 def _on_policies(games: list[Game], recordings: Sequence[Recording]) -> Iterator[str]:
+    """Yield notices about moves and seats that were a policy's, and so are not fitted."""
     moves = policies_moves(player for recording in recordings for player in recording.players)
     seats = [Person(g, s) for g in games for s in np.flatnonzero(~g.by_person.any(axis=0)).tolist()]
     if moves:
@@ -205,6 +209,7 @@ def _on_policies(games: list[Game], recordings: Sequence[Recording]) -> Iterator
 
 
 def _on_unlike_games(games: list[Game], arms: list[str]) -> Iterator[str]:
+    """Yield notices about games that never play some arm, or that began late."""
     played = np.array([np.isin(range(len(arms)), game.arms) for game in games])
     lacking, arm = np.nonzero(played.any(axis=0) & ~played)
     if len(arm):

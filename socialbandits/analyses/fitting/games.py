@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialbandits.analyses.fitting.visibility import Sight, everybody, nobody
+from socialbandits.analyses.fitting.visibility import Neighbours, everybody, nobody
 from socialbandits.errors import counted, require
 
 _DIGITS = 12  # that a rescaled reward keeps, so that rewards in any unit give the same numbers
@@ -18,7 +18,7 @@ class Game:
 
     name: str
     players: list[str]
-    listed_sights: Sequence[Sight] | None  # None if everybody sees everybody
+    listed_sights: Sequence[Neighbours] | None  # None if everybody sees everybody
     first: int
     arms: np.ndarray  # NO_ARM in a missed round
     rewards: np.ndarray  # NaN where there is none
@@ -26,16 +26,18 @@ class Game:
     means: tuple[float, ...] = ()  # if they are known; rescaled like the rewards
 
     @property
-    def sights(self) -> Sequence[Sight]:
+    def sights(self) -> Sequence[Neighbours]:
         return self.listed_sights or everybody(len(self.players))
 
     @property
     def seats_of_people(self) -> list[int]:
-        """Those in which a person made a choice."""
+        """Return the seats in which a person made a choice."""
         return np.flatnonzero(self.by_person.any(axis=0)).tolist()
 
 
 class Person(NamedTuple):
+    """A seat of a game in which a person played."""
+
     game: Game
     seat: int
 
@@ -49,6 +51,8 @@ class Person(NamedTuple):
 
 @dataclass(frozen=True)
 class Games:
+    """All the games of a recording, with what is known of their arms and of who saw whom."""
+
     games: list[Game]
     arm_names: list[str]
     reward_scale: float | None = None  # if the user gave one
@@ -94,7 +98,7 @@ class Games:
         return any(sight.weights for game in self.games for sight in game.listed_sights or ())
 
     def content(self) -> tuple:
-        """All that decides a result, wherever the files lie."""
+        """Return all that decides a result, for a fingerprint."""
         return self.games, self.arm_names, self.reward_scale, self.company
 
     def unwatched(self) -> "Games":
@@ -111,7 +115,7 @@ class Games:
         return self if unit == 1 else replace(self, games=games)
 
     def check_has_rewards(self, who: str, way_out: str = "", of_all: bool = False) -> None:
-        """`of_all` asks for those of policies' seats too."""
+        """Raise `InputError` unless people's choices all have rewards; `of_all`, policies' too."""
         require(
             len(self.rewards),
             f"{who} needs each person's rewards, and the recording has none{way_out}. "

@@ -52,11 +52,12 @@ def entry(points, totals, chances, memory, hooks, chosen, rewards, is_fitted, {i
 
 
 def floored_log(chance: float) -> float:
+    """Return the log of a probability, taking 0 as a tiny one; NaN if it is negative."""
     return log(chance if chance > ZERO else ZERO) if chance >= 0.0 else nan
 
 
 def minds_through(policy: Policy, turns: Turns) -> Iterator[Mind]:
-    """The one mind before each of its turns, as Python plays it. It is not yet prepared."""
+    """Yield a person's mind before each of their turns, played in Python and not yet prepared."""
     mind = Mind(policy, turns.inputs["plays"].shape[1], 0, 0)
     inputs = {name: values.tolist() for name, values in turns.inputs.items()}
     prepares = "prepare" in fitting_hooks(type(policy))
@@ -70,7 +71,7 @@ def minds_through(policy: Policy, turns: Turns) -> Iterator[Mind]:
 
 
 def chances_in_python(policy: Policy, turns: Turns) -> np.ndarray:
-    """[turn, arm]"""
+    """Return the policy's probability of each arm in each turn, without compiling it."""
     prepares, chances = "prepare" in fitting_hooks(type(policy)), []
     for mind in minds_through(policy, turns):
         if prepares:
@@ -80,7 +81,10 @@ def chances_in_python(policy: Policy, turns: Turns) -> np.ndarray:
 
 
 class Likelihood:
-    """Compiled, or else in Python, with a `notice` that says why."""
+    """The probability of people's choices under one policy.
+
+    It is compiled, or else runs in Python with a `notice` that says why.
+    """
 
     def __init__(self, candidate: Candidate, example: Turns) -> None:
         self.candidate, self.notice, self._example = candidate, "", example
@@ -107,12 +111,16 @@ class Likelihood:
         return Likelihood, (self.candidate, self._example)  # another process loads the machine code
 
     def _arguments(self, turns: Turns) -> tuple:
+        """Return one person's turns as the arguments of the compiled function."""
         memory = np.zeros(self.candidate.policy.memory_size(self._arms))
         own = turns.arm, turns.reward, turns.is_fitted
         return memory, self._hooks, *own, *(turns.inputs[name] for name in self._inputs)
 
     def of(self, turns: Turns) -> LogLikelihoods:
-        """For an optimiser: a chance of 0 counts as a tiny one, so that it can find its way out."""
+        """Return a function from rows of parameters to one person's log-likelihoods.
+
+        A probability of 0 counts as a tiny one, so that an optimiser can find its way out.
+        """
         arguments, no_chances = self._arguments(turns), np.zeros((0, 0))
 
         def compiled(points: np.ndarray) -> np.ndarray:
@@ -126,7 +134,7 @@ class Likelihood:
         return compiled if self._entry else in_python
 
     def chances(self, turns: Turns, values: np.ndarray) -> np.ndarray:
-        """[turn, arm]"""
+        """Return the probability of each arm in each turn, at these parameters."""
         if not self._entry:
             with located(turns.whose):
                 return chances_in_python(self.candidate.at(values), turns)
@@ -135,15 +143,16 @@ class Likelihood:
         return chances
 
     def of_choices(self, turns: Turns, values: np.ndarray) -> np.ndarray:
-        """The chance of each fitted choice."""
+        """Return the probability of each fitted choice, at these parameters."""
         return self.chances(turns, values)[turns.is_fitted, turns.arm[turns.is_fitted]]
 
     def exactly(self, turns: Turns, values: np.ndarray) -> float:
-        """The log-likelihood, which is −inf if a choice is impossible."""
+        """Return the log-likelihood, which is −inf if a choice is impossible."""
         chances = self.of_choices(turns, values)
         return -inf if (chances < ZERO).any() else float(np.log(chances).sum())
 
     def _call(self, turns: Turns, points: Any, totals: Any, chances: Any, rest: tuple) -> None:
+        """Call the compiled function, and turn a policy's error into an `InputError`."""
         try:
             self._entry(points, totals, chances, *rest)
         except Exception as error:
@@ -154,6 +163,7 @@ class Likelihood:
 
 
 def _source(owner: type[Policy], parameters: Parameters, free: list[str], inputs: list[str]) -> str:
+    """Return the source of a function that walks through a person's turns and calls the hooks."""
     own = {name: f"points[point, {free.index(name)}]" for name in parameters.drawn}
     readers, hooks = parameters.readers | own, fitting_hooks(owner)
 

@@ -55,6 +55,7 @@ _NETWORKS = {
 
 
 def setup_of(name: str, games: Games, candidates: Sequence[Candidate], method: Method) -> Section:
+    """Return the section that says what was fitted to what, and how."""
     prior = (
         "under a prior that is learnt from all players"
         if method.with_prior
@@ -91,6 +92,7 @@ def setup_of(name: str, games: Games, candidates: Sequence[Candidate], method: M
 
 
 def _with_table(section: Section, rows: pd.DataFrame, keys: int = 1) -> Section:
+    """Return the section with a table added, and the meanings of its columns."""
     table = Table(rows, keys=keys, folds=False)
     return replace(
         table_section(section.heading, section.text, _MEANINGS, table), image=section.image

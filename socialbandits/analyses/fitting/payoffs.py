@@ -29,7 +29,7 @@ class Plays(NamedTuple):
         return Plays(*(column[kept] for column in self))
 
 
-class Stretch(NamedTuple):
+class Period(NamedTuple):
     """Rounds in which the means hold still."""
 
     first: int
@@ -39,43 +39,48 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Payoffs:
-    stretches: list[Stretch]
+    """What the arms of a recorded game paid, so that it can be played again."""
+
+    periods: list[Period]
     outcomes: Range | None  # the loss and the win, if there are no other rewards
     doubt: str = ""  # why the best arm is not known after all
 
-    def at(self, t: int) -> Stretch:
-        return self.stretches[max(0, bisect_right(self.stretches, t, key=lambda s: s.first) - 1)]
+    def at(self, t: int) -> Period:
+        """Return the period in which round `t` lies."""
+        return self.periods[max(0, bisect_right(self.periods, t, key=lambda s: s.first) - 1)]
 
     def pay(self, t: int, arm: int, key: int) -> float:
-        stretch = self.at(t)
+        """Return a random reward for playing an arm in round `t`."""
+        period = self.at(t)
         if self.outcomes:
             loss, win = self.outcomes
-            return win if uniform(key) < (stretch.means[arm] - loss) / (win - loss) else loss
-        return float(stretch.rewards[arm][below(key, len(stretch.rewards[arm]))])
+            return win if uniform(key) < (period.means[arm] - loss) / (win - loss) else loss
+        return float(period.rewards[arm][below(key, len(period.rewards[arm]))])
 
     def in_units_of(self, unit: float) -> "Payoffs":
-        stretches = [
-            Stretch(first, means / unit, [own / unit for own in rewards])
-            for first, means, rewards in self.stretches
+        """Return it with every amount divided by `unit`."""
+        periods = [
+            Period(first, means / unit, [own / unit for own in rewards])
+            for first, means, rewards in self.periods
         ]
         outcomes = self.outcomes and (self.outcomes[0] / unit, self.outcomes[1] / unit)
-        return replace(self, stretches=stretches, outcomes=outcomes)
+        return replace(self, periods=periods, outcomes=outcomes)
 
     def is_best(self, game: Game) -> np.ndarray:
-        """[round, seat]"""
+        """Return whether each move of a game was on a best arm, as [round, seat]."""
         means = np.array([self.at(game.first + row).means for row in range(len(game.arms))])
         return np.take_along_axis(means == means.max(axis=1, keepdims=True), game.arms, axis=1)
 
 
 def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
-    """One for each game, with notices; none if there are neither means nor rewards."""
+    """Return what each game's arms paid, and notices; none without means or rewards."""
     each = [_plays_in(game) for game in games.games]
     if games.has_means:
         return _by_means(games, each)
     plays = _joined(each)
     if not len(plays.reward):
         return [], ["with neither rewards nor means, the best arm is not known; give --means"]
-    whole = _stretch(plays, 1, [plays.reward] * games.arms)
+    whole = _period(plays, 1, [plays.reward] * games.arms)
     pooled = _estimated(plays, whole)
     apart = [_estimated(own, whole) if len(own.reward) else pooled for own in each]
     notice = "no means are given (--means), so the best arm is the one that paid most"
@@ -85,17 +90,20 @@ def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
         if arm not in plays.arm
     ]
     if _bic(apart, each) < _bic([pooled], [plays]):
-        changing = sum(len(own.stretches) > 1 for own in apart)
+        changing = sum(len(own.periods) > 1 for own in apart)
         changes = f", and they change in {counted(changing, 'game')}" * bool(changing)
         notice += f". The means differ between games{changes}"
         return _doubted(apart, [notice, *unplayed], _on_luck(apart))
-    bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.stretches]
+    bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.periods]
     notice += f": {', '.join(bests).removesuffix(' from round 1')}"
     return _doubted([pooled] * len(each), [notice, *unplayed], _on_luck([pooled]))
 
 
 def _by_means(games: Games, each: list[Plays]) -> tuple[list[Payoffs], list[str]]:
-    """Games that have the same means are taken together."""
+    """Return what each game's arms paid, given their means, and notices.
+
+    Games that have the same means are taken together.
+    """
     alike: dict[tuple[float, ...], list[Plays]] = {}
     for game, own in zip(games.games, each, strict=True):
         alike.setdefault(game.means, []).append(own)
@@ -118,6 +126,7 @@ def _joined(each: list[Plays]) -> Plays:
 def _doubted(
     payoffs: list[Payoffs], notices: list[str], doubt: str
 ) -> tuple[list[Payoffs], list[str]]:
+    """Return the payoffs and notices, marked with any reason why the best arm is not known."""
     if not doubt:
         return payoffs, notices
     notice = f"there is no share of the best arm, since {doubt}"
@@ -125,19 +134,24 @@ def _doubted(
 
 
 def _on_luck(payoffs: list[Payoffs]) -> str:
-    fewest = min(len(s.rewards[s.means.argmax()]) for each in payoffs for s in each.stretches)
+    """Return why the best arm is in doubt, if it was played too seldom; else ""."""
+    fewest = min(len(s.rewards[s.means.argmax()]) for each in payoffs for s in each.periods)
     plays = counted(fewest, "play")
     doubt = f"an arm seems the best after only {plays}, which may be luck; give --means"
     return doubt * (fewest < _TELLING)
 
 
 def _plays_in(game: Game) -> Plays:
+    """Return the plays of a game that had a reward."""
     rows, seats = np.nonzero(~np.isnan(game.rewards))
     return Plays(game.first + rows, game.arms[rows, seats], game.rewards[rows, seats])
 
 
 def _outcomes_in(rewards: np.ndarray) -> Range | None:
-    """Where all rewards are alike, the other outcome is taken to be 0."""
+    """Return the loss and the win if rewards take just two values, and else None.
+
+    Where all rewards are alike, the other outcome is taken to be 0.
+    """
     values = np.unique(rewards)
     values = np.union1d(values, [0]) if len(values) == 1 else values
     return (float(values[0]), float(values[1])) if len(values) == 2 else None
@@ -164,15 +178,17 @@ def are_on_another_scale(plays: Plays, means: np.ndarray) -> bool:
 def as_given(plays: Plays, means: np.ndarray, win: float = 1.0) -> Payoffs:
     """Return arms with these means that pay as in the plays; or `win` or 0, if none paid."""
     outcomes = _outcomes_in(plays.reward if plays.reward.any() else np.array([win]))
-    stretch = _stretch(plays, 1, list(means[:, None]))._replace(means=means)
-    return Payoffs([stretch], outcomes if covers(outcomes, (min(means), max(means))) else None)
+    period = _period(plays, 1, list(means[:, None]))._replace(means=means)
+    return Payoffs([period], outcomes if covers(outcomes, (min(means), max(means))) else None)
 
 
 def _paid(plays: Plays) -> dict[int, np.ndarray]:
+    """Return the rewards of each arm that was played."""
     return {arm: plays.reward[plays.arm == arm] for arm in np.unique(plays.arm).tolist()}
 
 
 def _out_of_order(plays: Plays, means: np.ndarray, games: Games) -> str:
+    """Return why the best arm is in doubt, if another clearly paid more; else ""."""
     names, paid = games.arm_names, _paid(plays)
     best = int(means.argmax())
     for arm in paid if best in paid else ():
@@ -186,6 +202,7 @@ def _out_of_order(plays: Plays, means: np.ndarray, games: Games) -> str:
 
 
 def _on_contradiction(plays: Plays, means: np.ndarray, games: Games) -> list[str]:
+    """Return a notice if an arm's rewards are far from its given mean."""
     names, paid = games.arm_names, _paid(plays)
     for arm, rewards in paid.items():
         error = plays.reward.std() / len(rewards) ** 0.5
@@ -199,22 +216,23 @@ def _on_contradiction(plays: Plays, means: np.ndarray, games: Games) -> list[str
     return []
 
 
-def _stretch(plays: Plays, first: int, otherwise: list[np.ndarray]) -> Stretch:
-    """`otherwise` has the rewards for an arm that was not played."""
+def _period(plays: Plays, first: int, otherwise: list[np.ndarray]) -> Period:
+    """Return a period with each arm's rewards in the plays, or else those in `otherwise`."""
     paid = [plays.reward[plays.arm == arm] for arm in range(len(otherwise))]
     rewards = [own if len(own) else other for own, other in zip(paid, otherwise, strict=True)]
-    return Stretch(first, np.array([each.mean() for each in rewards]), rewards)
+    return Period(first, np.array([each.mean() for each in rewards]), rewards)
 
 
-def _estimated(plays: Plays, whole: Stretch) -> Payoffs:
+def _estimated(plays: Plays, whole: Period) -> Payoffs:
+    """Return payoffs estimated from the plays, with a new period wherever the means change."""
     firsts = [1, *_changes(plays, len(whole.means))]
     parts = np.searchsorted(firsts, plays.round, side="right") - 1
-    stretches = [_stretch(plays.where(parts == n), t, whole.rewards) for n, t in enumerate(firsts)]
-    return Payoffs(stretches, _outcomes_in(np.concatenate(whole.rewards)))
+    periods = [_period(plays.where(parts == n), t, whole.rewards) for n, t in enumerate(firsts)]
+    return Payoffs(periods, _outcomes_in(np.concatenate(whole.rewards)))
 
 
 def _changes(plays: Plays, arms: int) -> list[int]:
-    """The rounds in which the means change: binary segmentation, for as long as BIC falls."""
+    """Return the rounds in which the means change, by binary segmentation while BIC falls."""
     rounds, row = np.unique(plays.round, return_inverse=True)
     if len(rounds) < 2 * _SHORTEST or np.ptp(plays.reward) == 0:
         return []
@@ -236,17 +254,21 @@ def _changes(plays: Plays, arms: int) -> list[int]:
 
 
 def _bic(payoffs: list[Payoffs], plays: list[Plays]) -> float:
+    """Return the BIC of the rewards, if they were paid as these payoffs say."""
     rewards = np.concatenate([own.reward for own in plays])
     expected = [
         found.at(t).means[arm]
         for found, own in zip(payoffs, plays, strict=True)
         for t, arm in zip(own.round.tolist(), own.arm.tolist(), strict=True)
     ]
-    means = sum(len(stretch.means) for found in payoffs for stretch in found.stretches)
+    means = sum(len(period.means) for found in payoffs for period in found.periods)
     squares, total = ((rewards - expected) ** 2).sum(), rewards.var() * len(rewards)
     return _penalised(squares, total or 1.0, len(rewards), means)
 
 
 def _penalised(squares: float, total: float, count: int, parameters: int = 0) -> float:
-    """BIC for normal errors. What is left of a perfect fit is rounding, and decides nothing."""
+    """Return BIC for normal errors, from a sum of squares.
+
+    What is left of a perfect fit is rounding, and decides nothing.
+    """
     return count * log(max(squares / total, 1e-12)) + parameters * log(count)

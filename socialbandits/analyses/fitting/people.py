@@ -23,6 +23,8 @@ _HELD_OUT = 4  # the last of so many parts
 
 @dataclass(frozen=True)
 class Method:
+    """The options that say how to fit."""
+
     starts: int | None = None
     seed: int = 0
     with_prior: bool = False
@@ -31,7 +33,7 @@ class Method:
 
 @dataclass(frozen=True)
 class Fitted:
-    """The lists have an item for each person."""
+    """One policy, fitted to everybody. The lists have an item for each person."""
 
     candidate: Candidate
     likeliest: list[PersonFit]
@@ -42,12 +44,12 @@ class Fitted:
 
     @property
     def values(self) -> np.ndarray:
-        """[person, free parameter]"""
+        """Return the estimates, as [person, free parameter]."""
         return np.array([each.values for each in self.estimates])
 
     @property
     def without_effect(self) -> list[str]:
-        """The free parameters on which nobody's likelihood depends."""
+        """Return the free parameters on which nobody's likelihood depends."""
         counts = np.any([each.counts for each in self.estimates], axis=0)
         return [name for name, has in zip(self.candidate.free, counts, strict=True) if not has]
 
@@ -61,10 +63,14 @@ class Fitted:
         return replace(self, candidate=candidate, likeliest=likeliest, estimates=estimates)
 
     def affected_by(self, axis: int) -> list[PersonFit]:
+        """Return the fits of those people on whom one parameter has an effect."""
         return [each for each in self.estimates if each.counts[axis]]
 
     def criteria(self, choices: np.ndarray) -> dict[str, np.ndarray]:
-        """Both rest on the highest likelihood, so a prior leaves them as they are."""
+        """Return each person's AIC, BIC and number of free parameters.
+
+        Both rest on the highest likelihood, so a prior leaves them as they are.
+        """
         deviance = np.array([-2 * each.log_likelihood for each in self.likeliest])
         free = np.array([each.counts.sum() for each in self.likeliest], int)
         aic, bic = deviance + 2 * free, deviance + np.log(choices) * free
@@ -72,7 +78,10 @@ class Fitted:
 
 
 def problems_of(games: Games, seed: int) -> list[Problem]:
-    """A person's key rests on their names, and not on who else is in the file."""
+    """Return each person's turns, with a random key of their own.
+
+    A person's key rests on their names, and not on who else is in the file.
+    """
     problems = []
     for turns in turns_of(games):
         number = int.from_bytes(sha256(turns.whose.encode(errors="replace")).digest()[:7])
@@ -81,12 +90,14 @@ def problems_of(games: Games, seed: int) -> list[Problem]:
 
 
 def held_out_of(choices: int) -> int:
+    """Return how many of a person's last choices are held out: a quarter."""
     return choices // _HELD_OUT
 
 
 def fit_fully(
     runner: Runner, candidate: Candidate, problems: list[Problem], method: Method
 ) -> Fitted:
+    """Fit a policy to everybody, check it, and test it on held-out choices."""
     runner.caption = f"Fitting {candidate.label}"
     fitted = fit_people(runner, candidate, problems, method)
     _check_stated(fitted, problems)
@@ -101,7 +112,7 @@ def fit_people(
     method: Method,
     in_full: bool = True,
 ) -> Fitted:
-    """Only `in_full` are there intervals, flags and any prior."""
+    """Fit a policy to each person. Only `in_full` are there intervals, flags and any prior."""
     likelihood = Likelihood(candidate, problems[0].turns)
     longest = max(problems, key=lambda problem: problem.turns.choices)
     surface = Surface(likelihood, longest)
@@ -142,7 +153,7 @@ def learn_prior(
 def _held_out(
     runner: Runner, candidate: Candidate, problems: list[Problem], method: Method
 ) -> list[float]:
-    """The log-likelihood of each person's last choices, by a fit that never saw them."""
+    """Return the log-likelihood of each person's last choices, by a fit that never saw them."""
     likelihood = Likelihood(candidate, problems[0].turns)
     cuts = [each.turns.choices - held_out_of(each.turns.choices) for each in problems]
     early = [
@@ -160,7 +171,10 @@ def _held_out(
 
 
 def _check_stated(fitted: Fitted, problems: Sequence[Problem]) -> None:
-    """On the person with the most choices, at the start and at their estimate."""
+    """Raise `InputError` if a user's policy does not play by the probabilities that it states.
+
+    On the person with the most choices, at the start and at their estimate.
+    """
     place = max(range(len(problems)), key=lambda place: problems[place].turns.choices)
     candidate = fitted.candidate
     start = np.array([getattr(candidate.policy, name) for name in candidate.free])

@@ -17,7 +17,7 @@ from socialbandits.world.reward_ranges import covers
 
 
 def why_no_population(fitted: Fitted) -> str:
-    """Says what keeps the fit from being played on other networks; empty if nothing does."""
+    """Return what keeps the fit from being played on other networks, or "" if nothing does."""
     counts = np.array([each.counts for each in fitted.estimates])
     if counts.all(axis=1).any():
         return ""
@@ -34,7 +34,7 @@ def _missing_for_some(fitted: Fitted) -> list[str]:
 
 
 def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
-    """With notices. Each agent gets all the parameters of one person."""
+    """Return a policy in which each agent gets all the parameters of one person, and notices."""
     is_whole, notices = np.array([each.counts.all() for each in fitted.estimates]), []
     if not is_whole.all():
         notices.append(
@@ -47,7 +47,7 @@ def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
 
 
 def people_like_them(fitted: Fitted, prior: Prior) -> Policy:
-    """Each parameter is drawn from the prior, whatever the agent's others are."""
+    """Return a policy in which each agent's parameters are drawn from the prior, one by one."""
     each = zip(prior.mean.tolist(), prior.sd.tolist(), fitted.candidate.free.values(), strict=True)
     draws = [
         Draw("normal", mean=mean, sd=sd, link="logistic", low=low, high=high)
@@ -57,6 +57,7 @@ def people_like_them(fitted: Fitted, prior: Prior) -> Policy:
 
 
 def _with(fitted: Fitted, draws: list[Any]) -> Policy:
+    """Return the fitted policy with a draw in place of each free parameter."""
     policy: Any = fitted.candidate.policy
     changes = dict(zip(fitted.candidate.free, draws, strict=True))
     return replace(policy, **changes) if changes else policy
@@ -67,11 +68,11 @@ def bandit_like(payoffs: Payoffs, in_any_unit: bool = False) -> Bandit:
 
     With `in_any_unit` there are no Beta arms, so the kind does not depend on the rewards' scale.
     """
-    first, *later = payoffs.stretches
+    first, *later = payoffs.periods
     changes = tuple(
-        Change(round=stretch.first, arm=arm, mean=mean)
-        for stretch in later
-        for arm, mean in enumerate(stretch.means.tolist())
+        Change(round=period.first, arm=arm, mean=mean)
+        for period in later
+        for arm, mean in enumerate(period.means.tolist())
     )
     means = tuple(first.means.tolist())
     if payoffs.outcomes == UNIT:
@@ -81,7 +82,7 @@ def bandit_like(payoffs: Payoffs, in_any_unit: bool = False) -> Bandit:
     variances = np.array([rewards.var() for rewards in first.rewards])
     if (is_known := np.array([len(rewards) > 1 for rewards in first.rewards])).any():
         variances[~is_known] = variances[is_known].mean()
-    paid = np.concatenate([each for s in payoffs.stretches for each in (s.means, *s.rewards)])
+    paid = np.concatenate([each for s in payoffs.periods for each in (s.means, *s.rewards)])
     if in_any_unit or not covers(UNIT, (paid.min(), paid.max())):
         sd = tuple(float(f"{x:.4g}") for x in np.sqrt(variances))  # an estimate, which people read
         return Gaussian(means, changes=changes, sd=sd)

@@ -18,13 +18,14 @@ _NOTE = "The arms are like those of the longest game. Change them and the networ
 
 
 def can_be_named(candidate: Candidate) -> bool:
+    """Return whether a scenario file can name the policy: it is built in, or lies in a file."""
     return bool(candidate.source) or is_ours(type(candidate.policy))
 
 
 def population_files(
     name: str, candidate: Candidate, policy: Policy, notices: list[str], bandit: Bandit, rounds: int
 ) -> dict[str, bytes]:
-    """With a copy of any file that defines the policy."""
+    """Return a scenario that plays the population, and any file that defines its policy."""
     table, files = policy.to_table(), {}
     if candidate.source:
         source, class_name = candidate.source

@@ -41,16 +41,20 @@ class Normal(NamedTuple):
     moving: np.ndarray
 
 
-class Sample(NamedTuple):
+class ImportanceSample(NamedTuple):
+    """An importance sample of one person's parameters."""
+
     around: Normal
     logits: np.ndarray  # [draw, parameter]
     log_weights: np.ndarray  # the likelihood over the density that they were drawn with
 
     def weights(self, prior: Prior) -> np.ndarray:
+        """Return each draw's share of the person's posterior, under a prior."""
         return softmax(self.log_weights + prior.log_density(self.logits))
 
 
 def check_enough_for_a_prior(people: int) -> None:
+    """Raise `InputError` if there are too few people to learn a prior from."""
     require(
         people >= _FEWEST_PEOPLE,
         f"a group prior needs at least {_FEWEST_PEOPLE} people, and the recording has {people}",
@@ -58,7 +62,10 @@ def check_enough_for_a_prior(people: int) -> None:
 
 
 def check_enough_for_each(candidate: Candidate, estimates: list[PersonFit]) -> None:
-    """A spread that could not be learnt would pass for an estimate."""
+    """Raise `InputError` if a parameter affects some people, but too few to learn its prior.
+
+    A spread that could not be learnt would pass for an estimate.
+    """
     check_enough_for_a_prior(len(estimates))
     counts = np.sum([each.counts for each in estimates], axis=0)
     for name, people in zip(candidate.free, counts.tolist(), strict=True):
@@ -92,10 +99,13 @@ def group_prior(
 
 
 def _laplace(likelihood: Likelihood, problem: Problem, prior: Prior, starts: int | None) -> Normal:
-    """With Fisher's information, which unlike a Hessian is never negative."""
+    """Return a normal approximation to a person's posterior.
+
+    It uses Fisher's information, which unlike a Hessian is never negative.
+    """
     surface, (turns, key) = Surface(likelihood, problem, prior), problem
     moving = optimise.with_an_effect(surface.log_likelihoods, surface.first, key)
-    top = optimise.peaks_of(surface.heights, surface.first, moving, starts, key)[0]
+    top = optimise.local_maxima(surface.objective, surface.first, moving, starts, key)[0]
     mode = surface.logits(top.point)
     steps = np.where(mode > 0, -_NUDGE, _NUDGE)
     points = surface.values(surface.point_at(np.vstack([mode, mode + np.diag(steps)])))
@@ -104,27 +114,38 @@ def _laplace(likelihood: Likelihood, problem: Problem, prior: Prior, starts: int
     return Normal(mode, np.linalg.inv(slopes @ slopes.T + np.diag(prior.sd**-2.0)), moving)
 
 
-def _sample(likelihood: Likelihood, task: tuple[Problem, Normal], prior: Prior) -> Sample:
-    """The same standard draws serve every time, so that the search can converge."""
+def _sample(likelihood: Likelihood, task: tuple[Problem, Normal], prior: Prior) -> ImportanceSample:
+    """Return an importance sample of a person's parameters.
+
+    The same standard draws serve every time, so that the search can converge.
+    """
     (problem, around), surface = task, Surface(likelihood, task[0], prior)
     keys = fold(fold(fold(problem.key, -1), np.arange(_DRAWS))[:, None], np.arange(len(prior.sd)))
     sources = [(prior.mean, np.diag(prior.sd**2)), (around.mean, _WIDENED * around.covariance)]
     halves = zip(np.split(ndtri(inside_unit(keys)), 2), sources, strict=True)
     logits = np.vstack([mean + z @ np.linalg.cholesky(spread).T for z, (mean, spread) in halves])
     density = np.logaddexp(*(multivariate_normal.logpdf(logits, *source) for source in sources))
-    return Sample(around, logits, surface.log_likelihoods(surface.point_at(logits)) - density)
+    return ImportanceSample(
+        around, logits, surface.log_likelihoods(surface.point_at(logits)) - density
+    )
 
 
-def _posterior(sample: Sample, prior: Prior) -> Normal:
-    """Where a few draws have all the weight, the earlier covariance fills in."""
+def _posterior(sample: ImportanceSample, prior: Prior) -> Normal:
+    """Return the mean and covariance of a person's sample, weighted by the prior.
+
+    Where a few draws have all the weight, the earlier covariance fills in.
+    """
     weights = sample.weights(prior)
     gaps, doubt = sample.logits - weights @ sample.logits, (weights**2).sum() ** 0.5
     covariance = (1 - doubt) * (gaps.T * weights) @ gaps + doubt * sample.around.covariance
     return Normal(weights @ sample.logits, covariance, sample.around.moving)
 
 
-def _updated(prior: Prior, samples: list[Sample], centre: np.ndarray) -> Prior:
-    """Each parameter is learnt from the people on whom it has an effect."""
+def _updated(prior: Prior, samples: list[ImportanceSample], centre: np.ndarray) -> Prior:
+    """Return the prior after one step of expectation-maximisation.
+
+    Each parameter is learnt from the people on whom it has an effect.
+    """
     count, sums, squares = np.zeros((3, len(prior.mean)))
     for sample in samples:
         weights, moving = sample.weights(prior), sample.around.moving

@@ -20,11 +20,13 @@ _STATES, _DRAWS, _BY_CHANCE = 16, 1000, 1e-9
 
 
 def _at(candidate: Candidate, values: np.ndarray) -> str:
+    """Return " at alpha = 0.3, …" for an error message."""
     pairs = [f"{name} = {value:.6g}" for name, value in zip(candidate.free, values, strict=True)]
     return f" at {', '.join(pairs)}" if pairs else ""
 
 
 def invalid_chances(candidate: Candidate, turns: Turns, values: np.ndarray) -> InputError:
+    """Return the error for a policy whose probabilities are not probabilities."""
     is_stated = states_probabilities(type(candidate.as_given))
     return InputError(
         f'{turns.whose}: policy "{candidate.label}" {NOT_CHANCES if is_stated else "scored NaN"}'
@@ -33,6 +35,7 @@ def invalid_chances(candidate: Candidate, turns: Turns, values: np.ndarray) -> I
 
 
 def check_chances(likelihood: Likelihood, turns: Turns, values: np.ndarray) -> None:
+    """Raise `InputError` unless a policy's probabilities sum to 1, and are the same compiled."""
     candidate, chances = likelihood.candidate, likelihood.chances(turns, values)
     if not ((chances >= 0).all() and (np.abs(chances.sum(axis=1) - 1) <= SUM_TOLERANCE).all()):
         raise invalid_chances(candidate, turns, values)
@@ -53,7 +56,10 @@ def check_chances(likelihood: Likelihood, turns: Turns, values: np.ndarray) -> N
 
 
 def check_plays_as_stated(candidate: Candidate, turns: Turns, values: np.ndarray) -> None:
-    """A user's policy that states probabilities and plays by a score could do two things."""
+    """Raise `InputError` if a user's policy chooses otherwise than its probabilities say.
+
+    A user's policy that states probabilities and plays by a score could do two things.
+    """
     given: Any = candidate.as_given
     owner, fitted = type(given), candidate.at(values)
     if not (is_users_own(given) and states_probabilities(owner)):
@@ -82,6 +88,7 @@ def check_plays_as_stated(candidate: Candidate, turns: Turns, values: np.ndarray
 
 
 def _counts(mind: Mind, stating: Mind) -> np.ndarray:
+    """Return how often a mind chooses each arm, in many tries with different luck."""
     counts = np.zeros(mind.arms, int)
     for draw in range(_DRAWS):
         twin = mind.with_luck(draw)

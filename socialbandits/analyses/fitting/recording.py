@@ -44,9 +44,11 @@ class Recording:
         return list(self._games.notices)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each move, as it was understood. Edge weights are not in it.
+        """Return the recording as it was understood.
 
-        `watches` is `?` if the recording does not say who saw whom.
+        Returns:
+            A row for each move, without edge weights. `watches` is `?` if the recording does not
+            say who saw whom.
         """
         tables, names = [], np.array(self._games.arm_names, object)
         for game in self._games.games:
@@ -67,12 +69,15 @@ class Recording:
         return pd.concat(tables, ignore_index=True)
 
     def log_likelihood(self, policy: Any, player: Any, game: Any = None) -> float:
-        """The log-likelihood of one person's choices under a policy, with nothing fitted.
+        """Return the log-likelihood of one person's choices under a policy, with nothing fitted.
 
         Args:
             policy: As `fit` takes it. It is used with the parameters that it has.
             player: The person's label in the recording.
             game: Their game, if that label is in several.
+
+        Returns:
+            The sum of the logs of the choices' probabilities; −inf if one is impossible.
         """
         (given,), _ = candidates_of([policy], {}, {}, as_they_are=True)
         check_suits(given, self._games)
@@ -94,6 +99,7 @@ class Recording:
         return turns_of(self._games.unwatched())
 
     def _place_of(self, player: str, game: Any) -> int:
+        """Return a person's place among the people, given their label and perhaps their game."""
         people = self._games.people
         if game is not None and str(game) not in (names := [g.name for g in self._games.games]):
             raise unknown("game", game, names)
@@ -140,6 +146,14 @@ def read_recording(
         reward_scale: Every reward is multiplied by this.
         separator: The character between cells, or `"tab"` or `"space"`.
         encoding: That of the text, such as `"cp1250"`.
+
+    Returns:
+        The games, checked and ready to be fitted.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.read_recording("simulated-class")
+        simulated-class: 1,800 choices among 3 arms, by 18 players in 3 games
     """
     require(
         reward_scale is None or (_is_number(reward_scale) and reward_scale != 0),
@@ -189,6 +203,7 @@ def _read_each(paths: list[Path], how: tuple) -> tuple[list[recordings.Recording
 
 
 def as_recording(source: Any, reading: Mapping[str, Any]) -> Recording:
+    """Return a `Recording` as it is, or else read one with these options."""
     known = list(signature(read_recording).parameters)[1:]
     for name in reading.keys() - known:
         raise unknown("option", name, known)
@@ -199,7 +214,7 @@ def as_recording(source: Any, reading: Mapping[str, Any]) -> Recording:
 
 
 def _graph(given: Any, weight: str | bool | None) -> tuple[Graph, list[str]]:
-    """With its notices, which have been given by then."""
+    """Return the graph of who saw whom, read if it is a file, and its notices, which are given."""
     with located("graph"):
         if isinstance(given, str | PathLike):
             given = read_graph(Path(given), weight=weight or False)
@@ -218,6 +233,7 @@ def _as_csv(table: pd.DataFrame) -> bytes:
 
 
 def _paths(source: Any) -> list[Path]:
+    """Return a file or a list of files as paths, with the bundled example's name resolved."""
     sources = list(source) if pd.api.types.is_list_like(source) else [source]
     require(
         sources and all(isinstance(each, str | PathLike) for each in sources),

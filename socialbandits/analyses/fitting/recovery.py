@@ -31,6 +31,7 @@ class Recovered(NamedTuple):
 def recover(
     runner: Runner, fits: list[Fitted], games: Games, payoffs: list[Payoffs], method: Method
 ) -> list[Recovered]:
+    """Simulate players from each fit, fit every policy to them, and return what came back."""
     repeats, found = -(-_LEAST_PEOPLE // len(games.people)), []
     for source in fits:
         runner.caption = f"Recovering {source.candidate.label}"

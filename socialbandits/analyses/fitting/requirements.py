@@ -50,8 +50,8 @@ def unit_of(games: Games, candidates: Sequence[Candidate]) -> float:
     others, largest = [x for x in candidates if x.keeps_unit_of_search], float(paid.max())
     if not (own := [each for each in others if each.policy.needs_range != UNIT]):
         return largest if others or paid.min() == largest else float(paid.mean())
-    is_settled = games.reward_scale is not None or _ABOUT_ONE[0] <= largest <= _ABOUT_ONE[1]
-    for each in (each for each in own if not (is_settled or each.given)):
+    is_decided = games.reward_scale is not None or _ABOUT_ONE[0] <= largest <= _ABOUT_ONE[1]
+    for each in (each for each in own if not (is_decided or each.given)):
         raise ask(
             (),
             f'rewards reach {largest:g}. For which unit is the policy "{each.label}" written? '

@@ -20,6 +20,8 @@ _DECISIONS, _FEWEST_REPEATS, _MOST_REPEATS = 40_000, 8, 100
 
 
 class Repeat(NamedTuple):
+    """One game to be played again, with the parameters of each person in it."""
+
     game: Game
     payoffs: Payoffs | None
     values: dict[int, np.ndarray]  # by seat
@@ -32,7 +34,10 @@ class Moves(NamedTuple):
 
 
 def repeats_for(games: Games) -> int:
-    """Small recordings are cheap to repeat, and vary the most."""
+    """Return how often to play the games again.
+
+    Small recordings are cheap to repeat, and vary the most.
+    """
     decisions = sum(game.arms.size for game in games.games)
     return min(max(_DECISIONS // decisions, _FEWEST_REPEATS), _MOST_REPEATS)
 
@@ -40,7 +45,10 @@ def repeats_for(games: Games) -> int:
 def simulated(
     runner: Runner, fitted: Fitted, games: Games, payoffs: list[Payoffs], repeats: int, seed: int
 ) -> list[Games]:
-    """Rounds that were missed are missed again, and a policy's moves stay as they were."""
+    """Return the games played again so many times, with each person's fitted policy in their seat.
+
+    Rounds that were missed are missed again, and a policy's moves stay as they were.
+    """
     rows = iter(fitted.values)
     seated = [{seat: next(rows) for seat in game.seats_of_people} for game in games.games]
     tasks = [

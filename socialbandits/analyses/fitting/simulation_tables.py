@@ -19,7 +19,10 @@ _BLOCKS = 10
 def best_arm_table(
     games: Games, payoffs: list[Payoffs], simulations: Mapping[str, list[Games]]
 ) -> pd.DataFrame:
-    """For each policy and block of rounds. A further repeat would keep inside all of the band."""
+    """Return the share of the best arm for people and for fitted players, by block of rounds.
+
+    A further repeat would keep inside all of the band.
+    """
     rounds = np.concatenate([g.first + np.nonzero(g.by_person)[0] for g in games.games])
     blocks = (rounds - 1) // -(-rounds.max() // _BLOCKS)
 
@@ -44,6 +47,7 @@ def best_arm_table(
 
 
 def recovery_tables(games: Games, found: list[Recovered]) -> dict[str, pd.DataFrame]:
+    """Return the tables `recovery`, `recovered` and `confusion`."""
     names = ["policy", "parameter", "game", "player", "repeat", "true"]
     names += ["estimate", "estimate_low", "estimate_high"]
     pairs = pd.DataFrame([row for each in found for row in _pairs(games, each)], columns=names)
@@ -54,7 +58,7 @@ def recovery_tables(games: Games, found: list[Recovered]) -> dict[str, pd.DataFr
 
 
 def _pairs(games: Games, found: Recovered) -> Iterator[tuple]:
-    """Only where the parameter has an effect."""
+    """Yield a row for each simulated value and its estimate, where the parameter has an effect."""
     people, source = games.people, found.source
     for axis, name in enumerate(source.candidate.free):
         for place, each in enumerate(found.estimates):
@@ -66,6 +70,7 @@ def _pairs(games: Games, found: Recovered) -> Iterator[tuple]:
 
 
 def _summary(pairs: pd.DataFrame) -> dict[str, Any]:
+    """Return how well one parameter was recovered: its error, coverage and rank correlation."""
     true, estimate = pairs["true"], pairs["estimate"]
     slack = 1e-6 * pairs["estimate_high"].abs().max()  # a true value may lie on a bound
     is_held = true.between(pairs["estimate_low"] - slack, pairs["estimate_high"] + slack)
@@ -80,6 +85,7 @@ def _summary(pairs: pd.DataFrame) -> dict[str, Any]:
 
 
 def _confusion(found: list[Recovered]) -> pd.DataFrame:
+    """Return the share of the players simulated from each policy whom each policy fits best."""
     fits = [each.source for each in found]
     labels, rows = [fit.candidate.label for fit in fits], []
     for label, each in zip(labels, found, strict=True):

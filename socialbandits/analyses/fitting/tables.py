@@ -33,13 +33,13 @@ _CAUTIONS = {
 
 
 def column_of(parameter: str) -> str:
-    """A user's parameter may have the name of another column."""
+    """Return a parameter's column: its name, with "_value" added if that name is taken."""
     is_taken = parameter in _OURS or parameter.endswith(("_low", "_high"))
     return f"{parameter}_value" if is_taken else parameter
 
 
 def fits_table(games: Games, turns: list[Turns], fits: list[Fitted], unit: float) -> pd.DataFrame:
-    """A row for each person and policy."""
+    """Return the table with a row for each person and policy."""
     people = games.people
     who = {"game": [each.game.name for each in people], "player": [each.label for each in people]}
     with_prior = any(fit.prior for fit in fits)
@@ -61,6 +61,7 @@ def _unit(fit: Fitted, fits: list[Fitted], unit: float) -> dict[str, float]:
 
 
 def _columns(fit: Fitted, turns: list[Turns], with_prior: bool) -> dict[str, Any]:
+    """Return one policy's columns of the table of fits."""
     candidate, choices = fit.candidate, np.array([each.choices for each in turns])
     columns: dict[str, Any] = {"policy": candidate.label, "choices": choices}
     columns["log_likelihood"] = [each.log_likelihood for each in fit.estimates]
@@ -82,6 +83,7 @@ def _columns(fit: Fitted, turns: list[Turns], with_prior: bool) -> dict[str, Any
 
 
 def _flags(fit: Fitted, person: int, turns: Turns) -> Iterator[str]:
+    """Yield what makes one person's fit doubtful."""
     estimate = fit.estimates[person]
     if turns.choices < max(_FEW, _FEW_FOR_A_PARAMETER * estimate.counts.sum()):
         yield "few choices"
@@ -96,6 +98,7 @@ def _flags(fit: Fitted, person: int, turns: Turns) -> Iterator[str]:
 
 
 def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
+    """Yield notices about parameters without estimates, and players with doubtful fits."""
     for fit in fitted:
         if idle := fit.without_effect:
             yield (
@@ -116,7 +119,7 @@ def cautions(fits: pd.DataFrame, fitted: list[Fitted]) -> Iterator[str]:
 
 
 def _left_to_the_prior(fit: Fitted) -> list[str]:
-    """The parameters whose estimates differ by next to nothing, beside the prior's own range."""
+    """Return the parameters whose estimates hardly differ, beside the prior's own range."""
     if not fit.prior:
         return []
     alike, reach = [], 2 * fit.prior.sd
@@ -144,7 +147,7 @@ def wins(losses: Sequence[np.ndarray] | np.ndarray, fitted: Sequence[Fitted]) ->
 
 
 def comparison_table(fits: pd.DataFrame, fitted: list[Fitted], are_alone: bool) -> pd.DataFrame:
-    """A row for each policy, the lowest BIC first."""
+    """Return the table with a row for each policy, the lowest BIC first."""
     labels = fits["policy"].unique()
     sums = ["log_likelihood", "aic", "bic", "held_out"]
     each = {name: fits[name].to_numpy().reshape(-1, len(labels)).T for name in sums}
@@ -164,7 +167,7 @@ def comparison_table(fits: pd.DataFrame, fitted: list[Fitted], are_alone: bool) 
 
 
 def _gap(bics: np.ndarray, best: np.ndarray, units: np.ndarray, claims: int) -> Estimate:
-    """The mean for a player, with an interval that is clustered by `units`.
+    """Return a policy's mean gap in BIC for a player, with an interval clustered by `units`.
 
     The players of a game share their luck, so they count as one draw.
     """
@@ -182,7 +185,7 @@ def _gap(bics: np.ndarray, best: np.ndarray, units: np.ndarray, claims: int) -> 
 
 
 def parameters_table(fits: list[Fitted], unit: float) -> pd.DataFrame:
-    """A row for each free parameter, over the people on whom it has an effect, if any."""
+    """Return a row for each free parameter, which sums up the people on whom it has an effect."""
     rows = []
     for fit in fits:
         for axis, (name, (low, high)) in enumerate(fit.candidate.free.items()):

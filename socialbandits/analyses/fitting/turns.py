@@ -31,14 +31,17 @@ class Turns(NamedTuple):
         return int(self.is_fitted.sum())
 
     def only(self, choices: slice) -> "Turns":
-        """The same turns, with only some of the choices still fitted."""
+        """Return the same turns, with only some of the choices still fitted."""
         is_fitted = np.zeros_like(self.is_fitted)
         is_fitted[np.flatnonzero(self.is_fitted)[choices]] = True
         return self._replace(is_fitted=is_fitted)
 
 
 def step_through(game: Game, minds: Sequence[Mind], play: Callable[[int, int], Move]) -> None:
-    """`play(row, seat)` gives the move in each round that the seat did not miss."""
+    """Take the minds through a game's rounds, each seeing its neighbours.
+
+    `play(row, seat)` gives the move in each round that the seat did not miss.
+    """
     sights = game.sights
     for mind, sight in zip(minds, sights, strict=True):
         mind.watch(len(sight.seats), sight.weights)
@@ -58,7 +61,7 @@ def step_through(game: Game, minds: Sequence[Mind], play: Callable[[int, int], M
 
 
 def turns_of(games: Games) -> list[Turns]:
-    """One for each of `games.people`."""
+    """Return what each of `games.people` knew at each of their choices."""
     choices = sum(int(game.by_person.sum()) for game in games.games)
     if (size := choices * games.arms * _BYTES_FOR_AN_ARM) > 10**8:
         check_memory(size, f"fitting {games}", "fit fewer players at a time")
@@ -71,6 +74,7 @@ def turns_of(games: Games) -> list[Turns]:
 
 
 def _turns_in(game: Game, arms: int, kinds: dict[str, Any]) -> Iterator[Turns]:
+    """Yield the turns of each person in one game, by stepping their minds through it."""
     minds = [Mind(ONLOOKER, arms, 0, 0) for _ in game.players]
     known: list[list[list]] = [[] for _ in minds]
     rewards = np.nan_to_num(game.rewards)  # a policy that needs a missing one has been refused

@@ -15,14 +15,16 @@ from socialbandits.readers.recordings.players import Player
 _MOST_TOGETHER = 2000
 
 
-class Sight(NamedTuple):
+class Neighbours(NamedTuple):
+    """Whom one seat could see."""
+
     seats: list[int]
     weights: Sequence[float] = ()  # empty if all are 1
 
 
 def sights_in(
     players: list[Player], graph: Graph | None, idle: Sequence[str], notices: list[str]
-) -> list[Sight] | None:
+) -> list[Neighbours] | None:
     """Return whom each player saw, if a graph or a column says. `idle` players never chose."""
     has_column = players[0].choices[0].watches not in (None, UNKNOWN)
     if graph is not None:
@@ -35,17 +37,19 @@ def sights_in(
     return [_by_column(player, seats, others) for player in players]
 
 
-def nobody(seats: int) -> list[Sight]:
-    return [Sight([])] * seats
+def nobody(seats: int) -> list[Neighbours]:
+    """Return the neighbours of so many seats, none of whom sees anybody."""
+    return [Neighbours([])] * seats
 
 
-def everybody(seats: int) -> list[Sight]:
+def everybody(seats: int) -> list[Neighbours]:
+    """Return the neighbours of so many seats, who all see one another."""
     require(
         seats <= _MOST_TOGETHER,
         f"{seats:,} players who all see one another is past the limit of {_MOST_TOGETHER:,}; "
         "name the column of their rooms, as in --columns game=room, or give --alone",
     )
-    return [Sight([other for other in range(seats) if other != seat]) for seat in range(seats)]
+    return [Neighbours([other for other in range(seats) if other != seat]) for seat in range(seats)]
 
 
 class _Places:
@@ -62,11 +66,14 @@ class _Places:
         return arm_name(re.sub(r"(?i)^player\s*(?=\d)", "", label))
 
     def of(self, label: str) -> int | None:
+        """Return the place of a label, or None if it is not known."""
         alike = self._loose.get(self._loosely(label), [])
         return self._exact.get(label, alike[0] if len(alike) == 1 else None)
 
 
-def _by_column(player: Player, seats: _Places, idle: _Places) -> Sight:
+def _by_column(player: Player, seats: _Places, idle: _Places) -> Neighbours:
+    """Return whom a player saw, by the recording's column `watches`."""
+
     def is_known(label: str) -> bool:
         return seats.of(label) is not None or idle.of(label) is not None
 
@@ -89,10 +96,11 @@ def _by_column(player: Player, seats: _Places, idle: _Places) -> Sight:
             f'row {choice.row}: {player.name} watches "{text}", and earlier '
             f'"{first.watches}"; a fit needs the same neighbours all through a game',
         )
-    return Sight(sorted(seat for seat in sights[0] if seat is not None))
+    return Neighbours(sorted(seat for seat in sights[0] if seat is not None))
 
 
-def _by_graph(players: list[Player], graph: Graph, notices: list[str]) -> list[Sight]:
+def _by_graph(players: list[Player], graph: Graph, notices: list[str]) -> list[Neighbours]:
+    """Return whom each player saw, by a graph whose nodes have their labels."""
     labels = [str(label) for label in graph.labels]
     nodes, seat_of = _Places(labels), np.full(graph.agents, -1)
     for seat, player in enumerate(players):
@@ -110,6 +118,6 @@ def _by_graph(players: list[Player], graph: Graph, notices: list[str]) -> list[S
     for seat in range(len(players)):
         own = (watcher == seat) & (watched >= 0)
         sights.append(
-            Sight(watched[own].tolist(), () if weights is None else weights[own].tolist())
+            Neighbours(watched[own].tolist(), () if weights is None else weights[own].tolist())
         )
     return sights

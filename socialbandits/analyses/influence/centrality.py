@@ -16,6 +16,7 @@ EXACT_BETWEENNESS_UP_TO, SOURCES = 500, 200
 
 
 def centralities(graph: Graph) -> pd.DataFrame:
+    """Return each agent's followers, PageRank and betweenness."""
     if graph.complete:  # it lists no edges, and may have billions
         values = [graph.followers(), 1 / graph.agents, 0.0]
     else:
@@ -25,14 +26,17 @@ def centralities(graph: Graph) -> pd.DataFrame:
 
 
 def _pagerank(graph: Graph) -> list[float]:
-    """It flows from watcher to watched."""
+    """Return each agent's PageRank, which flows from watcher to watched."""
     shape = nx.empty_graph(graph.agents, nx.DiGraph if graph.directed else nx.Graph)
     shape.add_edges_from(zip(graph.source.tolist(), graph.target.tolist(), strict=True))
     return list(nx.pagerank(shape).values())
 
 
 def betweenness(graph: Graph) -> np.ndarray:
-    """As networkx gives it, which on a dense graph would take longer than the study."""
+    """Return each agent's betweenness, as networkx does but compiled.
+
+    On a dense graph networkx would take longer than the study.
+    """
     agents, (watcher, watched) = graph.agents, graph.arcs()
     sources = list(range(agents))
     if agents > EXACT_BETWEENNESS_UP_TO:
@@ -54,7 +58,7 @@ def betweenness(graph: Graph) -> np.ndarray:
 def _paths_through(
     start: Any, watched: Any, source: int, steps: Any, order: Any, paths: Any, through: Any
 ) -> None:
-    """Each agent's summed shares of the shortest paths from `source` (Brandes 2001)."""
+    """Sum in `through` each agent's shares of the shortest paths from `source` (Brandes 2001)."""
     order[0], steps[source], paths[source] = source, 0, 1.0
     visited, found = 0, 1
     while visited < found:

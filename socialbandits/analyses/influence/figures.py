@@ -13,6 +13,7 @@ _RINGS = (("o", 4), ("s", 3), ("D", 0))  # for the most influential
 
 
 def draw_influence(ax: Axes, table: pd.DataFrame, centrality: str, correlation: float) -> None:
+    """Draw each agent's effect against one centrality, and ring the three that rank first."""
     x, colour = table[centrality], style.COLOURS[1]
     ax.axhline(0, color="#999999", linewidth=0.8)
     ax.vlines(x, table["effect_low"], table["effect_high"], colour, alpha=0.3, linewidth=1)
@@ -36,6 +37,7 @@ def draw_influence(ax: Axes, table: pd.DataFrame, centrality: str, correlation: 
 
 
 def influence_figure(table: pd.DataFrame, predictors: pd.DataFrame, title: str) -> Figure:
+    """Draw influence against centrality, with a panel for each kind."""
     figure, axes = style.panels(len(CENTRALITIES), size=(3.8, 3.6), sharey=True)
     for ax, name, correlation in zip(axes, CENTRALITIES, predictors["correlation"], strict=True):
         draw_influence(ax, table, name, correlation)

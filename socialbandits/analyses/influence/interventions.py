@@ -31,6 +31,7 @@ class _RegretOfOthers:
         return self._store.get(condition, runs)
 
     def put(self, condition: Any, runs: range, chunk: Chunk) -> None:
+        """Save only the other agents' mean regret in each run of a chunk."""
         forced, regret = condition.setting.forced, chunk["agent/regret"]
         # Summed alike on both sides, so that no effect comes out as exactly zero.
         others = [

@@ -57,6 +57,7 @@ def _meanings(*names: str) -> dict[str, str]:
 
 
 def _effects(table: pd.DataFrame, runs: int) -> list[Difference]:
+    """Return each agent's effect, with its verdict."""
     return [
         Difference(estimate_in(row, "effect"), row["verdict"], runs, runs)
         for _, row in table.iterrows()
@@ -64,6 +65,7 @@ def _effects(table: pd.DataFrame, runs: int) -> list[Difference]:
 
 
 def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Iterator[Finding]:
+    """Yield the sentences on who has most influence, and how well centrality predicts it."""
     top, effects = table.iloc[0], _effects(table, runs)
     rivals = int((table["rank_low"] == 1).sum()) - 1
     effect = signed(effects[0].estimate)
@@ -84,6 +86,7 @@ def findings_of(table: pd.DataFrame, predictors: pd.DataFrame, runs: int) -> Ite
 
 
 def _lead(rivals: int, runs: int) -> str:
+    """Return a sentence on whether the first agent is clearly ahead."""
     if runs < FEWEST_RUNS:
         return f"Its lead is {TOO_FEW}."
     if rivals:
@@ -92,6 +95,7 @@ def _lead(rivals: int, runs: int) -> str:
 
 
 def _predicts(centrality: str, correlation: Estimate) -> str:
+    """Return one centrality's correlation with influence, in words."""
     if pd.isna(correlation.value):
         return f"undefined for {centrality} (all agents tie in that, or in effect)"
     is_clear = correlation.low > 0 or correlation.high < 0

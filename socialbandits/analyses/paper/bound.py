@@ -32,7 +32,10 @@ def explain_bound(
     plot: Path | None,
     overwrite: bool,
 ) -> Iterator[str]:
-    """Sentences on Target-UCB beside a recorded target, an α-optimal one, or else UCB."""
+    """Yield sentences on the bound and on measured regret, for Target-UCB beside one target.
+
+    The target is recorded, α-optimal, or else UCB.
+    """
     gap = regret_bound.gap_of(means)
     regret_bound.check_c(c)
     require(alpha is None or recording is None, "give --alpha or --recording, not both")
@@ -71,10 +74,11 @@ def explain_bound(
 
 
 def _save_figure(result: Result, bound: pd.DataFrame, path: Path) -> None:
+    """Save a figure of measured regret under the bound."""
     figure, (ax,) = style.panels(1)
     curves = result.curves().query("group == 'rest'")
     regret.draw_curves(ax, [regret.Curve("Target-UCB, measured", curves, 1)], "interval")
     regret.draw_bound(ax, bound, "Theorem 2")
     style.legend(ax)
-    with replacing(path) as draft:
-        style.save(figure, draft, path.suffix)
+    with replacing(path) as temporary:
+        style.save(figure, temporary, path.suffix)

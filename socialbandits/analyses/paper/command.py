@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from socialbandits.errors import require
-from socialbandits.options import Running, Several, means_from
+from socialbandits.options import Running, Several, means_from, recordings
 from socialbandits.options.files import (
     PlayersOptions,
     RecordingOptions,
@@ -46,7 +46,7 @@ def reproduce(
 
 
 def replay(
-    file: Path,
+    file: Path | None = None,
     /,
     *,
     means: Several | None = None,
@@ -73,6 +73,10 @@ def replay(
     from socialbandits.running.options import Options
     from socialbandits.study.analysis import StudyAnalysis
 
+    file, *more = recordings(
+        [file] if file else [], means, of_recording.arms if of_recording else None
+    )
+    require(not more, "give one recording's file")
     how, given = how or Running(), reading(of_recording, of_text)
     study, pairs = replayed_study(file, means_from(means), c, rounds, given, runs=runs, seed=seed)
     analysis = StudyAnalysis(study, Options(None, how.workers, how.cluster))

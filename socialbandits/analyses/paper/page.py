@@ -24,7 +24,10 @@ _MEANINGS = {
 def write_report(
     path: Path, comparison: pd.DataFrame, images: dict[str, tuple[str, Image]], notices: list[str]
 ) -> None:
-    """`images` gives each figure's title and image."""
+    """Write the page that compares our values with the paper's.
+
+    `images` gives each figure's title and image.
+    """
     agree, disagree = count_verdicts(comparison)
     text = (
         f"Of {counted(agree + disagree, 'published value')} of regret that take a verdict, ours "

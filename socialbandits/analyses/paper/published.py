@@ -16,11 +16,15 @@ _ONE_DRAW = "known: their curve appears to use one draw of arms"
 
 
 def published() -> pd.DataFrame:
+    """Return the table of the paper's values."""
     return pd.read_csv(Path(__file__).with_suffix(".csv"), dtype={"figure": str})
 
 
 def tolerance(theirs: Any, ours: Any) -> float:
-    """Four combined standard errors, plus the larger of 2% and 0.15. People must match exactly."""
+    """Return the widest gap that counts as agreeing.
+
+    It is four combined standard errors, plus the larger of 2% and 0.15. People must match exactly.
+    """
     if theirs["policy"] == "replay":
         return 1e-9
     their_sd = ours["sd"] if isnan(theirs["sd"]) else theirs["sd"]
@@ -29,6 +33,7 @@ def tolerance(theirs: Any, ours: Any) -> float:
 
 
 def compare(figure: str, summary: pd.DataFrame) -> pd.DataFrame:
+    """Return each published value of a figure beside ours, with a verdict."""
     rows = []
     for _, theirs in published().query("figure == @figure").iterrows():
         same = (summary["condition"] == theirs["condition"]) & (
@@ -51,6 +56,6 @@ def compare(figure: str, summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def count_verdicts(comparison: pd.DataFrame) -> tuple[int, int]:
-    """How many values agree, and how many do not."""
+    """Return how many values agree, and how many do not."""
     verdicts = comparison["verdict"].tolist()
     return verdicts.count(AGREES), verdicts.count(DISAGREES)

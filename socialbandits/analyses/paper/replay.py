@@ -55,7 +55,7 @@ class _Pair(NamedTuple):
 
 
 def watching(name: str, target: Any, c: float) -> dict[str, Any]:
-    """A condition in which one Target-UCB learner watches one target."""
+    """Return a condition in which one Target-UCB learner watches one target."""
     return {
         "name": name,
         "policy": {"kind": "target-ucb", "c": c},
@@ -110,6 +110,7 @@ def replayed_study(
 
 
 def _means_of(recording: Recording, given: Sequence[float]) -> tuple[float, ...]:
+    """Return the arms' means: the recording's own, or else those given."""
     order = recording.players[0].names.order
     means = {tuple(game.means(order, given)) for game in recording.games.values()}
     require(all(means), "the file does not hold the arms' means; give them, as in --means 0.6 0.4")
@@ -146,6 +147,7 @@ def _arms_of(players: list[Player], means: Sequence[float]) -> tuple[Bandit, flo
 
 
 def _on_arms(bandit: Bandit, spread: float) -> Iterator[str]:
+    """Yield a notice if the learners do not play Bernoulli arms, or cannot play at all."""
     if not spread:
         yield "no rewards show how the arms vary around these means, so no Target-UCB is simulated"
     elif bandit.kind != Bernoulli.kind:
@@ -156,13 +158,14 @@ def _on_arms(bandit: Bandit, spread: float) -> Iterator[str]:
 
 
 def _own_choices(player: Player) -> Player:
-    """A round in which a policy moved is one that the person missed."""
+    """Return a player without the rounds in which a policy moved for them."""
     return replace(player, choices=[choice for choice in player.choices if choice.is_persons])
 
 
 def _members(
     players: list[Player], kept: list[Player], source: dict, arms: int, rounds: int | None
 ) -> Iterator[_Member]:
+    """Yield each player who has choices of their own, with the script that replays them."""
     seats: dict[str, int] = {}
     for position, (player, own) in enumerate(zip(players, kept, strict=True), 1):
         seat = seats[player.game] = seats.get(player.game, 0) + 1
@@ -180,7 +183,10 @@ def _members(
 def _comparisons(
     members: list[_Member], c: float | None, who: str
 ) -> tuple[list[dict], list[_Pair]]:
-    """Without `c` there are no learners, and without `who` there are no groups."""
+    """Return the scenario's conditions, and the pairs of them that the table compares.
+
+    Without `c` there are no learners, and without `who` there are no groups.
+    """
     games: dict[str, list[_Member]] = {}
     conditions: list[dict] = []
     pairs = []
@@ -222,6 +228,7 @@ def _as_a_group(members: list[_Member], c: float | None, who: str) -> list[dict]
 
 
 def _on_policies(players: list[Player], kept: list[Player], has_people: bool) -> Iterator[str]:
+    """Yield notices about moves and seats that were a policy's."""
     moves = policies_moves(players)
     if not has_people:
         yield f'no move is by a "person" in the column played_by, so these are replayed: {moves}'
@@ -235,6 +242,7 @@ def _on_policies(players: list[Player], kept: list[Player], has_people: bool) ->
 
 
 def _on_lengths(members: list[_Member]) -> Iterator[str]:
+    """Yield a notice if players made different numbers of choices."""
     fewest, most = min(each.rounds for each in members), max(each.rounds for each in members)
     if fewest < most:
         yield (
@@ -245,6 +253,7 @@ def _on_lengths(members: list[_Member]) -> Iterator[str]:
 
 
 def table_of_pairs(summary: pd.DataFrame, pairs: list[_Pair]) -> pd.DataFrame:
+    """Return the table of each player's and each group's regret, beside Target-UCB's."""
     rows = summary.set_index(["condition", "group"])
     table = pd.DataFrame(
         {"game": pair.game, "player": pair.player, "rounds": pair.rounds}

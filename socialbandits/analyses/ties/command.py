@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from socialbandits.analyses.fitting.command import recording_options
-from socialbandits.options import Running
+from socialbandits.options import Running, recordings
 from socialbandits.options.files import (
     GraphOptions,
     PlayersOptions,
@@ -12,7 +12,7 @@ from socialbandits.options.files import (
 
 
 def ties(
-    files: list[Path],
+    files: list[Path] | None = None,
     /,
     *,
     fdr: float = 0.05,
@@ -31,6 +31,7 @@ def ties(
     """
     from socialbandits.analyses.ties.analysis import ties
 
+    files = recordings(files, of_recording.arms if of_recording else None)
     how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
     with how.into(f"{files[0].stem}-ties"):
         print(ties(files, fdr=fdr, progress=True, **vars(how), **given))

@@ -19,7 +19,7 @@ _MOST_LABELLED = 60
 
 
 def draw_ties(ax: Axes, graph: "nx.DiGraph", title: str) -> None:
-    """Players lie on a circle, and an arrow points at whom they follow."""
+    """Draw one game's players on a circle, with an arrow to whomever each follows."""
     places = dict(zip(graph, lay_out(len(graph), np.zeros((0, 2), int)), strict=True))
     for watcher, watched, weight in graph.edges(data="weight"):
         look: Any = {
@@ -58,6 +58,7 @@ def draw_ties(ax: Axes, graph: "nx.DiGraph", title: str) -> None:
 
 
 def ties_figure(graphs: "dict[str, nx.DiGraph]") -> Figure:
+    """Draw the ties that were found, with a panel for each game."""
     side = (3.4 if len(graphs) <= 4 else 2.5) if max(map(len, graphs.values())) <= 16 else 5.5
     columns = 2 if len(graphs) == 4 else 3 if len(graphs) <= 9 else 4
     figure, axes = style.panels(len(graphs), columns, (side * 1.1, side))
@@ -67,7 +68,7 @@ def ties_figure(graphs: "dict[str, nx.DiGraph]") -> Figure:
 
 
 def evidence_figure(table: pd.DataFrame, fdr: float) -> Figure:
-    """Every pair's z, from the highest down. Pairs with no verdict have a panel of their own."""
+    """Draw every pair's z, from the highest down. Pairs with no verdict get their own panel."""
     ranked = table.sort_values("z", ascending=False)
     parts = [rows for _, rows in ranked.groupby(ranked["q"].isna())]
     figure, axes = style.panels(len(parts), size=(7 if len(parts) == 1 else 4.6, 4.2), sharey=True)
@@ -88,7 +89,7 @@ def evidence_figure(table: pd.DataFrame, fdr: float) -> Figure:
 
 
 def _draw_verdicts(ax: Axes, rows: pd.DataFrame, fdr: float) -> None:
-    """Draws ranked pairs beside what chance gives and what a tie needs."""
+    """Draw ranked pairs beside what chance gives and what a tie needs."""
     ranks = np.arange(1, len(rows) + 1)
     for is_tie, look, label in ((True, 4, "a tie"), (False, 1, "inconclusive")):
         if (chosen := rows["is_tie"].to_numpy() == is_tie).any():

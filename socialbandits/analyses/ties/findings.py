@@ -14,7 +14,7 @@ ASSUMES = (
 
 
 def verdicts(table: pd.DataFrame, fdr: float) -> list[str]:
-    """Says what was found among the pairs with a verdict, and why any others have none."""
+    """Return sentences on what was found, and on why any pairs have no verdict."""
     judged, withheld = with_verdict(table), table[table["q"].isna()]
     texts = [_found(judged, fdr)] if len(judged) else []
     if len(withheld):
@@ -29,10 +29,12 @@ def verdicts(table: pd.DataFrame, fdr: float) -> list[str]:
 
 
 def with_verdict(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the pairs that have a verdict."""
     return table[table["q"].notna()]
 
 
 def _why(table: pd.DataFrame) -> str:
+    """Return a sentence on whose choices the logit misfits."""
     people = table.drop_duplicates(["game", "watcher"])
     alone = int(people["flags"].str.contains("the watcher misfits").sum())
     whom = [f"{alone:,} of the {counted(len(people), 'watcher')} singly"] * bool(alone)
@@ -44,6 +46,7 @@ def _why(table: pd.DataFrame) -> str:
 
 
 def _found(table: pd.DataFrame, fdr: float) -> str:
+    """Return sentences on how many ties were found."""
     found = int(table["is_tie"].sum())
     text = (
         f"Found {counted(found, 'tie')} among {counted(len(table), 'ordered pair')}, at a false "
@@ -57,12 +60,16 @@ def _found(table: pd.DataFrame, fdr: float) -> str:
 
 
 def found_ties(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the ties that were found, rounded for reading."""
     ties = table[table["is_tie"]].drop(columns="is_tie")
     return readable(ties.assign(**{name: ties[name].map("{:.2g}".format) for name in "pq"}))
 
 
 def strongest(judged: pd.DataFrame) -> str:
-    """Names the pair, but not its weight: the highest of many overstates the truth."""
+    """Return a sentence that names the pair with the strongest evidence.
+
+    It gives no weight, since the highest of many overstates the truth.
+    """
     row = judged.loc[judged["z"].idxmax()]
     if not row["z"] > 0:
         return "No pair with a verdict has a weight above 0."

@@ -32,12 +32,15 @@ class TieWeights(NamedTuple):
 
 
 class Logit(NamedTuple):
-    depth: float
+    """A fitted conditional logit."""
+
+    loss: float
     weights: np.ndarray
-    curvature: np.ndarray
+    hessian: np.ndarray
 
 
 def tie_weights(arms: int, person: Person) -> TieWeights:
+    """Return how strongly each other player's last choice predicts one person's next."""
     game, seat = person
     rows = np.flatnonzero(game.by_person[1:, seat]) + 1
     others = [other for other in range(len(game.players)) if other != seat]
@@ -57,9 +60,9 @@ def tie_weights(arms: int, person: Person) -> TieWeights:
     for rate in range(len(_RATES)):
         logits.append(_fit(features(rate), chosen, ridge, start))
         start = logits[-1].weights
-    rate = int(np.argmin([logit.depth for logit in logits]))
+    rate = int(np.argmin([logit.loss for logit in logits]))
     weights = logits[rate].weights[: len(others)]
-    errors = np.sqrt(np.diag(np.linalg.inv(logits[rate].curvature)))[: len(others)]
+    errors = np.sqrt(np.diag(np.linalg.inv(logits[rate].hessian)))[: len(others)]
     added = longer_history(game, seat, arms, weights)[rows - 1]
     misfit = _misfit(features(rate), added, chosen, logits[rate].weights)
     return TieWeights(weights, weights / errors, theirs.sum(axis=(0, 1)), misfit)
@@ -68,19 +71,23 @@ def tie_weights(arms: int, person: Person) -> TieWeights:
 def _misfit(
     features: np.ndarray, added: np.ndarray, chosen: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
+    """Return the z of a score test for adding each of some features to a fitted logit."""
     chances, both = softmax(features @ weights, axis=1), np.dstack([features, added])
-    slope = both[np.arange(len(chosen)), chosen].sum(axis=0) - np.tensordot(chances, both, 2)
-    return score_tests(slope, _information(both, chances))
+    gradient = both[np.arange(len(chosen)), chosen].sum(axis=0) - np.tensordot(chances, both, 2)
+    return score_tests(gradient, _information(both, chances))
 
 
 def _information(features: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Return the Fisher information of a conditional logit."""
     chances = chances[..., None]
     spread = np.sqrt(chances) * (features - (chances * features).sum(axis=1, keepdims=True))
     return np.tensordot(spread, spread, ([0, 1], [0, 1]))
 
 
 def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarray]:
-    """Before each round: [row, arm, feature], and Q-values as [row, arm, rate, part].
+    """Return features of a person's own habits and rewards before each round.
+
+    The habits are [row, arm, feature], and the Q-values [row, arm, rate, part].
 
     One part is what was learnt, and the other what is left of the first guess. The logit weighs
     them apart, since nobody knows what a person expected of an arm.
@@ -107,15 +114,16 @@ def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarra
 
 
 def _fit(features: np.ndarray, chosen: np.ndarray, ridge: np.ndarray, start: np.ndarray) -> Logit:
+    """Fit a conditional logit with a ridge penalty."""
     features = features - features[np.arange(len(chosen)), chosen][:, None]  # the choice scores 0
 
-    def depth_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(features @ weights, axis=1)
-        depth = ridge @ weights**2 / 2 - logs[np.arange(len(chosen)), chosen].sum()
-        return depth, ridge * weights + np.tensordot(np.exp(logs), features, 2)
+        loss = ridge @ weights**2 / 2 - logs[np.arange(len(chosen)), chosen].sum()
+        return loss, ridge * weights + np.tensordot(np.exp(logs), features, 2)
 
-    def curvature(weights: np.ndarray) -> np.ndarray:
+    def hessian(weights: np.ndarray) -> np.ndarray:
         return np.diag(ridge) + _information(features, softmax(features @ weights, axis=1))
 
-    found = minimize(depth_and_slope, start, jac=True, hess=curvature, method="trust-exact")
-    return Logit(found.fun, found.x, curvature(found.x))
+    found = minimize(loss_and_gradient, start, jac=True, hess=hessian, method="trust-exact")
+    return Logit(found.fun, found.x, hessian(found.x))

@@ -22,7 +22,7 @@ _RIDGE = 1e-3  # only to make the information invertible, as the likings sum to 
 
 
 def longer_history(game: Game, seat: int, arms: int, weights: np.ndarray) -> np.ndarray:
-    """[row, arm, feature], after each round: others' recent choices, and their lead in plays.
+    """Return others' recent choices and their lead in plays, as [row, arm, feature].
 
     Each of the others counts by their weight in the logit, so a test has one degree of freedom.
     """
@@ -35,24 +35,24 @@ def longer_history(game: Game, seat: int, arms: int, weights: np.ndarray) -> np.
 
 
 def _smoothed(values: np.ndarray, rate: float) -> np.ndarray:
-    """The exponential average of the rows before each."""
+    """Return the exponential average of the rows before each."""
     return lfilter([0, rate], [1, rate - 1], values, axis=0)
 
 
-def score_tests(slope: np.ndarray, information: np.ndarray) -> np.ndarray:
-    """Rao's z for adding each of the last `TESTS` features; NaN where the data cannot tell.
+def score_tests(gradient: np.ndarray, information: np.ndarray) -> np.ndarray:
+    """Return Rao's z for adding each of the last `TESTS` features; NaN where data cannot tell.
 
-    The ridge leaves the fitted features with a slope, which is projected out (Neyman's C(α)).
+    The ridge leaves the fitted features with a gradient, which is projected out (Neyman's C(α)).
     """
     fitted, shared = information[:-TESTS, :-TESTS], information[:-TESTS, -TESTS:]
     overlap = np.linalg.solve(fitted + _RIDGE * np.eye(len(fitted)), shared)
     variance = np.diag(information)[-TESTS:] - (shared * overlap).sum(axis=0)
-    score = slope[-TESTS:] - slope[:-TESTS] @ overlap
+    score = gradient[-TESTS:] - gradient[:-TESTS] @ overlap
     return score / np.sqrt(np.where(variance > _RIDGE, variance, nan))
 
 
 def misfits(z: np.ndarray) -> bool:
-    """Whether these people, as [person, test], misfit on average or in too great a number."""
+    """Return whether these people, as [person, test], misfit on average or too often."""
     z = z[~np.isnan(z).all(axis=1)]
     if not len(z):
         return False
@@ -63,4 +63,5 @@ def misfits(z: np.ndarray) -> bool:
 
 
 def _limit(people: int) -> float:
+    """Return the highest mean z that so many people may have without counting as a misfit."""
     return max(_ALLOWED_Z, _USUAL_Z + float(ndtri(1 - _LEVEL)) / sqrt(people))

@@ -25,7 +25,7 @@ _CAUTIONS = {
 def ties_table(
     games: Games, people: list[Person], found: list[TieWeights], fdr: float
 ) -> pd.DataFrame:
-    """A row for each person and each other seat in their game.
+    """Return a row for each person and each other seat in their game.
 
     Where the logit misfits, `p` and `q` would be wrong, so they are NaN.
     """
@@ -50,7 +50,7 @@ def players_table(games: Games) -> pd.DataFrame:
 
 
 def _withheld(people: list[Person], found: list[TieWeights]) -> Iterator[list[str]]:
-    """Flags each person by the narrowest level that misfits, if any does.
+    """Yield each person's flag for the narrowest level that misfits, if any does.
 
     One person's test can miss, so a group that plainly misfits is withheld whole.
     """
@@ -68,6 +68,7 @@ def _withheld(people: list[Person], found: list[TieWeights]) -> Iterator[list[st
 def _rows(
     person: Person, found: TieWeights, withheld: list[str], knows_sights: bool
 ) -> pd.DataFrame:
+    """Return one person's rows of the table of ties."""
     game, seat = person
     others = np.delete(np.arange(len(game.players)), seat)
     has_one_arm = len(np.unique(game.arms[game.by_person[:, seat], seat])) == 1
@@ -91,6 +92,7 @@ def _seen(person: Person) -> Sequence[int]:
 
 
 def cautions(ties: pd.DataFrame) -> Iterator[str]:
+    """Yield notices about pairs with no verdict, few choices, or a tie without sight."""
     if count := int(ties["q"].isna().sum()):
         yield (
             f"there is {NO_VERDICT} on {count:,} of {counted(len(ties), 'pair')}, since others’ "

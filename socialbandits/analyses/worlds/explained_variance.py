@@ -79,11 +79,11 @@ class _PooledCurve:
 
 
 def explained_by(values: np.ndarray, followers: np.ndarray) -> float:
-    """The share of the variance in followers that a curve in `values` [agent] explains.
+    """Return the share of the variance in followers that a curve in the agents' `values` explains.
 
     A plain R² would credit any trait with something. Here the curve must repeat from world to
-    world, and what its freedom alone would fit is taken off, as in adjusted R². So a trait that
-    has no effect gets 0 on average. Only agents who have a value are compared.
+    world, and what its freedom alone would fit is taken off, as in adjusted R². So a trait that has
+    no effect gets 0 on average. Only agents who have a value are compared.
     """
     known = ~np.isnan(values)
     if len(np.unique(values[known])) < 2:
@@ -97,10 +97,10 @@ def explained_by(values: np.ndarray, followers: np.ndarray) -> float:
 
 
 def _curves_in(values: np.ndarray) -> np.ndarray:
-    """[agent, curve]: an orthonormal basis of lines with bends.
+    """Return an orthonormal basis of linear splines in the values, as [agent, curve].
 
-    Followers pile up on the few at one end, where one straight line would miss most of them. So
-    the bends lie 1, 2, 3, 5, 8, … agents from each end, and others are spread evenly between.
+    Followers pile up on the few at one end, where one straight line would miss most of them. So the
+    bends lie 1, 2, 3, 5, 8, … agents from each end, and others are spread evenly between.
     """
     last = len(values) - 1
     depths = [depth for depth in _DEPTHS if 3 * depth < last]

@@ -13,7 +13,7 @@ from socialbandits.study.records import Records
 
 
 def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
-    """`rows` are one condition's, from the table of shares."""
+    """Draw each agent's share of all follows in every world against a trait, for one condition."""
     if trait == "group":
         places, names = pd.factorize(rows["group"])
         members = rows.groupby(["world_number", "group"])["group"]
@@ -38,6 +38,7 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
 
 
 def shares_figure(records: Records, points: list[int], trait: str) -> Figure:
+    """Draw shares of all follows against a trait, with a panel for each condition."""
     figure, axes = style.panels(len(points), 4, size=(3.2, 3.0), sharey=True)
     for place, (ax, point) in enumerate(zip(axes, points, strict=True)):
         draw_shares(ax, records.rows("shares", point), trait, records.in_words(point))
@@ -48,6 +49,7 @@ def shares_figure(records: Records, points: list[int], trait: str) -> Figure:
 
 
 def worlds_figure(records: Records) -> Figure:
+    """Draw how often the same agent leads, and unpredictability, in each condition."""
     table = records.tables["worlds"]
     figure, axes = style.panels(2, size=(4.8, 1.6 + 0.22 * len(table)), sharey=True)
     for ax, name in zip(axes, ("same_leader", "unpredictability"), strict=True):

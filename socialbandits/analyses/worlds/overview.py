@@ -14,12 +14,13 @@ SHARES = ("unpredictability", "same_leader", "chance", "explained", "difference"
 
 
 def headline(records: Records) -> pd.DataFrame:
+    """Return the short table that is printed for parallel worlds."""
     names = ["unpredictability", "same_leader", "chance", "merit"]
     return labelled(records, records.tables["worlds"], names, SHARES)
 
 
 def explained(records: Records) -> pd.DataFrame:
-    """A column for each factor."""
+    """Return the explained shares of variance for reading, with a column for each factor."""
     table = records.tables["explained"]
     rounded = (table.filter(like="explained").round(3) + 0.0).assign(point=table["point"])
     names = table["factor"].where(table["kind"] != "group", "group " + table["factor"])
@@ -31,7 +32,7 @@ def explained(records: Records) -> pd.DataFrame:
 
 
 def traits_in(records: Records, point: int) -> list[str]:
-    """What a condition's shares can be drawn against, the most telling first."""
+    """Return what a condition's shares can be drawn against, the most telling first."""
     factors, shares = records.rows("explained", point), records.rows("shares", point)
     traits = factors["factor"][factors["kind"] == "trait"].tolist()
     groups = ["group"] if shares["group"].nunique() > 1 else []
@@ -39,6 +40,7 @@ def traits_in(records: Records, point: int) -> list[str]:
 
 
 def pictures_of(records: Records) -> Iterator[Picture]:
+    """Yield the figures of parallel worlds."""
     from socialbandits.analyses.worlds.figures import shares_figure, worlds_figure
 
     yield Picture("worlds", "Would it happen again?", worlds_figure(records))

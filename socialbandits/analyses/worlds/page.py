@@ -49,6 +49,7 @@ _FACTORS = {
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
+    """Yield the sentences on the same leader, unpredictability, and what the start explains."""
     table, factors = records.tables["worlds"], records.tables["explained"]
 
     nulls = added_nulls(records)
@@ -81,6 +82,7 @@ def _name(records: Records, row: pd.Series) -> str:
 
 
 def _comparisons(records: Records, measure: str, nulls: set[int]) -> Iterator[str]:
+    """Yield sentences that compare a measure with each condition's baseline and null model."""
     if "differences" not in records.tables:
         return
     table, starts = records.tables["differences"], records.tables["worlds"]["starts"].iloc[0]

@@ -41,8 +41,8 @@ class Worlds(BaseResult[Records]):
             The axes.
         """
         from socialbandits.analyses.worlds.figures import draw_shares
-        from socialbandits.results.overview.fonts import legible
-        from socialbandits.results.overview.style import given_or_new, legend
+        from socialbandits.results.report.fonts import legible
+        from socialbandits.results.report.style import given_or_new, legend
 
         records, point = self._contents, self._contents.point_of(condition or 0)
         traits = overview.traits_in(records, point)

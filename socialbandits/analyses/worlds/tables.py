@@ -48,7 +48,7 @@ def worlds_tables(
 
 
 def _starts(condition: Condition, store: Store) -> Iterator[Chunk]:
-    """The worlds of each start, which may lie in several chunks."""
+    """Yield the arrays of each start's worlds, which may lie in several chunks."""
     waiting: list[Chunk] = []
     for runs, chunk in chunks_of(condition, store):
         names = [name for name in chunk if name.startswith(("agent/", "run/", "regret/"))]
@@ -60,6 +60,7 @@ def _starts(condition: Condition, store: Store) -> Iterator[Chunk]:
 
 
 def _measured(start: Chunk) -> dict[str, float]:
+    """Return one start's value of each measure."""
     followers = start["agent/followers"]
     return {
         "unpredictability": statistics.unpredictability(followers),
@@ -72,6 +73,7 @@ def _measured(start: Chunk) -> dict[str, float]:
 
 
 def _samples(condition: Condition, measured: pd.DataFrame, membership: np.ndarray) -> Samples:
+    """Return each measure's values over the starts, allowing for rare runs."""
     values = {name: column.to_numpy() for name, column in measured.items()}
     regret = Sample(values["regret"], FROM_ZERO)
     share = share_at_risk(at_risk(condition.setting, membership))
@@ -94,6 +96,8 @@ def _factors(condition: Condition, start: Chunk) -> dict[tuple[str, str], np.nda
 
 
 def _explained(condition: Condition, store: Store, whole: Sample) -> Iterator[dict[str, Any]]:
+    """Yield a row for each factor, with the share of the variance in followers that it explains."""
+
     def pairs(key: tuple[str, str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         return (
             (_factors(condition, x)[key], x["agent/followers"]) for x in _starts(condition, store)
@@ -106,6 +110,7 @@ def _explained(condition: Condition, store: Store, whole: Sample) -> Iterator[di
 
 
 def _summary(condition: Condition, samples: Samples) -> dict[str, Any]:
+    """Return one condition's row: the mean and interval of each measure."""
     row: dict[str, Any] = {}
     for name, sample in samples.items():
         row |= mean_of(sample).columns(name)
@@ -115,6 +120,7 @@ def _summary(condition: Condition, samples: Samples) -> dict[str, Any]:
 
 
 def _differences(study: Study, samples: list[Samples], claims: int) -> Iterator[dict[str, Any]]:
+    """Yield a row for each measure of each condition, less its baseline's and its null model's."""
     for point, own in enumerate(samples):
         others = {"baseline": study.baseline_of(point), "null model": study.nulls.get(point)}
         for role, other in ((k, v) for k, v in others.items() if v is not None):
@@ -127,7 +133,7 @@ def _differences(study: Study, samples: list[Samples], claims: int) -> Iterator[
 
 
 def _shares(condition: Condition, start: Chunk) -> pd.DataFrame:
-    """A row for each world and agent."""
+    """Return a row for each world and agent of one start."""
     setting, followers = condition.setting, start["agent/followers"]
     labels = [str(label) for label in setting.network.sample.labels]
     kept = ["followers_at_start", *setting.differences.names]

@@ -17,7 +17,7 @@ Drawing = TypeVar("Drawing", Figure, Axes)
 
 
 def lend_fonts(figure: Figure | Axes) -> str:
-    """Gives each text the installed fonts that it needs. Returns the letters that none has."""
+    """Give each text of a figure the installed fonts that it needs, and return letters none has."""
     missing: dict[str, None] = {}
     for text in figure.findobj(Text):
         if text.get_text().isascii():
@@ -34,6 +34,7 @@ def lend_fonts(figure: Figure | Axes) -> str:
 
 @cache
 def _family_with(letter: str) -> str | None:
+    """Return the name of an installed font that has a letter, if any does."""
     for font in sorted(fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)):
         # Last Resort has every letter, as a box.
         if "Last Resort" not in font.name and get_font(font.fname).get_char_index(ord(letter)):
@@ -42,6 +43,7 @@ def _family_with(letter: str) -> str | None:
 
 
 def no_font_for(letters: str) -> str:
+    """Return the notice that no installed font has some letters."""
     more = " and others" if len(letters) > 8 else ""
     return (
         f"no installed font has {', '.join(letters[:8])}{more}, so "
@@ -51,7 +53,7 @@ def no_font_for(letters: str) -> str:
 
 
 def legible(drawing: Drawing) -> Drawing:
-    """The same figure or axes, in fonts that have its letters, or else with a notice."""
+    """Return the same figure or axes in fonts that have its letters, or else give a notice."""
     if missing := lend_fonts(drawing):
         notify(no_font_for(missing))
     return drawing
@@ -59,7 +61,7 @@ def legible(drawing: Drawing) -> Drawing:
 
 @contextmanager
 def without_glyph_warnings() -> Iterator[None]:
-    """matplotlib gives one for each letter and format, and none of them names the fix."""
+    """Silence matplotlib's warnings of missing letters, which are many and name no fix."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield

@@ -70,8 +70,8 @@ def save_figure(figure: Figure, place: Place, name: str) -> Image:
     paths = [place(name + suffix) for suffix in (".png", ".svg", ".pdf")]
     missing = lend_fonts(figure)
     for path in paths:
-        with replacing(path) as draft:
-            style.save(figure, draft, path.suffix)
+        with replacing(path) as temporary:
+            style.save(figure, temporary, path.suffix)
     return Image(paths[0], missing)
 
 

@@ -25,12 +25,15 @@ Differ = Callable[[str, str], bool]  # whether the two of those names surely dif
 
 
 class Finding(NamedTuple):
+    """A part of a page's answer."""
+
     paragraphs: Sequence[str]
     terms: Mapping[str, str] = {}  # the meanings of the measures that it speaks of
     items: Sequence[str] = ()  # a list, which comes before the paragraphs
 
 
 def signed(estimate: Estimate, share: bool = False) -> str:
+    """Return an estimate with its interval, and a + before it if it is positive."""
     return ("+" if estimate.value > 0 else "") + with_interval(estimate, share)
 
 
@@ -52,15 +55,17 @@ def quoted(name: str) -> str:
 
 
 def joined(parts: Sequence[str]) -> str:
+    """Return parts as a list in words: "a, b, and c"."""
     return " and ".join(parts) if len(parts) < 3 else f"{', '.join(parts[:-1])}, and {parts[-1]}"
 
 
 def lowest_first(estimates: Mapping[Key, Estimate]) -> list[Key]:
+    """Return the keys in order of their estimates."""
     return sorted(estimates, key=lambda name: estimates[name].value)
 
 
 def values_in(estimates: Mapping[str, Estimate], share: bool, word: str, differ: Differ) -> str:
-    """All of a few, or else the two ends. The keys say where each was found."""
+    """Return a few estimates in words, or the two ends of many. Keys say where each is from."""
     each = [f"{with_interval(estimates[x], share)} {word} {x}" for x in lowest_first(estimates)]
     return joined(each) if len(each) <= MOST_NAMED else range_in(estimates, share, word, differ)
 
@@ -79,6 +84,7 @@ def range_in(estimates: Mapping[str, Estimate], share: bool, word: str, differ: 
 
 
 def stated(subject: str, values: str) -> str:
+    """Return a sentence of a subject and its values, with the verb that suits them."""
     verb = {"from": "runs", "no": "shows"}.get(values.partition(" ")[0], "is")
     return f"{subject} {verb} {values}."
 
@@ -86,7 +92,10 @@ def stated(subject: str, values: str) -> str:
 def compared(
     against: str, differences: Mapping[str, Difference], share: bool, subject: str = "it"
 ) -> str:
-    """A verdict that few share names them, with their differences. Otherwise it counts them."""
+    """Return sentences on where something is lower, higher or inconclusive against another.
+
+    A verdict that few share names them, with their differences. Otherwise it counts them.
+    """
     by_verdict: dict[str, list[str]] = {}
     for name, each in differences.items():
         if not isnan(each.estimate.value):
@@ -111,7 +120,7 @@ def compared(
 
 
 def unpaired(differences: Sequence[Difference]) -> str:
-    """A sentence, if any rests on only some of the runs."""
+    """Return a sentence if any difference rests on only some of the runs, and else ""."""
     counts = {(int(x.pairs), int(x.runs)) for x in differences if x.pairs}
     short = [(pairs, runs) for pairs, runs in counts if pairs < runs]
     if not short:
@@ -122,7 +131,7 @@ def unpaired(differences: Sequence[Difference]) -> str:
 
 
 def not_compared(differences: Mapping[str, Difference]) -> str:
-    """A sentence, if any play another number of rounds than the other side."""
+    """Return a sentence if any condition plays other rounds than its baseline, and else ""."""
     names = [name for name, each in differences.items() if each.verdict == OTHER_ROUNDS]
     if not names:
         return ""
@@ -131,4 +140,5 @@ def not_compared(differences: Mapping[str, Difference]) -> str:
 
 
 def together(*sentences: str) -> str:
+    """Return the sentences that are not empty as one paragraph."""
     return " ".join(filter(None, sentences))

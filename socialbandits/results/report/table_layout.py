@@ -9,13 +9,15 @@ _PAGE, _WIDEST_COLUMN, _PADDING = 165, 30, 3  # in characters; longer cells wrap
 
 @dataclass(frozen=True)
 class Table:
+    """A table of text for a page."""
+
     rows: pd.DataFrame  # of text
     caption: str = ""
     keys: int = 1  # so many leading columns name a row
     folds: bool = True  # whether a column with one value is said once, beneath
 
     def laid_out(self) -> tuple[dict[str, str], list[pd.DataFrame]]:
-        """What all rows have in common, and the rest in parts that each fit and name their rows."""
+        """Return what all rows have in common, and the rest in parts that each fit the page."""
         common = (
             in_common(self.rows.iloc[:, self.keys :]) if self.folds and len(self.rows) > 1 else {}
         )
@@ -36,4 +38,5 @@ class Table:
 
 
 def in_common(rows: pd.DataFrame) -> dict[str, str]:
+    """Return the value of each column that has only one."""
     return {name: rows[name].iloc[0] for name in rows.columns if rows[name].nunique() == 1}

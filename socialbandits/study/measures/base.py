@@ -63,6 +63,7 @@ class Measure:
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return whether it is taken in a condition."""
         return True
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
@@ -70,19 +71,19 @@ class Measure:
         self.stops: set[int] = set()
 
     def wants_history(self) -> bool:
-        """Whether the next stretch must come with every action and reward."""
+        """Return whether the next stretch must come with every action and reward."""
         return False
 
     def see(self, stretch: Stretch) -> None:
-        """Called after each stretch of rounds."""
+        """Take note of a stretch of rounds that has just been played."""
 
     def results(self) -> Chunk:
-        """Called after the last round."""
+        """Return its arrays for the batch, after the last round."""
         raise NotImplementedError
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
-        """One condition's rows of tables. It may add to `notices`.
+        """Return one condition's rows of tables, by name. It may add to `notices`.
 
         Measures that name the same table share its rows, and each adds its columns.
         """
@@ -90,29 +91,30 @@ class Measure:
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
-        """Those of its columns that some groups have on their own, with a value for each run."""
+        """Return the columns that some groups have on their own, with a value for each run."""
         return {}
 
     @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
+        """Return its columns in a study."""
         return cls.columns
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
-        """Import plotting in here, so that workers never load it."""
+        """Yield its figures. Import plotting in here, so that workers never load it."""
         yield from ()
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:
-        """Whether its columns are worth a table in the report."""
+        """Return whether its columns are worth a table in the report."""
         return any(name in records.tables["summary"] for name in cls.columns_in(records))
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
-        """Its columns to print beside regret."""
+        """Return its columns to print beside regret."""
         return []
 
     @classmethod
     def leads(cls, records: Records) -> list[str]:
-        """Its columns that the study must be about, if the scenario names none."""
+        """Return its columns that the study must be about, if the scenario names none."""
         return []

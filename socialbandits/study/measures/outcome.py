@@ -19,7 +19,7 @@ CURVE = "curve/"  # arrays so named are sums over runs, and are added rather tha
 
 
 def joined(name: str, parts: Sequence[np.ndarray]) -> np.ndarray:
-    """One array from those of several runs, batches or chunks."""
+    """Return one array from those of several runs, batches or chunks."""
     if name.startswith(CURVE):
         return np.sum(parts, axis=0)
     if name.startswith("own/"):
@@ -28,7 +28,7 @@ def joined(name: str, parts: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def check_one_shape(measure: str, shapes: Sequence[tuple]) -> None:
-    """A user's measure may return anything, but must be the same sort of thing in every run."""
+    """Raise `InputError` unless a user's measure returned the same shape in every run."""
     sorts = [
         f"a series of {shape[0]:,}" if shape else "a number" for shape in dict.fromkeys(shapes)
     ]
@@ -51,6 +51,7 @@ class Outcome:
     first_run: dict[str, np.ndarray]
 
     def named(self, prefix: str) -> dict[str, np.ndarray]:
+        """Return the arrays whose names start with a prefix, by the rest of their names."""
         found = {k: v for k, v in self.arrays.items() if k.startswith(prefix)}
         return {name.removeprefix(prefix): values for name, values in found.items()}
 
@@ -60,7 +61,7 @@ class Outcome:
 
     @property
     def learning(self) -> np.ndarray:
-        """Which groups are learners."""
+        """Return which groups are learners."""
         scripted = np.array([policy.scripted for policy in self.condition.setting.policies])
         return ~scripted & (self.sizes > 0)
 
@@ -74,11 +75,11 @@ class Outcome:
 
     @property
     def stopped_early(self) -> int:
-        """How many runs a subclass stopped before the last round."""
+        """Return how many runs a subclass stopped before the last round."""
         return sum(each.rounds < self.condition.size.rounds for each in self.remarks)
 
     def reported_groups(self) -> list[tuple[int, str, np.ndarray]]:
-        """For each: its column in the curve, its name, and which of the groups it covers."""
+        """Return each reported group's column in the curve, its name, and the groups in it."""
         sizes, setting = self.sizes, self.condition.setting
         groups = [(0, ALL, sizes > 0)]
         for index, name in enumerate(setting.group_names if setting.groups else ()):
@@ -87,7 +88,7 @@ class Outcome:
         return groups
 
     def per_agent(self, name: str, groups: np.ndarray) -> np.ndarray:
-        """For each run, the mean of "group/`name`" over the agents of some groups."""
+        """Return each run's mean of "group/`name`" over the agents of some groups."""
         return self.arrays[f"group/{name}"][:, groups].sum(axis=1) / self.sizes[groups].sum()
 
     def regret(self, groups: np.ndarray) -> Sample:
@@ -96,7 +97,7 @@ class Outcome:
         return sample.allowing(sample.mean + self.cost_of_lock_in(groups))
 
     def compared_regret(self) -> Sample:
-        """Of the learners, or of everyone if all are scripted."""
+        """Return each run's mean regret of the learners, or of everyone if all are scripted."""
         return self.regret(self.learning if self.learning.any() else self.sizes > 0)
 
     def share_at_risk(self, groups: np.ndarray) -> float:
@@ -116,5 +117,5 @@ class Outcome:
 
 
 def group_names(condition: Condition) -> list[str]:
-    """By an agent's "agent/group", the name that tables show."""
+    """Return the name that tables show for each value of "agent/group"."""
     return condition.setting.group_names if condition.setting.groups else [ALL]

@@ -20,6 +20,8 @@ _MOST_SIDES = {BASELINE: 3, NULL_MODEL: 1}  # that get a sentence each
 
 
 class Comparison(NamedTuple):
+    """One point's measure less that of its baseline or its null model."""
+
     point: int
     other: int
     role: str  # of the other
@@ -45,7 +47,7 @@ def comparisons_of(records: Records, column: str, ends: Mapping[int, Any]) -> It
 
 
 def sentences_on(records: Records, comparisons: list[Comparison], share: bool) -> Iterator[str]:
-    """One for each condition that others are compared with. All have the same role."""
+    """Yield sentences for each condition that others are compared with. All have the same role."""
     sides: dict[str | None, list[Comparison]] = {}  # None for a point of the same condition
     for each in (x for x in comparisons if x.difference is not NOT_COMPARED):
         own, other = (records.conditions[at]["name"] for at in (each.point, each.other))
@@ -61,6 +63,7 @@ def sentences_on(records: Records, comparisons: list[Comparison], share: bool) -
 
 
 def _side(records: Records, name: str | None, comparisons: list[Comparison]) -> str:
+    """Return the words for what some points are compared with."""
     others = {each.other for each in comparisons}
     if len(others) == 1:
         return quoted(records.in_words(*others))
@@ -78,6 +81,6 @@ def _side(records: Records, name: str | None, comparisons: list[Comparison]) -> 
 
 
 def _unshared(records: Records, comparison: Comparison) -> str:
-    """The other's swept values that the point itself does not have."""
+    """Return the other's swept values that the point itself does not have."""
     own, other = (records.conditions[at]["swept"] for at in (comparison.point, comparison.other))
     return values_in_words({key: value for key, value in other.items() if own.get(key) != value})

@@ -37,6 +37,7 @@ _MOST_LISTED, _MOST_SERIES = 7, 8
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
+    """Yield a finding for each measure that leads a study's report."""
     for place, name in enumerate(leading(records)):
         if name == "regret" and is_about_groups(records):
             yield of_groups(records)
@@ -73,6 +74,7 @@ class _Measured:
         self.added = added_nulls(records)
 
     def finding(self, in_detail: bool) -> Finding:
+        """Return the measure's values and comparisons in words, at more length if `in_detail`."""
         if not self.ends:
             return Finding(["No run of this study has a value for it."], self._terms())
         told = [each for each in self.comparisons if each.point not in self.added]
@@ -96,6 +98,7 @@ class _Measured:
         return Finding(paragraphs, self._terms(), items)
 
     def _terms(self) -> dict[str, str]:
+        """Return the measure's name with its meaning."""
         term, meaning = spoken(self.name), self.column.meaning
         if self.is_series:
             term += ", at its last step"
@@ -104,11 +107,13 @@ class _Measured:
         return {term: meaning}
 
     def _lacking(self) -> str:
+        """Return a sentence on the conditions in which it has no value, if any."""
         points = [x for x in range(len(self.records.conditions)) if x not in self.ends]
         where = self._name(points[0]) if len(points) == 1 else f"{len(points):,} conditions"
         return f"It has no value in {where}." if points else ""
 
     def _too_few(self) -> str:
+        """Return a sentence on the conditions in which too few runs have a value, if any."""
         points = [point for point in self.ends if point not in self.estimates]
         if len(points) > 2:
             return f"Too few runs have a value for a mean in {len(points):,} conditions."
@@ -140,7 +145,7 @@ class _Measured:
         return list(map(self._item, self._in_order()))
 
     def _gaps(self, besides: list[Comparison]) -> str:
-        """Which lines of the list might be in the other order."""
+        """Return a sentence on which neighbouring lines of the list might be in the other order."""
         told = [{each.point, each.other} for each in besides]
         close = [
             f"{self._name(first)} and {self._name(second)}"
@@ -152,12 +157,13 @@ class _Measured:
         return f"The gap is inconclusive between {', and between '.join(close)}." if close else ""
 
     def _ends(self) -> str:
+        """Return a sentence on its lowest and highest values."""
         points = [x for x in self.estimates if x not in self.added] or list(self.estimates)
         subject = OF_THE_LISTED if len(points) < len(self.estimates) else "It"
         return stated(subject, self._range({x: self._name(x) for x in points}, "in"))
 
     def _range(self, names: dict[int, str], word: str) -> str:
-        """It says if the least regret, or the most of another measure, does not surely lead."""
+        """Return the range of its values in words, saying so if the best does not surely lead."""
         points = lowest_first({point: self.estimates[point] for point in names})
         best, *others = points if self.name in ("regret", "locked_in") else points[::-1]
         differ = bool(others) and not self._is_close(best, others[-1])
@@ -169,7 +175,7 @@ class _Measured:
         return range_in(estimates, self.column.is_share, word, lambda *_: differ)
 
     def _by_series(self) -> Iterator[str]:
-        """A line for each condition of a sweep, as the figure has."""
+        """Yield a line for each condition of a sweep, as the figure has."""
         names, key = series_of(self.records), main_key(self.records)
         series: dict[str, list[int]] = {}
         for point in self.estimates:
@@ -194,10 +200,11 @@ class _Measured:
         return self.records.difference(self.key, first, second).is_inconclusive
 
     def _are_rivals(self, first: int, second: int) -> bool:
+        """Return whether two points were measured alike, and their gap is inconclusive."""
         return self.ends[first] == self.ends[second] and self._is_close(first, second)
 
     def _ratios(self, comparisons: list[Comparison]) -> str:
-        """Only where all have one baseline, so that the ratios can be ranked."""
+        """Return a sentence on the ratios to the baseline, if all have the same one."""
         rows = self.rows[self.rows["point"].isin([each.point for each in comparisons])]
         ratios = {
             row["point"]: estimate_in(row, "ratio")

@@ -44,9 +44,11 @@ _OTHERS = {
 
 
 def columns_of(records: Records) -> dict[str, Column]:
+    """Return every column that a study's measures give, by name."""
     own = (each.columns_in(records).items() for each in all_measures())
     return _OF_EVERY_STUDY | {name: column for items in own for name, column in items}
 
 
 def glossary(records: Records) -> dict[str, str]:
+    """Return the meaning of every column of a study's page, by its heading."""
     return _OTHERS | {spoken(name): each.meaning for name, each in columns_of(records).items()}

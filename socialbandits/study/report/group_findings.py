@@ -20,7 +20,7 @@ from socialbandits.world.groups import ALL, REST
 
 
 def is_about_groups(records: Records) -> bool:
-    """As its figure is, if it has a panel for each condition; and with no other to compare."""
+    """Return whether a study compares the groups within conditions, and not the conditions."""
     count = len(records.conditions)
     is_apart = count == 1 or (records.style["panels"] and count <= MOST_NAMED)
     return bool(is_apart and len(records.points_in("contrasts")) == count)
@@ -31,7 +31,7 @@ def _is_among(pairs: list[set[str]], *pair: str) -> bool:
 
 
 def of_groups(records: Records) -> Finding:
-    """Each group beside the last, which is the rest if there are any."""
+    """Return a finding that compares each group's regret with the last group's."""
     items: list[str] = []
     differences: dict[tuple[str, str], dict[str, Difference]] = {}
     for point, condition in enumerate(records.conditions):

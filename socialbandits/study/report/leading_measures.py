@@ -9,18 +9,21 @@ OF_THE_LISTED = "In the scenario’s own conditions, it"  # and not in `added_nu
 
 
 def leading(records: Records) -> list[str]:
-    """Those that the scenario names, or else a user's, a new arm's, rewiring's, or regret."""
+    """Return the measures that a report opens on.
+
+    They are those that the scenario names, or else a user's, a new arm's, rewiring's, or regret.
+    """
     implied = (each.leads(records) for each in reversed(all_measures()))
     return records.style.get("lead") or next(filter(None, implied), ["regret"])
 
 
 def column_for(name: str) -> str:
-    """Scripted agents are left out of the regret that is compared."""
+    """Return the summary's column for a leading measure. Regret's leaves scripted agents out."""
     return "compared_regret" if name == "regret" else name
 
 
 def added_nulls(records: Records) -> set[int]:
-    """The null models that the scenario does not list. They are compared with, and no more."""
+    """Return the points of the null models that the scenario does not list itself."""
     return {point for point, each in enumerate(records.conditions) if each["is_added_null"]}
 
 

@@ -23,6 +23,7 @@ _LEAD = "lead"  # the picture of leading measures that have none of their own
 
 
 def pictures_of(records: Records) -> Iterator[Picture]:
+    """Yield every figure of a study."""
     few, shows = len(records.conditions) <= regret.MOST_CURVES, ("regret",)
     if few or not records.swept_keys:
         yield Picture("regret", "Regret over time", regret.regret_figure(records), shows=shows)
@@ -38,12 +39,16 @@ def pictures_of(records: Records) -> Iterator[Picture]:
 
 
 def _plotted_leads(records: Records) -> list[str]:
+    """Return the leading measures that have a value to draw."""
     rows = records.whole_rows().dropna(axis=1, how="all")
     return [name for name in leading(records) if column_for(name) in rows]
 
 
 def _leading_picture(records: Records) -> str:
-    """The first leading measure's own, or one that is made for the leads, or regret's."""
+    """Return the name of the figure that the page opens on.
+
+    It is the first leading measure's own, or one that is made for the leads, or regret's.
+    """
     first, plotted = leading(records)[0], _plotted_leads(records)
     own = columns_of(records)[first].picture
     if own and (first in plotted or first in Own.columns_in(records)):  # or else none is drawn
@@ -55,6 +60,7 @@ def _leading_picture(records: Records) -> str:
 
 
 def _picture_of_leads(records: Records) -> Picture:
+    """Return a figure of the leading measures, for those that have none of their own."""
     names = _plotted_leads(records)[:3]
     has_one_sweep = len({tuple(each["swept"]) for each in records.conditions} - {()}) == 1
     if has_one_sweep:
@@ -83,12 +89,13 @@ def sections_of(records: Records, study: Study, place: Place) -> list[Section]:
 
 
 def _animation(records: Records, place: Place) -> Iterator[Section]:
+    """Save an animation of run 0's network, if it moves, and yield its section."""
     points = records.points_in("example_frames")
     moving = [p for p in points if records.rows("example_frames", p)["round"].nunique() > 1]
     if moving:
         point = next((p for p in moving if records.conditions[p]["null"] is not None), moving[0])
-        with replacing(path := place("figures/animation.gif")) as draft:
-            networks.save_animation(records, point, draft)
+        with replacing(path := place("figures/animation.gif")) as temporary:
+            networks.save_animation(records, point, temporary)
         text = (
             "Run 0 of one condition. Agents are sized by followers, and coloured by the arm that "
             "they have lately played most."

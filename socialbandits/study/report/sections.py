@@ -21,7 +21,7 @@ _AVERAGED = (
 
 
 def table_sections(records: Records, leading: list[str]) -> tuple[list[Section], list[Section]]:
-    """Those that hold a leading measure, and the others."""
+    """Return the sections of tables that hold a leading measure, and then the others."""
     of_measures = (_of_measure(records, each, leading) for each in all_measures())
     sections = [_regret(records), *filter(None, of_measures), *_groups(records), _tails(records)]
     first = [
@@ -39,7 +39,7 @@ def differences_table(
     caption: str = "",
     shares: Sequence[str] = (),
 ) -> Table:
-    """From a row for each difference, a column for each of the measures that are named."""
+    """Return a table of differences with a column for each named measure, from a row for each."""
     cells: dict[tuple, dict[str, str]] = {}
     shares = [*shares, *share_columns()]
     runs = rows.groupby(["point", *keys])["pairs"].transform("max")
@@ -54,11 +54,13 @@ def differences_table(
 
 
 def _of_groups(records: Records, names: list[str]) -> Table:
+    """Return a table of some of the summary's columns, with a row for each group."""
     shown = labelled(records, records.tables["summary"], ["group", *names])
     return Table(shown, keys=1 + ("group" in shown))
 
 
 def _versus(records: Records, table: str, names: Sequence[str]) -> list[Table]:
+    """Return the table of some measures less the baseline's or null model's, if there is one."""
     if table not in records.tables:
         return []
     role = "null_model" if table == "versus_null" else "baseline"
@@ -69,6 +71,7 @@ def _versus(records: Records, table: str, names: Sequence[str]) -> list[Table]:
 
 
 def _regret(records: Records) -> Section:
+    """Return the section with the tables of regret."""
     tables = [_of_groups(records, ["regret", "ci", "policy", "sees", "agents", "runs"])]
     whole = records.whole_rows().rename(columns=lambda x: x.replace("compared_", "learners’_"))
     has_scripts = (whole["compared"] == "learners").any()
@@ -87,6 +90,7 @@ def _regret(records: Records) -> Section:
 
 
 def _of_measure(records: Records, measure: type[Measure], leading: list[str]) -> Section | None:
+    """Return the section with a measure's tables, or None if it has nothing to show."""
     names = [name for name in measure.columns_in(records) if name in records.tables["summary"]]
     first = [name for name in leading if name in names]
     if not names or not (first or measure.is_reported(records)):
@@ -101,6 +105,7 @@ def _of_measure(records: Records, measure: type[Measure], leading: list[str]) ->
 
 
 def _groups(records: Records) -> Iterator[Section]:
+    """Yield the section that compares the groups within conditions, if there are any."""
     if (rows := records.tables.get("contrasts")) is not None:
         names = list(rows["measure"].unique())
         differences = differences_table(
@@ -112,6 +117,7 @@ def _groups(records: Records) -> Iterator[Section]:
 
 
 def _tails(records: Records) -> Section:
+    """Return the section on how regret differs from run to run."""
     names = ["locked_in", "sd", "median", "q90", "q99", "worst", "worst_run", "warning"]
     text = "How regret differs from run to run. The share locked in has an exact interval."
     compared = ["locked_in"] if records.tables["summary"]["locked_in"].any() else []

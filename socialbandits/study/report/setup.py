@@ -20,7 +20,7 @@ _NOT_SET = {"sight": "perfect"}
 def setup_section(
     conditions: Sequence[Condition], sizes: Mapping[str, str] | None = None, **how: Any
 ) -> Section:
-    """What all conditions share, then a row for each.
+    """Return the section that says what was played: what all conditions share, then a row for each.
 
     `sizes` stand in place of the runs, and `how` goes to `setting_in_words`.
     """
@@ -42,6 +42,7 @@ def setup_section(
 
 
 def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:
+    """Return each part of a condition in words."""
     size, classes = condition.size, filter(None, (condition.model_class, condition.agent_class))
     own = {"Mesa class": ", ".join(each.__name__ for each in classes)} if condition.subclass else {}
     sizes = {"rounds": f"{size.rounds:,}", "runs": f"{size.runs:,}", "seed": str(size.seed)}
@@ -51,7 +52,7 @@ def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:
 
 
 def _told_apart(texts: pd.Series, conditions: Sequence[Condition]) -> pd.Series:
-    """Given graphs that get the same words are named after the first point to play on them."""
+    """Return the networks' descriptions, with different graphs that read alike named apart."""
     networks = (each.setting.network for each in conditions)
     graphs = pd.Series([id(each) if each.kind in GIVEN_KINDS else 0 for each in networks])
     owners = pd.Series([quoted(each.label) for each in conditions]).groupby(graphs)
@@ -60,7 +61,7 @@ def _told_apart(texts: pd.Series, conditions: Sequence[Condition]) -> pd.Series:
 
 
 def _span(texts: pd.Series) -> str:
-    """What a part is at the points of one condition."""
+    """Return the values that a part takes at the points of one condition, in words."""
     first, *others = texts.unique()
     if len(others) > 1:
         return f"{first}; and {len(others):,} others, as swept"
@@ -68,6 +69,7 @@ def _span(texts: pd.Series) -> str:
 
 
 def _swept(conditions: Sequence[Condition], name: str) -> str:
+    """Return the keys that a condition sweeps, with their values, in words."""
     values: dict[str, dict[str, None]] = {}
     for each in (each for each in conditions if each.name == name):
         for key, value in each.swept.items():

@@ -24,13 +24,15 @@ _BATCH_DECISIONS = 10**6  # short runs come in larger batches, to be worth setti
 _STRETCH_DECISIONS = {"compiled": 5 * 10**7, "mesa": 10**5}  # between reports of progress
 
 
-def dearness(setting: Setting) -> int:
-    """About how many decisions among ten arms one of its decisions costs."""
+def decision_cost(setting: Setting) -> int:
+    """Return about how many decisions among ten arms one of a setting's decisions costs."""
     return max(1, setting.bandit.all_arms // 10)
 
 
 def bytes_per_run(condition: Condition) -> float:
-    """A user's measures are shown every play of a run, and any means that wander.
+    """Return the memory that one run takes while it is played.
+
+    A user's measures are shown every play of a run, and any means that wander.
 
     Of a new arm's plays, one bit is kept, and of a delayed action two bytes.
     """
@@ -49,6 +51,7 @@ def bytes_per_run(condition: Condition) -> float:
 
 
 def runs_per_batch(condition: Condition, engine: Engine) -> int:
+    """Return how many runs of a condition are played side by side."""
     setting = condition.setting
     agents = min(16 * _BATCH_AGENTS, max(_BATCH_AGENTS, _BATCH_DECISIONS // condition.size.rounds))
     fit = min(
@@ -58,6 +61,7 @@ def runs_per_batch(condition: Condition, engine: Engine) -> int:
 
 
 def open_batch(condition: Condition, runs: range, engine: Engine, threads: int = 1) -> Batch:
+    """Set up some runs of a condition on an engine, ready for round 1."""
     setting, seed = condition.setting, condition.size.seed
     drawn = setting.draw(seed, runs, condition.worlds)
     if engine == "compiled":
@@ -74,6 +78,7 @@ def open_batch(condition: Condition, runs: range, engine: Engine, threads: int =
 
 
 def measures_for(condition: Condition, batch: Batch) -> list[Measure]:
+    """Return a new object of each measure that applies to a condition, to watch a batch."""
     return [each(batch, condition) for each in all_measures() if each.applies_to(condition)]
 
 
@@ -84,6 +89,7 @@ def play_chunk(
     threads: int = 1,
     on_played: OnPlayed | None = None,
 ) -> Chunk:
+    """Play some runs of a condition, and return what the measures found in them."""
     step, parts = runs_per_batch(condition, engine), []
     for start in range(0, len(runs), step):
         batch = open_batch(condition, runs[start : start + step], engine, threads)
@@ -93,6 +99,7 @@ def play_chunk(
 
 
 def _check_hooks(batch: Batch) -> None:
+    """Raise `InputError` if a user's compiled hooks now disagree with their Python."""
     try:
         batch.check_hooks()
     except InputError as error:
@@ -108,6 +115,7 @@ def play_out(
     on_played: OnPlayed | None = None,
     checked: bool = True,
 ) -> Chunk:
+    """Play a batch to its last round, and return the measures' results."""
     play_until(batch, measures, engine, measures[0].rounds, on_played, checked)
     return {name: values for measure in measures for name, values in measure.results().items()}
 
@@ -127,7 +135,7 @@ def play_until(
     agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
     stops = {last, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
     stops = stops.union(*(measure.stops for measure in measures))
-    most_decisions = _STRETCH_DECISIONS[engine] // dearness(batch.setting)
+    most_decisions = _STRETCH_DECISIONS[engine] // decision_cost(batch.setting)
     next_check = 1
     for stop in sorted(stop for stop in stops if stop <= last):
         while (done := batch.round) < stop:

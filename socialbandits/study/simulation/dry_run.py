@@ -21,7 +21,7 @@ _TRIAL_SECONDS, _ALL_TRIALS_SECONDS = 1.0, 8.0
 
 
 def estimate(study: Study, store: Store, options: Options) -> dict[str, str]:
-    """The work left, and its likely memory and time, from short trials of a few conditions."""
+    """Return the work left, and its likely memory and time, from trials of a few conditions."""
     cores = options.cores
     plan.check_fits(study, options.engine, in_memory=False)
     tasks, notices = list_tasks(study, store, options.engine, cores)
@@ -42,14 +42,17 @@ def estimate(study: Study, store: Store, options: Options) -> dict[str, str]:
 
 
 def _seconds_around(study: Study) -> float:
-    """Starting, the tables and the report, as they go on an ordinary processor."""
+    """Return the seconds for starting, the tables and the report, on an ordinary processor."""
     conditions = len(study.conditions)
     rows = sum(each.size.runs * each.setting.agents for each in study.conditions)
     return 5 + 0.4 * min(conditions, 12) + 0.05 * conditions + 1e-6 * rows
 
 
 def _time_conditions(tasks: list[Task], at_once: int, cores: int) -> dict[Condition, float]:
-    """Conditions with the same kinds of parts are a family, and differ about as their effort."""
+    """Return the seconds that a run of each condition takes, from trials of a few.
+
+    Conditions with the same kinds of parts are a family, and differ about as their effort.
+    """
     families: dict[tuple, list[Task]] = defaultdict(list)
     for task in tasks:
         setting = task.condition.setting
@@ -66,13 +69,13 @@ def _time_conditions(tasks: list[Task], at_once: int, cores: int) -> dict[Condit
 
 
 def _effort(condition: Condition) -> float:
-    """Of one run, in rough units: a decision, each of its arms, and telling each follower."""
+    """Return the work in one run, roughly: a decision, its arms, and telling each follower."""
     agents, edges = condition.setting.network.size()
     return condition.size.rounds * (agents * (10 + condition.setting.bandit.all_arms) + edges)
 
 
 def _spread_over(tasks: list[Task]) -> list[Task]:
-    """The first tasks of the conditions that lie at even steps through the family's effort."""
+    """Return the first tasks of a few conditions, at even steps through a family's effort."""
     first = {task.condition: task for task in reversed(tasks)}
     efforts = {condition: _effort(condition) for condition in first}
     reached = np.cumsum([len(task.runs) * efforts[task.condition] for task in tasks])
@@ -82,7 +85,10 @@ def _spread_over(tasks: list[Task]) -> list[Task]:
 
 
 def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
-    """Threads share memory and Python, so as many play the trial as would play the study."""
+    """Return the seconds that one run of a task takes, from a trial.
+
+    Threads share memory and Python, so as many play the trial as would play the study.
+    """
     copies = at_once if task.engine == "compiled" else 1
 
     def play() -> float:
@@ -93,7 +99,7 @@ def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
 
 
 def _on_workers(durations: list[float], workers: int) -> float:
-    """When the last task ends, if each goes to the first worker that is free."""
+    """Return when the last task ends, if each goes to the first worker that is free."""
     free_at = [0.0] * workers
     for duration in durations:
         heapq.heapreplace(free_at, free_at[0] + duration)
@@ -101,6 +107,7 @@ def _on_workers(durations: list[float], workers: int) -> float:
 
 
 def _duration(seconds: float) -> str:
+    """Return seconds as a rough time in words, such as "3 hours"."""
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * length:
             return counted(round(seconds / length), unit)

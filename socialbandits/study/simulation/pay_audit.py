@@ -13,7 +13,7 @@ from socialbandits.policies.baselines import Chance
 from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.scenario.study import Condition, Size
 from socialbandits.stats.rounds import evenly_spaced
-from socialbandits.study.simulation.chunk import Engine, dearness, open_batch, runs_per_batch
+from socialbandits.study.simulation.chunk import Engine, decision_cost, open_batch, runs_per_batch
 from socialbandits.study.simulation.engine_choice import choose_engine
 from socialbandits.world.batch import STRETCH_CELLS, Batch, Stretch
 from socialbandits.world.pay_audit import Audit, WrongPay, has_own_pay, pay_inputs
@@ -50,7 +50,7 @@ def audit_pay(condition: Condition, asked: Any) -> None:
 
 def _affordable(setting: Setting, rounds: int, engine: Engine) -> float:
     """How many agents, over all runs, can be audited in every round."""
-    return min(_MOST_AGENTS[engine], _DECISIONS[engine] / (dearness(setting) * rounds))
+    return min(_MOST_AGENTS[engine], _DECISIONS[engine] / (decision_cost(setting) * rounds))
 
 
 def _at_random(setting: Setting, rounds: int, engine: Engine) -> Setting:

@@ -16,7 +16,7 @@ from socialbandits.study.measures.outcome import Chunk
 from socialbandits.study.simulation.chunk import (
     Engine,
     bytes_per_run,
-    dearness,
+    decision_cost,
     play_chunk,
     runs_per_batch,
 )
@@ -63,7 +63,8 @@ def tasks_for(
     """Yield tasks of about half a second for the runs of a condition that are not `held`."""
     batch = runs_per_batch(condition, engine)
     size = min(
-        _CHUNK_DECISIONS[engine] // (condition.decisions_per_run * dearness(condition.setting)),
+        _CHUNK_DECISIONS[engine]
+        // (condition.decisions_per_run * decision_cost(condition.setting)),
         _CHUNK_ROWS // condition.setting.agents,
         ceil(condition.size.runs / (4 * workers)),  # several each, so that workers end together
     )

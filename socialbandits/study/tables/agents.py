@@ -19,6 +19,7 @@ _ROWS = 250_000
 
 
 def _label_texts(graph: Graph) -> pa.Array:
+    """Return the agents' labels as text."""
     labels = graph.labels
     if labels.dtype.kind in "iu":
         return pa.array(labels).cast(pa.string())
@@ -26,13 +27,13 @@ def _label_texts(graph: Graph) -> pa.Array:
 
 
 def _optional_columns(study: Study) -> dict[str, Column]:
-    """If one condition has such a column, all get it."""
+    """Return the agents' columns that only some conditions have. All conditions then get them."""
     measures = [each for each in all_measures() if any(map(each.applies_to, study.conditions))]
     return {name: c for each in measures for name, c in each.columns.items() if c.of_agents}
 
 
 def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
-    """In pieces, since it may not fit in memory."""
+    """Yield the table with a row for each run and agent, in pieces that fit in memory."""
     optional = _optional_columns(study)
     traits = dict.fromkeys(n for each in study.conditions for n in each.setting.differences.names)
     for point, condition in enumerate(study.conditions):

@@ -64,5 +64,6 @@ def contrasts(groups: dict[str, Samples], arcs_move: bool, claims: int) -> pd.Da
 def _pair(
     own: Sample, others: Sample, other: str, claims: int, is_comparable: bool = True
 ) -> dict[str, Any]:
+    """Return two samples' means and their paired difference, as columns."""
     difference = difference_of(own, others, claims) if is_comparable else NOT_COMPARED
     return {"value": own.mean, other: others.mean} | difference.columns()

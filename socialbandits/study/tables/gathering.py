@@ -14,6 +14,7 @@ from socialbandits.study.measures.outcome import CURVE, Chunk, Outcome, joined
 
 
 def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk]]:
+    """Yield each saved chunk of a condition with its runs. Raise `InputError` if any is missing."""
     held = store.held(condition)
     require(
         sum(map(len, held)) == condition.size.runs,
@@ -24,6 +25,7 @@ def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk
 
 
 def gather(condition: Condition, store: Store) -> Outcome:
+    """Return what all the chunks of a condition come to."""
     parts: dict[str, list[np.ndarray]] = defaultdict(list)
     scripted = np.array([policy.scripted for policy in condition.setting.policies])
     curves: dict[str, Any] = defaultdict(int)
@@ -48,6 +50,7 @@ def gather(condition: Condition, store: Store) -> Outcome:
 
 
 def _by_degree(chunk: Chunk, learner: np.ndarray) -> pd.DataFrame:
+    """Return the count, sum and sum of squares of each run's mean regret, by learners' degree."""
     degrees, column = np.unique(chunk["agent/degree"][learner], return_inverse=True)
     shape = len(learner), len(degrees)
     cell = np.nonzero(learner)[0] * len(degrees) + column

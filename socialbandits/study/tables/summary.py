@@ -28,6 +28,7 @@ RUNS = "_runs"  # after a measure's name: in how many runs it has a value, if ev
 def summary_table(
     outcome: Outcome, of_groups: dict[str, Samples], of_whole: Samples
 ) -> pd.DataFrame:
+    """Return one condition's rows of the summary: all its agents, and then each group."""
     rows = [
         _row(outcome, name, groups, of_groups[name])
         for _, name, groups in outcome.reported_groups()
@@ -42,6 +43,7 @@ def summary_table(
 
 
 def _row(outcome: Outcome, name: str, groups: np.ndarray, samples: Samples) -> dict[str, Any]:
+    """Return the summary's row for some groups."""
     setting, regret = outcome.condition.setting, samples["regret"].values
     policies = [policy for policy, within in zip(setting.policies, groups, strict=True) if within]
     mean = mean_of(samples["regret"])
@@ -67,6 +69,7 @@ def _row(outcome: Outcome, name: str, groups: np.ndarray, samples: Samples) -> d
 
 
 def _means(samples: Samples) -> dict[str, float]:
+    """Return each sample's mean, interval and count of runs, as columns."""
     columns: dict[str, float] = {}
     for name, sample in samples.items():
         columns |= mean_of(sample).columns(name) | {name + RUNS: len(sample.defined)}
@@ -91,7 +94,7 @@ def _why_wide(regret: Sample) -> str:
 
 
 def _kinds_played(outcome: Outcome, groups: np.ndarray) -> list[str]:
-    """A subclass may have changed its agents' policies."""
+    """Return the kinds of policy that some groups played, which a subclass may have changed."""
     indices = np.flatnonzero(groups)
     played = [
         kind for each in outcome.remarks for index in indices for kind in each.policies[index]
@@ -101,6 +104,7 @@ def _kinds_played(outcome: Outcome, groups: np.ndarray) -> list[str]:
 
 
 def _sees(condition: Condition, policies: list[Policy]) -> str:
+    """Return what some policies, and any rewiring, are told beyond an agent's own rewards."""
     if condition.has_own_code:
         return "unknown: a subclass can see anything"
     sights = [sight for policy in policies for sight in policy.sees()]
@@ -110,6 +114,7 @@ def _sees(condition: Condition, policies: list[Policy]) -> str:
 
 
 def runs_table(samples: Samples) -> pd.DataFrame:
+    """Return one condition's table with a row for each run."""
     table = pd.DataFrame({name: sample.values for name, sample in samples.items()})
     table.insert(0, "run", table.index)
     return table.astype({"locked_in": bool}) if "locked_in" in table else table

@@ -24,7 +24,7 @@ _LEADING = ("regret", "compared_regret", "locked_in")  # the first columns of th
 
 
 def check_measure_names(study: Study) -> None:
-    """A measure of the user's own becomes columns, beside ours and the swept keys."""
+    """Raise `InputError` if a user's measure has a name that would clash with another column."""
     swept = {key for each in study.conditions for key in each.swept}
     taken = {*summary.COLUMNS, *all_columns(), *swept, "condition", "point", "run", "ci"}
     taken |= {name + summary.RUNS for name in (*taken, *study.conditions[0].measures)}
@@ -39,6 +39,7 @@ def check_measure_names(study: Study) -> None:
 
 
 def check_lead(study: Study) -> None:
+    """Raise `InputError` if a scenario's `lead` names a measure that it does not have."""
     ours = [name for name, column in all_columns().items() if not column.of_agents]
     known = ["regret", "locked_in", *ours, *study.conditions[0].measures]
     for name in study.lead:
@@ -108,6 +109,7 @@ def _tables_of(
 
 
 def _beside(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    """Return a table with further columns, row for row."""
     return table.reset_index(drop=True).join(more)
 
 
@@ -119,6 +121,7 @@ def _compare(
     series: list[comparisons.Series],
     claims: int,
 ) -> None:
+    """Add one point's differences from its baseline and its null model to the tables in `parts`."""
     own = samples[point]
     if (baseline := study.baseline_of(point)) is not None:
         label = {"baseline": study.conditions[baseline].label}
@@ -142,12 +145,13 @@ def _compare(
 
 
 def _stacked(by_point: dict[int, pd.DataFrame]) -> pd.DataFrame:
+    """Return the points' tables as one, with a column `point`."""
     table = pd.concat(by_point.values(), ignore_index=True)
     return table.assign(point=np.repeat(list(by_point), [len(part) for part in by_point.values()]))
 
 
 def _in_fixed_order(table: pd.DataFrame) -> pd.DataFrame:
-    """The same leading columns in every summary, whether or not anything was compared."""
+    """Return the summary with the same leading columns, whether or not anything was compared."""
     columns = [*summary.COLUMNS, *(name for name in table if name not in summary.COLUMNS)]
     table = table.reindex(columns=columns)
     return table.assign(
@@ -159,6 +163,7 @@ def _in_fixed_order(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _describe(outcome: Outcome, null: int | None) -> dict[str, Any]:
+    """Return what the manifest records of a condition."""
     condition = outcome.condition
     setting = condition.setting
     policies = zip(setting.group_names, setting.policies, strict=True)

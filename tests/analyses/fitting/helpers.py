@@ -38,3 +38,7 @@ def table(text, columns="round player arm reward"):
     """Rows between commas, and cells between spaces; _ is an empty cell."""
     rows = [[cell.strip("_") for cell in row.split()] for row in text.split(",")]
     return pd.DataFrame(rows, columns=columns.split())
+
+
+def population_files(fit):
+    return fit._analysis.population_files(fit)

@@ -13,7 +13,7 @@ import pytest
 import socialbandits as sb
 from socialbandits.analyses.fitting.game_building import EXAMPLE
 from socialbandits.lab.database import Lab
-from tests.analyses.fitting.helpers import QUICKLY, recorded
+from tests.analyses.fitting.helpers import QUICKLY, population_files, recorded
 from tests.helpers import ROOT, contents, write
 from tests.lab.helpers import drawn
 
@@ -58,7 +58,7 @@ def test_fit_writes_a_population_that_runs_without_the_users_file(cli, file, wit
 @pytest.mark.parametrize("bandit", [sb.Beta([0.7, 0.3]), sb.Gaussian([-1, 1], sd=(0.5, 2))])
 def test_a_populations_arms_are_like_the_recorded_ones(here, bandit):
     fit = sb.fit(recorded(sb.Chance(), rounds=500, bandit=bandit)[0], "chance")
-    arms = tomllib.loads(fit._population_files()["population.toml"].decode())["bandit"]
+    arms = tomllib.loads(population_files(fit)["population.toml"].decode())["bandit"]
     assert arms.keys() == bandit.to_table().keys()
     for key in arms.keys() - {"kind", "order"}:
         assert arms[key] == pytest.approx(bandit.to_table()[key], rel=0.15)
@@ -133,7 +133,7 @@ def test_a_class_with_an_unused_game_and_a_half_filled_one_gives_a_population(cl
     best = pd.concat([pd.read_csv(files[2])["arm"] == "B", pd.read_csv(files[3])["arm"] == "A"])
     shares = fit.table("best_arm").query("policy == 'chance'")
     assert shares["people"] @ shares["choices"] == pytest.approx(best.sum())
-    scenario = tomllib.loads(fit._population_files()["population.toml"].decode())
+    scenario = tomllib.loads(population_files(fit)["population.toml"].decode())
     assert (scenario["bandit"]["means"], scenario["rounds"]) == ([0.1, 0.9], 12)
     assert len(sb.run(scenario, runs=2).summary()) == 3
 

@@ -15,7 +15,14 @@ from scipy.stats import binom, chi2, ttest_1samp
 import socialbandits as sb
 from socialbandits.analyses.fitting.population import bandit_like
 from socialbandits.running import runner
-from tests.analyses.fitting.helpers import QUICKLY, THREE_ARMS, Coin, recorded, table
+from tests.analyses.fitting.helpers import (
+    QUICKLY,
+    THREE_ARMS,
+    Coin,
+    population_files,
+    recorded,
+    table,
+)
 from tests.helpers import played
 
 DIFFERING = sb.QLearner(sb.Draw("uniform", low=0.1, high=0.7), sb.Draw("uniform", low=2, high=8))
@@ -157,7 +164,7 @@ def test_a_default_passes_for_an_estimate_neither_in_a_table_nor_in_a_population
     moves = recorded(DIFFERING, games=2, seats=1)[0]
     fit = sb.fit(moves, "conformist", means=[0.6, 0.5, 0.3], **QUICKLY)
     assert fit.table()[["sigma", "sigma_low", "theta_high"]].isna().all().all()
-    assert not fit._population_files()
+    assert not population_files(fit)
     with pytest.raises(sb.InputError, match="a value for sigma and theta with --fix"):
         fit.population()
     chosen = sb.fit(moves, "conformist", fixed={"sigma": 0.4, "theta": 1}, **QUICKLY)
@@ -242,7 +249,7 @@ def test_means_in_other_units_than_the_rewards_are_noticed():
 def test_an_arm_that_nobody_played_is_pointed_out_and_gets_the_others_spread():
     moves = recorded(sb.Chance(), bandit=sb.Gaussian([0, 1], sd=2))[0]
     assert any("2 was never played" in x for x in sb.fit(moves, "chance", arms=range(3)).notices)
-    arms = bandit_like(sb.fit(moves, "chance", means=[0, 1, 5])._payoffs[0])
+    arms = bandit_like(sb.fit(moves, "chance", means=[0, 1, 5])._analysis._payoffs[0])
     assert arms.sd[2] == pytest.approx(2, rel=0.15)
 
 
@@ -289,7 +296,7 @@ def test_a_best_arm_that_rests_on_luck_gives_no_share():
     moves = tosses("AB" * 20 + "C").assign(reward=[0, 0, 1, 0] * 10 + [1])
     fit = sb.fit(moves, "chance")
     assert "after only 1 play" in fit.notices[-1]
-    assert "best-arm" not in fit.figures() and not fit._population_files()
+    assert "best-arm" not in fit.figures() and not population_files(fit)
     with pytest.raises(sb.InputError, match=r"best arm is not known.*may be luck"):
         fit.table("best_arm")
 

@@ -11,7 +11,7 @@ import socialbandits as sb
 from socialbandits.analyses.fitting.candidates import candidates_of
 from socialbandits.migrations.rules import as_it_was_played
 from socialbandits.world.soft_policies import soft_class
-from tests.analyses.fitting.helpers import QUICKLY, THREE_ARMS, recorded, table
+from tests.analyses.fitting.helpers import QUICKLY, THREE_ARMS, population_files, recorded, table
 from tests.analyses.fitting.test_likelihood import FITTABLE
 from tests.helpers import condition_of
 
@@ -94,7 +94,7 @@ def test_a_policy_that_may_hold_amounts_of_its_own_is_not_rescaled(owner, how):
 def test_means_may_be_the_chances_of_a_win_or_amounts():
     moves = times(recorded(sb.Chance())[0], 100)
     for means in ([0.6, 0.5, 0.3], [60, 50, 30]):
-        files = sb.fit(moves, "chance", means=means)._population_files()
+        files = population_files(sb.fit(moves, "chance", means=means))
         arms = tomllib.loads(files["population.toml"].decode())["bandit"]
         assert (arms["kind"], arms["means"]) == ("bernoulli", pytest.approx([0.6, 0.5, 0.3]))
 
@@ -113,7 +113,7 @@ def test_lapses_go_on_after_an_opening_but_not_in_a_run_that_was_stored_without(
 
 def population_of(moves, policy="q-learner"):
     fit = sb.fit(moves, policy, **QUICKLY)
-    return fit, tomllib.loads(fit._population_files()["population.toml"].decode())
+    return fit, tomllib.loads(population_files(fit)["population.toml"].decode())
 
 
 @pytest.mark.parametrize("win", [0.01, 5])
