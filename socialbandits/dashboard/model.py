@@ -69,7 +69,7 @@ class Watched:
     def _open_next_round(self) -> None:
         self.means = self.social.means[: self.setting.bandit.arms_in(self.played)]
         if not self.is_over:
-            self.social.round += 1
+            self.social._open_round()
 
 
 def _alone(setting: Setting) -> Setting:

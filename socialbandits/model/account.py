@@ -17,7 +17,7 @@ class Account:
         self.is_present = True
         self.plays, self.wins, self.regret = [0] * arms, [0.0] * arms, 0.0
         self.kinds: list[str] = []  # of the policies that it has played
-        self.paid = 0.0  # by the latest pull
+        self.paid: float | None = None  # by this round's pull, if there was one
         self.entered = 0  # the round of the latest entry
         self.arm, self.reward, self.loss = NO_ARM, 0.0, 0.0
         self.last_arm = NO_ARM  # in the latest closed round
@@ -25,14 +25,14 @@ class Account:
 
     def enter(self, round_: int, arm: int, loss: float, kind: str) -> None:
         self.entered, self.arm, self.loss = round_, arm, loss
+        self.regret += loss
         if arm != NO_ARM and kind not in self.kinds:
             self.kinds.append(kind)
 
     def count(self, reward: float) -> None:
-        self.last_arm, self.reward = self.arm, 0.0
+        self.last_arm, self.reward, self.paid = self.arm, 0.0, None
         self.past_arms.append(self.arm)
         if self.arm != NO_ARM:
             self.reward = reward
             self.plays[self.arm] += 1
             self.wins[self.arm] += reward
-            self.regret += self.loss

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import mesa
 
-from socialbandits.errors import require
+from socialbandits.errors import InputError, require
 from socialbandits.model.account import Account
 from socialbandits.model.neighbours import checked_arcs
 from socialbandits.model.observation import look
@@ -20,8 +20,11 @@ from socialbandits.world.reward_ranges import check_need
 if TYPE_CHECKING:
     from socialbandits.model.model import SocialBanditModel
 
-_SET_NOT_OVERRIDDEN = {"policy": "assign self.policy", "neighbours": "call self.watch"}
-_NO_REWARD_YET = float("0")  # an object of its own, to tell it from a reward of 0
+_NOT_OVERRIDDEN = {
+    "policy": "assign self.policy",
+    "neighbours": "call self.watch",
+    "watch": "call it from choose, learn, observe or the model",
+}
 
 
 class BanditAgent(mesa.Agent):
@@ -37,17 +40,16 @@ class BanditAgent(mesa.Agent):
             and the dict `mind.traits`.
         action: The arm it played last; −1 before round 1, or to sit a round out.
         reward: What that paid.
-        regret: Its regret so far.
     """
 
     model: "SocialBanditModel"
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        for name, way in _SET_NOT_OVERRIDDEN.items():
+        for name, way in _NOT_OVERRIDDEN.items():
             require(
                 getattr(cls, name) is getattr(BanditAgent, name),
-                f"{cls.__name__} overrides {name}, which would have no effect; {way} instead",
+                f"{cls.__name__} overrides {name}, which the model would ignore; {way} instead",
             )
         wrap_override(cls, "choose", within_a_round)
 
@@ -60,7 +62,7 @@ class BanditAgent(mesa.Agent):
         self.mind = Mind(policy, model.bandit.all_arms, model._run_key, number)
         self.mind.arms, self.mind.traits = model.bandit.first_arms, model._traits[number]
         self.mind.opening = model._opening
-        self.action, self.reward, self.regret = NO_ARM, _NO_REWARD_YET, 0.0
+        self.action, self.reward = NO_ARM, 0.0
         delay = model._sight.delay if model._sight else 0
         self._account = Account(model.bandit.all_arms, model._run_key, number, delay)
         self._held: dict[int, int] = {}  # under imperfect sight, each neighbour's action last seen
@@ -90,7 +92,7 @@ class BanditAgent(mesa.Agent):
             self._see_whole_counts(with_this_round=True)  # adding would count this round twice
             return
         others = self.neighbours
-        rewards = [other._earned for other in others] if self._sees_rewards else ()
+        rewards = [other.reward for other in others] if self._sees_rewards else ()
         self.mind.observe([other.action for other in others], rewards=rewards)
 
     @property
@@ -100,9 +102,31 @@ class BanditAgent(mesa.Agent):
 
     @policy.setter
     def policy(self, policy: Policy) -> None:
-        if "_account" in vars(self):  # before that, __init__ is yet to be given the policy
-            self.mind.policy = policy
-            self._fit_to_policy()
+        before = self.policy
+        self.mind.adopt(policy)
+        self._fit_to_policy()
+        if type(before) is type(policy) or not self._watching:
+            return
+        with_this_round = None if self.model._sight else self._extent_of_sight()
+        self.mind.watch(len(self._watching), self._weights)
+        if with_this_round is not None:
+            self._see_whole_counts(with_this_round)
+        elif self._sees_rewards and "rewards" not in before.sees():
+            raise self.model._fault(
+                self, f"took up {policy.kind}, but has missed plays and kept none of their rewards,"
+            )
+
+    @property
+    def regret(self) -> float:
+        """Return its regret so far, which the model adds up from its plays."""
+        return self._account.regret
+
+    @regret.setter
+    def regret(self, _: float) -> None:
+        raise InputError(
+            f"{type(self).__name__} changed its regret, which the model adds up from its plays; "
+            "keep your own figure under another name"
+        )
 
     @property
     def neighbours(self) -> tuple["BanditAgent", ...]:
@@ -155,11 +179,6 @@ class BanditAgent(mesa.Agent):
         self.model._arcs_changed(self)
 
     @property
-    def _earned(self) -> float:
-        """Its latest reward, even if a subclass does not keep that in `reward`."""
-        return self._account.paid if self.reward is _NO_REWARD_YET else self.reward
-
-    @property
     def _has_looked(self) -> bool:
         return self.mind.looks > self._looks_before
 
@@ -179,7 +198,7 @@ class BanditAgent(mesa.Agent):
             return plays, wins, account.last_arm
         if self.action != NO_ARM:
             plays[self.action] += 1
-            wins[self.action] += self._earned
+            wins[self.action] += self.reward
         return plays, wins, self.action
 
     def _see_whole_counts(self, with_this_round: bool) -> None:
@@ -192,28 +211,21 @@ class BanditAgent(mesa.Agent):
 
     def _fit_to_policy(self) -> None:
         """Give the mind what only some policies are told."""
-        policy, before = self.mind.policy, vars(self).get("_fitted")
-        self._fitted: Policy = policy
+        policy = self.policy
         self._sees_rewards = "rewards" in policy.sees()
         require(not (self._sees_rewards and self.model._sight), NO_SHARING)
         check_need(policy, self.model.bandit)
         self._repay = getattr(policy._for_bandit(self.model.bandit), REPAY, None)
         self._sees_means = "true means" in policy.sees()
-        self.mind.true_mean = self.model._means if self._sees_means else ()
-        if before is None or type(before) is type(policy) or not self._watching:
-            return
-        with_this_round = None if self.model._sight else self._extent_of_sight()
-        self.mind.watch(len(self._watching), self._weights)
-        if with_this_round is not None:
-            self._see_whole_counts(with_this_round)
-        elif self._sees_rewards and "rewards" not in before.sees():
-            raise self.model._fault(
-                self, f"took up {policy.kind}, but has missed plays and kept none of their rewards,"
-            )
+        self.mind.true_mean = self.model.means if self._sees_means else ()
 
     def _end_round(self) -> None:
         account, mind, model = self._account, self.mind, self.model
-        account.count(self._earned)
+        if account.paid not in (None, self.reward):
+            raise model._fault(
+                self, "did not keep what it was paid; write self.reward = self.model.pull(self),"
+            )
+        account.count(self.reward)
         if account.arm == NO_ARM and mind.t == model.round:
             mind.sit_out()
         if mind.looks and not self._has_looked and self._counted_round != model.round:

@@ -26,7 +26,7 @@ from socialbandits.world.bandit import Bandit, hears_of_new_arm
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.hooks import check_hook, returned_bad_arm
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.observation import NO_NEW_NEIGHBOURS, Observation
+from socialbandits.world.observation import Observation
 from socialbandits.world.pay_audit import check_pay
 from socialbandits.world.policy import Policy, for_agent
 from socialbandits.world.regret import gaps_of
@@ -37,6 +37,11 @@ from socialbandits.world.setting import Setting, checked_seed
 from socialbandits.world.traits import as_traits
 
 _WHOLE = (int, np.integer)
+_READ_ONLY = {
+    "round": "the first choice of each step moves it on, so leave that line out",
+    "rewiring": "pass it when the model is made, or change arcs with agent.watch",
+}
+_GUARDED = {"means", "bandit", *_READ_ONLY}
 
 
 class SocialBanditModel(mesa.Model):
@@ -106,12 +111,12 @@ class SocialBanditModel(mesa.Model):
         self._opening = tuple(setting.opening([self._run_key])[0].tolist())
         self._traits = [drawn.traits_of(0, number) for number in range(setting.agents)]
         self.round, self.collecting = 0, True
-        self._is_open = self._round_is_due = False
+        self._is_open = False
         self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
         self._notices: list[str] = []
         self._is_quiet = self._arcs_moved = False
         self._seats: list[BanditAgent] = []
-        self.means: Sequence[float] = self._scheduled_means(bandit, 1)
+        self.means: Sequence[float] = bandit.checked_means(self._scheduled_means(bandit, 1), 0)
         self._take_up_means()
         self._closed_gaps = self._gaps  # those of the latest closed round
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
@@ -125,7 +130,8 @@ class SocialBanditModel(mesa.Model):
             "do it in the model's __init__",
         )
         self._first_graph = graph
-        self._arcs_moved = not connect(self._seats, graph)
+        connect(self._seats, graph)
+        self._arcs_moved = False
         self.datacollector = new_collector()
         self._is_built = True
 
@@ -141,17 +147,15 @@ class SocialBanditModel(mesa.Model):
     def pull(self, agent: BanditAgent) -> float:
         """The reward for the agent's action in this round. It adds to the agent's regret."""
         self._open_round()
-        self._follow_means()
         arm, account = self._checked_action(agent), agent._account
         if account.entered != self.round:
             account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
-            agent.regret += account.loss
         elif account.arm != arm:
             raise self._fault(
                 agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
             )
         key = fold(account.reward_key, self.round)
-        drawn = self.bandit.reward(agent.mind, arm, self._means, key)
+        drawn = self.bandit.reward(agent.mind, arm, self.means, key)
         account.paid = agent._repay(self.round, arm, drawn) if agent._repay else drawn
         return account.paid
 
@@ -179,49 +183,38 @@ class SocialBanditModel(mesa.Model):
 
     def __setattr__(self, name: str, value: Any) -> None:
         """What is assigned to a public attribute takes effect, or is refused."""
-        if self._is_built and name == "round" and value != self.round:
-            require(
-                value == self.round + 1 and not self._is_open,
-                "model.round goes up by one in each step, and cannot be set",
-            )
-            self._open_round()
-            return
-        if self._is_built:
-            self._check_assignment(name, value)
-        super().__setattr__(name, value)
-        if self._is_built and name == "bandit":
-            self.means = self._scheduled_means(value, self.round)
-        elif self._is_built and name == "means":
+        if not (self._is_built and name in _GUARDED):
+            super().__setattr__(name, value)
+        elif name == "means":
+            super().__setattr__(name, self.bandit.checked_means(value, self.round))
             self._take_up_means()
-
-    def _check_assignment(self, name: str, value: Any) -> None:
-        if name == "means":
-            self.bandit.checked_means(value, self.round)
-        elif name == "rewiring":
-            require(isinstance(value, Rewiring | None), "rewiring should be a Rewiring")
-            require(not (value and self._sight), NO_NEW_NEIGHBOURS)
-            if value:
-                value.check_fit(len(self._seats), self._traits[0])
         elif name == "bandit":
-            require(
-                isinstance(value, Bandit)
-                and (value.first_arms, value.new_arm)
-                == (self.bandit.first_arms, self.bandit.new_arm),
-                "another bandit must have as many arms, and the same new arm, as the first",
-            )
-            check_hook(value, "pay", self._traits[0])
-            for agent in self._seats:
-                check_need(agent.policy, value)
-            check_pay(value, self._scheduled_means(value, 1), self._traits)
+            self._check_bandit(value)
+            super().__setattr__(name, value)
+            self.means = self._scheduled_means(value, self.round)
+        else:
+            raise InputError(f"model.{name} cannot be set; {_READ_ONLY[name]}")
+
+    def _check_bandit(self, bandit: Any) -> None:
+        """Raise `InputError` unless this bandit can take the place of the present one."""
+        require(
+            isinstance(bandit, Bandit)
+            and (bandit.first_arms, bandit.new_arm)
+            == (self.bandit.first_arms, self.bandit.new_arm),
+            "another bandit must have as many arms, and the same new arm, as the first",
+        )
+        check_hook(bandit, "pay", self._traits[0])
+        for agent in self._seats:
+            check_need(agent.policy, bandit)
+        check_pay(bandit, self._scheduled_means(bandit, 1), self._traits)
 
     # A round
 
     def _open_round(self) -> None:
         if self._is_open:
             return
-        self._follow_means()
         if self._probes_pay and self.round == 0:
-            check_pay(self.bandit, self._means, self._traits)
+            check_pay(self.bandit, self.means, self._traits)
         self._is_open = True
         t = self.round + 1
         super().__setattr__("round", t)
@@ -229,7 +222,7 @@ class SocialBanditModel(mesa.Model):
             align_for_batch_run(self.datacollector)
         if self.bandit.wanders or t in self.bandit.turning_points:
             path = self.bandit.means_through(
-                np.array([self._means]), t, t, np.array([self._run_key])
+                np.array([self.means]), t, t, np.array([self._run_key])
             )
             self.means = tuple(path[0, 0].tolist())
         if new_arm := self.bandit.new_arm:
@@ -239,20 +232,16 @@ class SocialBanditModel(mesa.Model):
                     agent.mind.arms = self.bandit.all_arms
 
     def _before_choice(self, agent: BanditAgent) -> None:
-        if self._round_is_due:  # a choice made between rounds opens none
-            self._open_round()
-        if self._is_open and agent._account.entered == self.round:
+        self._open_round()
+        if agent._account.entered == self.round:
             raise self._fault(agent, "chose again after its play; let each step be one round,")
-        if agent.mind.policy is not agent._fitted:
-            agent._fit_to_policy()
 
     def _close_round(self, collect: bool = True) -> None:
-        self._follow_means()
         for agent in self._seats:
             if agent._account.entered != self.round:
                 self._enter_without_pull(agent)
             agent._end_round()
-        self._is_open = self._round_is_due = False
+        self._is_open = False
         self._closed_gaps = self._gaps
         if rewiring := self.rewiring:
             terms = rewiring.terms(len(self._seats), self.bandit.first_arms)
@@ -270,8 +259,6 @@ class SocialBanditModel(mesa.Model):
             raise self._fault(agent, "was taken out of model.agents without agent.remove()")
         arm = self._checked_action(agent)
         account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
-        if agent.regret == account.regret:  # or else it has added the loss itself
-            agent.regret += account.loss
         self._notify(
             f"some {type(agent).__name__} did not call model.pull in a round, and its action "
             "still counts as a play; to sit a round out, set action = -1"
@@ -296,17 +283,11 @@ class SocialBanditModel(mesa.Model):
         return tuple(means[0].tolist())
 
     def _take_up_means(self) -> None:
-        self._means = self.bandit.checked_means(self.means, self.round)
         launched = self.bandit.arms_in(self.round)
-        self._gaps: list[float] = gaps_of(np.array(self._means), launched).tolist()
+        self._gaps: list[float] = gaps_of(np.array(self.means), launched).tolist()
         for agent in self._seats:
             if agent._sees_means:
-                agent.mind.true_mean = self._means
-
-    def _follow_means(self) -> None:
-        """A list or array that was assigned to `means` may since have been changed in place."""
-        if tuple(self.means) != self._means:
-            self._take_up_means()
+                agent.mind.true_mean = self.means
 
     # The agents
 

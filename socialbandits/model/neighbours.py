@@ -15,23 +15,18 @@ if TYPE_CHECKING:
     from socialbandits.model.agent import BanditAgent
 
 
-def connect(seats: Sequence["BanditAgent"], graph: Graph) -> bool:
+def connect(seats: Sequence["BanditAgent"], graph: Graph) -> None:
     """Returns whether all took the graph's arcs; a subclass's own `watch` may choose others."""
     (watcher, watched), weights = graph.arcs(), graph.arc_weights()
     ticks = None
     if weights is not None:
         ticks = ticks_of(graph, np.array([agent.policy.goes_by_ratios() for agent in seats]))
     arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
-    as_given = True
     for agent, arcs in zip(seats, arcs_by_agent, strict=True):
-        numbers = tuple(watched[arcs].tolist())
-        given = None if weights is None else tuple(weights[arcs].tolist())
-        agent.watch([seats[number] for number in numbers], given)
-        if (agent._watching, agent._weights) != (numbers, given or ()):
-            as_given = False
-        elif ticks:
+        given = None if weights is None else weights[arcs].tolist()
+        agent.watch([seats[number] for number in watched[arcs].tolist()], given)
+        if ticks:
             agent.mind.weigh(ticks.of_arcs[arcs].tolist(), ticks.scale[agent.number].item())
-    return as_given
 
 
 def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, float]:

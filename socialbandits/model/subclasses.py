@@ -1,7 +1,6 @@
 """Plays a batch of runs with a user's subclass of the model or the agent."""
 
 from collections.abc import Sequence
-from math import isclose
 
 import numpy as np
 
@@ -76,10 +75,9 @@ class SubclassBatch(MesaBatch):
 
     def _step(self, model: SocialBanditModel, t: int) -> None:
         model.step()
-        if model._is_open:
-            model._close_round()
         require(
-            model.round == t or (model.round == t - 1 and not model.running),
+            not model._is_open
+            and (model.round == t or (model.round == t - 1 and not model.running)),
             f"{type(model).__name__}.step should play one round: call super().step(), or have "
             "the agents choose, learn and observe",
         )
@@ -87,20 +85,14 @@ class SubclassBatch(MesaBatch):
     def _check_agents(self) -> None:
         """Refuses changes that the results have no place for."""
         for agent, names in zip(self._agents, self._names, strict=True):
-            who = f'{type(agent).__name__} "{names[1]}"'
             require(
                 (agent.number, agent.label, agent.group) == names,
-                f"{who} changed its number, label or group, which results cannot follow; "
-                "use groups=, or an attribute of your own",
-            )
-            require(
-                isclose(agent.regret, agent._account.regret, abs_tol=1e-9),
-                f"{who} changed its regret, which results reckon from its plays; "
-                "keep your own figure under another name",
+                f'{type(agent).__name__} "{names[1]}" changed its number, label or group, which '
+                "results cannot follow; use groups=, or an attribute of your own",
             )
 
     def means(self) -> np.ndarray:
-        return np.array([model._means for model in self._models])
+        return np.array([model.means for model in self._models])
 
     def regret(self) -> np.ndarray:
         return np.where(self._has_own_means[:, None], self._sum_losses(), super().regret())

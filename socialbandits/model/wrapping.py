@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from socialbandits.errors import require
 from socialbandits.model.data_collection import rows_in
 from socialbandits.model.mesa_versions import show_batch_run_the_last_round
 
@@ -13,12 +14,8 @@ def as_a_round(step: Callable) -> Callable:
 
     @wraps(step)
     def whole_step(self: Any, *args: Any, **kwargs: Any) -> Any:
-        rows, before, was_due = rows_in(self.datacollector), self.round, self._round_is_due
-        self._round_is_due = True
-        try:
-            result = step(self, *args, **kwargs)
-        finally:  # a parent's step that played no round leaves that to the child's
-            self._round_is_due = was_due and self.round == before
+        rows = rows_in(self.datacollector)
+        result = step(self, *args, **kwargs)
         if self._is_open:
             self._close_round(collect=rows_in(self.datacollector) == rows)
         if not self.running:
@@ -45,9 +42,9 @@ def wrap_override(cls: type, name: str, decorator: Callable[[Callable], Callable
     """The decorator must set `is_wrapped` on what it returns."""
     if hasattr(getattr(cls, name), "is_wrapped"):
         return
-
-    def from_mixin(self: Any, *args: Any, **kwargs: Any) -> Any:
-        return getattr(super(cls, self), name)(*args, **kwargs)
-
-    from_mixin.__name__ = name  # pickle finds a method by its name
-    setattr(cls, name, decorator(vars(cls).get(name, from_mixin)))
+    require(
+        name in vars(cls),
+        f"{cls.__name__} takes {name} from a mixin; give it a method {name} of its own, "
+        f"even one that only calls super().{name}()",
+    )
+    setattr(cls, name, decorator(vars(cls)[name]))

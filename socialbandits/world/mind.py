@@ -66,8 +66,7 @@ class Mind:
     def policy(self) -> Policy:
         return self._policy
 
-    @policy.setter
-    def policy(self, policy: Policy) -> None:
+    def adopt(self, policy: Policy) -> None:
         """Counts carry over. So does memory, but only to a policy of the same class and size."""
         arms = len(self.plays)
         check_policy_object(policy, self.traits)
@@ -172,32 +171,30 @@ class Mind:
         self.degree, self.scale = sum(ticks) / scale, scale
         self._ticks = () if scale == 1 and set(ticks) <= {1} else ticks
 
-    def observe(
-        self, actions: Iterable[int], weights: Sequence[float] = (), rewards: Sequence[float] = ()
-    ) -> None:
+    def observe(self, actions: Iterable[int], rewards: Sequence[float] = ()) -> None:
         """See the arm that each neighbour has just played, and perhaps what it paid them."""
         actions = list(actions)
-        ticks = [self._to_ticks(weight) for weight in weights] if len(weights) else self._ticks
-        last = self._count(actions, ticks)
+        last = self._count(actions)
         if self.scale == 1:
             self.watched[:] = map(add, self.watched, last)
         else:
             self.watched[:] = self._to_units(list(map(add, self.in_ticks("watched"), last)))
         self.watched_last = self._last_sight = self._to_units(last)
         self.looks += 1
-        for arm, reward in zip(actions, rewards, strict=False) if rewards else ():
+        for arm, reward in zip(actions, rewards, strict=False):
             if arm != NO_ARM:
                 self.watched_wins[arm] += reward
 
     def see_nobody(self) -> None:
         """A round has passed with no call of `observe`. A sight that a subclass put there stays."""
+        # The manual lets a subclass's `observe` alter the counts, so a list of its own stays.
         if self.watched_last is self._last_sight:
             self.watched_last = self._last_sight = [0] * len(self.plays)
 
     def see_whole_counts(self, plays: Sequence[Sequence[int]], last: Sequence[int]) -> None:
         """Replace what it has seen by each neighbour's plays of every arm, and last action."""
         self.watched = self.weighted_sum(plays)
-        self.watched_last = self._last_sight = self._to_units(self._count(last, self._ticks))
+        self.watched_last = self._last_sight = self._to_units(self._count(last))
 
     def see_whole_wins(self, wins: Sequence[Sequence[float]]) -> None:
         self.watched_wins = self.weighted_sum(wins)
@@ -246,9 +243,10 @@ class Mind:
                 )
         return values
 
-    def _count(self, actions: Sequence[int], ticks: Sequence[float]) -> list[float]:
+    def _count(self, actions: Sequence[int]) -> list[float]:
         """The ticks of the neighbours who are on each arm."""
         counts: list[float] = [0] * len(self.plays)
+        ticks = self._ticks
         if ticks and len(ticks) != len(actions):
             raise InputError(
                 "with weights, observe needs an action for each neighbour; give -1 if unseen"

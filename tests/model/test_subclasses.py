@@ -96,11 +96,12 @@ def test_assigned_means_move_rewards_regret_and_lock_in():
     assert whole(greedy)["locked_in"].item() == 1
 
 
-def test_means_changed_in_place_count_and_a_scheduled_change_moves_only_its_arm():
+def test_assigned_means_are_copied_and_a_scheduled_change_moves_only_its_arm():
     bandit = sb.Bernoulli([0.5, 0.5], changes=[sb.Change(3, arm=0, mean=0.25)])
     model = sb.SocialBanditModel(None, bandit, sb.Stubborn(0))
-    model.means = [0.5, 0.5]
-    model.means[1] = 1.0
+    model.means = [0.5, 1.0]
+    with pytest.raises(TypeError):
+        model.means[1] = 0.0
     assert [agent.regret for agent in stepped(model, 3).agents] == [0.5 + 0.5 + 0.75]
 
 
@@ -205,15 +206,14 @@ class OwnStep(sb.SocialBanditModel):
         self.agents.do("observe")
 
 
-class Counting(OwnStep):
+class SelfCollecting(OwnStep):
     def step(self):
-        self.round += 1
         for phase in ("choose", "learn", "observe"):
             self.agents.do(phase)
         self.datacollector.collect(self)
 
 
-@pytest.mark.parametrize("model_class", [OwnStep, Counting])
+@pytest.mark.parametrize("model_class", [OwnStep, SelfCollecting])
 def test_a_step_of_ones_own_plays_the_same_world(model_class):
     bandit = sb.Bernoulli(
         arms=3, changes=[sb.Change(30, arm=0, mean=0.9)], new_arm=sb.NewArm(0.8, 10, count=1)
@@ -234,27 +234,35 @@ class Phases:
             self.agents.do(phase)
 
 
-def test_a_step_is_found_through_mixins_and_sibling_classes():
-    class Plain(sb.SocialBanditModel):
-        pass
+def test_a_step_from_a_mixin_is_refused_unless_the_class_calls_it():
+    with pytest.raises(sb.InputError, match="takes step from a mixin"):
+        type("Mixed", (Phases, sb.SocialBanditModel), {})
 
-    class Mixed(Phases, sb.SocialBanditModel):
-        pass
+    class Calling(Phases, sb.SocialBanditModel):
+        def step(self):
+            super().step()
 
-    class Both(Plain, doing(5, lambda model, *_: setattr(model, "means", [0, 1])), Mixed):
-        pass
-
-    assert whole(study(sb.Stubborn(0), SURE, model_class=Both))["regret"].item() == 15
+    assert whole(study(sb.Stubborn(1), SURE, model_class=Calling))["regret"].item() == 20
 
 
-def test_a_choice_between_rounds_opens_none():
+def test_a_choice_after_the_round_is_refused():
     class Previewing(sb.SocialBanditModel):
         def step(self):
             super().step()
             self.agents.do("choose")
 
-    own, usual = (study(sb.TargetUCB(), model_class=each) for each in (Previewing, None))
-    assert own.agents().equals(usual.agents())
+    with pytest.raises(sb.InputError, match="should play one round"):
+        study(sb.TargetUCB(), model_class=Previewing)
+
+
+def test_an_action_left_over_from_the_round_before_is_a_play():
+    class Idle(sb.BanditAgent):
+        def learn(self):
+            if self.model.round == 1:
+                super().learn()
+
+    with pytest.warns(sb.Notice, match="still counts as a play"):
+        assert whole(study(sb.Stubborn(1), SURE, agent_class=Idle))["regret"].item() == 20
 
 
 def test_watch_in_place_of_observe_shows_whole_counts():
@@ -332,17 +340,12 @@ def two_rounds_at_once(model, *_):
         model.agents.do(phase)
 
 
-def weigh_and_rewire(model, first, second, *_):
-    first.watch([second], [0.5])
-    model.rewiring = sb.Rewiring(every=1)
-
-
 @pytest.mark.parametrize(
     ("deed", "message"),
     [
         (lambda model, *_: setattr(model, "means", [0.5]), "give 2 means"),
         (lambda model, *_: setattr(model, "means", [0.5, 1.5]), r"in \[0, 1\]"),
-        (lambda model, *_: setattr(model, "round", 0), "cannot be set"),
+        (lambda model, *_: setattr(model, "round", model.round + 1), "cannot be set"),
         (lambda model, *_: setattr(model, "bandit", sb.Bernoulli(arms=3)), "as many arms"),
         (lambda model, a, *_: setattr(a, "policy", sb.Stubborn(2)), "arms are 0 to 1"),
         (lambda model, a, *_: setattr(a, "policy", "ucb"), "give one such as"),
@@ -358,12 +361,18 @@ def weigh_and_rewire(model, first, second, *_):
         (lambda model, a, *_: model.agents.remove(a), r"without agent\.remove"),
         (pull_both, "has one play"),
         (two_rounds_at_once, "chose again"),
-        (weigh_and_rewire, "rewire without weights"),
+        (lambda model, *_: setattr(model, "rewiring", sb.Rewiring()), "cannot be set"),
     ],
 )
 def test_what_cannot_take_effect_is_refused(deed, message):
     with pytest.raises(sb.InputError, match=message):
         study(sb.UCB(), model_class=doing(5, deed))
+
+
+def test_weights_under_rewiring_are_refused():
+    weigh = doing(5, lambda _, first, second, *__: first.watch([second], [0.5]))
+    with pytest.raises(sb.InputError, match="rewire without weights"):
+        study(sb.UCB(), model_class=weigh, rewiring=sb.Rewiring(every=1, one_way=True))
 
 
 def test_means_that_recorded_rewards_would_ignore_are_refused():
@@ -375,6 +384,8 @@ def test_means_that_recorded_rewards_would_ignore_are_refused():
 def test_overriding_what_must_be_assigned_is_refused():
     with pytest.raises(sb.InputError, match=r"assign self\.policy"):
         type("Fixed", (sb.BanditAgent,), {"policy": sb.UCB()})
+    with pytest.raises(sb.InputError, match="overrides watch"):
+        type("Picky", (sb.BanditAgent,), {"watch": lambda *_: None})
 
 
 AGENTS, ARMS, ROUNDS = 6, 3, 24
@@ -443,13 +454,10 @@ def test_results_match_a_subclasss_own_tally_whatever_it_does(script, seed):
     assert agents["followers"].tolist() == followers
 
 
-def test_a_reward_that_a_subclass_does_not_keep_still_counts():
+def test_a_reward_that_a_subclass_does_not_keep_is_refused():
     class Careless(sb.BanditAgent):
         def learn(self):
             self.mind.update(self.action, self.model.pull(self))
 
-    parts = net("loop", 3), sb.Beta([0.6, 0.4]), sb.PooledUCB()
-    plain, careless = (
-        sb.simulate(*parts, rounds=20, runs=2, agent_class=x) for x in (None, Careless)
-    )
-    assert np.array_equal(careless.history(run=0).rewards, plain.history(run=0).rewards)
+    with pytest.raises(sb.InputError, match="did not keep what it was paid"):
+        study(sb.PooledUCB(), sb.Beta([0.6, 0.4]), agent_class=Careless)
