@@ -39,6 +39,7 @@ def test_it_chooses_as_a_simulated_agent_does_even_if_saved_every_round(policy):
 )
 def test_misuse_is_refused_and_leaves_no_trace(misuse, message):
     learner = sb.Learner(sb.TargetUCB(), NAMES)
+    learner.update("left", 1)
     learner.observe("right")
     before = learner.to_json()
     with pytest.raises(sb.InputError, match=message):
@@ -65,11 +66,9 @@ def test_a_skipped_observe_leaves_no_stale_sight():
     assert json.loads(learner.to_json())["state"]["watched"] == [1, 0, 0]
 
 
-@pytest.mark.parametrize(
-    "order", ["choose update observe", "choose observe update", "update observe", "observe update"]
-)
+@pytest.mark.parametrize("order", ["choose update observe", "update observe"])
 @pytest.mark.parametrize("saving", [False, True])
-def test_the_last_rounds_sight_is_used_in_any_order_of_calls(order, saving):
+def test_the_last_rounds_observation_is_used_with_or_without_a_choice(order, saving):
     learner = sb.Learner(Echo(), NAMES)
     for seen in ("left", "middle", "left", None):
         for call in order.split():
@@ -79,6 +78,23 @@ def test_the_last_rounds_sight_is_used_in_any_order_of_calls(order, saving):
                 )
             learner = sb.Learner.from_json(learner.to_json(), Echo()) if saving else learner
         assert sb.Learner.from_json(learner.to_json(), Echo()).choose() == (seen or "right")
+
+
+@pytest.mark.parametrize("rounds", [0, 1])
+def test_observing_before_the_update_is_refused(rounds):
+    learner = sb.Learner(Echo(), NAMES)
+    if rounds:
+        learner.update("left", 1)
+        learner.choose()
+    with pytest.raises(sb.InputError, match="choose, update, then observe"):
+        learner.observe(["left"])
+
+
+def test_a_learner_saved_between_observe_and_update_opens_with_a_notice():
+    saved = json.loads(sb.Learner(Echo(), NAMES).to_json()) | {"is_early": True, "observed": 1}
+    saved["state"] |= {"watched": [1, 0, 0], "watched_last": [1, 0, 0], "neighbours": 1}
+    with pytest.warns(sb.Notice, match="between observe and update"):
+        assert sb.Learner.from_json(json.dumps(saved), Echo()).choose() == "left"
 
 
 @pytest.mark.parametrize(("watched", "observed", "arm"), [(2, 2, "left"), (1, 2, "right")])
