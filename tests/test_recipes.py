@@ -70,5 +70,5 @@ def test_a_hook_input_is_one_row(package):
 
 
 def test_a_measure_is_one_file(package):
-    write(package / "measures/earnings.py", MEASURE)
+    write(package / "study/measures/earnings.py", MEASURE)
     passes(USING_MEASURE)

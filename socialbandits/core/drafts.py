@@ -96,12 +96,20 @@ def _reached_from(start: Callable) -> set[Any]:
     return found
 
 
-def _attempt(score: Any, skips_seldom: bool) -> Callable:
+def nan_if_raises(score: Callable) -> Any:
+    """Return a function that gives the score as a float, or NaN where the score raises."""
+
     def attempt(*inputs: Any) -> float:
         try:
             return 1.0 * score(*inputs)
         except Exception:
             return math.nan
 
-    attempt.skips_seldom = skips_seldom  # type: ignore[attr-defined]  # `twins.py` goes by it
+    return attempt
+
+
+def _attempt(score: Callable, skips_seldom: bool) -> Callable:
+    """Return `nan_if_raises(score)`, with the mark by which `jit/jitted_copies.py` drafts it."""
+    attempt = nan_if_raises(score)
+    attempt.skips_seldom = skips_seldom
     return attempt

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from socialbandits.model.agent import BanditAgent
 from socialbandits.policies.baselines import KLUCB, EpsilonGreedy, QLearner, Thompson
-from socialbandits.policies.classics import FittedToyokawa, Toyokawa
 from socialbandits.policies.copying import Conformist, GreedyFollower
 from socialbandits.policies.guarded_ucb import GuardedTargetUCB
+from socialbandits.policies.toyokawa import FittedToyokawa, Toyokawa
 from socialbandits.policies.ucb import (
     UCB,
     PooledUCB,

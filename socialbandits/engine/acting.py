@@ -42,7 +42,9 @@ def choose(part: Part, tile: int, t: int) -> None:
 
 def spread_news(part: Part, _: Log, tile: int, t: int) -> None:
     minds, seats, arms = part.minds, part.seats, part.minds.plays.shape[1]
-    for lane in range(seats.width[tile] if t >= seats.launch else 0):
+    if t < seats.launch:
+        return
+    for lane in range(seats.width[tile]):
         if minds.arms[tile, lane] < arms and hears_of_new_arm(
             t, seats.launch, seats.is_told[tile, lane], minds.watched[tile, arms - 1, lane]
         ):

@@ -42,7 +42,7 @@ class CompiledBatch(Batch):
         self._bundles = [Bundle(part) for part in self._parts]
         self._minds = self._parts[0].minds
         self._minds.true_mean[:] = self.means()
-        self._lost = np.zeros((len(self._layout.row) * setting.bandit.wanders, WIDTH))
+        self._lost = np.zeros((len(self._layout.row) if setting.bandit.wanders else 0, WIDTH))
 
     def last_arms(self) -> np.ndarray:
         return self._layout.to_agents(self._parts[0].shown.action[self.round % 2])
@@ -171,7 +171,7 @@ class CompiledBatch(Batch):
         if row == part.hooks.recommender:
             exposures = part.desk.worth[lane : lane + self.setting.agents].tolist()
             return exposure_fault(culprit, exposures, self.runs.graphs[0].labels.tolist(), round_)
-        if hasattr(culprit, "choose"):
+        if "choose" in hooks_of(culprit):
             arms = self.setting.bandit.all_arms
             return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))
         is_stated = "probability" in hooks_of(culprit)

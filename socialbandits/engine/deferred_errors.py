@@ -6,9 +6,9 @@ NaN is an error too, and if there is one, the loop runs again with the score as 
 
 import re
 from collections.abc import Callable
-from math import nan
 from typing import Any
 
+from socialbandits.core.drafts import nan_if_raises
 from socialbandits.core.introspection import is_ours
 from socialbandits.engine.hook_loops import pass_source
 from socialbandits.engine.parameters import Parameters
@@ -35,13 +35,7 @@ def deferring_source(owner: type, hooks: list[str], parameters: Parameters, scal
 
 
 def deferring_scope(score: Callable) -> dict[str, Any]:
-    def score_or_nan(*inputs: Any) -> float:
-        try:
-            return 1.0 * score(*inputs)
-        except Exception:
-            return nan
-
-    return {"score_or_nan": score_or_nan, "has_nan": _has_nan}
+    return {"score_or_nan": nan_if_raises(score), "has_nan": _has_nan}
 
 
 @trusted
@@ -49,7 +43,9 @@ def _has_nan(desk: Desk, lanes: Any, arms: int) -> bool:
     doubts = count = 0
     for lane in lanes:
         doubts += desk.best[lane] != desk.best[lane]  # an infinite score leaves NaN there too
-    for arm in range(arms if doubts else 0):
+    if not doubts:
+        return False
+    for arm in range(arms):
         for lane in lanes:
             count += desk.scores[arm, lane] != desk.scores[arm, lane]
     return count > 0

@@ -32,6 +32,9 @@ from socialbandits.world.setting import Setting
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
 _USUAL_CAUSE = ". The usual cause is a whole number past 64 bits"
 _OR_A_DRAFT = ". Or else its draft is too rough: try it without @drafted"
+# What Python raises for want of an infinity or NaN, and for want of an array.
+_NO_INFINITY = ZeroDivisionError | OverflowError | ValueError
+_NO_ARRAY = TypeError | AttributeError
 
 Attempt = np.ndarray | Exception
 InPython = Callable[[Mind], list[float]]
@@ -174,21 +177,15 @@ class Check:
                 return False
         elif same(python, machine, with_best=what == "scores"):
             return True
-        elif _met_infinity(python):
+        elif _works_only_compiled(python, _attempt(play, mind, as_arrays=True), machine, same):
             self.notice = (
-                f"{name} relies on an infinity or NaN, so it could not be fully checked: "
-                f"Python raises {_shown(python)}"
+                f"{name} relies on an infinity or NaN, or uses sequences as NumPy arrays, so it "
+                f"works only when compiled and was not fully checked: Python gives {_shown(python)}"
             )
             return True
-        else:
-            with_arrays = _attempt(play, mind, as_arrays=True)
-            if same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
-                self.notice = (
-                    f"{name} uses sequences as NumPy arrays, which only the compiled engine "
-                    "gives it; Mesa gives it lists"
-                )
-                return True
-        causes = "" if isinstance(machine, Exception) else _USUAL_CAUSE + _OR_A_DRAFT * is_drafted
+        causes = ""
+        if not isinstance(machine, Exception):
+            causes = _USUAL_CAUSE + (_OR_A_DRAFT if is_drafted else "")
         raise Disagreement(
             f"the engines disagree on {name}: in round {self._t} Python gives the {what} "
             f"{_shown(python)}, and compiled code {_shown(machine)}{causes}"
@@ -203,7 +200,8 @@ def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
         with np.errstate(all="ignore"):
             return np.array(play(mind), float)
     except InputError as error:
-        return error.__cause__ if isinstance(error.__cause__, Exception) else error
+        # With no cause, the hook returned what is not allowed, and compiling is no excuse.
+        return error.__cause__ if isinstance(error.__cause__, Exception) else RuntimeError(error)
 
 
 def _as_array(values: list) -> np.ndarray:
@@ -230,21 +228,17 @@ def _same_but_for_drafts(python: Any, machine: Any, with_best: bool = False) -> 
     return np.allclose(python, machine, rtol=NEAR / 8, atol=NEAR / 8 * (1 + best))
 
 
-def _met_infinity(attempt: Attempt) -> bool:
-    """Whether Python raised where floats have a standard result.
+def _works_only_compiled(
+    with_lists: Attempt, with_arrays: Attempt, machine: Attempt, same: Callable
+) -> bool:
+    """Return whether Python's two attempts differ from the machine's only in an allowed way.
 
-    Where they have none, as for `10 // 0`, compiled code raises too: see `jit/guards.py`.
+    Compiled code goes on from an infinity where Python raises, and gets arrays in place of lists.
     """
-    is_arithmetic = isinstance(attempt, ZeroDivisionError | OverflowError | ValueError)
-    return is_arithmetic and not isinstance(attempt, InputError)
-
-
-def _is_beyond_python(with_lists: Attempt, with_arrays: Attempt) -> bool:
-    """Lists will not do, and nor will arrays in Python, as when a tuple on self is used as one."""
-    needs_arrays = TypeError | AttributeError
-    return isinstance(with_lists, needs_arrays) and (
-        isinstance(with_arrays, needs_arrays) or _met_infinity(with_arrays)
-    )
+    if isinstance(with_lists, _NO_INFINITY) or same(with_arrays, machine):
+        return True
+    # A tuple on self is an array too when compiled, which no attempt in Python can imitate.
+    return isinstance(with_lists, _NO_ARRAY) and isinstance(with_arrays, _NO_ARRAY | _NO_INFINITY)
 
 
 def _shown(attempt: Attempt) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of, drafts_for
@@ -17,7 +16,7 @@ from socialbandits.engine.hook_loops import pass_source, scope
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.state import Hooks, new_desk, new_minds
 from socialbandits.errors import InputError, require
-from socialbandits.jit.compiler import compile_source
+from socialbandits.jit.compiler import compile_source, summarise_failure
 from socialbandits.jit.hook_pointers import address_of, allocates
 from socialbandits.jit.state_pointers import Bundle
 from socialbandits.world.hook_inputs import REPAY
@@ -58,7 +57,8 @@ def compiled_hooks(setting: Setting) -> list[Compiled]:
 
 
 def _needs_scaling(setting: Setting) -> bool:
-    """Whether a tick may differ from a weight of 1. If not, whole counts stay integers."""
+    """Return whether a tick may differ from a weight of 1. If not, whole counts stay integers."""
+    # Dividing whole weights by a scale of 1 would make a user's policy a quarter slower.
     graph = setting.network.sample
     if (weight := graph.arc_weights()) is None:
         return False
@@ -115,8 +115,6 @@ def not_compiled(component: Component, parameters: Parameters, error: Exception)
 
 
 def _reason(error: Exception, parameters: Parameters) -> str:
-    from rich.text import Text
-
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, Unidentifiable):
@@ -124,10 +122,7 @@ def _reason(error: Exception, parameters: Parameters) -> str:
     for name, reason in parameters.left_out.items():
         if f"Unknown attribute '{name}' of type Parameters" in str(error):
             return reason
-    lines = [line.strip() for line in Text.from_ansi(str(error)).plain.splitlines()]
-    telling = [line for line in lines if line and not line.startswith("Failed in")]
-    kind = "numba says" if isinstance(error, NumbaError) else type(error).__name__
-    return f"{kind}: {' '.join(telling[:2])[:240]}"
+    return summarise_failure(error)
 
 
 def hook_table(rows: list[Compiled], policies: int) -> Hooks:

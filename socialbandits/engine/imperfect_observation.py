@@ -19,7 +19,9 @@ def look(part: Part, _: Log, __: int, t: int) -> None:
             kept[tile * WIDTH + lane] = now[tile, lane]
     delay, weighted = len(sight.past) - 1, len(followers.weight) > 0
     shown = sight.past[(t + 1) % len(sight.past)]  # in round t − delay
-    for watched in range(len(shown) if t > delay else 0):
+    if t <= delay:
+        return
+    for watched in range(len(shown)):
         for arc in range(followers.start[watched], followers.start[watched + 1]):
             their_tile, their_lane = divmod(np.uint64(followers.lane[arc]), _WIDTH)
             held, key = sight.held[arc], fold(sight.key[arc], t)

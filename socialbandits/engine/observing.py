@@ -13,8 +13,10 @@ _WIDTH = np.uint64(WIDTH)
 
 def catch_up(part: Part, tile: int) -> None:
     """Bring what a tile has watched, along listed arcs, up to the end of the last round."""
+    if len(part.followers.lane) == 0:
+        return
     watched, watched_last = part.minds.watched[tile], part.minds.watched_last[tile]
-    for arm in range(len(watched) if len(part.followers.lane) else 0):
+    for arm in range(len(watched)):
         for lane in range(WIDTH):
             watched[arm, lane] += watched_last[arm, lane]
 

@@ -148,8 +148,9 @@ def add_counts(minds: Minds, shown: Shown, watcher: int, other: int, sign: int, 
     their_tile, their_lane = other // WIDTH, other % WIDTH
     for arm in range(minds.plays.shape[1]):
         minds.watched[tile, arm, lane] += sign * minds.plays[their_tile, arm, their_lane]
-    for arm in range(minds.plays.shape[1] if len(minds.watched_wins) else 0):
-        minds.watched_wins[tile, arm, lane] += sign * minds.wins[their_tile, arm, their_lane]
+    if len(minds.watched_wins):
+        for arm in range(minds.plays.shape[1]):
+            minds.watched_wins[tile, arm, lane] += sign * minds.wins[their_tile, arm, their_lane]
     # This round's play is added when the watcher catches up, so it must not count twice.
     last = shown.action[t % 2, their_tile, their_lane]
     minds.watched[tile, last, lane] -= sign

@@ -5,6 +5,7 @@ fit the first-level cache, so a loop over its lanes becomes vector instructions.
 """
 
 from collections import namedtuple
+from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -223,9 +224,7 @@ def new_desk(arms: int) -> Desk:
 
 def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = np.dtype(dtype).itemsize
-    for length in shape:
-        size *= length
+    size = np.dtype(dtype).itemsize * prod(shape)
     raw = np.zeros(size + 128, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)

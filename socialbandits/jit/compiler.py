@@ -100,6 +100,17 @@ def compile_call(function: Any, example: tuple) -> Any:
     return compile_source(source, {"function": function}, example, checked=False)
 
 
+def summarise_failure(error: Exception) -> str:
+    """Return the first telling lines of an error from compiling, without numba's colours."""
+    from numba.core.errors import NumbaError
+    from rich.text import Text
+
+    lines = [line.strip() for line in Text.from_ansi(str(error)).plain.splitlines()]
+    telling = [line for line in lines if line and not line.startswith("Failed in")]
+    kind = "numba says" if isinstance(error, NumbaError) else type(error).__name__
+    return f"{kind}: {' '.join(telling[:2])[:240]}"
+
+
 def _field_names(value: Any) -> list:
     if not isinstance(value, tuple):
         return []

@@ -206,8 +206,10 @@ def _passed_on(code: Any, value: Any) -> list:
     """The variables whose high bits matter here only if the value's own do."""
     if isinstance(value, ir.Expr) and value.op == "phi":
         return [each for each in value.incoming_values if isinstance(each, ir.Var)]
+    if isinstance(value, ir.Var):
+        return [value]
     operation, operands = _operation(code, value)
-    return [value] if isinstance(value, ir.Var) else operands * (operation in _STEPS_OF_A_HASH)
+    return operands if operation in _STEPS_OF_A_HASH else []
 
 
 def _put_before(block: Any, statement: Any, value: Any) -> Any:

@@ -125,11 +125,11 @@ def guards_for(operation: Any, operands: Sequence[Any], result: Any, may_wrap: b
     if operation in _DIVISIONS:
         return [_divisor]
     if operation in (*POWERS, np.power) and is_whole:
-        return [_exponent] + [_powers if is_array else _power] * must_fit
+        return [_exponent, _powers if is_array else _power] if must_fit else [_exponent]
     if operation in SHIFTS:
-        return [_shift] + [_left_shift] * (must_fit and operation in _LEFT_SHIFTS)
-    if operation in PRODUCTS and must_fit:
-        return [_narrow_products] * (item == types.int32) if is_array else [_product]
+        return [_shift, _left_shift] if must_fit and operation in _LEFT_SHIFTS else [_shift]
+    if operation in PRODUCTS and must_fit and (item == types.int32 or not is_array):
+        return [_narrow_products if is_array else _product]
     return []
 
 

@@ -9,6 +9,9 @@ from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import natural_key
 from socialbandits.migrations import Manifest
 from socialbandits.policies.scripted import with_drawn_rewards
+from socialbandits.scenario.building import build
+from socialbandits.scenario.keys import Table
+from socialbandits.scenario.python_objects import Given
 from socialbandits.scenario.study import Condition
 from socialbandits.world.policy import states_probabilities
 from socialbandits.world.rewiring_rules import Agreement
@@ -46,6 +49,22 @@ def as_it_was_played(condition: Condition, manifest: Manifest) -> Condition:
     if natural_key(version) < natural_key(_RECORDED_REWARDS_SINCE):
         setting = setting.with_policies(with_drawn_rewards)
     return replace(condition, setting=setting)
+
+
+def without_drawn_key(condition: Table) -> Table:
+    """Return a stored condition's table, with each replay that has `rewards = "drawn"` built.
+
+    `Replay` has no such key, so the table holds the policy itself, paid by the bandit.
+    """
+    table, policy = dict(condition), condition.get("policy")
+    if isinstance(policy, dict) and policy.get("kind") == "replay" and "rewards" in policy:
+        replay = build("policy", {key: policy[key] for key in policy if key != "rewards"})
+        kind = Given("replay")
+        kind.part, kind.table = with_drawn_rewards(replay), {}
+        table["policy"] = {"kind": kind}
+    if "group" in table:
+        table["group"] = [without_drawn_key(group) for group in table["group"]]
+    return table
 
 
 def _without_later_lapses(policy: Any) -> Any:

@@ -1,6 +1,5 @@
-"""Decision rules. Importing a module makes its policies known to scenarios."""
+"""The built-in policies. Importing a module makes its policies known to scenarios."""
 
-from socialbandits.policies import baselines, classics, copying, guarded_ucb, scripted, ucb
+# ruff: noqa: F401
+from socialbandits.policies import baselines, copying, guarded_ucb, scripted, toyokawa, ucb, zollman
 from socialbandits.world.policy import Policy
-
-__all__ = ["Policy", "baselines", "classics", "copying", "guarded_ucb", "scripted", "ucb"]

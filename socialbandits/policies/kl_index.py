@@ -49,8 +49,10 @@ def _by_halley(mean: float, plays: int, log_t: float) -> float:
 @drafted(by=_by_halley)
 def highest_plausible(mean: float, plays: int, log_t: float) -> float:
     """The highest q with plays · kl(mean, q) ≤ ln t."""
+    if not mean < 1:
+        return mean
     low, high = mean, 1.0
-    for _ in range(_BISECTIONS if mean < 1 else 0):
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         if middle < 1 and plays * divergence(mean, middle) <= log_t:
             low = middle

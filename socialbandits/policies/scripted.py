@@ -94,7 +94,6 @@ class Replay(_Scripted):
         separator: The character between its cells.
         encoding: That of its text.
         missed: The codes that it has for no choice, such as `"timeout"` or `-1`.
-        rewards: `"drawn"` takes every reward from the bandit, and none from the file.
     """
 
     kind = "replay"
@@ -107,11 +106,11 @@ class Replay(_Scripted):
     separator: str | None = None
     encoding: str | None = None
     missed: tuple[str | int, ...] | str | int | None = None
-    rewards: Literal["drawn"] | None = None
     script: tuple[int, ...] = field(init=False, repr=False, default=())
     script_rewards: tuple[float, ...] = field(init=False, repr=False, compare=False, default=())
     _recorded: "Player | None" = field(init=False, repr=False, compare=False, default=None)
     _used: Used | None = field(init=False, repr=False, compare=False, default=None)
+    _is_paid_by_bandit: bool = field(init=False, repr=False, default=False)
     _means_move: bool = field(init=False, repr=False, compare=False, default=False)
     _notices: tuple[str, ...] = field(init=False, repr=False, compare=False, default=())
 
@@ -163,7 +162,7 @@ class Replay(_Scripted):
         return fitted
 
     def _known_rewards(self) -> list[float]:
-        recorded = self._recorded.rewards if self._recorded and self.rewards != "drawn" else []
+        recorded = self._recorded.rewards if self._recorded and not self._is_paid_by_bandit else []
         return [reward for reward in recorded if reward is not None]
 
     def _is_paid_as_recorded(self, bandit: Any) -> bool:
@@ -222,5 +221,5 @@ class Replay(_Scripted):
 def with_drawn_rewards(policy: Policy) -> Policy:
     """Return the policy; if it is a replay, paid by the bandit and not as recorded."""
     if isinstance(policy, Replay):
-        object.__setattr__(policy := copy(policy), "rewards", "drawn")
+        object.__setattr__(policy := copy(policy), "_is_paid_by_bandit", True)
     return policy

@@ -222,7 +222,7 @@ class Bandit(Component):
 
         `before` holds the means of the round before. Unless they wander, one row stands for all.
         """
-        path = np.empty((2 + (last - first) * self.wanders, self.all_arms, len(run_keys)))
+        path = np.empty((2 + last - first if self.wanders else 2, self.all_arms, len(run_keys)))
         path[:2] = before.T
         how = fold(run_keys, MEANS), self.redraw, self.drift, *map(float, self.reward_range)
         if self.wanders and first > 1:

@@ -25,7 +25,9 @@ def on_grid(reward: float) -> float:
 
 
 class _OnOwnGrid(Bandit):
-    """These round their rewards themselves, and their seeded histories rest on it."""
+    """Arms that round their own rewards, to multiples of 2⁻²⁴."""
+
+    # The finer grid of other arms would change every seeded run on these.
 
     reward_range = UNIT
 

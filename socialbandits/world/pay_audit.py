@@ -118,17 +118,14 @@ class Audit:
         mean = sums[_MEANS] / plays
         paid, stated = _told_apart(mean + sums[_RESIDUALS] / plays, mean)
         was = "is" if bandit.means and bandit.is_fixed else "averaged"
-        is_limited = isfinite(bandit.reward_range[sign < 0])
+        hint = ". Arms that pay or lose a lot only rarely need a reward_range"
+        if isfinite(bandit.reward_range[sign < 0]):
+            hint = ""
         return (
             f'bandit "{bandit.kind}" does not pay its means: in a rehearsal, arm {arm} paid {paid} '
             f"on average over {counted(plays, 'play')}{words}, and its stated mean {was} {stated}. "
             "Regret is reckoned from the means, so make the expected value of pay equal true_mean "
-            "for every agent in every round, and move means by changes, drift or redraw"
-            + (
-                ""
-                if is_limited
-                else ". Arms that pay or lose a lot only rarely need a reward_range"
-            )
+            f"for every agent in every round, and move means by changes, drift or redraw{hint}"
         )
 
 

@@ -85,9 +85,8 @@ class Setting:
         memory = 8 * max(policy.memory_size(arms) for policy in self.policies)
         per_agent = _BYTES_PER_AGENT + _BYTES_PER_AGENT_AND_ARM * arms + memory
         per_agent += _BYTES_PER_TRAIT * len(self.differences.names)
-        return agents * per_agent + edges * (
-            _BYTES_PER_EDGE + _BYTES_PER_EDGE_SEEN * bool(self.observation)
-        )
+        per_edge = _BYTES_PER_EDGE + (_BYTES_PER_EDGE_SEEN if self.observation else 0)
+        return agents * per_agent + edges * per_edge
 
     def most_grown(self, rounds: int) -> int:
         """The most arcs that growth can add to one run."""
@@ -153,8 +152,8 @@ class Setting:
                 may_join[index] = self._named == index
         return list(chain(*self.differences.examples(self.network.sample, may_join)))
 
-    def sees(self, sight: str) -> bool:
-        return any(sight in policy.sees() for policy in self.policies)
+    def sees(self, what: str) -> bool:
+        return any(what in policy.sees() for policy in self.policies)
 
     def draw(self, seed: int, runs: Sequence[int], worlds: int = 1) -> Runs:
         """With several `worlds` to a start, that many runs in a row share one."""
@@ -266,10 +265,7 @@ class Setting:
 
     def _fit_policies(self) -> None:
         bandit = self.bandit
-        groups = list(self.groups)
-        for index, group in enumerate(groups):
-            if group.policy and (fitted := group.policy._for_bandit(bandit)) is not group.policy:
-                groups[index] = replace(group, policy=fitted)
+        groups = (replace(x, policy=x.policy and x.policy._for_bandit(bandit)) for x in self.groups)
         object.__setattr__(self, "groups", tuple(groups))
         object.__setattr__(self, "policy", self.policy._for_bandit(bandit))
         if self.forced:

@@ -54,10 +54,8 @@ def own_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ticks:
 
 
 def graph_wide_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ticks:
-    """One decimal scale for all, or else shares of each agent's total.
-
-    The built-in policies' seeded histories rest on exactly these numbers.
-    """
+    """Return ticks on one decimal scale for all agents, or else as shares of each one's total."""
+    # `own_ticks` rounds differently, which would tip ties in the built-in policies' seeded runs.
     weight = _within_range(watcher, weight, agents)
     totals = np.bincount(watcher, weight, agents)
     for decimal in _DECIMAL_SCALES:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import socialbandits as sb
-from socialbandits.core.atomic_files import draft_for, read_sealed, write_sealed
+from socialbandits.core.atomic_files import drafting, read_sealed, write_sealed
 from socialbandits.engine import hooks
 from socialbandits.jit import cache
 from tests.helpers import TWO_ARMS, write
@@ -15,7 +15,7 @@ from tests.helpers import TWO_ARMS, write
 STUDY = """\
 import os, shutil, sys
 import socialbandits as sb
-from socialbandits.core import compiler
+from socialbandits.jit import compiler
 
 def study(policy):
     found = sb.simulate({"kind": "random-out", "agents": 5}, sb.Bernoulli(arms=3), policy, runs=3)
@@ -28,7 +28,7 @@ if sys.argv[1:]:
     study(sb.GreedyFollower())
 """
 NAME = """\
-from socialbandits.core import compiler
+from socialbandits.jit import compiler
 compiler.compile_function(abs, (1,))
 print(*compiler._entries)
 """
@@ -69,8 +69,12 @@ def test_another_processor_gets_other_machine_code(here):
     assert names[0] != names[1]
 
 
-def test_drafts_differ_though_the_process_id_is_the_same():
-    assert draft_for(Path("file")) != draft_for(Path("file"))
+def test_two_writers_of_one_file_do_not_mix_their_bytes(here):
+    with drafting(here / "file") as first, drafting(here / "file") as second:
+        first.write_bytes(b"first")
+        second.write_bytes(b"second")
+    assert (here / "file").read_bytes() == b"first"  # it was the last to finish
+    assert [path.name for path in here.iterdir()] == ["file"]
 
 
 def test_the_mesa_engine_needs_no_compiler(here):

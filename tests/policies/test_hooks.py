@@ -287,9 +287,20 @@ class Summing(sb.Policy):
 
 @pytest.mark.parametrize("policy", [Squashing(), Vectorised(), Summing()], ids=lambda p: p.kind)
 def test_a_hook_that_relies_on_compiled_arithmetic_stays_compiled_with_a_notice(policy):
-    with pytest.warns(sb.Notice, match="an infinity|as NumPy arrays"):
+    with pytest.warns(sb.Notice, match="works only when compiled"):
         result = sb.simulate(None, sb.Beta([0.6, 0.4]), {"ucb": sb.UCB(), "own": policy}, runs=5)
     assert whole(result).loc["own", "difference"] == 0
+
+
+def test_a_variable_that_was_never_set_is_not_excused():
+    class Forgetful(sb.Policy):
+        def score(self, mean, plays):
+            if plays > 1:
+                bonus = 1.0
+            return mean + bonus
+
+    with pytest.raises(sb.InputError, match="UnboundLocalError"):
+        sb.simulate(None, TWO_ARMS, Forgetful(), rounds=20, runs=2)
 
 
 def test_arrays_do_not_excuse_a_negative_power():

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 
 import socialbandits as sb
+from socialbandits.migrations.rules import without_drawn_key
+from socialbandits.policies.scripted import with_drawn_rewards
+from socialbandits.scenario.parse import parse
 from tests.helpers import ROOT, TWO_ARMS, both_engines, net, played, write
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -20,7 +23,7 @@ def beside_a_learner(person, bandit=TWO_ARMS, engine="compiled", **how):
 @both_engines
 def test_the_rewards_are_the_recorded_ones_and_the_actions_are_as_before(engine):
     recorded = beside_a_learner(sb.Replay(FILE), engine=engine)
-    drawn = beside_a_learner(sb.Replay(FILE, rewards="drawn"), engine=engine)
+    drawn = beside_a_learner(with_drawn_rewards(sb.Replay(FILE)), engine=engine)
     assert recorded.rewards[:, 0].tolist() == RECORDED != drawn.rewards[:, 0].tolist()
     assert np.array_equal(recorded.actions, drawn.actions)
     assert np.array_equal(recorded.regret, drawn.regret)
@@ -36,7 +39,7 @@ def test_target_quality_judges_a_person_on_their_own_rewards():
     gain = (theirs - own.size() / 30) @ own.mean()
     assert history.target_quality()["gain"][0] == pytest.approx(gain)
     with pytest.warns(sb.Notice, match="1 replayed player had rewards drawn"):
-        unknown = beside_a_learner(sb.Replay(FILE, rewards="drawn")).target_quality()
+        unknown = beside_a_learner(with_drawn_rewards(sb.Replay(FILE))).target_quality()
     assert np.isnan(unknown["gain"][0])
 
 
@@ -54,6 +57,18 @@ def test_rewards_that_the_arms_could_not_pay_are_drawn_with_a_notice(here):
     result = sb.simulate(None, sb.Bernoulli([1, 1]), person, rounds=2, runs=1)
     assert result.history().rewards.ravel().tolist() == [1, 1]
     assert any("the rewards are drawn" in notice for notice in result.notices)
+
+
+def test_only_a_stored_scenario_may_ask_for_drawn_rewards():
+    policy = {"kind": "replay", "path": FILE.name, "rewards": "drawn"}
+    group = {"name": "person", "nodes": [0], "policy": policy}
+    condition = {"name": "pair", "policy": "ucb", "network": net("clique", 2), "group": [group]}
+    scenario = {"rounds": 30, "bandit": {"means": [0.6, 0.4]}, "condition": [condition]}
+    with pytest.raises(sb.InputError, match="rewards"):
+        parse(scenario, "study", FIXTURES)
+    (stored,) = parse(scenario, "study", FIXTURES, migrate=without_drawn_key).conditions
+    person = stored.setting.policies[0]
+    assert (person.script, person.script_rewards) == (sb.Replay(FILE).script, ())
 
 
 def test_a_run_stored_with_drawn_rewards_plays_again_as_it_was(here, without_figures):

@@ -48,6 +48,7 @@ class _Trial:
         has_opening = any(policy.opening for policy in batch.setting.policies)
         opening = min(rounds, batch.setting.bandit.first_arms if has_opening else 0)
         self._play(opening, 4 * budget)  # real first rewards make for a truer pace than pretence
+        # Real play alone misjudges: twice too long for a long run, far too short for many arms.
         skipped = opening - batch.round
         unplayed, last = skipped * self._pace, rounds - skipped
         if skipped:
