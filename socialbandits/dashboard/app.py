@@ -8,7 +8,7 @@ import solara
 
 from socialbandits.dashboard.choices import first_choices
 from socialbandits.dashboard.controls import Controls
-from socialbandits.dashboard.player import Player
+from socialbandits.dashboard.player import Playback
 
 
 @solara.component_vue("stage.vue")
@@ -28,7 +28,7 @@ def Layout(children: list) -> None:
 def Page() -> None:
     # Made for each visitor, so that two browsers never step one model.
     choices, set_choices = solara.use_state(solara.use_memo(first_choices, []))
-    player = solara.use_memo(lambda: Player(choices), [])
+    player = solara.use_memo(lambda: Playback(choices), [])
     frame, set_frame = solara.use_state(solara.use_memo(player.frame, []))
 
     def obey(order: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.model import WatchedRun
 from socialbandits.results.report import style
 
 _MOST_POINTS = 250
@@ -19,7 +19,7 @@ def _canvas() -> tuple[Figure, Axes]:
     return figure, figure.add_axes((0.15, 0.2, 0.81, 0.68))
 
 
-def _rounds(model: Watched) -> list[int]:
+def _rounds(model: WatchedRun) -> list[int]:
     """So few that a frame costs the same however long the run."""
     return [*range(0, model.played, 1 + model.played // _MOST_POINTS), model.played]
 
@@ -29,7 +29,7 @@ def as_source(figure: Figure) -> str:
     return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
-def regret(model: Watched) -> Figure:
+def regret(model: WatchedRun) -> Figure:
     figure, ax = _canvas()
     rounds = _rounds(model)
     social, lone = np.array([model.regret[each] for each in rounds]).T
@@ -45,7 +45,7 @@ def regret(model: Watched) -> Figure:
     return figure
 
 
-def shares(model: Watched) -> Figure:
+def shares(model: WatchedRun) -> Figure:
     figure, ax = _canvas()
     if model.played:
         rounds = _rounds(model)

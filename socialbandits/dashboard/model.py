@@ -12,7 +12,7 @@ from socialbandits.study.figures.networks import lay_out
 from socialbandits.world.setting import Setting
 
 
-class Watched:
+class WatchedRun:
     """Run 0 as a `SocialBanditModel`, beside as many lone UCB learners who get the same draws.
 
     Between steps the coming round is already open: a launch or a change of means has reached the

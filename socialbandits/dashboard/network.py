@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.model import WatchedRun
 from socialbandits.errors import counted
 from socialbandits.results.report import style
 from socialbandits.scenario.wording import listed
@@ -27,7 +27,7 @@ _SHAPES = [
 ]
 
 
-def network(model: Watched, chosen: int) -> dict[str, Any]:
+def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
     arcs, places = model.arcs(), _places(model)
     followers = np.bincount(arcs[:, 1], minlength=len(places))
     leaders, shapes = _leaders(followers), _shapes(model)
@@ -66,7 +66,7 @@ def network(model: Watched, chosen: int) -> dict[str, Any]:
     }
 
 
-def edges(model: Watched) -> dict[str, Any]:
+def edges(model: WatchedRun) -> dict[str, Any]:
     """Apart from the rest, so that it is sent only when it changes."""
     arcs = model.arcs()
     arcs = arcs if model.directed else arcs[arcs[:, 0] < arcs[:, 1]]
@@ -96,14 +96,14 @@ def _path(lines: np.ndarray, has_arrows: bool) -> str:
     return "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*x) for x in lines.reshape(-1, 4).tolist())
 
 
-def _shapes(model: Watched) -> dict[str, str]:
+def _shapes(model: WatchedRun) -> dict[str, str]:
     present = {agent.group for agent in model.agents}
     groups = [group.name for group in model.setting.groups if group.name in present]
     shapes = {name: _SHAPES[1 + at % (len(_SHAPES) - 1)] for at, name in enumerate(groups)}
     return shapes | ({REST: _SHAPES[0]} if REST in present else {})
 
 
-def _about(model: Watched, number: int, followers: int) -> str:
+def _about(model: WatchedRun, number: int, followers: int) -> str:
     agent = model.agents[number]
     group = f", of the group {agent.group}," if agent.group != REST else ""
     text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
@@ -115,7 +115,7 @@ def _about(model: Watched, number: int, followers: int) -> str:
     return text
 
 
-def _places(model: Watched) -> np.ndarray:
+def _places(model: WatchedRun) -> np.ndarray:
     """The layout, stretched to fill the drawing."""
     low, high = model.positions.min(axis=0), model.positions.max(axis=0)
     return (2 * model.positions - low - high) / (high - low).clip(1) * _REACH
@@ -129,7 +129,7 @@ def _leaders(followers: np.ndarray) -> list[int]:
     return most_followed(followers, _MOST_FOLLOWED) or (tied if len(tied) <= _MOST_TIED else [])
 
 
-def _followed(model: Watched, followers: np.ndarray, leaders: list[int]) -> str:
+def _followed(model: WatchedRun, followers: np.ndarray, leaders: list[int]) -> str:
     if leaders:
         named = (f"{model.agents[number].label} ({followers[number]})" for number in leaders)
         return f"Most followed, with their counts: {', '.join(named)}."
@@ -139,12 +139,12 @@ def _followed(model: Watched, followers: np.ndarray, leaders: list[int]) -> str:
     return f"{count} agents tie at the top, with {most}."
 
 
-def _told(model: Watched) -> str:
+def _told(model: WatchedRun) -> str:
     names = [str(model.agents[number].label) for number in model.knowers]
     return f"Agents told of the new arm at its launch: {listed(names)}." if names else ""
 
 
-def _mean(model: Watched, arm: int) -> str:
+def _mean(model: WatchedRun, arm: int) -> str:
     if (new_arm := model.setting.bandit.new_arm) and arm >= len(model.means):
         return f"to be launched in round {new_arm.round:,}"
     return f"{model.means[arm]:.4g}"

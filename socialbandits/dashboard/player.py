@@ -10,23 +10,23 @@ from typing import Any
 
 from socialbandits.dashboard import figures, network
 from socialbandits.dashboard.choices import OWN, Choices, offered
-from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.model import WatchedRun
 from socialbandits.dashboard.reasons import policy_in_words, reasons
 from socialbandits.errors import InputError
 
 _SECONDS_A_FRAME = 0.15  # of playing; a click waits no longer than this and one drawing
 
 
-class Player:
+class Playback:
     def __init__(self, choices: Choices) -> None:
         self.reset(choices)
 
     def reset(self, choices: Choices) -> None:
         self.choices, self.is_playing, self.chosen, self.problem = choices, False, 0, ""
-        self.model: Watched | None = None
+        self.model: WatchedRun | None = None
         self._edges: dict[str, Any] = {}
         try:
-            self.model = Watched(choices.setting(), choices.checked_seed(), choices.last_round())
+            self.model = WatchedRun(choices.setting(), choices.checked_seed(), choices.last_round())
         except InputError as error:
             self.problem = str(error)
             return
@@ -80,7 +80,7 @@ class Player:
         state = {"playing": self.is_playing, "can_play": can_play, "problem": self.problem}
         return {"answers": answers, **state, **shown}
 
-    def _drawn(self, model: Watched) -> dict[str, Any]:
+    def _drawn(self, model: WatchedRun) -> dict[str, Any]:
         agent = model.agents[self.chosen]
         return {
             "round": model.played,

@@ -129,12 +129,12 @@ def _terms(mind: Mind) -> Iterator[Term]:
     if decides != "choose" and states_probabilities(owner):
         yield Term("chance", "Of playing the arm, before this round’s draw", _chances(mind))
     if decides == "score":
-        twin = mind.preview()
+        trial = mind.preview()
         # The follower's own score is in whole ticks of weight, which rank the arms alike.
-        scores = mind.watched[: mind.arms] if owner is GreedyFollower else twin.scores()
+        scores = mind.watched[: mind.arms] if owner is GreedyFollower else trial.scores()
         asked = [name for name in inputs_of(owner, "score") if name in INPUTS]
         unknown = f"What {owner.__name__}.score makes of {', '.join(asked) or 'the arm'}"
-        yield Term("score", _SCORES[owner](twin.prepared) if owner in _SCORES else unknown, scores)
+        yield Term("score", _SCORES[owner](trial.prepared) if owner in _SCORES else unknown, scores)
 
 
 def _optimisms(mind: Mind, c: float, follows: bool) -> Iterator[Term]:
@@ -157,7 +157,7 @@ def _pooled(mind: Mind) -> Iterator[Term]:
 
 
 def _chances(mind: Mind) -> list[float]:
-    twin = mind.preview()
+    trial = mind.preview()
     if hasattr(mind.policy, "prepare") and mind.policy._prepares:
-        twin.prepare()
-    return twin.probabilities()
+        trial.prepare()
+    return trial.probabilities()

@@ -1,6 +1,6 @@
 """Finds each lane's best arm.
 
-A score's *rank* is the score with its arm's number in place of its last bits. The loop that scores
+A score's *packed* is the score with its arm's number in place of its last bits. The loop that scores
 keeps each lane's two highest ranks, which vector instructions can do. The few lanes where those
 two are close are then gone through one by one.
 """
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.randomness import below, fold
-from socialbandits.engine.state import WIDTH, Desk
+from socialbandits.engine.state import WIDTH, Scratch
 from socialbandits.jit.compiler import trusted
 from socialbandits.jit.intrinsics import bits_of, float_of
 
@@ -21,20 +21,20 @@ NEAR = 1e-9  # a thousand times the error that a draft may have
 
 
 @trusted
-def clear_ranks(desk: Desk, lane: int) -> None:
-    desk.best[lane] = desk.second[lane] = _LOWEST
+def clear_best(scratch: Scratch, lane: int) -> None:
+    scratch.best[lane] = scratch.second[lane] = _LOWEST
 
 
 @trusted
-def put_score(desk: Desk, arm: int, lane: int, score: float) -> None:
-    desk.scores[arm, lane] = score  # which makes a float of any kind of number
-    rank = float_of(bits_of(_higher(_LOWEST, desk.scores[arm, lane])) & ~_ARM | arm)
-    best, second = desk.best[lane], desk.second[lane]
+def put_score(scratch: Scratch, arm: int, lane: int, score: float) -> None:
+    scratch.scores[arm, lane] = score  # which makes a float of any kind of number
+    packed = float_of(bits_of(_higher(_LOWEST, scratch.scores[arm, lane])) & ~_ARM | arm)
+    best, second = scratch.best[lane], scratch.second[lane]
     # This is 0, unless the score is NaN or inf, and then it leaves a NaN that stays. It also
     # keeps the compiler from storing only what has changed, which is slow.
-    fault = rank - rank
-    desk.best[lane] = _higher(rank, best) + fault
-    desk.second[lane] = _higher(rank if rank < best else best, second) + fault
+    fault = packed - packed
+    scratch.best[lane] = _higher(packed, best) + fault
+    scratch.second[lane] = _higher(packed if packed < best else best, second) + fault
 
 
 def _higher(one: float, other: float) -> float:
@@ -43,53 +43,55 @@ def _higher(one: float, other: float) -> float:
 
 
 @trusted
-def contending_from(desk: Desk, lane: int) -> float:
+def near_best_from(scratch: Scratch, lane: int) -> float:
     """Scores that are below this have clearly lost. It is NaN if any is NaN or inf."""
-    return desk.best[lane] - NEAR * (1.0 + abs(desk.best[lane]))
+    return scratch.best[lane] - NEAR * (1.0 + abs(scratch.best[lane]))
 
 
 @trusted
-def is_close(desk: Desk, lane: int) -> bool:
-    return not desk.second[lane] < contending_from(desk, lane)
+def is_close(scratch: Scratch, lane: int) -> bool:
+    return not scratch.second[lane] < near_best_from(scratch, lane)
 
 
 @trusted
-def list_unsure(desk: Desk, arm: int, lanes: Any, listed: int) -> int:
-    """Adds the arm's scores that are NaN to the list `desk.unsure`, and returns its new length."""
-    scores, count = desk.scores[arm], 0
+def list_unsure(scratch: Scratch, arm: int, lanes: Any, listed: int) -> int:
+    """Adds the arm's scores that are NaN to the list `scratch.unsure`, and returns its new length."""
+    scores, count = scratch.scores[arm], 0
     for lane in lanes:
         count += scores[lane] != scores[lane]
     if count:
         place = np.uint64(listed)
         for lane in lanes:
-            desk.unsure[place] = arm * WIDTH + np.int64(lane)  # kept only by counting it
+            scratch.unsure[place] = arm * WIDTH + np.int64(lane)  # kept only by counting it
             place += np.uint64(scores[lane] != scores[lane])
     return listed + count
 
 
-def pick_best(desk: Desk, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int) -> None:
+def pick_best(
+    scratch: Scratch, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int
+) -> None:
     lanes, close = range(np.uint64(start), np.uint64(stop)), 0
     for lane in lanes:
-        desk.action[lane] = bits_of(desk.best[lane]) & _ARM
-        close += is_close(desk, lane)
+        scratch.action[lane] = bits_of(scratch.best[lane]) & _ARM
+        close += is_close(scratch, lane)
     if close:
         for lane in lanes:
-            if is_close(desk, lane):
-                desk.action[lane] = _look_closely(desk, lane, arms, fold(tie_key[lane], t))
+            if is_close(scratch, lane):
+                scratch.action[lane] = _exact_argmax(scratch, lane, arms, fold(tie_key[lane], t))
 
 
-def _look_closely(desk: Desk, lane: int, arms: int, key: int) -> int:
+def _exact_argmax(scratch: Scratch, lane: int, arms: int, key: int) -> int:
     """The best arm by the scores themselves, with ties broken at random."""
     best, tied = -inf, 0
     for arm in range(arms):
-        score = desk.scores[arm, lane]
+        score = scratch.scores[arm, lane]
         if score != score:
-            desk.status[2] = lane
+            scratch.status[2] = lane
             raise FloatingPointError
         tied = 1 if score > best else tied + (score == best)
         best = _higher(score, best)
     skip, chosen = below(key, tied), 0
     for arm in range(arms):
-        skip -= desk.scores[arm, lane] == best
+        skip -= scratch.scores[arm, lane] == best
         chosen += skip >= 0
     return chosen

@@ -8,20 +8,20 @@ from functools import cache, reduce
 import numpy as np
 
 from socialbandits.core.threads import check_not_halted, halt_flag, interruptibly
-from socialbandits.engine.hook_checks import Check
+from socialbandits.engine.hook_checks import HookCheck
 from socialbandits.engine.hooks import compiled_hooks, hook_table
-from socialbandits.engine.layout import Layout
+from socialbandits.engine.layout import TileLayout
 from socialbandits.engine.phases import kernel_for
 from socialbandits.engine.rewiring_arrays import with_room
-from socialbandits.engine.state import NEVER, WIDTH, Log, Part
+from socialbandits.engine.state import NEVER, WIDTH, Log, ThreadState
 from socialbandits.errors import InputError
 from socialbandits.jit.compiler import compile_function
-from socialbandits.jit.state_pointers import Bundle
+from socialbandits.jit.state_pointers import StatePointer
 from socialbandits.world.batch import Arcs, Batch, Stretch
-from socialbandits.world.drift import wander
-from socialbandits.world.hooks import RETURNED_NAN, hook_failed, hooks_of, returned_bad_arm
+from socialbandits.world.drift import drift_means
+from socialbandits.world.hooks import RETURNED_NAN, hook_error, hooks_of, returned_bad_arm
 from socialbandits.world.probabilities import NOT_CHANCES
-from socialbandits.world.recommenders import exposure_fault
+from socialbandits.world.recommenders import exposure_error
 from socialbandits.world.regret import widest_near_gap
 from socialbandits.world.reward_ranges import paid_out_of_range
 from socialbandits.world.runs import Runs
@@ -29,26 +29,26 @@ from socialbandits.world.setting import Setting
 
 _AGENTS_PER_THREAD = 10_000  # with fewer, meeting every round costs more than a thread saves
 
-Player = Callable[[int, int], None]  # of one part, from a first half until a stop
+PlayHalves = Callable[[int, int], None]  # of one thread, from a first half until a stop
 
 
 class CompiledBatch(Batch):
     def __init__(self, setting: Setting, runs: Runs, threads: int = 1) -> None:
         super().__init__(setting, runs)
-        self._layout = Layout(setting, runs)
+        self._layout = TileLayout(setting, runs)
         hooks = hook_table(compiled_hooks(setting), len(setting.policies))
         useful = 1 if setting.rewiring else runs.membership.size // _AGENTS_PER_THREAD
-        self._parts = self._layout.parts(hooks, max(1, min(threads, useful)))
-        self._bundles = [Bundle(part) for part in self._parts]
-        self._minds = self._parts[0].minds
+        self._states = self._layout.thread_states(hooks, max(1, min(threads, useful)))
+        self._pointers = [StatePointer(state) for state in self._states]
+        self._minds = self._states[0].minds
         self._minds.true_mean[:] = self.means()
         self._lost = np.zeros((len(self._layout.row) if setting.bandit.wanders else 0, WIDTH))
 
     def last_arms(self) -> np.ndarray:
-        return self._layout.to_agents(self._parts[0].shown.action[self.round % 2])
+        return self._layout.to_agents(self._states[0].recent.action[self.round % 2])
 
     def last_wrong_favourite(self) -> np.ndarray:
-        return self._layout.to_agents(self._parts[0].favourites.last_wrong)
+        return self._layout.to_agents(self._states[0].most_played.last_wrong)
 
     def earnings(self) -> np.ndarray:
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
@@ -58,15 +58,15 @@ class CompiledBatch(Batch):
         minds.plays[:] += times
         minds.mean[:] = means[:, None]
         np.multiply(minds.mean, minds.plays, out=minds.wins)
-        self._parts[0].seats.opened[:] = NEVER
-        for part in self._parts:
-            part.tally.clique_total[:] += times * self.setting.agents
-            part.tally.clique_wins[:] = part.tally.clique_total * means
+        self._states[0].tiling.opened[:] = NEVER
+        for state in self._states:
+            state.tally.clique_total[:] += times * self.setting.agents
+            state.tally.clique_wins[:] = state.tally.clique_total * means
 
     def check_hooks(self) -> str | None:
         if not self.setting.users_parts:
             return None
-        check = Check(self.setting, self._parts[0], self.round + 1)
+        check = HookCheck(self.setting, self._states[0], self.round + 1)
         interruptibly(check.run)
         return check.notice
 
@@ -76,34 +76,34 @@ class CompiledBatch(Batch):
     def _sum_losses(self) -> np.ndarray:
         return self._layout.to_agents(self._lost)
 
-    def _walk(self) -> Callable:
-        return _compiled_wander() if self.setting.bandit.wanders else wander
+    def _drifter(self) -> Callable:
+        return _compiled_drift() if self.setting.bandit.wanders else drift_means
 
     def _live_arcs(self) -> Arcs:
-        attention = self._parts[0].attention
-        arcs = slice(attention.start[-1])
-        return attention.watcher[arcs].copy(), attention.watched[arcs].copy()
+        rewiring = self._states[0].rewiring
+        arcs = slice(rewiring.start[-1])
+        return rewiring.watcher[arcs].copy(), rewiring.watched[arcs].copy()
 
-    def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
-        return interruptibly(self._play_stretch, first, marks, history)
+    def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        return interruptibly(self._play_stretch, first, checkpoints, history)
 
-    def _play_stretch(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
-        until, log = int(marks[-1]), self._new_log(first, marks, history)
+    def _play_stretch(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        until, log = int(checkpoints[-1]), self._new_log(first, checkpoints, history)
         if rewiring := self.setting.rewiring:
             more = rewiring.most_added(self.setting.agents, len(log.followers))
-            self._parts = [with_room(self._parts[0], more)]
-            if self._parts[0] is not self._bundles[0].values:
-                self._bundles = [Bundle(self._parts[0])]
-        players = [self._player(part, Bundle(log)) for part in self._bundles]
+            self._states = [with_room(self._states[0], more)]
+            if self._states[0] is not self._pointers[0].values:
+                self._pointers = [StatePointer(self._states[0])]
+        players = [self._player(state, StatePointer(log)) for state in self._pointers]
         if len(players) == 1:
             players[0](2 * first, 2 * until + 2)
         else:
             _play_in_step(players, first, until)
         check_not_halted()
-        total = self._parts[0].tally.total.copy()
+        total = self._states[0].tally.total.copy()
         stretch = Stretch(
             first=first,
-            marks=marks,
+            marks=checkpoints,
             means=self._means,
             group_plays=np.moveaxis(self._by_group(total), 0, 2),
             group_regret=self._by_group(log.regret),
@@ -124,25 +124,25 @@ class CompiledBatch(Batch):
         """[…, cell] as […, run, group]."""
         return values.reshape(*values.shape[:-1], len(self.group_sizes), -1).swapaxes(-1, -2)
 
-    def _new_log(self, first: int, marks: np.ndarray, history: bool) -> Log:
-        rounds, (arms, cells) = marks[-1] - first + 1, self._parts[0].tally.total.shape
-        mark = np.full(rounds, -1)
-        mark[marks - first] = np.arange(len(marks))
-        revisions = self.revisions(first, int(marks[-1]))
+    def _new_log(self, first: int, checkpoints: np.ndarray, history: bool) -> Log:
+        rounds, (arms, cells) = checkpoints[-1] - first + 1, self._states[0].tally.total.shape
+        checkpoint = np.full(rounds, -1)
+        checkpoint[checkpoints - first] = np.arange(len(checkpoints))
+        revisions = self.revisions(first, int(checkpoints[-1]))
         by_lane = (rounds if history else 0, len(self._layout.row), WIDTH)
         return Log(
             first=first,
-            mark=mark,
-            plays_before=self._group_ledger.plays_before.T.flatten().reshape(arms, cells),
-            regret_before=self._group_ledger.regret_before.T.flatten(),
-            regret=np.zeros((len(marks), cells)),
+            checkpoint=checkpoint,
+            plays_before=self._group_counter.plays_before.T.flatten().reshape(arms, cells),
+            regret_before=self._group_counter.regret_before.T.flatten(),
+            regret=np.zeros((len(checkpoints), cells)),
             good=np.zeros(cells, np.int64),
             on_best=np.zeros((rounds, cells), np.int64),
-            earned=np.zeros((len(self._parts), rounds, cells)),
+            earned=np.zeros((len(self._states), rounds, cells)),
             means=np.ascontiguousarray(self._means.swapaxes(1, 2)),
             gaps=np.ascontiguousarray(self._gaps.swapaxes(1, 2)),
             near=widest_near_gap(self._gaps, self.setting.bandit.arms_in(first)).copy(),
-            wanders=self.setting.bandit.wanders,
+            drifts=self.setting.bandit.wanders,
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),
             rewards=np.zeros(by_lane),
@@ -150,38 +150,38 @@ class CompiledBatch(Batch):
             halt=halt_flag(),
         )
 
-    def _player(self, part: Bundle, log: Bundle) -> Player:
-        kernel = kernel_for(part, log)
+    def _player(self, state: StatePointer, log: StatePointer) -> PlayHalves:
+        kernel = kernel_for(state, log)
 
         def play_halves(first_half: int, stop_half: int) -> None:
             try:
                 kernel(first_half, stop_half)
             except Exception as error:
-                raise self._explained(part.values, error) from None
+                raise self._as_input_error(state.values, error) from None
 
         return play_halves
 
-    def _explained(self, part: Part, error: Exception) -> InputError:
-        round_, row, lane = part.desk.status.tolist()
+    def _as_input_error(self, state: ThreadState, error: Exception) -> InputError:
+        round_, row, lane = state.scratch.status.tolist()
         culprit = self.setting.hooked[row]
         if not isinstance(error, FloatingPointError):
-            return hook_failed(culprit, round_, error)
+            return hook_error(culprit, round_, error)
         if culprit is self.setting.bandit:
-            return hook_failed(culprit, round_, paid_out_of_range(culprit.reward_range))
-        if row == part.hooks.recommender:
-            exposures = part.desk.worth[lane : lane + self.setting.agents].tolist()
-            return exposure_fault(culprit, exposures, self.runs.graphs[0].labels.tolist(), round_)
+            return hook_error(culprit, round_, paid_out_of_range(culprit.reward_range))
+        if row == state.hooks.recommender:
+            exposures = state.scratch.worth[lane : lane + self.setting.agents].tolist()
+            return exposure_error(culprit, exposures, self.runs.graphs[0].labels.tolist(), round_)
         if "choose" in hooks_of(culprit):
             arms = self.setting.bandit.all_arms
-            return hook_failed(culprit, round_, returned_bad_arm(part.desk.prepared[lane], arms))
+            return hook_error(culprit, round_, returned_bad_arm(state.scratch.prepared[lane], arms))
         is_stated = "probability" in hooks_of(culprit)
-        return hook_failed(culprit, round_, NOT_CHANCES if is_stated else RETURNED_NAN)
+        return hook_error(culprit, round_, NOT_CHANCES if is_stated else RETURNED_NAN)
 
 
-def _play_in_step(players: list[Player], first: int, until: int) -> None:
+def _play_in_step(players: list[PlayHalves], first: int, until: int) -> None:
     meeting = threading.Barrier(len(players))
 
-    def play_part(play_halves: Player) -> None:
+    def play_thread(play_halves: PlayHalves) -> None:
         try:
             play_halves(2 * first, 2 * first + 1)
             for t in range(first, until + 1):
@@ -194,13 +194,13 @@ def _play_in_step(players: list[Player], first: int, until: int) -> None:
             raise
 
     with ThreadPoolExecutor(len(players) - 1) as pool:
-        others = [pool.submit(play_part, player) for player in players[1:]]
-        play_part(players[0])
+        others = [pool.submit(play_thread, player) for player in players[1:]]
+        play_thread(players[0])
         for other in others:
             other.result()
 
 
 @cache
-def _compiled_wander() -> Callable:
+def _compiled_drift() -> Callable:
     example = (np.empty((1, 1, 1)), 0, 0, np.empty(0, np.int64), 0.0, 0.0, 0.0, 0.0)
-    return compile_function(wander, example)
+    return compile_function(drift_means, example)

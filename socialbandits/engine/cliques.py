@@ -3,15 +3,15 @@
 import numpy as np
 
 from socialbandits.engine.observing import add_to
-from socialbandits.engine.state import Log, Part
+from socialbandits.engine.state import Log, ThreadState
 
 
-def catch_up_in_clique(part: Part, _: Log | None, tile: int, t: int) -> None:
-    minds, seats, tally = part.minds, part.seats, part.tally
-    last = part.shown.action[1 - t % 2, tile]
+def set_watched_in_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> None:
+    minds, tiling, tally = state.minds, state.tiling, state.tally
+    last = state.recent.action[1 - t % 2, tile]
     start = np.int64(0)
-    while start < seats.width[tile]:
-        run, stop = minds.run[tile, start], np.int64(seats.run_end[tile, start])
+    while start < tiling.width[tile]:
+        run, stop = minds.run[tile, start], np.int64(tiling.run_end[tile, start])
         lanes = range(np.uint64(start), np.uint64(stop))
         for arm in range(minds.plays.shape[1]):
             total, now = tally.clique_total[run, arm], tally.clique_now[run, arm]
@@ -26,13 +26,13 @@ def catch_up_in_clique(part: Part, _: Log | None, tile: int, t: int) -> None:
         start = stop
 
 
-def count_clique_moves(part: Part, _: Log, __: int, t: int) -> None:
-    shown, now = part.shown, part.tally.clique_now
-    for tile in range(len(part.seats.width)):
-        for move in range(shown.moves[t % 2, tile]):
-            lane = shown.movers[t % 2, tile, move]
-            run = part.minds.run[tile, lane]
-            now[run, np.uint64(shown.action[t % 2, tile, lane])] += 1
+def count_clique_moves(state: ThreadState, _: Log, __: int, t: int) -> None:
+    recent, now = state.recent, state.tally.clique_now
+    for tile in range(len(state.tiling.width)):
+        for move in range(recent.moves[t % 2, tile]):
+            lane = recent.movers[t % 2, tile, move]
+            run = state.minds.run[tile, lane]
+            now[run, np.uint64(recent.action[t % 2, tile, lane])] += 1
             if t > 1:
-                now[run, np.uint64(shown.left[t % 2, tile, move])] -= 1
-    add_to(part.tally.clique_total, now)
+                now[run, np.uint64(recent.left[t % 2, tile, move])] -= 1
+    add_to(state.tally.clique_total, now)

@@ -12,12 +12,12 @@ from socialbandits.core.drafts import nan_if_raises
 from socialbandits.core.introspection import is_ours
 from socialbandits.engine.hook_loops import pass_source
 from socialbandits.engine.parameters import Parameters
-from socialbandits.engine.state import Desk
+from socialbandits.engine.state import Scratch
 from socialbandits.jit.compiler import trusted
 from socialbandits.world.hooks import inputs_of
 
 _UNLESS_NAN = """
-    if not has_nan(desk, lanes, arms):
+    if not has_nan(scratch, lanes, arms):
         return
 """
 
@@ -39,13 +39,13 @@ def deferring_scope(score: Callable) -> dict[str, Any]:
 
 
 @trusted
-def _has_nan(desk: Desk, lanes: Any, arms: int) -> bool:
+def _has_nan(scratch: Scratch, lanes: Any, arms: int) -> bool:
     doubts = count = 0
     for lane in lanes:
-        doubts += desk.best[lane] != desk.best[lane]  # an infinite score leaves NaN there too
+        doubts += scratch.best[lane] != scratch.best[lane]  # an infinite score leaves NaN there too
     if not doubts:
         return False
     for arm in range(arms):
         for lane in lanes:
-            count += desk.scores[arm, lane] != desk.scores[arm, lane]
+            count += scratch.scores[arm, lane] != scratch.scores[arm, lane]
     return count > 0

@@ -15,18 +15,18 @@ from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of
 from socialbandits.core.randomness import fold
 from socialbandits.engine.argmax import NEAR
-from socialbandits.engine.cliques import catch_up_in_clique
+from socialbandits.engine.cliques import set_watched_in_clique
 from socialbandits.engine.hook_loops import count_play
 from socialbandits.engine.hooks import compiled_hooks
-from socialbandits.engine.observing import catch_up
-from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
+from socialbandits.engine.observing import add_watched
+from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, ThreadState
 from socialbandits.errors import InputError
-from socialbandits.jit.state_pointers import Bundle
+from socialbandits.jit.state_pointers import StatePointer
 from socialbandits.world.hook_inputs import KEPT
 from socialbandits.world.hooks import call_hook, hooks_of
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import for_agent
-from socialbandits.world.rewiring_step import Standing, given_to_rule
+from socialbandits.world.rewiring_step import AgentSnapshot, given_to_rule
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
@@ -44,35 +44,35 @@ class Disagreement(InputError):
     """A hook's machine code does not do what its Python does."""
 
 
-class Check:
+class HookCheck:
     """One check, before round t. `notice` is set if a hook works only when compiled."""
 
-    def __init__(self, setting: Setting, part: Part, t: int) -> None:
-        self._setting, self._part, self._t = setting, part, t
+    def __init__(self, setting: Setting, state: ThreadState, t: int) -> None:
+        self._setting, self._part, self._t = setting, state, t
         self._compiled = compiled_hooks(setting)
-        self._bundles = [Bundle(each) for each in (part.minds, part.desk, part.hooks)]
+        self._pointers = [StatePointer(each) for each in (state.minds, state.scratch, state.hooks)]
         self.notice: str | None = None
 
     def run(self) -> None:
-        part, t = self._part, self._t
+        state, t = self._part, self._t
         lanes = min(_MOST_LANES, max(1, _MOST_SCORES // self._setting.bandit.all_arms))
-        for row in np.unique(part.seats.row).tolist():
-            tiles = np.flatnonzero(part.seats.row == row)
+        for row in np.unique(state.tiling.row).tolist():
+            tiles = np.flatnonzero(state.tiling.row == row)
             tile = int(tiles[fold(t, row) % len(tiles)])
-            width = int(part.seats.width[tile])
-            with self._borrowed(tile):
-                catch_up(part, tile)
-                if len(part.tally.clique_now):
-                    catch_up_in_clique(part, None, tile, t)
+            width = int(state.tiling.width[tile])
+            with self._restored_after(tile):
+                add_watched(state, tile)
+                if len(state.tally.clique_now):
+                    set_watched_in_clique(state, None, tile, t)
                 for lane in sorted(range(width), key=lambda lane: fold(t, lane))[:lanes]:
                     self._play(row, tile, lane)
         if self._setting.rewiring:
-            self._appraise()
-        if len(part.attention.shares) and t > part.attention.terms.first:
-            self._expose()
+            self._check_rule()
+        if len(state.rewiring.shares) and t > state.rewiring.terms.first:
+            self._check_recommender()
 
     @contextmanager
-    def _borrowed(self, tile: int) -> Iterator[None]:
+    def _restored_after(self, tile: int) -> Iterator[None]:
         minds = self._part.minds
         arrays = [minds.memory, *(getattr(minds, row.name) for row in KEPT)]
         saved = [(array, array[tile].copy()) for array in arrays if len(array)]
@@ -83,7 +83,7 @@ class Check:
                 array[tile] = values
 
     def _mind(self, tile: int, lane: int) -> Mind:
-        minds, policy = self._part.minds, self._setting.policies[self._part.seats.row[tile]]
+        minds, policy = self._part.minds, self._setting.policies[self._part.tiling.row[tile]]
         values = minds.traits[tile, :, lane].tolist()
         traits = dict(zip(self._setting.differences.names, values, strict=True))
         mind = Mind(for_agent(policy, traits), self._setting.bandit.all_arms, 0, 0)
@@ -100,63 +100,69 @@ class Check:
         return mind
 
     def _play(self, row: int, tile: int, lane: int) -> None:
-        minds, desk, t = self._part.minds, self._part.desk, self._t
+        minds, scratch, t = self._part.minds, self._part.scratch, self._t
         mind, bandit = self._mind(tile, lane), self._setting.bandit
         where = (tile, lane, lane + 1, mind.arms, t)
-        arm = int(self._part.seats.opened[tile, lane])
+        arm = int(self._part.tiling.opened[tile, lane])
         if arm >= mind.arms:
-            scores = self._machine(row, MAIN, where, desk.scores[: mind.arms, lane])
+            scores = self._run_compiled(row, MAIN, where, scratch.scores[: mind.arms, lane])
             if not self._agree(mind.policy, "scores", mind, Mind.scores, scores):
                 return
-            arm = int(np.argmax(desk.scores[: mind.arms, lane]))
+            arm = int(np.argmax(scratch.scores[: mind.arms, lane]))
         mind = self._mind(tile, lane)  # choosing may have written to memory
-        desk.action[lane], key = arm, fold(minds.reward_key[tile, lane].item(), t)
+        scratch.action[lane], key = arm, fold(minds.reward_key[tile, lane].item(), t)
 
         def pay(mind: Mind) -> list[float]:
             return [bandit.reward(mind, arm, mind.true_mean, key)]
 
         def learn(mind: Mind) -> list[float]:
-            mind.update(arm, desk.reward[lane].item())
+            mind.update(arm, scratch.reward[lane].item())
             return mind.memory
 
-        paid = self._machine(self._part.hooks.bandit, MAIN, where, desk.reward[lane : lane + 1])
+        paid = self._run_compiled(
+            self._part.hooks.bandit, MAIN, where, scratch.reward[lane : lane + 1]
+        )
         if self._agree(bandit, "reward", mind, pay, paid) and hasattr(mind.policy, "learn"):
-            count_play(minds, desk, tile, lane, t)
-            memory = self._machine(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
+            count_play(minds, scratch, tile, lane, t)
+            memory = self._run_compiled(
+                row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)]
+            )
             self._agree(mind.policy, "memory", mind, learn, memory)
 
-    def _appraise(self) -> None:
-        """The pairs that the latest revision left on the desk are valued again."""
-        desk = self._part.desk
-        for pair, (watcher, other, _, _) in enumerate(desk.pairs[:_MOST_PAIRS].tolist()):
+    def _check_rule(self) -> None:
+        """The pairs that the latest revision left on the scratch are valued again."""
+        scratch = self._part.scratch
+        for pair, (watcher, other, _, _) in enumerate(scratch.pairs[:_MOST_PAIRS].tolist()):
             if watcher == other:  # not in use
                 break
             self._value(self._part.hooks.rule, "worth", pair)
 
-    def _expose(self) -> None:
-        """Takes agents from the least followed to the most, on the desk's last row."""
-        desk, lanes = self._part.desk, self._part.attention.lane_of
-        by_followers = lanes[np.argsort(desk.standing[lanes, FOLLOWERS], kind="stable")]
-        row, kept = len(desk.pairs) - 1, desk.pairs[-1].copy()
+    def _check_recommender(self) -> None:
+        """Takes agents from the least followed to the most, on the scratch's last row."""
+        scratch, lanes = self._part.scratch, self._part.rewiring.lane_of
+        by_followers = lanes[np.argsort(scratch.snapshots[lanes, FOLLOWERS], kind="stable")]
+        row, kept = len(scratch.pairs) - 1, scratch.pairs[-1].copy()
         for lane in by_followers[np.linspace(0, len(lanes) - 1, _MOST_LANES, dtype=int)].tolist():
-            desk.pairs[row] = lane, lane, False, fold(self._t, lane)
+            scratch.pairs[row] = lane, lane, False, fold(self._t, lane)
             self._value(self._part.hooks.recommender, "exposure", row)
-        desk.pairs[row] = kept
+        scratch.pairs[row] = kept
 
     def _value(self, row: int, hook: str, pair: int) -> None:
-        desk, owner, t = self._part.desk, self._setting.hooked[row], self._t - 1
-        *lanes, is_candidate, key = desk.pairs[pair].tolist()
+        scratch, owner, t = self._part.scratch, self._setting.hooked[row], self._t - 1
+        *lanes, is_candidate, key = scratch.pairs[pair].tolist()
         mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
-        own, theirs = (Standing(*desk.standing[lane].tolist()) for lane in lanes)
+        own, theirs = (AgentSnapshot(*scratch.snapshots[lane].tolist()) for lane in lanes)
         given = given_to_rule(own, theirs, bool(is_candidate), key) | {"other": other, "t": t}
-        value = self._machine(row, MAIN, (0, pair, pair + 1, 0, t), desk.worth[pair : pair + 1])
+        value = self._run_compiled(
+            row, MAIN, (0, pair, pair + 1, 0, t), scratch.worth[pair : pair + 1]
+        )
         self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
 
-    def _machine(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
+    def _run_compiled(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
         """Runs a compiled pass, which writes into `result`."""
         entry = self._compiled[row].passes[pass_].entry_point
         try:
-            entry(*self._bundles, (row, *where))
+            entry(*self._pointers, (row, *where))
         except Exception as error:
             return error
         return result.copy()

@@ -4,7 +4,7 @@ For Target-UCB's `score` the loop comes out like this:
 
     for arm in range(arms):
         for lane in lanes:
-            put_score(desk, arm, lane, score(self, minds.mean[tile, arm, lane], …, log_t))
+            put_score(scratch, arm, lane, score(self, minds.mean[tile, arm, lane], …, log_t))
 """
 
 from collections import namedtuple
@@ -17,10 +17,10 @@ import numpy as np
 
 from socialbandits.core.randomness import fold
 from socialbandits.engine.argmax import (
-    clear_ranks,
-    contending_from,
+    clear_best,
     is_close,
     list_unsure,
+    near_best_from,
     put_score,
 )
 from socialbandits.engine.parameters import Parameters
@@ -28,7 +28,7 @@ from socialbandits.engine.scoring import EXACTLY, by_drafts
 from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
 from socialbandits.jit.hook_pointers import read_only, stack_row
 from socialbandits.jit.intrinsics import in_vectors
-from socialbandits.world.bandit import settled
+from socialbandits.world.bandit import rounded_reward
 from socialbandits.world.hook_inputs import INPUTS, MOVED_BY_PLAY, REPAY, input_named
 from socialbandits.world.hooks import inputs_of, is_by_ratios
 from socialbandits.world.mind import CHOICE_DRAW, LEARN_DRAW, PREPARE_DRAW
@@ -46,44 +46,44 @@ def _policy_key(draw: int) -> str:
 _HEAD = """\
 Parameters = namedtuple("Parameters", {names})
 
-def entry(minds, desk, hooks, where):
+def entry(minds, scratch, hooks, where):
     row, tile, start, stop, arms, t = where
     self = Parameters({values})
     tile, lanes = np.uint64(tile), range(np.uint64(start), np.uint64(stop))
 """
 _KEY_THE_ROUND = f"""
     for lane in lanes:
-        desk.round_key[lane] = {_ROUND_KEY}
+        scratch.round_key[lane] = {_ROUND_KEY}
 """
 _OVER_PAIRS = """
     for pair in lanes:
-        own, other = np.uint64(desk.pairs[pair, 0]), np.uint64(desk.pairs[pair, 1])
+        own, other = np.uint64(scratch.pairs[pair, 0]), np.uint64(scratch.pairs[pair, 1])
         tile, lane = divmod(own, WIDTH)
-{fill}        desk.worth[pair] = {call}
+{fill}        scratch.worth[pair] = {call}
 """
-_RATE_CHOICES = EXACTLY.format(call="rate_choice(desk.prepared[lane], arm, len(desk.scores))")
+_RATE_CHOICES = EXACTLY.format(call="rate_choice(scratch.prepared[lane], arm, len(scratch.scores))")
 _PAYING = """
     paid = stack_row()
     for lane in lanes:
         paid[lane] = {call}
     for lane in lanes:
-        desk.reward[lane] = paid[lane]
+        scratch.reward[lane] = paid[lane]
 """
 _LOOPS = {
     "prepare": """
     for lane in lanes:
-{fill}        desk.prepared[lane] = {call}
+{fill}        scratch.prepared[lane] = {call}
 """,
     "choose": """
     for lane in lanes:
-{fill}        desk.prepared[lane] = {call}
+{fill}        scratch.prepared[lane] = {call}
 """
     + _RATE_CHOICES,
     "probability": f"""
     for lane in lanes:
 {{fill}}        for arm in range(arms):
-            desk.scores[arm, lane] = {{call}}
-        desk.prepared[lane] = drawn_arm(desk.scores[:, lane], arms, {_policy_key(CHOICE_DRAW)})
+            scratch.scores[arm, lane] = {{call}}
+        scratch.prepared[lane] = drawn_arm(scratch.scores[:, lane], arms, {_policy_key(CHOICE_DRAW)})
 """
     + _RATE_CHOICES,
     "score": EXACTLY,
@@ -98,33 +98,33 @@ _LOOPS = {
 }
 # A sequence that is not kept as the hook needs it is first worked out in a spare row.
 _FILL = """\
-for each in range(len(desk.scores)):
-    desk.spare[{place}, each] = {value}
+for each in range(len(scratch.scores)):
+    scratch.spare[{place}, each] = {value}
 """
 
 # What each hook's caller supplies, as `given` does in Python.
-_PLAYED = {"arm": "np.int64(desk.action[lane])", "reward": "desk.reward[lane]"}
+_PLAYED = {"arm": "np.int64(scratch.action[lane])", "reward": "scratch.reward[lane]"}
 _MEMORY = "minds.memory[tile, lane, : self.memory_size_]"
 _OF_A_PAIR = {
-    "followers": f"np.float64(desk.standing[own, {FOLLOWERS}])",
-    "their_followers": f"np.float64(desk.standing[other, {FOLLOWERS}])",
-    "last_arm": f"desk.standing[own, {LAST_ARM}]",
-    "their_last_arm": f"desk.standing[other, {LAST_ARM}]",
-    "pair_key": f"fold(desk.standing[own, {OWN_KEY}], desk.standing[other, {OWN_KEY}])",
-    "is_candidate": "desk.pairs[pair, 2] == 1",
-    "key": "desk.pairs[pair, 3]",
+    "followers": f"np.float64(scratch.snapshots[own, {FOLLOWERS}])",
+    "their_followers": f"np.float64(scratch.snapshots[other, {FOLLOWERS}])",
+    "last_arm": f"scratch.snapshots[own, {LAST_ARM}]",
+    "their_last_arm": f"scratch.snapshots[other, {LAST_ARM}]",
+    "pair_key": f"fold(scratch.snapshots[own, {OWN_KEY}], scratch.snapshots[other, {OWN_KEY}])",
+    "is_candidate": "scratch.pairs[pair, 2] == 1",
+    "key": "scratch.pairs[pair, 3]",
 }
 _GIVEN = {
     "prepare": {"key": _policy_key(PREPARE_DRAW)},
     "choose": {"key": _policy_key(PREPARE_DRAW)},
     "score": {
-        "key": "fold(desk.round_key[lane], arm)",
+        "key": "fold(scratch.round_key[lane], arm)",
         "arm": "arm",
-        "prepared": "desk.prepared[lane]",
+        "prepared": "scratch.prepared[lane]",
     },
     "probability": {
         "arm": "arm",
-        "prepared": "desk.prepared[lane]",
+        "prepared": "scratch.prepared[lane]",
         "memory": f"read_only({_MEMORY})",
     },
     "learn": {"key": _policy_key(LEARN_DRAW), **_PLAYED},
@@ -133,7 +133,7 @@ _GIVEN = {
     "worth": _OF_A_PAIR,
     "exposure": _OF_A_PAIR,
 }
-_ONE_ARM = {"score": "arm", "pay": "desk.action[lane]"}
+_ONE_ARM = {"score": "arm", "pay": "scratch.action[lane]"}
 
 
 def _rate_choice(chosen: float, arm: int, arms: int) -> float:
@@ -179,7 +179,7 @@ def _call(
             arguments.append(_value(name, _ONE_ARM.get(hook, _ALL_ARMS), given, scaled))
         elif row.formula or (scaled and row.weighted):
             fill += _FILL.format(place=place, value=_value(name, "each", given, scaled))
-            arguments.append(f"read_only(desk.spare[{place}])")
+            arguments.append(f"read_only(scratch.spare[{place}])")
         else:
             arguments.append(f"read_only({_value(name, _ALL_ARMS, given, scaled)})")
     return indent(fill, " " * 8), f"{hook}({', '.join(arguments)})"
@@ -210,7 +210,7 @@ def pass_source(
             source += _KEY_THE_ROUND
         fill, call = _call(owner, hook, given, in_units, self)
         if "step_" in shared:
-            call = f"settled({call}, self.low_, self.high_, self.step_)"
+            call = f"rounded_reward({call}, self.low_, self.high_, self.step_)"
         source += loop.format(fill=fill, call=call)
     return source
 
@@ -222,8 +222,8 @@ def scope() -> dict[str, Any]:
         "namedtuple": namedtuple,
         "np": np,
         "fold": fold,
-        "clear_ranks": clear_ranks,
-        "contending_from": contending_from,
+        "clear_best": clear_best,
+        "near_best_from": near_best_from,
         "list_unsure": list_unsure,
         "in_vectors": in_vectors,
         "is_close": is_close,
@@ -231,7 +231,7 @@ def scope() -> dict[str, Any]:
         "drawn_arm": drawn_arm,
         "rate_choice": _rate_choice,
         "read_only": read_only,
-        "settled": settled,
+        "rounded_reward": rounded_reward,
         "stack_row": stack_row,
         "WIDTH": np.uint64(WIDTH),
     }
@@ -239,7 +239,7 @@ def scope() -> dict[str, Any]:
 
 def _write_count_play() -> Callable:
     """`Mind.update`, less the hook, for one lane."""
-    lines = ["def count_play(minds, desk, tile, lane, t):", "arm = desk.action[lane]"]
+    lines = ["def count_play(minds, scratch, tile, lane, t):", "arm = scratch.action[lane]"]
     given = dict(_PLAYED)
     for row in MOVED_BY_PLAY:
         place = "tile, arm, lane" if row.per_arm else "tile, lane"

@@ -14,11 +14,11 @@ from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.deferred_errors import can_defer, deferring_scope, deferring_source
 from socialbandits.engine.hook_loops import pass_source, scope
 from socialbandits.engine.parameters import Parameters
-from socialbandits.engine.state import Hooks, new_desk, new_minds
+from socialbandits.engine.state import Hooks, new_minds, new_scratch
 from socialbandits.errors import InputError, require
 from socialbandits.jit.compiler import compile_source, summarise_failure
 from socialbandits.jit.hook_pointers import address_of, allocates
-from socialbandits.jit.state_pointers import Bundle
+from socialbandits.jit.state_pointers import StatePointer
 from socialbandits.world.hook_inputs import REPAY
 from socialbandits.world.hooks import hooks_of, is_users_own
 from socialbandits.world.setting import Setting
@@ -92,13 +92,13 @@ def compile_component(
 def _compile_pass(
     owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool, drafts: list
 ) -> Any:
-    state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
+    example = new_minds(0, 1, 0, 0, False), new_scratch(1), hook_table([], 0)
     source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
     names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
     if not drafts and can_defer(owner, list(methods)):
         source = deferring_source(owner, list(methods), parameters, scaled)
         names |= deferring_scope(methods["score"])
-    code = compile_source(source, names, (*map(Bundle, state), (0,) * 6), checked=True)
+    code = compile_source(source, names, (*map(StatePointer, example), (0,) * 6), checked=True)
     # numba frees nothing when an exception passes, as one does from a draft that is unsure.
     require(not (drafts and allocates(code)), "it makes an array, a list or a text")
     return code
@@ -110,7 +110,7 @@ def not_compiled(component: Component, parameters: Parameters, error: Exception)
         return NotCompilable(f"{name} cannot be compiled ({reason})")
     return InputError(
         f"the built-in {name} did not compile ({reason}), though it should. "
-        "Check that numba works here, or ask for the engine mesa"
+        "HookCheck that numba works here, or ask for the engine mesa"
     )
 
 

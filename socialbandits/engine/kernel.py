@@ -3,52 +3,52 @@
 import numpy as np
 
 from socialbandits.engine.acting import act
-from socialbandits.engine.most_played import follow_favourites
-from socialbandits.engine.observing import add_to, catch_up, spread_moves
-from socialbandits.engine.regret import write_down
-from socialbandits.engine.state import Log, Minds, Part, Phases
+from socialbandits.engine.most_played import track_most_played
+from socialbandits.engine.observing import add_to, add_watched, spread_moves
+from socialbandits.engine.regret import record_round
+from socialbandits.engine.state import Log, Minds, Phases, ThreadState
 from socialbandits.jit.hook_pointers import call_at
 
 
-def play(part: Part, log: Log, phases: Phases, first_half: int, stop_half: int) -> None:
+def play(state: ThreadState, log: Log, phases: Phases, first_half: int, stop_half: int) -> None:
     """Half 2t is acting in round t and half 2t + 1 observing. Threads meet between the two."""
     for half in range(first_half, stop_half):
         if log.halt[0]:
             return
         if half % 2 == 0:
-            all_act(part, log, phases, half // 2)
+            all_act(state, log, phases, half // 2)
         else:
-            all_observe(part, log, phases, half // 2)
+            all_observe(state, log, phases, half // 2)
 
 
-def all_act(part: Part, log: Log, phases: Phases, t: int) -> None:
+def all_act(state: ThreadState, log: Log, phases: Phases, t: int) -> None:
     step = t - log.first
     if step < len(log.means):
-        take_up_means(part.minds, log.means[step])
-    for tile in range(part.number, len(part.seats.width), part.parts):
+        set_true_means(state.minds, log.means[step])
+    for tile in range(state.thread, len(state.tiling.width), state.threads):
         if log.halt[0]:
             return
-        catch_up(part, tile)
-        run_phases(phases.before_tile, part, log, tile, t)
-        act(part, log.earned[part.number, step], tile, t)
-        follow_favourites(part, log, tile, t)
-        run_phases(phases.after_tile, part, log, tile, t)
+        add_watched(state, tile)
+        run_phases(phases.before_tile, state, log, tile, t)
+        act(state, log.earned[state.thread, step], tile, t)
+        track_most_played(state, log, tile, t)
+        run_phases(phases.after_tile, state, log, tile, t)
 
 
-def all_observe(part: Part, log: Log, phases: Phases, t: int) -> None:
-    spread_moves(part, t)
-    add_to(part.tally.total, part.tally.now)
-    if part.number == 0:
-        write_down(log, part.tally, t - log.first)
-    run_phases(phases.after_round, part, log, part.number, t)
+def all_observe(state: ThreadState, log: Log, phases: Phases, t: int) -> None:
+    spread_moves(state, t)
+    add_to(state.tally.total, state.tally.now)
+    if state.thread == 0:
+        record_round(log, state.tally, t - log.first)
+    run_phases(phases.after_round, state, log, state.thread, t)
 
 
-def run_phases(addresses: np.ndarray, part: Part, log: Log, tile: int, t: int) -> None:
+def run_phases(addresses: np.ndarray, state: ThreadState, log: Log, tile: int, t: int) -> None:
     for phase in range(len(addresses)):
-        call_at(addresses[phase], (part, log, tile, t))  # type: ignore[call-arg]
+        call_at(addresses[phase], (state, log, tile, t))  # type: ignore[call-arg]
 
 
-def take_up_means(minds: Minds, means: np.ndarray) -> None:
+def set_true_means(minds: Minds, means: np.ndarray) -> None:
     for run in range(means.shape[1]):
         for arm in range(len(means)):
             minds.true_mean[run, arm] = means[arm, run]

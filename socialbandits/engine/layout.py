@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
-from socialbandits.engine.imperfect_observation import imperfect_sight, perfect_sight
+from socialbandits.engine.imperfect_observation import imperfect_observation, perfect_observation
 from socialbandits.engine.observing import index_followers
-from socialbandits.engine.rewiring_arrays import fixed_attention, ready_to_rewire
+from socialbandits.engine.rewiring_arrays import no_rewiring, ready_to_rewire
 from socialbandits.engine.state import (
     NEVER,
     WIDTH,
-    Favourites,
     Followers,
     Hooks,
     Minds,
-    Part,
-    Seats,
-    Shown,
-    Sight,
+    MostPlayed,
+    ObservationState,
+    RecentPlays,
     Tally,
+    ThreadState,
+    Tiling,
     aligned,
-    new_desk,
     new_minds,
+    new_scratch,
 )
 from socialbandits.jit.compiler import compile_function
 from socialbandits.world.observation import arc_key
@@ -35,7 +35,7 @@ _SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtractin
 _NONE = np.empty(0, np.int32)
 
 
-class Layout:
+class TileLayout:
     """Agents are sorted by group, then run, then number; each group starts a new tile."""
 
     def __init__(self, setting: Setting, runs: Runs) -> None:
@@ -64,7 +64,7 @@ class Layout:
     def keys(self, purpose: int) -> np.ndarray:
         return agent_key(self.runs.keys[:, None], purpose, np.arange(self.shape[1]))
 
-    def parts(self, hooks: Hooks, count: int) -> list[Part]:
+    def thread_states(self, hooks: Hooks, count: int) -> list[ThreadState]:
         setting, (runs, agents) = self.setting, self.shape
         arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
         watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
@@ -75,22 +75,22 @@ class Layout:
             watcher, watched = self.runs.union.arcs()
             weight = self._ticks.of_arcs if self._ticks else _NONE
         minds = self._minds(pooled)
-        seats, shown = self._seats(minds), self._shown(pooled)
-        favourites = Favourites(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(2)))
+        tiling, recent = self._tiling(minds), self._recent_plays(pooled)
+        most_played = MostPlayed(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(2)))
         cells, cliques = runs * len(setting.policies), runs if by_totals else 0
         followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
-        parts = [
-            Part(
+        states = [
+            ThreadState(
                 number,
                 count,
                 minds._replace(true_mean=minds.true_mean.copy()),  # each thread moves its own
-                seats,
-                favourites,
+                tiling,
+                most_played,
                 hooks,
-                shown,
-                fixed_attention(),
+                recent,
+                no_rewiring(),
                 followers[number],
-                self._sight(followers[number]),
+                self._observation(followers[number]),
                 Tally(
                     now=aligned((arms, cells), np.int64),
                     total=aligned((arms, cells), np.int64),
@@ -98,14 +98,14 @@ class Layout:
                     clique_total=aligned((cliques, arms), float),
                     clique_wins=aligned((cliques, arms), float),
                 ),
-                new_desk(arms),
+                new_scratch(arms),
             )
             for number in range(count)
         ]
         if not setting.rewiring:
-            return parts
+            return states
         keys = self.keys(REWIRING)
-        return [ready_to_rewire(parts[0], setting, (watcher, watched), self.lane_of, keys)]
+        return [ready_to_rewire(states[0], setting, (watcher, watched), self.lane_of, keys)]
 
     @cached_property
     def _ticks(self) -> Ticks | None:
@@ -141,7 +141,7 @@ class Layout:
             reward_key=self.to_lanes(self.keys(REWARDS), np.int64),
         )
 
-    def _seats(self, minds: Minds) -> Seats:
+    def _tiling(self, minds: Minds) -> Tiling:
         setting, membership = self.setting, self.runs.membership
         launch = setting.bandit.new_arm.round if setting.bandit.new_arm else NEVER
         opened = np.array([0 if policy.opening else NEVER for policy in setting.policies])
@@ -149,10 +149,10 @@ class Layout:
         width = self.to_lanes(1, np.uint8).sum(axis=1, dtype=np.int64)
         ends = np.where(np.diff(minds.run, append=0) != 0, np.arange(1, WIDTH + 1), WIDTH)
         run_end = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
-        return Seats(
+        return Tiling(
             width=width,
             row=self.row,
-            settled=np.zeros(len(self.row), bool),
+            is_uniform=np.zeros(len(self.row), bool),
             opened=self.to_lanes(opened[membership], np.int32),
             opening=self.runs.opening,
             is_told=self.to_lanes(self.runs.knowers, bool),
@@ -162,30 +162,35 @@ class Layout:
             launch=launch,
         )
 
-    def _shown(self, pooled: bool) -> Shown:
+    def _recent_plays(self, pooled: bool) -> RecentPlays:
         tiles = len(self.row)
-        shown = Shown(
+        recent = RecentPlays(
             action=aligned((2, tiles, WIDTH), np.int16),
             reward=aligned((2 if pooled else 0, tiles, WIDTH), float),
             movers=aligned((2, tiles, WIDTH), np.uint8),
             left=aligned((2, tiles, WIDTH), np.int16),
             moves=np.zeros((2, tiles), np.int64),
         )
-        shown.action[:] = -1
-        return shown
+        recent.action[:] = -1
+        return recent
 
-    def _sight(self, followers: Followers) -> Sight:
+    def _observation(self, followers: Followers) -> ObservationState:
         if self.setting.observation is None:
-            return perfect_sight()
+            return perfect_observation()
         agents, arcs = self.shape[1], np.diff(followers.start)
         agent_in = self.to_lanes(np.arange(len(self.lane_of)).reshape(self.shape), np.int64).ravel()
         run, watched = np.divmod(np.repeat(agent_in, arcs), agents)
         watcher = agent_in[followers.lane[: len(run)]] % agents
         keys = arc_key(self.runs.keys[run], watcher, watched)
-        return imperfect_sight(self.setting.observation, keys, len(arcs))
+        return imperfect_observation(self.setting.observation, keys, len(arcs))
 
     def _followers(
-        self, watcher: np.ndarray, watched: np.ndarray, weight: np.ndarray, part: int, parts: int
+        self,
+        watcher: np.ndarray,
+        watched: np.ndarray,
+        weight: np.ndarray,
+        thread: int,
+        threads: int,
     ) -> Followers:
         # Room for all arcs costs nothing: pages that are never written are never mapped.
         followers = Followers(
@@ -194,7 +199,7 @@ class Layout:
             np.empty(len(weight), np.int32),
         )
         ends = (np.ascontiguousarray(end, np.int32) for end in (watcher, watched))
-        _indexer()(followers, *ends, weight, self.lane_of, part, parts)
+        _indexer()(followers, *ends, weight, self.lane_of, thread, threads)
         return followers
 
 

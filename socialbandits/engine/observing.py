@@ -6,32 +6,32 @@ them moves, and is added to the running sums just before the agent next chooses.
 
 import numpy as np
 
-from socialbandits.engine.state import WIDTH, Followers, Log, Part
+from socialbandits.engine.state import WIDTH, Followers, Log, ThreadState
 
 _WIDTH = np.uint64(WIDTH)
 
 
-def catch_up(part: Part, tile: int) -> None:
+def add_watched(state: ThreadState, tile: int) -> None:
     """Bring what a tile has watched, along listed arcs, up to the end of the last round."""
-    if len(part.followers.lane) == 0:
+    if len(state.followers.lane) == 0:
         return
-    watched, watched_last = part.minds.watched[tile], part.minds.watched_last[tile]
+    watched, watched_last = state.minds.watched[tile], state.minds.watched_last[tile]
     for arm in range(len(watched)):
         for lane in range(WIDTH):
             watched[arm, lane] += watched_last[arm, lane]
 
 
-def spread_moves(part: Part, t: int) -> None:
+def spread_moves(state: ThreadState, t: int) -> None:
     """Unless moves are seen at once and without fail, only the tally is told of them."""
-    shown, followers, now = part.shown, part.followers, part.tally.now
-    on_arm, weighted = part.minds.watched_last, len(followers.weight) > 0
-    is_seen = len(part.sight.past) == 0
-    for tile in range(len(part.seats.width)):
-        for move in range(shown.moves[t % 2, tile]):
-            lane = shown.movers[t % 2, tile, move]
-            arm, cell = np.uint64(shown.action[t % 2, tile, lane]), part.seats.cell[tile, lane]
+    recent, followers, now = state.recent, state.followers, state.tally.now
+    on_arm, weighted = state.minds.watched_last, len(followers.weight) > 0
+    is_seen = len(state.observation.past) == 0
+    for tile in range(len(state.tiling.width)):
+        for move in range(recent.moves[t % 2, tile]):
+            lane = recent.movers[t % 2, tile, move]
+            arm, cell = np.uint64(recent.action[t % 2, tile, lane]), state.tiling.cell[tile, lane]
             # In round 1 there is no arm to leave.
-            left, leaves = (np.uint64(shown.left[t % 2, tile, move]), 1) if t > 1 else (arm, 0)
+            left, leaves = (np.uint64(recent.left[t % 2, tile, move]), 1) if t > 1 else (arm, 0)
             now[arm, cell] += 1
             now[left, cell] -= leaves
             if not is_seen:
@@ -44,12 +44,12 @@ def spread_moves(part: Part, t: int) -> None:
                 on_arm[their_tile, left, their_lane] -= weight * leaves
 
 
-def spread_rewards(part: Part, _: Log, __: int, t: int) -> None:
-    minds, shown, followers, tally = part.minds, part.shown, part.followers, part.tally
-    for tile in range(len(part.seats.width)):
-        for lane in range(part.seats.width[tile]):
-            arm = np.uint64(shown.action[t % 2, tile, lane])
-            reward = shown.reward[t % 2, tile, lane]
+def spread_rewards(state: ThreadState, _: Log, __: int, t: int) -> None:
+    minds, recent, followers, tally = state.minds, state.recent, state.followers, state.tally
+    for tile in range(len(state.tiling.width)):
+        for lane in range(state.tiling.width[tile]):
+            arm = np.uint64(recent.action[t % 2, tile, lane])
+            reward = recent.reward[t % 2, tile, lane]
             if len(tally.clique_wins):
                 tally.clique_wins[minds.run[tile, lane], arm] += reward
                 continue
@@ -71,20 +71,20 @@ def index_followers(
     watched: np.ndarray,
     weight: np.ndarray,
     lane_of: np.ndarray,
-    part: int,
-    parts: int,
+    thread: int,
+    threads: int,
 ) -> None:
-    """A counting sort, by who is watched, of the arcs whose watcher is in this part."""
+    """A counting sort, by who is watched, of the arcs whose watcher is in this thread."""
     start = followers.start
     for lane in range(len(start)):
         start[lane] = 0
     for arc in range(len(watcher)):
-        if parts == 1 or lane_of[watcher[arc]] // WIDTH % parts == part:
+        if threads == 1 or lane_of[watcher[arc]] // WIDTH % threads == thread:
             start[lane_of[watched[arc]]] += 1
     for lane in range(1, len(start)):
         start[lane] += start[lane - 1]
     for arc in range(len(watcher)):
-        if parts == 1 or lane_of[watcher[arc]] // WIDTH % parts == part:
+        if threads == 1 or lane_of[watcher[arc]] // WIDTH % threads == thread:
             start[lane_of[watched[arc]]] -= 1
             place = start[lane_of[watched[arc]]]
             followers.lane[place] = lane_of[watcher[arc]]

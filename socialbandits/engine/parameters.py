@@ -40,7 +40,7 @@ class Parameters:
             "memory_size_", component.memory_size(arms) if isinstance(component, Policy) else 0
         )
         if isinstance(component, Bandit):
-            for name, value in zip(("low_", "high_", "step_"), component._settling, strict=False):
+            for name, value in zip(("low_", "high_", "step_"), component._rounding, strict=False):
                 self._add(name, value)
         self.own = {name: f"minds.traits[tile, {place}, lane]" for place, name in enumerate(traits)}
         self.theirs = {

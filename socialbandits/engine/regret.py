@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from socialbandits.engine.state import Log, Part, Tally
+from socialbandits.engine.state import Log, Tally, ThreadState
 
 
-def write_down(log: Log, tally: Tally, step: int) -> None:
-    row = step if log.wanders else 0
-    gaps, mark = log.gaps[row], log.mark[step]
+def record_round(log: Log, tally: Tally, step: int) -> None:
+    row = step if log.drifts else 0
+    gaps, checkpoint = log.gaps[row], log.checkpoint[step]
     count_near_best(log.on_best[step], log.good, tally.now, gaps, log.near[row])
-    if mark >= 0 or log.wanders:
-        # A round with no mark borrows the last one's row.
-        reckon(log.regret[mark], log, tally.total, gaps)
+    if checkpoint >= 0 or log.drifts:
+        # Unrecorded rounds use the last row as scratch.
+        sum_regret(log.regret[checkpoint], log, tally.total, gaps)
 
 
 def count_near_best(
@@ -26,8 +26,8 @@ def count_near_best(
                 good[cell] += now[arm, cell] * (gaps[arm, run] <= near[run])
 
 
-def reckon(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:
-    """`Ledger.regret`, added up in the same order."""
+def sum_regret(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:
+    """`RegretCounter.regret`, added up in the same order."""
     runs = np.uint64(gaps.shape[1])
     for each in range(len(regret)):
         regret[each] = 0.0
@@ -40,9 +40,9 @@ def reckon(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) ->
         regret[each] += log.regret_before[each]
 
 
-def start_span(part: Part, log: Log, _: int, t: int) -> None:
+def restart_regret(state: ThreadState, log: Log, _: int, t: int) -> None:
     """When means wander, each round is a span."""
-    plays, regret = part.tally.total, log.regret[log.mark[t - log.first]]
+    plays, regret = state.tally.total, log.regret[log.checkpoint[t - log.first]]
     for cell in range(len(regret)):
         log.regret_before[cell] = regret[cell]
     for arm in range(len(plays)):

@@ -1,4 +1,4 @@
-"""The rewiring phase: offer, appraise, then move."""
+"""The rewiring phase: offer, value_pairs, then move."""
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from socialbandits.engine.state import (
     LAST_ARM,
     MAIN,
     WIDTH,
-    Attention,
-    Desk,
     Log,
     Minds,
-    Part,
-    Shown,
+    RecentPlays,
+    RewiringState,
+    Scratch,
+    ThreadState,
 )
 from socialbandits.world.rewiring_step import (
     DECLINED,
@@ -23,127 +23,137 @@ from socialbandits.world.rewiring_step import (
     NOBODY,
     candidate_for,
     place_of_candidate,
-    revision_follows,
+    rewires_after,
     to_shares,
     worth_key,
 )
 
 
-def rewire(part: Part, _: Log, __: int, t: int) -> None:
-    attention, desk, followers = part.attention, part.desk, part.followers
-    if not revision_follows(t, attention.terms.first, attention.terms.every):
+def rewire(state: ThreadState, _: Log, __: int, t: int) -> None:
+    rewiring, scratch, followers = state.rewiring, state.scratch, state.followers
+    if not rewires_after(t, rewiring.terms.first, rewiring.terms.every):
         return
-    note_standing(part, t)
-    if len(attention.shares):
-        recommend(part, t)
-    pairs = list_pairs(attention, desk, t)
-    appraise(part, part.hooks.rule, pairs, t)
+    take_snapshots(state, t)
+    if len(rewiring.shares):
+        recommend(state, t)
+    pairs = list_pairs(rewiring, scratch, t)
+    value_pairs(state, state.hooks.rule, pairs, t)
     for pair in range(pairs):
-        if desk.worth[pair] != desk.worth[pair]:
+        if scratch.worth[pair] != scratch.worth[pair]:
             raise FloatingPointError
-    added = move_all(attention, part.minds, part.shown, desk, t)
-    append_arcs(attention, added)
-    watcher = attention.watcher[: attention.start[-1]]
-    index_followers(
-        followers, watcher, attention.watched, followers.weight, attention.lane_of, 0, 1
+    added = move_all(rewiring, state.minds, state.recent, scratch, t)
+    append_arcs(rewiring, added)
+    watcher = rewiring.watcher[: rewiring.start[-1]]
+    index_followers(followers, watcher, rewiring.watched, followers.weight, rewiring.lane_of, 0, 1)
+
+
+def count_followers(state: ThreadState, log: Log, _: int, t: int) -> None:
+    start, lane_of, every = (
+        state.followers.start,
+        state.rewiring.lane_of,
+        state.rewiring.terms.every,
     )
-
-
-def count_followers(part: Part, log: Log, _: int, t: int) -> None:
-    start, lane_of, every = part.followers.start, part.attention.lane_of, part.attention.terms.every
     if t % every == 0:
         counts = log.followers[(t - log.first) // every]
         for agent in range(len(counts)):
             counts[agent] = start[lane_of[agent] + 1] - start[lane_of[agent]]
 
 
-def appraise(part: Part, row: int, pairs: int, t: int) -> None:
+def value_pairs(state: ThreadState, row: int, pairs: int, t: int) -> None:
     zero = np.int64(0)
-    run_pass(part, MAIN, (row, zero, zero, pairs, zero, t))
+    run_pass(state, MAIN, (row, zero, zero, pairs, zero, t))
 
 
-def note_standing(part: Part, t: int) -> None:
-    start, played, standing = part.followers.start, part.shown.action[t % 2], part.desk.standing
-    for lane in range(len(standing)):
-        standing[lane, FOLLOWERS] = start[lane + 1] - start[lane]
-        standing[lane, LAST_ARM] = played[lane // WIDTH, lane % WIDTH]
+def take_snapshots(state: ThreadState, t: int) -> None:
+    start, played, snapshots = (
+        state.followers.start,
+        state.recent.action[t % 2],
+        state.scratch.snapshots,
+    )
+    for lane in range(len(snapshots)):
+        snapshots[lane, FOLLOWERS] = start[lane + 1] - start[lane]
+        snapshots[lane, LAST_ARM] = played[lane // WIDTH, lane % WIDTH]
 
 
-def recommend(part: Part, t: int) -> None:
+def recommend(state: ThreadState, t: int) -> None:
     """For its exposure, each agent is paired with itself."""
-    attention, desk, agents = part.attention, part.desk, part.attention.terms.agents
-    for agent in range(len(attention.shares)):
-        desk.pairs[agent, 0] = desk.pairs[agent, 1] = attention.lane_of[agent]
-        desk.pairs[agent, 3] = fold(fold(attention.key[agent], t), EXPOSURE_DRAW)
-    appraise(part, part.hooks.recommender, len(attention.shares), t)
-    for first in range(0, len(attention.shares), agents):
-        if not to_shares(desk.worth, attention.shares, first, first + agents):
-            desk.status[2] = first
+    rewiring, scratch, agents = state.rewiring, state.scratch, state.rewiring.terms.agents
+    for agent in range(len(rewiring.shares)):
+        scratch.pairs[agent, 0] = scratch.pairs[agent, 1] = rewiring.lane_of[agent]
+        scratch.pairs[agent, 3] = fold(fold(rewiring.key[agent], t), EXPOSURE_DRAW)
+    value_pairs(state, state.hooks.recommender, len(rewiring.shares), t)
+    for first in range(0, len(rewiring.shares), agents):
+        if not to_shares(scratch.worth, rewiring.shares, first, first + agents):
+            scratch.status[2] = first
             raise FloatingPointError
 
 
-def list_pairs(attention: Attention, desk: Desk, t: int) -> int:
+def list_pairs(rewiring: RewiringState, scratch: Scratch, t: int) -> int:
     """For each agent with a candidate: its neighbours in order, and then the candidate."""
-    start, watched, pairs = attention.start, attention.watched, 0
-    for agent in range(len(attention.candidate)):
-        key = fold(attention.key[agent], t)
-        candidate = candidate_for(start, watched, attention.shares, attention.terms, agent, key)
-        attention.candidate[agent] = candidate
+    start, watched, pairs = rewiring.start, rewiring.watched, 0
+    for agent in range(len(rewiring.candidate)):
+        key = fold(rewiring.key[agent], t)
+        candidate = candidate_for(start, watched, rewiring.shares, rewiring.terms, agent, key)
+        rewiring.candidate[agent] = candidate
         if candidate == NOBODY:
             continue
         first, degree = start[agent], start[agent + 1] - start[agent]
         for place in range(degree + 1):
             other = candidate if place == degree else watched[first + place]
-            desk.pairs[pairs, 0] = attention.lane_of[agent]
-            desk.pairs[pairs, 1] = attention.lane_of[other]
-            desk.pairs[pairs, 2] = place == degree
-            desk.pairs[pairs, 3] = worth_key(key, place, degree)
+            scratch.pairs[pairs, 0] = rewiring.lane_of[agent]
+            scratch.pairs[pairs, 1] = rewiring.lane_of[other]
+            scratch.pairs[pairs, 2] = place == degree
+            scratch.pairs[pairs, 3] = worth_key(key, place, degree)
             pairs += 1
     return pairs
 
 
-def move_all(attention: Attention, minds: Minds, shown: Shown, desk: Desk, t: int) -> int:
+def move_all(
+    rewiring: RewiringState, minds: Minds, recent: RecentPlays, scratch: Scratch, t: int
+) -> int:
     """Makes the swaps. Only the candidates to be added are left, and their number is returned."""
-    pair, added, lane_of = 0, 0, attention.lane_of
-    for agent in range(len(attention.candidate)):
-        candidate, watcher = attention.candidate[agent], lane_of[agent]
+    pair, added, lane_of = 0, 0, rewiring.lane_of
+    for agent in range(len(rewiring.candidate)):
+        candidate, watcher = rewiring.candidate[agent], lane_of[agent]
         if candidate == NOBODY:
             continue
-        first, degree = attention.start[agent], attention.start[agent + 1] - attention.start[agent]
-        key = fold(attention.key[agent], t)
-        place = place_of_candidate(desk.worth[pair:], degree, attention.terms, key)
+        first, degree = rewiring.start[agent], rewiring.start[agent + 1] - rewiring.start[agent]
+        key = fold(rewiring.key[agent], t)
+        place = place_of_candidate(scratch.worth[pair:], degree, rewiring.terms, key)
         pair += degree + 1
         if place == degree:
             minds.degree[watcher // WIDTH, watcher % WIDTH] += 1
             minds.neighbours[watcher // WIDTH, watcher % WIDTH] += 1
             added += 1
         else:
-            attention.candidate[agent] = NOBODY
+            rewiring.candidate[agent] = NOBODY
         if place == DECLINED:
             continue
         if place < degree:
-            add_counts(minds, shown, watcher, lane_of[attention.watched[first + place]], -1, t)
-            attention.watched[first + place] = candidate
-        add_counts(minds, shown, watcher, lane_of[candidate], 1, t)
+            add_counts(minds, recent, watcher, lane_of[rewiring.watched[first + place]], -1, t)
+            rewiring.watched[first + place] = candidate
+        add_counts(minds, recent, watcher, lane_of[candidate], 1, t)
     return added
 
 
-def append_arcs(attention: Attention, added: int) -> None:
+def append_arcs(rewiring: RewiringState, added: int) -> None:
     """From the last agent back, each one's arcs move up to make room for those added before."""
-    start, watcher, watched = attention.start, attention.watcher, attention.watched
-    agent = len(attention.candidate)
+    start, watcher, watched = rewiring.start, rewiring.watcher, rewiring.watched
+    agent = len(rewiring.candidate)
     while added:
         agent -= 1
         stop = start[agent + 1]
         start[agent + 1] += added
-        if attention.candidate[agent] != NOBODY:
+        if rewiring.candidate[agent] != NOBODY:
             added -= 1
-            watcher[stop + added], watched[stop + added] = agent, attention.candidate[agent]
+            watcher[stop + added], watched[stop + added] = agent, rewiring.candidate[agent]
         for arc in range(stop - 1, start[agent] - 1, -1):
             watcher[arc + added], watched[arc + added] = agent, watched[arc]
 
 
-def add_counts(minds: Minds, shown: Shown, watcher: int, other: int, sign: int, t: int) -> None:
+def add_counts(
+    minds: Minds, recent: RecentPlays, watcher: int, other: int, sign: int, t: int
+) -> None:
     tile, lane = watcher // WIDTH, watcher % WIDTH
     their_tile, their_lane = other // WIDTH, other % WIDTH
     for arm in range(minds.plays.shape[1]):
@@ -152,6 +162,6 @@ def add_counts(minds: Minds, shown: Shown, watcher: int, other: int, sign: int, 
         for arm in range(minds.plays.shape[1]):
             minds.watched_wins[tile, arm, lane] += sign * minds.wins[their_tile, arm, their_lane]
     # This round's play is added when the watcher catches up, so it must not count twice.
-    last = shown.action[t % 2, their_tile, their_lane]
+    last = recent.action[t % 2, their_tile, their_lane]
     minds.watched[tile, last, lane] -= sign
     minds.watched_last[tile, last, lane] += sign

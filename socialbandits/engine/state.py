@@ -12,11 +12,11 @@ import numpy as np
 
 from socialbandits.jit import WIDTH
 from socialbandits.world.hook_inputs import INPUTS, KEPT
-from socialbandits.world.rewiring import Terms
+from socialbandits.world.rewiring import RewiringTerms
 
 NEVER = 2**31 - 1
 MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
-FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`
+FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `AgentSnapshot`
 
 # Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted
 # ones are in ticks. `new_minds` shows the other arrays.
@@ -28,12 +28,12 @@ else:
     Minds.row_lengths = dict.fromkeys((row.name for row in KEPT), WIDTH)
 
 
-class Seats(NamedTuple):
+class Tiling(NamedTuple):
     """What only the engine knows of tiles and lanes."""
 
     width: np.ndarray  # [tile]: lanes in use
     row: np.ndarray  # [tile]: its policy's row in `Hooks`
-    settled: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
+    is_uniform: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
     opened: np.ndarray  # [tile, lane]: arms tried in the opening
     opening: np.ndarray  # [run, place]: the order of those arms
     is_told: np.ndarray  # of the new arm, at its launch
@@ -43,32 +43,32 @@ class Seats(NamedTuple):
     launch: int  # the new arm's round
 
 
-class Favourites(NamedTuple):
+class MostPlayed(NamedTuple):
     """Each lane's most played arm. The arrays are [tile, lane]."""
 
-    standing: np.ndarray  # see `favourites.py`
+    highest: np.ndarray  # of its arms' counts; see `most_played.py`
     last_wrong: np.ndarray  # the latest round after which it was not a best arm
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     """One thread's scratch space, where hooks leave their results."""
 
     scores: np.ndarray  # [arm, lane]
     prepared: np.ndarray  # [lane]
     round_key: np.ndarray  # [lane]: its key for this round, from which each arm gets one
-    best: np.ndarray  # [lane]: the highest of its scores' ranks
+    best: np.ndarray  # [lane]: the highest of its packed scores
     second: np.ndarray
     unsure: np.ndarray  # arm · WIDTH + lane, for each score that a draft left open
     action: np.ndarray
     reward: np.ndarray
     pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
     worth: np.ndarray  # [pair]
-    standing: np.ndarray  # [lane, field]; these three are empty without rewiring
+    snapshots: np.ndarray  # [lane, field]; these three are empty without rewiring
     spare: np.ndarray  # [argument, arm]: sequences that are worked out for one call
     status: np.ndarray  # (round, row, lane) at work, to name in an error
 
 
-Desk.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
+Scratch.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
 
 
 class Hooks(NamedTuple):
@@ -82,7 +82,7 @@ class Hooks(NamedTuple):
     recommender: int
 
 
-class Shown(NamedTuple):
+class RecentPlays(NamedTuple):
     """What agents did, kept for two rounds so that no thread waits for a slower reader."""
 
     action: np.ndarray  # [round parity, tile, lane]
@@ -110,13 +110,13 @@ class Tally(NamedTuple):
     clique_wins: np.ndarray
 
 
-class Attention(NamedTuple):
+class RewiringState(NamedTuple):
     """The arcs that rewiring moves, between agents numbered run · agents + agent.
 
     Its arrays are empty if the arcs are fixed.
     """
 
-    terms: Terms
+    terms: RewiringTerms
     start: np.ndarray  # an agent's arcs are start[agent] … start[agent + 1] − 1
     watcher: np.ndarray  # [arc], with room after the last for those that growth adds
     watched: np.ndarray
@@ -126,12 +126,12 @@ class Attention(NamedTuple):
     shares: np.ndarray  # [agent], from `to_shares`; empty without a recommender
 
 
-class Sight(NamedTuple):
-    """Imperfect sight along the arcs of one thread's `Followers`."""
+class ObservationState(NamedTuple):
+    """Imperfect observation along the arcs of one thread's `Followers`."""
 
     key: np.ndarray  # [arc]
     held: np.ndarray  # [arc]: the action last seen along it
-    past: np.ndarray  # [round modulo delay + 1, lane]: the actions; empty if sight is perfect
+    past: np.ndarray  # [round modulo delay + 1, lane]: the actions; empty if observation is perfect
     chance: float
     error: float
 
@@ -140,18 +140,18 @@ class Log(NamedTuple):
     """What to write down over one stretch of rounds."""
 
     first: int
-    mark: np.ndarray  # [round − first]: its place among the marks, or −1
-    plays_before: np.ndarray  # [arm, cell]: the groups' ledger
+    checkpoint: np.ndarray  # [round − first]: its place among the checkpoints, or −1
+    plays_before: np.ndarray  # [arm, cell]: the groups' plays before these means
     regret_before: np.ndarray  # [cell]
-    regret: np.ndarray  # [mark, cell]
+    regret: np.ndarray  # [checkpoint, cell]
     good: np.ndarray  # [cell]
     on_best: np.ndarray  # [round − first, cell]
-    earned: np.ndarray  # [part, round − first, cell]
+    earned: np.ndarray  # [thread, round − first, cell]
     means: np.ndarray  # [round − first, arm, run]; one row stands for all while they are fixed
     gaps: np.ndarray
     near: np.ndarray  # [round − first, run]: the widest gap that is near the best
-    wanders: bool
-    lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means wander
+    drifts: bool
+    lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means drift
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
     followers: np.ndarray  # [revision, agent]; empty without rewiring
@@ -166,21 +166,21 @@ class Phases(NamedTuple):
     after_round: np.ndarray
 
 
-class Part(NamedTuple):
-    """One thread's view: it plays the tiles `number`, `number + parts`, and so on."""
+class ThreadState(NamedTuple):
+    """One thread's view: it plays the tiles `thread`, `thread + threads`, and so on."""
 
-    number: int
-    parts: int
+    thread: int
+    threads: int
     minds: Minds
-    seats: Seats
-    favourites: Favourites
+    tiling: Tiling
+    most_played: MostPlayed
     hooks: Hooks
-    shown: Shown
-    attention: Attention
+    recent: RecentPlays
+    rewiring: RewiringState
     followers: Followers
-    sight: Sight
+    observation: ObservationState
     tally: Tally
-    desk: Desk
+    scratch: Scratch
 
 
 def new_minds(
@@ -204,8 +204,8 @@ def new_minds(
     )
 
 
-def new_desk(arms: int) -> Desk:
-    return Desk(
+def new_scratch(arms: int) -> Scratch:
+    return Scratch(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
         round_key=aligned((WIDTH,), np.int64),
@@ -216,7 +216,7 @@ def new_desk(arms: int) -> Desk:
         reward=aligned((WIDTH,), float),
         pairs=np.zeros((0, 4), np.int64),
         worth=np.zeros(0),
-        standing=np.zeros((0, 3), np.int64),
+        snapshots=np.zeros((0, 3), np.int64),
         spare=np.zeros((len(INPUTS), arms)),
         status=aligned((3,), np.int64),
     )

@@ -71,14 +71,14 @@ def _compile_entry(
 ) -> None:
     import numba
 
-    from socialbandits.jit.jitted_copies import ENTRY, Mode, twin
+    from socialbandits.jit.jitted_copies import ENTRY, Mode, jitted_copy
 
     with _lock, without_collecting():  # which would take a sixth of the time
         if name in _entries:  # another thread was first
             return
         module = sys.modules[name] = ModuleType(name)
         mode = Mode.CHECKED if checked else Mode.TRUSTED
-        vars(module).update({key: twin(item, [], mode) for key, item in scope.items()})
+        vars(module).update({key: jitted_copy(item, [], mode) for key, item in scope.items()})
         exec(compile(source, f"<{name}>", "exec"), vars(module))
         entry = numba.njit(**ENTRY)(module.entry)
         entry._cache = MachineCode(name)

@@ -45,10 +45,10 @@ class Mode(IntFlag):
     CAUGHT = 8  # a user's `try` may catch what it raises
 
 
-_twins: dict[tuple[str, Mode], Any] = {}
+_copies: dict[tuple[str, Mode], Any] = {}
 
 
-def twin(value: Any, names: list[str], mode: Mode) -> Any:
+def jitted_copy(value: Any, names: list[str], mode: Mode) -> Any:
     """What compiled code uses for `value`. `names` are those that it may read from a module."""
     if Mode.DRAFT in mode:
         for name, series in SERIES.items():
@@ -60,7 +60,7 @@ def twin(value: Any, names: list[str], mode: Mode) -> Any:
     if isinstance(value, ModuleType):
         stand_in = ModuleType(value.__name__)
         for name, member in members_used(value, names).items():
-            vars(stand_in)[name] = twin(member, [n for n in names if n != name], mode)
+            vars(stand_in)[name] = jitted_copy(member, [n for n in names if n != name], mode)
         return stand_in
     if is_ours(value) and hasattr(value, "skips_seldom"):
         return _jitted(value, mode | Mode.DRAFT | (Mode.SKIPS if value.skips_seldom else 0))
@@ -76,7 +76,7 @@ def _jitted(function: Any, mode: Mode) -> Any:
     if not is_ours(function) and has_try(function):
         mode |= Mode.CAUGHT
     key = (fingerprint(function, with_our_code=True), mode)
-    if key not in _twins:
+    if key not in _copies:
         scope = {"__builtins__": __builtins__, "__name__": __name__}
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(
@@ -90,14 +90,16 @@ def _jitted(function: Any, mode: Mode) -> Any:
             options = options | {"fastmath": {"contract"}}
         for_users = CaughtCompiler if Mode.CAUGHT in mode else GuardingCompiler
         compiler = FragmentCompiler if is_ours(function) else for_users
-        _twins[key] = numba.njit(**options, pipeline_class=compiler)(copy)
+        _copies[key] = numba.njit(**options, pipeline_class=compiler)(copy)
         names = names_used(function.__code__)
-        scope.update({k: twin(item, names, mode) for k, item in globals_used(function).items()})
+        scope.update(
+            {k: jitted_copy(item, names, mode) for k, item in globals_used(function).items()}
+        )
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = twin(original.cell_contents, names, mode)
+            cell.cell_contents = jitted_copy(original.cell_contents, names, mode)
         if getattr(function, "wraps_around", False):
-            _twins[key] = _unsigned(_twins[key], scope)
-    return _twins[key]
+            _copies[key] = _unsigned(_copies[key], scope)
+    return _copies[key]
 
 
 def _skipped(function: Any) -> Any:

@@ -1,7 +1,7 @@
 """Hands compiled code a named tuple of arrays as one pointer.
 
 numba passes a tuple by value. For the engine's state that is hundreds of numbers at every call,
-and most of the compiler's work. A field of a bundle is read only where the code names it.
+and most of the compiler's work. A field of a pointer is read only where the code names it.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ from numba.extending import (
 _WORD = ir.IntType(64)
 
 
-class Bundle:
+class StatePointer:
     """A table of 64-bit words: each number of the tuple, and each array's address and shape.
 
     The tuple's class may have `row_lengths`, which names arrays whose last axis never varies.
@@ -45,7 +45,7 @@ def _words(value: Any) -> Iterator[Any]:
             yield from _words(field)
     elif isinstance(value, np.ndarray):
         if not value.flags.c_contiguous:
-            raise ValueError("the arrays of a bundle must be contiguous")
+            raise ValueError("the arrays behind a StatePointer must be contiguous")
         yield from (value.ctypes.data, *value.shape)
     else:
         yield np.float64(value).view(np.int64) if isinstance(value, float) else value
@@ -71,20 +71,22 @@ def _type_of(form: tuple) -> Any:
     if kind in (int, float):
         return types.int64 if kind is int else types.float64
     fields = dict(zip(kind._fields, map(_type_of, parts), strict=True))
-    return BundleType(kind.__name__, fields, _row_lengths(kind))
+    return StatePointerType(kind.__name__, fields, _row_lengths(kind))
 
 
 def _row_lengths(owner: type) -> dict[str, int]:
     return getattr(owner, "row_lengths", {})
 
 
-class BundleType(types.Type):
+class StatePointerType(types.Type):
     def __init__(self, name: str, fields: dict[str, Any], row_lengths: dict[str, int]) -> None:
         self.row_lengths = row_lengths
         self.fields, self.places, self.words = fields, {}, 0
         for field, kind in fields.items():
             self.places[field] = self.words
-            self.words += kind.words if isinstance(kind, BundleType) else 1 + _dimensions(kind)
+            self.words += (
+                kind.words if isinstance(kind, StatePointerType) else 1 + _dimensions(kind)
+            )
         self._short_name = name
         super().__init__(
             f"{name}({', '.join(f'{k}: {v}' for k, v in fields.items())}; {row_lengths})"
@@ -99,9 +101,9 @@ def _dimensions(kind: Any) -> int:
     return kind.ndim if isinstance(kind, types.Array) else 0
 
 
-@register_model(BundleType)
+@register_model(StatePointerType)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: BundleType) -> None:
+    def __init__(self, manager: Any, kind: StatePointerType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())
 
     def from_argument(self, builder: Any, table: Any) -> Any:
@@ -110,9 +112,9 @@ class _Model(models.PrimitiveModel):
         return table
 
 
-@unbox(BundleType)
-def _unbox(_: BundleType, bundle: Any, call: Any) -> NativeValue:
-    address = call.pyapi.object_getattr_string(bundle, "address")
+@unbox(StatePointerType)
+def _unbox(_: StatePointerType, pointer: Any, call: Any) -> NativeValue:
+    address = call.pyapi.object_getattr_string(pointer, "address")
     table = call.builder.bitcast(call.pyapi.long_as_voidptr(address), _WORD.as_pointer())
     call.pyapi.decref(address)
     return NativeValue(table, is_error=call.pyapi.c_api_error())
@@ -120,30 +122,32 @@ def _unbox(_: BundleType, bundle: Any, call: Any) -> NativeValue:
 
 @infer_getattr
 class _Fields(AttributeTemplate):
-    key = BundleType
+    key = StatePointerType
 
-    def generic_resolve(self, bundle: BundleType, field: str) -> Any:  # type: ignore[override]
-        return bundle.fields.get(field)
+    def generic_resolve(self, pointer: StatePointerType, field: str) -> Any:  # type: ignore[override]
+        return pointer.fields.get(field)
 
 
-@lower_getattr_generic(BundleType)
-def _read_field(context: Any, builder: Any, bundle: BundleType, table: Any, field: str) -> Any:
+@lower_getattr_generic(StatePointerType)
+def _read_field(
+    context: Any, builder: Any, pointer: StatePointerType, table: Any, field: str
+) -> Any:
     def word(after: int, kind: Any = _WORD) -> Any:
-        place = builder.gep(table, [_WORD(bundle.places[field] + after)], inbounds=True)
+        place = builder.gep(table, [_WORD(pointer.places[field] + after)], inbounds=True)
         value = builder.load(builder.bitcast(place, kind.as_pointer()))
         # No store can change it, so a loop that writes to an array still reads it just once.
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
         return value
 
-    kind = bundle.fields[field]
-    if isinstance(kind, BundleType):
-        return builder.gep(table, [_WORD(bundle.places[field])], inbounds=True)
+    kind = pointer.fields[field]
+    if isinstance(kind, StatePointerType):
+        return builder.gep(table, [_WORD(pointer.places[field])], inbounds=True)
     if not isinstance(kind, types.Array):
         return word(0, context.get_value_type(kind))
     item = context.get_data_type(kind.dtype)
     shape = [word(1 + axis) for axis in range(kind.ndim)]
-    if field in bundle.row_lengths:
-        shape[-1] = _WORD(bundle.row_lengths[field])
+    if field in pointer.row_lengths:
+        shape[-1] = _WORD(pointer.row_lengths[field])
     steps = [_WORD(context.get_abi_sizeof(item))]
     for length in reversed(shape):
         steps.insert(0, builder.mul(steps[0], length))

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import mesa
 
 from socialbandits.errors import InputError, require
-from socialbandits.model.account import Account
 from socialbandits.model.neighbours import checked_arcs
-from socialbandits.model.observation import look
+from socialbandits.model.observation import observed_actions
+from socialbandits.model.play_record import PlayRecord
 from socialbandits.model.wrapping import within_a_round, wrap_override
 from socialbandits.world.hook_inputs import REPAY
 from socialbandits.world.mind import NO_ARM, Mind
 from socialbandits.world.observation import NO_NEW_NEIGHBOURS, NO_SHARING
 from socialbandits.world.policy import Policy
-from socialbandits.world.reward_ranges import check_need
+from socialbandits.world.reward_ranges import check_reward_range
 
 if TYPE_CHECKING:
     from socialbandits.model.model import SocialBanditModel
@@ -56,22 +56,22 @@ class BanditAgent(mesa.Agent):
     def __init__(
         self, model: "SocialBanditModel", number: int, label: Hashable, group: str, policy: Policy
     ) -> None:
-        model._seat(self, number)
+        model._add_agent(self, number)
         super().__init__(model)
         self.number, self.label, self.group = number, label, group
         self.mind = Mind(policy, model.bandit.all_arms, model._run_key, number)
         self.mind.arms, self.mind.traits = model.bandit.first_arms, model._traits[number]
         self.mind.opening = model._opening
         self.action, self.reward = NO_ARM, 0.0
-        delay = model._sight.delay if model._sight else 0
-        self._account = Account(model.bandit.all_arms, model._run_key, number, delay)
-        self._held: dict[int, int] = {}  # under imperfect sight, each neighbour's action last seen
+        delay = model._observation.delay if model._observation else 0
+        self._record = PlayRecord(model.bandit.all_arms, model._run_key, number, delay)
+        self._held: dict[int, int] = {}  # each neighbour's action as last observed, if imperfectly
         # Numbers, and not agents: copying a long chain of agents would overflow the stack.
         self._watching: tuple[int, ...] = ()
         self._weights: tuple[float, ...] = ()
-        self._looks_before = 0  # its mind's count of looks when the last round closed
+        self._observations_before = 0  # its mind's count of looks when the last round closed
         self._counted_round = 0  # the latest round whose plays it got as part of whole counts
-        self._fit_to_policy()
+        self._set_up_policy()
 
     @within_a_round
     def choose(self) -> None:
@@ -85,8 +85,8 @@ class BanditAgent(mesa.Agent):
 
     def observe(self) -> None:
         """See what the neighbours have just played."""
-        if self.model._sight:
-            self.mind.observe(look(self, self.model._sight))
+        if self.model._observation:
+            self.mind.observe(observed_actions(self, self.model._observation))
             return
         if self.model._is_open and self._counted_round == self.model.round:
             self._see_whole_counts(with_this_round=True)  # adding would count this round twice
@@ -104,22 +104,22 @@ class BanditAgent(mesa.Agent):
     def policy(self, policy: Policy) -> None:
         before = self.policy
         self.mind.adopt(policy)
-        self._fit_to_policy()
+        self._set_up_policy()
         if type(before) is type(policy) or not self._watching:
             return
-        with_this_round = None if self.model._sight else self._extent_of_sight()
+        with_this_round = None if self.model._observation else self._includes_open_round()
         self.mind.watch(len(self._watching), self._weights)
         if with_this_round is not None:
             self._see_whole_counts(with_this_round)
         elif self._sees_rewards and "rewards" not in before.sees():
-            raise self.model._fault(
+            raise self.model._error_about(
                 self, f"took up {policy.kind}, but has missed plays and kept none of their rewards,"
             )
 
     @property
     def regret(self) -> float:
         """Return its regret so far, which the model adds up from its plays."""
-        return self._account.regret
+        return self._record.regret
 
     @regret.setter
     def regret(self, _: float) -> None:
@@ -131,26 +131,28 @@ class BanditAgent(mesa.Agent):
     @property
     def neighbours(self) -> tuple["BanditAgent", ...]:
         """The agents it watches. Change them with `watch`."""
-        seats = self.model._seats
-        return tuple([seats[number] for number in self._watching])
+        agents = self.model._all_agents
+        return tuple([agents[number] for number in self._watching])
 
     def watch(
         self, others: Sequence["BanditAgent"], weights: Sequence[float] | None = None
     ) -> None:
         """From now on watch `others`, with these edge weights, and see their whole counts."""
-        require(not (self.model._sight and self.model.round), NO_NEW_NEIGHBOURS)
+        require(not (self.model._observation and self.model.round), NO_NEW_NEIGHBOURS)
         arcs = checked_arcs(self, others, weights)
         self._watching = tuple(arcs)
         self._weights = () if weights is None else tuple(arcs.values())
         self.mind.watch(len(arcs), self._weights)
         model = self.model
-        all_have_chosen = self._account.entered == model.round or self._has_looked
+        all_have_chosen = self._record.entered == model.round or self._has_observed
         self._see_whole_counts(with_this_round=model._is_open and all_have_chosen)
         model._arcs_changed(self)
 
-    def _rewatch(self, others: list["BanditAgent"], weights: Sequence[float] | None = None) -> None:
+    def _change_neighbours(
+        self, others: list["BanditAgent"], weights: Sequence[float] | None = None
+    ) -> None:
         """`watch`, at the model's bidding. It must show no more than `observe` would have."""
-        mind, with_this_round = self.mind, self._extent_of_sight()
+        mind, with_this_round = self.mind, self._includes_open_round()
         seen = mind.watched, mind.watched_last, mind.watched_wins
         self.watch(others, weights)
         if with_this_round is None:
@@ -167,22 +169,22 @@ class BanditAgent(mesa.Agent):
         others, weights = list(self.neighbours), list(self._weights)
         place = others.index(leaver)
         del others[place], weights[place : place + 1]
-        self._rewatch(others, weights or None)
+        self._change_neighbours(others, weights or None)
 
     def _leave(self) -> None:
         for other in self.model._present():
             if self.number in other._watching:
                 other._stop_watching(self)
-        self._account.is_present = False
+        self._record.is_present = False
         self._watching, self._weights = (), ()
         self.mind.watch(0)
         self.model._arcs_changed(self)
 
     @property
-    def _has_looked(self) -> bool:
-        return self.mind.looks > self._looks_before
+    def _has_observed(self) -> bool:
+        return self.mind.observations > self._observations_before
 
-    def _extent_of_sight(self) -> bool | None:
+    def _includes_open_round(self) -> bool | None:
         """Whether its counts take in the open round; None if they are not its neighbours' own."""
         for with_this_round in (False, True) if self.model._is_open else (False,):
             plays = [other._counts(with_this_round)[0] for other in self.neighbours]
@@ -192,10 +194,10 @@ class BanditAgent(mesa.Agent):
 
     def _counts(self, with_this_round: bool) -> tuple[list[int], list[float], int]:
         """Its true plays and wins by arm, and its last action."""
-        account = self._account
-        plays, wins = list(account.plays), list(account.wins)
+        record = self._record
+        plays, wins = list(record.plays), list(record.wins)
         if not with_this_round:
-            return plays, wins, account.last_arm
+            return plays, wins, record.last_arm
         if self.action != NO_ARM:
             plays[self.action] += 1
             wins[self.action] += self.reward
@@ -209,25 +211,25 @@ class BanditAgent(mesa.Agent):
             self.mind.see_whole_wins(wins)
         self._counted_round = self.model.round if with_this_round else 0
 
-    def _fit_to_policy(self) -> None:
+    def _set_up_policy(self) -> None:
         """Give the mind what only some policies are told."""
         policy = self.policy
         self._sees_rewards = "rewards" in policy.sees()
-        require(not (self._sees_rewards and self.model._sight), NO_SHARING)
-        check_need(policy, self.model.bandit)
+        require(not (self._sees_rewards and self.model._observation), NO_SHARING)
+        check_reward_range(policy, self.model.bandit)
         self._repay = getattr(policy._for_bandit(self.model.bandit), REPAY, None)
         self._sees_means = "true means" in policy.sees()
         self.mind.true_mean = self.model.means if self._sees_means else ()
 
     def _end_round(self) -> None:
-        account, mind, model = self._account, self.mind, self.model
-        if account.paid not in (None, self.reward):
-            raise model._fault(
+        record, mind, model = self._record, self.mind, self.model
+        if record.paid not in (None, self.reward):
+            raise model._error_about(
                 self, "did not keep what it was paid; write self.reward = self.model.pull(self),"
             )
-        account.count(self.reward)
-        if account.arm == NO_ARM and mind.t == model.round:
+        record.count(self.reward)
+        if record.arm == NO_ARM and mind.t == model.round:
             mind.sit_out()
-        if mind.looks and not self._has_looked and self._counted_round != model.round:
+        if mind.observations and not self._has_observed and self._counted_round != model.round:
             mind.see_nobody()
-        self._looks_before = mind.looks
+        self._observations_before = mind.observations

@@ -47,19 +47,19 @@ def build_model(
     model._probes_pay = False  # a study has its own audit, and a stored run must still play
     if setting.forced:
         number, policy = setting.forced
-        model._seats[number].policy = policy
+        model._all_agents[number].policy = policy
     # Mesa 3.3 keeps every model alive through its table of agent counters.
     getattr(mesa.Agent, "_ids", {}).pop(model, None)
     return model
 
 
 class MesaBatch(Batch):
-    """Reads what each agent did, round by round, from the model's accounts."""
+    """Reads what each agent did, round by round, from the model's records."""
 
     def __init__(self, setting: Setting, runs: Runs, models: Sequence[SocialBanditModel]) -> None:
         super().__init__(setting, runs)
         self._models = models
-        self._agents = [agent for model in models for agent in model._seats]
+        self._agents = [agent for model in models for agent in model._all_agents]
         self._last_wrong = np.zeros(runs.membership.shape, np.int32)
         for model in models:
             model.collecting = False
@@ -71,7 +71,7 @@ class MesaBatch(Batch):
         return self._last_wrong
 
     def earnings(self) -> np.ndarray:
-        return self._for_agents([sum(agent._account.wins) for agent in self._agents])
+        return self._for_agents([sum(agent._record.wins) for agent in self._agents])
 
     def pretend_played(self, times: int) -> None:
         for mind in (agent.mind for agent in self._agents):
@@ -80,7 +80,7 @@ class MesaBatch(Batch):
             mind.wins = [mean * plays for mean, plays in zip(mind.mean, mind.plays, strict=True)]
 
     def _count_plays(self) -> np.ndarray:
-        return self._for_agents([agent._account.plays for agent in self._agents]).astype(np.int32)
+        return self._for_agents([agent._record.plays for agent in self._agents]).astype(np.int32)
 
     def _sum_losses(self) -> np.ndarray:
         return self._latest("regret")
@@ -94,26 +94,26 @@ class MesaBatch(Batch):
         watcher, watched = np.array(arcs, np.int32).reshape(-1, 2).T
         return watcher, watched
 
-    def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
-        ledger, plays = self._group_ledger, self.group_plays.copy()
+    def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        counter, plays = self._group_counter, self.group_plays.copy()
         good = np.zeros(plays.shape[:2], int)
         regret, on_best, playing, earned, actions, rewards = [], [], [], [], [], []
-        revisions, followers = self.revisions(first, int(marks[-1])), []
-        for t in range(first, int(marks[-1]) + 1):
+        revisions, followers = self.revisions(first, int(checkpoints[-1])), []
+        for t in range(first, int(checkpoints[-1]) + 1):
             if self.setting.bandit.wanders and t > first:
-                ledger = ledger.next_span(self._gaps[t - first], plays.copy())
+                counter = counter.with_gaps(self._gaps[t - first], plays.copy())
             action, reward = self._play_round(t)
             run, agent = np.nonzero(action != NO_ARM)
             np.add.at(plays, (run, self.runs.membership[run, agent], action[run, agent]), 1)
             loss = self._latest("loss")
-            regret.append(ledger.regret(plays))
+            regret.append(counter.regret(plays))
             gaps = np.array([[model._closed_gaps] for model in self._models])
             near = widest_near_gap(gaps, self.setting.bandit.arms_in(t))
             good += self.sum_by_group(1 * ((action != NO_ARM) & (loss <= near)))
             has_played = self.last_arms() != NO_ARM
             playing.append(self.sum_by_group(1 * has_played))
             on_best.append(self.sum_by_group(1 * (has_played & (loss == 0))))
-            self._note_favourites(gaps, t)
+            self._note_most_played(gaps, t)
             earned.append(self.sum_by_group(self._latest("reward")))
             if t in revisions:
                 followers.append(self.followers())
@@ -122,10 +122,10 @@ class MesaBatch(Batch):
                 rewards.append(reward)
         return Stretch(
             first=first,
-            marks=marks,
+            marks=checkpoints,
             means=self._means,
             group_plays=plays,
-            group_regret=np.array(regret)[marks - first],
+            group_regret=np.array(regret)[checkpoints - first],
             good_plays=good,
             on_best=np.array(on_best),
             earned=np.array(earned),
@@ -135,14 +135,14 @@ class MesaBatch(Batch):
             playing=None if (np.array(playing) == self.group_sizes).all() else np.array(playing),
         )
 
-    def _note_favourites(self, gaps: np.ndarray, t: int) -> None:
+    def _note_most_played(self, gaps: np.ndarray, t: int) -> None:
         """An agent who has been removed no longer holds up a consensus."""
         is_wrong = ~favours_best(self._count_plays(), gaps) & self._latest("is_present")
         self._last_wrong[is_wrong] = t
 
     def _latest(self, name: str) -> np.ndarray:
-        """[run, agent], from the accounts. A run that has stopped keeps its last round's."""
-        return self._for_agents([getattr(agent._account, name) for agent in self._agents])
+        """[run, agent], from the records. A run that has stopped keeps its last round's."""
+        return self._for_agents([getattr(agent._record, name) for agent in self._agents])
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
         """[run, agent]: the arm played and its reward."""
@@ -151,9 +151,9 @@ class MesaBatch(Batch):
         return self._entries("arm", t, NO_ARM), self._entries("reward", t, 0.0)
 
     def _entries(self, name: str, t: int, if_stopped: float) -> np.ndarray:
-        accounts = (agent._account for agent in self._agents)
+        records = (agent._record for agent in self._agents)
         return self._for_agents(
-            [getattr(a, name) if a.entered == t else if_stopped for a in accounts]
+            [getattr(a, name) if a.entered == t else if_stopped for a in records]
         )
 
     def _for_agents(self, values: list) -> np.ndarray:

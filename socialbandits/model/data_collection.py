@@ -19,8 +19,8 @@ def _mean_regret(model: Any) -> float:
 
 
 def _best_arm_share(model: Any) -> float:
-    accounts = [agent._account for agent in model._present() if agent._account.arm >= 0]
-    return fmean([account.loss == 0 for account in accounts] or [nan])
+    records = [agent._record for agent in model._present() if agent._record.arm >= 0]
+    return fmean([record.loss == 0 for record in records] or [nan])
 
 
 # `batch_run` puts both levels in one row, where the agents' `regret` hides the model's.
@@ -51,7 +51,7 @@ def own_collectors(model: Any) -> dict[str, mesa.DataCollector]:
     }
 
 
-class Collected:
+class CollectorReader:
     """Reads one model's own collectors into tables. Mesa does not note the round of a row."""
 
     def __init__(self, model: Any) -> None:
@@ -71,7 +71,9 @@ class Collected:
             prefix = "" if name == "datacollector" else f"{name}_"
             if collector.model_reporters:
                 table = collector.get_model_vars_dataframe()
-                tables[f"{prefix}model_vars"] = led_by(table, round=self._rounds[name])
+                tables[f"{prefix}model_vars"] = with_leading_columns(
+                    table, round=self._rounds[name]
+                )
             if collector.agent_reporters:
                 table = collector.get_agent_vars_dataframe()
                 tables[f"{prefix}agent_vars"] = self._by_label(table)
@@ -79,19 +81,23 @@ class Collected:
                 table = collector.get_agenttype_vars_dataframe(kind)
                 tables[f"{prefix}agent_vars_{kind.__name__}"] = self._by_label(table)
             for title in collector.tables:
-                tables[f"{prefix}table_{title}"] = led_by(collector.get_table_dataframe(title))
+                tables[f"{prefix}table_{title}"] = with_leading_columns(
+                    collector.get_table_dataframe(title)
+                )
         return {re.sub(r"\W", "_", name): table for name, table in tables.items()}  # for files
 
     def _by_label(self, table: pd.DataFrame) -> pd.DataFrame:
-        labels = {agent.unique_id: str(agent.label) for agent in self._model._seats}
+        labels = {agent.unique_id: str(agent.label) for agent in self._model._all_agents}
         steps, ids = (table.index.get_level_values(level) for level in ("Step", "AgentID"))
-        return led_by(table, round=steps.astype(int), agent=[labels.get(each) for each in ids])
+        return with_leading_columns(
+            table, round=steps.astype(int), agent=[labels.get(each) for each in ids]
+        )
 
 
-def led_by(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
+def with_leading_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
     """With these columns in front. A reporter that has one of their names gains a suffix."""
     taken = {*columns, "condition", "point", "run"}
     table = table.reset_index(drop=True).rename(
-        columns=lambda name: f"{name}_collected" if name in taken else str(name)
+        columns=lambda name: f"{name}_collecteds" if name in taken else str(name)
     )
     return pd.concat([pd.DataFrame(columns, index=table.index), table], axis=1)

@@ -18,8 +18,8 @@ from socialbandits.model.mesa_versions import (
     chosen_seed,
 )
 from socialbandits.model.neighbours import connect
-from socialbandits.model.rewiring import Revision
-from socialbandits.model.space import Mirror
+from socialbandits.model.rewiring import RewiringStep
+from socialbandits.model.space import NetworkView
 from socialbandits.model.wrapping import as_a_round, wrap_override
 from socialbandits.networks import as_network
 from socialbandits.world.bandit import Bandit, hears_of_new_arm
@@ -30,9 +30,9 @@ from socialbandits.world.observation import Observation
 from socialbandits.world.pay_audit import check_pay
 from socialbandits.world.policy import Policy, for_agent
 from socialbandits.world.regret import gaps_of
-from socialbandits.world.reward_ranges import check_need
+from socialbandits.world.reward_ranges import check_reward_range
 from socialbandits.world.rewiring import Rewiring
-from socialbandits.world.rewiring_step import revision_follows
+from socialbandits.world.rewiring_step import rewires_after
 from socialbandits.world.setting import Setting, checked_seed
 from socialbandits.world.traits import as_traits
 
@@ -107,7 +107,7 @@ class SocialBanditModel(mesa.Model):
         self._run_key = world_key(self._start_key, checked_seed(world, "world"))
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
-        self._sight = setting.observation
+        self._observation = setting.observation
         self._opening = tuple(setting.opening([self._run_key])[0].tolist())
         self._traits = [drawn.traits_of(0, number) for number in range(setting.agents)]
         self.round, self.collecting = 0, True
@@ -115,13 +115,13 @@ class SocialBanditModel(mesa.Model):
         self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
         self._notices: list[str] = []
         self._is_quiet = self._arcs_moved = False
-        self._seats: list[BanditAgent] = []
+        self._all_agents: list[BanditAgent] = []
         self.means: Sequence[float] = bandit.checked_means(self._scheduled_means(bandit, 1), 0)
-        self._take_up_means()
+        self._update_gaps()
         self._closed_gaps = self._gaps  # those of the latest closed round
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
-        seats = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
-        for number, (label, group) in enumerate(seats):
+        agents = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
+        for number, (label, group) in enumerate(agents):
             own = for_agent(policies[group], self._traits[number])
             (agent_class or self.agent_class)(self, number, label, names[group], own)
         require(
@@ -130,7 +130,7 @@ class SocialBanditModel(mesa.Model):
             "do it in the model's __init__",
         )
         self._first_graph = graph
-        connect(self._seats, graph)
+        connect(self._all_agents, graph)
         self._arcs_moved = False
         self.datacollector = new_collector()
         self._is_built = True
@@ -147,17 +147,17 @@ class SocialBanditModel(mesa.Model):
     def pull(self, agent: BanditAgent) -> float:
         """The reward for the agent's action in this round. It adds to the agent's regret."""
         self._open_round()
-        arm, account = self._checked_action(agent), agent._account
-        if account.entered != self.round:
-            account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
-        elif account.arm != arm:
-            raise self._fault(
-                agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
+        arm, record = self._checked_action(agent), agent._record
+        if record.entered != self.round:
+            record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
+        elif record.arm != arm:
+            raise self._error_about(
+                agent, f"pulled arm {record.arm} and then arm {arm}, but has one play"
             )
-        key = fold(account.reward_key, self.round)
+        key = fold(record.reward_key, self.round)
         drawn = self.bandit.reward(agent.mind, arm, self.means, key)
-        account.paid = agent._repay(self.round, arm, drawn) if agent._repay else drawn
-        return account.paid
+        record.paid = agent._repay(self.round, arm, drawn) if agent._repay else drawn
+        return record.paid
 
     def deregister_agent(self, agent: Any) -> None:
         """Mesa calls this from `agent.remove()`. Those who watched the agent stop."""
@@ -175,11 +175,11 @@ class SocialBanditModel(mesa.Model):
         return graph
 
     @cached_property
-    def grid(self) -> Mirror:
+    def grid(self) -> NetworkView:
         """Who watches whom, as a Mesa `Network` for Mesa's own drawing. It is read-only."""
         if "space" in vars(self):
             raise AttributeError("this model has a space of its own, which Mesa should draw")
-        return Mirror(self._seats, self.random)
+        return NetworkView(self._all_agents, self.random)
 
     def __setattr__(self, name: str, value: Any) -> None:
         """What is assigned to a public attribute takes effect, or is refused."""
@@ -187,7 +187,7 @@ class SocialBanditModel(mesa.Model):
             super().__setattr__(name, value)
         elif name == "means":
             super().__setattr__(name, self.bandit.checked_means(value, self.round))
-            self._take_up_means()
+            self._update_gaps()
         elif name == "bandit":
             self._check_bandit(value)
             super().__setattr__(name, value)
@@ -204,8 +204,8 @@ class SocialBanditModel(mesa.Model):
             "another bandit must have as many arms, and the same new arm, as the first",
         )
         check_hook(bandit, "pay", self._traits[0])
-        for agent in self._seats:
-            check_need(agent.policy, bandit)
+        for agent in self._all_agents:
+            check_reward_range(agent.policy, bandit)
         check_pay(bandit, self._scheduled_means(bandit, 1), self._traits)
 
     # A round
@@ -233,32 +233,34 @@ class SocialBanditModel(mesa.Model):
 
     def _before_choice(self, agent: BanditAgent) -> None:
         self._open_round()
-        if agent._account.entered == self.round:
-            raise self._fault(agent, "chose again after its play; let each step be one round,")
+        if agent._record.entered == self.round:
+            raise self._error_about(
+                agent, "chose again after its play; let each step be one round,"
+            )
 
     def _close_round(self, collect: bool = True) -> None:
-        for agent in self._seats:
-            if agent._account.entered != self.round:
+        for agent in self._all_agents:
+            if agent._record.entered != self.round:
                 self._enter_without_pull(agent)
             agent._end_round()
         self._is_open = False
         self._closed_gaps = self._gaps
         if rewiring := self.rewiring:
-            terms = rewiring.terms(len(self._seats), self.bandit.first_arms)
-            if revision_follows(self.round, terms.first, terms.every):
-                Revision(self._seats, terms, self._run_key, self.round).carry_out(rewiring)
+            terms = rewiring.terms(len(self._all_agents), self.bandit.first_arms)
+            if rewires_after(self.round, terms.first, terms.every):
+                RewiringStep(self._all_agents, terms, self._run_key, self.round).carry_out(rewiring)
         if collect and self.collecting:
             self.datacollector.collect(self)
 
     def _enter_without_pull(self, agent: BanditAgent) -> None:
-        account = agent._account
-        if not account.is_present or agent.action == NO_ARM:
-            account.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
+        record = agent._record
+        if not record.is_present or agent.action == NO_ARM:
+            record.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
             return
         if agent not in self.agents:
-            raise self._fault(agent, "was taken out of model.agents without agent.remove()")
+            raise self._error_about(agent, "was taken out of model.agents without agent.remove()")
         arm = self._checked_action(agent)
-        account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
+        record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
         self._notify(
             f"some {type(agent).__name__} did not call model.pull in a round, and its action "
             "still counts as a play; to sit a round out, set action = -1"
@@ -267,12 +269,12 @@ class SocialBanditModel(mesa.Model):
     def _checked_action(self, agent: BanditAgent) -> int:
         arm, arms = agent.action, len(self._gaps)
         if not self._has(agent):
-            raise self._fault(agent, "is not in this model, but played")
+            raise self._error_about(agent, "is not in this model, but played")
         if not (isinstance(arm, _WHOLE) and 0 <= arm < arms):
-            raise self._fault(agent, returned_bad_arm(arm, arms))
+            raise self._error_about(agent, returned_bad_arm(arm, arms))
         return int(arm)
 
-    def _fault(self, agent: BanditAgent, problem: str) -> InputError:
+    def _error_about(self, agent: BanditAgent, problem: str) -> InputError:
         return InputError(f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}')
 
     # The arms
@@ -282,32 +284,32 @@ class SocialBanditModel(mesa.Model):
         means = bandit.means_at(max(1, round_), *keys)
         return tuple(means[0].tolist())
 
-    def _take_up_means(self) -> None:
+    def _update_gaps(self) -> None:
         launched = self.bandit.arms_in(self.round)
         self._gaps: list[float] = gaps_of(np.array(self.means), launched).tolist()
-        for agent in self._seats:
+        for agent in self._all_agents:
             if agent._sees_means:
                 agent.mind.true_mean = self.means
 
     # The agents
 
-    def _seat(self, agent: BanditAgent, number: int) -> None:
+    def _add_agent(self, agent: BanditAgent, number: int) -> None:
         require(
-            number == len(self._seats) and not self._is_built,
+            number == len(self._all_agents) and not self._is_built,
             "a model's agents are the nodes of its network, and none can be added; give a "
             "latecomer a node, and let it sit out with action = -1",
         )
-        self._seats.append(agent)
+        self._all_agents.append(agent)
 
     def _has(self, agent: Any) -> bool:
-        return isinstance(agent, BanditAgent) and agent.model is self and agent._account.is_present
+        return isinstance(agent, BanditAgent) and agent.model is self and agent._record.is_present
 
     def _present(self) -> list[BanditAgent]:
-        return [agent for agent in self._seats if agent._account.is_present]
+        return [agent for agent in self._all_agents if agent._record.is_present]
 
     def _arcs_changed(self, agent: BanditAgent) -> None:
         self._arcs_moved = True
-        if isinstance(grid := vars(self).get("grid"), Mirror):
+        if isinstance(grid := vars(self).get("grid"), NetworkView):
             grid.follow(agent)
 
     def _notify(self, notice: str) -> None:

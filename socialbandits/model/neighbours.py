@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from socialbandits.model.agent import BanditAgent
 
 
-def connect(seats: Sequence["BanditAgent"], graph: Graph) -> None:
+def connect(agents: Sequence["BanditAgent"], graph: Graph) -> None:
     """Returns whether all took the graph's arcs; a subclass's own `watch` may choose others."""
     (watcher, watched), weights = graph.arcs(), graph.arc_weights()
     ticks = None
     if weights is not None:
-        ticks = ticks_of(graph, np.array([agent.policy.goes_by_ratios() for agent in seats]))
+        ticks = ticks_of(graph, np.array([agent.policy.goes_by_ratios() for agent in agents]))
     arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
-    for agent, arcs in zip(seats, arcs_by_agent, strict=True):
+    for agent, arcs in zip(agents, arcs_by_agent, strict=True):
         given = None if weights is None else weights[arcs].tolist()
-        agent.watch([seats[number] for number in watched[arcs].tolist()], given)
+        agent.watch([agents[number] for number in watched[arcs].tolist()], given)
         if ticks:
             agent.mind.weigh(ticks.of_arcs[arcs].tolist(), ticks.scale[agent.number].item())
 
@@ -35,7 +35,7 @@ def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, f
     model, others = agent.model, list(others)
     weights = [1.0] * len(others) if weights is None else list(weights)
     require(len(weights) == len(others), "watch needs one weight for each agent")
-    require(agent._account.is_present, f'agent "{agent.label}" was removed, and cannot watch')
+    require(agent._record.is_present, f'agent "{agent.label}" was removed, and cannot watch')
     arcs: dict[int, float] = {}
     for other, weight in zip(others, weights, strict=True):
         if not model._has(other):
@@ -43,7 +43,7 @@ def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, f
         if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
             raise InputError(f"a weight is {weight!r}; it should be a number, and not negative")
         if other is not agent and weight:
-            number = other._account.number
+            number = other._record.number
             arcs[number] = max(float(weight), arcs.get(number, 0.0))
     require(not agent._sees_rewards or set(arcs.values()) <= {1}, NO_POOLING)
     if len(arcs) < len(others):

@@ -1,4 +1,4 @@
-"""Imperfect sight in the Mesa model."""
+"""Imperfect observation in the Mesa model."""
 
 from typing import TYPE_CHECKING
 
@@ -10,19 +10,19 @@ if TYPE_CHECKING:
     from socialbandits.model.agent import BanditAgent
 
 
-def look(agent: "BanditAgent", sight: Observation) -> list[int]:
+def observed_actions(agent: "BanditAgent", observation: Observation) -> list[int]:
     """The action that each of the agent's arcs holds once this round's looks are taken."""
     model, held = agent.model, agent._held
-    for other in agent.neighbours if model.round > sight.delay else ():
+    for other in agent.neighbours if model.round > observation.delay else ():
         key = fold(arc_key(model._run_key, agent.number, other.number), model.round)
-        before, action = held.get(other.number, NO_ARM), _action_before(other, sight.delay)
+        before, action = held.get(other.number, NO_ARM), _action_before(other, observation.delay)
         held[other.number] = after_look(
-            before, action, agent.mind.arms, sight.chance, sight.error, key
+            before, action, agent.mind.arms, observation.chance, observation.error, key
         )
     return [held.get(number, NO_ARM) for number in agent._watching]
 
 
 def _action_before(agent: "BanditAgent", delay: int) -> int:
-    """An open round is not yet in the agent's account."""
+    """An open round is not yet in the agent's record."""
     closed_since = delay - agent.model._is_open
-    return agent.action if closed_since < 0 else agent._account.past_arms[-1 - closed_since]
+    return agent.action if closed_since < 0 else agent._record.past_arms[-1 - closed_since]

@@ -15,17 +15,17 @@ from socialbandits.model.agent import BanditAgent
 _NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(Network).parameters else {}
 
 
-class Mirror(Network):
+class NetworkView(Network):
     """Follows who watches whom, and cannot change it. Its nodes are the agents' numbers.
 
     A cell is connected to those that its agent watches. `G` has an edge wherever there is an
     arc either way, because Mesa cannot draw a directed graph.
     """
 
-    def __init__(self, seats: Sequence[BanditAgent], random: Random) -> None:
-        self._watching: dict[int, tuple[int, ...]] = dict.fromkeys(range(len(seats)), ())
-        super().__init__(nx.freeze(nx.empty_graph(len(seats))), random=random, **_NO_LAYOUT)
-        for agent in seats:
+    def __init__(self, agents: Sequence[BanditAgent], random: Random) -> None:
+        self._watching: dict[int, tuple[int, ...]] = dict.fromkeys(range(len(agents)), ())
+        super().__init__(nx.freeze(nx.empty_graph(len(agents))), random=random, **_NO_LAYOUT)
+        for agent in agents:
             self.follow(agent)
 
     def follow(self, agent: Any) -> None:
@@ -33,7 +33,7 @@ class Mirror(Network):
         number, cell = agent.number, self[agent.number]
         for occupant in cell.agents:
             cell.remove_agent(occupant)
-        if agent._account.is_present:
+        if agent._record.is_present:
             cell.add_agent(agent)
             if not hasattr(agent, "cell"):  # a subclass may keep it in a space of its own
                 agent.cell = cell

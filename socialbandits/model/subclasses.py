@@ -7,7 +7,7 @@ import numpy as np
 from socialbandits.core.graph import Graph
 from socialbandits.errors import require
 from socialbandits.model.batch import MesaBatch
-from socialbandits.model.data_collection import Collected, own_collectors
+from socialbandits.model.data_collection import CollectorReader, own_collectors
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Remarks, Stretch
 from socialbandits.world.mind import NO_ARM
@@ -32,7 +32,7 @@ class SubclassBatch(MesaBatch):
             model.collecting = wish and "datacollector" in own_collectors(model)
             model._is_quiet = True  # its notices go into the result
             model._arcs_moved |= not _same_arcs(model._first_graph, graph)
-        self._collected = [Collected(model) for model in models]
+        self._readers = [CollectorReader(model) for model in models]
         self._names = [(agent.number, agent.label, agent.group) for agent in self._agents]
         self._has_own_means = np.zeros(len(models), bool)
         self._group_losses = np.zeros(self.group_plays.shape[:2])
@@ -42,26 +42,26 @@ class SubclassBatch(MesaBatch):
         self._own_means: list[np.ndarray] = []
         self._own_regret: dict[int, np.ndarray] = {}
 
-    def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
+    def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
         self._losses, self._own_means, self._own_regret = [], [], {}
         self._keeps_means = history
-        stretch = super().advance(marks, history)
+        stretch = super().advance(checkpoints, history)
         require(
             not self.setting.bandit.new_arm or all(m.round == self.round for m in self._models),
             "a run stopped early, and adoption of the new arm is judged at the last round; "
             "let it run to the end",
         )
         self._check_agents()
-        own = np.array([self._own_regret[t] for t in marks.tolist()])
+        own = np.array([self._own_regret[t] for t in checkpoints.tolist()])
         group_regret = np.where(np.isnan(own), stretch.group_regret, own)
         means = np.array(self._own_means) if history else stretch.means
         return stretch._replace(means=means, group_regret=group_regret)
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
-        for model, collected in zip(self._models, self._collected, strict=True):
+        for model, reader in zip(self._models, self._readers, strict=True):
             if model.running and model.round == t - 1:
                 self._step(model, t)
-                collected.note_round()
+                reader.note_round()
         if self._keeps_means:
             self._own_means.append(self.means())
         action, loss = self._entries("arm", t, NO_ARM), self._entries("loss", t, 0.0)
@@ -125,7 +125,7 @@ class SubclassBatch(MesaBatch):
 
     def watchers(self) -> np.ndarray:
         return self._for_agents(
-            [a._account.is_present and "actions" in a.policy.sees() for a in self._agents]
+            [a._record.is_present and "actions" in a.policy.sees() for a in self._agents]
         )
 
     def remarks(self) -> list[Remarks]:
@@ -135,8 +135,8 @@ class SubclassBatch(MesaBatch):
         model = self._models[run]
         kinds: list[dict[str, None]] = [{} for _ in self.setting.policies]
         notices = list(model._notices)
-        for agent, group in zip(model._seats, self.runs.membership[run].tolist(), strict=True):
-            kinds[group] |= dict.fromkeys(agent._account.kinds)
+        for agent, group in zip(model._all_agents, self.runs.membership[run].tolist(), strict=True):
+            kinds[group] |= dict.fromkeys(agent._record.kinds)
             if agent.policy.scripted != self.setting.policies[group].scripted:
                 notices.append(
                     "an agent changed to or from a scripted policy; comparisons and lock-in "
@@ -148,12 +148,12 @@ class SubclassBatch(MesaBatch):
                         f"an agent changed its policy; the agents' table shows the {name} that "
                         "was drawn for it, and not the one that it ended with"
                     )
-        if len(model._present()) < len(model._seats):
+        if len(model._present()) < len(model._all_agents):
             notices.append(
                 "agents were removed; they count in means of regret and of followers, with the "
                 "regret that they had when they left and with no followers"
             )
-        tables = self._collected[run].tables()
+        tables = self._readers[run].tables()
         if "datacollector" in own_collectors(model) and not any(map(len, tables.values())):
             notices.append("its datacollector is empty; set it up in __init__, with collecting on")
         return Remarks(
@@ -167,7 +167,7 @@ def _same_arcs(one: Graph, other: Graph) -> bool:
 
 
 def _all_mutual(model: SocialBanditModel) -> bool:
-    arcs = {(agent.number, other) for agent in model._seats for other in agent._watching}
+    arcs = {(agent.number, other) for agent in model._all_agents for other in agent._watching}
     return all((watched, watcher) in arcs for watcher, watched in arcs)
 
 
@@ -181,8 +181,8 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
     groups = [setting.group_names[group] for group in runs.membership[run]]
     bandits = [(each.first_arms, each.new_arm) for each in (model.bandit, setting.bandit)]
     require(
-        [agent.label for agent in model._seats] == runs.graphs[run].labels.tolist()
-        and [agent.group for agent in model._seats] == groups
+        [agent.label for agent in model._all_agents] == runs.graphs[run].labels.tolist()
+        and [agent.group for agent in model._all_agents] == groups
         and bandits[0] == bandits[1],
         f"{name} has other agents, groups or arms than simulate was given; "
         "give them to simulate, and pass them on unchanged",
@@ -195,6 +195,6 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
             "traits on unchanged",
         )
     require(
-        setting.observation in (None, model._sight),
+        setting.observation in (None, model._observation),
         f"{name} should pass observation on to SocialBanditModel unchanged",
     )

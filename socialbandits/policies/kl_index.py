@@ -40,8 +40,8 @@ def _by_halley(mean: float, plays: int, log_t: float) -> float:
     last = _nearer(z, mean, allowed)
     steps, moved = (1 - exp(-last)) * _STEPS, abs(last - z)
     whole, step = int(steps), (1 - mean) / _STEPS
-    has_settled = moved * moved * moved < 2e-11 * z * z  # each step cubes the error
-    if not (has_settled and 0.001 < steps - whole < 0.999 and steps * step > 1e-5 and mean >= 0):
+    has_converged = moved * moved * moved < 2e-11 * z * z  # each step cubes the error
+    if not (has_converged and 0.001 < steps - whole < 0.999 and steps * step > 1e-5 and mean >= 0):
         raise Unsure
     return mean + whole * step
 

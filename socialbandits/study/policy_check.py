@@ -26,7 +26,7 @@ _NETWORKS = {
 
 
 @dataclass(frozen=True)
-class Check:
+class PolicyCheck:
     agree: bool
     message: str
 
@@ -43,7 +43,7 @@ def check_policy(
     arms: int = 4,
     rounds: int = 200,
     traits: Mapping[str, Any] | None = None,
-) -> Check:
+) -> PolicyCheck:
     """Play a policy, or a rewiring rule, on both engines and compare every action.
 
     Give the `traits` that its hooks ask for, as you would to `simulate`.
@@ -70,17 +70,17 @@ def check_policy(
             engine, reason = choose_engine(condition, None)
             expected = Replayed(condition, 0, "mesa").actions
             if engine != "compiled":
-                return Check(False, str(reason))
+                return PolicyCheck(False, str(reason))
             differences = np.argwhere(Replayed(condition, 0, engine).actions != expected)
             if len(differences):
                 round_, agent = differences[0]
-                return Check(
+                return PolicyCheck(
                     False,
                     f"The engines disagree on {policy.kind}: on {name} with {bandit.kind} arms, "
                     f"agent {agent} in round {round_ + 1}. Look for state kept "
                     "outside memory, integers past 64 bits, or sum() over floats.",
                 )
             trials += 1
-    return Check(
+    return PolicyCheck(
         True, f"Both engines agree on {policy.kind}, action for action, in {trials} settings."
     )

@@ -14,16 +14,16 @@ from socialbandits.core.components import Component, Count, Mean, Probability, S
 from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
 from socialbandits.errors import require
-from socialbandits.world.drift import wander
+from socialbandits.world.drift import drift_means
 from socialbandits.world.groups import Selection
-from socialbandits.world.hooks import call_hook, hook_failed, inputs_of, is_users_own
+from socialbandits.world.hooks import call_hook, hook_error, inputs_of, is_users_own
 from socialbandits.world.mind import Mind
 from socialbandits.world.opening import Order
 from socialbandits.world.policy import UNIT, Range
 from socialbandits.world.reward_ranges import LARGEST, covers, paid_out_of_range, shown
 
 
-def settled(reward: float, low: float, high: float, step: float) -> float:
+def rounded_reward(reward: float, low: float, high: float, step: float) -> float:
     """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
     if not low <= reward <= high:
         raise FloatingPointError
@@ -216,7 +216,7 @@ class Bandit(Component):
         first: int,
         last: int,
         run_keys: np.ndarray,
-        walk: Callable = wander,
+        drift: Callable = drift_means,
     ) -> np.ndarray:
         """[round, run, arm] from round `first`, which alone may be a turning point, to `last`.
 
@@ -226,11 +226,11 @@ class Bandit(Component):
         path[:2] = before.T
         how = fold(run_keys, MEANS), self.redraw, self.drift, *map(float, self.reward_range)
         if self.wanders and first > 1:
-            walk(path[:2], first, self.arms_in(first - 1), *how)
+            drift(path[:2], first, self.arms_in(first - 1), *how)
         if first > 1:
             self._apply_changes(path[1].T, first)
         if len(path) > 2:
-            walk(path[1:], first + 1, self.arms_in(first), *how)
+            drift(path[1:], first + 1, self.arms_in(first), *how)
         return path[1:].swapaxes(1, 2)
 
     def _apply_changes(self, means: np.ndarray, round_: int) -> None:
@@ -301,8 +301,8 @@ class Bandit(Component):
         return ldexp(0.5, frexp(max(finest, 1e-180))[1])
 
     @cached_property
-    def _settling(self) -> tuple[float, ...]:
-        """The arguments of `settled` after the reward; none if `pay` needs no such help."""
+    def _rounding(self) -> tuple[float, ...]:
+        """The arguments of `rounded_reward` after the reward; none if `pay` needs no such help."""
         (low, high), step = map(float, self.reward_range), self.reward_step
         is_needed = step or is_users_own(self)
         return (max(low, -LARGEST), min(high, LARGEST), step) if is_needed else ()
@@ -311,9 +311,9 @@ class Bandit(Component):
         """What `pay` gives to the agent with this mind, in Python."""
         (paid,) = call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)
         try:
-            return float(settled(paid, *self._settling)) if self._settling else paid
+            return float(rounded_reward(paid, *self._rounding)) if self._rounding else paid
         except FloatingPointError:
-            raise hook_failed(self, mind.t, paid_out_of_range(self.reward_range)) from None
+            raise hook_error(self, mind.t, paid_out_of_range(self.reward_range)) from None
 
 
 def hears_of_new_arm(t: int, launch: int, is_told: bool, watched: float) -> bool:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.world.drift import wander
-from socialbandits.world.regret import Ledger, gaps_of
+from socialbandits.world.drift import drift_means
+from socialbandits.world.regret import RegretCounter, gaps_of
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
@@ -17,7 +17,7 @@ STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array
 
 
 class Stretch(NamedTuple):
-    """What happened over some rounds. The marks are those of them at which totals were taken."""
+    """What happened over some rounds. The checkpoints are those of them at which totals were taken."""
 
     first: int
     marks: np.ndarray
@@ -57,16 +57,16 @@ class Batch(ABC):
         self.group_plays = np.zeros(shape, np.int64)
         self.group_sizes = np.bincount(runs.membership[0], minlength=shape[1])
         self._group_regret = np.zeros(shape[:2])
-        self._agent_ledger = Ledger(self._gaps[0])
-        self._group_ledger = Ledger(self._gaps[0], self.group_plays, self._group_regret)
+        self._agent_counter = RegretCounter(self._gaps[0])
+        self._group_counter = RegretCounter(self._gaps[0], self.group_plays, self._group_regret)
         self._turning_points = set(setting.bandit.turning_points)
         self._plays: np.ndarray | None = None
 
     @abstractmethod
-    def _play(self, first: int, marks: np.ndarray, history: bool) -> Stretch:
-        """Play from round `first` through the last of `marks`.
+    def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        """Play from round `first` through the last of `checkpoints`.
 
-        The groups' regret goes on from their ledger. If means wander, each round is a span.
+        The groups' regret goes on from their counter. If means wander, each round is a span.
         """
 
     @abstractmethod
@@ -95,8 +95,8 @@ class Batch(ABC):
     def pretend_played(self, times: int) -> None:
         """As if all had played each arm so many more times, at its mean. It serves only to time."""
 
-    def _walk(self) -> Callable:
-        return wander
+    def _drifter(self) -> Callable:
+        return drift_means
 
     @property
     def longest_stretch(self) -> int:
@@ -113,18 +113,18 @@ class Batch(ABC):
             return np.empty(0, int)
         return np.arange(first + -first % rewiring.every, last + 1, rewiring.every)
 
-    def advance(self, marks: np.ndarray, history: bool = False) -> Stretch:
-        """Play on through the last of `marks`. Only the first round may be a turning point."""
-        bandit, first, last = self.setting.bandit, self.round + 1, int(marks[-1])
+    def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
+        """Play on through the last of `checkpoints`. Only the first round may be a turning point."""
+        bandit, first, last = self.setting.bandit, self.round + 1, int(checkpoints[-1])
         if bandit.wanders or first in self._turning_points:
             self._means = bandit.means_through(
-                self._means[-1], first, last, self.runs.keys, self._walk()
+                self._means[-1], first, last, self.runs.keys, self._drifter()
             )
             self._gaps = gaps_of(self._means, bandit.arms_in(first))
-            self._group_ledger = Ledger(self._gaps[0], self.group_plays, self._group_regret)
+            self._group_counter = RegretCounter(self._gaps[0], self.group_plays, self._group_regret)
             if not bandit.wanders:
-                self._agent_ledger = self._agent_ledger.next_span(self._gaps[0], self.plays())
-        stretch = self._play(first, marks, history)
+                self._agent_counter = self._agent_counter.with_gaps(self._gaps[0], self.plays())
+        stretch = self._play(first, checkpoints, history)
         self.round, self._plays = last, None
         self.group_plays, self._group_regret = stretch.group_plays, stretch.group_regret[-1].copy()
         return stretch
@@ -143,7 +143,7 @@ class Batch(ABC):
         """[run, agent]."""
         if self.setting.bandit.wanders:
             return self._sum_losses()
-        return self._agent_ledger.regret(self.plays())
+        return self._agent_counter.regret(self.plays())
 
     def losses(self, stretch: Stretch) -> np.ndarray:
         """[round, run, agent]: what each play of the latest stretch added to regret."""

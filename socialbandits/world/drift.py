@@ -7,7 +7,7 @@ import numpy as np
 from socialbandits.core.randomness import fold, normal, uniform
 
 
-def wander(
+def drift_means(
     path: np.ndarray,
     first: int,
     arms: int,

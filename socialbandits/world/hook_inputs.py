@@ -20,7 +20,7 @@ HOOKS_BY_ROLE = {  # a policy names its own
     "rewiring rule": ("worth",),
     "recommender": ("exposure",),
 }
-SIGHTS = ("actions", "rewards", "true means", "followers", "traits")
+REVEALABLE = ("actions", "rewards", "true means", "followers", "traits")
 THEIR = "their_"  # before the name of a trait, it asks for the other agent's
 _NOT_RULES = (*POLICY_HOOKS, "pay")
 _DRAWING = tuple(hook for hook in HOOKS if hook != "probability")
@@ -42,7 +42,7 @@ class Input:
         hooks: The hooks that may ask for it.
         per_arm: Whether it has a value for each arm. `score`, `pay` and the formulas then get
             the value for one arm, and the other hooks get a read-only sequence.
-        reveals: What it tells beyond the agent's own rewards: one of `SIGHTS`.
+        reveals: What it tells beyond the agent's own rewards: one of `REVEALABLE`.
         weighted: Whether it is a sum of edge weights.
     """
 
@@ -176,8 +176,8 @@ def input_named(name: str) -> Input:
     return Input(name, "", HOOKS, is_trait=True)
 
 
-def in_order_of_sights(revealed: Iterable[str]) -> list[str]:
-    return sorted(set(revealed) - {""}, key=SIGHTS.index)
+def in_listed_order(revealed: Iterable[str]) -> list[str]:
+    return sorted(set(revealed) - {""}, key=REVEALABLE.index)
 
 
 def offered_to(hook: str, traits: Iterable[str] = ()) -> list[str]:

@@ -16,7 +16,7 @@ from socialbandits.world.hook_inputs import (
     REPAY,
     THEIR,
     Input,
-    in_order_of_sights,
+    in_listed_order,
     input_named,
     offered_to,
     sources_of,
@@ -40,9 +40,9 @@ def _arguments(method: Any) -> tuple[str, ...]:
     return tuple(inspect.signature(method).parameters)[1:] if method else ()
 
 
-def sights_of(owner: type, hooks: Iterable[str]) -> list[str]:
+def revealed_to(owner: type, hooks: Iterable[str]) -> list[str]:
     asked = {name for hook in hooks for name in inputs_of(owner, hook)}
-    return in_order_of_sights(input_named(name).reveals for name in asked | sources_of(asked))
+    return in_listed_order(input_named(name).reveals for name in asked | sources_of(asked))
 
 
 def by_ratios(method: _Method) -> _Method:
@@ -183,9 +183,9 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
             result = method(component, *inputs)
             results = [] if hook == "learn" else [float(result)]
     except Exception as error:
-        raise hook_failed(component, given.get("t", mind.t), error) from error
+        raise hook_error(component, given.get("t", mind.t), error) from error
     if (is_score or hook == "worth") and any(map(isnan, results)):
-        raise hook_failed(component, given.get("t", mind.t), RETURNED_NAN)
+        raise hook_error(component, given.get("t", mind.t), RETURNED_NAN)
     return results
 
 
@@ -194,7 +194,7 @@ def _rows(method: Any) -> list[Input]:
     return [input_named(name) for name in _arguments(method)]
 
 
-def hook_failed(owner: Component, round_: int, problem: str | Exception) -> InputError:
+def hook_error(owner: Component, round_: int, problem: str | Exception) -> InputError:
     if isinstance(problem, Exception):
         problem = f"raised {type(problem).__name__} ({problem})"
     return InputError(f'{owner.role} "{owner.kind}" {problem} in round {round_}')

@@ -12,7 +12,7 @@ import numpy as np
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import InputError, require
 from socialbandits.world.hook_inputs import INPUTS, KEPT, MOVED_BY_PLAY, Input, sources_of
-from socialbandits.world.hooks import ReadOnly, call_hook, hook_failed, inputs_of, returned_bad_arm
+from socialbandits.world.hooks import ReadOnly, call_hook, hook_error, inputs_of, returned_bad_arm
 from socialbandits.world.policy import Policy, check_policy_object, draws_of
 from socialbandits.world.probabilities import NOT_CHANCES, drawn_arm
 from socialbandits.world.weights import NO_EXTREMES, NO_POOLING, is_extreme, own_ticks
@@ -54,11 +54,11 @@ class Mind:
         self.traits: Mapping[str, float] = {}
         self.prepared = 0.0
         self.scale = 1.0
-        self.looks = 0  # calls of `observe`
+        self.observations = 0  # calls of `observe`
         self.policy_key = agent_key(run_key, POLICY, agent)
         self._tie_key = agent_key(run_key, TIES, agent)
         self._policy = policy
-        self._last_sight = self.watched_last
+        self._last_observed = self.watched_last
         self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
         self._has_extremes = False  # among those weights
 
@@ -106,7 +106,7 @@ class Mind:
         if decides == "choose":
             (chosen,) = call_hook(policy, "choose", self, key=self._key(PREPARE_DRAW))
             if chosen not in range(len(self.plays)):
-                raise hook_failed(policy, self.t, returned_bad_arm(chosen, len(self.plays)))
+                raise hook_error(policy, self.t, returned_bad_arm(chosen, len(self.plays)))
             return [float(arm == chosen) for arm in self.arm]
         if hasattr(policy, "prepare") and policy._prepares:
             self.prepare()
@@ -114,7 +114,7 @@ class Mind:
             return call_hook(policy, "score", self)
         chosen = drawn_arm(self.probabilities(), self.arms, self._key(CHOICE_DRAW))
         if isnan(chosen):
-            raise hook_failed(policy, self.t, NOT_CHANCES)
+            raise hook_error(policy, self.t, NOT_CHANCES)
         return [float(arm == chosen) for arm in self.arm]
 
     def prepare(self) -> None:
@@ -126,15 +126,15 @@ class Mind:
 
     def preview(self) -> Self:
         """A copy to try a choice or a play on, since even choosing may write to memory."""
-        twin = copy(self)
-        vars(twin).update({k: list(v) for k, v in vars(self).items() if isinstance(v, list)})
-        return twin
+        other = copy(self)
+        vars(other).update({k: list(v) for k, v in vars(self).items() if isinstance(v, list)})
+        return other
 
     def with_luck(self, key: int) -> Self:
         """A `preview` that draws by another key."""
-        twin = self.preview()
-        twin.policy_key, twin._tie_key = fold(key, POLICY), fold(key, TIES)
-        return twin
+        other = self.preview()
+        other.policy_key, other._tie_key = fold(key, POLICY), fold(key, TIES)
+        return other
 
     # Learning
 
@@ -179,8 +179,8 @@ class Mind:
             self.watched[:] = map(add, self.watched, last)
         else:
             self.watched[:] = self._to_units(list(map(add, self.in_ticks("watched"), last)))
-        self.watched_last = self._last_sight = self._to_units(last)
-        self.looks += 1
+        self.watched_last = self._last_observed = self._to_units(last)
+        self.observations += 1
         for arm, reward in zip(actions, rewards, strict=False):
             if arm != NO_ARM:
                 self.watched_wins[arm] += reward
@@ -188,13 +188,13 @@ class Mind:
     def see_nobody(self) -> None:
         """A round has passed with no call of `observe`. A sight that a subclass put there stays."""
         # The manual lets a subclass's `observe` alter the counts, so a list of its own stays.
-        if self.watched_last is self._last_sight:
-            self.watched_last = self._last_sight = [0] * len(self.plays)
+        if self.watched_last is self._last_observed:
+            self.watched_last = self._last_observed = [0] * len(self.plays)
 
     def see_whole_counts(self, plays: Sequence[Sequence[int]], last: Sequence[int]) -> None:
         """Replace what it has seen by each neighbour's plays of every arm, and last action."""
         self.watched = self.weighted_sum(plays)
-        self.watched_last = self._last_sight = self._to_units(self._count(last))
+        self.watched_last = self._last_observed = self._to_units(self._count(last))
 
     def see_whole_wins(self, wins: Sequence[Sequence[float]]) -> None:
         self.watched_wins = self.weighted_sum(wins)
@@ -227,7 +227,7 @@ class Mind:
                 if isinstance(fresh, list) and len(fresh) != len(state[name]):
                     raise ValueError(f"{name} has the wrong length")
                 setattr(self, name, state[name])
-        self._last_sight = self.watched_last
+        self._last_observed = self.watched_last
 
     def _key(self, draw: int) -> int:
         return fold(fold(self.policy_key, self.t), draw)
@@ -267,7 +267,7 @@ class Mind:
         return ticks if self.scale == 1 else [each / self.scale for each in ticks]
 
 
-def _worked_out(mind: Mind, row: Input) -> Any:
+def _formula_value(mind: Mind, row: Input) -> Any:
     formula: Any = row.formula
     if row.per_arm:
         return [formula(*mind._arguments(row, arm)) for arm in range(len(mind.plays))]
@@ -276,4 +276,4 @@ def _worked_out(mind: Mind, row: Input) -> Any:
 
 for _row in INPUTS.values():
     if _row.formula:
-        setattr(Mind, _row.name, property(partial(_worked_out, row=_row)))
+        setattr(Mind, _row.name, property(partial(_formula_value, row=_row)))

@@ -7,7 +7,7 @@ from annotated_types import Le
 
 from socialbandits.core.components import Component, Probability, Whole
 from socialbandits.core.limits import LIMITS, check_memory
-from socialbandits.core.randomness import SIGHT, agent_key, below, fold, uniform
+from socialbandits.core.randomness import OBSERVATION, agent_key, below, fold, uniform
 
 NO_SHARING = (
     "imperfect sight cannot be combined with a policy that sees rewards, since a reward would be "
@@ -54,7 +54,7 @@ def check_delay_fits(delay: int, needed: float) -> None:
 
 
 def arc_key(run_key: Any, watcher: Any, watched: Any) -> Any:
-    return fold(agent_key(run_key, SIGHT, watcher), watched)
+    return fold(agent_key(run_key, OBSERVATION, watcher), watched)
 
 
 def after_look(held: int, action: int, arms: int, chance: float, error: float, key: int) -> int:

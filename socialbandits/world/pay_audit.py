@@ -87,7 +87,7 @@ class Audit:
         for words in sets:
             self._sums[words] = self._sums.get(words, 0.0) + sums
 
-    def judge(self) -> None:
+    def check(self) -> None:
         """Raises `WrongPay` if some set was paid too much or too little, on one arm or on all."""
         tests = 2 * len(self._sums) * (self._bandit.all_arms + 1)
         for words, sums in self._sums.items():
@@ -116,7 +116,7 @@ class Audit:
     def _finding(self, words: str, arm: int, sums: np.ndarray, sign: int) -> str:
         bandit, plays = self._bandit, int(sums[_PLAYS])
         mean = sums[_MEANS] / plays
-        paid, stated = _told_apart(mean + sums[_RESIDUALS] / plays, mean)
+        paid, stated = _distinct_texts(mean + sums[_RESIDUALS] / plays, mean)
         was = "is" if bandit.means and bandit.is_fixed else "averaged"
         hint = ". Arms that pay or lose a lot only rarely need a reward_range"
         if isfinite(bandit.reward_range[sign < 0]):
@@ -133,7 +133,7 @@ def _during(first: int, last: int) -> str:
     return f" in round {first:,}" if first == last else f" in rounds {first:,} to {last:,}"
 
 
-def _told_apart(one: float, other: float) -> tuple[str, str]:
+def _distinct_texts(one: float, other: float) -> tuple[str, str]:
     digits = next((n for n in range(3, 17) if f"{one:.{n - 1}g}" != f"{other:.{n - 1}g}"), 17)
     return f"{one:.{digits}g}", f"{other:.{digits}g}"
 
@@ -166,7 +166,7 @@ def check_pay(
     for first in (2**power for power in range(len(table).bit_length())):
         arms, rewards = np.moveaxis(table[first - 1 : 2 * first - 1], 3, 0)
         audit.see(first, arms.astype(int), rewards, np.array([[means[: bandit.arms_in(1)]]]))
-    audit.judge()
+    audit.check()
     if name:
         _probed.add(name)
 

@@ -12,7 +12,7 @@ from socialbandits.core.introspection import is_ours
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.hook_inputs import INPUTS, sources_of
-from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, sights_of
+from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, revealed_to
 
 Range = tuple[float, float]
 UNIT: Range = (0.0, 1.0)
@@ -26,7 +26,7 @@ def bounds(**of_parameters: Range) -> Mapping[str, Range]:
     return of_parameters
 
 
-class Adjusted(InputError):
+class DrawAltered(InputError):
     """A policy's `__post_init__` changed a drawn parameter, which compiled hooks would not see."""
 
 
@@ -85,10 +85,10 @@ class Policy(Component):
         if not is_ours(cls) and "reward_powers" not in vars(cls):
             cls.reward_powers = None  # a subclass may bring amounts of its own
         if "__post_init__" in vars(cls):
-            cls.__post_init__ = _once_drawn(cls.__post_init__)  # type: ignore[method-assign]
+            cls.__post_init__ = _skipped_for_draws(cls.__post_init__)  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
-        if not _take_in_draws(self):
+        if not _parse_draws(self):
             super().__post_init__()
 
     def check_hooks(self, traits: Collection[str] = ()) -> None:
@@ -125,7 +125,7 @@ class Policy(Component):
     @classmethod
     def sees(cls) -> list[str]:
         """What it is told beyond its own rewards: neighbours' actions or rewards, true means."""
-        return sights_of(cls, cls._hooks())
+        return revealed_to(cls, cls._hooks())
 
     @classmethod
     def goes_by_ratios(cls) -> bool:
@@ -220,7 +220,9 @@ def for_agent(policy: Any, traits: Mapping[str, float]) -> Any:
     played = replace(policy, **own) if own else policy
     for name, value in own.items():
         if getattr(played, name) != value:
-            raise Adjusted(f"{policy.kind} changes its drawn {name} when made; do that in the hook")
+            raise DrawAltered(
+                f"{policy.kind} changes its drawn {name} when made; do that in the hook"
+            )
     return played
 
 
@@ -250,7 +252,7 @@ def _is_drawn(policy: Policy, field: Field) -> bool:
     return annotation is Any and isinstance(value, Draw)
 
 
-def _take_in_draws(policy: Policy) -> bool:
+def _parse_draws(policy: Policy) -> bool:
     """Whether it has any. Its other checks then wait for `for_agent` to put numbers in."""
     drawn = [field for field in policy.parameters() if _is_drawn(policy, field)]
     for field in drawn:
@@ -261,12 +263,12 @@ def _take_in_draws(policy: Policy) -> bool:
     return bool(drawn)
 
 
-def _once_drawn(post_init: Callable) -> Callable:
+def _skipped_for_draws(post_init: Callable) -> Callable:
     """A subclass's own `__post_init__` expects numbers, and so runs for each agent's policy."""
 
     @wraps(post_init)
     def checked(self: Policy, *arguments: Any) -> None:
-        if not _take_in_draws(self):
+        if not _parse_draws(self):
             post_init(self, *arguments)
 
     return checked

@@ -8,8 +8,8 @@ from typing import Any
 
 from socialbandits.core.components import Component
 from socialbandits.errors import InputError, require
-from socialbandits.world.hook_inputs import THEIR, in_order_of_sights, input_named
-from socialbandits.world.hooks import hook_failed, inputs_of
+from socialbandits.world.hook_inputs import THEIR, in_listed_order, input_named
+from socialbandits.world.hooks import hook_error, inputs_of
 
 
 class Recommender(Component):
@@ -22,7 +22,7 @@ class Recommender(Component):
         """What it reads of one agent decides what the others are shown."""
         asked = {"wins" if name == "mean" else name for name in inputs_of(cls, "exposure")}
         personal = (name for name in asked if name not in ("t", "arms", "key"))
-        return in_order_of_sights(input_named(THEIR + name).reveals for name in personal)
+        return in_listed_order(input_named(THEIR + name).reveals for name in personal)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def recommender_from(function: Callable) -> Recommender:
     return type(function.__name__, (Recommender,), members)()
 
 
-def exposure_fault(
+def exposure_error(
     recommender: Component, exposures: Sequence[float], labels: Sequence[Any], t: int
 ) -> InputError:
     """Says why `to_shares` refused the exposures of one run."""
@@ -62,4 +62,4 @@ def exposure_fault(
     else:
         problem = "gave every agent an exposure of 0"
         fix = "someone's must be above 0, as with followers + 1"
-    return InputError(f"{hook_failed(recommender, t, problem.replace('nan', 'NaN'))}; {fix}")
+    return InputError(f"{hook_error(recommender, t, problem.replace('nan', 'NaN'))}; {fix}")

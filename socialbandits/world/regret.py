@@ -44,7 +44,7 @@ def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     return regret
 
 
-class Ledger:
+class RegretCounter:
     """The regret of some agents or groups in each run, over a span with the same means."""
 
     def __init__(self, gaps: np.ndarray, plays_before: Any = 0, regret_before: Any = 0.0) -> None:
@@ -56,5 +56,5 @@ class Ledger:
         within = plays - self.plays_before if np.ndim(self.plays_before) else plays
         return self.regret_before + regret_of(within, self.gaps[:, None])
 
-    def next_span(self, gaps: np.ndarray, plays: np.ndarray) -> "Ledger":
-        return Ledger(gaps, plays, self.regret(plays))
+    def with_gaps(self, gaps: np.ndarray, plays: np.ndarray) -> "RegretCounter":
+        return RegretCounter(gaps, plays, self.regret(plays))

@@ -16,7 +16,7 @@ def shown(ends: Any) -> str:
     return f"[{ends[0]:g}, {ends[1]:g}]"
 
 
-def check_need(policy: Policy, bandit: Any) -> None:
+def check_reward_range(policy: Policy, bandit: Any) -> None:
     if not covers(policy.needs_range, bandit.reward_range):
         raise InputError(
             f"{policy.kind} needs rewards in {shown(policy.needs_range)}, and the reward_range of "

@@ -12,14 +12,14 @@ from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.world.hooks import check_hook
 from socialbandits.world.recommenders import Popular, Recommender, recommender_from
-from socialbandits.world.rewiring_rules import Blind, BlindTaste, ByTrait, Rule
+from socialbandits.world.rewiring_rules import Blind, ByTrait, RandomGrowthRule, Rule
 from socialbandits.world.weights import NO_REWIRING
 
 CANDIDATES = ("anyone", "friends-of-friends", "popular")
 _LARGEST_LOG = 700  # of a float
 
 
-class Terms(NamedTuple):
+class RewiringTerms(NamedTuple):
     """A `Rewiring` as the plain numbers that both engines work with."""
 
     agents: int
@@ -92,9 +92,9 @@ class Rewiring(Component):
         return self.moves == "grow"
 
     @property
-    def judge(self) -> Rule:
+    def active_rule(self) -> Rule:
         """The rule whose `worth` is called."""
-        return BlindTaste() if self.grows and type(self.rule) is Blind else self.rule
+        return RandomGrowthRule() if self.grows and type(self.rule) is Blind else self.rule
 
     @cached_property
     def recommender(self) -> Recommender | None:
@@ -104,15 +104,15 @@ class Rewiring(Component):
 
     @property
     def hooked(self) -> list[Any]:
-        return [self.judge, self.recommender] if self.recommender else [self.judge]
+        return [self.active_rule, self.recommender] if self.recommender else [self.active_rule]
 
     def first_round(self, arms: int) -> int:
         """The first round that offers follow: the first multiple of `every` from `arms` on."""
         return -(-arms // self.every) * self.every
 
-    def terms(self, agents: int, arms: int) -> Terms:
+    def terms(self, agents: int, arms: int) -> RewiringTerms:
         among_friends, most = self.candidates == "friends-of-friends", self.most or agents
-        return Terms(
+        return RewiringTerms(
             agents, self.first_round(arms), self.every, among_friends, self.grows, min(most, agents)
         )
 
@@ -127,7 +127,7 @@ class Rewiring(Component):
                 f"rewiring.rule.name: {unknown('trait', self.rule.name, traits)} "
                 '(A trait must first be declared, as in traits.quality = { draw = "uniform" }.)'
             )
-        check_hook(self.judge, "worth", traits)
+        check_hook(self.active_rule, "worth", traits)
         if self.recommender:
             check_hook(self.recommender, "exposure", traits)
         largest = _LARGEST_LOG / log(max(2, agents)) - 1

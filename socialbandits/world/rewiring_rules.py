@@ -7,7 +7,7 @@ from math import inf
 from socialbandits.core.components import Component
 from socialbandits.core.randomness import uniform
 from socialbandits.world.hook_inputs import THEIR
-from socialbandits.world.hooks import sights_of
+from socialbandits.world.hooks import revealed_to
 
 
 class Rule(Component):
@@ -23,7 +23,7 @@ class Rule(Component):
 
     @classmethod
     def sees(cls) -> list[str]:
-        return sights_of(cls, ["worth"])
+        return revealed_to(cls, ["worth"])
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Blind(Rule):
 
 
 @dataclass(frozen=True)
-class BlindTaste(Blind):
+class RandomGrowthRule(Blind):
     """The null model of growth. Taking every candidate would grow far faster than any rule."""
 
     def worth(self, pair_key: int) -> float:  # type: ignore[override]

@@ -17,7 +17,7 @@ _CANDIDATE_DRAW, _SECOND_STEP_DRAW, _CANDIDATE_WORTH_DRAW, _TIE_DRAW = -2, -3, -
 EXPOSURE_DRAW = -6
 
 
-class Standing(NamedTuple):
+class AgentSnapshot(NamedTuple):
     """What is noted of each agent before anyone revises."""
 
     followers: int
@@ -25,7 +25,9 @@ class Standing(NamedTuple):
     key: int  # of all its draws for rewiring
 
 
-def given_to_rule(own: Standing, theirs: Standing, is_candidate: bool, key: int) -> dict[str, Any]:
+def given_to_rule(
+    own: AgentSnapshot, theirs: AgentSnapshot, is_candidate: bool, key: int
+) -> dict[str, Any]:
     """The inputs of a rule or a recommender that no mind holds, for a call from Python."""
     return {
         "followers": float(own.followers),
@@ -38,7 +40,7 @@ def given_to_rule(own: Standing, theirs: Standing, is_candidate: bool, key: int)
     }
 
 
-def revision_follows(t: int, first_round: int, every: int) -> bool:
+def rewires_after(t: int, first_round: int, every: int) -> bool:
     return t >= first_round and t % every == 0
 
 

@@ -27,7 +27,7 @@ from socialbandits.world.observation import (
 )
 from socialbandits.world.opening import opening_order
 from socialbandits.world.policy import Policy, check_policy_object
-from socialbandits.world.reward_ranges import check_need, lapses
+from socialbandits.world.reward_ranges import check_reward_range, lapses
 from socialbandits.world.rewiring import Rewiring
 from socialbandits.world.runs import Runs
 from socialbandits.world.traits import Traits, as_traits
@@ -58,7 +58,7 @@ class Setting:
         object.__setattr__(self, "traits", as_traits(self.traits))
         object.__setattr__(self, "observation", as_observation(self.observation))
         self._check_hooks()
-        self._fit_policies()
+        self._adapt_policies()
         agents, edges = self.network.size()
         check_limit("agents", agents)
         check_limit("edges", edges)
@@ -249,7 +249,7 @@ class Setting:
     def _check_hooks(self) -> None:
         for policy in self.policies:
             check_policy_object(policy, self.traits)
-            check_need(policy, self.bandit)
+            check_reward_range(policy, self.bandit)
         require(hasattr(self.bandit, "pay"), f"{type(self.bandit).__name__} needs a method pay")
         check_hook(self.bandit, "pay", self.traits)
         if self.rewiring:
@@ -263,7 +263,7 @@ class Setting:
             check_memory(self.bytes_after(rounds), what, fix)
             require(grown <= LIMITS["edges"], f"{what} passes the limit on edges; {fix}")
 
-    def _fit_policies(self) -> None:
+    def _adapt_policies(self) -> None:
         bandit = self.bandit
         groups = (replace(x, policy=x.policy and x.policy._for_bandit(bandit)) for x in self.groups)
         object.__setattr__(self, "groups", tuple(groups))

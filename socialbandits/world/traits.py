@@ -14,7 +14,7 @@ from socialbandits.world.drawn_values import drawn_values, extremes, read_attrib
 from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.hook_inputs import INPUTS, THEIR
 from socialbandits.world.policy import (
-    Adjusted,
+    DrawAltered,
     Policy,
     draws_of,
     for_agent,
@@ -98,7 +98,7 @@ class Traits:
                 if group is not None and len(values):
                     _check_whole(self._policies[group], name, draw, values)
                     ends[group][name] = [min(values), max(values)]
-        return list(map(_at_both_ends, self._policies, ends))
+        return list(map(_at_extremes, self._policies, ends))
 
     def values(
         self, keys: np.ndarray, graphs: Sequence[Graph], membership: np.ndarray
@@ -173,13 +173,13 @@ def _check_each_agent(policy: Policy, traits: dict[str, np.ndarray]) -> None:
             raise InputError(f"{policy.kind} refused an agent's {given} ({error})") from None
 
 
-def _at_both_ends(policy: Policy, ends: dict[str, list[float]]) -> list[Policy]:
+def _at_extremes(policy: Policy, ends: dict[str, list[float]]) -> list[Policy]:
     draws = draws_of(policy)
     if not ends:
         return [] if draws else [policy]
     try:
         return [for_agent(policy, {k: both[end] for k, both in ends.items()}) for end in (0, 1)]
-    except Adjusted:
+    except DrawAltered:
         raise
     except _REFUSALS as error:
         named = [name for name in ends if str(error).startswith(f"policy.{name} ")] or list(ends)

@@ -9,9 +9,9 @@ import socialbandits as sb
 from socialbandits.dashboard import choices as offers
 from socialbandits.dashboard.choices import POLICIES, RULES, TOPOLOGIES, Choices, first_choices
 from socialbandits.dashboard.controls import condition_menu
-from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.model import WatchedRun
 from socialbandits.dashboard.network import network
-from socialbandits.dashboard.player import Player
+from socialbandits.dashboard.player import Playback
 from socialbandits.dashboard.reasons import reasons
 from socialbandits.scenario.parse import read_study
 from socialbandits.world.rewiring import CANDIDATES
@@ -31,7 +31,7 @@ LAUNCH = {"means": [0.6, 0.4], "new_arm": {"mean": 0.9, "round": 7, "count": 1}}
 def watched(rounds=0, **condition):
     plain = {"name": "a", "policy": "target-ucb", "network": net("loop", 5), "bandit": {"arms": 3}}
     (only, *_) = read_study({"condition": [plain | condition]}).conditions
-    model = Watched(only.setting, 0, None)
+    model = WatchedRun(only.setting, 0, None)
     for _ in range(rounds):
         model.step()
     return model
@@ -54,7 +54,7 @@ def check_foretells_the_run(model, rounds):
 
 @pytest.mark.parametrize("chosen", EVERY_CHOICE, ids=str)
 def test_every_choice_plays_as_the_panel_says(chosen):
-    player = Player(replace(SMALL, **chosen))
+    player = Playback(replace(SMALL, **chosen))
     check_foretells_the_run(player.model, 22)
     shown = reasons(player.model.agents[0], 23)
     assert {len(row) for row in shown["rows"]} == {len(shown["terms"])}
@@ -148,7 +148,7 @@ def test_the_network_says_who_is_who():
     ],
 )
 def test_a_bad_control_is_explained(chosen):
-    frame = Player(replace(SMALL, **chosen)).frame()
+    frame = Playback(replace(SMALL, **chosen)).frame()
     assert re.search("arms are|means holds|seed is|cannot be combined", frame["problem"])
     assert not frame["can_play"]
 
@@ -169,7 +169,7 @@ def scenario(here, monkeypatch):
 
 
 def test_a_scenario_ends_at_its_last_round_with_the_regret_of_run_0(scenario):
-    player = Player(first_choices())
+    player = Playback(first_choices())
     player.toggle()
     while (frame := player.frame())["playing"]:
         player.advance(None, None)
@@ -184,13 +184,13 @@ def test_a_scenario_ends_at_its_last_round_with_the_regret_of_run_0(scenario):
 
 def test_a_condition_that_is_too_large_stays_in_the_menu_and_says_why(scenario):
     assert condition_menu()[0] == {"value": "crowd", "text": "crowd: too large, with 5,000 agents"}
-    assert "at most 400" in Player(first_choices().with_condition("crowd")).frame()["problem"]
+    assert "at most 400" in Playback(first_choices().with_condition("crowd")).frame()["problem"]
 
 
 def test_play_goes_at_the_speed_asked_and_stops_where_it_is_told(monkeypatch):
     clock = [0.0]
     monkeypatch.setattr("socialbandits.dashboard.player.monotonic", lambda: clock[0])
-    player = Player(SMALL)
+    player = Playback(SMALL)
     player.advance(10, None)
     player.toggle()
     seen = []

@@ -9,7 +9,7 @@ import pytest
 import socialbandits as sb
 from tests.helpers import net, shared, whole
 
-SIGHT = {
+OBSERVATION = {
     (1, 0, 0): 17.5,
     (0.25, 0, 0): 22.8,
     (1, 0, 20): 20.1,
@@ -52,10 +52,12 @@ def test_toyokawa_chooses_with_the_chances_worked_out_by_hand():
 
 
 def test_the_table_of_imperfect_sight():
-    points = [{"observation": sb.Observation(*sight)} for sight in SIGHT]
+    points = [{"observation": sb.Observation(*sight)} for sight in OBSERVATION]
     condition = {"name": "loop", "policy": "target-ucb", "network": net("loop", 20)}
     result = sb.run({"bandit": {"arms": 10}, "condition": [condition], "sweep": points}, runs=300)
-    assert result.summary()["regret"].tolist() == pytest.approx(list(SIGHT.values()), rel=0.04)
+    assert result.summary()["regret"].tolist() == pytest.approx(
+        list(OBSERVATION.values()), rel=0.04
+    )
 
 
 # The scenario's own size takes a minute, and is run for the manual. A clique soon settles.

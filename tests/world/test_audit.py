@@ -144,13 +144,13 @@ def audit_of(rewards, ends):
 def test_rare_prizes_and_heavy_tails_raise_no_alarm(draw, ends):
     rng = np.random.default_rng(0)
     for _ in range(10):
-        audit_of(draw(rng, (4, 5000)), ends).judge()
+        audit_of(draw(rng, (4, 5000)), ends).check()
 
 
 def test_errors_that_cancel_over_agents_are_found_from_each_ones_past():
     rewards = np.random.default_rng(0).normal(1 + np.resize([-0.5, 0.5], 2000), size=(20, 2000))
     with pytest.raises(sb.InputError, match="whom it had overpaid before"):
-        audit_of(rewards, (-inf, inf)).judge()
+        audit_of(rewards, (-inf, inf)).check()
 
 
 def test_the_probe_refuses_wrong_arms_and_is_silent_on_a_hook_that_fails():

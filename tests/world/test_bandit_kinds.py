@@ -1,4 +1,4 @@
-"""Kinds of arm, their ranges, and means that wander."""
+"""Kinds of arm, their ranges, and means that drift."""
 
 from dataclasses import dataclass
 from math import inf

@@ -78,7 +78,7 @@ def _rehearse(setting: Setting, size: Size, engine: Engine) -> None:
                 pass
             for stretch in _stretches(batch, last, history=True):
                 audit.see(stretch.first, stretch.actions, stretch.rewards, stretch.means)
-    audit.judge()
+    audit.check()
     _passed.add((condition.identity, engine))
 
 

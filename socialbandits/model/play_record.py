@@ -6,7 +6,7 @@ from socialbandits.core.randomness import REWARDS, agent_key
 from socialbandits.world.mind import NO_ARM
 
 
-class Account:
+class PlayRecord:
     """What an agent has really done. Its mind may say otherwise, since a subclass can edit that.
 
     A play is first entered, and then counted when the round closes.

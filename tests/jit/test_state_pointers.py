@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from socialbandits.jit.compiler import compile_function
-from socialbandits.jit.state_pointers import Bundle
+from socialbandits.jit.state_pointers import StatePointer
 
 
 class Inner(NamedTuple):
@@ -32,7 +32,7 @@ def test_compiled_code_reads_and_writes_a_bundles_fields():
     values = Outer(
         -3, Inner(0.5, np.arange(24, dtype=np.int16).reshape(2, 3, 4)), True, np.zeros(1)
     )
-    bundle = Bundle(values)
+    bundle = StatePointer(values)
     assert compile_function(read, (bundle,))(bundle) == -1.5
     assert values.out[0] == 23 + 18 + 24 + 2
 
@@ -42,4 +42,4 @@ def test_compiled_code_reads_and_writes_a_bundles_fields():
 )
 def test_an_array_that_would_be_misread_is_refused(cells, message):
     with pytest.raises(ValueError, match=message):
-        Bundle(Inner(0.5, cells))
+        StatePointer(Inner(0.5, cells))
