@@ -27,10 +27,10 @@ _FORMAT_VERSION = 3
 
 
 class Learner:
-    """One agent with any policy, such as a robot that watches a person.
+    """Plays any policy outside a simulation, as for a robot that watches a person.
 
     In each round call `choose`, then `update`, then `observe`. Given the same rewards and
-    sights, it chooses exactly as that agent of that run of a simulation does.
+    observations, it chooses exactly as that agent of that run of a simulation does.
 
     Args:
         policy: How it chooses.
@@ -93,22 +93,29 @@ class Learner:
         self._choice: int | None = None  # in this round, if it was asked
 
     def choose(self) -> Arm:
-        """The arm to play now. Asking again before `update` gives the same answer."""
+        """Pick the arm to play now. Asking again before `update` gives the same answer.
+
+        Returns:
+            The arm's name, or its number if the arms have no names.
+        """
         if self._choice is None:
             self._choice = self._mind.choose()
         return self._arms[self._choice]
 
     def update(self, arm: Arm, reward: float) -> None:
-        """Take in the reward of the arm that was played. This ends the round.
+        """Learn from the reward of the arm that was played. This ends the round.
 
-        It must lie in the range that the policy needs or assumes, which is often [0, 1].
+        Args:
+            arm: The arm that was played, which need not be the one that `choose` gave.
+            reward: What it paid, within the range that the policy needs or assumes: often [0, 1].
         """
         self._mind.update(self._number(arm), self._checked(reward))
         self._mind.see_nobody()  # until `observe` says otherwise
         self._choice = None
 
     def observe(self, actions: Iterable[Arm] | Arm, rewards: Iterable[float] | None = None) -> None:
-        """See the arm that each neighbour has just played. Skip it if nobody was seen.
+        """Count the arm that each neighbour has just played, after `update`. Skip it if none was
+        seen.
 
         Args:
             actions: One arm for each neighbour; their number must not change.
@@ -144,7 +151,11 @@ class Learner:
         self._observed = mind.t
 
     def to_json(self) -> str:
-        """All of its state, from which `from_json` resumes exactly."""
+        """Save all of the learner's state.
+
+        Returns:
+            JSON text, from which `from_json` resumes exactly.
+        """
         saved = {
             "format_version": _FORMAT_VERSION,
             "policy": _table_of(self._policy),
@@ -160,7 +171,15 @@ class Learner:
 
     @classmethod
     def from_json(cls, text: str, policy: Policy | None = None) -> "Learner":
-        """Resume a saved learner. A policy of your own must be passed again; no code is loaded."""
+        """Resume a saved learner. No code is loaded from the text.
+
+        Args:
+            text: The output of `to_json`.
+            policy: The policy that it was saved with, if that is your own.
+
+        Returns:
+            The learner, as it was when it was saved.
+        """
         try:
             saved = json.loads(text)
             require(
@@ -189,11 +208,13 @@ class Learner:
         return learner
 
     def _number(self, arm: Arm) -> int:
+        """Return an arm's number from its name, or raise `InputError`."""
         if arm not in self._arms:
             raise unknown("arm", arm, map(str, self._arms))
         return self._arms.index(arm)
 
     def _checked(self, reward: Any) -> float:
+        """Return a reward as a float, or raise `InputError` if the policy cannot take it."""
         number = reward.item() if hasattr(reward, "item") else reward
         ends = self._policy.needs_range or self._policy.assumes_range
         require(
@@ -205,7 +226,7 @@ class Learner:
 
 
 def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
-    """Its parameters are drawn as they are for that agent of a simulation."""
+    """Return the policy with its draws made, as they are for that agent of a simulation."""
     own = {}
     for name, draw in draws_of(policy).items():
         require(draw.draw, f"a Learner has no node to read policy.{name} from; give a number")
@@ -214,7 +235,7 @@ def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
 
 
 def _table_of(policy: Policy) -> dict[str, Any]:
-    """The policy as JSON holds it. A value that JSON lacks is stood for by its fingerprint."""
+    """Return the policy's kind and parameters in a form that JSON can hold."""
     if type(policy) is Replay:
         return {"kind": "replay", "actions": list(policy.script)}  # so that no file is needed
     table = policy.to_table()
@@ -225,6 +246,7 @@ def _table_of(policy: Policy) -> dict[str, Any]:
 
 
 def _as_json(value: Any) -> Any:
+    """Return a value as JSON would restore it; failing that, its fingerprint or its type's name."""
     try:
         return json.loads(json.dumps(value, allow_nan=False))
     except (TypeError, ValueError):

@@ -10,7 +10,7 @@ _ROUNDING = 1e-10  # times d, it is far more than rounding can move an attempt's
 
 @drafted
 def _attempt(key: int, d: float) -> tuple[float, float, float, bool]:
-    """A normal draw x, the cube root of v, a uniform draw u, and whether they clearly pass.
+    """Return one try at a gamma draw: normal x, v's cube root, uniform u, and if it surely passes.
 
     With root = 1 + y, the test comes to ln u < 3d · (ln(1 + y) − y + y²/2 − y³/3). The left side is
     at most u − 1, and the right at least −3d · y⁴ / (4 min(1, root)), so most need no logarithm.
@@ -23,21 +23,24 @@ def _attempt(key: int, d: float) -> tuple[float, float, float, bool]:
 
 @drafted
 def _room(x: float, root: float, u: float, d: float) -> float:
-    """The whole test: an attempt passes if this is above 0."""
+    """Return the margin by which an attempt passes the whole test; it passes if this is above 0."""
     v = root * root * root
     return 0.5 * x * x + d - d * v + d * log(v) - log(u) if root > 0.0 else -inf
 
 
 @drafted
 def _boosted(key: int, shape: float) -> tuple[float, float]:
-    """d, and the logarithm of a factor. A shape under 1 is drawn as one more, and scaled down."""
+    """Return the method's d, and the logarithm of a factor by which to scale the draw.
+
+    A shape under 1 is drawn as one more, and scaled down.
+    """
     if shape < 1.0:
         return shape + 1.0 - 1.0 / 3.0, log(inside_unit(key)) / shape
     return shape - 1.0 / 3.0, 0.0
 
 
 def _log_gamma(key: int, shape: float) -> float:
-    """A logarithm, so that tiny shapes do not underflow."""
+    """Return the logarithm of a gamma draw, so that tiny shapes do not underflow."""
     d, boost = _boosted(key, shape)
     while True:
         key = fold(key, 1)
@@ -48,6 +51,7 @@ def _log_gamma(key: int, shape: float) -> float:
 
 @drafted
 def _draft_gamma(key: int, shape: float) -> float:
+    """Return a gamma draw without a loop, or raise `Unsure`."""
     d = shape - 1.0 / 3.0
     _, root, _, is_clear = _attempt(fold(key, 1), d)
     return d * root * root * root if is_clear and shape >= 1.0 else _two_attempts(key, shape)
@@ -55,6 +59,7 @@ def _draft_gamma(key: int, shape: float) -> float:
 
 @drafted(seldom=True)
 def _two_attempts(key: int, shape: float) -> float:
+    """Return a gamma draw if one of its first two attempts surely passes, or raise `Unsure`."""
     d, boost = _boosted(key, shape)
     x, root, u, _ = _attempt(fold(key, 1), d)
     room = _room(x, root, u, d)
@@ -67,12 +72,27 @@ def _two_attempts(key: int, shape: float) -> float:
 
 
 def _draft_beta(key: int, a: float, b: float) -> float:
+    """Return `beta`'s draw to 12 digits without a loop, or raise `Unsure`."""
     wins = _draft_gamma(fold(key, 0), a)
     return wins / (wins + _draft_gamma(fold(key, 1), b))
 
 
 @drafted(by=_draft_beta)
 def beta(key: int, a: float, b: float) -> float:
-    """A Beta(a, b) draw."""
+    """Return a draw from the Beta(a, b) distribution.
+
+    Args:
+        key: A hook's input `key`, or a key from `fold`. The same key gives the same draw.
+        a: The first shape, above 0: in a posterior, the wins plus a prior.
+        b: The second shape, above 0.
+
+    Returns:
+        A number from 0 to 1.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> 0.8 < sb.beta(sb.fold(0, 1), 900, 100) < 1
+        True
+    """
     log_odds_against = _log_gamma(fold(key, 1), b) - _log_gamma(fold(key, 0), a)
     return 1.0 / (1.0 + exp(min(log_odds_against, 700.0)))

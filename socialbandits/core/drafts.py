@@ -17,10 +17,12 @@ _Function = TypeVar("_Function", bound=Callable)
 
 
 class Unsure(ArithmeticError):
-    """A draft cannot vouch for its result."""
+    """Raised by a draft that cannot vouch for its result."""
 
 
 class Draft(NamedTuple):
+    """Records that the function `of` has the quick form `by`."""
+
     of: Callable
     by: Callable
     seldom: bool
@@ -33,7 +35,7 @@ def drafted(
     *, by: Callable | None = None, seldom: bool = False
 ) -> Callable[[_Function], _Function]: ...
 def drafted(function: Any = None, /, *, by: Any = None, seldom: bool = False) -> Any:
-    """Lets the compiled engine take a quick draft of a `score`, or of a function that it calls.
+    """Mark a `score`, or a function that it calls, as one that may be approximated for speed.
 
     In a draft, the function's own `math.log`, `exp` and `cos` are good to 12 digits, and the
     marked functions that it calls are drafted too. All else runs as it is written. So mark only
@@ -45,6 +47,16 @@ def drafted(function: Any = None, /, *, by: Any = None, seldom: bool = False) ->
         by: A function with the same arguments, and the same result to 12 digits. Where it is
             unsure it raises any exception, and the exact score is taken.
         seldom: Whether few scores call it. It is then drafted for those alone, in a second pass.
+
+    Returns:
+        The same function, marked; or a decorator, if only keywords are given.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> class Hopeful(sb.Policy):
+        ...     @sb.drafted
+        ...     def score(self, wins, plays, key):
+        ...         return sb.beta(key, 2 + wins, 1 + plays - wins)
     """
     if function is None:
         return partial(drafted, by=by, seldom=seldom)
@@ -62,13 +74,13 @@ def drafted(function: Any = None, /, *, by: Any = None, seldom: bool = False) ->
 
 
 def draft_of(function: Any) -> Draft | None:
-    """A decorator may have copied the mark of the function that it wraps."""
+    """Return a function's `Draft`, or None. A mark that a decorator has copied does not count."""
     draft = getattr(function, "draft_", None)
     return draft if isinstance(draft, Draft) and draft.of is function else None
 
 
 def drafts_for(score: Callable) -> list[Callable]:
-    """The forms of a marked score to try in turn. Compiled, they give NaN where unsure."""
+    """Return the forms of a marked score to try in turn. Compiled, they give NaN where unsure."""
     functions = _reached_from(score)
     drafts = [draft for draft in map(draft_of, functions) if draft]
     for function in functions:
@@ -86,7 +98,7 @@ def drafts_for(score: Callable) -> list[Callable]:
 
 
 def _reached_from(start: Callable) -> set[Any]:
-    """The function, and all that it or any of their drafts may call."""
+    """Return the function, and all that it or any of their drafts may call."""
     found: set[Any] = set()
     waiting = [start]
     while waiting:

@@ -29,11 +29,14 @@ _BOOKKEEPING = {"__repr__", "__annotate_func__", "_abc_impl", "observables", "_d
 
 
 class Unidentifiable(Exception):
-    """A value's behaviour cannot be told from its content. The message names the obstacle."""
+    """Raised when a value cannot be fingerprinted. The message names the obstacle."""
 
 
 def fingerprint(*values: Any, with_our_code: bool = False) -> str:
-    """This package's own functions count by name alone, unless `with_our_code` is set."""
+    """Return a short digest of the values, and of all the code and constants that they rely on.
+
+    This package's own functions count by name alone, unless `with_our_code` is set.
+    """
     digest = hashlib.sha256()
     try:
         for piece in _Walk(with_our_code).pieces(values, []):
@@ -57,6 +60,8 @@ def texts_in(*values: Any) -> tuple[set[str], bool]:
 
 
 class _Walk:
+    """Visits everything that a value holds or refers to, each thing once."""
+
     def __init__(self, with_our_code: bool) -> None:
         self._with_our_code = with_our_code
         # The values are kept alive here, so that no id is used twice.
@@ -64,7 +69,10 @@ class _Walk:
         self.texts: set[str] = set()
 
     def pieces(self, value: Any, names: list[str]) -> Iterator[str | bytes]:
-        """`names` are the attributes that the code at hand may read from a module."""
+        """Yield the texts and bytes that identify a value.
+
+        `names` are the attributes that the code at hand may read from a module.
+        """
         if type(value) in _PLAIN:
             if type(value) is str:
                 self.texts.add(value)
@@ -89,6 +97,7 @@ class _Walk:
             yield from self.pieces(self._parts(value, names), names)
 
     def _parts(self, value: Any, names: list[str]) -> tuple:
+        """Return the inner values that identify a container, some code or another object."""
         if type(value) is list:
             return tuple(value)
         if type(value) in (dict, MappingProxyType):
@@ -130,6 +139,9 @@ class _Walk:
         return _as_pickled(value)
 
     def _function(self, function: FunctionType) -> tuple:
+        """Return what identifies a function: a library's name, or else its code and all that it
+        uses.
+        """
         if is_library(function) or (is_ours(function) and not self._with_our_code):
             # A decorator holds the user's function in a cell.
             cells = cells_of(function) if "<locals>" in function.__code__.co_qualname else ()
@@ -141,6 +153,7 @@ class _Walk:
 
 
 def _class(owner: type) -> tuple:
+    """Return what identifies a class: a library's name, or else its members too."""
     # A class from a user's file lives in a module that is named after the file's content.
     name = owner.__module__, owner.__qualname__
     if is_library(owner):
@@ -157,13 +170,14 @@ def _class(owner: type) -> tuple:
 
 
 def _is_patchable(member: Any) -> bool:
+    """Return whether a member of one of our classes is a constant, or a user's function."""
     if isinstance(member, FunctionType):
         return not (is_ours(member) or is_library(member) or member.__name__.startswith("__"))
     return isinstance(member, int | float | str | tuple | np.number)
 
 
 def _as_pickled(value: Any) -> tuple:
-    """Pickling's recipe for an object names all of its state."""
+    """Return pickle's recipe for an object, with all its state, or raise `Unidentifiable`."""
     try:
         reducer = copyreg.dispatch_table.get(type(value))
         recipe = reducer(value) if reducer else value.__reduce_ex__(4)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
+    """Turn the garbage collector off for a block, and restore it afterwards."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -18,6 +18,7 @@ _MADE_AT_RUN_TIME = 1 << 9  # CPython's flag for a class that is not written in 
 
 
 def _package_of(value: Any) -> str:
+    """Return the name of the top-level package of a function, class or module."""
     if isinstance(value, FunctionType):  # a decorator may have copied another's __module__
         return str(value.__globals__.get("__name__")).partition(".")[0]
     name = value.__name__ if isinstance(value, ModuleType) else value.__module__
@@ -25,12 +26,12 @@ def _package_of(value: Any) -> str:
 
 
 def is_ours(value: Any) -> bool:
-    """Whether a function, class or module belongs to this package."""
+    """Return whether a function, class or module belongs to this package."""
     return _package_of(value) == "socialbandits"
 
 
 def is_library(value: Any) -> bool:
-    """Whether a function, class or module belongs to Python or a dependency."""
+    """Return whether a function, class or module belongs to Python or a dependency."""
     package = _package_of(value)
     if package == "__main__" or package not in _LIBRARIES:
         return False
@@ -61,6 +62,7 @@ def _is_generated(member: Any) -> bool:
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
+    """Yield a code object, and those of all the functions and lambdas inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -68,27 +70,32 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def names_used(code: CodeType) -> list[str]:
-    """Every global and attribute that the code mentions."""
+    """Return every global and attribute that the code mentions."""
     return sorted({name for part in _nested(code) for name in part.co_names})
 
 
 def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    """Yield the bytecode instructions of some code, and of the functions inside it."""
     return (step for part in _nested(code) for step in dis.get_instructions(part))
 
 
 @lru_cache(maxsize=4096)
 def _operands(code: CodeType, operation: str) -> list[str]:
+    """Return the names to which the code applies one bytecode operation, such as LOAD_GLOBAL."""
     return sorted({step.argval for step in _steps(code) if step.opname == operation})
 
 
 def called_bare(code: CodeType) -> set[str]:
-    """The names that it calls with no arguments."""
+    """Return the names that the code calls with no arguments."""
     telling = (step for step in _steps(code) if step.opname not in ("PUSH_NULL", "PRECALL"))
     return {str(a.argval) for a, b in pairwise(telling) if b.opname == "CALL" and b.arg == 0}
 
 
 def reads_outside(function: FunctionType, values: list[Any]) -> str | None:
-    """A name by which a function of `reach` reads a file or the environment, if it has one."""
+    """Return a name by which a function reads a file or the environment, or None.
+
+    `values` are those that `reach` gives with it.
+    """
     names = set(names_used(function.__code__)) & _READERS
     names |= set(_operands(function.__code__, "LOAD_GLOBAL")) & {"open", "eval"}
     if None in modules_imported(function):
@@ -101,13 +108,14 @@ def reads_outside(function: FunctionType, values: list[Any]) -> str | None:
 
 
 def globals_used(function: FunctionType) -> dict[str, Any]:
+    """Return the global variables that a function reads, by name."""
     scope = function.__globals__
     names = _operands(function.__code__, "LOAD_GLOBAL")
     return {name: scope[name] for name in names if name in scope}
 
 
 def modules_imported(function: FunctionType) -> list[ModuleType | None]:
-    """Those that the function imports in its own body; None for one that cannot be found."""
+    """Return the modules that a function imports in its body; None for one that is not found."""
     modules: list[ModuleType | None] = []
     for name in _operands(function.__code__, "IMPORT_NAME"):
         try:
@@ -118,7 +126,7 @@ def modules_imported(function: FunctionType) -> list[ModuleType | None]:
 
 
 def cells_of(function: FunctionType) -> list[Any]:
-    """The values that it holds from enclosing functions."""
+    """Return the values that a function holds from enclosing functions."""
     values = []
     for cell in function.__closure__ or ():
         try:
@@ -129,13 +137,13 @@ def cells_of(function: FunctionType) -> list[Any]:
 
 
 def members_used(module: ModuleType, names: list[str]) -> dict[str, Any]:
-    """The module's members among `names`; lazy exports count as members."""
+    """Return the module's members among `names`; lazy exports count as members."""
     present = {*vars(module), *getattr(module, "__all__", ())}
     return {name: getattr(module, name) for name in names if name in present}
 
 
 def reach(function: Any, owner: object) -> Iterator[tuple[FunctionType, list[Any]]]:
-    """A method of `owner`, then each helper that it may call, with the values that each uses."""
+    """Yield a method of `owner` and each helper that it may call, with the values each uses."""
     waiting, seen = [function], set()
     while waiting:
         function = waiting.pop()
@@ -152,7 +160,7 @@ def reach(function: Any, owner: object) -> Iterator[tuple[FunctionType, list[Any
 
 
 def _with_members(values: list[Any], names: list[str]) -> list[Any]:
-    """The values, and whatever a chain of the attributes `names` may lead to from them."""
+    """Return the values, and whatever a chain of the attributes `names` may lead to from them."""
     found: dict[int, Any] = {}
     while values:
         value = values.pop()
@@ -175,4 +183,5 @@ def _with_members(values: list[Any], names: list[str]) -> list[Any]:
 
 
 def has_try(function: Any) -> bool:
+    """Return whether a function's own body has a `try` or `with` block."""
     return any(step.opname == "PUSH_EXC_INFO" for step in dis.get_instructions(function))

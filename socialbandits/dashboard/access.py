@@ -34,6 +34,7 @@ def guarded(app: Any, listening_on: list[str], other_names: list[str]) -> Any:
     proxies = set(map(_as_in_a_link, other_names))
 
     async def serve(scope: Any, receive: Any, send: Any) -> None:
+        """Pass a request on to the application, or refuse it if another site's page sent it."""
         handler = app
         if scope["type"] != "lifespan" and not _is_from_own_page(Headers(scope=scope), proxies):
             is_socket = scope["type"] == "websocket"
@@ -52,6 +53,7 @@ def _is_from_own_page(headers: Headers, proxies: set[str]) -> bool:
 
 
 def _names_of_this_machine() -> list[str]:
+    """Return this machine's host names and network addresses."""
     addresses = (each for card in psutil.net_if_addrs().values() for each in card)
     numbers = [x.address for x in addresses if x.family in (socket.AF_INET, socket.AF_INET6)]
     name = socket.gethostname()
@@ -59,4 +61,5 @@ def _names_of_this_machine() -> list[str]:
 
 
 def _as_in_a_link(name: str) -> str:
+    """Return a host as it is written in a URL: in lower case, and in brackets if it is IPv6."""
     return (f"[{name}]" if ":" in name else name).lower()

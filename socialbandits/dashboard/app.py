@@ -15,23 +15,26 @@ from socialbandits.dashboard.player import Playback
 def Stage(
     frame: dict, edges: dict, menu: list, is_stale: bool, event_order: Callable[[dict], None]
 ) -> None:
+    """Draw the network, the charts and the buttons, by the template in stage.vue."""
     pass
 
 
 @solara.component
 def Layout(children: list) -> None:
-    """In place of Solara's own, which adds a bar and margins."""
+    """Lay the page out without the bar and margins that Solara would add."""
     solara.Div(children=children)
 
 
 @solara.component
 def Page() -> None:
+    """Show one visitor's controls and run."""
     # Made for each visitor, so that two browsers never step one model.
     choices, set_choices = solara.use_state(solara.use_memo(first_choices, []))
     player = solara.use_memo(lambda: Playback(choices), [])
     frame, set_frame = solara.use_state(solara.use_memo(player.frame, []))
 
     def obey(order: dict[str, Any]) -> None:
+        """Carry out an order from the page, and send back a new frame."""
         match order["do"]:
             case "advance":
                 player.advance(order["speed"], order["until"])

@@ -29,13 +29,15 @@ _MOST_ARMS = 30
 
 
 class Offered(NamedTuple):
+    """Holds the conditions of the server's scenario by label, and its notices."""
+
     conditions: dict[str, Condition]
     notices: list[str]
 
 
 @cache
 def offered() -> Offered:
-    """The scenario that the server was started with, if any."""
+    """Return the conditions of the scenario that the server was started with, if any."""
     if not (scenario := os.environ.get(SCENARIO_VARIABLE)):
         return Offered({}, [])
     with catch_warnings(record=True, action="always", category=Notice) as caught:
@@ -50,12 +52,13 @@ def offered() -> Offered:
 
 
 def can_be_shown(condition: Condition) -> bool:
+    """Return whether a condition has few enough agents to draw."""
     return condition.setting.agents <= MOST_AGENTS
 
 
 @dataclass(frozen=True)
 class Choices:
-    """The values of the controls. With a `condition`, only the seed counts besides."""
+    """Holds the values of the controls. With a `condition`, only the seed counts besides."""
 
     condition: str = OWN
     seed: str = "0"
@@ -72,18 +75,21 @@ class Choices:
     delay: int = 0
 
     def with_condition(self, label: str) -> "Choices":
-        """A condition brings its own seed."""
+        """Return the choices with another condition selected, and that condition's seed."""
         seed = self.seed if label == OWN else str(offered().conditions[label].size.seed)
         return replace(self, condition=label, seed=seed)
 
     def checked_seed(self) -> int:
+        """Return the typed seed as a number, or raise `InputError`."""
         text = self.seed.strip()
         return checked_seed(int(text) if text.isdecimal() and len(text) < 20 else text[:40])
 
     def last_round(self) -> int | None:
+        """Return the condition's number of rounds, or None for a visitor's own setting."""
         return None if self.condition == OWN else offered().conditions[self.condition].size.rounds
 
     def setting(self) -> Setting:
+        """Return the chosen setting, or raise `InputError` if it cannot be shown."""
         if self.condition == OWN:
             return self._own_setting()
         condition = offered().conditions[self.condition]
@@ -95,6 +101,7 @@ class Choices:
         return condition.setting
 
     def _own_setting(self) -> Setting:
+        """Return the setting that the sliders and menus describe."""
         network = as_network({"kind": self.topology, "agents": self.agents})
         parts = network, _bandit(self.arms), Policy.of_kind(self.policy)()
         if self.rule == NO_REWIRING:
@@ -107,13 +114,14 @@ class Choices:
 
 
 def first_choices() -> Choices:
-    """The first condition that has a network to show."""
+    """Return the choices that a visitor starts with: the first condition with a network to show."""
     shown = [each for each in offered().conditions.values() if can_be_shown(each)]
     shown.sort(key=lambda each: each.setting.agents == 1)
     return Choices().with_condition(shown[0].label if shown else OWN)
 
 
 def _bandit(arms: str) -> Bernoulli:
+    """Return Bernoulli arms from typed means or a typed count, or raise `InputError`."""
     words = arms.replace(",", " ").split()
     try:
         count = len(words) == 1 and words[0].isdecimal()

@@ -21,6 +21,7 @@ from socialbandits.world.rewiring import CANDIDATES
 
 
 def condition_menu() -> list[dict[str, str]]:
+    """Return the menu's entries: each condition of the scenario, then a setting of one's own."""
     menu = [
         {
             "value": label,
@@ -35,7 +36,11 @@ def condition_menu() -> list[dict[str, str]]:
 
 @solara.component
 def Controls(choices: Choices, on_choices: Callable[[Any], None]) -> None:
+    """Show the sidebar, and pass each change to `on_choices`."""
+
     def bound(name: str) -> dict[str, Any]:
+        """Return the arguments that tie a control to one field of the choices."""
+
         def change(value: Any) -> None:
             on_choices(lambda before: replace(before, **{name: value}))
 

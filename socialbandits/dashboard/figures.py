@@ -14,22 +14,24 @@ _MOST_POINTS = 250
 
 
 def _canvas() -> tuple[Figure, Axes]:
-    """Fixed margins: working out a layout would take longer than drawing the frame."""
+    """Return an empty chart with fixed margins, since a layout would take longer than drawing."""
     figure = Figure(figsize=(5.2, 2.3))
     return figure, figure.add_axes((0.15, 0.2, 0.81, 0.68))
 
 
 def _rounds(model: WatchedRun) -> list[int]:
-    """So few that a frame costs the same however long the run."""
+    """Return the rounds to plot: so few that a frame costs the same however long the run."""
     return [*range(0, model.played, 1 + model.played // _MOST_POINTS), model.played]
 
 
 def as_source(figure: Figure) -> str:
+    """Return a figure as a PNG in a data URL."""
     figure.savefig(image := io.BytesIO(), format="png", dpi=120, pil_kwargs={"compress_level": 1})
     return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
 def regret(model: WatchedRun) -> Figure:
+    """Draw the mean regret of the network's learners against that of lone UCB learners."""
     figure, ax = _canvas()
     rounds = _rounds(model)
     social, lone = np.array([model.regret[each] for each in rounds]).T
@@ -46,6 +48,7 @@ def regret(model: WatchedRun) -> Figure:
 
 
 def shares(model: WatchedRun) -> Figure:
+    """Draw the share of agents on each arm, round by round."""
     figure, ax = _canvas()
     if model.played:
         rounds = _rounds(model)

@@ -9,6 +9,7 @@ from socialbandits.core import serving
 def serve_dashboard(
     scenario: str | None, host: str, port: int, other_names: list[str], trust_code: bool
 ) -> None:
+    """Serve the dashboard until it is stopped. `other_names` are further hosts to answer to."""
     serving.require_extra("dashboard", "solara", "uvicorn")
     os.environ.update(
         SOLARA_APP="socialbandits.dashboard.app",

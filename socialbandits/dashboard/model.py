@@ -13,7 +13,7 @@ from socialbandits.world.setting import Setting
 
 
 class WatchedRun:
-    """Run 0 as a `SocialBanditModel`, beside as many lone UCB learners who get the same draws.
+    """Plays run 0 as a Mesa model, beside as many lone UCB learners who get the same draws.
 
     Between steps the coming round is already open: a launch or a change of means has reached the
     agents, so their minds are just as they will be when they choose.
@@ -40,14 +40,16 @@ class WatchedRun:
 
     @property
     def played(self) -> int:
-        """The rounds that are over."""
+        """Return the number of rounds that are over."""
         return len(self.regret) - 1
 
     @property
     def is_over(self) -> bool:
+        """Return whether the last round has been played."""
         return self.played == self.last_round
 
     def step(self) -> None:
+        """Play one round of both models, and note their regret and plays."""
         if self.is_over:
             return
         self.social.step()
@@ -59,20 +61,23 @@ class WatchedRun:
         self._open_next_round()
 
     def arcs(self) -> np.ndarray:
-        """[arc, (watcher, watched)]."""
+        """Return who watches whom now, as [arc, (watcher, watched)]."""
         return self._list_arcs() if self.setting.rewiring else self._first_arcs
 
     def _list_arcs(self) -> np.ndarray:
+        """Return the arcs, read afresh from the agents."""
         pairs = [(each.number, other.number) for each in self.agents for other in each.neighbours]
         return np.array(pairs, int).reshape(-1, 2)
 
     def _open_next_round(self) -> None:
+        """Keep the last round's means, and open the next round so its choices can be shown."""
         self.means = self.social.means[: self.setting.bandit.arms_in(self.played)]
         if not self.is_over:
             self.social._open_round()
 
 
 def _alone(setting: Setting) -> Setting:
+    """Return the setting with every agent a lone UCB learner."""
     bandit = setting.bandit
     if new_arm := bandit.new_arm:  # they have nobody to hear of it from, so they are told
         bandit = replace(bandit, new_arm=type(new_arm)(new_arm.mean, new_arm.round, share=1.0))

@@ -28,6 +28,7 @@ _SHAPES = [
 
 
 def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
+    """Return the nodes, legends and captions to draw, with the `chosen` agent's arcs picked out."""
     arcs, places = model.arcs(), _places(model)
     followers = np.bincount(arcs[:, 1], minlength=len(places))
     leaders, shapes = _leaders(followers), _shapes(model)
@@ -67,7 +68,7 @@ def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
 
 
 def edges(model: WatchedRun) -> dict[str, Any]:
-    """Apart from the rest, so that it is sent only when it changes."""
+    """Return the SVG path of all the edges. It is sent apart, and only when it changes."""
     arcs = model.arcs()
     arcs = arcs if model.directed else arcs[arcs[:, 0] < arcs[:, 1]]
     if len(arcs) > MOST_EDGES:
@@ -85,7 +86,7 @@ def edges(model: WatchedRun) -> dict[str, Any]:
 
 
 def _path(lines: np.ndarray, has_arrows: bool) -> str:
-    """`lines` is [line, end, (x, y)]."""
+    """Return an SVG path for `lines` of [line, end, (x, y)], with arrowheads if asked."""
     if has_arrows:
         step = lines[:, 1] - lines[:, 0]
         tip = lines[:, 0] + 0.65 * step
@@ -97,6 +98,7 @@ def _path(lines: np.ndarray, has_arrows: bool) -> str:
 
 
 def _shapes(model: WatchedRun) -> dict[str, str]:
+    """Return the SVG path of each group's marker, by the group's name."""
     present = {agent.group for agent in model.agents}
     groups = [group.name for group in model.setting.groups if group.name in present]
     shapes = {name: _SHAPES[1 + at % (len(_SHAPES) - 1)] for at, name in enumerate(groups)}
@@ -104,6 +106,7 @@ def _shapes(model: WatchedRun) -> dict[str, str]:
 
 
 def _about(model: WatchedRun, number: int, followers: int) -> str:
+    """Return a sentence or two on an agent's followers, neighbours and latest play."""
     agent = model.agents[number]
     group = f", of the group {agent.group}," if agent.group != REST else ""
     text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
@@ -116,13 +119,13 @@ def _about(model: WatchedRun, number: int, followers: int) -> str:
 
 
 def _places(model: WatchedRun) -> np.ndarray:
-    """The layout, stretched to fill the drawing."""
+    """Return each agent's position, stretched to fill the drawing."""
     low, high = model.positions.min(axis=0), model.positions.max(axis=0)
     return (2 * model.positions - low - high) / (high - low).clip(1) * _REACH
 
 
 def _leaders(followers: np.ndarray) -> list[int]:
-    """The few most followed. Failing that, those who tie at the top, if they stand out."""
+    """Return the few most followed agents; failing that, those who tie at the top, if few."""
     if not np.ptp(followers):
         return []
     tied = np.flatnonzero(followers == followers.max()).tolist()
@@ -130,6 +133,7 @@ def _leaders(followers: np.ndarray) -> list[int]:
 
 
 def _followed(model: WatchedRun, followers: np.ndarray, leaders: list[int]) -> str:
+    """Return a sentence that names the most followed agents, or says that they tie."""
     if leaders:
         named = (f"{model.agents[number].label} ({followers[number]})" for number in leaders)
         return f"Most followed, with their counts: {', '.join(named)}."
@@ -140,11 +144,13 @@ def _followed(model: WatchedRun, followers: np.ndarray, leaders: list[int]) -> s
 
 
 def _told(model: WatchedRun) -> str:
+    """Return a sentence that names the agents told of the new arm, if there are any."""
     names = [str(model.agents[number].label) for number in model.knowers]
     return f"Agents told of the new arm at its launch: {listed(names)}." if names else ""
 
 
 def _mean(model: WatchedRun, arm: int) -> str:
+    """Return an arm's true mean as text, or when it will be launched."""
     if (new_arm := model.setting.bandit.new_arm) and arm >= len(model.means):
         return f"to be launched in round {new_arm.round:,}"
     return f"{model.means[arm]:.4g}"

@@ -18,10 +18,13 @@ _SECONDS_A_FRAME = 0.15  # of playing; a click waits no longer than this and one
 
 
 class Playback:
+    """Plays, pauses and steps one visitor's run, and makes the frames that show it."""
+
     def __init__(self, choices: Choices) -> None:
         self.reset(choices)
 
     def reset(self, choices: Choices) -> None:
+        """Start a new, paused run from these choices, or note the problem with them."""
         self.choices, self.is_playing, self.chosen, self.problem = choices, False, 0, ""
         self.model: WatchedRun | None = None
         self._edges: dict[str, Any] = {}
@@ -35,18 +38,21 @@ class Playback:
         self._notices = [*of_scenario, *self.model.setting.notices()]
 
     def toggle(self) -> None:
+        """Switch between playing and paused."""
         self.is_playing, self._since = not self.is_playing, monotonic()
 
     def pick(self, number: int) -> None:
+        """Select the agent whose reasons are shown."""
         if self.model and number in range(len(self.model.agents)):
             self.chosen = number
 
     def step(self) -> None:
+        """Pause, and play one round."""
         self.is_playing = False
         self._play(1)
 
     def advance(self, speed: float | None, until: int | None) -> None:
-        """Plays the rounds that are due at `speed` a second, or as many as fit if that is None."""
+        """Play the rounds due at `speed` a second, or all that fit a frame; pause at `until`."""
         if not (self.is_playing and self.model):
             return
         now, rounds = monotonic(), inf
@@ -59,6 +65,7 @@ class Playback:
         self.is_playing = self.model.played != until
 
     def _play(self, rounds: float) -> None:
+        """Play up to so many rounds, stopping at the frame's deadline, an error or the end."""
         deadline = monotonic() + _SECONDS_A_FRAME
         while self.model and not (self.problem or self.model.is_over) and rounds > 0:
             try:
@@ -68,7 +75,7 @@ class Playback:
             rounds = rounds - 1 if monotonic() < deadline else 0
 
     def frame(self, answers: int = 0) -> dict[str, Any]:
-        """All that the page shows, as plain data. It `answers` the page's order of that number."""
+        """Return all that the page shows, as plain data. It `answers` the order of that number."""
         shown: dict[str, Any] = {}
         if self.model and not self.problem:
             try:
@@ -81,6 +88,7 @@ class Playback:
         return {"answers": answers, **state, **shown}
 
     def _drawn(self, model: WatchedRun) -> dict[str, Any]:
+        """Return the parts of a frame that show the run: its network, reasons and charts."""
         agent = model.agents[self.chosen]
         return {
             "round": model.played,
@@ -94,12 +102,13 @@ class Playback:
         }
 
     def menu(self) -> list[str]:
+        """Return the name of each agent, for the menu that picks one."""
         agents = self.model.agents if self.model else []
         has_groups = self.model and self.model.setting.groups
         return [f"{x.label} ({x.group})" if has_groups else str(x.label) for x in agents]
 
     def edges(self) -> dict[str, Any]:
-        """Only rewiring changes them, so a fixed network's are listed once."""
+        """Return the drawing of the edges, made afresh only under rewiring."""
         if self.model and (not self._edges or self.model.setting.rewiring):
             self._edges = network.edges(self.model)
         return self._edges

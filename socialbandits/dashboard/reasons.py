@@ -25,6 +25,8 @@ from socialbandits.world.policy import states_probabilities
 
 
 class Term(NamedTuple):
+    """Holds one column of the table of reasons."""
+
     name: str
     meaning: str
     values: Sequence[float]  # for each arm that the agent knows of
@@ -32,6 +34,7 @@ class Term(NamedTuple):
 
 
 def _copies_or_not(copies: bool) -> str:
+    """Return the words for a copier's score, in a round in which it copies or does not."""
     source = "the logarithm of the crowd’s pull, since it copies" if copies else "its scaled Q"
     return f"A random draw added to {source} this round"
 
@@ -62,7 +65,10 @@ _WITH_Q = (QLearner, Conformist, Toyokawa, FittedToyokawa)
 
 
 def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
-    """For the round that is open. Everything is tried on copies, so the agent is left as it was."""
+    """Return the arm that an agent will play in the open round, with a table of why.
+
+    Everything is tried on copies, so the agent is left as it was.
+    """
     mind, policy = agent.mind, agent.policy
     arm = mind.preview().choose()
     is_trying = policy.opening and 0 in mind.plays[: mind.arms]
@@ -87,7 +93,7 @@ def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
 
 
 def policy_in_words(agent: BanditAgent) -> str:
-    """With the first line of its docstring, unless that is only a dataclass's signature."""
+    """Return an agent's policy in words, with the first line of its docstring."""
     owner = type(agent.policy)
     summary = inspect.cleandoc(owner.__doc__ or "").partition("\n")[0]
     return (
@@ -96,6 +102,7 @@ def policy_in_words(agent: BanditAgent) -> str:
 
 
 def _cell(term: Term, arm: int) -> str:
+    """Return a term's value for one arm as text."""
     value = term.values[arm]
     if isnan(value):
         return "–"
@@ -105,6 +112,7 @@ def _cell(term: Term, arm: int) -> str:
 
 
 def _counts(mind: Mind) -> Iterator[Term]:
+    """Yield the columns of an agent's own plays, its neighbours' plays and its mean rewards."""
     yield Term("N", "Its own plays", mind.plays, is_count=True)
     if "actions" in mind.policy.sees():
         target = [each / mind.degree if mind.degree else nan for each in mind.watched]
@@ -114,7 +122,7 @@ def _counts(mind: Mind) -> Iterator[Term]:
 
 
 def _terms(mind: Mind) -> Iterator[Term]:
-    """The score, if there is one, comes last."""
+    """Yield the columns that go into its policy's decision, with any score last."""
     policy: Any = mind.policy
     owner, decides = type(policy), policy._decides_by()
     if "watched_last" in inputs_of(owner, decides):
@@ -138,6 +146,7 @@ def _terms(mind: Mind) -> Iterator[Term]:
 
 
 def _optimisms(mind: Mind, c: float, follows: bool) -> Iterator[Term]:
+    """Yield the column of UCB's bonus and, if it `follows`, that of the target's optimism."""
     plays = mind.plays[: mind.arms]
     estimation = [sqrt(estimation_optimism(c, mind.log_t, each)) for each in plays]
     yield Term("estimation", "Optimism, sqrt(C · ln t / N)", estimation)
@@ -149,6 +158,7 @@ def _optimisms(mind: Mind, c: float, follows: bool) -> Iterator[Term]:
 
 
 def _pooled(mind: Mind) -> Iterator[Term]:
+    """Yield the columns of its own and its neighbours' plays and mean rewards together."""
     plays = [own + seen for own, seen in zip(mind.plays, mind.watched, strict=True)]
     wins = [own + seen for own, seen in zip(mind.wins, mind.watched_wins, strict=True)]
     yield Term("pooled N", "Its own and its neighbours’ plays together", plays, is_count=True)
@@ -157,6 +167,7 @@ def _pooled(mind: Mind) -> Iterator[Term]:
 
 
 def _chances(mind: Mind) -> list[float]:
+    """Return each arm's chance of being played, worked out on a copy of the mind."""
     trial = mind.preview()
     if hasattr(mind.policy, "prepare") and mind.policy._prepares:
         trial.prepare()

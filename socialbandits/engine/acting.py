@@ -21,13 +21,17 @@ from socialbandits.world.bandit import hears_of_new_arm
 
 
 def run_pass(state: ThreadState, pass_: int, where: tuple) -> None:
-    """`where` is (row, tile, start, stop, arms, t)."""
+    """Call a component's compiled loop over some lanes.
+
+    `where` is (row, tile, start, stop, arms, t).
+    """
     scratch, hooks = state.scratch, state.hooks
     scratch.status[0], scratch.status[1] = where[5], where[0]
     call_at(hooks.address[where[0], pass_], (state.minds, scratch, hooks, where))  # type: ignore[call-arg]
 
 
 def choose(state: ThreadState, tile: int, t: int) -> None:
+    """Put the arm that each lane of a tile plays in round t into `scratch.action`."""
     minds, tiling, scratch = state.minds, state.tiling, state.scratch
     width, row = tiling.width[tile], tiling.row[tile]
     # A uniform tile is scored in one call; otherwise each call takes adjacent lanes that are alike.
@@ -52,6 +56,7 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
 
 
 def reveal_new_arm(state: ThreadState, _: Log, tile: int, t: int) -> None:
+    """Make the new arm known to the lanes of a tile that are told of it, or have seen it played."""
     minds, tiling, arms = state.minds, state.tiling, state.minds.plays.shape[1]
     if t < tiling.launch:
         return
@@ -64,6 +69,7 @@ def reveal_new_arm(state: ThreadState, _: Log, tile: int, t: int) -> None:
 
 
 def publish_plays(recent: RecentPlays, scratch: Scratch, tile: int, width: int, t: int) -> None:
+    """Store a tile's actions for observers to read, and list the lanes that changed arm."""
     now, before = recent.action[t % 2, tile], recent.action[1 - t % 2, tile]
     movers, left = recent.movers[t % 2, tile], recent.left[t % 2, tile]
     for lane in range(width):
@@ -81,6 +87,7 @@ def publish_plays(recent: RecentPlays, scratch: Scratch, tile: int, width: int, 
 
 
 def add_rewards(earned: np.ndarray, tiling: Tiling, scratch: Scratch, tile: int) -> None:
+    """Add a tile's rewards to `earned`, which has a total for each group of each run."""
     start = np.uint64(0)
     while start < np.uint64(tiling.width[tile]):
         stop, total = np.uint64(tiling.run_end[tile, start]), 0.0
@@ -91,6 +98,7 @@ def add_rewards(earned: np.ndarray, tiling: Tiling, scratch: Scratch, tile: int)
 
 
 def act(state: ThreadState, earned: np.ndarray, tile: int, t: int) -> None:
+    """Have every lane of a tile choose an arm, be paid, and learn."""
     scratch, hooks, zero = state.scratch, state.hooks, np.int64(0)
     width, row = state.tiling.width[tile], state.tiling.row[tile]
     choose(state, tile, t)
@@ -106,12 +114,14 @@ def act(state: ThreadState, earned: np.ndarray, tile: int, t: int) -> None:
 
 
 def add_losses(state: ThreadState, log: Log, tile: int, t: int) -> None:
+    """Add each lane's regret from this round's play to its total. Drifting means need this."""
     gaps = log.gaps[t - log.first]
     for lane in range(state.tiling.width[tile]):
         log.lost[tile, lane] += gaps[state.scratch.action[lane], state.minds.run[tile, lane]]
 
 
 def write_history(state: ThreadState, log: Log, tile: int, t: int) -> None:
+    """Copy a tile's actions and rewards of round t into the log."""
     for lane in range(state.tiling.width[tile]):
         log.actions[t - log.first, tile, lane] = state.scratch.action[lane]
         log.rewards[t - log.first, tile, lane] = state.scratch.reward[lane]

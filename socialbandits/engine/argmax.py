@@ -1,8 +1,8 @@
 """Finds each lane's best arm.
 
-A score's *packed* is the score with its arm's number in place of its last bits. The loop that scores
-keeps each lane's two highest ranks, which vector instructions can do. The few lanes where those
-two are close are then gone through one by one.
+A score is *packed* by putting its arm's number in place of its last bits. The loop that scores
+keeps each lane's two highest packed scores, which vector instructions can do. The few lanes where
+those two are close are then gone through one by one.
 """
 
 from math import inf
@@ -22,11 +22,13 @@ NEAR = 1e-9  # a thousand times the error that a draft may have
 
 @trusted
 def clear_best(scratch: Scratch, lane: int) -> None:
+    """Reset a lane's best and second-best score, before its arms are scored."""
     scratch.best[lane] = scratch.second[lane] = _LOWEST
 
 
 @trusted
 def put_score(scratch: Scratch, arm: int, lane: int, score: float) -> None:
+    """Store an arm's score for a lane, and update that lane's best and second best."""
     scratch.scores[arm, lane] = score  # which makes a float of any kind of number
     packed = float_of(bits_of(_higher(_LOWEST, scratch.scores[arm, lane])) & ~_ARM | arm)
     best, second = scratch.best[lane], scratch.second[lane]
@@ -38,24 +40,25 @@ def put_score(scratch: Scratch, arm: int, lane: int, score: float) -> None:
 
 
 def _higher(one: float, other: float) -> float:
-    """One instruction, unlike `max`. If either is NaN, it gives `other`."""
+    """Return the higher number, or `other` if either is NaN, in a single instruction."""
     return one if one > other else other
 
 
 @trusted
 def near_best_from(scratch: Scratch, lane: int) -> float:
-    """Scores that are below this have clearly lost. It is NaN if any is NaN or inf."""
+    """Return the score below which an arm has clearly lost; NaN if any score is NaN or inf."""
     return scratch.best[lane] - NEAR * (1.0 + abs(scratch.best[lane]))
 
 
 @trusted
 def is_close(scratch: Scratch, lane: int) -> bool:
+    """Return whether a lane's two best scores are too close to tell apart when packed."""
     return not scratch.second[lane] < near_best_from(scratch, lane)
 
 
 @trusted
 def list_unsure(scratch: Scratch, arm: int, lanes: Any, listed: int) -> int:
-    """Adds the arm's scores that are NaN to the list `scratch.unsure`, and returns its new length."""
+    """Add the arm's NaN scores to the list `scratch.unsure`, and return its new length."""
     scores, count = scratch.scores[arm], 0
     for lane in lanes:
         count += scores[lane] != scores[lane]
@@ -70,6 +73,7 @@ def list_unsure(scratch: Scratch, arm: int, lanes: Any, listed: int) -> int:
 def pick_best(
     scratch: Scratch, tie_key: np.ndarray, start: int, stop: int, arms: int, t: int
 ) -> None:
+    """Set `scratch.action` to the highest-scoring arm, for the lanes from `start` to `stop`."""
     lanes, close = range(np.uint64(start), np.uint64(stop)), 0
     for lane in lanes:
         scratch.action[lane] = bits_of(scratch.best[lane]) & _ARM
@@ -81,7 +85,7 @@ def pick_best(
 
 
 def _exact_argmax(scratch: Scratch, lane: int, arms: int, key: int) -> int:
-    """The best arm by the scores themselves, with ties broken at random."""
+    """Return a lane's best arm by its exact scores, with ties broken at random. Raise on NaN."""
     best, tied = -inf, 0
     for arm in range(arms):
         score = scratch.scores[arm, lane]

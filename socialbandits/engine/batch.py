@@ -33,6 +33,8 @@ PlayHalves = Callable[[int, int], None]  # of one thread, from a first half unti
 
 
 class CompiledBatch(Batch):
+    """Plays some runs of a setting side by side in machine code, on one thread or several."""
+
     def __init__(self, setting: Setting, runs: Runs, threads: int = 1) -> None:
         super().__init__(setting, runs)
         self._layout = TileLayout(setting, runs)
@@ -45,15 +47,19 @@ class CompiledBatch(Batch):
         self._lost = np.zeros((len(self._layout.row) if setting.bandit.wanders else 0, WIDTH))
 
     def last_arms(self) -> np.ndarray:
+        """Return the arm that each agent played last, as [run, agent]."""
         return self._layout.to_agents(self._states[0].recent.action[self.round % 2])
 
     def last_wrong_favourite(self) -> np.ndarray:
+        """Return the latest round after which each agent's most played arm was not a best one."""
         return self._layout.to_agents(self._states[0].most_played.last_wrong)
 
     def earnings(self) -> np.ndarray:
+        """Return each agent's total reward, as [run, agent]."""
         return self._layout.to_agents(self._minds.wins.sum(axis=1))
 
     def pretend_played(self, times: int) -> None:
+        """Add so many plays of every arm to all counts, so that late rounds can be timed."""
         minds, means = self._minds, self.means()[0]
         minds.plays[:] += times
         minds.mean[:] = means[:, None]
@@ -64,6 +70,7 @@ class CompiledBatch(Batch):
             state.tally.clique_wins[:] = state.tally.clique_total * means
 
     def check_hooks(self) -> str | None:
+        """Raise `Disagreement` if a user's compiled hooks differ from Python; return any notice."""
         if not self.setting.users_parts:
             return None
         check = HookCheck(self.setting, self._states[0], self.round + 1)
@@ -71,23 +78,29 @@ class CompiledBatch(Batch):
         return check.notice
 
     def _count_plays(self) -> np.ndarray:
+        """Return each agent's plays of each arm, as [run, agent, arm]."""
         return self._layout.to_agents(self._minds.plays)
 
     def _sum_losses(self) -> np.ndarray:
+        """Return each agent's regret, added up play by play while means drift, as [run, agent]."""
         return self._layout.to_agents(self._lost)
 
     def _drifter(self) -> Callable:
+        """Return the function that moves drifting means, compiled if it is needed."""
         return _compiled_drift() if self.setting.bandit.wanders else drift_means
 
     def _live_arcs(self) -> Arcs:
+        """Return a copy of the arcs as rewiring has left them."""
         rewiring = self._states[0].rewiring
         arcs = slice(rewiring.start[-1])
         return rewiring.watcher[arcs].copy(), rewiring.watched[arcs].copy()
 
     def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        """Play the rounds on a thread of their own, so that Ctrl-C can stop them."""
         return interruptibly(self._play_stretch, first, checkpoints, history)
 
     def _play_stretch(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        """Run the kernel from round `first` to the last checkpoint, and return what happened."""
         until, log = int(checkpoints[-1]), self._new_log(first, checkpoints, history)
         if rewiring := self.setting.rewiring:
             more = rewiring.most_added(self.setting.agents, len(log.followers))
@@ -121,10 +134,11 @@ class CompiledBatch(Batch):
         return stretch._replace(actions=actions, rewards=rewards)
 
     def _by_group(self, values: np.ndarray) -> np.ndarray:
-        """[…, cell] as […, run, group]."""
+        """Return an array of […, cell] reshaped as […, run, group]."""
         return values.reshape(*values.shape[:-1], len(self.group_sizes), -1).swapaxes(-1, -2)
 
     def _new_log(self, first: int, checkpoints: np.ndarray, history: bool) -> Log:
+        """Return the arrays into which the kernel records the rounds up to the last checkpoint."""
         rounds, (arms, cells) = checkpoints[-1] - first + 1, self._states[0].tally.total.shape
         checkpoint = np.full(rounds, -1)
         checkpoint[checkpoints - first] = np.arange(len(checkpoints))
@@ -151,6 +165,7 @@ class CompiledBatch(Batch):
         )
 
     def _player(self, state: StatePointer, log: StatePointer) -> PlayHalves:
+        """Return a function that plays some half-rounds for one thread, and explains any error."""
         kernel = kernel_for(state, log)
 
         def play_halves(first_half: int, stop_half: int) -> None:
@@ -162,6 +177,7 @@ class CompiledBatch(Batch):
         return play_halves
 
     def _as_input_error(self, state: ThreadState, error: Exception) -> InputError:
+        """Return an error that names the hook and the round in which compiled code raised."""
         round_, row, lane = state.scratch.status.tolist()
         culprit = self.setting.hooked[row]
         if not isinstance(error, FloatingPointError):
@@ -179,9 +195,11 @@ class CompiledBatch(Batch):
 
 
 def _play_in_step(players: list[PlayHalves], first: int, until: int) -> None:
+    """Play rounds `first` to `until` on a thread for each player; all meet once a round."""
     meeting = threading.Barrier(len(players))
 
     def play_thread(play_halves: PlayHalves) -> None:
+        """Play one thread's halves, waiting for the others between acting and observing."""
         try:
             play_halves(2 * first, 2 * first + 1)
             for t in range(first, until + 1):
@@ -202,5 +220,6 @@ def _play_in_step(players: list[PlayHalves], first: int, until: int) -> None:
 
 @cache
 def _compiled_drift() -> Callable:
+    """Return `drift_means` as machine code."""
     example = (np.empty((1, 1, 1)), 0, 0, np.empty(0, np.int64), 0.0, 0.0, 0.0, 0.0)
     return compile_function(drift_means, example)

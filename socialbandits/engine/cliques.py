@@ -1,4 +1,4 @@
-"""A large clique lists no followers: everyone else's plays are the run's total less one's own."""
+"""Observation in a large clique: everyone else's plays are the run's total less one's own."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from socialbandits.engine.state import Log, ThreadState
 
 
 def set_watched_in_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> None:
+    """Set what each lane of a tile has watched to its run's totals, less its own plays."""
     minds, tiling, tally = state.minds, state.tiling, state.tally
     last = state.recent.action[1 - t % 2, tile]
     start = np.int64(0)
@@ -27,6 +28,7 @@ def set_watched_in_clique(state: ThreadState, _: Log | None, tile: int, t: int) 
 
 
 def count_clique_moves(state: ThreadState, _: Log, __: int, t: int) -> None:
+    """Update each run's count of agents on every arm, and add it to the run's total plays."""
     recent, now = state.recent, state.tally.clique_now
     for tile in range(len(state.tiling.width)):
         for move in range(recent.moves[t % 2, tile]):

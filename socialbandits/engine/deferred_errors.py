@@ -23,23 +23,29 @@ _UNLESS_NAN = """
 
 
 def can_defer(owner: Any, hooks: list[str]) -> bool:
-    """Whether the pass ends in a user's score that can run twice, since it cannot write."""
+    """Return whether these hooks end in a user's score that can safely run twice.
+
+    It can unless it asks for `memory`, to which it could write.
+    """
     is_last = hooks[-1] == "score"
     return is_last and not is_ours(owner.score) and "memory" not in inputs_of(owner, "score")
 
 
 def deferring_source(owner: type, hooks: list[str], parameters: Parameters, scaled: bool) -> str:
+    """Return the source of a loop that takes NaN for a score that raises, then reruns to raise."""
     once = pass_source(owner, hooks, parameters, scaled, drafts=0)
     twice = pass_source(owner, [*hooks, "score"], parameters, scaled, drafts=0)
     return re.sub(r"\bscore\(", "score_or_nan(", once) + _UNLESS_NAN + twice.removeprefix(once)
 
 
 def deferring_scope(score: Callable) -> dict[str, Any]:
+    """Return the functions that the code from `deferring_source` calls, by name."""
     return {"score_or_nan": nan_if_raises(score), "has_nan": _has_nan}
 
 
 @trusted
 def _has_nan(scratch: Scratch, lanes: Any, arms: int) -> bool:
+    """Return whether any of these lanes has a score that is NaN."""
     doubts = count = 0
     for lane in lanes:
         doubts += scratch.best[lane] != scratch.best[lane]  # an infinite score leaves NaN there too

@@ -41,11 +41,14 @@ InPython = Callable[[Mind], list[float]]
 
 
 class Disagreement(InputError):
-    """A hook's machine code does not do what its Python does."""
+    """Raised when a hook's machine code does not do what its Python does."""
 
 
 class HookCheck:
-    """One check, before round t. `notice` is set if a hook works only when compiled."""
+    """Compares compiled hooks with their Python, on a few lanes just before round t.
+
+    After `run`, `notice` is set if a hook works only when compiled.
+    """
 
     def __init__(self, setting: Setting, state: ThreadState, t: int) -> None:
         self._setting, self._part, self._t = setting, state, t
@@ -54,6 +57,7 @@ class HookCheck:
         self.notice: str | None = None
 
     def run(self) -> None:
+        """Check every policy, the bandit, and any rule and recommender. Raise `Disagreement`."""
         state, t = self._part, self._t
         lanes = min(_MOST_LANES, max(1, _MOST_SCORES // self._setting.bandit.all_arms))
         for row in np.unique(state.tiling.row).tolist():
@@ -73,6 +77,7 @@ class HookCheck:
 
     @contextmanager
     def _restored_after(self, tile: int) -> Iterator[None]:
+        """Let a block change a tile's counts and memory, and put them back when it ends."""
         minds = self._part.minds
         arrays = [minds.memory, *(getattr(minds, row.name) for row in KEPT)]
         saved = [(array, array[tile].copy()) for array in arrays if len(array)]
@@ -83,6 +88,7 @@ class HookCheck:
                 array[tile] = values
 
     def _mind(self, tile: int, lane: int) -> Mind:
+        """Return a Python `Mind` that holds a copy of one lane's state."""
         minds, policy = self._part.minds, self._setting.policies[self._part.tiling.row[tile]]
         values = minds.traits[tile, :, lane].tolist()
         traits = dict(zip(self._setting.differences.names, values, strict=True))
@@ -100,6 +106,7 @@ class HookCheck:
         return mind
 
     def _play(self, row: int, tile: int, lane: int) -> None:
+        """Have one lane score, be paid and learn both compiled and in Python, and compare them."""
         minds, scratch, t = self._part.minds, self._part.scratch, self._t
         mind, bandit = self._mind(tile, lane), self._setting.bandit
         where = (tile, lane, lane + 1, mind.arms, t)
@@ -130,7 +137,7 @@ class HookCheck:
             self._agree(mind.policy, "memory", mind, learn, memory)
 
     def _check_rule(self) -> None:
-        """The pairs that the latest revision left on the scratch are valued again."""
+        """Compare both forms of the rule's `worth`, on pairs from the latest rewiring step."""
         scratch = self._part.scratch
         for pair, (watcher, other, _, _) in enumerate(scratch.pairs[:_MOST_PAIRS].tolist()):
             if watcher == other:  # not in use
@@ -138,7 +145,7 @@ class HookCheck:
             self._value(self._part.hooks.rule, "worth", pair)
 
     def _check_recommender(self) -> None:
-        """Takes agents from the least followed to the most, on the scratch's last row."""
+        """Compare both forms of `exposure`, on agents from the least followed to the most."""
         scratch, lanes = self._part.scratch, self._part.rewiring.lane_of
         by_followers = lanes[np.argsort(scratch.snapshots[lanes, FOLLOWERS], kind="stable")]
         row, kept = len(scratch.pairs) - 1, scratch.pairs[-1].copy()
@@ -148,6 +155,7 @@ class HookCheck:
         scratch.pairs[row] = kept
 
     def _value(self, row: int, hook: str, pair: int) -> None:
+        """Compare both forms of `worth` or `exposure` on one row of `scratch.pairs`."""
         scratch, owner, t = self._part.scratch, self._setting.hooked[row], self._t - 1
         *lanes, is_candidate, key = scratch.pairs[pair].tolist()
         mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
@@ -159,7 +167,7 @@ class HookCheck:
         self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
 
     def _run_compiled(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
-        """Runs a compiled pass, which writes into `result`."""
+        """Run a compiled loop that writes into `result`; return a copy, or the exception."""
         entry = self._compiled[row].passes[pass_].entry_point
         try:
             entry(*self._pointers, (row, *where))
@@ -170,10 +178,10 @@ class HookCheck:
     def _agree(
         self, owner: Component, what: str, mind: Mind, play: InPython, machine: Attempt
     ) -> bool:
-        """Whether there is a result to go on with. Where both fail, the run itself will say so.
+        """Raise `Disagreement` if Python does not give the compiled result; return whether to go
+        on.
 
-        Compiled code can do two things that Python cannot, and a hook may rely on them: go on
-        from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
+        Where both fail there is nothing to go on with, and the run itself will report it.
         """
         name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
         is_drafted = what == "scores" and bool(draft_of(hooks_of(owner).get("score")))
@@ -199,6 +207,7 @@ class HookCheck:
 
 
 def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
+    """Return what `play` gives on a copy of the mind, or the exception that its hook raised."""
     mind = mind.preview()
     if as_arrays:
         mind.as_sequence, mind.memory = _as_array, np.array(mind.memory)  # type: ignore[assignment]
@@ -211,11 +220,15 @@ def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
 
 
 def _as_array(values: list) -> np.ndarray:
-    """Counts get 32 bits, so that an overflow at 64 does not pass for agreement."""
+    """Return a list as the array that compiled code would get.
+
+    Counts get 32 bits, so that an overflow at 64 does not pass for agreement.
+    """
     return np.array(values, np.int32 if all(isinstance(x, int) for x in values[:1]) else float)
 
 
 def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
+    """Return whether two results are nearly equal and, if `with_best`, have the same best arms."""
     if isinstance(python, Exception) or isinstance(machine, Exception):
         return False
     if python.shape != machine.shape:
@@ -227,7 +240,7 @@ def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
 
 
 def _same_but_for_drafts(python: Any, machine: Any, with_best: bool = False) -> bool:
-    """Stricter: no score may be out by enough to pass for a clear lead, or a clear loss."""
+    """Return whether drafted scores are too near the exact ones to change any choice."""
     if not _same(python, machine, with_best):
         return False
     best = abs(python.max()) if np.isfinite(python.max()) else 0.0
@@ -248,6 +261,7 @@ def _works_only_compiled(
 
 
 def _shown(attempt: Attempt) -> str:
+    """Return a result or an exception as short text for a message."""
     if isinstance(attempt, Exception):
         return f"{type(attempt).__name__} ({attempt})"
     return np.array2string(attempt, precision=6, threshold=6, separator=", ", max_line_width=999)

@@ -39,6 +39,7 @@ _ROUND_KEY = "fold(minds.policy_key[tile, lane], t)"
 
 
 def _policy_key(draw: int) -> str:
+    """Return the code for the random key of one of a policy's draws in this round."""
     return f"fold({_ROUND_KEY}, {draw})"
 
 
@@ -83,7 +84,8 @@ _LOOPS = {
     for lane in lanes:
 {{fill}}        for arm in range(arms):
             scratch.scores[arm, lane] = {{call}}
-        scratch.prepared[lane] = drawn_arm(scratch.scores[:, lane], arms, {_policy_key(CHOICE_DRAW)})
+        key = {_policy_key(CHOICE_DRAW)}
+        scratch.prepared[lane] = drawn_arm(scratch.scores[:, lane], arms, key)
 """
     + _RATE_CHOICES,
     "score": EXACTLY,
@@ -137,12 +139,13 @@ _ONE_ARM = {"score": "arm", "pay": "scratch.action[lane]"}
 
 
 def _rate_choice(chosen: float, arm: int, arms: int) -> float:
+    """Return 1 if `arm` is the chosen one and else 0, or NaN if `chosen` is not an arm."""
     is_an_arm = 0 <= chosen < arms and chosen == int(chosen)
     return (1.0 if arm == chosen else 0.0) if is_an_arm else nan
 
 
 def _value(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
-    """Code for one lane's input. `scaled` turns ticks into the user's units."""
+    """Return the code that reads one lane's input. `scaled` turns ticks into the user's units."""
     row = input_named(name)
     if name in given or name == "t":
         return given.get(name, name)
@@ -164,6 +167,7 @@ def _value(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
 
 
 def _formula(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
+    """Return the code that works an input out from the inputs that its formula names."""
     arguments = (_value(each, arm, given, scaled) for each in INPUTS[name].arguments)
     return f"{name}_formula({', '.join(arguments)})"
 
@@ -171,7 +175,7 @@ def _formula(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
 def _call(
     owner: type, hook: str, given: dict[str, str], scaled: bool, self: str
 ) -> tuple[str, str]:
-    """Code to fill spare rows, and then to call the hook for one lane."""
+    """Return the code that fills any spare rows, and the code that calls the hook for one lane."""
     arguments, fill = [self], ""
     for place, name in enumerate(inputs_of(owner, hook)):
         row = input_named(name)
@@ -188,7 +192,7 @@ def _call(
 def pass_source(
     owner: type, hooks: list[str], parameters: Parameters, scaled: bool, drafts: int
 ) -> str:
-    """A function `entry` that runs some hooks of a class, one after the other, over lanes.
+    """Return the source of a function `entry` that runs some hooks, in turn, over lanes.
 
     `drafts` is how many times a score is drafted before it is taken exactly.
     """
@@ -216,7 +220,7 @@ def pass_source(
 
 
 def scope() -> dict[str, Any]:
-    """The names that the written code uses, other than the hooks."""
+    """Return all that the generated code refers to by name, other than the hooks."""
     rows = [row for row in INPUTS.values() if row.formula or row.after_play]
     return {f"{row.name}_formula": row.formula or row.after_play for row in rows} | {
         "namedtuple": namedtuple,
@@ -238,7 +242,7 @@ def scope() -> dict[str, Any]:
 
 
 def _write_count_play() -> Callable:
-    """`Mind.update`, less the hook, for one lane."""
+    """Return a generated function that adds a play to one lane's counts, like `Mind.update`."""
     lines = ["def count_play(minds, scratch, tile, lane, t):", "arm = scratch.action[lane]"]
     given = dict(_PLAYED)
     for row in MOVED_BY_PLAY:

@@ -32,12 +32,12 @@ _HOOKS_BY_PASS = (
 
 
 class NotCompilable(Exception):
-    """numba cannot compile a user's hook; the Mesa engine can still run it."""
+    """Raised when numba cannot compile a user's hook; the Mesa engine can still run it."""
 
 
 @dataclass(frozen=True)
 class Compiled:
-    """One component's hooks as machine code."""
+    """Holds one component's hooks as machine code, with its packed parameters."""
 
     passes: list[Any]  # numba's result for each pass; None where it has none
     parameters: Parameters
@@ -48,7 +48,10 @@ _compiled: WeakKeyDictionary[Setting, list[Compiled]] = WeakKeyDictionary()
 
 
 def compiled_hooks(setting: Setting) -> list[Compiled]:
-    """One for each of `setting.hooked`. Raises `NotCompilable` if numba refuses a user's."""
+    """Return the machine code of each of `setting.hooked`, compiling it the first time.
+
+    Raises `NotCompilable` if numba refuses a user's hook.
+    """
     if setting not in _compiled:
         arms, scaled = setting.bandit.all_arms, _needs_scaling(setting)
         traits = setting.differences.names
@@ -70,6 +73,7 @@ def _needs_scaling(setting: Setting) -> bool:
 def compile_component(
     component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
 ) -> Compiled:
+    """Compile the hooks of a policy, bandit, rule or recommender; without drafts if those fail."""
     owner, parameters = type(component), Parameters(component, arms, traits)
     passes: list[Any] = []
     notice = None
@@ -92,6 +96,7 @@ def compile_component(
 def _compile_pass(
     owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool, drafts: list
 ) -> Any:
+    """Generate and compile one loop over lanes that calls these hooks."""
     example = new_minds(0, 1, 0, 0, False), new_scratch(1), hook_table([], 0)
     source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
     names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
@@ -105,6 +110,7 @@ def _compile_pass(
 
 
 def not_compiled(component: Component, parameters: Parameters, error: Exception) -> Exception:
+    """Return the error to raise for a component whose hooks failed to compile."""
     name, reason = f'{component.role} "{component.kind}"', _reason(error, parameters)
     if is_users_own(component):
         return NotCompilable(f"{name} cannot be compiled ({reason})")
@@ -115,6 +121,7 @@ def not_compiled(component: Component, parameters: Parameters, error: Exception)
 
 
 def _reason(error: Exception, parameters: Parameters) -> str:
+    """Return, in a few words for the user, why compiling failed."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, Unidentifiable):
@@ -126,7 +133,10 @@ def _reason(error: Exception, parameters: Parameters) -> str:
 
 
 def hook_table(rows: list[Compiled], policies: int) -> Hooks:
-    """`rows` are the policies, then the bandit, then any rewiring rule and recommender."""
+    """Return the addresses and parameters of compiled components, as the kernel reads them.
+
+    `rows` are the policies, then the bandit, then any rewiring rule and recommender.
+    """
     address = np.zeros((len(rows), len(_HOOKS_BY_PASS)), np.int64)
     for row, compiled in enumerate(rows):
         address[row] = [address_of(code) if code else 0 for code in compiled.passes]
@@ -138,6 +148,7 @@ def hook_table(rows: list[Compiled], policies: int) -> Hooks:
 
 
 def _padded(rows: list[list], dtype: type) -> np.ndarray:
+    """Return lists of unequal length as one array, padded with zeros."""
     table: np.ndarray = np.zeros((len(rows), max(map(len, rows), default=0)), dtype)
     for row, values in enumerate(rows):
         table[row, : len(values)] = values

@@ -11,7 +11,7 @@ _WIDTH = np.uint64(WIDTH)
 
 
 def observe_imperfectly(state: ThreadState, _: Log, __: int, t: int) -> None:
-    """Moves `watched_last` wherever an arc comes to hold another action."""
+    """Take a look along every arc, and update `watched_last` where it shows another action."""
     minds, followers, observation = state.minds, state.followers, state.observation
     now, kept = state.recent.action[t % 2], observation.past[t % len(observation.past)]
     for tile in range(len(now)):
@@ -38,6 +38,7 @@ def observe_imperfectly(state: ThreadState, _: Log, __: int, t: int) -> None:
 
 
 def perfect_observation() -> ObservationState:
+    """Return the empty state that stands for perfect observation."""
     return ObservationState(
         np.empty(0, np.int64), np.empty(0, np.int16), np.empty((0, 0), np.int16), 1.0, 0.0
     )
@@ -46,6 +47,7 @@ def perfect_observation() -> ObservationState:
 def imperfect_observation(
     observation: Observation, arc_keys: np.ndarray, lanes: int
 ) -> ObservationState:
+    """Return the state of imperfect observation before round 1, when no arc has shown anything."""
     held = np.full(len(arc_keys), NO_ARM, np.int16)
     check_delay_fits(observation.delay, 2 * observation.delay * lanes)
     past = np.zeros((observation.delay + 1, lanes), np.int16)

@@ -36,7 +36,10 @@ _NONE = np.empty(0, np.int32)
 
 
 class TileLayout:
-    """Agents are sorted by group, then run, then number; each group starts a new tile."""
+    """Places the agents of some runs in tiles and lanes, and builds the engine's arrays.
+
+    Agents are sorted by group, then run, then number; each group starts a new tile.
+    """
 
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
@@ -51,20 +54,22 @@ class TileLayout:
         self.lane_of[order] = np.arange(len(group)) + padding[group[order]]
 
     def to_lanes(self, values: Any, dtype: type) -> np.ndarray:
-        """[run, agent] as [tile, lane]."""
+        """Return values of [run, agent] rearranged as [tile, lane]."""
         lanes = aligned((len(self.row), WIDTH), dtype)
         lanes.reshape(-1)[self.lane_of] = np.broadcast_to(values, self.shape).ravel()
         return lanes
 
     def to_agents(self, values: np.ndarray) -> np.ndarray:
-        """[tile, …, lane] as [run, agent, …]."""
+        """Return values of [tile, …, lane] rearranged as [run, agent, …]."""
         picked = values[self.lane_of // WIDTH, ..., self.lane_of % WIDTH]
         return picked.reshape(*self.shape, *picked.shape[1:])
 
     def keys(self, purpose: int) -> np.ndarray:
+        """Return each agent's random key for one purpose, as [run, agent]."""
         return agent_key(self.runs.keys[:, None], purpose, np.arange(self.shape[1]))
 
     def thread_states(self, hooks: Hooks, count: int) -> list[ThreadState]:
+        """Return the state before round 1 for each of `count` threads; just one under rewiring."""
         setting, (runs, agents) = self.setting, self.shape
         arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
         watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
@@ -109,7 +114,7 @@ class TileLayout:
 
     @cached_property
     def _ticks(self) -> Ticks | None:
-        """For the arcs of all the runs together. Each run's graph has scales of its own."""
+        """Return the edge weights of all the runs as whole numbers, or None without weights."""
         graphs = self.runs.graphs
         if graphs[0].weight is None:
             return None
@@ -121,6 +126,7 @@ class TileLayout:
         return Ticks(of_arcs, np.array([each.scale for each in by_run]))
 
     def _minds(self, pooled: bool) -> Minds:
+        """Return every agent's inputs before round 1. `pooled` says whether any sees rewards."""
         setting, (runs, _) = self.setting, self.shape
         arms = setting.bandit.all_arms
         memory = max(policy.memory_size(arms) for policy in setting.policies)
@@ -142,6 +148,7 @@ class TileLayout:
         )
 
     def _tiling(self, minds: Minds) -> Tiling:
+        """Return the engine's own facts about each tile and lane, such as its policy and run."""
         setting, membership = self.setting, self.runs.membership
         launch = setting.bandit.new_arm.round if setting.bandit.new_arm else NEVER
         opened = np.array([0 if policy.opening else NEVER for policy in setting.policies])
@@ -163,6 +170,7 @@ class TileLayout:
         )
 
     def _recent_plays(self, pooled: bool) -> RecentPlays:
+        """Return the arrays for the last two rounds' plays, with no play in them yet."""
         tiles = len(self.row)
         recent = RecentPlays(
             action=aligned((2, tiles, WIDTH), np.int16),
@@ -175,6 +183,7 @@ class TileLayout:
         return recent
 
     def _observation(self, followers: Followers) -> ObservationState:
+        """Return the state of observation for one thread's arcs, each with its random key."""
         if self.setting.observation is None:
             return perfect_observation()
         agents, arcs = self.shape[1], np.diff(followers.start)
@@ -192,6 +201,7 @@ class TileLayout:
         thread: int,
         threads: int,
     ) -> Followers:
+        """Return an index of who watches each lane, for the watchers of one thread."""
         # Room for all arcs costs nothing: pages that are never written are never mapped.
         followers = Followers(
             np.zeros(len(self.row) * WIDTH + 1, np.uint32),
@@ -205,6 +215,7 @@ class TileLayout:
 
 @cache
 def _indexer() -> Any:
+    """Return `index_followers` as machine code."""
     lanes = np.empty(0, np.uint32)
     example = (Followers(lanes, lanes, _NONE), _NONE, _NONE, _NONE, lanes, 0, 0)
     return compile_function(index_followers, example)

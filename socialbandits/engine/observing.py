@@ -12,7 +12,7 @@ _WIDTH = np.uint64(WIDTH)
 
 
 def add_watched(state: ThreadState, tile: int) -> None:
-    """Bring what a tile has watched, along listed arcs, up to the end of the last round."""
+    """Add the neighbours' plays of the last round to a tile's running `watched` counts."""
     if len(state.followers.lane) == 0:
         return
     watched, watched_last = state.minds.watched[tile], state.minds.watched_last[tile]
@@ -22,7 +22,10 @@ def add_watched(state: ThreadState, tile: int) -> None:
 
 
 def spread_moves(state: ThreadState, t: int) -> None:
-    """Unless moves are seen at once and without fail, only the tally is told of them."""
+    """Update the groups' tallies, and each follower's `watched_last`, for lanes that changed arm.
+
+    Under imperfect observation the followers are left to a later phase.
+    """
     recent, followers, now = state.recent, state.followers, state.tally.now
     on_arm, weighted = state.minds.watched_last, len(followers.weight) > 0
     is_seen = len(state.observation.past) == 0
@@ -45,6 +48,7 @@ def spread_moves(state: ThreadState, t: int) -> None:
 
 
 def spread_rewards(state: ThreadState, _: Log, __: int, t: int) -> None:
+    """Add each lane's reward to its followers' `watched_wins`, or to its clique's total."""
     minds, recent, followers, tally = state.minds, state.recent, state.followers, state.tally
     for tile in range(len(state.tiling.width)):
         for lane in range(state.tiling.width[tile]):
@@ -60,6 +64,7 @@ def spread_rewards(state: ThreadState, _: Log, __: int, t: int) -> None:
 
 
 def add_to(totals: np.ndarray, counts: np.ndarray) -> None:
+    """Add a table of counts to a table of totals, in place."""
     for row in range(totals.shape[0]):
         for column in range(totals.shape[1]):
             totals[row, column] += counts[row, column]
@@ -74,7 +79,7 @@ def index_followers(
     thread: int,
     threads: int,
 ) -> None:
-    """A counting sort, by who is watched, of the arcs whose watcher is in this thread."""
+    """Fill `followers` with this thread's arcs, grouped by who is watched (a counting sort)."""
     start = followers.start
     for lane in range(len(start)):
         start[lane] = 0

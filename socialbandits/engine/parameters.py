@@ -15,7 +15,7 @@ from socialbandits.world.policy import Policy, draws_of, has_own_checks, is_whol
 
 
 class Parameters:
-    """What compiled hooks know as `self`.
+    """Packs the attributes that a component's compiled hooks read from `self`.
 
     Attributes:
         reals: The component's row of `Hooks.reals`.
@@ -30,7 +30,7 @@ class Parameters:
     def __init__(
         self, component: Component, arms: int, traits: Sequence[str], methods: Sequence[Any] = ()
     ) -> None:
-        """`methods` are the hooks that will be compiled; by default those that run in play."""
+        """Pack what `methods` mention; by default, the hooks that run in play."""
         self.reals: list[float] = []
         self.integers: list[int] = []
         self.readers: dict[str, str] = {}
@@ -57,6 +57,7 @@ class Parameters:
             store += items
 
     def _add_attribute(self, component: Component, name: str) -> None:
+        """Pack one attribute, or note that it differs between agents or cannot be packed."""
         draws = draws_of(component)
         if name in draws:
             is_whole = is_whole_parameter(component, name)
@@ -70,6 +71,7 @@ class Parameters:
             self._add(name, getattr(component, name))
 
     def _add(self, name: str, value: Any) -> None:
+        """Store a number or a flat sequence, with the code that reads it; else note why not."""
         if name.startswith("_"):
             self.left_out[name] = f"compiled hooks cannot read self.{name}; drop the underscore"
         elif isinstance(value, bool | np.bool_):
@@ -94,17 +96,19 @@ class Parameters:
             )
 
     def _integer(self, value: int) -> str:
+        """Store a whole number, and return the code that reads it back."""
         self.integers.append(value)
         return f"hooks.integers[row, {len(self.integers) - 1}]"
 
 
 def _names_mentioned(component: Component, methods: Sequence[Any]) -> list[str]:
+    """Return every global and attribute named in these methods or their helpers."""
     functions = [function for method in methods for function, _ in reach(method, component)]
     return sorted({name for function in functions for name in names_used(function.__code__)})
 
 
 def _may_be_derived(component: Component, name: str) -> bool:
-    """Whether an agent's own copy of the policy could hold another value under this name."""
+    """Return whether an agent's own copy of the policy could hold another value under this name."""
     owner = type(component)
     if name in [field.name for field in component.parameters()]:
         return False
@@ -113,14 +117,17 @@ def _may_be_derived(component: Component, name: str) -> bool:
 
 
 def _is_whole(value: Any) -> bool:
+    """Return whether a value is an integer that fits in 64 bits."""
     return isinstance(value, Integral) and -(2**63) <= int(value) < 2**63
 
 
 def _is_real(value: Any) -> bool:
+    """Return whether a value is a number that compiled code can hold."""
     return _is_whole(value) if isinstance(value, Integral) else isinstance(value, Real)
 
 
 def _flat_numbers(value: Any) -> list | None:
+    """Return a flat sequence of numbers as a list, or None for anything else."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, list | tuple | range) and all(map(_is_real, value)):

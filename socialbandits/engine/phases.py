@@ -25,13 +25,16 @@ _compiled: dict[tuple, Any] = {}
 
 
 def kernel_for(state: StatePointer, log: StatePointer) -> Callable[[int, int], None]:
-    """`play`, with this state's phases. It takes the first half and the one to stop at."""
+    """Return the compiled round for one thread, as a function of the first half and the stop."""
     pointers = state, log, StatePointer(_phases(state.values, log.values, (state, log)))
     return partial(_compile(play, pointers).entry_point, *pointers)
 
 
 def _phases(state: ThreadState, log: Log, example: tuple[StatePointer, StatePointer]) -> Phases:
+    """Compile the phases that this study needs, and return their addresses."""
+
     def addresses(*phases: tuple[Callable, Any]) -> np.ndarray:
+        """Return the addresses of the phases whose condition is true."""
         used = [_compile(phase, example) for phase, is_used in phases if is_used]
         return np.array(list(map(address_of, used)), np.int64)
 
@@ -57,7 +60,10 @@ def _phases(state: ThreadState, log: Log, example: tuple[StatePointer, StatePoin
 
 
 def _compile(function: Callable, pointers: tuple[StatePointer, ...]) -> Any:
-    """For the pointers and then two whole numbers. Taking a fingerprint is too slow to repeat."""
+    """Return a function compiled for these pointers and two whole numbers.
+
+    It is kept here, since taking a fingerprint is too slow to repeat.
+    """
     key = (function, *(pointer._numba_type_ for pointer in pointers))
     if key not in _compiled:
         _compiled[key] = compile_call(function, (*pointers, 0, 0))

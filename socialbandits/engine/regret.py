@@ -1,4 +1,4 @@
-"""What each group's plays came to in a round. Cells are numbered group · runs + run."""
+"""Adds up each group's regret and best plays. Cells are numbered group · runs + run."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from socialbandits.engine.state import Log, Tally, ThreadState
 
 
 def record_round(log: Log, tally: Tally, step: int) -> None:
+    """Log the groups' plays of the best arm in one round and, at a checkpoint, their regret."""
     row = step if log.drifts else 0
     gaps, checkpoint = log.gaps[row], log.checkpoint[step]
     count_near_best(log.on_best[step], log.good, tally.now, gaps, log.near[row])
@@ -17,6 +18,7 @@ def record_round(log: Log, tally: Tally, step: int) -> None:
 def count_near_best(
     on_best: np.ndarray, good: np.ndarray, now: np.ndarray, gaps: np.ndarray, near: np.ndarray
 ) -> None:
+    """Add this round's plays of a best arm to `on_best`, and of a near-best arm to `good`."""
     runs = np.uint64(gaps.shape[1])
     for group in range(np.uint64(len(good)) // runs):
         for arm in range(len(gaps)):
@@ -27,7 +29,7 @@ def count_near_best(
 
 
 def sum_regret(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:
-    """`RegretCounter.regret`, added up in the same order."""
+    """Fill `regret` with each group's regret so far, in the order of `RegretCounter.regret`."""
     runs = np.uint64(gaps.shape[1])
     for each in range(len(regret)):
         regret[each] = 0.0
@@ -41,7 +43,7 @@ def sum_regret(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray
 
 
 def restart_regret(state: ThreadState, log: Log, _: int, t: int) -> None:
-    """When means wander, each round is a span."""
+    """Bank the regret and plays so far, since drifting means differ in the next round."""
     plays, regret = state.tally.total, log.regret[log.checkpoint[t - log.first]]
     for cell in range(len(regret)):
         log.regret_before[cell] = regret[cell]

@@ -1,4 +1,4 @@
-"""The rewiring phase: offer, value_pairs, then move."""
+"""Rewiring in the compiled engine: offer candidates, value them, and then move arcs."""
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from socialbandits.world.rewiring_step import (
 
 
 def rewire(state: ThreadState, _: Log, __: int, t: int) -> None:
+    """If rewiring follows round t, offer every agent a candidate and apply their decisions."""
     rewiring, scratch, followers = state.rewiring, state.scratch, state.followers
     if not rewires_after(t, rewiring.terms.first, rewiring.terms.every):
         return
@@ -48,6 +49,7 @@ def rewire(state: ThreadState, _: Log, __: int, t: int) -> None:
 
 
 def count_followers(state: ThreadState, log: Log, _: int, t: int) -> None:
+    """Log every agent's number of followers, if t is a multiple of `rewiring.every`."""
     start, lane_of, every = (
         state.followers.start,
         state.rewiring.lane_of,
@@ -60,11 +62,13 @@ def count_followers(state: ThreadState, log: Log, _: int, t: int) -> None:
 
 
 def value_pairs(state: ThreadState, row: int, pairs: int, t: int) -> None:
+    """Call the rule or recommender in `row` on the first `pairs` rows of `scratch.pairs`."""
     zero = np.int64(0)
     run_pass(state, MAIN, (row, zero, zero, pairs, zero, t))
 
 
 def take_snapshots(state: ThreadState, t: int) -> None:
+    """Note each lane's followers and last arm, before anyone rewires."""
     start, played, snapshots = (
         state.followers.start,
         state.recent.action[t % 2],
@@ -76,7 +80,10 @@ def take_snapshots(state: ThreadState, t: int) -> None:
 
 
 def recommend(state: ThreadState, t: int) -> None:
-    """For its exposure, each agent is paired with itself."""
+    """Work out each agent's exposure, and from it the chances of being offered.
+
+    The hook is called on pairs, so each agent is paired with itself.
+    """
     rewiring, scratch, agents = state.rewiring, state.scratch, state.rewiring.terms.agents
     for agent in range(len(rewiring.shares)):
         scratch.pairs[agent, 0] = scratch.pairs[agent, 1] = rewiring.lane_of[agent]
@@ -89,7 +96,10 @@ def recommend(state: ThreadState, t: int) -> None:
 
 
 def list_pairs(rewiring: RewiringState, scratch: Scratch, t: int) -> int:
-    """For each agent with a candidate: its neighbours in order, and then the candidate."""
+    """Draw the candidates, list the pairs to be valued, and return how many there are.
+
+    An agent with a candidate is paired with its neighbours in order, and then with the candidate.
+    """
     start, watched, pairs = rewiring.start, rewiring.watched, 0
     for agent in range(len(rewiring.candidate)):
         key = fold(rewiring.key[agent], t)
@@ -111,7 +121,10 @@ def list_pairs(rewiring: RewiringState, scratch: Scratch, t: int) -> int:
 def move_all(
     rewiring: RewiringState, minds: Minds, recent: RecentPlays, scratch: Scratch, t: int
 ) -> int:
-    """Makes the swaps. Only the candidates to be added are left, and their number is returned."""
+    """Swap neighbours for accepted candidates, and return how many arcs are to be added.
+
+    Only the candidates for those new arcs are left in `candidate`.
+    """
     pair, added, lane_of = 0, 0, rewiring.lane_of
     for agent in range(len(rewiring.candidate)):
         candidate, watcher = rewiring.candidate[agent], lane_of[agent]
@@ -137,7 +150,7 @@ def move_all(
 
 
 def append_arcs(rewiring: RewiringState, added: int) -> None:
-    """From the last agent back, each one's arcs move up to make room for those added before."""
+    """Insert an arc to each remaining candidate, moving later agents' arcs up to make room."""
     start, watcher, watched = rewiring.start, rewiring.watcher, rewiring.watched
     agent = len(rewiring.candidate)
     while added:
@@ -154,6 +167,7 @@ def append_arcs(rewiring: RewiringState, added: int) -> None:
 def add_counts(
     minds: Minds, recent: RecentPlays, watcher: int, other: int, sign: int, t: int
 ) -> None:
+    """Add another lane's whole counts to what a watcher has seen; subtract them if `sign` is −1."""
     tile, lane = watcher // WIDTH, watcher % WIDTH
     their_tile, their_lane = other // WIDTH, other % WIDTH
     for arm in range(minds.plays.shape[1]):

@@ -11,6 +11,7 @@ from socialbandits.world.setting import Setting
 
 
 def no_rewiring() -> RewiringState:
+    """Return the empty state that stands for a fixed network."""
     empty, ends = np.empty(0, np.int64), np.empty(0, np.int32)
     terms = RewiringTerms(agents=1, first=NEVER, every=1, among_friends=False, grows=False, most=0)
     return RewiringState(
@@ -21,7 +22,7 @@ def no_rewiring() -> RewiringState:
 def ready_to_rewire(
     state: ThreadState, setting: Setting, arcs: Arcs, lane_of: np.ndarray, keys: np.ndarray
 ) -> ThreadState:
-    """`keys` is [run, agent]."""
+    """Return a thread's state with the arrays that rewiring needs. `keys` is [run, agent]."""
     given = cast(Rewiring, setting.rewiring)
     watcher, watched = (np.asarray(end, np.int32) for end in arcs)
     order = np.lexsort((watched, watcher))
@@ -42,7 +43,10 @@ def ready_to_rewire(
 
 
 def with_room(state: ThreadState, more: int) -> ThreadState:
-    """With room for every agent to gain `more` arcs. Pages never written take no memory."""
+    """Return the state with arrays large enough for every agent to gain `more` arcs.
+
+    Pages that are never written take no memory.
+    """
     rewiring, followers, scratch = state.rewiring, state.followers, state.scratch
     agents, arcs = len(rewiring.key), int(rewiring.start[-1])
     room = arcs + more * agents

@@ -1,4 +1,4 @@
-"""The code that scores a tile's arms, with and without drafts. `adapters.py` fills it in."""
+"""Templates of the code that scores a tile's arms. `hook_loops.py` fills them in."""
 
 EXACTLY = """
     for lane in lanes:
@@ -48,5 +48,9 @@ _SCORE_CLOSE_RIVALS = """
 
 
 def by_drafts(twice: bool) -> str:
+    """Return the template that drafts all scores, and takes exact ones where a draft will not do.
+
+    With `twice`, helpers that are seldom called are drafted in a second loop.
+    """
     drafting = _DRAFT_ALL + (_DRAFT_THE_REST if twice else "")
     return drafting + _SCORE_THE_UNSURE + _FIND_BEST + _SCORE_CLOSE_RIVALS

@@ -29,7 +29,7 @@ else:
 
 
 class Tiling(NamedTuple):
-    """What only the engine knows of tiles and lanes."""
+    """Holds what only the engine knows of each tile and lane."""
 
     width: np.ndarray  # [tile]: lanes in use
     row: np.ndarray  # [tile]: its policy's row in `Hooks`
@@ -44,14 +44,14 @@ class Tiling(NamedTuple):
 
 
 class MostPlayed(NamedTuple):
-    """Each lane's most played arm. The arrays are [tile, lane]."""
+    """Tracks whether each lane's most played arm is a best one. The arrays are [tile, lane]."""
 
     highest: np.ndarray  # of its arms' counts; see `most_played.py`
     last_wrong: np.ndarray  # the latest round after which it was not a best arm
 
 
 class Scratch(NamedTuple):
-    """One thread's scratch space, where hooks leave their results."""
+    """Holds one thread's working space, where hooks leave their results."""
 
     scores: np.ndarray  # [arm, lane]
     prepared: np.ndarray  # [lane]
@@ -72,7 +72,7 @@ Scratch.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
 
 
 class Hooks(NamedTuple):
-    """Each policy, the bandit, the rule and the recommender as machine code and parameters."""
+    """Holds the machine code and parameters of each policy, the bandit, rule and recommender."""
 
     address: np.ndarray  # [row, pass]
     reals: np.ndarray  # [row, parameter]
@@ -83,7 +83,7 @@ class Hooks(NamedTuple):
 
 
 class RecentPlays(NamedTuple):
-    """What agents did, kept for two rounds so that no thread waits for a slower reader."""
+    """Holds the plays of the last two rounds, so that no thread waits for a slower reader."""
 
     action: np.ndarray  # [round parity, tile, lane]
     reward: np.ndarray  # empty unless some policy sees rewards
@@ -93,7 +93,7 @@ class RecentPlays(NamedTuple):
 
 
 class Followers(NamedTuple):
-    """Who watches each lane, among the lanes of one thread."""
+    """Lists who watches each lane, among the lanes of one thread."""
 
     start: np.ndarray
     lane: np.ndarray
@@ -101,7 +101,7 @@ class Followers(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Plays by whole groups and, for cliques, by whole runs."""
+    """Counts the plays of whole groups and, for cliques, of whole runs."""
 
     now: np.ndarray  # [arm, cell]
     total: np.ndarray
@@ -111,7 +111,7 @@ class Tally(NamedTuple):
 
 
 class RewiringState(NamedTuple):
-    """The arcs that rewiring moves, between agents numbered run · agents + agent.
+    """Holds the arcs that rewiring moves, between agents numbered run · agents + agent.
 
     Its arrays are empty if the arcs are fixed.
     """
@@ -127,7 +127,7 @@ class RewiringState(NamedTuple):
 
 
 class ObservationState(NamedTuple):
-    """Imperfect observation along the arcs of one thread's `Followers`."""
+    """Holds what each arc of one thread's `Followers` has shown, under imperfect observation."""
 
     key: np.ndarray  # [arc]
     held: np.ndarray  # [arc]: the action last seen along it
@@ -137,7 +137,7 @@ class ObservationState(NamedTuple):
 
 
 class Log(NamedTuple):
-    """What to write down over one stretch of rounds."""
+    """Holds the means for one stretch of rounds, and the arrays in which it is recorded."""
 
     first: int
     checkpoint: np.ndarray  # [round − first]: its place among the checkpoints, or −1
@@ -159,7 +159,7 @@ class Log(NamedTuple):
 
 
 class Phases(NamedTuple):
-    """The addresses of what this study adds to the plain round. `phases.py` picks them."""
+    """Lists the addresses of what this study adds to the plain round. `phases.py` picks them."""
 
     before_tile: np.ndarray
     after_tile: np.ndarray
@@ -167,7 +167,7 @@ class Phases(NamedTuple):
 
 
 class ThreadState(NamedTuple):
-    """One thread's view: it plays the tiles `thread`, `thread + threads`, and so on."""
+    """Holds all that one thread needs to play the tiles `thread`, `thread + threads` and so on."""
 
     thread: int
     threads: int
@@ -186,7 +186,7 @@ class ThreadState(NamedTuple):
 def new_minds(
     tiles: int, arms: int, runs: int, memory: int, pooled: bool, traits: int = 0
 ) -> Minds:
-    """Unless rewards are `pooled`, the arrays that would reveal them are empty."""
+    """Return blank arrays for every agent's inputs. Those of others' rewards need `pooled`."""
     kept = {}
     for row in KEPT:
         length = 0 if row.reveals == "rewards" and not pooled else tiles
@@ -205,6 +205,7 @@ def new_minds(
 
 
 def new_scratch(arms: int) -> Scratch:
+    """Return blank working space for one thread."""
     return Scratch(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
@@ -223,7 +224,7 @@ def new_scratch(arms: int) -> Scratch:
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
+    """Return an array of zeros that starts on a cache line, so no vector load straddles two."""
     size = np.dtype(dtype).itemsize * prod(shape)
     raw = np.zeros(size + 128, np.uint8)
     start = -raw.ctypes.data % 64

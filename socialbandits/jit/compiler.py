@@ -26,7 +26,7 @@ _entries: dict[str, Any] = {}
 
 
 def trusted(function: _Function) -> _Function:
-    """Marks a helper of ours whose indices need no checks, even beside a user's code."""
+    """Mark a helper of ours as needing no index checks, even beside a user's code."""
     function.is_trusted = True  # type: ignore[attr-defined]
     return function
 
@@ -50,6 +50,7 @@ def compile_source(source: str, scope: dict[str, Any], example: tuple, *, checke
 
 
 def _is_turned_off() -> bool:
+    """Return whether NUMBA_DISABLE_JIT is set."""
     import numba
 
     return bool(vars(numba.config)["DISABLE_JIT"])
@@ -57,7 +58,10 @@ def _is_turned_off() -> bool:
 
 @cache
 def _toolchain() -> tuple:
-    """All else that decides the machine code. Cluster nodes share a cache, but not a processor."""
+    """Return all else that decides machine code: the processor, this folder and the versions.
+
+    Cluster nodes share a cache, but not a processor.
+    """
     import numba
     from numba.core.registry import cpu_target
 
@@ -69,6 +73,7 @@ def _toolchain() -> tuple:
 def _compile_entry(
     name: str, source: str, scope: dict[str, Any], signature: tuple, checked: bool
 ) -> None:
+    """Compile `entry` from its source, or load it from disk, and keep it under `name`."""
     import numba
 
     from socialbandits.jit.jitted_copies import ENTRY, Mode, jitted_copy
@@ -87,14 +92,14 @@ def _compile_entry(
 
 
 def compile_function(function: Any, example: tuple) -> Any:
-    """A compiled, cached form of `function`. Its arguments must have the example's types."""
+    """Return a compiled, cached form of `function`, for arguments of the example's types."""
     if _is_turned_off():
         return function
     return compile_call(function, example).entry_point
 
 
 def compile_call(function: Any, example: tuple) -> Any:
-    """As `compile_function`, but it returns numba's compile result."""
+    """Compile a call of `function` for the example's types, and return numba's compile result."""
     arguments = ", ".join(f"a{index}" for index in range(len(example)))
     source = f"def entry({arguments}):\n    return function({arguments})\n"
     return compile_source(source, {"function": function}, example, checked=False)
@@ -112,6 +117,7 @@ def summarise_failure(error: Exception) -> str:
 
 
 def _field_names(value: Any) -> list:
+    """Return the field names of all the named tuples nested in a value."""
     if not isinstance(value, tuple):
         return []
     return [getattr(value, "_fields", ()), *map(_field_names, value)]

@@ -40,7 +40,10 @@ _STEPS_OF_A_HASH = (
 
 
 class GuardingCompiler(Compiler):
+    """Compiles a user's function with guards on its whole-number arithmetic."""
+
     def define_pipelines(self) -> list:
+        """Return numba's usual pipeline, with our three passes added."""
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_InnerFunctions, RewriteDynamicRaises)
         pipeline.add_pass_after(_NegativePowers, _InnerFunctions)
@@ -50,8 +53,10 @@ class GuardingCompiler(Compiler):
 
 
 class CaughtCompiler(GuardingCompiler):
-    """For a function with a `try`, or called by one. It refuses arithmetic that can fail, since
-    the `except` would miss an infinity that Python raises for, and would swallow a guard."""
+    """Compiles a function that has a `try`, or is called by one, refusing arithmetic that can fail.
+
+    The `except` would miss an infinity that Python raises for, and would swallow a guard.
+    """
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -61,6 +66,7 @@ class _InnerFunctions(MakeFunctionToJitFunction):
     _name = "socialbandits_inner_functions"
 
     def run_pass(self, state: Any) -> bool:
+        """Recompile each inner function with guards, and return whether anything changed."""
         made = [each for _, each in _expressions(state.func_ir) if each.value.op == "make_function"]
         changed = super().run_pass(state)
         for function in (each.value for each in made if isinstance(each.value, ir.Global)):
@@ -78,6 +84,7 @@ class _NegativePowers(FunctionPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
+        """Replace each power that has a negative exponent by a call of `_negative_power`."""
         code = state.func_ir
         code._definitions = build_definitions(code.blocks)
         for block, statement in _expressions(code):
@@ -102,6 +109,7 @@ class _Guards(FunctionPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
+        """Insert the calls of guards before operations and stores into arrays."""
         code, kinds = state.func_ir, state.typemap
         code._definitions = build_definitions(code.blocks)
         read_whole = _read_whole(code)
@@ -127,7 +135,7 @@ class _Guards(FunctionPass):
 
 
 def _can_fail(operation: Any) -> bool:
-    """Whether Python may raise where compiled code gives an infinity or NaN."""
+    """Return whether Python may raise where compiled code gives an infinity or NaN."""
     is_math = getattr(operation, "__module__", None) == "math"
     return is_math or operation in (operator.truediv, operator.itruediv, _negative_power, *POWERS)
 
@@ -136,18 +144,18 @@ def _can_fail(operation: Any) -> bool:
 
 
 def _statements(code: Any, sort: Any) -> list[tuple[Any, Any]]:
-    """Each of that sort, with its block."""
+    """Return each statement of that sort in a function, with its block."""
     return [(block, each) for block in code.blocks.values() for each in block.find_insts(sort)]
 
 
 def _expressions(code: Any) -> list[tuple[Any, Any]]:
-    """Each assignment of an expression, with its block."""
+    """Return each assignment of an expression in a function, with its block."""
     statements = _statements(code, ir.Assign)
     return [(block, each) for block, each in statements if isinstance(each.value, ir.Expr)]
 
 
 def _operation(code: Any, expression: Any) -> tuple[Any, list]:
-    """The operator or function that an expression applies, if it is known, and its operands."""
+    """Return the operator or function that an expression applies, if known, and its operands."""
     if not isinstance(expression, ir.Expr):
         return None, []
     if expression.op in ("binop", "inplace_binop"):
@@ -158,11 +166,12 @@ def _operation(code: Any, expression: Any) -> tuple[Any, list]:
 
 
 def _plain(kind: Any) -> Any:
-    """A type, less what numba knows of its value or of its being None."""
+    """Return a numba type, less what is known of its value or of its being None."""
     return types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
 
 
 def _constant(code: Any, variable: Any) -> Any:
+    """Return a variable's value if it is a constant, or else None."""
     try:
         return code.infer_constant(variable)
     except ConstantInferenceError:
@@ -170,6 +179,7 @@ def _constant(code: Any, variable: Any) -> Any:
 
 
 def _has_minus(code: Any, exponent: Any) -> bool:
+    """Return whether an exponent is written with a minus, or is a negative whole constant."""
     source = guard(get_definition, code, exponent)
     if isinstance(source, ir.Expr) and source.op == "unary":
         return source.fn is operator.neg
@@ -178,7 +188,7 @@ def _has_minus(code: Any, exponent: Any) -> bool:
 
 
 def _read_whole(code: Any) -> set[str]:
-    """The variables whose high bits may matter, unlike those of a hash that is always masked."""
+    """Return the variables whose high bits may matter, unlike those of a hash that is masked."""
     waiting = []
     for block in code.blocks.values():
         for statement in block.body:
@@ -196,14 +206,14 @@ def _read_whole(code: Any) -> set[str]:
 
 
 def _masks(code: Any, value: Any) -> bool:
-    """Whether it is an `&`, or a `%` by a power of two."""
+    """Return whether an expression keeps only low bits: an `&`, or a `%` by a power of two."""
     operation, operands = _operation(code, value)
     divisor = _constant(code, operands[-1]) if operation in _REMAINDERS else None
     return operation in _ANDS or (isinstance(divisor, int) and divisor.bit_count() == 1)
 
 
 def _passed_on(code: Any, value: Any) -> list:
-    """The variables whose high bits matter here only if the value's own do."""
+    """Return the variables whose high bits matter here only if the value's own do."""
     if isinstance(value, ir.Expr) and value.op == "phi":
         return [each for each in value.incoming_values if isinstance(each, ir.Var)]
     if isinstance(value, ir.Var):
@@ -213,7 +223,7 @@ def _passed_on(code: Any, value: Any) -> list:
 
 
 def _put_before(block: Any, statement: Any, value: Any) -> Any:
-    """Assigns the value to a new variable, and returns that."""
+    """Assign a value to a new variable just before a statement, and return that variable."""
     variable = block.scope.redefine("guarding_", statement.loc)
     place = [id(each) for each in block.body].index(id(statement))  # equal statements may recur
     block.body.insert(place, ir.Assign(value, variable, statement.loc))
@@ -221,7 +231,7 @@ def _put_before(block: Any, statement: Any, value: Any) -> Any:
 
 
 def _named(state: Any, block: Any, statement: Any, operands: list) -> list:
-    """The operands, with each unnamed array given a name. numba would fuse such a one away."""
+    """Return the operands, with each unnamed array given a name so that numba keeps it."""
     names = {}
     for each in operands:
         if each.is_temp and isinstance(kind := state.typemap[each.name], types.Array):
@@ -232,7 +242,7 @@ def _named(state: Any, block: Any, statement: Any, operands: list) -> list:
 
 
 def _call_before(state: Any, block: Any, statement: Any, check: Any, operands: list) -> None:
-    """Adds a call with its types, since numba has already found those of all else."""
+    """Insert a call of a guard before a statement, with its types, as typing is already done."""
     kinds = state.typemap
     function = _put_before(block, statement, ir.Global("guard", check, statement.loc))
     call = ir.Expr.call(function, operands, (), statement.loc)
@@ -244,6 +254,7 @@ def _call_before(state: Any, block: Any, statement: Any, check: Any, operands: l
 
 @cache
 def _compiled(check: Callable) -> Any:
+    """Return a guard as a numba function that is inlined into its caller."""
     return numba.njit(**_INLINED, pipeline_class=FragmentCompiler)(check)
 
 
@@ -251,11 +262,13 @@ def _compiled(check: Callable) -> Any:
 
 
 def _negative_power(power: Callable, base: Any, exponent: Any) -> Any:
+    """Return `power(base, exponent)`; compiled, it gives a float for whole numbers."""
     return power(base, exponent)
 
 
 @overload(_negative_power, jit_options=_INLINED, strict=False)
 def _compiled_negative_power(power: Any, base: Any, exponent: Any) -> Callable:
+    """Return numba's implementation of `_negative_power` for these types."""
     kinds = [_plain(base), _plain(exponent)]
     items = [getattr(each, "dtype", each) for each in kinds]
     if not all(isinstance(item, types.Integer | types.Boolean) for item in items):
@@ -267,7 +280,9 @@ def _compiled_negative_power(power: Any, base: Any, exponent: Any) -> Callable:
 
 @intrinsic
 def _pow(_: Any, base: Any, exponent: Any) -> Any:
-    """The C library's, which Python calls. The compiler's shortcuts differ in the last digit."""
+    """Call the C library's `pow`, as Python does. The compiler's shortcuts differ in the last
+    digit.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = llvm.FunctionType(llvm.DoubleType(), [llvm.DoubleType()] * 2)

@@ -1,6 +1,6 @@
 """Checks that raise where an operation in compiled code would make up a number.
 
-Each takes the operands, and runs just before the operation. `guarding.py` puts them there.
+Each takes the operands, and runs just before the operation. `guard_passes.py` puts them there.
 """
 
 import math
@@ -24,65 +24,75 @@ _LARGEST_BASE = np.array([2**63 - 1] * 2 + [int(_MOST ** (1 / n)) for n in range
 
 
 class CompiledLimit(ArithmeticError):
-    """Compiled code has no result here, though Python may have one."""
+    """Raised where compiled code has no result, though Python may have one."""
 
 
 def anywhere(condition: Any) -> bool:
+    """Return whether a condition holds, or for an array whether it holds anywhere."""
     return bool(np.any(condition))
 
 
 @overload(anywhere, strict=False)
 def _anywhere(condition: Any) -> Callable:
+    """Return numba's implementation of `anywhere` for this type."""
     if isinstance(condition, types.Array):
         return lambda condition: condition.any()
     return lambda condition: condition
 
 
 def _divisor(_: Any, divisor: Any) -> None:
+    """Raise if the divisor is zero."""
     if anywhere(divisor == 0):
         raise ZeroDivisionError("//, % or divmod by zero")
 
 
 def _exponent(_: Any, exponent: Any) -> None:
+    """Raise if a whole number's exponent is negative."""
     if anywhere(exponent < 0):
         raise CompiledLimit(_NEGATIVE_POWER)
 
 
 def _power(base: int, exponent: int) -> None:
+    """Raise if a whole power would pass 64 bits."""
     largest = _LARGEST_BASE[np.int64(min(exponent, 64))]
     if base > largest or base < -largest:
         raise CompiledLimit(_TOO_LARGE)
 
 
 def _powers(base: Any, exponent: Any) -> None:
+    """Raise if any of an array's whole powers would pass 64 bits."""
     if anywhere(np.abs(1.0 * base) ** exponent > _MOST):
         raise CompiledLimit(_TOO_LARGE)
 
 
 def _product(left: int, right: int) -> None:
+    """Raise if a product of whole numbers would pass 64 bits."""
     # Counts have 32 bits, so for most products the compiler can drop the whole guard.
     if (np.int32(left) != left or np.int32(right) != right) and abs(1.0 * left * right) > _MOST:
         raise CompiledLimit(_TOO_LARGE)
 
 
 def _narrow_products(left: Any, right: Any) -> None:
+    """Raise if any product of 32-bit arrays would overflow."""
     if anywhere(np.abs(1.0 * left * right) >= 2.0**31):
         raise CompiledLimit(_TOO_LARGE_FOR_ARRAY)
 
 
 def _shift(_: Any, count: Any) -> None:
+    """Raise unless a shift is by 0 to 63 bits."""
     if anywhere((count < 0) | (count > 63)):
         raise CompiledLimit("compiled code shifts by 0 to 63 bits; use floats, as in x * 2.0 ** n")
 
 
 def _left_shift(number: Any, count: Any) -> None:
+    """Raise if a left shift would lose bits."""
     if anywhere((number << count) >> count != number):
         raise CompiledLimit(_TOO_LARGE)
 
 
 @cache
 def _within(kind: Any) -> Callable:
-    """The guard for making a whole number of that kind."""
+    """Return a guard that raises unless a number fits that integer type."""
     below, above = kind.minval - 1.0, kind.maxval + 1.0
 
     def within(number: float) -> None:
@@ -109,7 +119,7 @@ _CASTS = (
 
 
 def guards_for(operation: Any, operands: Sequence[Any], result: Any, may_wrap: bool) -> list:
-    """The guards of one operation, given numba's types of its operands and its result.
+    """Return the guards of one operation, given numba's types of its operands and its result.
 
     `may_wrap` says that only the result's low bits are wanted, as in a hash.
     """
@@ -134,7 +144,7 @@ def guards_for(operation: Any, operands: Sequence[Any], result: Any, may_wrap: b
 
 
 def guards_for_cast(given: Any, wanted: Any) -> list:
-    """The guards of turning a number into another type. Unsigned ones wrap in NumPy too."""
+    """Return the guards for turning a number into another type. Unsigned ones wrap in NumPy too."""
     if not isinstance(wanted, types.Integer):
         return []
     is_narrowed = isinstance(given, types.Integer) and given.minval < wanted.minval

@@ -13,10 +13,12 @@ from socialbandits.jit import WIDTH
 
 
 def address_of(compiled: Any) -> int:
+    """Return the memory address of a compiled function, for `call_at`."""
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 
 def allocates(compiled: Any) -> bool:
+    """Return whether a compiled function allocates memory, as for an array or a list."""
     names = (function.name for function in compiled.library._get_module_for_linking().functions)
     return any(
         name.startswith(("NRT_MemInfo_alloc", "NRT_MemInfo_new", "NRT_Allocate")) for name in names
@@ -25,7 +27,7 @@ def allocates(compiled: Any) -> bool:
 
 @intrinsic
 def read_only(_: Any, array: Any) -> Any:
-    """The same array, under a type that no write compiles for."""
+    """Return the same array, under a type that no write compiles for."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return imputils.impl_ret_borrowed(context, builder, signature.return_type, values[0])
@@ -35,8 +37,11 @@ def read_only(_: Any, array: Any) -> Any:
 
 @intrinsic
 def stack_row(_: Any) -> Any:
-    """A float for each lane. The compiler knows that no other array overlaps it, and so dares
-    to vectorise a loop that fills it from scattered places, such as each lane's memory."""
+    """Return room on the stack for one float for each lane.
+
+    The compiler knows that no other array overlaps it, and so dares to vectorise a loop that fills
+    it from scattered places, such as each lane's memory.
+    """
     row = types.CPointer(types.float64)
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
@@ -47,7 +52,7 @@ def stack_row(_: Any) -> Any:
 
 @intrinsic
 def call_at(_: Any, address: Any, arguments: Any) -> Any:
-    """Calls code that was compiled for just these types. An exception in it passes through."""
+    """Call the code at an address, compiled for just these types. An exception passes through."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         convention, kinds = context.call_conv, tuple(arguments)

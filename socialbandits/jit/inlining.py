@@ -11,9 +11,12 @@ from numba.core.compiler import Compiler
 
 
 class _Fragment(JITCodeLibrary):
+    """Holds a function's code unoptimised, to be linked into its callers."""
+
     _shared_module: Any
 
     def _optimize_final_module(self) -> None:
+        """Skip optimising, and mark the functions so that only their callers emit machine code."""
         self._shared_module = self._final_module.clone()
         for function in self._shared_module.functions:
             if not function.is_declaration and function.linkage.name == "external":
@@ -24,5 +27,7 @@ class _Fragment(JITCodeLibrary):
 
 
 class FragmentCompiler(Compiler):
+    """Compiles a helper only as far as is needed to inline it into its caller."""
+
     def __init__(self, typing: Any, target: Any, _: Any, *others: Any) -> None:
         super().__init__(typing, target, _Fragment(target.codegen(), "fragment"), *others)

@@ -9,20 +9,26 @@ from numba.extending import intrinsic
 
 
 def _reinterpret(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Emit the instruction that reads a value's bits as the return type."""
     return builder.bitcast(values[0], context.get_value_type(signature.return_type))
 
 
 def _bits_of(_: Any, number: Any) -> Any:
+    """Return a float's 64 bits as a whole number."""
     return types.int64(types.float64), _reinterpret
 
 
 def _float_of(_: Any, bits: Any) -> Any:
+    """Return the float that has these 64 bits."""
     return types.float64(types.int64), _reinterpret
 
 
 def _usually(_: Any, condition: Any) -> Any:
-    """Unless it is told, the compiler takes every check to end half of all calls, and then
-    thinks the code after several checks too rare to be worth vectorising."""
+    """Return a condition, and tell the compiler that it is nearly always true.
+
+    Unless it is told, the compiler takes every check to end half of all calls, and then thinks the
+    code after several checks too rare to be worth vectorising.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
@@ -33,8 +39,10 @@ def _usually(_: Any, condition: Any) -> Any:
 
 
 def _in_vectors(_: Any, lanes: Any) -> Any:
-    """As the last line of a loop: take so many turns at once, if that is legal. The compiler's
-    own estimate often keeps a draft scalar, and several times slower."""
+    """Tell the compiler to vectorise the loop that this call ends, so many lanes at a time.
+
+    Its own estimate often keeps a draft scalar, and several times slower.
+    """
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         module = builder.module

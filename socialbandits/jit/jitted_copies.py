@@ -38,6 +38,8 @@ def skipped({0}):
 
 
 class Mode(IntFlag):
+    """Says how a function is to be compiled. The flags combine."""
+
     TRUSTED = 0
     CHECKED = 1  # indices are checked, since a user may have written the code
     DRAFT = 2  # series stand for log, exp and cos, and marked functions give way to their drafts
@@ -49,7 +51,10 @@ _copies: dict[tuple[str, Mode], Any] = {}
 
 
 def jitted_copy(value: Any, names: list[str], mode: Mode) -> Any:
-    """What compiled code uses for `value`. `names` are those that it may read from a module."""
+    """Return what compiled code uses for `value`: a jitted function, a module of such, or itself.
+
+    `names` are those that the calling code may read from a module.
+    """
     if Mode.DRAFT in mode:
         for name, series in SERIES.items():
             if value is getattr(math, name):
@@ -73,6 +78,7 @@ def jitted_copy(value: Any, names: list[str], mode: Mode) -> Any:
 
 
 def _jitted(function: Any, mode: Mode) -> Any:
+    """Return a numba copy of a function, whose globals and cells are jitted copies too."""
     if not is_ours(function) and has_try(function):
         mode |= Mode.CAUGHT
     key = (fingerprint(function, with_our_code=True), mode)
@@ -103,6 +109,7 @@ def _jitted(function: Any, mode: Mode) -> Any:
 
 
 def _skipped(function: Any) -> Any:
+    """Return a stand-in for a jitted function that has its type, but raises `Unsure` at once."""
     scope = {"__name__": __name__, "function_": function, "usually_": usually, "Unsure": Unsure}
     exec(_SKIPPED.format(", ".join(signature(function.py_func).parameters)), scope)
     skipped: Any = scope["skipped"]
@@ -111,7 +118,7 @@ def _skipped(function: Any) -> Any:
 
 
 def _unsigned(hash_function: Any, scope: dict[str, Any]) -> Any:
-    """Signed overflow is undefined in compiled code, so a hash must work unsigned."""
+    """Return a jitted hash that works on unsigned integers, as signed overflow is undefined."""
     scope.update({name: np.uint64(item) for name, item in scope.items() if isinstance(item, int)})
 
     def signed(key: int, number: int) -> np.int64:

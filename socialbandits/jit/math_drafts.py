@@ -17,7 +17,10 @@ _12_FACTORIAL, _19_FACTORIAL = math.factorial(12), math.factorial(19)
 
 
 def log(x: float) -> float:
-    """x = 2ⁿ · m with m near 1, and ln m = 2 artanh((m − 1) / (m + 1))."""
+    """Return ln x to 12 digits, or raise `Unsure`.
+
+    x = 2ⁿ · m with m near 1, and ln m = 2 artanh((m − 1) / (m + 1)).
+    """
     if not usually((x > 1e-300) & (x < 1e300)):
         raise Unsure
     bits = bits_of(x) + bits_of(1.0) - bits_of(_ROOT_OF_HALF)  # the exponent now rounds at √2
@@ -31,7 +34,10 @@ def log(x: float) -> float:
 
 
 def exp(x: float) -> float:
-    """x = n · ln 2 + r with r near 0, and Taylor's series for r."""
+    """Return eˣ to 12 digits, or raise `Unsure`.
+
+    x = n · ln 2 + r with r near 0, and Taylor's series serves for r.
+    """
     if not usually(abs(x) < 700.0):
         raise Unsure
     n = np.rint(x * (1.0 / _LN_2))
@@ -44,7 +50,10 @@ def exp(x: float) -> float:
 
 
 def cos(x: float) -> float:
-    """It is the sine of an angle within a quarter turn of 0, and Taylor's series for that."""
+    """Return cos x to 12 digits, or raise `Unsure`.
+
+    It is the sine of an angle within a quarter turn of 0, for which Taylor's series serves.
+    """
     if not usually(abs(x) < 100.0):
         raise Unsure
     turns = x * (0.5 / math.pi)

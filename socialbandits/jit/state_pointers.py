@@ -26,7 +26,9 @@ _WORD = ir.IntType(64)
 
 
 class StatePointer:
-    """A table of 64-bit words: each number of the tuple, and each array's address and shape.
+    """Wraps a named tuple of arrays and numbers, so that compiled code gets it as one pointer.
+
+    It points at a table of 64-bit words: each number, and each array's address and shape.
 
     The tuple's class may have `row_lengths`, which names arrays whose last axis never varies.
     Those lengths are compiled in, and so cost no multiplication.
@@ -40,6 +42,7 @@ class StatePointer:
 
 
 def _words(value: Any) -> Iterator[Any]:
+    """Yield the 64-bit words that stand for a number, an array or a tuple of them."""
     if isinstance(value, tuple):
         for field in value:
             yield from _words(field)
@@ -52,7 +55,7 @@ def _words(value: Any) -> Iterator[Any]:
 
 
 def _form(value: Any) -> Any:
-    """All that decides its compiled type. It is far quicker to work out than the type is."""
+    """Return a quick, hashable summary of all that decides a value's numba type."""
     if isinstance(value, tuple):
         for field, length in _row_lengths(type(value)).items():
             if getattr(value, field).shape[-1] != length:
@@ -65,6 +68,7 @@ def _form(value: Any) -> Any:
 
 @cache
 def _type_of(form: tuple) -> Any:
+    """Return the numba type for a summary from `_form`."""
     kind, parts = form
     if kind is np.ndarray:
         return types.Array(from_dtype(parts[0]), parts[1], "C")
@@ -75,10 +79,13 @@ def _type_of(form: tuple) -> Any:
 
 
 def _row_lengths(owner: type) -> dict[str, int]:
+    """Return the fixed lengths of last axes that a tuple's class declares, by field."""
     return getattr(owner, "row_lengths", {})
 
 
 class StatePointerType(types.Type):
+    """Describes a `StatePointer` to numba: each field's type, and its place in the table."""
+
     def __init__(self, name: str, fields: dict[str, Any], row_lengths: dict[str, int]) -> None:
         self.row_lengths = row_lengths
         self.fields, self.places, self.words = fields, {}, 0
@@ -94,19 +101,24 @@ class StatePointerType(types.Type):
 
     @property
     def mangling_args(self) -> tuple:
+        """Return a short name for symbols, since the full one lists every field."""
         return self._short_name, ()
 
 
 def _dimensions(kind: Any) -> int:
+    """Return the number of axes of an array type, or 0 for a number."""
     return kind.ndim if isinstance(kind, types.Array) else 0
 
 
 @register_model(StatePointerType)
 class _Model(models.PrimitiveModel):
+    """Tells numba that a `StatePointer` is held as a pointer to 64-bit words."""
+
     def __init__(self, manager: Any, kind: StatePointerType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())
 
     def from_argument(self, builder: Any, table: Any) -> Any:
+        """Mark a pointer argument as always safe to read, and return it."""
         # It is safe to read early, so even a field that a loop reads under an `if` is read once.
         table.attributes.dereferenceable, table.attributes.align = 8 * self.fe_type.words, 8
         return table
@@ -114,6 +126,7 @@ class _Model(models.PrimitiveModel):
 
 @unbox(StatePointerType)
 def _unbox(_: StatePointerType, pointer: Any, call: Any) -> NativeValue:
+    """Turn a Python `StatePointer` into the native pointer to its table."""
     address = call.pyapi.object_getattr_string(pointer, "address")
     table = call.builder.bitcast(call.pyapi.long_as_voidptr(address), _WORD.as_pointer())
     call.pyapi.decref(address)
@@ -122,9 +135,12 @@ def _unbox(_: StatePointerType, pointer: Any, call: Any) -> NativeValue:
 
 @infer_getattr
 class _Fields(AttributeTemplate):
+    """Tells numba the type of each field of a `StatePointer`."""
+
     key = StatePointerType
 
     def generic_resolve(self, pointer: StatePointerType, field: str) -> Any:  # type: ignore[override]
+        """Return the numba type of a field, or None if there is no such field."""
         return pointer.fields.get(field)
 
 
@@ -132,7 +148,10 @@ class _Fields(AttributeTemplate):
 def _read_field(
     context: Any, builder: Any, pointer: StatePointerType, table: Any, field: str
 ) -> Any:
+    """Emit the code that reads one field from the table: a number, an array or a nested tuple."""
+
     def word(after: int, kind: Any = _WORD) -> Any:
+        """Emit a load of the field's word at this offset."""
         place = builder.gep(table, [_WORD(pointer.places[field] + after)], inbounds=True)
         value = builder.load(builder.bitcast(place, kind.as_pointer()))
         # No store can change it, so a loop that writes to an array still reads it just once.

@@ -22,9 +22,10 @@ _RECORDED_REWARDS_SINCE = "1.6"  # before this version, `Replay` drew all its re
 
 @dataclass(frozen=True)
 class _AgreementOfFormat2(Agreement):
-    """Values an untried arm at 0."""
+    """Values another by agreement as format 2 did, with an untried arm worth 0."""
 
     def worth(self, mean: Sequence[float], their_plays: Sequence[int], arms: int) -> float:  # type: ignore[override]
+        """Return the other's plays, each valued at the agent's own mean for that arm."""
         total = 0.0
         for arm in range(arms):
             total += their_plays[arm] * mean[arm]
@@ -68,7 +69,10 @@ def without_drawn_key(condition: Table) -> Table:
 
 
 def _without_later_lapses(policy: Any) -> Any:
-    """The soft form of a policy that stated its probabilities had lapses only in its opening."""
+    """Return a soft policy as formats before 4 played it; any other policy is unchanged.
+
+    If it stated its own probabilities, it had lapses only in its opening.
+    """
     owner = type(policy).__base__
     if not (policy.kind.startswith(SOFT) and owner and states_probabilities(owner)):
         return policy

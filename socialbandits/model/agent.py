@@ -40,11 +40,23 @@ class BanditAgent(mesa.Agent):
             and the dict `mind.traits`.
         action: The arm it played last; −1 before round 1, or to sit a round out.
         reward: What that paid.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> class Habitual(sb.BanditAgent):
+        ...     def choose(self):
+        ...         if self.reward == 0:  # after a win it keeps its arm
+        ...             super().choose()
+        >>> model = sb.SocialBanditModel(None, sb.Bernoulli([1]), sb.UCB(), agent_class=Habitual)
+        >>> model.step()
+        >>> [agent.reward for agent in model.agents]
+        [1.0]
     """
 
     model: "SocialBanditModel"
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Refuse overrides that the model would ignore, and make `choose` open the round."""
         super().__init_subclass__(**kwargs)
         for name, way in _NOT_OVERRIDDEN.items():
             require(
@@ -56,7 +68,7 @@ class BanditAgent(mesa.Agent):
     def __init__(
         self, model: "SocialBanditModel", number: int, label: Hashable, group: str, policy: Policy
     ) -> None:
-        model._add_agent(self, number)
+        model._number_agent(self, number)
         super().__init__(model)
         self.number, self.label, self.group = number, label, group
         self.mind = Mind(policy, model.bandit.all_arms, model._run_key, number)
@@ -64,7 +76,7 @@ class BanditAgent(mesa.Agent):
         self.mind.opening = model._opening
         self.action, self.reward = NO_ARM, 0.0
         delay = model._observation.delay if model._observation else 0
-        self._record = PlayRecord(model.bandit.all_arms, model._run_key, number, delay)
+        self._play_record = PlayRecord(model.bandit.all_arms, model._run_key, number, delay)
         self._held: dict[int, int] = {}  # each neighbour's action as last observed, if imperfectly
         # Numbers, and not agents: copying a long chain of agents would overflow the stack.
         self._watching: tuple[int, ...] = ()
@@ -75,16 +87,16 @@ class BanditAgent(mesa.Agent):
 
     @within_a_round
     def choose(self) -> None:
-        """Set `action`, from what happened in earlier rounds."""
+        """Set `action` to the arm that its policy picks, from what happened in earlier rounds."""
         self.action = self.mind.choose()
 
     def learn(self) -> None:
-        """Pull the chosen arm and take in its reward."""
+        """Pull the chosen arm, keep what it paid in `reward`, and update the agent's counts."""
         self.reward = self.model.pull(self)
         self.mind.update(self.action, self.reward)
 
     def observe(self) -> None:
-        """See what the neighbours have just played."""
+        """Add what the neighbours have just played to the agent's counts."""
         if self.model._observation:
             self.mind.observe(observed_actions(self, self.model._observation))
             return
@@ -97,7 +109,7 @@ class BanditAgent(mesa.Agent):
 
     @property
     def policy(self) -> Policy:
-        """How it chooses. Assign another to change that; its counts carry over."""
+        """Return its policy. Assign another to change how it chooses; its counts carry over."""
         return self.mind.policy
 
     @policy.setter
@@ -119,7 +131,7 @@ class BanditAgent(mesa.Agent):
     @property
     def regret(self) -> float:
         """Return its regret so far, which the model adds up from its plays."""
-        return self._record.regret
+        return self._play_record.regret
 
     @regret.setter
     def regret(self, _: float) -> None:
@@ -130,28 +142,33 @@ class BanditAgent(mesa.Agent):
 
     @property
     def neighbours(self) -> tuple["BanditAgent", ...]:
-        """The agents it watches. Change them with `watch`."""
-        agents = self.model._all_agents
+        """Return the agents that it watches. Change them with `watch`."""
+        agents = self.model._by_number
         return tuple([agents[number] for number in self._watching])
 
     def watch(
         self, others: Sequence["BanditAgent"], weights: Sequence[float] | None = None
     ) -> None:
-        """From now on watch `others`, with these edge weights, and see their whole counts."""
+        """Replace the agent's neighbours, and show it their whole counts.
+
+        Args:
+            others: The agents to watch. The agent itself and repeats are dropped, with a notice.
+            weights: An edge weight for each; by default 1. A weight of 0 drops that agent.
+        """
         require(not (self.model._observation and self.model.round), NO_NEW_NEIGHBOURS)
         arcs = checked_arcs(self, others, weights)
         self._watching = tuple(arcs)
         self._weights = () if weights is None else tuple(arcs.values())
         self.mind.watch(len(arcs), self._weights)
         model = self.model
-        all_have_chosen = self._record.entered == model.round or self._has_observed
+        all_have_chosen = self._play_record.entered == model.round or self._has_observed
         self._see_whole_counts(with_this_round=model._is_open and all_have_chosen)
         model._arcs_changed(self)
 
     def _change_neighbours(
         self, others: list["BanditAgent"], weights: Sequence[float] | None = None
     ) -> None:
-        """`watch`, at the model's bidding. It must show no more than `observe` would have."""
+        """Change neighbours after rewiring or a removal, showing no more than `observe` did."""
         mind, with_this_round = self.mind, self._includes_open_round()
         seen = mind.watched, mind.watched_last, mind.watched_wins
         self.watch(others, weights)
@@ -166,26 +183,29 @@ class BanditAgent(mesa.Agent):
             self._see_whole_counts(with_this_round)
 
     def _stop_watching(self, leaver: "BanditAgent") -> None:
+        """Drop one agent from its neighbours."""
         others, weights = list(self.neighbours), list(self._weights)
         place = others.index(leaver)
         del others[place], weights[place : place + 1]
         self._change_neighbours(others, weights or None)
 
     def _leave(self) -> None:
+        """Cut every arc to and from the agent, and mark it as removed."""
         for other in self.model._present():
             if self.number in other._watching:
                 other._stop_watching(self)
-        self._record.is_present = False
+        self._play_record.is_present = False
         self._watching, self._weights = (), ()
         self.mind.watch(0)
         self.model._arcs_changed(self)
 
     @property
     def _has_observed(self) -> bool:
+        """Return whether its mind has observed since the last round closed."""
         return self.mind.observations > self._observations_before
 
     def _includes_open_round(self) -> bool | None:
-        """Whether its counts take in the open round; None if they are not its neighbours' own."""
+        """Return whether its counts include the open round, or None if they are not true counts."""
         for with_this_round in (False, True) if self.model._is_open else (False,):
             plays = [other._counts(with_this_round)[0] for other in self.neighbours]
             if all(map(isclose, self.mind.weighted_sum(plays), self.mind.watched)):
@@ -193,8 +213,8 @@ class BanditAgent(mesa.Agent):
         return None
 
     def _counts(self, with_this_round: bool) -> tuple[list[int], list[float], int]:
-        """Its true plays and wins by arm, and its last action."""
-        record = self._record
+        """Return its true plays and wins of each arm, and its last action."""
+        record = self._play_record
         plays, wins = list(record.plays), list(record.wins)
         if not with_this_round:
             return plays, wins, record.last_arm
@@ -204,6 +224,7 @@ class BanditAgent(mesa.Agent):
         return plays, wins, self.action
 
     def _see_whole_counts(self, with_this_round: bool) -> None:
+        """Replace what it has seen by its neighbours' true totals."""
         counts = [other._counts(with_this_round) for other in self.neighbours]
         plays, wins, last = zip(*counts, strict=True) if counts else ((), (), ())
         self.mind.see_whole_counts(plays, last)
@@ -212,7 +233,7 @@ class BanditAgent(mesa.Agent):
         self._counted_round = self.model.round if with_this_round else 0
 
     def _set_up_policy(self) -> None:
-        """Give the mind what only some policies are told."""
+        """Check that its policy suits the model, and give the mind true means if it sees them."""
         policy = self.policy
         self._sees_rewards = "rewards" in policy.sees()
         require(not (self._sees_rewards and self.model._observation), NO_SHARING)
@@ -222,7 +243,8 @@ class BanditAgent(mesa.Agent):
         self.mind.true_mean = self.model.means if self._sees_means else ()
 
     def _end_round(self) -> None:
-        record, mind, model = self._record, self.mind, self.model
+        """Count its play, and move its mind on if it sat out or did not observe."""
+        record, mind, model = self._play_record, self.mind, self.model
         if record.paid not in (None, self.reward):
             raise model._error_about(
                 self, "did not keep what it was paid; write self.reward = self.model.pull(self),"

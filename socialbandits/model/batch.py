@@ -24,6 +24,7 @@ def build_model(
     agent_class: Any = None,
     world: int = 0,
 ) -> SocialBanditModel:
+    """Return a new Mesa model, or a user's subclass of it, for one run of a setting."""
     model_class = model_class or SocialBanditModel
     signature = inspect.signature(model_class)
     # Only what is in use is passed, so a subclass need not accept the rest.
@@ -47,45 +48,54 @@ def build_model(
     model._probes_pay = False  # a study has its own audit, and a stored run must still play
     if setting.forced:
         number, policy = setting.forced
-        model._all_agents[number].policy = policy
+        model._by_number[number].policy = policy
     # Mesa 3.3 keeps every model alive through its table of agent counters.
     getattr(mesa.Agent, "_ids", {}).pop(model, None)
     return model
 
 
 class MesaBatch(Batch):
-    """Reads what each agent did, round by round, from the model's records."""
+    """Plays some runs as Mesa models, and reads what each agent did from its `PlayRecord`."""
 
     def __init__(self, setting: Setting, runs: Runs, models: Sequence[SocialBanditModel]) -> None:
         super().__init__(setting, runs)
         self._models = models
-        self._agents = [agent for model in models for agent in model._all_agents]
+        self._agents = [agent for model in models for agent in model._by_number]
         self._last_wrong = np.zeros(runs.membership.shape, np.int32)
         for model in models:
             model.collecting = False
 
     def last_arms(self) -> np.ndarray:
+        """Return the arm that each agent played last, as [run, agent]."""
         return self._latest("last_arm")
 
     def last_wrong_favourite(self) -> np.ndarray:
+        """Return the latest round after which each agent's most played arm was not a best one."""
         return self._last_wrong
 
     def earnings(self) -> np.ndarray:
-        return self._for_agents([sum(agent._record.wins) for agent in self._agents])
+        """Return each agent's total reward, as [run, agent]."""
+        return self._for_agents([sum(agent._play_record.wins) for agent in self._agents])
 
     def pretend_played(self, times: int) -> None:
+        """Add so many plays of every arm to all minds, so that late rounds can be timed."""
         for mind in (agent.mind for agent in self._agents):
             mind.mean = self.means()[0].tolist()
             mind.plays = [plays + times for plays in mind.plays]
             mind.wins = [mean * plays for mean, plays in zip(mind.mean, mind.plays, strict=True)]
 
     def _count_plays(self) -> np.ndarray:
-        return self._for_agents([agent._record.plays for agent in self._agents]).astype(np.int32)
+        """Return each agent's plays of each arm, as [run, agent, arm]."""
+        return self._for_agents([agent._play_record.plays for agent in self._agents]).astype(
+            np.int32
+        )
 
     def _sum_losses(self) -> np.ndarray:
+        """Return each agent's regret, added up play by play, as [run, agent]."""
         return self._latest("regret")
 
     def _live_arcs(self) -> Arcs:
+        """Return who watches whom now, with the agents of all the runs numbered in a row."""
         arcs = [
             (index, index - index % self.setting.agents + number)
             for index, agent in enumerate(self._agents)
@@ -95,6 +105,7 @@ class MesaBatch(Batch):
         return watcher, watched
 
     def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
+        """Step every model from round `first` to the last checkpoint, and return what happened."""
         counter, plays = self._group_counter, self.group_plays.copy()
         good = np.zeros(plays.shape[:2], int)
         regret, on_best, playing, earned, actions, rewards = [], [], [], [], [], []
@@ -136,26 +147,28 @@ class MesaBatch(Batch):
         )
 
     def _note_most_played(self, gaps: np.ndarray, t: int) -> None:
-        """An agent who has been removed no longer holds up a consensus."""
+        """Note round t for each remaining agent whose most played arm is not a best one."""
         is_wrong = ~favours_best(self._count_plays(), gaps) & self._latest("is_present")
         self._last_wrong[is_wrong] = t
 
     def _latest(self, name: str) -> np.ndarray:
-        """[run, agent], from the records. A run that has stopped keeps its last round's."""
-        return self._for_agents([getattr(agent._record, name) for agent in self._agents])
+        """Return one attribute of every agent's `PlayRecord`, as [run, agent]."""
+        return self._for_agents([getattr(agent._play_record, name) for agent in self._agents])
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
-        """[run, agent]: the arm played and its reward."""
+        """Step every model once, and return the arms played and their rewards, as [run, agent]."""
         for model in self._models:
             model.step()
         return self._entries("arm", t, NO_ARM), self._entries("reward", t, 0.0)
 
     def _entries(self, name: str, t: int, if_stopped: float) -> np.ndarray:
-        records = (agent._record for agent in self._agents)
+        """Return one attribute of every play in round t; `if_stopped` where the run has stopped."""
+        records = (agent._play_record for agent in self._agents)
         return self._for_agents(
             [getattr(a, name) if a.entered == t else if_stopped for a in records]
         )
 
     def _for_agents(self, values: list) -> np.ndarray:
+        """Return a list with a value for each agent of each run as an array of [run, agent, …]."""
         array = np.array(values)
         return array.reshape(*self.runs.membership.shape, *array.shape[1:])

@@ -15,11 +15,13 @@ def _attribute(name: str, agent: Any) -> Any:
 
 
 def _mean_regret(model: Any) -> float:
+    """Return the mean regret of the agents who are still in the model."""
     return fmean([agent.regret for agent in model._present()] or [nan])
 
 
 def _best_arm_share(model: Any) -> float:
-    records = [agent._record for agent in model._present() if agent._record.arm >= 0]
+    """Return the share of the latest round's players who played a best arm."""
+    records = [agent._play_record for agent in model._present() if agent._play_record.arm >= 0]
     return fmean([record.loss == 0 for record in records] or [nan])
 
 
@@ -30,15 +32,17 @@ _OF_AGENTS = {name: partial(_attribute, name) for name in ("label", "action", "r
 
 
 def new_collector() -> mesa.DataCollector:
+    """Return the model's default `DataCollector`."""
     return mesa.DataCollector(model_reporters=_OF_MODEL, agent_reporters=_OF_AGENTS)
 
 
 def rows_in(collector: Any) -> int:
+    """Return how many rows of model variables a collector holds."""
     return max(map(len, getattr(collector, "model_vars", {}).values()), default=0)
 
 
 def own_collectors(model: Any) -> dict[str, mesa.DataCollector]:
-    """By attribute, those that a subclass has made or added to."""
+    """Return the collectors that a subclass has made or added to, by attribute name."""
     return {
         name: each
         for name, each in vars(model).items()
@@ -52,7 +56,7 @@ def own_collectors(model: Any) -> dict[str, mesa.DataCollector]:
 
 
 class CollectorReader:
-    """Reads one model's own collectors into tables. Mesa does not note the round of a row."""
+    """Reads the collectors of a user's model into tables, with the round of each row."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -60,12 +64,14 @@ class CollectorReader:
         self.note_round()
 
     def note_round(self) -> None:
+        """Label the rows collected since the last call with this round, as Mesa does not."""
         for name, collector in own_collectors(self._model).items():
             rounds = self._rounds.setdefault(name, [])
             del rounds[rows_in(collector) :]
             rounds += [self._model.round] * (rows_in(collector) - len(rounds))
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        """Return all that the model's own collectors hold, by the name of its table in a result."""
         tables = {}
         for name, collector in own_collectors(self._model).items():
             prefix = "" if name == "datacollector" else f"{name}_"
@@ -87,7 +93,8 @@ class CollectorReader:
         return {re.sub(r"\W", "_", name): table for name, table in tables.items()}  # for files
 
     def _by_label(self, table: pd.DataFrame) -> pd.DataFrame:
-        labels = {agent.unique_id: str(agent.label) for agent in self._model._all_agents}
+        """Return a table of agent variables, with columns for the round and the agent's label."""
+        labels = {agent.unique_id: str(agent.label) for agent in self._model._by_number}
         steps, ids = (table.index.get_level_values(level) for level in ("Step", "AgentID"))
         return with_leading_columns(
             table, round=steps.astype(int), agent=[labels.get(each) for each in ids]
@@ -95,7 +102,7 @@ class CollectorReader:
 
 
 def with_leading_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
-    """With these columns in front. A reporter that has one of their names gains a suffix."""
+    """Return the table with these columns in front. One that has a reserved name gains a suffix."""
     taken = {*columns, "condition", "point", "run"}
     table = table.reset_index(drop=True).rename(
         columns=lambda name: f"{name}_collecteds" if name in taken else str(name)

@@ -19,14 +19,14 @@ _OLD_BATCH_RUN = not hasattr(mesa, "batch_run") or (
 
 
 class _Omitted(int):
-    """A 0 that can be told from one that was passed."""
+    """Stands for a seed that was not passed: a 0 that can be told from any other."""
 
 
 OMITTED = _Omitted(0)
 
 
 def chosen_seed(seed: Any, rng: Any) -> int:
-    """As in Mesa, None asks for a fresh seed. With neither argument given, the seed is 0."""
+    """Return the model's seed from its two arguments: 0 if neither is given, and fresh for None."""
     passed = {k: v for k, v in {"seed": seed, "rng": rng}.items() if not isinstance(v, _Omitted)}
     seeds = {_as_seed(value, name) for name, value in passed.items() if value is not None}
     require(len(seeds) < 2, "seed and rng are two names for one thing; give only one")
@@ -39,13 +39,14 @@ def chosen_seed(seed: Any, rng: Any) -> int:
 
 
 def _as_seed(value: Any, name: str) -> int:
+    """Return a whole number or a NumPy generator as a seed, or raise `InputError`."""
     if isinstance(value, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
         return int(np.random.default_rng(value).integers(2**62))
     return checked_seed(value, name)
 
 
 def batch_run_iteration() -> int | None:
-    """The iteration that `mesa.batch_run` is playing, if that is who called."""
+    """Return the iteration that `mesa.batch_run` is playing, or None if it is not the caller."""
     frame = inspect.currentframe()
     while frame:
         if frame.f_globals.get("__name__") == "mesa.batchrunner" and "iteration" in frame.f_locals:
@@ -55,13 +56,13 @@ def batch_run_iteration() -> int | None:
 
 
 def show_batch_run_the_last_round(model: Any) -> None:
-    """The old `batch_run` reports the step before the last, which loses a model's own ending."""
+    """Count one more step for a stopped model, as Mesa 3.3's `batch_run` skips the last one."""
     if _OLD_BATCH_RUN and batch_run_iteration() is not None and model.steps == model.round:
         model.steps += 1
 
 
 def align_for_batch_run(collector: Any) -> None:
-    """Without a row for step 0, the old `batch_run` sets each round's agents beside the next."""
+    """Add a blank row for step 0, or Mesa 3.3's `batch_run` reports the model a round late."""
     if _OLD_BATCH_RUN and batch_run_iteration() is not None:
         for values in getattr(collector, "model_vars", {}).values():
             if not values:

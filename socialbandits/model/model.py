@@ -45,7 +45,7 @@ _GUARDED = {"means", "bandit", *_READ_ONLY}
 
 
 class SocialBanditModel(mesa.Model):
-    """Agents on a graph who face one bandit and see each other's actions.
+    """Plays one run in Mesa: agents on a graph face one bandit, and see each other's actions.
 
     It plays exactly run number `run` of `simulate` with the same arguments and seed.
 
@@ -71,6 +71,14 @@ class SocialBanditModel(mesa.Model):
         datacollector: After each round: the mean `regret` (also as `mean_regret`) and
             `best_arm_share`, and each agent's `label`, `action`, `reward` and `regret`.
         collecting: Set it to False to skip that collection.
+
+    Examples:
+        >>> import networkx as nx
+        >>> import socialbandits as sb
+        >>> model = sb.SocialBanditModel(nx.cycle_graph(4), sb.Bernoulli([1, 0]), sb.Stubborn(1))
+        >>> model.step()
+        >>> model.round, [agent.regret for agent in model.agents]
+        (1, [1.0, 1.0, 1.0, 1.0])
     """
 
     agent_class: type[BanditAgent] = BanditAgent
@@ -78,6 +86,7 @@ class SocialBanditModel(mesa.Model):
     _probes_pay = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Make a subclass's own `step` close the round when it returns."""
         super().__init_subclass__(**kwargs)
         wrap_override(cls, "step", as_a_round)
 
@@ -115,7 +124,7 @@ class SocialBanditModel(mesa.Model):
         self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
         self._notices: list[str] = []
         self._is_quiet = self._arcs_moved = False
-        self._all_agents: list[BanditAgent] = []
+        self._by_number: list[BanditAgent] = []
         self.means: Sequence[float] = bandit.checked_means(self._scheduled_means(bandit, 1), 0)
         self._update_gaps()
         self._closed_gaps = self._gaps  # those of the latest closed round
@@ -130,14 +139,14 @@ class SocialBanditModel(mesa.Model):
             "do it in the model's __init__",
         )
         self._first_graph = graph
-        connect(self._all_agents, graph)
+        connect(self._by_number, graph)
         self._arcs_moved = False
         self.datacollector = new_collector()
         self._is_built = True
 
     @as_a_round
     def step(self) -> None:
-        """Play one round."""
+        """Play one round: all agents choose, then learn, then observe."""
         self._open_round()
         self.agents.do("choose")
         self.agents.do("learn")
@@ -145,9 +154,16 @@ class SocialBanditModel(mesa.Model):
         self._close_round()
 
     def pull(self, agent: BanditAgent) -> float:
-        """The reward for the agent's action in this round. It adds to the agent's regret."""
+        """Play the agent's `action` in this round, and add what that loses to its regret.
+
+        Args:
+            agent: The agent who plays. It should keep the result in its `reward`.
+
+        Returns:
+            The reward. Pulling the same arm again in one round gives the same draw.
+        """
         self._open_round()
-        arm, record = self._checked_action(agent), agent._record
+        arm, record = self._checked_action(agent), agent._play_record
         if record.entered != self.round:
             record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
         elif record.arm != arm:
@@ -160,14 +176,18 @@ class SocialBanditModel(mesa.Model):
         return record.paid
 
     def deregister_agent(self, agent: Any) -> None:
-        """Mesa calls this from `agent.remove()`. Those who watched the agent stop."""
+        """Take an agent out of the model and its network. Mesa calls this from `agent.remove()`.
+
+        Args:
+            agent: The agent who leaves.
+        """
         if self._has(agent):
             agent._leave()
         super().deregister_agent(agent)
 
     @property
     def graph(self) -> nx.DiGraph:
-        """A copy of who watches whom now: an edge u → v means that u watches v."""
+        """Return a copy of who watches whom now, in which an edge u → v means that u watches v."""
         graph = nx.DiGraph()
         graph.add_nodes_from((agent.label, {"agent": agent}) for agent in self._present())
         for agent in self._present():
@@ -176,13 +196,15 @@ class SocialBanditModel(mesa.Model):
 
     @cached_property
     def grid(self) -> NetworkView:
-        """Who watches whom, as a Mesa `Network` for Mesa's own drawing. It is read-only."""
+        """Return who watches whom as a read-only Mesa `Network`, for Mesa's own drawing."""
         if "space" in vars(self):
             raise AttributeError("this model has a space of its own, which Mesa should draw")
-        return NetworkView(self._all_agents, self.random)
+        return NetworkView(self._by_number, self.random)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """What is assigned to a public attribute takes effect, or is refused."""
+        """Set an attribute. New means or a new bandit take effect; a new round or rewiring is
+        refused.
+        """
         if not (self._is_built and name in _GUARDED):
             super().__setattr__(name, value)
         elif name == "means":
@@ -204,13 +226,14 @@ class SocialBanditModel(mesa.Model):
             "another bandit must have as many arms, and the same new arm, as the first",
         )
         check_hook(bandit, "pay", self._traits[0])
-        for agent in self._all_agents:
+        for agent in self._by_number:
             check_reward_range(agent.policy, bandit)
         check_pay(bandit, self._scheduled_means(bandit, 1), self._traits)
 
     # A round
 
     def _open_round(self) -> None:
+        """Start the next round unless one is open: move the means, and spread word of a new arm."""
         if self._is_open:
             return
         if self._probes_pay and self.round == 0:
@@ -232,28 +255,31 @@ class SocialBanditModel(mesa.Model):
                     agent.mind.arms = self.bandit.all_arms
 
     def _before_choice(self, agent: BanditAgent) -> None:
+        """Open the round if need be; raise `InputError` if the agent has already played in it."""
         self._open_round()
-        if agent._record.entered == self.round:
+        if agent._play_record.entered == self.round:
             raise self._error_about(
                 agent, "chose again after its play; let each step be one round,"
             )
 
     def _close_round(self, collect: bool = True) -> None:
-        for agent in self._all_agents:
-            if agent._record.entered != self.round:
+        """Count every agent's play, rewire if that is due, and collect data."""
+        for agent in self._by_number:
+            if agent._play_record.entered != self.round:
                 self._enter_without_pull(agent)
             agent._end_round()
         self._is_open = False
         self._closed_gaps = self._gaps
         if rewiring := self.rewiring:
-            terms = rewiring.terms(len(self._all_agents), self.bandit.first_arms)
+            terms = rewiring.terms(len(self._by_number), self.bandit.first_arms)
             if rewires_after(self.round, terms.first, terms.every):
-                RewiringStep(self._all_agents, terms, self._run_key, self.round).carry_out(rewiring)
+                RewiringStep(self._by_number, terms, self._run_key, self.round).carry_out(rewiring)
         if collect and self.collecting:
             self.datacollector.collect(self)
 
     def _enter_without_pull(self, agent: BanditAgent) -> None:
-        record = agent._record
+        """Record the round of an agent who did not pull: it sat out, or its action is a play."""
+        record = agent._play_record
         if not record.is_present or agent.action == NO_ARM:
             record.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
             return
@@ -267,6 +293,7 @@ class SocialBanditModel(mesa.Model):
         )
 
     def _checked_action(self, agent: BanditAgent) -> int:
+        """Return the agent's action; raise `InputError` if it is no arm or the agent has left."""
         arm, arms = agent.action, len(self._gaps)
         if not self._has(agent):
             raise self._error_about(agent, "is not in this model, but played")
@@ -275,44 +302,54 @@ class SocialBanditModel(mesa.Model):
         return int(arm)
 
     def _error_about(self, agent: BanditAgent, problem: str) -> InputError:
+        """Return an error that names the agent, the problem and the round."""
         return InputError(f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}')
 
     # The arms
 
     def _scheduled_means(self, bandit: Bandit, round_: int) -> tuple[float, ...]:
+        """Return the means that a bandit has in a round of this run, if none were assigned."""
         keys = np.array([[self._start_key], [self._run_key]])
         means = bandit.means_at(max(1, round_), *keys)
         return tuple(means[0].tolist())
 
     def _update_gaps(self) -> None:
+        """Work out each arm's regret from the means, and pass them to the agents who see them."""
         launched = self.bandit.arms_in(self.round)
         self._gaps: list[float] = gaps_of(np.array(self.means), launched).tolist()
-        for agent in self._all_agents:
+        for agent in self._by_number:
             if agent._sees_means:
                 agent.mind.true_mean = self.means
 
     # The agents
 
-    def _add_agent(self, agent: BanditAgent, number: int) -> None:
+    def _number_agent(self, agent: BanditAgent, number: int) -> None:
+        """Append an agent while the model is being built, or raise `InputError` after that."""
         require(
-            number == len(self._all_agents) and not self._is_built,
+            number == len(self._by_number) and not self._is_built,
             "a model's agents are the nodes of its network, and none can be added; give a "
             "latecomer a node, and let it sit out with action = -1",
         )
-        self._all_agents.append(agent)
+        self._by_number.append(agent)
 
     def _has(self, agent: Any) -> bool:
-        return isinstance(agent, BanditAgent) and agent.model is self and agent._record.is_present
+        """Return whether this is an agent of this model who has not been removed."""
+        return (
+            isinstance(agent, BanditAgent) and agent.model is self and agent._play_record.is_present
+        )
 
     def _present(self) -> list[BanditAgent]:
-        return [agent for agent in self._all_agents if agent._record.is_present]
+        """Return the agents who have not been removed, in order of number."""
+        return [agent for agent in self._by_number if agent._play_record.is_present]
 
     def _arcs_changed(self, agent: BanditAgent) -> None:
+        """Note that an agent's neighbours have changed, and update `grid` if it exists."""
         self._arcs_moved = True
         if isinstance(grid := vars(self).get("grid"), NetworkView):
             grid.follow(agent)
 
     def _notify(self, notice: str) -> None:
+        """Keep a notice, and show it the first time unless a study is gathering them."""
         if notice not in self._notices:
             self._notices.append(notice)
             if not self._is_quiet:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def connect(agents: Sequence["BanditAgent"], graph: Graph) -> None:
-    """Returns whether all took the graph's arcs; a subclass's own `watch` may choose others."""
+    """Give each agent of a new model its neighbours and edge weights from the graph."""
     (watcher, watched), weights = graph.arcs(), graph.arc_weights()
     ticks = None
     if weights is not None:
@@ -30,12 +30,15 @@ def connect(agents: Sequence["BanditAgent"], graph: Graph) -> None:
 
 
 def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, float]:
-    """Each neighbour's number and weight, cleaned as a graph's edges are."""
+    """Return the weight of each neighbour given to `watch`, by number, or raise `InputError`.
+
+    They are cleaned as a graph's edges are.
+    """
     require(isinstance(others, Iterable), "watch needs a list of agents, such as [other]")
     model, others = agent.model, list(others)
     weights = [1.0] * len(others) if weights is None else list(weights)
     require(len(weights) == len(others), "watch needs one weight for each agent")
-    require(agent._record.is_present, f'agent "{agent.label}" was removed, and cannot watch')
+    require(agent._play_record.is_present, f'agent "{agent.label}" was removed, and cannot watch')
     arcs: dict[int, float] = {}
     for other, weight in zip(others, weights, strict=True):
         if not model._has(other):
@@ -43,7 +46,7 @@ def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, f
         if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
             raise InputError(f"a weight is {weight!r}; it should be a number, and not negative")
         if other is not agent and weight:
-            number = other._record.number
+            number = other._play_record.number
             arcs[number] = max(float(weight), arcs.get(number, 0.0))
     require(not agent._sees_rewards or set(arcs.values()) <= {1}, NO_POOLING)
     if len(arcs) < len(others):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def observed_actions(agent: "BanditAgent", observation: Observation) -> list[int]:
-    """The action that each of the agent's arcs holds once this round's looks are taken."""
+    """Take this round's imperfect looks, and return the action last seen of each neighbour."""
     model, held = agent.model, agent._held
     for other in agent.neighbours if model.round > observation.delay else ():
         key = fold(arc_key(model._run_key, agent.number, other.number), model.round)
@@ -23,6 +23,6 @@ def observed_actions(agent: "BanditAgent", observation: Observation) -> list[int
 
 
 def _action_before(agent: "BanditAgent", delay: int) -> int:
-    """An open round is not yet in the agent's record."""
+    """Return the arm that an agent played `delay` rounds ago."""
     closed_since = delay - agent.model._is_open
-    return agent.action if closed_since < 0 else agent._record.past_arms[-1 - closed_since]
+    return agent.action if closed_since < 0 else agent._play_record.past_arms[-1 - closed_since]

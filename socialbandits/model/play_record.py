@@ -1,4 +1,4 @@
-"""The model's own record of an agent."""
+"""The model's own record of what each agent has played."""
 
 from collections import deque
 
@@ -7,7 +7,7 @@ from socialbandits.world.mind import NO_ARM
 
 
 class PlayRecord:
-    """What an agent has really done. Its mind may say otherwise, since a subclass can edit that.
+    """Records what an agent has really done. Its mind may differ, since a subclass can edit that.
 
     A play is first entered, and then counted when the round closes.
     """
@@ -24,12 +24,14 @@ class PlayRecord:
         self.past_arms: deque[int] = deque(maxlen=delay + 1)  # in the latest closed rounds
 
     def enter(self, round_: int, arm: int, loss: float, kind: str) -> None:
+        """Note the arm played in a round, and add its `loss` to regret. `kind` names the policy."""
         self.entered, self.arm, self.loss = round_, arm, loss
         self.regret += loss
         if arm != NO_ARM and kind not in self.kinds:
             self.kinds.append(kind)
 
     def count(self, reward: float) -> None:
+        """Add the entered play, with its reward, to the totals as the round closes."""
         self.last_arm, self.reward, self.paid = self.arm, 0.0, None
         self.past_arms.append(self.arm)
         if self.arm != NO_ARM:

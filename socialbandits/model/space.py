@@ -16,7 +16,7 @@ _NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(Network).paramete
 
 
 class NetworkView(Network):
-    """Follows who watches whom, and cannot change it. Its nodes are the agents' numbers.
+    """Shows who watches whom as a read-only Mesa space, whose nodes are the agents' numbers.
 
     A cell is connected to those that its agent watches. `G` has an edge wherever there is an
     arc either way, because Mesa cannot draw a directed graph.
@@ -29,11 +29,11 @@ class NetworkView(Network):
             self.follow(agent)
 
     def follow(self, agent: Any) -> None:
-        """Show the agent and its arcs as they are now."""
+        """Update the agent's cell and connections to its arcs as they are now."""
         number, cell = agent.number, self[agent.number]
         for occupant in cell.agents:
             cell.remove_agent(occupant)
-        if agent._record.is_present:
+        if agent._play_record.is_present:
             cell.add_agent(agent)
             if not hasattr(agent, "cell"):  # a subclass may keep it in a space of its own
                 agent.cell = cell
@@ -47,11 +47,12 @@ class NetworkView(Network):
         self._connect_single_cell(cell)
 
     def _connect_single_cell(self, cell: Any) -> None:
-        """Mesa calls this too, and would connect along `G`."""
+        """Connect a cell to those its agent watches. Mesa calls this too, and would follow `G`."""
         for other in self._watching[cell.coordinate]:
             cell.connect(self[other], other)
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        """Raise `InputError`, since the space cannot be edited."""
         raise InputError("model.grid only shows the network; change it with agent.watch")
 
     add_cell = remove_cell = add_connection = remove_connection = _refuse

@@ -17,7 +17,7 @@ from socialbandits.world.setting import Setting
 
 
 class SubclassBatch(MesaBatch):
-    """A subclass may do anything public in any round, so nothing is taken from the setting.
+    """Plays runs of a user's Mesa subclass, reading means, arcs and policies from the models.
 
     Regret is added up play by play. But a run whose plays have all cost what the setting says
     reports the same sums as the compiled engine, to the last bit.
@@ -43,6 +43,7 @@ class SubclassBatch(MesaBatch):
         self._own_regret: dict[int, np.ndarray] = {}
 
     def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
+        """Play through the last checkpoint, with each run's own means and regret in the result."""
         self._losses, self._own_means, self._own_regret = [], [], {}
         self._keeps_means = history
         stretch = super().advance(checkpoints, history)
@@ -58,6 +59,7 @@ class SubclassBatch(MesaBatch):
         return stretch._replace(means=means, group_regret=group_regret)
 
     def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
+        """Step the models still running, note each loss, and return the arms and rewards."""
         for model, reader in zip(self._models, self._readers, strict=True):
             if model.running and model.round == t - 1:
                 self._step(model, t)
@@ -74,6 +76,7 @@ class SubclassBatch(MesaBatch):
         return action, self._entries("reward", t, 0.0)
 
     def _step(self, model: SocialBanditModel, t: int) -> None:
+        """Step a model, and raise `InputError` unless it played exactly round t or stopped."""
         model.step()
         require(
             not model._is_open
@@ -83,7 +86,7 @@ class SubclassBatch(MesaBatch):
         )
 
     def _check_agents(self) -> None:
-        """Refuses changes that the results have no place for."""
+        """Raise `InputError` if an agent has changed its number, label or group."""
         for agent, names in zip(self._agents, self._names, strict=True):
             require(
                 (agent.number, agent.label, agent.group) == names,
@@ -92,27 +95,34 @@ class SubclassBatch(MesaBatch):
             )
 
     def means(self) -> np.ndarray:
+        """Return each model's true means now, as [run, arm]."""
         return np.array([model.means for model in self._models])
 
     def regret(self) -> np.ndarray:
+        """Return each agent's regret, as [run, agent], under the means that its run really had."""
         return np.where(self._has_own_means[:, None], self._sum_losses(), super().regret())
 
     def losses(self, stretch: Stretch) -> np.ndarray:
+        """Return what each play of the latest stretch added to regret, as [round, run, agent]."""
         return np.array(self._losses)
 
     @property
     def arcs_move_every(self) -> int:
+        """Return 1, since a subclass may change arcs in any round."""
         return 1
 
     def arcs_moved(self) -> bool:
+        """Return whether the arcs may by now be other than the graphs' own."""
         return super().arcs_moved() or any(model._arcs_moved for model in self._models)
 
     def arc_weights(self) -> np.ndarray | None:
+        """Return the weight of each arc now, or None if no agent has weights."""
         if not any(agent._weights for agent in self._agents):
             return None
         return np.array([w for a in self._agents for w in a._weights or [1.0] * len(a._watching)])
 
     def directed(self) -> np.ndarray:
+        """Return, for each run, whether its arcs are one-way."""
         return np.array(
             [
                 model._first_graph.directed or bool(model.rewiring) or not _all_mutual(model)
@@ -121,22 +131,26 @@ class SubclassBatch(MesaBatch):
         )
 
     def present(self) -> np.ndarray:
+        """Return whether each agent has played and has not been removed, as [run, agent]."""
         return self._latest("is_present") & self.plays().any(axis=2)
 
     def watchers(self) -> np.ndarray:
+        """Return whether each agent's present policy sees neighbours' actions, as [run, agent]."""
         return self._for_agents(
-            [a._record.is_present and "actions" in a.policy.sees() for a in self._agents]
+            [a._play_record.is_present and "actions" in a.policy.sees() for a in self._agents]
         )
 
     def remarks(self) -> list[Remarks]:
+        """Return what the subclass did in each run."""
         return [self._remarks(run) for run in range(len(self._models))]
 
     def _remarks(self, run: int) -> Remarks:
+        """Return what the subclass did in one run: its rounds, policies, notices and tables."""
         model = self._models[run]
         kinds: list[dict[str, None]] = [{} for _ in self.setting.policies]
         notices = list(model._notices)
-        for agent, group in zip(model._all_agents, self.runs.membership[run].tolist(), strict=True):
-            kinds[group] |= dict.fromkeys(agent._record.kinds)
+        for agent, group in zip(model._by_number, self.runs.membership[run].tolist(), strict=True):
+            kinds[group] |= dict.fromkeys(agent._play_record.kinds)
             if agent.policy.scripted != self.setting.policies[group].scripted:
                 notices.append(
                     "an agent changed to or from a scripted policy; comparisons and lock-in "
@@ -148,7 +162,7 @@ class SubclassBatch(MesaBatch):
                         f"an agent changed its policy; the agents' table shows the {name} that "
                         "was drawn for it, and not the one that it ended with"
                     )
-        if len(model._present()) < len(model._all_agents):
+        if len(model._present()) < len(model._by_number):
             notices.append(
                 "agents were removed; they count in means of regret and of followers, with the "
                 "regret that they had when they left and with no followers"
@@ -162,16 +176,19 @@ class SubclassBatch(MesaBatch):
 
 
 def _same_arcs(one: Graph, other: Graph) -> bool:
+    """Return whether two graphs have the same arcs and weights."""
     parts = ("directed", "complete", "source", "target", "weight")
     return all(np.array_equal(getattr(one, part), getattr(other, part)) for part in parts)
 
 
 def _all_mutual(model: SocialBanditModel) -> bool:
-    arcs = {(agent.number, other) for agent in model._all_agents for other in agent._watching}
+    """Return whether everyone who is watched also watches back."""
+    arcs = {(agent.number, other) for agent in model._by_number for other in agent._watching}
     return all((watched, watcher) in arcs for watcher, watched in arcs)
 
 
 def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: int) -> None:
+    """Raise `InputError` unless a subclass built the run that the study asked for."""
     name = type(model).__name__
     require(
         model._run_key == runs.keys[run],
@@ -181,8 +198,8 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
     groups = [setting.group_names[group] for group in runs.membership[run]]
     bandits = [(each.first_arms, each.new_arm) for each in (model.bandit, setting.bandit)]
     require(
-        [agent.label for agent in model._all_agents] == runs.graphs[run].labels.tolist()
-        and [agent.group for agent in model._all_agents] == groups
+        [agent.label for agent in model._by_number] == runs.graphs[run].labels.tolist()
+        and [agent.group for agent in model._by_number] == groups
         and bandits[0] == bandits[1],
         f"{name} has other agents, groups or arms than simulate was given; "
         "give them to simulate, and pass them on unchanged",

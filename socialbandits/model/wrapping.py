@@ -10,7 +10,7 @@ from socialbandits.model.mesa_versions import show_batch_run_the_last_round
 
 
 def as_a_round(step: Callable) -> Callable:
-    """A subclass's own `step` need only have the agents choose, learn and observe."""
+    """Wrap a model's `step`, so that a round which it leaves open is closed when it returns."""
 
     @wraps(step)
     def whole_step(self: Any, *args: Any, **kwargs: Any) -> Any:
@@ -27,7 +27,7 @@ def as_a_round(step: Callable) -> Callable:
 
 
 def within_a_round(choose: Callable) -> Callable:
-    """The first choice opens the round, so a model's own `step` need not."""
+    """Wrap an agent's `choose`, so that the first choice opens the round."""
 
     @wraps(choose)
     def choose_within_a_round(self: Any, *args: Any, **kwargs: Any) -> Any:
@@ -39,7 +39,10 @@ def within_a_round(choose: Callable) -> Callable:
 
 
 def wrap_override(cls: type, name: str, decorator: Callable[[Callable], Callable]) -> None:
-    """The decorator must set `is_wrapped` on what it returns."""
+    """Apply a decorator to a subclass's own method, or raise `InputError` if a mixin supplies it.
+
+    The decorator must set `is_wrapped` on what it returns.
+    """
     if hasattr(getattr(cls, name), "is_wrapped"):
         return
     require(

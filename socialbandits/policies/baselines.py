@@ -23,6 +23,10 @@ class Thompson(Policy):
 
     Attributes:
         prior: Imagined wins, and as many losses, on each arm.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> jeffreys = sb.Thompson(prior=0.5)
     """
 
     kind = "thompson"
@@ -32,6 +36,7 @@ class Thompson(Policy):
 
     @drafted
     def score(self, wins: float, plays: int, key: int) -> float:
+        """Return a draw from the arm's Beta posterior."""
         return beta(key, self.prior + wins, self.prior + (plays - wins))
 
 
@@ -47,6 +52,7 @@ class KLUCB(Policy):
 
     @drafted
     def score(self, mean: float, plays: int, log_t: float) -> float:
+        """Return the highest mean that the arm's rewards leave plausible."""
         return highest_plausible(mean, plays, log_t)
 
 
@@ -58,6 +64,11 @@ class EpsilonGreedy(Policy):
 
     Attributes:
         epsilon: ε.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> round(sb.EpsilonGreedy(0.1).probability(mean=[0.7, 0.2], arm=0, arms=2), 2)
+        0.95
     """
 
     kind = "epsilon-greedy"
@@ -66,12 +77,15 @@ class EpsilonGreedy(Policy):
     epsilon: Probability = 0.1
 
     def prepare(self, key: int) -> float:
+        """Return 1 if the agent explores in this round, or else 0."""
         return 1.0 if uniform(key) < self.epsilon else 0.0
 
     def score(self, mean: float, prepared: float) -> float:
+        """Return the arm's mean reward, or 0 for every arm in a round of exploring."""
         return 0.0 if prepared else mean  # exploring is a tie among all arms
 
     def probability(self, mean: Sequence[float], arm: int, arms: int) -> float:
+        """Return an arm's chance: ε / arms, plus a share of 1 − ε if its mean is the highest."""
         tied = 0
         for other in range(arms):
             if abs(mean[other] - mean[arm]) <= _SAME_MEAN:
@@ -82,7 +96,7 @@ class EpsilonGreedy(Policy):
 
 
 def nudged(value: float, reward: float, rate: float) -> float:
-    """The delta rule (Rescorla and Wagner 1972)."""
+    """Return a value moved towards a reward by the delta rule (Rescorla and Wagner 1972)."""
     return value + rate * (reward - value)
 
 
@@ -95,6 +109,10 @@ class QLearner(Policy):
     Attributes:
         alpha: α, the learning rate.
         beta: β, the inverse temperature.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> slow_and_choosy = sb.QLearner(alpha=0.05, beta=20)
     """
 
     kind = "q-learner"
@@ -105,9 +123,11 @@ class QLearner(Policy):
     beta: Positive = 6.0
 
     def probability(self, memory: Sequence[float], arm: int, arms: int) -> float:
+        """Return the arm's softmax chance, from the Q-values in `memory`."""
         return softmax(memory, self.beta, arm, arms)
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        """Move the played arm's Q-value towards its reward."""
         memory[arm] = nudged(memory[arm], reward, self.alpha)
 
 
@@ -118,4 +138,5 @@ class Chance(Policy):
     kind = "chance"
 
     def probability(self, arms: int) -> float:
+        """Return 1 / arms."""
         return 1 / arms

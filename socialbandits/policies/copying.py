@@ -27,17 +27,18 @@ class GreedyFollower(Policy):
 
     @by_ratios
     def score(self, watched: float) -> float:
+        """Return the neighbours' plays of the arm so far."""
         return watched
 
 
 def head_count(watched_last: float, neighbours: int, degree: float) -> float:
-    """The neighbours on an arm. Under edge weights, each counts by its share of them."""
+    """Return how many neighbours are on an arm. Under weights, each counts by its share of them."""
     return float(watched_last) * neighbours / degree if degree > 0 else 0.0
 
 
 @drafted
 def conformity(crowd: float, theta: float) -> float:
-    """The logarithm of (n + 0.1)^θ."""
+    """Return the logarithm of (n + 0.1)^θ, the pull of a crowd of n."""
     return theta * log(crowd + 0.1)
 
 
@@ -50,7 +51,10 @@ def crowd_share(
     arm: int,
     arms: int,
 ) -> float:
-    """(n + 0.1)^θ / Σ (n + 0.1)^θ. n includes the agent, on `own_arm`."""
+    """Return the chance that a copier picks an arm: (n + 0.1)^θ / Σ (n + 0.1)^θ.
+
+    n includes the agent itself, on `own_arm`.
+    """
     pull = conformity(head_count(watched_last[arm], neighbours, degree) + (arm == own_arm), theta)
     total = 1.0
     for other in range(arms):
@@ -73,6 +77,10 @@ class Conformist(Policy):
         theta: θ, the conformity exponent. Above 1 it favours the majority.
         alpha: α, the learning rate.
         beta: β, the inverse temperature.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> follows_the_majority = sb.Conformist(sigma=0.5, theta=3)
     """
 
     kind = "conformist"
@@ -87,6 +95,7 @@ class Conformist(Policy):
 
     @by_ratios
     def prepare(self, degree: float, key: int) -> float:
+        """Return 1 if the agent copies in this round, or else 0."""
         return 1.0 if degree > 0 and uniform(key) < self.sigma else 0.0
 
     @drafted
@@ -101,6 +110,7 @@ class Conformist(Policy):
         arm: int,
         key: int,
     ) -> float:
+        """Return the logarithm of the arm's pull, from the crowd or from Q, plus a Gumbel draw."""
         pull = self.beta * memory[arm]
         if prepared:
             pull = conformity(head_count(watched_last, neighbours, degree), self.theta)
@@ -116,6 +126,7 @@ class Conformist(Policy):
         arm: int,
         arms: int,
     ) -> float:
+        """Return the arm's chance: a mixture of the softmax of Q and the crowd's pull."""
         own = softmax(memory, self.beta, arm, arms)
         if degree == 0:
             return own
@@ -123,4 +134,5 @@ class Conformist(Policy):
         return (1 - self.sigma) * own + self.sigma * copied
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        """Move the played arm's Q-value towards its reward."""
         memory[arm] = nudged(memory[arm], reward, self.alpha)

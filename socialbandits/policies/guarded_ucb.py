@@ -42,7 +42,7 @@ class GuardedTargetUCB(Policy):
     def prepare(
         self, wins: Sequence[float], plays: Sequence[int], watched: Sequence[float], arms: int
     ) -> float:
-        """Trust, from 0 to 1."""
+        """Return the agent's trust in its neighbours, from 0 to 1."""
         favourite, most, seen = 0, 0, 0.0
         for arm in range(arms):
             seen += watched[arm]
@@ -73,6 +73,9 @@ class GuardedTargetUCB(Policy):
         t: int,
         key: int,
     ) -> float:
+        """Return the arm's estimated mean, raised by trusted neighbours' plays or by a Thompson
+        draw.
+        """
         trust, everyone = prepared, degree if degree > 0 else 1.0
         vouched = wins + trust * self.vouch * sqrt(neighbours) * watched_last / everyone
         losses = plays - wins
@@ -93,10 +96,11 @@ class GuardedTargetUCB(Policy):
 
 @drafted(seldom=True)
 def _thompson_draw(key: int, wins: float, losses: float) -> float:
+    """Return a draw from an arm's Beta posterior, with a uniform prior."""
     return beta(key, wins + 1, losses + 1)
 
 
 def _belief(wins: float, plays: int) -> tuple[float, float]:
-    """An arm's mean by Laplace's rule, and the variance of that estimate."""
+    """Return an arm's mean by Laplace's rule, and the variance of that estimate."""
     mean = (wins + 1) / (plays + 2.0)
     return mean, mean * (1 - mean) / (plays + 1.0)

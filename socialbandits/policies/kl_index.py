@@ -11,17 +11,21 @@ _IN_LAST_STEP = log(2 * _STEPS)
 
 @drafted
 def _heads(p: float, q: float) -> float:
+    """Return p · ln(p / q), one term of the divergence, which is 0 where p is."""
     return p * log(p / q) if p > 0 else 0.0
 
 
 def divergence(p: float, q: float) -> float:
-    """Kullback and Leibler's, between coins p and q, for q inside (0, 1)."""
+    """Return the Kullback–Leibler divergence between coins p and q, for q inside (0, 1)."""
     return _heads(p, q) + _heads(1 - p, 1 - q)
 
 
 @drafted
 def _nearer(z: float, mean: float, allowed: float) -> float:
-    """A step of Halley's method for z = ln((1 − mean) / (1 − q)), in which kl is convex."""
+    """Return z after one step of Halley's method towards kl(mean, q) = `allowed`.
+
+    Here z = ln((1 − mean) / (1 − q)), in which kl is convex.
+    """
     miss = (1 - mean) * exp(-z)
     q, lead = 1 - miss, 1 - miss - mean
     excess = _heads(mean, q) + (1 - mean) * z - allowed
@@ -29,7 +33,7 @@ def _nearer(z: float, mean: float, allowed: float) -> float:
 
 
 def _by_halley(mean: float, plays: int, log_t: float) -> float:
-    """Where bisection would end, unless rounding could decide that."""
+    """Return the index that bisection would find, or raise `Unsure` if rounding could decide it."""
     if mean == 1:
         return 1.0
     allowed = log_t / plays
@@ -48,7 +52,7 @@ def _by_halley(mean: float, plays: int, log_t: float) -> float:
 
 @drafted(by=_by_halley)
 def highest_plausible(mean: float, plays: int, log_t: float) -> float:
-    """The highest q with plays · kl(mean, q) ≤ ln t."""
+    """Return the highest q with plays · kl(mean, q) ≤ ln t, by bisection."""
     if not mean < 1:
         return mean
     low, high = mean, 1.0

@@ -21,7 +21,7 @@ _FINEST = 2.0**-32  # rewards are multiples of a power of two, so that their sum
 
 
 def extreme_arm(true_mean: Sequence[float], arms: int, sign: int) -> int:
-    """The first of the best arms if `sign` is 1, or of the worst if it is −1."""
+    """Return the first of the best arms if `sign` is 1, or of the worst if it is −1."""
     found = 0
     for arm in range(1, arms):
         if sign * true_mean[arm] > sign * true_mean[found]:
@@ -30,6 +30,8 @@ def extreme_arm(true_mean: Sequence[float], arms: int, sign: int) -> int:
 
 
 class _Scripted(Policy):
+    """Follows a script, with no opening, and is left out of the learners' measures."""
+
     opening = False
     scripted = True
 
@@ -40,12 +42,17 @@ class AlphaOptimal(_Scripted):
 
     Attributes:
         alpha: α.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> expert = sb.Group("expert", sb.AlphaOptimal(0.9), nodes=[0])
     """
 
     kind = "alpha-optimal"
     alpha: Probability
 
     def choose(self, true_mean: Sequence[float], arms: int, key: int) -> int:
+        """Return the best arm with the chance α, or else another at random."""
         best = extreme_arm(true_mean, arms, 1)
         if uniform(key) < self.alpha:
             return best
@@ -58,6 +65,11 @@ class Stubborn(_Scripted):
 
     Attributes:
         arm: Its number, from 0; or `"best"` or `"worst"`, of the moment, among the arms it knows.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.Stubborn("worst").choose(true_mean=[0.6, 0.4], arms=2)
+        1
     """
 
     kind = "stubborn"
@@ -65,19 +77,24 @@ class Stubborn(_Scripted):
 
     @property
     def sign(self) -> int:
+        """Return 1 if it plays the best arm, −1 if the worst, and 0 if an arm by number."""
         return {"best": 1, "worst": -1}.get(str(self.arm), 0)
 
     @property
     def number(self) -> int:
+        """Return the number of its arm, or 0 if it plays the best or the worst."""
         return self.arm if isinstance(self.arm, int) else 0
 
     def choose(self, true_mean: Sequence[float], arms: int) -> int:
+        """Return its arm: the given number, or the best or worst of the moment."""
         return extreme_arm(true_mean, arms, self.sign) if self.sign else self.number
 
     def _names_arms(self) -> bool:
+        """Return whether its arm is given by number."""
         return not self.sign
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
+        """Raise `InputError` if its arm is not among so many."""
         require(self.number < arms, f"policy.arm is {self.arm}; the arms are 0 to {arms - 1}")
 
 
@@ -94,6 +111,11 @@ class Replay(_Scripted):
         separator: The character between its cells.
         encoding: That of its text.
         missed: The codes that it has for no choice, such as `"timeout"` or `-1`.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.Replay(actions=[0, 1, 1]).choose(t=2)
+        1
     """
 
     kind = "replay"
@@ -115,6 +137,7 @@ class Replay(_Scripted):
     _notices: tuple[str, ...] = field(init=False, repr=False, compare=False, default=())
 
     def validate(self) -> None:
+        """Read the recording, or take the listed actions, as the script; or raise `InputError`."""
         require((self.path is None) == bool(self.actions), "replay needs either path or actions")
         object.__setattr__(self, "script", self.actions)
         if self.path is not None:
@@ -127,14 +150,17 @@ class Replay(_Scripted):
             self._follow(recording.player(self.player))
 
     def _used_parts(self) -> dict[str, Used]:
+        """Return which columns of the recording were read, so that only those are archived."""
         return {"path": self._used} if self._used else {}
 
     def _follow(self, player: "Player") -> None:
+        """Take a recorded player's arms as the script."""
         object.__setattr__(self, "_recorded", player)
         # An arm that has no number is refused by `check_fit`.
         object.__setattr__(self, "script", tuple(arm or 0 for arm in player.arms))
 
     def _for_arms(self, arms: int) -> Policy:
+        """Return the replay with the recording's arms numbered for a bandit of so many."""
         if self._recorded is None:
             return self
         with located(self.path):
@@ -146,6 +172,7 @@ class Replay(_Scripted):
         return fitted
 
     def _for_bandit(self, bandit: Any) -> Policy:
+        """Return the replay with its arms numbered, and its rewards rounded, for this bandit."""
         fitted: Any = self._for_arms(bandit.all_arms)
         step, rewards = bandit.reward_step or _FINEST, []
         if self._is_paid_as_recorded(bandit):
@@ -162,28 +189,35 @@ class Replay(_Scripted):
         return fitted
 
     def _known_rewards(self) -> list[float]:
+        """Return the recorded rewards that are not missing; none if the bandit pays instead."""
         recorded = self._recorded.rewards if self._recorded and not self._is_paid_by_bandit else []
         return [reward for reward in recorded if reward is not None]
 
     def _is_paid_as_recorded(self, bandit: Any) -> bool:
+        """Return whether there are recorded rewards, and the bandit could pay them all."""
         if not (known := self._known_rewards()):
             return False
         ends = min(known), max(known)
         return covers(bandit.reward_range, ends) and covers((-LARGEST, LARGEST), ends)
 
     def _names_arms(self) -> bool:
+        """Return True, since a script gives arms by number."""
         return True
 
     def choose(self, t: int) -> int:
+        """Return the arm that the script has for round t."""
         return self.script[t - 1]
 
     def _repay(self, t: int, arm: int, reward: float) -> float:
-        """A subclass may play another arm, of which the recording says nothing."""
+        """Return the recorded reward for this round and arm, or the drawn `reward` if there is
+        none.
+        """
         if t > len(self.script_rewards) or arm != self.script[t - 1]:
             return reward
         return reward if isnan(self.script_rewards[t - 1]) else self.script_rewards[t - 1]
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
+        """Raise `InputError` if the script is too short, or plays an arm that is not there."""
         if self._recorded:
             with located(self.path):
                 if self._means_move:
@@ -199,6 +233,7 @@ class Replay(_Scripted):
         )
 
     def _notices_on(self, bandit: Any) -> list[str]:
+        """Return warnings about recorded rewards that are missing, or do not suit these arms."""
         if not (self._recorded and (known := self._known_rewards())):
             return []
         whose = f"{Path(self.path or '').name}: {self._recorded.name}"
@@ -214,6 +249,7 @@ class Replay(_Scripted):
         return said
 
     def notices(self) -> list[str]:
+        """Return what the reader had to say about the recording."""
         said = [*self._notices, *self._recorded.notices()] if self._recorded else []
         return [f"{Path(self.path or '').name}: {notice}" for notice in said]
 

@@ -22,15 +22,20 @@ _COLDEST = 400.0  # the logarithm of b stops here, so that b · Q stays finite
 
 
 def _moved(start: float, change: float, rounds: int) -> float:
+    """Return a parameter's value after so many rounds, if it grows by `change` in every 70."""
     return start + change * rounds / _ROUNDS_OF_PEOPLE
 
 
 def _simulated_precision(beta: float, epsilon: float, t: int) -> float:
+    """Return the inverse temperature in round t: exp(β + ε (t − 1) / 70)."""
     return exp(min(_moved(beta, epsilon, t - 1), _COLDEST))
 
 
 def _learn_from_the_first(memory: list[float], arm: int, reward: float, alpha: float) -> None:
-    """The first reward moves every arm's Q. The last slot holds the last arm played, from 1."""
+    """Move the played arm's Q towards its reward; the first reward moves every arm's.
+
+    The last slot of `memory` holds the last arm played, from 1.
+    """
     is_first = memory[-1] == 0
     for each in range(len(memory) - 1):
         if is_first or each == arm:
@@ -53,6 +58,10 @@ class Toyokawa(Policy):
         alpha: α, the learning rate.
         beta: β, the logarithm of the first inverse temperature.
         epsilon: ε, how much that grows in 70 rounds.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> herding = sb.Toyokawa(sigma=0.6, theta=3)
     """
 
     kind = "toyokawa"
@@ -68,10 +77,11 @@ class Toyokawa(Policy):
     epsilon: _Finite = 3.01
 
     def _rescaled(self, name: str, value: Any, factor: float) -> Any:
+        """Return a parameter's value for rewards × `factor`. β is a logarithm, and so shifts."""
         return value - log(factor) if name == "beta" else super()._rescaled(name, value, factor)
 
     def prepare(self, t: int, key: int) -> float:
-        """b, or −1 in a round in which it copies."""
+        """Return this round's inverse temperature b, or −1 if the agent copies."""
         if uniform(key) < self.sigma:
             return -1.0
         return _simulated_precision(self.beta, self.epsilon, t)
@@ -88,6 +98,7 @@ class Toyokawa(Policy):
         arm: int,
         key: int,
     ) -> float:
+        """Return the logarithm of the arm's pull, from the crowd or from Q, plus a Gumbel draw."""
         if prepared < 0:
             crowd = head_count(watched_last, neighbours, degree) + (memory[-1] == arm + 1)
             pull = conformity(crowd, self.theta)
@@ -106,12 +117,14 @@ class Toyokawa(Policy):
         arm: int,
         arms: int,
     ) -> float:
+        """Return the arm's chance: a mixture of the softmax of Q and the crowd's pull."""
         own = softmax(memory, _simulated_precision(self.beta, self.epsilon, t), arm, arms)
         last_arm = memory[-1] - 1
         copied = crowd_share(watched_last, neighbours, degree, last_arm, self.theta, arm, arms)
         return (1 - self.sigma) * own + self.sigma * copied
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        """Update the Q-values from a reward, and note the arm played."""
         _learn_from_the_first(memory, arm, reward, self.alpha)
 
 
@@ -132,6 +145,10 @@ class FittedToyokawa(Policy):
         theta: θ, the conformity exponent.
         s0: The first log-odds of copying.
         s1: How much they grow in 70 rounds.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> copies_less_with_time = sb.FittedToyokawa(s0=0, s1=-3)
     """
 
     kind = "toyokawa-fitted"
@@ -159,6 +176,7 @@ class FittedToyokawa(Policy):
         arm: int,
         arms: int,
     ) -> float:
+        """Return the arm's chance in round t: a mixture of Q's softmax and the others' pull."""
         own = softmax(memory, _moved(self.beta, self.epsilon, t), arm, arms)
         if t == 1 or degree == 0:
             return own
@@ -167,4 +185,5 @@ class FittedToyokawa(Policy):
         return (own + odds_of_copying * copied) / (1 + odds_of_copying)
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        """Update the Q-values from a reward."""
         _learn_from_the_first(memory, arm, reward, self.alpha)

@@ -15,12 +15,12 @@ _FITTED = bounds(c=(0.001, 10))
 
 
 def estimation_optimism(c: float, log_t: float, plays: float) -> float:
-    """C · ln t / N, before the square root."""
+    """Return C · ln t / N, whose square root is UCB's bonus."""
     return c * log_t / plays
 
 
 def target_lead(plays: int, watched: float, degree: float) -> tuple[float, float]:
-    """max(0, Ñ − N) and Ñ, both times the degree, since Ñ = watched / degree.
+    """Return max(0, Ñ − N) and Ñ, both times the degree, since Ñ = watched / degree.
 
     From whole numbers, equal counts give a lead of exactly zero.
     """
@@ -31,7 +31,7 @@ def target_lead(plays: int, watched: float, degree: float) -> tuple[float, float
 
 
 def target_optimism(plays: int, watched: float, degree: float) -> float:
-    """max(0, (Ñ − N) / Ñ), before the square root."""
+    """Return max(0, (Ñ − N) / Ñ): the share by which the neighbours lead in plays of an arm."""
     lead, target = target_lead(plays, watched, degree)
     return lead / target
 
@@ -45,6 +45,13 @@ class TargetUCB(Policy):
 
     Attributes:
         c: The weight of exploration, C. The theory needs C > 3/2.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.TargetUCB().score(mean=0.5, plays=4, watched=8, degree=1, log_t=1.0)
+        1.0
+        >>> sb.TargetUCB().score(mean=0.5, plays=4, watched=4, degree=1, log_t=1.0)
+        0.5
     """
 
     kind = "target-ucb"
@@ -55,11 +62,13 @@ class TargetUCB(Policy):
 
     @by_ratios
     def score(self, mean: float, plays: int, watched: float, degree: float, log_t: float) -> float:
+        """Return the arm's mean, plus a bonus as far as the neighbours have played it more."""
         lead, target = target_lead(plays, watched, degree)
         # The two optimisms multiply. They share a root and a division, the slowest steps of all.
         return mean + sqrt(self.c * log_t * lead / (plays * target))
 
     def notices(self) -> list[str]:
+        """Return a warning if C is too small for the theory."""
         if self.c <= 1.5:
             return [f"the theory needs C > 3/2 and does not cover C = {self.c:g}"]
         return []
@@ -71,6 +80,11 @@ class UCB(Policy):
 
     Attributes:
         c: The weight of exploration, C.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.UCB(c=2).score(mean=0.5, plays=8, log_t=1.0)
+        1.0
     """
 
     kind = "ucb"
@@ -80,6 +94,7 @@ class UCB(Policy):
     c: Exploration = 2.0
 
     def score(self, mean: float, plays: int, log_t: float) -> float:
+        """Return the arm's upper confidence bound."""
         return mean + sqrt(estimation_optimism(self.c, log_t, plays))
 
 
@@ -100,5 +115,6 @@ class PooledUCB(Policy):
     def score(
         self, wins: float, plays: int, watched_wins: float, watched: float, log_t: float
     ) -> float:
+        """Return the arm's upper confidence bound, from its own and its neighbours' plays."""
         pooled = plays + watched
         return (wins + watched_wins) / pooled + sqrt(estimation_optimism(self.c, log_t, pooled))

@@ -14,6 +14,7 @@ from socialbandits.world.policy import UNIT, Policy
 
 
 def _any_credence() -> Any:
+    """Return the default credence: a uniform draw for each agent."""
     return Draw("uniform")
 
 
@@ -29,6 +30,10 @@ class Zollman(Policy):
         e: How far arm 1 is known to lie from 0.5.
         trials: n, the tosses in one play.
         credence: Its first belief that arm 1 is the better; by default uniform for each agent.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> policy, arms = sb.Zollman(e=0.01, trials=50), sb.Binomial([0.5, 0.51], trials=50)
     """
 
     kind = "zollman"
@@ -45,17 +50,23 @@ class Zollman(Policy):
         watched: Sequence[float],
         watched_wins: Sequence[float],
     ) -> int:
+        """Return arm 1 if its own and its neighbours' results leave that likelier the better; else
+        0.
+        """
         lead = self.trials * (2 * (wins[1] + watched_wins[1]) - plays[1] - watched[1])  # 2k − n
         evidence = lead * log((0.5 + self.e) / (0.5 - self.e))
         return 1 if log(self.credence / (1 - self.credence)) + evidence > 0 else 0
 
     def _names_arms(self) -> bool:
+        """Return True, since it knows arm 0 from arm 1."""
         return True
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
+        """Raise `InputError` unless there are two arms."""
         require(arms == 2, f"zollman chooses between two arms, and there are {arms}")
 
     def _notices_on(self, bandit: Any) -> list[str]:
+        """Return a warning if the arms are not those that its beliefs assume."""
         tosses, means = getattr(bandit, "trials", 1), bandit.means or (0, 0)
         is_true = means[0] == 0.5 and isclose(abs(means[1] - 0.5), self.e)
         if is_true and tosses == self.trials:

@@ -27,6 +27,8 @@ _NETWORKS = {
 
 @dataclass(frozen=True)
 class PolicyCheck:
+    """Holds the verdict of `check_policy`: true if the engines agree, and printed as a message."""
+
     agree: bool
     message: str
 
@@ -46,13 +48,22 @@ def check_policy(
 ) -> PolicyCheck:
     """Play a policy, or a rewiring rule, on both engines and compare every action.
 
-    Give the `traits` that its hooks ask for, as you would to `simulate`.
+    Args:
+        policy: Your `Policy` or `Rule`.
+        arms: How many arms to try it on.
+        rounds: How many rounds to play in each of several small settings.
+        traits: The traits that its hooks ask for, as you would give them to `simulate`.
 
     Returns:
         An object that is true if they agree, and prints what was found.
 
     Raises:
         InputError: If a hook fails, returns NaN or cannot be repeated.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.check_policy(sb.UCB(), rounds=20)
+        Both engines agree on ucb, action for action, in 8 settings.
     """
     trials, traits = 0, dict(traits or {})
     for name, network in _NETWORKS.items():

@@ -24,7 +24,7 @@ from socialbandits.world.reward_ranges import LARGEST, covers, paid_out_of_range
 
 
 def rounded_reward(reward: float, low: float, high: float, step: float) -> float:
-    """A reward as agents get it. The Mesa model calls this, and the engine compiles it."""
+    """Return a reward rounded to a multiple of `step`; raise if it is outside `low` to `high`."""
     if not low <= reward <= high:
         raise FloatingPointError
     return np.rint(reward / step) * step if step else reward
@@ -32,13 +32,17 @@ def rounded_reward(reward: float, low: float, high: float, step: float) -> float
 
 @dataclass(frozen=True)
 class Change(Component):
-    """From `round` on, the arms have new `means`, or one `arm` has a new `mean`.
+    """Gives the arms new `means`, or one `arm` a new `mean`, from `round` on.
 
     Attributes:
         round: The first round with the new means, from 2.
         means: A mean for every arm that was there from the start.
         arm: The one arm that changes, from 0.
         mean: Its new mean.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> arms = sb.Bernoulli([0.6, 0.4], changes=[sb.Change(500, means=[0.4, 0.6])])
     """
 
     role = "bandit.changes"
@@ -48,6 +52,7 @@ class Change(Component):
     mean: Mean | None = None
 
     def validate(self) -> None:
+        """Raise `InputError` unless it is after round 1, and gives either all means or one."""
         require(self.round > 1, "bandit.changes.round is 1; set the first means in bandit.means")
         require(
             (self.means is None) == (self.arm is not None) == (self.mean is not None),
@@ -57,7 +62,7 @@ class Change(Component):
 
 @dataclass(frozen=True)
 class NewArm(Selection):
-    """An arm launched midway and known at first only to chosen agents.
+    """Launches an arm midway, which at first only chosen agents know of.
 
     Pick those agents as for a `Group`: by `nodes`, `where`, `top`, `share` or `count`.
 
@@ -65,6 +70,11 @@ class NewArm(Selection):
         mean: Its mean reward. It is numbered after the other arms.
         round: The round of its launch.
         window: An agent has adopted it once it takes most of so many rounds.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.Bernoulli([0.6, 0.4], new_arm=sb.NewArm(0.8, round=200, top=1)).all_arms
+        3
     """
 
     role = "bandit.new_arm"
@@ -75,7 +85,7 @@ class NewArm(Selection):
 
 @dataclass(frozen=True)
 class Bandit(Component):
-    """What all kinds of arm share. For a kind of your own, subclass it with a method `pay`.
+    """Describes the arms and how their means move. For your own kind, subclass it with `pay`.
 
     Like a policy's hooks, `pay` names its inputs, such as `true_mean` and `key`. It returns one
     reward, whose expectation must be `true_mean`.
@@ -91,6 +101,16 @@ class Bandit(Component):
         order: The order in which agents first try the arms: `"shuffled"` for each run, so that
             no result depends on how they are listed, or as `"given"`.
         reward_range: On the class, the least and the most that an arm can pay.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> class Jackpot(sb.Bandit):
+        ...     reward_range = (0, 10)
+        ...
+        ...     def pay(self, true_mean, key):
+        ...         return 10.0 if sb.uniform(key) < true_mean / 10 else 0.0
+        >>> Jackpot([0.6, 0.4]).all_arms
+        2
     """
 
     role = "bandit"
@@ -105,6 +125,7 @@ class Bandit(Component):
     order: Order = "shuffled"
 
     def validate(self) -> None:
+        """Raise `InputError` unless the arms, their changes and their range fit together."""
         require(
             self.means or (self.arms and self.means is None),
             "the bandit has no arms; give means = [0.6, 0.4], or arms = 10 to draw the means",
@@ -132,6 +153,7 @@ class Bandit(Component):
         self._check_range()
 
     def _check_range(self) -> None:
+        """Raise `InputError` unless `reward_range` is well formed and holds every mean."""
         ends: Any = self.reward_range
         require(
             isinstance(ends, tuple | list)
@@ -153,7 +175,7 @@ class Bandit(Component):
         )
 
     def _given_means(self) -> list[tuple[str, float]]:
-        """Each with the words that name it."""
+        """Return every mean that the user gave, each with the words that name it in an error."""
         given = [("bandit.means holds", mean) for mean in self.means or ()]
         for change in self.changes:
             given += [("bandit.changes.means holds", mean) for mean in change.means or ()]
@@ -162,14 +184,23 @@ class Bandit(Component):
 
     @property
     def first_arms(self) -> int:
+        """Return the number of arms, not counting a new arm."""
         return len(self.means) if self.means else self.arms or 0
 
     @property
     def all_arms(self) -> int:
+        """Return the number of arms, counting any new arm."""
         return self.first_arms + (self.new_arm is not None)
 
     def arms_in(self, round_: int) -> int:
-        """How many have been launched by that round. The others' means are 0, and do not count."""
+        """Count the arms that have been launched by a round. The others' means are 0.
+
+        Args:
+            round_: The round, from 1.
+
+        Returns:
+            `first_arms`, plus 1 from the launch of a new arm on.
+        """
         return self.first_arms + (self.new_arm is not None and self.new_arm.round <= max(1, round_))
 
     def _has_alike_arms(self) -> bool:
@@ -177,29 +208,40 @@ class Bandit(Component):
         return not (self.means or self.changes or self._pays_by_number())
 
     def _pays_by_number(self) -> bool:
+        """Return whether `pay` may treat an arm differently because of its number."""
         return "arm" in inputs_of(type(self), "pay")
 
     # How means move
 
     @property
     def wanders(self) -> bool:
-        """Whether the means may move in every round."""
+        """Return whether the means drift or are redrawn, and so may move in every round."""
         return bool(self.drift or self.redraw)
 
     @property
     def is_fixed(self) -> bool:
+        """Return whether the arms and their means stay the same for the whole run."""
         return not (self.changes or self.new_arm or self.wanders)
 
     @property
     def turning_points(self) -> list[int]:
-        """The rounds, after the first, that have a change or the launch."""
+        """Return the rounds, after the first, that have a change or the launch of the new arm."""
         rounds = {change.round for change in self.changes}
         if self.new_arm and self.new_arm.round > 1:
             rounds.add(self.new_arm.round)
         return sorted(rounds)
 
     def means_at(self, round_: int, start_keys: np.ndarray, run_keys: np.ndarray) -> np.ndarray:
-        """[run, arm]. Parallel worlds share their first means, and wander apart."""
+        """Work out the true means in one round of some runs.
+
+        Args:
+            round_: The round, from 1.
+            start_keys: Each run's key for its first means, which parallel worlds share.
+            run_keys: Each run's key for their drift.
+
+        Returns:
+            The means, as [run, arm].
+        """
         means = np.zeros((len(run_keys), self.all_arms))
         means[:, : self.first_arms] = self.means or uniform(
             fold(fold(start_keys, ARMS)[:, None], np.arange(self.first_arms))
@@ -218,9 +260,17 @@ class Bandit(Component):
         run_keys: np.ndarray,
         drift: Callable = drift_means,
     ) -> np.ndarray:
-        """[round, run, arm] from round `first`, which alone may be a turning point, to `last`.
+        """Work out the true means of some runs in the rounds from `first` to `last`.
 
-        `before` holds the means of the round before. Unless they wander, one row stands for all.
+        Args:
+            before: The means of the round before, as [run, arm].
+            first: The first round, which alone may have a change or the launch.
+            last: The last round.
+            run_keys: Each run's key.
+            drift: `drift_means`, or a compiled form of it.
+
+        Returns:
+            The means, as [round, run, arm]. Unless they drift, one row stands for all rounds.
         """
         path = np.empty((2 + last - first if self.wanders else 2, self.all_arms, len(run_keys)))
         path[:2] = before.T
@@ -234,7 +284,7 @@ class Bandit(Component):
         return path[1:].swapaxes(1, 2)
 
     def _apply_changes(self, means: np.ndarray, round_: int) -> None:
-        """Those of one round, and the launch. Arms are the last axis."""
+        """Write one round's changes, and any launch, into `means`, whose last axis is the arms."""
         if self.new_arm and self.new_arm.round == round_:
             means[..., -1] = self.new_arm.mean
         for change in self.changes:
@@ -246,7 +296,15 @@ class Bandit(Component):
                 means[..., change.arm] = change.mean
 
     def checked_means(self, means: Any, round_: int) -> tuple[float, ...]:
-        """Means that a model is given by hand after `round_` has begun."""
+        """Check means that are assigned to a Mesa model, and raise `InputError` if they do not fit.
+
+        Args:
+            means: A mean for every arm.
+            round_: The latest round that has begun.
+
+        Returns:
+            The means, as a tuple of floats.
+        """
         try:
             values = tuple(map(float, means))
         except (TypeError, ValueError):
@@ -267,6 +325,7 @@ class Bandit(Component):
         return values
 
     def notices(self) -> list[str]:
+        """Return any warnings about how the arms are set up."""
         if self.redraw and not all(0 <= mean <= 1 for _, mean in self._given_means()):
             return ["redraw draws means from [0, 1), and some of the given means lie outside it"]
         return []
@@ -274,41 +333,51 @@ class Bandit(Component):
     # Rewards
 
     def _spreads(self) -> tuple[float, ...]:
-        """The standard deviations of its rewards, where they are known and set their scale."""
+        """Return the standard deviations of its rewards, if they are known and set their scale."""
         return ()
 
     @cached_property
     def _usual_means(self) -> list[float]:
-        """In order: those that are given, and 0 and 1 if others may lie anywhere between."""
+        """Return the given means in order, with 0 and 1 if others may lie anywhere between."""
         fills_unit = self.redraw or not self.means or tuple(self.reward_range) == UNIT
         return sorted({*(mean for _, mean in self._given_means()), *(UNIT if fills_unit else ())})
 
     @cached_property
     def typical_reward(self) -> float:
-        """A rough size, which decides only how finely rewards are rounded."""
+        """Return the rough size of a reward, which decides only how finely rewards are rounded."""
         return max(0, *map(abs, self._usual_means), *self._spreads(), self.drift) or 1.0
 
     @cached_property
     def typical_gap(self) -> float:
-        """The same for what a play adds to regret."""
+        """Return the rough size of what one play adds to regret."""
         return self._usual_means[-1] - self._usual_means[0] or self.drift or 1.0
 
     @property
     def reward_step(self) -> float:
-        """Rewards are multiples of this power of two, so that their sums are exact in any order."""
+        """Return the power of two to which rewards are rounded, so that their sums are exact."""
         details = [*np.diff(self._usual_means), *self._spreads()]
         finest = min([self.typical_reward / 2**32, *(each / 2**16 for each in details if each)])
         return ldexp(0.5, frexp(max(finest, 1e-180))[1])
 
     @cached_property
     def _rounding(self) -> tuple[float, ...]:
-        """The arguments of `rounded_reward` after the reward; none if `pay` needs no such help."""
+        """Return the range and step for `rounded_reward`; nothing if `pay` needs no rounding."""
         (low, high), step = map(float, self.reward_range), self.reward_step
         is_needed = step or is_users_own(self)
         return (max(low, -LARGEST), min(high, LARGEST), step) if is_needed else ()
 
     def reward(self, mind: Mind, arm: int, means: Sequence[float], key: int) -> float:
-        """What `pay` gives to the agent with this mind, in Python."""
+        """Call `pay` in Python for one play, and check and round what it gives.
+
+        Args:
+            mind: What the agent who plays knows.
+            arm: The arm that it plays.
+            means: Every arm's true mean now.
+            key: The random key of this play.
+
+        Returns:
+            The reward.
+        """
         (paid,) = call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)
         try:
             return float(rounded_reward(paid, *self._rounding)) if self._rounding else paid
@@ -317,5 +386,5 @@ class Bandit(Component):
 
 
 def hears_of_new_arm(t: int, launch: int, is_told: bool, watched: float) -> bool:
-    """Whether an agent knows of the new arm in round t. `watched` is its count for that arm."""
+    """Return whether an agent knows of the new arm in round t, having `watched` plays of it."""
     return t >= launch and (is_told or watched > 0)

@@ -20,12 +20,12 @@ _REWARD_STEPS = 2.0**24
 
 
 def on_grid(reward: float) -> float:
-    """The nearest multiple of 2⁻²⁴."""
+    """Return the multiple of 2⁻²⁴ that is nearest to a reward."""
     return int(reward * _REWARD_STEPS + 0.5) / _REWARD_STEPS
 
 
 class _OnOwnGrid(Bandit):
-    """Arms that round their own rewards, to multiples of 2⁻²⁴."""
+    """Rounds its own rewards, to multiples of 2⁻²⁴."""
 
     # The finer grid of other arms would change every seeded run on these.
 
@@ -33,28 +33,40 @@ class _OnOwnGrid(Bandit):
 
     @property
     def reward_step(self) -> float:
+        """Return 0, for no further rounding, unless a subclass has changed the range."""
         return 0.0 if self.reward_range == UNIT else super().reward_step
 
 
 @dataclass(frozen=True)
 class Bernoulli(_OnOwnGrid):
-    """Arms that pay 1 with the chance of their mean, or else 0. It takes `Bandit`'s arguments."""
+    """Pays 1 with the chance of the arm's mean, or else 0. It takes `Bandit`'s arguments.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> given, drawn_for_each_run = sb.Bernoulli([0.6, 0.4]), sb.Bernoulli(arms=10)
+    """
 
     kind = "bernoulli"
 
     def pay(self, true_mean: float, key: int) -> float:
+        """Return 1 with the chance `true_mean`, or else 0."""
         return 1.0 if uniform(key) < true_mean else 0.0
 
 
 @dataclass(frozen=True)
 class WinLoss(Bandit):
-    """Arms that pay one of two amounts, each as often as gives their mean.
+    """Pays one of two amounts, each as often as gives the arm's mean.
 
     It takes `Bandit`'s arguments. Means are amounts too, and not chances.
 
     Attributes:
         win: The higher amount.
         loss: The lower amount.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.WinLoss([2, -1], win=10, loss=-5).reward_range
+        (-5.0, 10.0)
     """
 
     kind = "win-loss"
@@ -64,32 +76,41 @@ class WinLoss(Bandit):
 
     @property
     def reward_range(self) -> Range:  # type: ignore[override]
+        """Return the two amounts, the lower first."""
         return self.loss, self.win
 
     def validate(self) -> None:
+        """Raise `InputError` unless a win is above a loss, and the means lie between them."""
         require(self.loss < self.win, f"bandit.win is {self.win:g}; it must be above bandit.loss")
         super().validate()
 
     def _spreads(self) -> tuple[float, ...]:
+        """Return the distance between its two amounts."""
         return (self.win - self.loss,)
 
     def pay(self, true_mean: float, key: int) -> float:
+        """Return `win` or `loss`, with the chances that make their mean `true_mean`."""
         chance = (true_mean - self.loss) / (self.win - self.loss)
         return self.win if uniform(key) < chance else self.loss
 
 
 @dataclass(frozen=True)
 class Beta(_OnOwnGrid):
-    """Arms that pay a Beta(κ · mean, κ · (1 − mean)) draw. It takes `Bandit`'s arguments.
+    """Pays a Beta(κ · mean, κ · (1 − mean)) draw. It takes `Bandit`'s arguments.
 
     Attributes:
         concentration: κ. The higher it is, the nearer rewards lie to their mean.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> arms = sb.Beta([0.6, 0.4], concentration=10)
     """
 
     kind = "beta"
     concentration: Shape = 4.0
 
     def pay(self, true_mean: float, key: int) -> float:
+        """Return a Beta draw whose mean is `true_mean`."""
         kappa = self.concentration
         if kappa * true_mean == 0.0 or true_mean == 1.0:
             return on_grid(true_mean)
@@ -98,10 +119,14 @@ class Beta(_OnOwnGrid):
 
 @dataclass(frozen=True)
 class Binomial(Bandit):
-    """Arms that pay the share of successes in some tosses. It takes `Bandit`'s arguments.
+    """Pays the share of successes in some tosses. It takes `Bandit`'s arguments.
 
     Attributes:
         trials: The tosses in one play.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> arms = sb.Binomial([0.5, 0.501], trials=1000)
     """
 
     kind = "binomial"
@@ -109,15 +134,20 @@ class Binomial(Bandit):
     trials: Annotated[Count, Le(10**9)] = field(kw_only=True)
 
     def pay(self, true_mean: float, key: int) -> float:
+        """Return the share of `trials` tosses that succeed, each with the chance `true_mean`."""
         return binomial(key, self.trials, true_mean) / self.trials
 
 
 @dataclass(frozen=True)
 class Gaussian(Bandit):
-    """Arms that pay a normal draw, on any scale and of either sign. It takes `Bandit`'s arguments.
+    """Pays a normal draw, on any scale and of either sign. It takes `Bandit`'s arguments.
 
     Attributes:
         sd: The standard deviation of rewards: one number, or one for each arm.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> safe_and_risky = sb.Gaussian([3, 4], sd=[0.5, 5])
     """
 
     kind = "gaussian"
@@ -126,6 +156,7 @@ class Gaussian(Bandit):
     sds: tuple[float, ...] = field(default=(), init=False, repr=False)
 
     def validate(self) -> None:
+        """Raise `InputError` unless there is one `sd`, or one for each arm; then fill in `sds`."""
         super().validate()
         sds = self.sd if isinstance(self.sd, tuple) else (self.sd,) * self.all_arms
         require(
@@ -135,18 +166,21 @@ class Gaussian(Bandit):
         object.__setattr__(self, "sds", sds)
 
     def _spreads(self) -> tuple[float, ...]:
+        """Return each arm's standard deviation."""
         return self.sds
 
     def _pays_by_number(self) -> bool:
+        """Return whether its arms differ in more than their means."""
         return type(self).pay is not Gaussian.pay or len(set(self.sds[: self.first_arms])) > 1
 
     def pay(self, true_mean: float, arm: int, key: int) -> float:
+        """Return a normal draw around `true_mean`, with the arm's standard deviation."""
         return true_mean + self.sds[arm] * normal(key)
 
 
 @dataclass(frozen=True)
 class Resampled(_OnOwnGrid):
-    """Arms that pay one of their recorded rewards, drawn with replacement.
+    """Pays one of the arm's recorded rewards, drawn with replacement.
 
     An arm's true mean is the mean of its record. Give one of the two arguments, by name.
 
@@ -156,6 +190,11 @@ class Resampled(_OnOwnGrid):
         columns: The table's columns by role, as in `{"arm": "option", "reward": 3}`.
         separator: The character between its cells.
         encoding: That of its text.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.Resampled(rewards=[[0, 1], [0.25]]).means
+        (0.5, 0.25)
     """
 
     kind = "resampled"
@@ -170,6 +209,7 @@ class Resampled(_OnOwnGrid):
     starts: tuple[int, ...] = field(default=(), init=False, repr=False)
 
     def validate(self) -> None:
+        """Read the recorded rewards and work out their means, or raise `InputError`."""
         from socialbandits.readers.rewards import read_rewards
 
         require((self.rewards is None) != (self.path is None), "give either rewards or path")
@@ -193,12 +233,15 @@ class Resampled(_OnOwnGrid):
         super().validate()
 
     def notices(self) -> list[str]:
+        """Return what the reader had to say about the file of rewards."""
         return getattr(self, "_notices", [])
 
     def _used_parts(self) -> dict[str, Used]:
+        """Return which columns of its file were read, so that only those are archived."""
         return getattr(self, "_used", {})
 
     def checked_means(self, means: Any, round_: int) -> tuple[float, ...]:
+        """Return the means, or raise `InputError` if they are not those of the records."""
         values = super().checked_means(means, round_)
         require(
             values == self.means,
@@ -207,5 +250,6 @@ class Resampled(_OnOwnGrid):
         return values
 
     def pay(self, arm: int, key: int) -> float:
+        """Return one of the arm's recorded rewards, at random."""
         first = self.starts[arm]
         return self.pool[first + below(key, self.starts[arm + 1] - first)]

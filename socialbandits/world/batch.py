@@ -17,7 +17,7 @@ STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array
 
 
 class Stretch(NamedTuple):
-    """What happened over some rounds. The checkpoints are those of them at which totals were taken."""
+    """Holds what happened over some rounds. `marks` are its checkpoints, where regret was noted."""
 
     first: int
     marks: np.ndarray
@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Remarks:
-    """What a Mesa subclass did in one run, beyond what the arrays can say."""
+    """Holds what a Mesa subclass did in one run, beyond what the arrays can say."""
 
     rounds: int  # fewer than were asked for, if it stopped itself
     arcs_moved: bool
@@ -45,7 +45,7 @@ class Remarks:
 
 
 class Batch(ABC):
-    """Some runs in progress. By default means and arcs move only as the setting says."""
+    """Plays some runs side by side, and reports their state. Each engine has a subclass."""
 
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
@@ -64,43 +64,49 @@ class Batch(ABC):
 
     @abstractmethod
     def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
-        """Play from round `first` through the last of `checkpoints`.
+        """Play from round `first` through the last checkpoint, and return what happened.
 
-        The groups' regret goes on from their counter. If means wander, each round is a span.
+        The groups' regret goes on from `_group_counter`, and restarts each round if means drift.
         """
 
     @abstractmethod
-    def _count_plays(self) -> np.ndarray: ...
+    def _count_plays(self) -> np.ndarray:
+        """Return each agent's plays of each arm, as [run, agent, arm]."""
 
     @abstractmethod
-    def _live_arcs(self) -> Arcs: ...
+    def _live_arcs(self) -> Arcs:
+        """Return the arcs as they are now, where they can move."""
 
     @abstractmethod
     def _sum_losses(self) -> np.ndarray:
-        """[run, agent]: regret, added up play by play."""
+        """Return each agent's regret, added up play by play, as [run, agent]."""
 
     @abstractmethod
     def last_arms(self) -> np.ndarray:
-        """[run, agent]."""
+        """Return the arm that each agent played last, as [run, agent]."""
 
     @abstractmethod
     def last_wrong_favourite(self) -> np.ndarray:
-        """[run, agent]: the latest round after which `favours_best` was false, or else 0."""
+        """Return the latest round after which each agent's most played arm was not a best one.
+
+        It is [run, agent], and 0 where there was no such round.
+        """
 
     @abstractmethod
     def earnings(self) -> np.ndarray:
-        """[run, agent]."""
+        """Return each agent's total reward, as [run, agent]."""
 
     @abstractmethod
     def pretend_played(self, times: int) -> None:
-        """As if all had played each arm so many more times, at its mean. It serves only to time."""
+        """Add so many plays of every arm, at its mean, to all counts. It serves only for timing."""
 
     def _drifter(self) -> Callable:
+        """Return the function that moves drifting means."""
         return drift_means
 
     @property
     def longest_stretch(self) -> int:
-        """The most rounds to play at once, so that memory does not grow with them."""
+        """Return the most rounds to play at once, so that memory does not grow with them."""
         bandit = self.setting.bandit
         in_a_round = self.group_plays.size // (1 if bandit.wanders else bandit.all_arms)
         if rewiring := self.setting.rewiring:
@@ -114,7 +120,11 @@ class Batch(ABC):
         return np.arange(first + -first % rewiring.every, last + 1, rewiring.every)
 
     def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
-        """Play on through the last of `checkpoints`. Only the first round may be a turning point."""
+        """Play on through the last of `checkpoints`, and return what happened.
+
+        Only the first of those rounds may have a change or a launch. With `history`, every action
+        and reward is kept.
+        """
         bandit, first, last = self.setting.bandit, self.round + 1, int(checkpoints[-1])
         if bandit.wanders or first in self._turning_points:
             self._means = bandit.means_through(
@@ -130,83 +140,83 @@ class Batch(ABC):
         return stretch
 
     def plays(self) -> np.ndarray:
-        """[run, agent, arm]."""
+        """Return each agent's plays of each arm so far, as [run, agent, arm]."""
         if self._plays is None:
             self._plays = self._count_plays()
         return self._plays
 
     def means(self) -> np.ndarray:
-        """[run, arm]: the true means now."""
+        """Return the true means now, as [run, arm]."""
         return self._means[-1]
 
     def regret(self) -> np.ndarray:
-        """[run, agent]."""
+        """Return each agent's regret so far, as [run, agent]."""
         if self.setting.bandit.wanders:
             return self._sum_losses()
         return self._agent_counter.regret(self.plays())
 
     def losses(self, stretch: Stretch) -> np.ndarray:
-        """[round, run, agent]: what each play of the latest stretch added to regret."""
+        """Return what each play of the latest stretch added to regret, as [round, run, agent]."""
         return np.take_along_axis(self._gaps, stretch.actions, axis=2)
 
     @property
     def arcs_move_every(self) -> int | None:
-        """Arcs can change only after multiples of this round; None if they never do."""
+        """Return n if arcs can change after every nth round, or None if they never do."""
         return self.setting.rewiring.every if self.setting.rewiring else None
 
     def arcs(self) -> Arcs:
-        """Who watches whom now."""
+        """Return who watches whom now, as arrays of watchers and watched."""
         return self._live_arcs() if self.arcs_move_every else self.runs.union.arcs()
 
     def arcs_moved(self) -> bool:
-        """Whether the arcs may by now be other than the graphs' own."""
+        """Return whether the arcs may by now be other than the graphs' own."""
         return self.setting.rewiring is not None and self.round > 0
 
     def arc_weights(self) -> np.ndarray | None:
-        """The weight of each of `arcs`."""
+        """Return the weight of each of `arcs`, or None without weights."""
         return self.runs.union.arc_weights()
 
     def directed(self) -> np.ndarray:
-        """[run]: whether its arcs are one-way, rather than the two ends of edges."""
+        """Return, for each run, whether its arcs are one-way and not the two ends of edges."""
         directed = self.runs.graphs[0].directed or self.setting.rewiring is not None
         return np.full(len(self.runs.keys), directed)
 
     def degrees(self) -> np.ndarray:
-        """[run, agent]: how many each watches now."""
+        """Return how many agents each one watches now, as [run, agent]."""
         return self._by_agent(self.arcs()[0]) if self.arcs_move_every else self.runs.degrees()
 
     def followers(self) -> np.ndarray:
-        """[run, agent]: how many watch each now."""
+        """Return how many agents watch each one now, as [run, agent]."""
         return self._by_agent(self.arcs()[1]) if self.arcs_move_every else self.runs.followers()
 
     def sum_by_group(self, values: np.ndarray) -> np.ndarray:
-        """[run, group]: the sums of [run, agent]."""
+        """Return the sums of values of [run, agent] within each group, as [run, group]."""
         runs, groups = self.group_plays.shape[:2]
         sums = np.bincount(self._cells(), values.ravel(), runs * groups)
         return sums.reshape(runs, groups).astype(values.dtype)
 
     def most_by_group(self, values: np.ndarray) -> np.ndarray:
-        """[run, group]: the highest of [run, agent], which are from 0 up."""
+        """Return the highest of each group's values, as [run, group]. None may be negative."""
         runs, groups = self.group_plays.shape[:2]
         most = np.zeros(runs * groups, values.dtype)
         np.maximum.at(most, self._cells(), values.ravel())
         return most.reshape(runs, groups)
 
     def present(self) -> np.ndarray:
-        """[run, agent]: whether it has played, and has not been removed."""
+        """Return whether each agent has played and has not been removed, as [run, agent]."""
         return np.ones(self.runs.membership.shape, bool)
 
     def watchers(self) -> np.ndarray:
-        """[run, agent]: whether its policy looks at neighbours' actions."""
+        """Return whether each agent's policy sees neighbours' actions, as [run, agent]."""
         watching = np.array(["actions" in policy.sees() for policy in self.setting.policies])
         return watching[self.runs.membership]
 
     def remarks(self) -> list[Remarks]:
-        """One for each run of a Mesa subclass, and otherwise none."""
+        """Return what a Mesa subclass did in each run; nothing if there is no subclass."""
         return []
 
     def check_hooks(self) -> str | None:
-        """Raises `Disagreement` if compiled hooks differ from their Python. May return a notice."""
+        """Raise `Disagreement` if compiled hooks differ from their Python; return any notice."""
         return None
 
     def _cells(self) -> np.ndarray:
@@ -215,5 +225,6 @@ class Batch(ABC):
         return (self.runs.membership + groups * np.arange(runs)[:, None]).ravel()
 
     def _by_agent(self, ends: np.ndarray) -> np.ndarray:
+        """Return how often each agent is among these ends of arcs, as [run, agent]."""
         membership = self.runs.membership
         return np.bincount(ends, minlength=membership.size).reshape(membership.shape)

@@ -19,7 +19,10 @@ _EXTREME_KEYS = np.array([0, 2**63 - 1])
 
 
 def drawn_values(draw: Draw, name: str, run_keys: np.ndarray, agents: np.ndarray) -> np.ndarray:
-    """[run, agent]. The name alone decides an agent's quantile, so conditions stay paired."""
+    """Return the number that a draw gives to each of these agents, as [run, agent].
+
+    The name alone decides an agent's quantile, so conditions stay paired.
+    """
     if draw.values:
         return np.array(draw.values)[_dealt(len(draw.values), run_keys, agents)]
     number = int.from_bytes(sha256(name.encode()).digest()[:7])
@@ -27,7 +30,7 @@ def drawn_values(draw: Draw, name: str, run_keys: np.ndarray, agents: np.ndarray
 
 
 def extremes(draw: Draw) -> list[float]:
-    """The least and the most that it can give."""
+    """Return the least and the most that a draw can give."""
     if draw.values:
         return [min(draw.values), max(draw.values)]
     if draw.draw == "uniform" or draw.sd == 0:
@@ -36,7 +39,7 @@ def extremes(draw: Draw) -> list[float]:
 
 
 def read_attribute(draw: Draw, graph: Graph, needed: np.ndarray | bool) -> np.ndarray:
-    """Each agent's attribute. Only those marked as `needed` must have one."""
+    """Return each agent's node attribute as a number, or NaN; raise if a `needed` one lacks it."""
     name = str(draw.attribute)
     if name not in graph.attributes:
         raise unknown("node attribute", name, graph.attributes)
@@ -50,13 +53,14 @@ def read_attribute(draw: Draw, graph: Graph, needed: np.ndarray | bool) -> np.nd
 
 
 def _dealt(count: int, run_keys: np.ndarray, agents: np.ndarray) -> np.ndarray:
-    """[run, agent]: positions in a list, which is shuffled afresh whenever it runs out."""
+    """Return each agent's position, as [run, agent], in a list reshuffled when it runs out."""
     deals, deal = np.unique(agents // count, return_inverse=True)
     keys = agent_key(run_keys[:, None], DEALS, deals)
     return fold(keys[..., None], np.arange(count)).argsort()[:, deal, agents % count]
 
 
 def _at(draw: Draw, keys: np.ndarray) -> np.ndarray:
+    """Return the draw's value for each random key."""
     quantile, given = inside_unit(keys), draw.to_table()
     if draw.draw == "uniform":
         values = given["low"] + (given["high"] - given["low"]) * quantile
@@ -66,6 +70,7 @@ def _at(draw: Draw, keys: np.ndarray) -> np.ndarray:
 
 
 def _linked(draw: Draw, values: np.ndarray) -> np.ndarray:
+    """Return the values after the draw's link function, if it has one."""
     if draw.link == "exp":
         return np.exp(values.clip(np.log(_TINY), np.log(_HUGE)))
     if not draw.link:
@@ -75,6 +80,7 @@ def _linked(draw: Draw, values: np.ndarray) -> np.ndarray:
 
 
 def _as_number(value: Any) -> float:
+    """Return a value as a finite float, or NaN if it is not clearly one."""
     if isinstance(value, str) and THOUSANDS.fullmatch(value.strip()):
         return nan  # it may be 1.2 or 1200, which is why a reader leaves it as text
     try:

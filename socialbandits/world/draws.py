@@ -20,7 +20,7 @@ _DEFAULTS: dict[str | None, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Draw(Component):
-    """A number for each agent, kept for a whole run: a trait, or a parameter of a policy.
+    """Gives each agent a number for a whole run: a trait, or a parameter of a policy.
 
     Attributes:
         draw: `"uniform"`, `"normal"`, `"student"`, or `"among"` to deal out `values`.
@@ -33,6 +33,11 @@ class Draw(Component):
         attribute: In place of all the rest, the node attribute that holds the number.
         values: The numbers to deal out, each once before any comes again. An agent gets the same
             position in all lists of one length, so they can describe people.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> policy = sb.TargetUCB(c=sb.Draw("uniform", low=2, high=4))
+        >>> traits = {"age": sb.Draw(attribute="age")}
     """
 
     role = "draw"
@@ -48,6 +53,7 @@ class Draw(Component):
     values: tuple[Mean, ...] | None = None
 
     def validate(self) -> None:
+        """Raise `InputError` if a key is not one of this kind of draw, and fill in defaults."""
         require(
             (self.draw is None) != (self.attribute is None),
             'give either a draw, as in { draw = "uniform" }, or a node attribute, '
@@ -66,10 +72,12 @@ class Draw(Component):
 
     @property
     def _ends(self) -> tuple[float, float]:
+        """Return `low` and `high`, which are 0 and 1 by default."""
         return self.low or 0.0, 1.0 if self.high is None else self.high
 
 
 def as_draw(value: Any) -> Draw:
+    """Return a `Draw`, or a table of its keys, as a `Draw`."""
     if isinstance(value, Draw):
         return value
     require(

@@ -17,7 +17,9 @@ def drift_means(
     low: float,
     high: float,
 ) -> None:
-    """Fills `path`, [round, arm, run], on from its row 0, which holds round `first` − 1.
+    """Fill `path`, [round, arm, run], with means that drift or are redrawn from its row 0.
+
+    That row holds round `first` − 1.
 
     Only the first `arms` arms have been launched, and move.
     """
@@ -34,7 +36,7 @@ def drift_means(
 
 
 def reflected(mean: float, low: float, high: float) -> float:
-    """As by a mirror at each end of the range, however long the step was."""
+    """Return a mean folded back into `low` to `high`, as by a mirror at each end."""
     if low <= mean <= high:
         return mean
     if high - low == inf:

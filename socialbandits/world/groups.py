@@ -18,6 +18,8 @@ _WAYS = ("nodes", "where", "top", "share", "count")
 
 @dataclass(frozen=True)
 class Selection(Component):
+    """Picks agents from a network by label, attribute, followers or chance."""
+
     _: KW_ONLY
     nodes: tuple[Any, ...] | None = None
     where: dict[str, Any] | None = None
@@ -26,6 +28,7 @@ class Selection(Component):
     count: Whole | None = None
 
     def validate(self) -> None:
+        """Raise `InputError` unless exactly one way of picking is given."""
         given = [way for way in _WAYS if getattr(self, way) is not None]
         require(
             len(given) == 1,
@@ -34,7 +37,7 @@ class Selection(Component):
         )
 
     def named(self, graph: Graph) -> np.ndarray | None:
-        """The agents picked by label or attribute, or None if they vary from run to run."""
+        """Return the agents picked by label or attribute, or None if they vary from run to run."""
         if self.nodes is not None:
             require(self.nodes, f"{self.key('nodes')} is empty; list at least one node")
             number = {str(label): index for index, label in enumerate(graph.labels.tolist())}
@@ -57,10 +60,11 @@ class Selection(Component):
         return np.flatnonzero(matches)
 
     def pinned(self, labels: np.ndarray) -> Self:
-        """If it picks the most followed: those who were picked, whatever the graph becomes."""
+        """Return a selection of these labels if it picks the most followed, or else itself."""
         return replace(self, top=None, nodes=tuple(labels.tolist())) if self.top else self
 
     def size(self, graph: Graph) -> int:
+        """Return how many agents it picks from a graph."""
         if (named := self.named(graph)) is not None:
             return len(named)
         if self.share is None:
@@ -74,7 +78,7 @@ class Selection(Component):
         return size
 
     def drawn(self, graph: Graph, free: np.ndarray, key: int) -> np.ndarray:
-        """Agents from `free`: at random, or the most followed with ties at random."""
+        """Return agents picked from `free`: at random, or the most followed with ties at random."""
         order = [fold(key, free)]
         if self.top is not None:
             order.append(-graph.followers()[free])
@@ -83,7 +87,7 @@ class Selection(Component):
 
 @dataclass(frozen=True)
 class Group(Selection):
-    """Agents reported apart, usually with a policy of their own.
+    """Sets some agents apart in the results, usually with a policy of their own.
 
     Pick them by exactly one of the keyword arguments.
 
@@ -95,6 +99,10 @@ class Group(Selection):
         top: So many of the most followed, among agents not already in a group.
         share: This share of all agents, at random for each run.
         count: So many agents, at random for each run.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> promoters = sb.Group("promoters", sb.Stubborn("worst"), top=3)
     """
 
     role = "group"
@@ -102,6 +110,7 @@ class Group(Selection):
     policy: Policy | None = field(default=None, metadata={"part": Policy})
 
     def validate(self) -> None:
+        """Raise `InputError` unless it has a usable name, and one way of picking agents."""
         require(self.name.strip(), "group.name is empty; give the group a name")
         require(
             self.name not in (ALL, REST),
@@ -111,11 +120,15 @@ class Group(Selection):
 
 
 def as_groups(groups: Sequence[Group] | Group) -> tuple[Group, ...]:
+    """Return one group, or a sequence of them, as a tuple."""
     return (groups,) if isinstance(groups, Group) else tuple(groups)
 
 
 def named_membership(groups: Sequence[Group], graph: Graph) -> np.ndarray:
-    """Each agent's group, so far as it is the same in every run. The rest come last."""
+    """Return each agent's group number, for groups picked by label or attribute.
+
+    All other agents get the last number. Raises `InputError` if two groups overlap.
+    """
     membership = np.full(graph.agents, len(groups), np.int32)
     for index, group in enumerate(groups):
         with located(f'group "{group.name}"'):
@@ -134,6 +147,7 @@ def named_membership(groups: Sequence[Group], graph: Graph) -> np.ndarray:
 def draw_membership(
     groups: Sequence[Group], named: np.ndarray, graph: Graph, key: int
 ) -> np.ndarray:
+    """Return each agent's group number in one run, adding the drawn groups to the `named` ones."""
     varying = [(i, g) for i, g in enumerate(groups) if g.nodes is None and g.where is None]
     membership = named.copy() if varying else named
     for index, group in sorted(varying, key=lambda pair: pair[1].top is None):

@@ -28,7 +28,7 @@ _DRAWING = tuple(hook for hook in HOOKS if hook != "probability")
 
 @dataclass(frozen=True)
 class Input:
-    """One row of the table. Its value comes from one of four places.
+    """Describes one input that a hook may ask for. Its value comes from one of four places.
 
     - It is `kept` by every agent, from 0. Its own plays move it by `after_play`, or else its
       neighbours' do.
@@ -60,7 +60,7 @@ class Input:
 
     @cached_property
     def arguments(self) -> tuple[str, ...]:
-        """The inputs that its `formula` or `after_play` names."""
+        """Return the inputs that its `formula` or `after_play` names."""
         function = self.formula or self.after_play
         return tuple(inspect.signature(function).parameters) if function else ()
 
@@ -167,7 +167,7 @@ MOVED_BY_PLAY = [row for row in _ROWS if row.after_play]
 
 
 def input_named(name: str) -> Input:
-    """Any name that is not in the table is a trait: the agent's own, or the other agent's."""
+    """Return the table's row for a name. Any other name is a trait, the agent's or the other's."""
     if name in INPUTS:
         return INPUTS[name]
     if name.startswith(THEIR):
@@ -177,16 +177,18 @@ def input_named(name: str) -> Input:
 
 
 def in_listed_order(revealed: Iterable[str]) -> list[str]:
+    """Return the distinct things revealed, in the order of `REVEALABLE`."""
     return sorted(set(revealed) - {""}, key=REVEALABLE.index)
 
 
 def offered_to(hook: str, traits: Iterable[str] = ()) -> list[str]:
+    """Return the names of all the inputs that a hook may ask for, given these traits."""
     of_traits = [input_named(owner + name) for name in traits for owner in ("", THEIR)]
     return [row.name for row in (*of_traits, *INPUTS.values()) if hook in row.hooks]
 
 
 def sources_of(names: Iterable[str]) -> set[str]:
-    """Those inputs, and all that they are worked out from."""
+    """Return those inputs, and all that they are worked out from."""
     found, waiting = set(), [name for name in names if name in INPUTS]
     while waiting:
         if (name := waiting.pop()) not in found:

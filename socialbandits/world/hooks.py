@@ -31,22 +31,24 @@ _SEEDING = {"seed", "default_rng", *_GENERATORS}
 
 
 def inputs_of(owner: type, hook: str) -> tuple[str, ...]:
-    """The names that a hook asks for; none if the class has no such hook."""
+    """Return the names that a class's hook asks for; none if it has no such hook."""
     return _arguments(getattr(owner, hook, None))
 
 
 @cache
 def _arguments(method: Any) -> tuple[str, ...]:
+    """Return the names of a method's arguments after `self`."""
     return tuple(inspect.signature(method).parameters)[1:] if method else ()
 
 
 def revealed_to(owner: type, hooks: Iterable[str]) -> list[str]:
+    """Return what these hooks learn beyond an agent's own rewards, such as "actions"."""
     asked = {name for hook in hooks for name in inputs_of(owner, hook)}
     return in_listed_order(input_named(name).reveals for name in asked | sources_of(asked))
 
 
 def by_ratios(method: _Method) -> _Method:
-    """Marks a hook of ours for which only the ratios of an agent's edge weights matter.
+    """Mark a hook of ours as one for which only the ratios of an agent's edge weights matter.
 
     It gets them as whole numbers (see `weights.py`), so that equal counts are exactly equal.
     """
@@ -55,12 +57,13 @@ def by_ratios(method: _Method) -> _Method:
 
 
 def is_by_ratios(owner: type, hook: str) -> bool:
+    """Return whether a class's hook is ours, and marked `by_ratios`."""
     method = getattr(owner, hook)
     return hasattr(method, "by_ratios") and is_ours(method)  # a user's wrapper may copy the mark
 
 
 def hooks_of(component: Component) -> dict[str, Any]:
-    """Its hooks by name. A method named as another role's hook is only a method."""
+    """Return the hooks that a component has for its role, by name."""
     owner: Any = type(component)
     is_policy = component.role == "policy"
     names = (*owner._hooks(), REPAY) if is_policy else HOOKS_BY_ROLE.get(component.role, ())
@@ -68,20 +71,23 @@ def hooks_of(component: Component) -> dict[str, Any]:
 
 
 def hook_methods(component: Component) -> list[Any]:
+    """Return the functions that are a component's hooks."""
     return list(hooks_of(component).values())
 
 
 def is_users_own(component: Component) -> bool:
+    """Return whether a user wrote the component's class or any of its hooks."""
     return not all(map(is_ours, [type(component), *hook_methods(component)]))
 
 
 def outside_input(component: Component) -> str | None:
-    """How its hooks read a file or the environment while they play, if they do."""
+    """Return words for how a user's hooks read a file or the environment, or None."""
     methods = hook_methods(component) if is_users_own(component) else ()
     return next(filter(None, (outside_input_of(method, component) for method in methods)), None)
 
 
 def outside_input_of(start: Callable, owner: object = None) -> str | None:
+    """Return words for how a function or its helpers read a file or the environment, or None."""
     for function, values in reach(start, owner):
         if not is_ours(function) and (name := reads_outside(function, values)):
             return f"the use of {name} in {function.__name__}"
@@ -89,6 +95,7 @@ def outside_input_of(start: Callable, owner: object = None) -> str | None:
 
 
 def check_hook(component: Component, hook: str, traits: Collection[str] = ()) -> None:
+    """Raise `InputError` if a hook is malformed, asks for an unknown input, or draws unkeyed."""
     owner = type(component)
     require(
         hook not in vars(component),
@@ -114,6 +121,7 @@ def check_hook(component: Component, hook: str, traits: Collection[str] = ()) ->
 
 
 def _draws_unkeyed(function: Any, values: list[Any], is_helper: bool) -> bool:
+    """Return whether a function seems to draw from a random generator that no key seeds."""
     names = set(names_used(function.__code__))
     if called_bare(function.__code__) & {"default_rng", *_GENERATORS}:
         return True
@@ -129,13 +137,15 @@ def _draws_unkeyed(function: Any, values: list[Any], is_helper: bool) -> bool:
 
 
 def _is_bound(value: Any) -> bool:
+    """Return whether a value is a method that is bound to an object."""
     return inspect.ismethod(value) or inspect.isbuiltin(value)
 
 
 class ReadOnly(list):
-    """A copy of an input. A hook that writes to it is stopped, and not quietly ignored."""
+    """Holds a copy of an input, and raises if a hook writes to it."""
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        """Raise `TypeError`, saying where a hook may write instead."""
         raise TypeError(
             "inputs are read-only; work on a copy, or keep state in memory. "
             "A policy that is fitted may write to that only in prepare and learn"
@@ -145,11 +155,12 @@ class ReadOnly(list):
     append = extend = insert = pop = remove = clear = sort = reverse = _refuse
 
     def __reduce__(self) -> tuple:
+        """Copy and pickle as a plain list, which can be written to."""
         return list, (list(self),)  # so that the copy module's copies can be written to
 
 
 def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[float]:
-    """The one way to call a hook from Python. Inputs that are not `given` come from the mind.
+    """Call a hook from Python, with the inputs in `given` and all others from the mind.
 
     Returns a result for each known arm from `score`, none from `learn`, and else one. A rule's
     `worth` is given the `other` agent's mind.
@@ -191,15 +202,18 @@ def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[
 
 @cache
 def _rows(method: Any) -> list[Input]:
+    """Return the table's row for each argument of a hook."""
     return [input_named(name) for name in _arguments(method)]
 
 
 def hook_error(owner: Component, round_: int, problem: str | Exception) -> InputError:
+    """Return an error that names the component, what its hook did wrong, and the round."""
     if isinstance(problem, Exception):
         problem = f"raised {type(problem).__name__} ({problem})"
     return InputError(f'{owner.role} "{owner.kind}" {problem} in round {round_}')
 
 
 def returned_bad_arm(arm: Any, arms: int) -> str:
+    """Return the words for a choice that is not one of the arms."""
     shown = f"{arm:g}" if isinstance(arm, float) else arm
     return f"chose arm {shown}, where the arms are 0 to {arms - 1},"

@@ -26,7 +26,7 @@ _SAVED = ["t", *(row.name for row in KEPT if row.name != "arms"), "memory"]
 
 
 class Mind:
-    """Holds each input of a policy as an attribute, and makes every change to them.
+    """Holds one agent's inputs as attributes, and chooses, learns and observes with them.
 
     The Mesa agent, a seat in the lab and `Learner` only call it.
     """
@@ -64,10 +64,11 @@ class Mind:
 
     @property
     def policy(self) -> Policy:
+        """Return the policy that it plays."""
         return self._policy
 
     def adopt(self, policy: Policy) -> None:
-        """Counts carry over. So does memory, but only to a policy of the same class and size."""
+        """Change its policy. Counts carry over, and memory only to the same class and size."""
         arms = len(self.plays)
         check_policy_object(policy, self.traits)
         require(not draws_of(policy), "one agent's policy takes numbers, and not draws")
@@ -81,16 +82,19 @@ class Mind:
 
     @property
     def arm(self) -> range:
+        """Return the numbers of the arms that it knows of."""
         return range(self.arms)
 
     @property
     def key(self) -> list[int]:
+        """Return this round's random key for each known arm."""
         round_key = fold(self.policy_key, self.t)
         return [fold(round_key, arm) for arm in self.arm]
 
     # Choosing
 
     def choose(self) -> int:
+        """Return the arm to play: an untried one in the opening, or else the highest scoring."""
         if self._policy.opening and 0 in self.plays and self.plays.index(0) < self.arms:
             return next(arm for arm in self.opening if self.plays[arm] == 0)
         scores = self.scores()
@@ -101,7 +105,7 @@ class Mind:
         return tied[below(fold(self._tie_key, self.t), len(tied))]
 
     def scores(self) -> list[float]:
-        """What the policy makes of each known arm this round."""
+        """Return this round's score of each known arm; 1 and 0s if the policy picks outright."""
         policy, decides = self._policy, self._policy._decides_by()
         if decides == "choose":
             (chosen,) = call_hook(policy, "choose", self, key=self._key(PREPARE_DRAW))
@@ -118,20 +122,21 @@ class Mind:
         return [float(arm == chosen) for arm in self.arm]
 
     def prepare(self) -> None:
+        """Call the policy's `prepare`, and keep the result in `prepared`."""
         (self.prepared,) = call_hook(self._policy, "prepare", self, key=self._key(PREPARE_DRAW))
 
     def probabilities(self) -> list[float]:
-        """The chance of each known arm, as the policy states it."""
+        """Return the chance of each known arm, as the policy states it."""
         return [call_hook(self._policy, "probability", self, arm=arm)[0] for arm in self.arm]
 
     def preview(self) -> Self:
-        """A copy to try a choice or a play on, since even choosing may write to memory."""
+        """Return a copy to try a choice or a play on, since even choosing may write to memory."""
         other = copy(self)
         vars(other).update({k: list(v) for k, v in vars(self).items() if isinstance(v, list)})
         return other
 
     def with_luck(self, key: int) -> Self:
-        """A `preview` that draws by another key."""
+        """Return a copy whose random draws come from another key."""
         other = self.preview()
         other.policy_key, other._tie_key = fold(key, POLICY), fold(key, TIES)
         return other
@@ -139,7 +144,7 @@ class Mind:
     # Learning
 
     def update(self, arm: int, reward: float) -> None:
-        """Take in a play of its own, which ends its round."""
+        """Count a play of its own, call the policy's `learn`, and move on to the next round."""
         for row in MOVED_BY_PLAY:
             value = row.after_play(*self._arguments(row, arm, reward))  # type: ignore[misc]
             if row.per_arm:
@@ -152,13 +157,13 @@ class Mind:
         self.t += 1
 
     def sit_out(self) -> None:
-        """End a round in which it did not play."""
+        """Move on to the next round without a play."""
         self.t += 1
 
     # Watching
 
     def watch(self, neighbours: int, weights: Sequence[float] = ()) -> None:
-        """From now on it watches so many agents. What it has seen so far stays."""
+        """Set how many agents it watches, and their weights. What it has seen so far stays."""
         self._has_extremes = is_extreme(max(weights, default=0))
         require(not self._has_extremes or self._policy.goes_by_ratios(), NO_EXTREMES)
         self.neighbours = neighbours
@@ -168,11 +173,12 @@ class Mind:
             self.weigh(ticks.tolist(), scale.item())
 
     def weigh(self, ticks: Sequence[int], scale: float) -> None:
+        """Set its neighbours' weights as whole numbers, of which `scale` make a weight of 1."""
         self.degree, self.scale = sum(ticks) / scale, scale
         self._ticks = () if scale == 1 and set(ticks) <= {1} else ticks
 
     def observe(self, actions: Iterable[int], rewards: Sequence[float] = ()) -> None:
-        """See the arm that each neighbour has just played, and perhaps what it paid them."""
+        """Count the arm that each neighbour has just played, and any rewards that are given."""
         actions = list(actions)
         last = self._count(actions)
         if self.scale == 1:
@@ -186,7 +192,7 @@ class Mind:
                 self.watched_wins[arm] += reward
 
     def see_nobody(self) -> None:
-        """A round has passed with no call of `observe`. A sight that a subclass put there stays."""
+        """Set `watched_last` to zeros, for a round with no call of `observe`."""
         # The manual lets a subclass's `observe` alter the counts, so a list of its own stays.
         if self.watched_last is self._last_observed:
             self.watched_last = self._last_observed = [0] * len(self.plays)
@@ -197,10 +203,11 @@ class Mind:
         self.watched_last = self._last_observed = self._to_units(self._count(last))
 
     def see_whole_wins(self, wins: Sequence[Sequence[float]]) -> None:
+        """Replace `watched_wins` by the sum of each neighbour's total rewards from every arm."""
         self.watched_wins = self.weighted_sum(wins)
 
     def weighted_sum(self, counts: Sequence[Sequence[float]]) -> list[float]:
-        """For each arm, the sum over the neighbours, who have one of `counts` each."""
+        """Return, for each arm, the weighted sum of the neighbours' `counts`."""
         totals = [0.0] * len(self.plays)
         for theirs, ticks in zip(counts, self._ticks or [1] * len(counts), strict=True):
             for arm, count in enumerate(theirs):
@@ -208,17 +215,18 @@ class Mind:
         return self._to_units(totals)
 
     def in_ticks(self, name: str) -> Any:
-        """A weighted input, as a hook that goes by ratios gets it."""
+        """Return a weighted input in whole units of weight, as a `by_ratios` hook gets it."""
         value = getattr(self, name)
         return list(map(self._to_ticks, value)) if INPUTS[name].per_arm else self._to_ticks(value)
 
     # Saving
 
     def state(self) -> dict[str, Any]:
+        """Return its round, counts and memory, for saving."""
         return {name: getattr(self, name) for name in _SAVED}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        """A state may lack an input that is newer than it, unless the policy asks for that."""
+        """Load what `state` returned. It may lack a newer input that the policy does not use."""
         owner = type(self._policy)
         asked = sources_of(name for hook in owner._hooks() for name in inputs_of(owner, hook))
         for name in _SAVED:
@@ -230,9 +238,11 @@ class Mind:
         self._last_observed = self.watched_last
 
     def _key(self, draw: int) -> int:
+        """Return the random key for one of the policy's draws in this round."""
         return fold(fold(self.policy_key, self.t), draw)
 
     def _arguments(self, row: Input, arm: int, reward: float = 0.0) -> list[Any]:
+        """Return the values of the inputs that a row's formula names, for one arm."""
         values: list[Any] = []
         for name in row.arguments:
             if name in ("arm", "reward"):
@@ -244,7 +254,7 @@ class Mind:
         return values
 
     def _count(self, actions: Sequence[int]) -> list[float]:
-        """The ticks of the neighbours who are on each arm."""
+        """Return, for each arm, the total weight in ticks of the neighbours who played it."""
         counts: list[float] = [0] * len(self.plays)
         ticks = self._ticks
         if ticks and len(ticks) != len(actions):
@@ -257,17 +267,19 @@ class Mind:
         return counts
 
     def _to_ticks(self, value: float) -> float:
-        """Undoes the rounding in ticks / scale. A value that a subclass wrote may lie between."""
+        """Return a weighted count in ticks: whole, unless a subclass wrote a value in between."""
         if self.scale == 1:
             return value
         ticks = round(value * self.scale)
         return ticks if ticks / self.scale == value else value * self.scale
 
     def _to_units(self, ticks: list[float]) -> list[float]:
+        """Return counts in ticks as counts in the user's units of weight."""
         return ticks if self.scale == 1 else [each / self.scale for each in ticks]
 
 
 def _formula_value(mind: Mind, row: Input) -> Any:
+    """Return the value of an input that is a formula of others; a list if it is per arm."""
     formula: Any = row.formula
     if row.per_arm:
         return [formula(*mind._arguments(row, arm)) for arm in range(len(mind.plays))]

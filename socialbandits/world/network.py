@@ -12,25 +12,29 @@ from socialbandits.core.graph import Graph
 
 
 class Network(Component):
-    """A recipe for the graph of each run. All its graphs have the same agents."""
+    """Describes how to make the graph of each run. All its graphs have the same agents."""
 
     role = "network"
     random: ClassVar[bool] = False
 
     def draw(self, key: int) -> Graph:
-        """The graph for a run, whose draws all come from `key`."""
+        """Return the graph for a run, whose draws all come from `key`."""
         raise NotImplementedError
 
     def size(self) -> tuple[int, float]:
-        """Agents, and edges to be stored on average. Large families answer without drawing."""
+        """Return the number of agents, and of edges stored on average.
+
+        Large families answer without drawing a graph.
+        """
         return self.sample.agents, len(self.sample.source)
 
     @cached_property
     def sample(self) -> Graph:
-        """One graph, for what all of them share: labels, attributes and direction."""
+        """Return one graph, for what all of them share: labels, attributes and direction."""
         return self.draw(0)
 
     def graph(self, key: int) -> Graph:
+        """Return a run's graph: drawn from `key` if the network is random, or the fixed one."""
         return self.draw(key) if self.random else self.sample
 
     def digests_of(self, attributes: Container[str]) -> dict[str, str]:
@@ -44,6 +48,7 @@ class Network(Component):
 
     @cached_property
     def _graph_digest(self) -> str:
+        """Return a digest of the graph's direction, labels, edges and weights."""
         graph = self.sample
         ends = np.array([graph.source, graph.target], np.int32)
         weights = b"" if graph.weight is None else graph.weight.astype(float).tobytes()
@@ -53,6 +58,7 @@ class Network(Component):
 
     @cached_property
     def _attribute_digests(self) -> dict[str, str]:
+        """Return a digest of each node attribute's values, by name."""
         return {name: _digest(x.tolist()) for name, x in sorted(self.sample.attributes.items())}
 
 

@@ -1,4 +1,4 @@
-"""Imperfect sight: what passes along an arc when looks are missed, mistaken or late."""
+"""Imperfect observation: what passes along an arc when looks are missed, mistaken or late."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ NO_NEW_NEIGHBOURS = (
 
 @dataclass(frozen=True)
 class Observation(Component):
-    """How well agents see their neighbours. Each arc holds the action last seen along it.
+    """Sets how well agents see their neighbours. Each arc holds the action last seen along it.
 
     In every round, looked at or not, that action is counted once more.
 
@@ -31,6 +31,10 @@ class Observation(Component):
         error: The chance that a look shows an arm drawn uniformly from all that the watcher
             knows of, which may be the right one.
         delay: A look shows the action of so many rounds before.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> patchy_and_late = sb.Observation(chance=0.5, delay=3)
     """
 
     role = "observation"
@@ -40,7 +44,7 @@ class Observation(Component):
 
 
 def as_observation(given: Any) -> Observation | None:
-    """None stands for perfect sight, however it was written."""
+    """Return an `Observation` from one or from a table; None if observation is perfect."""
     if not isinstance(given, Observation | None):
         given = Observation.from_table(given)
     return None if given == Observation() else given
@@ -54,11 +58,12 @@ def check_delay_fits(delay: int, needed: float) -> None:
 
 
 def arc_key(run_key: Any, watcher: Any, watched: Any) -> Any:
+    """Return the random key for all of one watcher's looks at one neighbour in a run."""
     return fold(agent_key(run_key, OBSERVATION, watcher), watched)
 
 
 def after_look(held: int, action: int, arms: int, chance: float, error: float, key: int) -> int:
-    """What an arc holds after one round. The Mesa model calls this, and the engine compiles it."""
+    """Return the action that an arc shows after a round: the true, a mistaken or the old one."""
     if action >= 0 and error > 0.0 and uniform(fold(key, 0)) < error:
         action = below(fold(key, 1), arms)
     return action if uniform(key) < chance else held

@@ -1,4 +1,4 @@
-"""Tests whether a user's arms pay their means, from which regret is reckoned.
+"""Tests whether a user's arms pay their means, from which regret is worked out.
 
 A play's residual is its reward less its true mean. If `pay` is right, residuals average 0 over any
 set of plays that is picked without a look at their own rewards. An audit tests several such sets.
@@ -32,19 +32,21 @@ _probed: set[str] = set()
 
 
 class WrongPay(InputError):
-    """The expected reward of a user's arms is not their true mean."""
+    """Raised when the expected reward of a user's arms is not their true mean."""
 
 
 def has_own_pay(bandit: Bandit) -> bool:
+    """Return whether a user wrote the bandit's `pay`."""
     return not is_ours(type(bandit).pay)  # type: ignore[attr-defined]
 
 
 def pay_inputs(bandit: Bandit) -> set[str]:
+    """Return the inputs that the bandit's `pay` asks for."""
     return set(inputs_of(type(bandit), "pay"))
 
 
 class Audit:
-    """Sums of residuals, by arm, for each set of plays."""
+    """Sums rewards less true means, by arm, over several sets of plays, and tests those sums."""
 
     def __init__(self, bandit: Bandit) -> None:
         self._bandit = bandit
@@ -53,7 +55,7 @@ class Audit:
         self._lowest, self._highest = np.inf, -np.inf  # of the means
 
     def begin(self, runs: int, agents: int, traits: Mapping[str, np.ndarray]) -> None:
-        """Takes up new agents. Each trait is [run, agent]."""
+        """Start on a new batch of agents. Each trait is [run, agent]."""
         self._past = np.zeros((runs, agents, self._bandit.all_arms))
         self._by_trait = {}
         for name in sorted(pay_inputs(self._bandit) & set(traits)):
@@ -62,7 +64,10 @@ class Audit:
             self._by_trait[f" for agents with a low {name}"] = ~is_high
 
     def see(self, first: int, actions: np.ndarray, rewards: np.ndarray, means: np.ndarray) -> None:
-        """Takes in rounds from `first` on, as [round, run, agent]. `means` is [round, run, arm]."""
+        """Add the plays of rounds from `first` on, as [round, run, agent], to the sums.
+
+        `means` is [round, run, arm].
+        """
         mean = np.take_along_axis(means, actions, axis=2)
         residual, last = rewards - mean, first + len(actions) - 1
         self._largest = max(self._largest, np.abs(residual).max())
@@ -82,13 +87,14 @@ class Audit:
             self._add(actions[chosen], mean[chosen], residual[chosen], words)
 
     def _add(self, arm: np.ndarray, mean: np.ndarray, residual: np.ndarray, *sets: str) -> None:
+        """Add some plays' count, means, residuals and squared residuals to each named set."""
         terms = None, mean.ravel(), residual.ravel(), residual.ravel() ** 2
         sums = np.array([np.bincount(arm.ravel(), each, self._bandit.all_arms) for each in terms])
         for words in sets:
             self._sums[words] = self._sums.get(words, 0.0) + sums
 
     def check(self) -> None:
-        """Raises `WrongPay` if some set was paid too much or too little, on one arm or on all."""
+        """Raise `WrongPay` if some set was paid too much or too little, on one arm or on all."""
         tests = 2 * len(self._sums) * (self._bandit.all_arms + 1)
         for words, sums in self._sums.items():
             needed = log(_STAKES * tests / FALSE_ALARM)
@@ -100,7 +106,7 @@ class Audit:
                     raise WrongPay(self._finding(words, arm, sums[:, arm], sign))
 
     def _evidence(self, sums: np.ndarray, sign: int) -> np.ndarray:
-        """Minus the log of a bound on the chance that right arms stray so far to that side.
+        """Return −ln of a bound on the chance that right arms stray so far to the side of `sign`.
 
         It is the empirical Bernstein bound for martingales (Fan, Grama and Liu 2015), which needs
         a limit only on the other side: a shortfall is chance if a large prize may yet come.
@@ -114,6 +120,9 @@ class Audit:
         return np.divide(excess**2, spread, out=np.zeros(len(excess)), where=spread > 0)
 
     def _finding(self, words: str, arm: int, sums: np.ndarray, sign: int) -> str:
+        """Return the error message for an arm that was paid too much or too little in a set of
+        plays.
+        """
         bandit, plays = self._bandit, int(sums[_PLAYS])
         mean = sums[_MEANS] / plays
         paid, stated = _distinct_texts(mean + sums[_RESIDUALS] / plays, mean)
@@ -130,10 +139,12 @@ class Audit:
 
 
 def _during(first: int, last: int) -> str:
+    """Return the words for a round or a range of rounds."""
     return f" in round {first:,}" if first == last else f" in rounds {first:,} to {last:,}"
 
 
 def _distinct_texts(one: float, other: float) -> tuple[str, str]:
+    """Return two numbers as text, with enough digits to tell them apart."""
     digits = next((n for n in range(3, 17) if f"{one:.{n - 1}g}" != f"{other:.{n - 1}g}"), 17)
     return f"{one:.{digits}g}", f"{other:.{digits}g}"
 
@@ -141,7 +152,7 @@ def _distinct_texts(one: float, other: float) -> tuple[str, str]:
 def check_pay(
     bandit: Bandit, means: Sequence[float], traits: Sequence[Mapping[str, float]]
 ) -> None:
-    """Raises `WrongPay` if a quick probe in Python finds that the arms do not pay their means.
+    """Raise `WrongPay` if a quick probe in Python finds that the arms do not pay their means.
 
     `means` are those of round 1, and `traits` has each agent's. Arms that pass are not probed again
     with other means. The probe has no network, and is silent on a hook that needs one or fails.
@@ -174,7 +185,7 @@ def check_pay(
 def _random_plays(
     bandit: Bandit, means: Sequence[float], traits: Sequence[Mapping[str, float]], rounds: int
 ) -> Iterator[tuple[int, float]]:
-    """Each agent's arm and reward, round after round."""
+    """Yield the arm and reward of each agent in turn, round after round, choosing at random."""
     minds = [Mind(Policy(), bandit.all_arms, 0, agent) for agent in range(len(traits))]
     for mind, own in zip(minds, traits, strict=True):
         mind.traits, mind.arms = own, bandit.arms_in(1)

@@ -1,4 +1,4 @@
-"""What a policy is."""
+"""The base class of policies, and their parameters that are drawn for each agent."""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -19,26 +19,28 @@ UNIT: Range = (0.0, 1.0)
 
 
 def powers(**of_parameters: float) -> Mapping[str, float]:
+    """Return keyword arguments as a policy's `reward_powers`."""
     return of_parameters
 
 
 def bounds(**of_parameters: Range) -> Mapping[str, Range]:
+    """Return keyword arguments as a policy's `fit_bounds`."""
     return of_parameters
 
 
 class DrawAltered(InputError):
-    """A policy's `__post_init__` changed a drawn parameter, which compiled hooks would not see."""
+    """Raised when a policy's `__post_init__` changes a parameter that was drawn for an agent."""
 
 
 class _UnlessStated:
-    """The default of `opening`. It is worked out for each class, and never inherited."""
+    """Supplies the default of `opening` for each class: true unless `probability` decides."""
 
     def __get__(self, _: object, owner: Any) -> bool:
         return owner._decides_by() != "probability"
 
 
 class Policy(Component):
-    """How an agent chooses. Subclass it as a frozen dataclass, with one way to decide.
+    """Decides which arm an agent plays. Subclass it as a frozen dataclass, with one way to decide.
 
     A hook names the inputs it needs as its arguments, and is handed nothing else:
 
@@ -65,6 +67,14 @@ class Policy(Component):
             plays the same on rewards k times as large, if `beta` is multiplied by k⁻¹. Its
             `fit_bounds` are then for rewards of about 1, and move with a recording's unit.
             A subclass does not inherit it.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> class Follower(sb.Policy):
+        ...     def score(self, mean, watched_last):
+        ...         return mean + 0.1 * watched_last
+        >>> Follower.sees()
+        ['actions']
     """
 
     role = "policy"
@@ -81,6 +91,7 @@ class Policy(Component):
     _keeps_exploring: ClassVar[bool] = False  # it copies, but gives up no arm for good
 
     def __init_subclass__(cls) -> None:
+        """Keep a user's subclass from inheriting `reward_powers`, and let it take draws."""
         super().__init_subclass__()
         if not is_ours(cls) and "reward_powers" not in vars(cls):
             cls.reward_powers = None  # a subclass may bring amounts of its own
@@ -88,10 +99,16 @@ class Policy(Component):
             cls.__post_init__ = _skipped_for_draws(cls.__post_init__)  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
+        """Check the parameters; with draws, the checks wait for each agent's numbers."""
         if not _parse_draws(self):
             super().__post_init__()
 
     def check_hooks(self, traits: Collection[str] = ()) -> None:
+        """Raise `InputError` unless it has one way to decide, and its hooks ask for known inputs.
+
+        Args:
+            traits: The names of the traits that its hooks may ask for.
+        """
         cls = type(self)
         decides = cls._decides_by()
         require(
@@ -112,24 +129,28 @@ class Policy(Component):
 
     @classmethod
     def _decides_by(cls) -> str:
-        """The hook that picks the arm in play."""
+        """Return the name of the hook that picks the arm in play."""
         if hasattr(cls, "choose"):
             return "choose"
         return "score" if hasattr(cls, "score") else "probability"
 
     @classmethod
     def _hooks(cls) -> tuple[str, ...]:
-        """The hooks that run in play, if it has them."""
+        """Return the names of the hooks that run in play, if it has them."""
         return (*(["prepare"] if cls._prepares else []), cls._decides_by(), "learn")
 
     @classmethod
     def sees(cls) -> list[str]:
-        """What it is told beyond its own rewards: neighbours' actions or rewards, true means."""
+        """List what its hooks are told beyond the agent's own rewards.
+
+        Returns:
+            Any of `"actions"` and `"rewards"`, of the neighbours, and `"true means"`.
+        """
         return revealed_to(cls, cls._hooks())
 
     @classmethod
     def goes_by_ratios(cls) -> bool:
-        """Whether none of its hooks needs edge weights in the user's units."""
+        """Return whether none of its hooks needs edge weights in the user's units."""
         return all(
             is_by_ratios(cls, hook)
             for hook in cls._hooks()
@@ -138,6 +159,14 @@ class Policy(Component):
 
     @classmethod
     def of_kind(cls, kind: object) -> Any:
+        """Look up a built-in policy by its name in scenarios.
+
+        Args:
+            kind: A name such as `"target-ucb"`, or `"soft-target-ucb"` for its noisy form.
+
+        Returns:
+            The policy's class.
+        """
         from socialbandits.world.soft_policies import SOFT, soft_class
 
         if isinstance(kind, str) and kind.startswith(SOFT):
@@ -151,10 +180,18 @@ class Policy(Component):
         return value * factor**power if power and factor != 1 else value
 
     def memory_size(self, arms: int) -> int:
+        """Count the floats of `memory` that each agent has.
+
+        Args:
+            arms: The number of arms.
+
+        Returns:
+            `slots + slots_per_arm * arms`.
+        """
         return self.slots + self.slots_per_arm * arms
 
     def _for_arms(self, arms: int) -> "Policy":
-        """Itself, unless what it means depends on how many arms there are."""
+        """Return the policy as it plays so many arms, which is usually itself."""
         return self
 
     def _names_arms(self) -> bool:
@@ -162,22 +199,31 @@ class Policy(Component):
         return False
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
-        """Raise `InputError` if the policy cannot play so many arms or rounds."""
+        """Raise `InputError` if the policy cannot play so many arms or rounds.
+
+        Args:
+            arms: The number of arms.
+            rounds: The number of rounds, or None if there is no last one.
+        """
 
     def notices(self) -> list[str]:
+        """Return any warnings about its parameters."""
         return []
 
     def _for_bandit(self, bandit: Any) -> "Policy":
-        """The policy as it plays on this bandit."""
+        """Return the policy as it plays on this bandit, which is usually itself."""
         return self._for_arms(bandit.all_arms)
 
     def _notices_on(self, bandit: Any) -> list[str]:
-        """What there is to say about playing it on these arms."""
+        """Return any warnings about playing it on these arms."""
         return []
 
 
 def states_probabilities(owner: type[Policy]) -> bool:
-    """A parent's `probability` says nothing of a subclass that decides in another way."""
+    """Return whether a class has a `probability` hook that describes how it really chooses.
+
+    A parent's says nothing of a subclass that decides in another way.
+    """
     if not isfunction(getattr(owner, "probability", None)):
         return False
     stated_in = _defined_in(owner, "probability")
@@ -188,10 +234,12 @@ def states_probabilities(owner: type[Policy]) -> bool:
 
 
 def _defined_in(owner: type, name: str) -> type:
+    """Return the class, among `owner` and its bases, that defines an attribute."""
     return next(each for each in owner.__mro__ if name in vars(each))
 
 
 def check_policy_object(policy: object, traits: Collection[str] = ()) -> None:
+    """Raise `InputError` unless this is an instance of a `Policy` with sound hooks."""
     if isinstance(policy, type) and issubclass(policy, Policy):
         raise InputError(f"the policy is the class {policy.__name__}; write {policy.__name__}()")
     if not isinstance(policy, Policy):
@@ -206,13 +254,13 @@ def check_policy_object(policy: object, traits: Collection[str] = ()) -> None:
 
 
 def draws_of(component: Component) -> dict[str, Draw]:
-    """Its parameters that differ between agents."""
+    """Return a component's parameters that are a `Draw`, by name."""
     values = parameter_values(component)
     return {name: value for name, value in values.items() if isinstance(value, Draw)}
 
 
 def for_agent(policy: Any, traits: Mapping[str, float]) -> Any:
-    """The policy with one agent's numbers in place of its draws."""
+    """Return the policy with one agent's numbers in place of its draws."""
     own: dict[str, float] = {}
     for name in draws_of(policy):
         value = float(traits[name])
@@ -227,24 +275,27 @@ def for_agent(policy: Any, traits: Mapping[str, float]) -> Any:
 
 
 def has_own_checks(component: Component) -> bool:
-    """Whether a user's code runs when it is made, and so may refuse or set anything."""
+    """Return whether a user's code runs when it is made, and so may refuse or set anything."""
     methods = (getattr(type(component), name) for name in ("__post_init__", "validate"))
     return not all(is_ours(unwrap(method)) for method in methods)
 
 
 def is_whole_parameter(component: Component, name: str) -> bool:
+    """Return whether a parameter is annotated as an `int`."""
     owner: Any = type(component)
     return _annotations(owner).get(name) in (int, int | None)
 
 
 @cache
 def _annotations(owner: Any) -> dict[str, Any]:
+    """Return a class's resolved annotations, or none if they cannot be resolved."""
     with suppress(NameError):  # a user's annotation that only a type checker can resolve
         return get_type_hints(owner)
     return {}
 
 
 def _is_drawn(policy: Policy, field: Field) -> bool:
+    """Return whether a numeric parameter was given as a `Draw`, or as a table for one."""
     owner: Any = type(policy)
     value, annotation = getattr(policy, field.name), _annotations(owner).get(field.name, Any)
     if annotation in (float, int, float | None, int | None, float | int):
@@ -253,7 +304,10 @@ def _is_drawn(policy: Policy, field: Field) -> bool:
 
 
 def _parse_draws(policy: Policy) -> bool:
-    """Whether it has any. Its other checks then wait for `for_agent` to put numbers in."""
+    """Turn tables among a policy's numbers into `Draw`s, and return whether it has any.
+
+    Its other checks then wait for `for_agent` to put numbers in.
+    """
     drawn = [field for field in policy.parameters() if _is_drawn(policy, field)]
     for field in drawn:
         with located(policy.key(field.name)):
@@ -264,7 +318,7 @@ def _parse_draws(policy: Policy) -> bool:
 
 
 def _skipped_for_draws(post_init: Callable) -> Callable:
-    """A subclass's own `__post_init__` expects numbers, and so runs for each agent's policy."""
+    """Wrap a subclass's `__post_init__`, so that it runs only once draws have become numbers."""
 
     @wraps(post_init)
     def checked(self: Policy, *arguments: Any) -> None:

@@ -10,12 +10,27 @@ SUM_TOLERANCE = 1e-6
 
 
 def odds(lead: float) -> float:
-    """exp(lead), which stops short of overflowing."""
+    """Return exp(lead), stopping short of overflow."""
     return exp(700.0 if lead > 700.0 else lead)
 
 
 def softmax(values: Sequence[float], precision: float, arm: int, arms: int) -> float:
-    """One arm's share of exp(precision · value) among the first `arms` values."""
+    """Return one arm's chance, in proportion to exp(precision · value).
+
+    Args:
+        values: A value for each arm, such as a hook's input `mean` or `memory`.
+        precision: The inverse temperature: 0 is even chances, and higher is greedier.
+        arm: The arm whose chance is wanted.
+        arms: How many of the values to choose among, from the first.
+
+    Returns:
+        A chance from 0 to 1. Those of all the arms sum to 1.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> round(sb.softmax([1.0, 0.0], precision=2.0, arm=0, arms=2), 3)
+        0.881
+    """
     total = 1.0
     for other in range(arms):
         if other != arm:
@@ -24,7 +39,7 @@ def softmax(values: Sequence[float], precision: float, arm: int, arms: int) -> f
 
 
 def drawn_arm(chances: Sequence[float], arms: int, key: int) -> float:
-    """An arm drawn with these chances; NaN if they are not probabilities."""
+    """Return an arm drawn with these chances, or NaN if they are not probabilities."""
     total = 0.0
     for arm in range(arms):
         if not chances[arm] >= 0.0:

@@ -13,13 +13,13 @@ from socialbandits.world.hooks import hook_error, inputs_of
 
 
 class Recommender(Component):
-    """Its hook `exposure` is called for every agent, before anyone is offered a candidate."""
+    """Decides how often each agent is offered as a candidate, by its hook `exposure`."""
 
     role = "recommender"
 
     @classmethod
     def sees(cls) -> list[str]:
-        """What it reads of one agent decides what the others are shown."""
+        """Return what it reveals of one agent to the others, such as "actions" or "followers"."""
         asked = {"wins" if name == "mean" else name for name in inputs_of(cls, "exposure")}
         personal = (name for name in asked if name not in ("t", "arms", "key"))
         return in_listed_order(input_named(THEIR + name).reveals for name in personal)
@@ -27,15 +27,18 @@ class Recommender(Component):
 
 @dataclass(frozen=True)
 class Popular(Recommender):
+    """Offers agents more often the more followers they have."""
+
     kind = "popular"
     exponent: float
 
     def exposure(self, followers: float) -> float:
+        """Return (followers + 1) to the power `exponent`."""
         return (followers + 1.0) ** self.exponent
 
 
 def recommender_from(function: Callable) -> Recommender:
-    """A user's function as the hook of a class, so that it is checked and compiled like any."""
+    """Wrap a user's function as a `Recommender`, so that it is checked and compiled as a hook."""
     parameters = inspect.signature(function).parameters.values()
     require(
         all(p.kind is p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters)
@@ -52,7 +55,7 @@ def recommender_from(function: Callable) -> Recommender:
 def exposure_error(
     recommender: Component, exposures: Sequence[float], labels: Sequence[Any], t: int
 ) -> InputError:
-    """Says why `to_shares` refused the exposures of one run."""
+    """Return the error that says why `to_shares` refused the exposures of one run."""
     bad = [place for place, value in enumerate(exposures) if not 0 <= value < inf]
     if bad:
         problem = f'gave agent "{labels[bad[0]]}" an exposure of {exposures[bad[0]]:g}'

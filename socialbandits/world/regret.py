@@ -1,4 +1,4 @@
-"""Regret, reckoned from counts of plays."""
+"""Regret, worked out from counts of plays."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ _NEAR_BEST = 0.05 + 1e-12  # of the way from the best mean to the worst, with ro
 
 
 def gaps_of(means: np.ndarray, launched: int | None = None) -> np.ndarray:
-    """What a play of each arm adds to regret. Only the first `launched` arms can be the best."""
+    """Return what a play of each arm adds to regret. Only the first `launched` can be the best."""
     return means[..., :launched].max(axis=-1, keepdims=True) - means
 
 
@@ -34,7 +34,7 @@ def favours_best(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
 
 
 def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Pseudo-regret, with arms on the last axis.
+    """Return the pseudo-regret: the sum of plays times gaps, over the arms on the last axis.
 
     The arms are added in order, so the result never depends on the shape of a batch.
     """
@@ -45,16 +45,17 @@ def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
 
 
 class RegretCounter:
-    """The regret of some agents or groups in each run, over a span with the same means."""
+    """Works out the regret of agents or groups from their plays, while the means stay the same."""
 
     def __init__(self, gaps: np.ndarray, plays_before: Any = 0, regret_before: Any = 0.0) -> None:
         self.gaps = gaps  # [run, arm]
         self.plays_before, self.regret_before = plays_before, regret_before
 
     def regret(self, plays: np.ndarray) -> np.ndarray:
-        """`plays` is [run, agent or group, arm], counted from round 1 into the span."""
+        """Return the regret so far, from `plays` of [run, agent or group, arm] since round 1."""
         within = plays - self.plays_before if np.ndim(self.plays_before) else plays
         return self.regret_before + regret_of(within, self.gaps[:, None])
 
     def with_gaps(self, gaps: np.ndarray, plays: np.ndarray) -> "RegretCounter":
+        """Return a counter for new means, which starts from the regret of these plays."""
         return RegretCounter(gaps, plays, self.regret(plays))

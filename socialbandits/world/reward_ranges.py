@@ -9,14 +9,17 @@ LARGEST = 1e120  # of a reward: its sums, and their squares, must not overflow
 
 
 def covers(outer: Range | None, inner: Range) -> bool:
+    """Return whether one range lies within another. An `outer` of None covers everything."""
     return outer is None or (outer[0] <= inner[0] and inner[1] <= outer[1])
 
 
 def shown(ends: Any) -> str:
+    """Return a range as text, such as "[0, 1]"."""
     return f"[{ends[0]:g}, {ends[1]:g}]"
 
 
 def check_reward_range(policy: Policy, bandit: Any) -> None:
+    """Raise `InputError` if the arms can pay rewards outside the range that the policy needs."""
     if not covers(policy.needs_range, bandit.reward_range):
         raise InputError(
             f"{policy.kind} needs rewards in {shown(policy.needs_range)}, and the reward_range of "
@@ -26,7 +29,7 @@ def check_reward_range(policy: Policy, bandit: Any) -> None:
 
 
 def lapses(policy: Policy, bandit: Any) -> list[str]:
-    """A notice, if the arms go beyond the policy's theory."""
+    """Return a list with a notice if the arms can pay beyond what the policy's theory assumes."""
     if covers(policy.assumes_range, bandit.reward_range):
         return []
     return [
@@ -37,4 +40,5 @@ def lapses(policy: Policy, bandit: Any) -> list[str]:
 
 
 def paid_out_of_range(ends: Range) -> str:
+    """Return the words for a reward that lies outside a bandit's range."""
     return f"paid NaN, infinity or a reward outside its reward_range, {shown(ends)},"

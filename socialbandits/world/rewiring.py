@@ -1,4 +1,4 @@
-"""Attention that moves: when agents revise whom they watch, and on what terms."""
+"""Rewiring: when agents may change whom they watch, and on what terms."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ _LARGEST_LOG = 700  # of a float
 
 
 class RewiringTerms(NamedTuple):
-    """A `Rewiring` as the plain numbers that both engines work with."""
+    """Holds a `Rewiring` as the plain numbers that both engines work with."""
 
     agents: int
     first: int  # the first round that a revision follows
@@ -32,7 +32,7 @@ class RewiringTerms(NamedTuple):
 
 @dataclass(frozen=True)
 class Rewiring(Component):
-    """Every so often each agent, in sync, is offered a candidate and considers watching it.
+    """Lets agents change whom they watch: every so often, all are offered a candidate at once.
 
     Attributes:
         rule: `"agreement"`, `"popularity"`, `"reward"`, `"random"`, a table such as
@@ -45,6 +45,10 @@ class Rewiring(Component):
         moves: `"swap"` replaces the worst neighbour by a better candidate. `"grow"` adds a
             candidate who is better than the best, or any if the agent watches nobody.
         most: With `"grow"`, an agent who watches so many drops its worst to make room.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> rewiring = sb.Rewiring("agreement", every=5, candidates="friends-of-friends")
     """
 
     role = "rewiring"
@@ -57,6 +61,7 @@ class Rewiring(Component):
     most: Count | None = implied(when=("moves", "grow"))
 
     def validate(self) -> None:
+        """Build the rule from its name or table, and raise `InputError` if the keys conflict."""
         if isinstance(self.rule, str | Mapping):
             table = {"kind": self.rule} if isinstance(self.rule, str) else dict(self.rule)
             object.__setattr__(
@@ -82,6 +87,7 @@ class Rewiring(Component):
         _ = self.recommender
 
     def to_table(self) -> dict[str, Any]:
+        """Return its keys as a scenario gives them, with a user's recommender by name."""
         table = super().to_table()
         if isfunction(self.candidates):
             table["candidates"] = f"python:{self.candidates.__name__}"
@@ -89,35 +95,39 @@ class Rewiring(Component):
 
     @property
     def grows(self) -> bool:
+        """Return whether agents add neighbours, and do not just swap them."""
         return self.moves == "grow"
 
     @property
     def active_rule(self) -> Rule:
-        """The rule whose `worth` is called."""
+        """Return the rule whose `worth` is called; "random" has a form of its own for growth."""
         return RandomGrowthRule() if self.grows and type(self.rule) is Blind else self.rule
 
     @cached_property
     def recommender(self) -> Recommender | None:
+        """Return the recommender that weights the offers, or None if there is none."""
         if self.candidates == "popular":
             return Popular(1.0 if self.exponent is None else self.exponent)
         return recommender_from(self.candidates) if isfunction(self.candidates) else None
 
     @property
     def hooked(self) -> list[Any]:
+        """Return its parts that have hooks: the rule, and then any recommender."""
         return [self.active_rule, self.recommender] if self.recommender else [self.active_rule]
 
     def first_round(self, arms: int) -> int:
-        """The first round that offers follow: the first multiple of `every` from `arms` on."""
+        """Return the first round that offers follow: the least multiple of `every` ≥ `arms`."""
         return -(-arms // self.every) * self.every
 
     def terms(self, agents: int, arms: int) -> RewiringTerms:
+        """Return its settings as plain numbers, for so many agents and arms."""
         among_friends, most = self.candidates == "friends-of-friends", self.most or agents
         return RewiringTerms(
             agents, self.first_round(arms), self.every, among_friends, self.grows, min(most, agents)
         )
 
     def most_added(self, agents: int, revisions: int) -> int:
-        """The most arcs that one agent can gain in so many revisions."""
+        """Return the most arcs that one agent can gain in so many rewiring steps."""
         return min(revisions, self.most or agents, agents - 1) if self.grows else 0
 
     def check_fit(self, agents: int, traits: Collection[str]) -> None:
@@ -138,6 +148,7 @@ class Rewiring(Component):
         )
 
     def check_start(self, graph: Graph, is_random: bool) -> None:
+        """Raise `InputError` unless rewiring can start from this graph."""
         require(graph.agents > 1, "rewiring needs a network; add one such as random-out")
         require(graph.weight is None, NO_REWIRING)
         is_empty = graph.edges == 0 and not is_random
@@ -156,6 +167,7 @@ class Rewiring(Component):
             )
 
     def notices(self, graph: Graph) -> list[str]:
+        """Return any warnings about rewiring from this graph."""
         if self.most and (graph.degrees() > self.most).any():
             return [
                 f"some agents start by watching more than rewiring.most ({self.most}); they keep "

@@ -11,18 +11,31 @@ from socialbandits.world.hooks import revealed_to
 
 
 class Rule(Component):
-    """What another agent is worth watching. Subclass it with a method `worth`.
+    """Values another agent as someone to watch. Subclass it with a method `worth`.
 
     Like a policy's hooks, `worth` names its inputs. Of the agent itself it may ask for `plays`,
     `wins` and `mean` (sequences over arms), `followers`, `last_arm` and any trait. Of the other
     it may ask for `their_plays`, `their_wins`, `their_followers`, `their_last_arm`, and a trait
     such as `their_quality`. There are also `t`, `arms`, `is_candidate`, `key` and `pair_key`.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> class Steady(sb.Rule):
+        ...     def worth(self, their_plays):
+        ...         return max(their_plays)
+        >>> sb.Rewiring(Steady()).rule.sees()
+        ['actions']
     """
 
     role = "rewiring rule"
 
     @classmethod
     def sees(cls) -> list[str]:
+        """List what `worth` is told of the other agent.
+
+        Returns:
+            Any of `"actions"`, `"rewards"`, `"followers"` and `"traits"`.
+        """
         return revealed_to(cls, ["worth"])
 
 
@@ -39,6 +52,7 @@ class Agreement(Rule):
     def worth(
         self, mean: Sequence[float], plays: Sequence[int], their_plays: Sequence[int], t: int
     ) -> float:
+        """Return t times the mean reward that the agent would expect from the other's plays."""
         total, theirs, untried = 0.0, 0, 0
         for arm in range(len(plays)):
             total += their_plays[arm] * mean[arm]  # which is 0 for an untried arm
@@ -51,6 +65,7 @@ class Agreement(Rule):
 
 
 def overall_mean(mean: Sequence[float], plays: Sequence[int]) -> float:
+    """Return the mean of all an agent's rewards, from its mean and plays of each arm."""
     wins, count = 0.0, 0
     for arm in range(len(plays)):
         wins += mean[arm] * plays[arm]
@@ -60,19 +75,24 @@ def overall_mean(mean: Sequence[float], plays: Sequence[int]) -> float:
 
 @dataclass(frozen=True)
 class Blind(Rule):
-    """The null model: the candidate replaces a neighbour chosen uniformly."""
+    """Replaces a neighbour, chosen uniformly, by every candidate. It is the null model."""
 
     kind = "random"
 
     def worth(self, is_candidate: bool, key: int) -> float:
+        """Return infinity for the candidate, and a random number for a neighbour."""
         return inf if is_candidate else uniform(key)
 
 
 @dataclass(frozen=True)
 class RandomGrowthRule(Blind):
-    """The null model of growth. Taking every candidate would grow far faster than any rule."""
+    """Values others at random, as the null model of growth.
+
+    Taking every candidate would grow far faster than any rule.
+    """
 
     def worth(self, pair_key: int) -> float:  # type: ignore[override]
+        """Return a random number that stays the same for this pair of agents."""
         return uniform(pair_key)
 
 
@@ -83,6 +103,7 @@ class Earnings(Rule):
     kind = "reward"
 
     def worth(self, their_wins: Sequence[float]) -> float:
+        """Return the other agent's total reward."""
         total = 0.0
         for wins in their_wins:
             total += wins
@@ -96,6 +117,7 @@ class Popularity(Rule):
     kind = "popularity"
 
     def worth(self, their_followers: float) -> float:
+        """Return the other agent's number of followers."""
         return their_followers
 
 
@@ -107,11 +129,14 @@ class ByTrait(Rule):
     name: str
 
     def worth(self, their_trait: float) -> float:
+        """Return the other agent's value of the trait."""
         return their_trait
 
     @classmethod
     def key(cls, name: str) -> str:
+        """Return a parameter's full key in a scenario, for errors."""
         return f"rewiring.rule.{name}"
 
     def _input_for(self, argument: str) -> str:
+        """Return the input that an argument asks for; `their_trait` stands for the named trait."""
         return THEIR + self.name if argument == "their_trait" else argument

@@ -1,4 +1,4 @@
-"""One revision of attention: who is offered to an agent, and what the agent does about it.
+"""One step of rewiring: who is offered to an agent, and what the agent does about it.
 
 The Mesa model calls these functions as they are, and the other engine compiles them. In them,
 agent a watches the agents watched[start[a] : start[a + 1]], and several runs may lie side by side.
@@ -18,7 +18,7 @@ EXPOSURE_DRAW = -6
 
 
 class AgentSnapshot(NamedTuple):
-    """What is noted of each agent before anyone revises."""
+    """Holds what is noted of an agent before anyone rewires."""
 
     followers: int
     last_arm: int
@@ -28,7 +28,7 @@ class AgentSnapshot(NamedTuple):
 def given_to_rule(
     own: AgentSnapshot, theirs: AgentSnapshot, is_candidate: bool, key: int
 ) -> dict[str, Any]:
-    """The inputs of a rule or a recommender that no mind holds, for a call from Python."""
+    """Return the inputs of a rule or a recommender that no mind holds, for a call from Python."""
     return {
         "followers": float(own.followers),
         "their_followers": float(theirs.followers),
@@ -41,11 +41,15 @@ def given_to_rule(
 
 
 def rewires_after(t: int, first_round: int, every: int) -> bool:
+    """Return whether a rewiring step follows round t."""
     return t >= first_round and t % every == 0
 
 
 def to_shares(exposures: Any, shares: Any, first: int, stop: int) -> bool:
-    """For one run's agents, the running total of exposure as a share of all. False if unusable."""
+    """Fill `shares` with one run's running total of exposure, as a share of all.
+
+    Returns False if the exposures cannot be used.
+    """
     total = 0.0
     for agent in range(first, stop):
         if not exposures[agent] >= 0:
@@ -60,7 +64,7 @@ def to_shares(exposures: Any, shares: Any, first: int, stop: int) -> bool:
 
 
 def recommended(shares: Any, first: int, agents: int, key: int) -> int:
-    """The first agent whose running share is above a uniform draw, by bisection."""
+    """Return an agent drawn in proportion to exposure, by bisecting the running shares."""
     draw = uniform(key)
     while agents > 1:
         half = agents // 2
@@ -70,12 +74,16 @@ def recommended(shares: Any, first: int, agents: int, key: int) -> int:
 
 
 def random_neighbour(start: Any, watched: Any, agent: int, key: int) -> int:
+    """Return one of the agents that `agent` watches, at random, or NOBODY."""
     degree = start[agent + 1] - start[agent]
     return watched[start[agent] + below(key, degree)] if degree else NOBODY
 
 
 def candidate_for(start: Any, watched: Any, shares: Any, terms: Any, agent: int, key: int) -> int:
-    """Who is offered to `agent`, if anyone. `shares` is empty unless there is a recommender."""
+    """Return who is offered to `agent`; NOBODY if the draw is itself or a neighbour already.
+
+    `shares` is empty unless there is a recommender.
+    """
     draw, first_of_run = fold(key, _CANDIDATE_DRAW), agent - agent % terms.agents
     if start[agent] == start[agent + 1] and (terms.among_friends or not terms.grows):
         return NOBODY
@@ -93,12 +101,12 @@ def candidate_for(start: Any, watched: Any, shares: Any, terms: Any, agent: int,
 
 
 def worth_key(key: int, place: int, degree: int) -> int:
-    """For the neighbour in `place`. The candidate comes after the last of them."""
+    """Return the random key for valuing the neighbour in `place`; the candidate's is `degree`."""
     return fold(key, _CANDIDATE_WORTH_DRAW if place == degree else place)
 
 
 def place_of_candidate(worths: Any, degree: int, terms: Any, key: int) -> int:
-    """That of the neighbour it replaces, `degree` if it is added, or else DECLINED.
+    """Return the place of the neighbour to replace, `degree` to add the candidate, or DECLINED.
 
     `worths` holds the neighbours' and then the candidate's.
     """

@@ -12,7 +12,7 @@ from socialbandits.core.graph import Graph
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """All that is drawn before round 1, for some runs of a setting."""
+    """Holds all that is drawn before round 1, for some runs of a setting."""
 
     numbers: Sequence[int]
     start_keys: np.ndarray  # of the first means, and of all that is drawn here
@@ -25,7 +25,7 @@ class Runs:
 
     @cached_property
     def union(self) -> Graph:
-        """The runs side by side as one graph, where agent a of run r is r · agents + a."""
+        """Return the runs' graphs side by side as one, where agent a of run r is r · agents + a."""
         first = self.graphs[0].listed()
         graphs = [first if graph is self.graphs[0] else graph.listed() for graph in self.graphs]
         if len(graphs) == 1:
@@ -43,19 +43,23 @@ class Runs:
 
     @property
     def complete(self) -> bool:
-        """Whether every graph is a clique that lists no edges."""
+        """Return whether every graph is a clique that lists no edges."""
         return all(graph.complete for graph in self.graphs)
 
     def traits_of(self, run: int, agent: int) -> dict[str, float]:
+        """Return one agent's traits and drawn parameters in one run, by name."""
         return {name: values[run, agent].item() for name, values in self.traits.items()}
 
     def degrees(self) -> np.ndarray:
+        """Return how many agents each one watches at the start, as [run, agent]."""
         return self._by_agent(Graph.degrees)
 
     def followers(self) -> np.ndarray:
+        """Return how many agents watch each one at the start, as [run, agent]."""
         return self._by_agent(Graph.followers)
 
     def _by_agent(self, count: Callable[[Graph], np.ndarray]) -> np.ndarray:
+        """Return a count for each node of every run's graph, as [run, agent]."""
         if all(graph is self.graphs[0] for graph in self.graphs):
             return np.broadcast_to(count(self.graphs[0]), self.membership.shape)
         return count(self.union).reshape(self.membership.shape)

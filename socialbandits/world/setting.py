@@ -1,4 +1,4 @@
-"""One complete thing to simulate."""
+"""A setting: the network, bandit, policies and rules of one simulation, checked together."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -39,6 +39,8 @@ _BYTES_PER_TRAIT, _BYTES_PER_EDGE_SEEN = 32, 70
 
 @dataclass(frozen=True, eq=False)
 class Setting:
+    """Holds all that a simulation needs but its size and seed, and checks that the parts fit."""
+
     network: Network
     bandit: Bandit
     policy: Policy
@@ -70,14 +72,17 @@ class Setting:
 
     @property
     def agents(self) -> int:
+        """Return the number of agents in each run."""
         return self.network.size()[0]
 
     @property
     def delay(self) -> int:
+        """Return the rounds by which observation lags; 0 if it is perfect."""
         return self.observation.delay if self.observation else 0
 
     @property
     def bytes_per_run(self) -> float:
+        """Return an estimate of the memory that one run takes at its start."""
         agents, edges = self.network.size()
         if (self.rewiring or self.observation) and self.network.kind == "clique":
             edges = agents**2 / 2
@@ -89,38 +94,41 @@ class Setting:
         return agents * per_agent + edges * per_edge
 
     def most_grown(self, rounds: int) -> int:
-        """The most arcs that growth can add to one run."""
+        """Return the most arcs that rewiring can add to one run in so many rounds."""
         if not self.rewiring:
             return 0
         return self.agents * self.rewiring.most_added(self.agents, rounds // self.rewiring.every)
 
     def bytes_after(self, rounds: int) -> float:
+        """Return an estimate of one run's memory after so many rounds, with all possible growth."""
         return self.bytes_per_run + _BYTES_PER_EDGE * self.most_grown(rounds)
 
     @property
     def group_names(self) -> list[str]:
+        """Return the groups' names, then "rest", and then "forced" if there is an intervention."""
         names = [*(group.name for group in self.groups), REST]
         return [*names, "forced"] if self.forced else names
 
     @property
     def policies(self) -> list[Policy]:
-        """The policy of each of `group_names`."""
+        """Return the policy of each of `group_names`."""
         policies = [*(group.policy or self.policy for group in self.groups), self.policy]
         return [*policies, self.forced[1]] if self.forced else policies
 
     @property
     def hooked(self) -> list[Component]:
-        """The parts that have hooks: the policies, the bandit, then any rule and recommender."""
+        """Return the parts that have hooks: the policies, the bandit, any rule and recommender."""
         parts: list[Component] = [*self.policies, self.bandit]
         return [*parts, *self.rewiring.hooked] if self.rewiring else parts
 
     @property
     def users_parts(self) -> list[Component]:
-        """Those of `hooked` that a user wrote."""
+        """Return the policies, bandit, rule or recommender that a user wrote."""
         return [part for part in self.hooked if is_users_own(part)]
 
     @cached_property
     def group_sizes(self) -> list[int]:
+        """Return the number of agents in each group, and then in the rest."""
         sizes = []
         for group in self.groups:
             with located(f'group "{group.name}"'):
@@ -129,21 +137,23 @@ class Setting:
 
     @cached_property
     def _named(self) -> np.ndarray:
+        """Return each agent's group number, for the groups picked by label or attribute."""
         return named_membership(self.groups, self.network.sample)
 
     @cached_property
     def differences(self) -> Traits:
+        """Return the traits and drawn parameters by which its agents differ."""
         return Traits(self.traits, self.policies)
 
     @property
     def attributes(self) -> set[str]:
-        """The node attributes that pick agents, or give their traits and parameters."""
+        """Return the node attributes that pick agents, or give their traits and parameters."""
         selections = filter(None, [*self.groups, self.bandit.new_arm])
         return self.differences.attributes.union(*(each.where or () for each in selections))
 
     @cached_property
     def _examples(self) -> list[Policy]:
-        """The policies, with numbers in place of any draws."""
+        """Return the policies, with the extremes of any draws in place of them."""
         if not self.differences.names:
             return self.policies
         may_join = np.tile(self._named == len(self.groups), (len(self.policies), 1))
@@ -153,10 +163,14 @@ class Setting:
         return list(chain(*self.differences.examples(self.network.sample, may_join)))
 
     def sees(self, what: str) -> bool:
+        """Return whether any policy is told `what`: "actions", "rewards" or "true means"."""
         return any(what in policy.sees() for policy in self.policies)
 
     def draw(self, seed: int, runs: Sequence[int], worlds: int = 1) -> Runs:
-        """With several `worlds` to a start, that many runs in a row share one."""
+        """Draw the graphs, groups, traits and opening order of these runs.
+
+        With several `worlds` to a start, that many runs in a row share one.
+        """
         starts, numbers = np.divmod(np.array(runs, np.int64), worlds)
         keys = run_key(seed, starts)
         graphs = list(map(cache(self.network.graph), fold(keys, GRAPH).tolist()))
@@ -217,7 +231,7 @@ class Setting:
             self._check_growth(rounds)
 
     def check_sight(self, rounds: int) -> None:
-        """Raise `InputError` if nobody would see anything."""
+        """Raise `InputError` if observation is delayed past the last round."""
         require(
             self.delay < rounds,
             f"observation.delay is {self.delay}, so nobody would see anything by the last round "
@@ -230,6 +244,7 @@ class Setting:
         return replace(self, policy=change(self.policy), groups=tuple(groups))
 
     def notices(self) -> list[str]:
+        """Return every distinct warning about its network, arms, policies and rewiring."""
         own = []
         for policy in self._examples:
             own += policy.notices() + policy._notices_on(self.bandit) + lapses(policy, self.bandit)
@@ -237,7 +252,10 @@ class Setting:
         return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 
     def content(self) -> list[Any]:
-        """All that decides its runs. Raises `Unidentifiable` if some of that lies elsewhere."""
+        """Return all that decides its runs, for a fingerprint.
+
+        Raises `Unidentifiable` if a hook reads a file or the environment.
+        """
         for part in self.hooked:
             if source := outside_input(part):
                 raise Unidentifiable(source)
@@ -247,6 +265,7 @@ class Setting:
         return [*content, *((name, draw.content()) for name, draw in self.traits.items())]
 
     def _check_hooks(self) -> None:
+        """Raise `InputError` unless the hooks of every part are sound, and suit the arms."""
         for policy in self.policies:
             check_policy_object(policy, self.traits)
             check_reward_range(policy, self.bandit)
@@ -256,7 +275,9 @@ class Setting:
             self.rewiring.check_fit(self.agents, self.traits)
 
     def _check_growth(self, rounds: int) -> None:
-        """By the worst case, so that a long run cannot fail for memory near its end."""
+        """Raise `InputError` if rewiring could, at worst, add more arcs than memory or limits
+        allow.
+        """
         if (grown := self.most_grown(rounds)) > 10**6:
             what = f'with moves = "grow" attention could gain {grown:,} arcs, and one run then'
             fix = "cap it with rewiring.most, or raise rewiring.every"
@@ -264,6 +285,7 @@ class Setting:
             require(grown <= LIMITS["edges"], f"{what} passes the limit on edges; {fix}")
 
     def _adapt_policies(self) -> None:
+        """Replace each policy by its form for this bandit, such as a replay with its rewards."""
         bandit = self.bandit
         groups = (replace(x, policy=x.policy and x.policy._for_bandit(bandit)) for x in self.groups)
         object.__setattr__(self, "groups", tuple(groups))
@@ -272,6 +294,7 @@ class Setting:
             object.__setattr__(self, "forced", (self.forced[0], self.forced[1]._for_bandit(bandit)))
 
     def _check_groups(self) -> None:
+        """Raise `InputError` unless the groups, and those told of a new arm, fit the network."""
         names = [group.name for group in self.groups]
         for name in names:
             require(names.count(name) == 1, f'two groups are named "{name}"; rename one')
@@ -291,6 +314,7 @@ class Setting:
                 )
 
     def _check_edges(self) -> None:
+        """Raise `InputError` if weights, shared rewards, observation and rewiring conflict."""
         graph = self.network.sample
         require(graph.weight is None or not self.sees("rewards"), NO_POOLING)
         require(not (self.observation and self.sees("rewards")), NO_SHARING)
@@ -300,6 +324,7 @@ class Setting:
 
 
 def checked_seed(seed: Any, name: str = "seed") -> int:
+    """Return a seed as an int, or raise `InputError` unless it is whole, from 0 and below 2⁶²."""
     require(
         isinstance(seed, Integral) and not isinstance(seed, bool) and 0 <= int(seed) < 2**62,
         f"{name} is {seed!r}; it should be a whole number from 0 to 2**62 − 1",

@@ -42,6 +42,7 @@ _BY_SCORE = """
 
 
 def untried(plays: Sequence[int], arms: int) -> int:
+    """Return how many of the first `arms` arms have never been played."""
     count = 0
     for arm in range(arms):
         count += plays[arm] == 0
@@ -49,16 +50,19 @@ def untried(plays: Sequence[int], arms: int) -> int:
 
 
 def odds_over(score: float, rival: float, precision: float) -> float:
+    """Return the softmax odds of one score against a rival's."""
     if score == rival or precision == 0.0:  # scores may be infinite
         return 1.0
     return odds(precision * (score - rival))
 
 
 def with_lapse(chance: float, lapse: float, arms: int) -> float:
+    """Return an arm's chance when, with the chance `lapse`, any arm is played at random."""
     return (1.0 - lapse) * chance + lapse / arms
 
 
 def has_plain_score(owner: type[Policy]) -> bool:
+    """Return whether a class decides by a score that involves no random draw."""
     asked = inputs_of(owner, "score") + inputs_of(owner, "prepare")
     return owner._decides_by() == "score" and "key" not in asked
 
@@ -69,6 +73,7 @@ def needs_softening(owner: type[Policy]) -> bool:
 
 
 def softened(policy: Policy) -> Policy:
+    """Return the policy's noisy form, under which any choice can occur."""
     require(
         not policy.other_attributes() or policy.parameters(),
         f"{policy.kind} keeps its parameters in a plain __init__; mark the class "
@@ -120,10 +125,13 @@ def soft_class(owner: type[Policy]) -> type[Policy]:
 
 
 def _probability_of(owner: type[Policy]) -> Callable:
+    """Return a generated `probability` hook that adds noise to a class's score or chances."""
     hook = "probability" if states_probabilities(owner) else "score"
     asked = inputs_of(owner, hook)
 
     def call(arm: str) -> str:
+        """Return the code that calls the class's own hook for one arm."""
+
         def value(name: str) -> str:
             if hook == "score" and input_named(name).per_arm:
                 return f"{name}[{arm}]"

@@ -32,7 +32,7 @@ _REFUSALS = (ValueError, ArithmeticError, AssertionError)  # by a policy's check
 
 
 class _Source(NamedTuple):
-    """Where some agents get the trait `name` from."""
+    """Says which draw gives some agents the trait `name`."""
 
     name: str
     draw: Draw
@@ -40,7 +40,10 @@ class _Source(NamedTuple):
 
 
 def as_traits(given: Any) -> dict[str, Draw]:
-    """A plain number stands for a trait that all agents have alike."""
+    """Return a user's traits as `Draw`s by name, or raise `InputError`.
+
+    A plain number stands for a trait that all agents have alike.
+    """
     require(
         isinstance(given, Mapping | None),
         f'traits is {given!r}; it should be a table, as in {{ quality = {{ draw = "uniform" }} }}',
@@ -66,7 +69,7 @@ def as_traits(given: Any) -> dict[str, Draw]:
 
 
 class Traits:
-    """Every number that differs between the agents of one setting.
+    """Checks and draws every number that differs between the agents of one setting.
 
     Attributes:
         names: The declared traits, and then the drawn parameters.
@@ -82,7 +85,7 @@ class Traits:
         self.names = list(dict.fromkeys(source.name for source in self._sources))
 
     def examples(self, graph: Graph, may_join: np.ndarray) -> list[list[Policy]]:
-        """For each group, its policy with the least and the most that its agents can be given.
+        """Return, for each group, its policy with the least and the most that agents can be given.
 
         Making them checks every range. `may_join` is [group, agent].
         """
@@ -103,7 +106,7 @@ class Traits:
     def values(
         self, keys: np.ndarray, graphs: Sequence[Graph], membership: np.ndarray
     ) -> dict[str, np.ndarray]:
-        """[run, agent] for each name; NaN for an agent whose policy has no such parameter."""
+        """Draw each trait and drawn parameter, as [run, agent]; NaN where a policy lacks it."""
         found = {name: self.fixed(name)[membership] for name in self.names}
         for name, draw, group in self._sources:
             has_it = np.ones(membership.shape, bool) if group is None else membership == group
@@ -119,17 +122,18 @@ class Traits:
         return found
 
     def fixed(self, name: str) -> np.ndarray:
-        """[group]: the parameter of that name, where it is a plain number, and else NaN."""
+        """Return each group's parameter of that name where it is a plain number, and else NaN."""
         values = [parameter_values(policy).get(name) for policy in self._policies]
         return np.array([value if isinstance(value, Real) else np.nan for value in values], float)
 
     @property
     def attributes(self) -> set[str]:
-        """The node attributes that are read."""
+        """Return the node attributes that traits and parameters are read from."""
         return {source.draw.attribute for source in self._sources if source.draw.attribute}
 
 
 def _check_names(policy: Policy, declared: Mapping[str, Draw]) -> None:
+    """Raise `InputError` if a parameter's name clashes with a trait or a column."""
     for name, value in parameter_values(policy).items():
         require(
             name not in declared or value == declared[name],
@@ -144,6 +148,7 @@ def _check_names(policy: Policy, declared: Mapping[str, Draw]) -> None:
 
 
 def _check_alike(policy: Policy) -> None:
+    """Raise `InputError` if a policy's memory or opening depends on a drawn parameter."""
     try:
         if draws_of(policy):
             int(policy.memory_size(1) + policy.opening + policy.scripted)
@@ -155,6 +160,7 @@ def _check_alike(policy: Policy) -> None:
 
 
 def _check_whole(policy: Policy, name: str, draw: Draw, values: Any) -> None:
+    """Raise `InputError` if a whole-number parameter could be given a fraction."""
     require(
         not is_whole_parameter(policy, name) or (draw.attribute and not (values % 1).any()),
         "it takes whole numbers; give a node attribute that holds only those",
@@ -162,7 +168,7 @@ def _check_whole(policy: Policy, name: str, draw: Draw, values: Any) -> None:
 
 
 def _check_each_agent(policy: Policy, traits: dict[str, np.ndarray]) -> None:
-    """A user's own checks may fail anywhere between the ends of a draw."""
+    """Raise `InputError` if a user's policy refuses the numbers drawn for any one agent."""
     draws = draws_of(policy)
     for values in zip(*(traits[name] for name in draws), strict=True):
         own = dict(zip(draws, values, strict=True))
@@ -174,6 +180,7 @@ def _check_each_agent(policy: Policy, traits: dict[str, np.ndarray]) -> None:
 
 
 def _at_extremes(policy: Policy, ends: dict[str, list[float]]) -> list[Policy]:
+    """Return the policy at the low and the high ends of its draws, or raise if they are refused."""
     draws = draws_of(policy)
     if not ends:
         return [] if draws else [policy]
@@ -191,10 +198,12 @@ def _at_extremes(policy: Policy, ends: dict[str, list[float]]) -> list[Policy]:
 
 
 def _span(name: str, draw: Draw, ends: list[float]) -> str:
+    """Return the words for the range that a drawn parameter can take."""
     low, high = (f"{end * inf if abs(end) > 1e200 else round(end, 12):.6g}" for end in ends)
     source = f'the attribute "{draw.attribute}"' if draw.attribute else f"a {draw.draw} draw"
     return f"policy.{name} can be from {low} to {high} by {source}"
 
 
 def _limit(error: Exception) -> str:
+    """Return the last clause of an error's message, which states the limit."""
     return str(error).rpartition("; ")[2] or type(error).__name__

@@ -25,12 +25,17 @@ _EXTREME = 1e270  # beyond it, or below its inverse, an agent's counts or scale 
 
 
 class Ticks(NamedTuple):
+    """Holds edge weights as whole numbers, and how many of those make a weight of 1."""
+
     of_arcs: np.ndarray
     scale: np.ndarray  # for each agent
 
 
 def ticks_of(graph: Graph, by_ratios: np.ndarray) -> Ticks:
-    """For a weighted graph's arcs. `by_ratios` marks the agents whose policies go by ratios."""
+    """Return the weights of a graph's arcs as ticks, on the scale that each watcher's policy needs.
+
+    `by_ratios` marks the agents whose policies go by ratios.
+    """
     watcher, weight = graph.arcs()[0], np.asarray(graph.arc_weights())
     if by_ratios.all():
         return graph_wide_ticks(watcher, weight, graph.agents)
@@ -44,7 +49,7 @@ def ticks_of(graph: Graph, by_ratios: np.ndarray) -> Ticks:
 
 
 def own_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ticks:
-    """Each agent's scale depends on its own weights alone, so no distant edge can touch it."""
+    """Return ticks on a scale for each agent that depends on its own weights alone."""
     weight = _within_range(watcher, weight, agents)
     totals = np.bincount(watcher, weight, agents)
     scale = np.ldexp(1.0, _BINARY_DIGITS - np.frexp(totals)[1])
@@ -68,18 +73,19 @@ def graph_wide_ticks(watcher: np.ndarray, weight: np.ndarray, agents: int) -> Ti
 
 
 def is_extreme(largest: Any) -> Any:
-    """Whether an agent with this largest weight can be served only the ratios of its weights."""
+    """Return whether a largest weight is so huge or tiny that only ratios can be used."""
     return (largest > _EXTREME) | ((largest > 0) & (largest < 1 / _EXTREME))
 
 
 def _largest(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.ndarray:
+    """Return each agent's largest edge weight."""
     largest = np.zeros(agents)
     np.maximum.at(largest, watcher, weight)
     return largest
 
 
 def _within_range(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.ndarray:
-    """Extreme weights lose their power of ten, so that 2e307 and 3e307 count as 2 and 3."""
+    """Return the weights, with extreme ones rescaled so that 2e307 and 3e307 count as 2 and 3."""
     if not is_extreme(weight).any():
         return weight
     largest = _largest(watcher, weight, agents)
@@ -88,10 +94,11 @@ def _within_range(watcher: np.ndarray, weight: np.ndarray, agents: int) -> np.nd
 
 
 def _fits(watcher: np.ndarray, weight: np.ndarray, totals: np.ndarray, scale: float) -> np.ndarray:
-    """For each agent, whether this scale makes its weights whole and not too large."""
+    """Return, for each agent, whether this scale makes its weights whole and not too large."""
     is_whole = np.isclose(np.rint(weight * scale), weight * scale, rtol=1e-12, atol=0)
     return (np.bincount(watcher, ~is_whole, len(totals)) == 0) & (totals * scale <= _MOST_TICKS)
 
 
 def _rounded(ticks: np.ndarray) -> np.ndarray:
+    """Return ticks rounded to whole numbers of at least 1."""
     return np.maximum(1, np.rint(ticks)).astype(np.int32)

@@ -1,4 +1,4 @@
-"""What a Mesa subclass did and collected."""
+"""The measure that reports what a user's Mesa subclass did and collected."""
 
 from collections import defaultdict
 from typing import ClassVar
@@ -15,15 +15,19 @@ from socialbandits.study.measures.outcome import Chunk, Outcome
 
 
 class Subclass(Measure):
+    """Reports the rounds played, the notices and the collected tables of a user's Mesa subclass."""
+
     order = 5
     heading = "Your Mesa subclass"
     columns: ClassVar = {"rounds_played": Column("The rounds played before `running` became false")}
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return whether the condition runs a subclass of the model or the agent."""
         return condition.subclass is not None
 
     def results(self) -> Chunk:
+        """Return each run's remarks, and how many rounds it played."""
         remarks = self.batch.remarks()
         return {
             "subclass/remarks": object_array(remarks),
@@ -32,6 +36,7 @@ class Subclass(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return all the runs' collected tables joined, and add their notices to `notices`."""
         notices += dict.fromkeys(notice for each in outcome.remarks for notice in each.notices)
         if outcome.stopped_early:
             notices.append(
@@ -47,7 +52,7 @@ class Subclass(Measure):
 
 
 def _storable(column: pd.Series) -> pd.Series:
-    """Values that a result folder cannot hold, such as agents, become their text."""
+    """Return a column as it is, or as text if it holds what Parquet cannot, such as agents."""
     try:
         pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):

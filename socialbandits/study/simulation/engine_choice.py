@@ -1,4 +1,4 @@
-"""Which engine plays a condition. A user's hooks are rehearsed before any study relies on them."""
+"""Chooses the engine for a condition, after trying out any hooks that a user wrote."""
 
 from dataclasses import replace
 from typing import Any
@@ -23,15 +23,19 @@ _verdicts: WeakKeyDictionary[Condition, tuple[Engine, str | None]] = WeakKeyDict
 
 
 class Unrepeatable(InputError):
-    """A hook plays the same run in two ways."""
+    """Raised when a user's hook plays the same run in two ways."""
 
 
 def check_engine(engine: Any) -> None:
+    """Raise `InputError` unless `engine` is None, "compiled" or "mesa"."""
     require(engine in (None, "compiled", "mesa"), f'engine is "{engine}"; use compiled or mesa')
 
 
 def choose_engine(condition: Condition, asked: Any) -> tuple[Engine, str | None]:
-    """The engine, and a notice if there is something to say about it."""
+    """Return the engine that will play a condition, and any notice about that choice.
+
+    Raises `InputError` if the engine that was `asked` for cannot play it.
+    """
     check_engine(asked)
     if subclass := condition.subclass:
         require(
@@ -54,6 +58,7 @@ def choose_engine(condition: Condition, asked: Any) -> tuple[Engine, str | None]
 
 
 def _try_compiled(condition: Condition) -> tuple[Engine, str | None]:
+    """Return "compiled" if the hooks compile and agree with Python, or else "mesa" and why."""
     from socialbandits.engine.hook_checks import Disagreement
     from socialbandits.engine.hooks import NotCompilable, compiled_hooks
 
@@ -78,7 +83,7 @@ def rehearse_measures(condition: Condition, engine: Engine) -> Chunk:
 
 
 def _rehearsal_size(condition: Condition, engine: Engine) -> tuple[range, int]:
-    """Runs and rounds. Even on a large network the hooks get to decide, after the opening."""
+    """Return the runs and the number of rounds to try hooks on, always going past the opening."""
     setting, size = condition.setting, condition.size
     runs = max(1, min(size.runs, _REHEARSAL_AGENTS // setting.agents))
     affordable = _REHEARSAL_DECISIONS[engine] // (runs * setting.agents)
@@ -86,7 +91,7 @@ def _rehearsal_size(condition: Condition, engine: Engine) -> tuple[range, int]:
 
 
 def _rehearse(condition: Condition) -> str | None:
-    """Plays the first runs compiled, and stops often to check the hooks against their Python."""
+    """Play the first runs compiled, checking the hooks against Python often; return any notice."""
     runs, rounds = _rehearsal_size(condition, "compiled")
     bandit = condition.setting.bandit
     checked = {
@@ -105,7 +110,7 @@ def _rehearse(condition: Condition) -> str | None:
 
 
 def _advance(batch: Batch, last: int) -> None:
-    """Where a guard stops compiled code, Mesa may still play."""
+    """Play through round `last`. Raise `Disagreement` at a limit that only compiled code has."""
     from socialbandits.engine.hook_checks import Disagreement
     from socialbandits.jit.guards import CompiledLimit
 
@@ -118,7 +123,10 @@ def _advance(batch: Batch, last: int) -> None:
 
 
 def _check_repeatable(condition: Condition) -> None:
-    """Python lets a hook keep state or draw at random. Either shows when a run is played twice."""
+    """Play the first rounds twice on Mesa, and raise `Unrepeatable` if they differ.
+
+    Python lets a hook keep state or draw at random, and either shows in this way.
+    """
     if not condition.setting.users_parts:
         return
     first, second = _first_rounds(condition), _first_rounds(condition)
@@ -132,7 +140,10 @@ def _check_repeatable(condition: Condition) -> None:
 
 
 def _check_hooks_alone(condition: Condition) -> None:
-    """On the plain model. Hooks that fail there may be meant to work only with the subclass."""
+    """Raise `Unrepeatable` if a subclass's hooks cannot be repeated on the plain model.
+
+    Hooks that fail there may be meant to work only with the subclass.
+    """
     try:
         _check_repeatable(replace(condition, model_class=None, agent_class=None))
     except Unrepeatable:
@@ -142,6 +153,7 @@ def _check_hooks_alone(condition: Condition) -> None:
 
 
 def _first_rounds(condition: Condition) -> np.ndarray:
+    """Play a few rounds on Mesa, and return all actions, rewards and arcs as one array."""
     runs, rounds = _rehearsal_size(condition, "mesa")
     batch, record = open_batch(condition, runs, "mesa"), []
     for t in range(1, rounds + 1):

@@ -1,4 +1,4 @@
-"""Rehearses a user's own arms before a study, for the audit of what they pay."""
+"""Plays a user's own arms before a study, to test that they pay their stated means."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -30,7 +30,7 @@ _passed: set[tuple[str, Engine]] = set()
 
 
 def audit_pay(condition: Condition, asked: Any) -> None:
-    """Raises `WrongPay` if the condition's arms are a user's, and do not pay their means."""
+    """Raise `WrongPay` if the condition's arms are a user's, and do not pay their means."""
     setting = condition.setting
     if not has_own_pay(setting.bandit):
         return
@@ -49,12 +49,15 @@ def audit_pay(condition: Condition, asked: Any) -> None:
 
 
 def _affordable(setting: Setting, rounds: int, engine: Engine) -> float:
-    """How many agents, over all runs, can be audited in every round."""
+    """Return how many agents, over all runs, can be audited in every round."""
     return min(_MOST_AGENTS[engine], _DECISIONS[engine] / (dearness(setting) * rounds))
 
 
 def _at_random(setting: Setting, rounds: int, engine: Engine) -> Setting:
-    """Every arm gets played, since regret rests also on the means of those that a policy shuns."""
+    """Return the setting with agents who choose at random, alone unless `pay` needs more.
+
+    Every arm gets played, since regret rests also on the means of those that a policy shuns.
+    """
     bandit = setting.bandit
     if bandit.new_arm or pay_inputs(bandit) - _SAME_FOR_ALL - {"plays", "wins", "mean", "arms"}:
         return Setting(setting.network, bandit, Chance(), traits=setting.traits)
@@ -63,7 +66,10 @@ def _at_random(setting: Setting, rounds: int, engine: Engine) -> Setting:
 
 
 def _rehearse(setting: Setting, size: Size, engine: Engine) -> None:
-    """Plays whole runs, since `pay` may go wrong late. Of a large one it audits a share."""
+    """Play whole runs, and raise `WrongPay` if their rewards do not fit the means.
+
+    `pay` may go wrong late, so a large run is played to its end, and a share of it is audited.
+    """
     share = _affordable(setting, size.rounds, engine) / setting.agents
     runs = range(min(_MOST_RUNS[engine], ceil(share)))
     condition = Condition("audit", setting, Size(size.rounds, len(runs), size.seed))
@@ -83,12 +89,14 @@ def _rehearse(setting: Setting, size: Size, engine: Engine) -> None:
 
 
 def _ends_of_parts(setting: Setting, rounds: int) -> list[int]:
+    """Return the rounds that cut a run into the parts that are tested separately, from 0."""
     doubling = (2**power for power in range((rounds // _PARTS).bit_length()))
     before_turns = (turn - 1 for turn in setting.bandit.turning_points)
     return sorted({0, *doubling, *before_turns, *evenly_spaced(rounds, _PARTS).tolist()})
 
 
 def _stretches(batch: Batch, last: int, history: bool) -> Iterator[Stretch]:
+    """Play a batch through round `last`, and yield each stretch."""
     longest = min(batch.longest_stretch, max(1, STRETCH_CELLS // batch.runs.membership.size))
     while batch.round < last:
         yield batch.advance(np.array([min(last, batch.round + longest)]), history)

@@ -20,7 +20,10 @@ from socialbandits.study.simulation.plan import Task
 
 
 def seconds_per_run(task: Task, threads: int, budget: float) -> float:
-    """Plays for about `budget` seconds after the opening, and again if a new arm comes later."""
+    """Estimate the seconds that one run of a task takes, by playing for about `budget` seconds.
+
+    The opening gets time of its own, and so do the rounds after a new arm's launch.
+    """
     condition, trial = task.condition, _Trial(task, threads)
     seconds, bandit = trial.seconds_per_run(budget), condition.setting.bandit
     if bandit.new_arm is None or trial.batch.round >= bandit.new_arm.round:
@@ -33,7 +36,7 @@ def seconds_per_run(task: Task, threads: int, budget: float) -> float:
 
 
 class _Trial:
-    """The first batch of a task."""
+    """Plays parts of a task's first batch against the clock."""
 
     def __init__(self, task: Task, threads: int) -> None:
         self._started = time.perf_counter()
@@ -44,6 +47,7 @@ class _Trial:
         self._is_pretending = False
 
     def seconds_per_run(self, budget: float) -> float:
+        """Return the estimated seconds for one run, from its opening, early and late paces."""
         batch, rounds = self.batch, self._task.condition.size.rounds
         has_opening = any(policy.opening for policy in batch.setting.policies)
         opening = min(rounds, batch.setting.bandit.first_arms if has_opening else 0)
@@ -65,11 +69,15 @@ class _Trial:
         return (time.perf_counter() - self._started + unplayed) / len(self._runs)
 
     def _pretend(self, plays: int) -> None:
+        """Skip ahead, as if every arm had been played so many more times."""
         self._is_pretending = True
         self.batch.pretend_played(plays)
 
     def _play(self, last: int, budget: float) -> None:
-        """Towards round `last`, in ever longer stretches. Round 1 alone is too slow to go by."""
+        """Play towards round `last` for about `budget` seconds, and note the latest pace.
+
+        The stretches double in length, and round 1 alone is too slow to go by.
+        """
         batch, stretch, deadline = self.batch, 1, time.perf_counter() + budget
         # A user's hook may fail on counts that no run could have reached.
         with suppress(*[InputError] if self._is_pretending else []):
@@ -80,6 +88,7 @@ class _Trial:
                 stretch *= 2
 
     def _finish(self) -> None:
+        """Work out the results, or the slowest of them, so that their time is counted too."""
         if self.batch.round < self._task.condition.size.rounds:
             self.batch.regret()  # the dearest of the results
             return
@@ -88,4 +97,5 @@ class _Trial:
 
 
 def _is_before(deadline: float) -> bool:
+    """Return whether the deadline is still to come."""
     return time.perf_counter() < deadline
