@@ -40,9 +40,8 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
     while start < width:
         arms = minds.arms[tile, start] + 0  # widened to 64 bits
         if tiling.opened[tile, start] < arms:
-            scratch.action[start] = tiling.opening[
-                minds.run[tile, start], tiling.opened[tile, start]
-            ]
+            order = tiling.opening[minds.run[tile, start]]
+            scratch.action[start] = order[tiling.opened[tile, start]]
             tiling.opened[tile, start] += 1
             start += 1
             continue

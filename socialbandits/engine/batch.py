@@ -142,7 +142,7 @@ class CompiledBatch(Batch):
         rounds, (arms, cells) = checkpoints[-1] - first + 1, self._states[0].tally.total.shape
         checkpoint = np.full(rounds, -1)
         checkpoint[checkpoints - first] = np.arange(len(checkpoints))
-        revisions = self.revisions(first, int(checkpoints[-1]))
+        rewired = self.revisions(first, int(checkpoints[-1]))
         by_lane = (rounds if history else 0, len(self._layout.row), WIDTH)
         return Log(
             first=first,
@@ -160,7 +160,7 @@ class CompiledBatch(Batch):
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),
             rewards=np.zeros(by_lane),
-            followers=np.zeros((len(revisions), self.runs.membership.size), np.int32),
+            followers=np.zeros((len(rewired), self.runs.membership.size), np.int32),
             halt=halt_flag(),
         )
 

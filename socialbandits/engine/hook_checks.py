@@ -51,14 +51,14 @@ class HookCheck:
     """
 
     def __init__(self, setting: Setting, state: ThreadState, t: int) -> None:
-        self._setting, self._part, self._t = setting, state, t
+        self._setting, self._state, self._t = setting, state, t
         self._compiled = compiled_hooks(setting)
         self._pointers = [StatePointer(each) for each in (state.minds, state.scratch, state.hooks)]
         self.notice: str | None = None
 
     def run(self) -> None:
         """Check every policy, the bandit, and any rule and recommender. Raise `Disagreement`."""
-        state, t = self._part, self._t
+        state, t = self._state, self._t
         lanes = min(_MOST_LANES, max(1, _MOST_SCORES // self._setting.bandit.all_arms))
         for row in np.unique(state.tiling.row).tolist():
             tiles = np.flatnonzero(state.tiling.row == row)
@@ -78,7 +78,7 @@ class HookCheck:
     @contextmanager
     def _restored_after(self, tile: int) -> Iterator[None]:
         """Let a block change a tile's counts and memory, and put them back when it ends."""
-        minds = self._part.minds
+        minds = self._state.minds
         arrays = [minds.memory, *(getattr(minds, row.name) for row in KEPT)]
         saved = [(array, array[tile].copy()) for array in arrays if len(array)]
         try:
@@ -89,7 +89,7 @@ class HookCheck:
 
     def _mind(self, tile: int, lane: int) -> Mind:
         """Return a Python `Mind` that holds a copy of one lane's state."""
-        minds, policy = self._part.minds, self._setting.policies[self._part.tiling.row[tile]]
+        minds, policy = self._state.minds, self._setting.policies[self._state.tiling.row[tile]]
         values = minds.traits[tile, :, lane].tolist()
         traits = dict(zip(self._setting.differences.names, values, strict=True))
         mind = Mind(for_agent(policy, traits), self._setting.bandit.all_arms, 0, 0)
@@ -107,12 +107,12 @@ class HookCheck:
 
     def _play(self, row: int, tile: int, lane: int) -> None:
         """Have one lane score, be paid and learn both compiled and in Python, and compare them."""
-        minds, scratch, t = self._part.minds, self._part.scratch, self._t
+        minds, scratch, t = self._state.minds, self._state.scratch, self._t
         mind, bandit = self._mind(tile, lane), self._setting.bandit
         where = (tile, lane, lane + 1, mind.arms, t)
-        arm = int(self._part.tiling.opened[tile, lane])
+        arm = int(self._state.tiling.opened[tile, lane])
         if arm >= mind.arms:
-            scores = self._run_compiled(row, MAIN, where, scratch.scores[: mind.arms, lane])
+            scores = self._call(row, MAIN, where, scratch.scores[: mind.arms, lane])
             if not self._agree(mind.policy, "scores", mind, Mind.scores, scores):
                 return
             arm = int(np.argmax(scratch.scores[: mind.arms, lane]))
@@ -126,47 +126,41 @@ class HookCheck:
             mind.update(arm, scratch.reward[lane].item())
             return mind.memory
 
-        paid = self._run_compiled(
-            self._part.hooks.bandit, MAIN, where, scratch.reward[lane : lane + 1]
-        )
+        paid = self._call(self._state.hooks.bandit, MAIN, where, scratch.reward[lane : lane + 1])
         if self._agree(bandit, "reward", mind, pay, paid) and hasattr(mind.policy, "learn"):
             count_play(minds, scratch, tile, lane, t)
-            memory = self._run_compiled(
-                row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)]
-            )
+            memory = self._call(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
             self._agree(mind.policy, "memory", mind, learn, memory)
 
     def _check_rule(self) -> None:
         """Compare both forms of the rule's `worth`, on pairs from the latest rewiring step."""
-        scratch = self._part.scratch
+        scratch = self._state.scratch
         for pair, (watcher, other, _, _) in enumerate(scratch.pairs[:_MOST_PAIRS].tolist()):
             if watcher == other:  # not in use
                 break
-            self._value(self._part.hooks.rule, "worth", pair)
+            self._value(self._state.hooks.rule, "worth", pair)
 
     def _check_recommender(self) -> None:
         """Compare both forms of `exposure`, on agents from the least followed to the most."""
-        scratch, lanes = self._part.scratch, self._part.rewiring.lane_of
+        scratch, lanes = self._state.scratch, self._state.rewiring.lane_of
         by_followers = lanes[np.argsort(scratch.snapshots[lanes, FOLLOWERS], kind="stable")]
         row, kept = len(scratch.pairs) - 1, scratch.pairs[-1].copy()
         for lane in by_followers[np.linspace(0, len(lanes) - 1, _MOST_LANES, dtype=int)].tolist():
             scratch.pairs[row] = lane, lane, False, fold(self._t, lane)
-            self._value(self._part.hooks.recommender, "exposure", row)
+            self._value(self._state.hooks.recommender, "exposure", row)
         scratch.pairs[row] = kept
 
     def _value(self, row: int, hook: str, pair: int) -> None:
         """Compare both forms of `worth` or `exposure` on one row of `scratch.pairs`."""
-        scratch, owner, t = self._part.scratch, self._setting.hooked[row], self._t - 1
+        scratch, owner, t = self._state.scratch, self._setting.hooked[row], self._t - 1
         *lanes, is_candidate, key = scratch.pairs[pair].tolist()
         mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
         own, theirs = (AgentSnapshot(*scratch.snapshots[lane].tolist()) for lane in lanes)
         given = given_to_rule(own, theirs, bool(is_candidate), key) | {"other": other, "t": t}
-        value = self._run_compiled(
-            row, MAIN, (0, pair, pair + 1, 0, t), scratch.worth[pair : pair + 1]
-        )
+        value = self._call(row, MAIN, (0, pair, pair + 1, 0, t), scratch.worth[pair : pair + 1])
         self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
 
-    def _run_compiled(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
+    def _call(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
         """Run a compiled loop that writes into `result`; return a copy, or the exception."""
         entry = self._compiled[row].passes[pass_].entry_point
         try:

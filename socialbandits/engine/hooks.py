@@ -116,7 +116,7 @@ def not_compiled(component: Component, parameters: Parameters, error: Exception)
         return NotCompilable(f"{name} cannot be compiled ({reason})")
     return InputError(
         f"the built-in {name} did not compile ({reason}), though it should. "
-        "HookCheck that numba works here, or ask for the engine mesa"
+        "Check that numba works here, or ask for the engine mesa"
     )
 
 

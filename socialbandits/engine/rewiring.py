@@ -50,11 +50,8 @@ def rewire(state: ThreadState, _: Log, __: int, t: int) -> None:
 
 def count_followers(state: ThreadState, log: Log, _: int, t: int) -> None:
     """Log every agent's number of followers, if t is a multiple of `rewiring.every`."""
-    start, lane_of, every = (
-        state.followers.start,
-        state.rewiring.lane_of,
-        state.rewiring.terms.every,
-    )
+    start, lane_of = state.followers.start, state.rewiring.lane_of
+    every = state.rewiring.terms.every
     if t % every == 0:
         counts = log.followers[(t - log.first) // every]
         for agent in range(len(counts)):
@@ -69,11 +66,8 @@ def value_pairs(state: ThreadState, row: int, pairs: int, t: int) -> None:
 
 def take_snapshots(state: ThreadState, t: int) -> None:
     """Note each lane's followers and last arm, before anyone rewires."""
-    start, played, snapshots = (
-        state.followers.start,
-        state.recent.action[t % 2],
-        state.scratch.snapshots,
-    )
+    start, played = state.followers.start, state.recent.action[t % 2]
+    snapshots = state.scratch.snapshots
     for lane in range(len(snapshots)):
         snapshots[lane, FOLLOWERS] = start[lane + 1] - start[lane]
         snapshots[lane, LAST_ARM] = played[lane // WIDTH, lane % WIDTH]

@@ -154,7 +154,7 @@ class Log(NamedTuple):
     lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means drift
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
-    followers: np.ndarray  # [revision, agent]; empty without rewiring
+    followers: np.ndarray  # [rewiring step, agent]; empty without rewiring
     halt: np.ndarray  # one number, which another thread sets to end the stretch unfinished
 
 

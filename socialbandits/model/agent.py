@@ -81,7 +81,7 @@ class BanditAgent(mesa.Agent):
         # Numbers, and not agents: copying a long chain of agents would overflow the stack.
         self._watching: tuple[int, ...] = ()
         self._weights: tuple[float, ...] = ()
-        self._observations_before = 0  # its mind's count of looks when the last round closed
+        self._observations_before = 0  # its mind's count of them when the last round closed
         self._counted_round = 0  # the latest round whose plays it got as part of whole counts
         self._set_up_policy()
 
@@ -124,7 +124,7 @@ class BanditAgent(mesa.Agent):
         if with_this_round is not None:
             self._see_whole_counts(with_this_round)
         elif self._sees_rewards and "rewards" not in before.sees():
-            raise self.model._error_about(
+            raise self.model._error(
                 self, f"took up {policy.kind}, but has missed plays and kept none of their rewards,"
             )
 
@@ -246,7 +246,7 @@ class BanditAgent(mesa.Agent):
         """Count its play, and move its mind on if it sat out or did not observe."""
         record, mind, model = self._play_record, self.mind, self.model
         if record.paid not in (None, self.reward):
-            raise model._error_about(
+            raise model._error(
                 self, "did not keep what it was paid; write self.reward = self.model.pull(self),"
             )
         record.count(self.reward)

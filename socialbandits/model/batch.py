@@ -86,9 +86,7 @@ class MesaBatch(Batch):
 
     def _count_plays(self) -> np.ndarray:
         """Return each agent's plays of each arm, as [run, agent, arm]."""
-        return self._for_agents([agent._play_record.plays for agent in self._agents]).astype(
-            np.int32
-        )
+        return self._latest("plays").astype(np.int32)
 
     def _sum_losses(self) -> np.ndarray:
         """Return each agent's regret, added up play by play, as [run, agent]."""
@@ -109,7 +107,7 @@ class MesaBatch(Batch):
         counter, plays = self._group_counter, self.group_plays.copy()
         good = np.zeros(plays.shape[:2], int)
         regret, on_best, playing, earned, actions, rewards = [], [], [], [], [], []
-        revisions, followers = self.revisions(first, int(checkpoints[-1])), []
+        rewired, followers = self.revisions(first, int(checkpoints[-1])), []
         for t in range(first, int(checkpoints[-1]) + 1):
             if self.setting.bandit.wanders and t > first:
                 counter = counter.with_gaps(self._gaps[t - first], plays.copy())
@@ -126,7 +124,7 @@ class MesaBatch(Batch):
             on_best.append(self.sum_by_group(1 * (has_played & (loss == 0))))
             self._note_most_played(gaps, t)
             earned.append(self.sum_by_group(self._latest("reward")))
-            if t in revisions:
+            if t in rewired:
                 followers.append(self.followers())
             if history:
                 actions.append(action)

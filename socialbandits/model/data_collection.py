@@ -77,9 +77,7 @@ class CollectorReader:
             prefix = "" if name == "datacollector" else f"{name}_"
             if collector.model_reporters:
                 table = collector.get_model_vars_dataframe()
-                tables[f"{prefix}model_vars"] = with_leading_columns(
-                    table, round=self._rounds[name]
-                )
+                tables[f"{prefix}model_vars"] = prefixed(table, round=self._rounds[name])
             if collector.agent_reporters:
                 table = collector.get_agent_vars_dataframe()
                 tables[f"{prefix}agent_vars"] = self._by_label(table)
@@ -87,24 +85,20 @@ class CollectorReader:
                 table = collector.get_agenttype_vars_dataframe(kind)
                 tables[f"{prefix}agent_vars_{kind.__name__}"] = self._by_label(table)
             for title in collector.tables:
-                tables[f"{prefix}table_{title}"] = with_leading_columns(
-                    collector.get_table_dataframe(title)
-                )
+                tables[f"{prefix}table_{title}"] = prefixed(collector.get_table_dataframe(title))
         return {re.sub(r"\W", "_", name): table for name, table in tables.items()}  # for files
 
     def _by_label(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return a table of agent variables, with columns for the round and the agent's label."""
         labels = {agent.unique_id: str(agent.label) for agent in self._model._by_number}
         steps, ids = (table.index.get_level_values(level) for level in ("Step", "AgentID"))
-        return with_leading_columns(
-            table, round=steps.astype(int), agent=[labels.get(each) for each in ids]
-        )
+        return prefixed(table, round=steps.astype(int), agent=[labels.get(each) for each in ids])
 
 
-def with_leading_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
+def prefixed(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
     """Return the table with these columns in front. One that has a reserved name gains a suffix."""
     taken = {*columns, "condition", "point", "run"}
     table = table.reset_index(drop=True).rename(
-        columns=lambda name: f"{name}_collecteds" if name in taken else str(name)
+        columns=lambda name: f"{name}_collected" if name in taken else str(name)
     )
     return pd.concat([pd.DataFrame(columns, index=table.index), table], axis=1)

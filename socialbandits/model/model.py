@@ -167,7 +167,7 @@ class SocialBanditModel(mesa.Model):
         if record.entered != self.round:
             record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
         elif record.arm != arm:
-            raise self._error_about(
+            raise self._error(
                 agent, f"pulled arm {record.arm} and then arm {arm}, but has one play"
             )
         key = fold(record.reward_key, self.round)
@@ -258,9 +258,7 @@ class SocialBanditModel(mesa.Model):
         """Open the round if need be; raise `InputError` if the agent has already played in it."""
         self._open_round()
         if agent._play_record.entered == self.round:
-            raise self._error_about(
-                agent, "chose again after its play; let each step be one round,"
-            )
+            raise self._error(agent, "chose again after its play; let each step be one round,")
 
     def _close_round(self, collect: bool = True) -> None:
         """Count every agent's play, rewire if that is due, and collect data."""
@@ -284,7 +282,7 @@ class SocialBanditModel(mesa.Model):
             record.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
             return
         if agent not in self.agents:
-            raise self._error_about(agent, "was taken out of model.agents without agent.remove()")
+            raise self._error(agent, "was taken out of model.agents without agent.remove()")
         arm = self._checked_action(agent)
         record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
         self._notify(
@@ -296,12 +294,12 @@ class SocialBanditModel(mesa.Model):
         """Return the agent's action; raise `InputError` if it is no arm or the agent has left."""
         arm, arms = agent.action, len(self._gaps)
         if not self._has(agent):
-            raise self._error_about(agent, "is not in this model, but played")
+            raise self._error(agent, "is not in this model, but played")
         if not (isinstance(arm, _WHOLE) and 0 <= arm < arms):
-            raise self._error_about(agent, returned_bad_arm(arm, arms))
+            raise self._error(agent, returned_bad_arm(arm, arms))
         return int(arm)
 
-    def _error_about(self, agent: BanditAgent, problem: str) -> InputError:
+    def _error(self, agent: BanditAgent, problem: str) -> InputError:
         """Return an error that names the agent, the problem and the round."""
         return InputError(f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}')
 

@@ -22,15 +22,15 @@ class Stretch(NamedTuple):
     first: int
     marks: np.ndarray
     means: np.ndarray  # [round, run, arm]; one row stands for all rounds while they are fixed
-    group_plays: np.ndarray  # [run, group, arm], from round 1 to the last mark
-    group_regret: np.ndarray  # [mark, run, group]: summed over its agents, from round 1
+    group_plays: np.ndarray  # [run, group, arm], from round 1 to the last checkpoint
+    group_regret: np.ndarray  # [checkpoint, run, group]: summed over agents, from round 1
     good_plays: np.ndarray  # [run, group]: those near the best arm, in this stretch alone
     on_best: np.ndarray  # [round, run, group]: its agents who play a best arm
     earned: np.ndarray  # [round, run, group]: their rewards
     actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
     rewards: np.ndarray = np.empty(0)
     playing: np.ndarray | None = None  # [round, run, group]: its agents who play, unless all do
-    followers: np.ndarray = np.empty(0)  # [revision, run, agent], after each of `Batch.revisions`
+    followers: np.ndarray = np.empty(0)  # [step, run, agent], after each of `Batch.revisions`
 
 
 @dataclass(frozen=True)

@@ -177,7 +177,7 @@ class Mind:
         self.degree, self.scale = sum(ticks) / scale, scale
         self._ticks = () if scale == 1 and set(ticks) <= {1} else ticks
 
-    def observe(self, actions: Iterable[int], rewards: Sequence[float] = ()) -> None:
+    def observe(self, actions: Iterable[int], *, rewards: Sequence[float] = ()) -> None:
         """Count the arm that each neighbour has just played, and any rewards that are given."""
         actions = list(actions)
         last = self._count(actions)

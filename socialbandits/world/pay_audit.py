@@ -133,8 +133,9 @@ class Audit:
         return (
             f'bandit "{bandit.kind}" does not pay its means: in a rehearsal, arm {arm} paid {paid} '
             f"on average over {counted(plays, 'play')}{words}, and its stated mean {was} {stated}. "
-            "Regret is reckoned from the means, so make the expected value of pay equal true_mean "
-            f"for every agent in every round, and move means by changes, drift or redraw{hint}"
+            "Regret is worked out from the means, so make the expected value of pay equal "
+            f"true_mean for every agent in every round, and move means by changes, drift or "
+            f"redraw{hint}"
         )
 
 

@@ -23,7 +23,7 @@ class RewiringTerms(NamedTuple):
     """Holds a `Rewiring` as the plain numbers that both engines work with."""
 
     agents: int
-    first: int  # the first round that a revision follows
+    first: int  # the first round that rewiring follows
     every: int
     among_friends: bool
     grows: bool
@@ -126,9 +126,9 @@ class Rewiring(Component):
             agents, self.first_round(arms), self.every, among_friends, self.grows, min(most, agents)
         )
 
-    def most_added(self, agents: int, revisions: int) -> int:
+    def most_added(self, agents: int, steps: int) -> int:
         """Return the most arcs that one agent can gain in so many rewiring steps."""
-        return min(revisions, self.most or agents, agents - 1) if self.grows else 0
+        return min(steps, self.most or agents, agents - 1) if self.grows else 0
 
     def check_fit(self, agents: int, traits: Collection[str]) -> None:
         """Raise `InputError` unless its hooks can work on so many agents, with those traits."""

@@ -12,7 +12,7 @@ from socialbandits.core.randomness import below, fold, uniform
 NOBODY = -1
 DECLINED = -1
 
-# Within a revision, `worth` gets the key numbered by the neighbour's place, and the rest get these.
+# Within a step, `worth` gets the key numbered by the neighbour's place, and the rest get these.
 _CANDIDATE_DRAW, _SECOND_STEP_DRAW, _CANDIDATE_WORTH_DRAW, _TIE_DRAW = -2, -3, -4, -5
 EXPOSURE_DRAW = -6
 

@@ -48,7 +48,7 @@ class Setting:
     rewiring: Rewiring | None = None
     forced: tuple[int, Policy] | None = None  # an intervention: this agent plays this policy
     traits: dict[str, Draw] = field(default_factory=dict)
-    observation: Observation | None = None  # None for perfect sight
+    observation: Observation | None = None  # None for perfect observation
 
     def __post_init__(self) -> None:
         require(
