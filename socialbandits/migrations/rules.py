@@ -8,6 +8,7 @@ from typing import Any
 from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import natural_key
 from socialbandits.migrations import Manifest
+from socialbandits.migrations.input_files import as_it_was_read
 from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.scenario.building import build
 from socialbandits.scenario.keys import Table
@@ -52,20 +53,21 @@ def as_it_was_played(condition: Condition, manifest: Manifest) -> Condition:
     return replace(condition, setting=setting)
 
 
-def without_drawn_key(condition: Table) -> Table:
-    """Return a stored condition's table, with each replay that has `rewards = "drawn"` built.
+def as_it_was_built(condition: Table, manifest: Manifest) -> Table:
+    """Return `as_it_was_read` of a stored condition, whose replays may have `rewards = "drawn"`.
 
-    `Replay` has no such key, so the table holds the policy itself, paid by the bandit.
+    `Replay` has no such key, so the table then holds the policy itself, paid by the bandit.
     """
     table, policy = dict(condition), condition.get("policy")
     if isinstance(policy, dict) and policy.get("kind") == "replay" and "rewards" in policy:
-        replay = build("policy", {key: policy[key] for key in policy if key != "rewards"})
+        others = {key: value for key, value in policy.items() if key != "rewards"}
+        replay = build("policy", as_it_was_read({"policy": others}, manifest)["policy"])
         kind = Given("replay")
         kind.part, kind.table = with_drawn_rewards(replay), {}
         table["policy"] = {"kind": kind}
     if "group" in table:
-        table["group"] = [without_drawn_key(group) for group in table["group"]]
-    return table
+        table["group"] = [as_it_was_built(group, manifest) for group in table["group"]]
+    return as_it_was_read(table, manifest)
 
 
 def _without_later_lapses(policy: Any) -> Any:

@@ -1,11 +1,13 @@
 """A replayed person is paid what they were really paid."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import socialbandits as sb
-from socialbandits.migrations.rules import without_drawn_key
+from socialbandits.migrations.rules import as_it_was_built
 from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.scenario.parse import parse
 from tests.helpers import ROOT, TWO_ARMS, both_engines, net, played, write
@@ -59,14 +61,16 @@ def test_rewards_that_the_arms_could_not_pay_are_drawn_with_a_notice(here):
     assert any("the rewards are drawn" in notice for notice in result.notices)
 
 
-def test_only_a_stored_scenario_may_ask_for_drawn_rewards():
+@pytest.mark.parametrize("version", [2, 4])
+def test_only_a_stored_scenario_may_ask_for_drawn_rewards(version):
     policy = {"kind": "replay", "path": FILE.name, "rewards": "drawn"}
     group = {"name": "person", "nodes": [0], "policy": policy}
     condition = {"name": "pair", "policy": "ucb", "network": net("clique", 2), "group": [group]}
     scenario = {"rounds": 30, "bandit": {"means": [0.6, 0.4]}, "condition": [condition]}
     with pytest.raises(sb.InputError, match="rewards"):
         parse(scenario, "study", FIXTURES)
-    (stored,) = parse(scenario, "study", FIXTURES, migrate=without_drawn_key).conditions
+    migrate = partial(as_it_was_built, manifest={"format_version": version})
+    (stored,) = parse(scenario, "study", FIXTURES, migrate=migrate).conditions
     person = stored.setting.policies[0]
     assert (person.script, person.script_rewards) == (sb.Replay(FILE).script, ())
 
