@@ -12,6 +12,7 @@ from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.introspection import is_ours
 from socialbandits.core.randomness import run_key
 from socialbandits.errors import InputError, require, unknown
+from socialbandits.migrations.learners import describes_in_format_1, upgraded
 from socialbandits.policies import Policy
 from socialbandits.policies.scripted import Replay
 from socialbandits.world.drawn_values import drawn_values
@@ -26,10 +27,10 @@ _FORMAT_VERSION = 3
 
 
 class Learner:
-    """One agent with any policy, such as a robot that watches a person.
+    """Plays any policy outside a simulation, as for a robot that watches a person.
 
     In each round call `choose`, then `update`, then `observe`. Given the same rewards and
-    sights, it chooses exactly as that agent of that run of a simulation does.
+    observations, it chooses exactly as that agent of that run of a simulation does.
 
     Args:
         policy: How it chooses.
@@ -89,38 +90,41 @@ class Learner:
         self._mind.opening = tuple(opening.tolist())
         self._mind.true_mean = self._setup["means"] or ()
         self._observed = 0  # its mind's round at the latest `observe`
-        self._is_early = False  # whether that came before the `update` of the round that it showed
         self._choice: int | None = None  # in this round, if it was asked
 
     def choose(self) -> Arm:
-        """The arm to play now. Asking again before `update` gives the same answer."""
+        """Pick the arm to play now. Asking again before `update` gives the same answer.
+
+        Returns:
+            The arm's name, or its number if the arms have no names.
+        """
         if self._choice is None:
             self._choice = self._mind.choose()
-            if self._observed == self._mind.t:
-                self._is_early = False  # this choice has used that sight
-        elif self._observed == self._mind.t and self._is_early:  # it has seen more since
-            return self._arms[self._mind.preview().choose()]
         return self._arms[self._choice]
 
     def update(self, arm: Arm, reward: float) -> None:
-        """Take in the reward of the arm that was played. This ends the round.
+        """Learn from the reward of the arm that was played. This ends the round.
 
-        It must lie in the range that the policy needs or assumes, which is often [0, 1].
+        Args:
+            arm: The arm that was played, which need not be the one that `choose` gave.
+            reward: What it paid, within the range that the policy needs or assumes: often [0, 1].
         """
-        mind = self._mind
-        has_seen_this_round = self._is_early and self._observed == mind.t
-        mind.update(self._number(arm), self._checked(reward))
+        self._mind.update(self._number(arm), self._checked(reward))
+        self._mind.see_nobody()  # until `observe` says otherwise
         self._choice = None
-        if not has_seen_this_round:
-            mind.see_nobody()  # until `observe` says otherwise
 
     def observe(self, actions: Iterable[Arm] | Arm, rewards: Iterable[float] | None = None) -> None:
-        """See the arm that each neighbour has just played. Skip it if nobody was seen.
+        """Count the arm that each neighbour has just played, after `update`. Skip it if none was
+        seen.
 
         Args:
             actions: One arm for each neighbour; their number must not change.
             rewards: Their rewards, only for a policy that sees them.
         """
+        require(
+            self._mind.t > 1 and self._choice is None,
+            "observe was called before this round's update; call choose, update, then observe",
+        )
         seen: Any = [actions] if isinstance(actions, str | Integral) else actions
         if isinstance(seen, Mapping):
             rewards = [rewards[name] for name in seen] if isinstance(rewards, Mapping) else rewards
@@ -144,12 +148,14 @@ class Learner:
         )
         mind.watch(len(numbers))
         mind.observe(numbers, rewards=earned if pooling else ())
-        # With no choices to go by, a learner that began by observing is taken to keep that order.
-        as_before = mind.t == 1 or (self._is_early and self._observed == mind.t - 1)
-        self._observed, self._is_early = mind.t, self._choice is not None or as_before
+        self._observed = mind.t
 
     def to_json(self) -> str:
-        """All of its state, from which `from_json` resumes exactly."""
+        """Save all of the learner's state.
+
+        Returns:
+            JSON text, from which `from_json` resumes exactly.
+        """
         saved = {
             "format_version": _FORMAT_VERSION,
             "policy": _table_of(self._policy),
@@ -158,37 +164,42 @@ class Learner:
             "order": self._order,
             "state": self._mind.state(),
             "observed": self._observed,
-            "is_early": self._is_early,
+            "is_early": False,  # format 3 has this key, and earlier releases need it
             "choice": self._choice,
         }
         return json.dumps(saved)
 
     @classmethod
     def from_json(cls, text: str, policy: Policy | None = None) -> "Learner":
-        """Resume a saved learner. A policy of your own must be passed again; no code is loaded."""
+        """Resume a saved learner. No code is loaded from the text.
+
+        Args:
+            text: The output of `to_json`.
+            policy: The policy that it was saved with, if that is your own.
+
+        Returns:
+            The learner, as it was when it was saved.
+        """
         try:
             saved = json.loads(text)
             require(
                 saved["format_version"] <= _FORMAT_VERSION,
                 "this learner was saved by a newer socialbandits; upgrade",
             )
-            if saved["format_version"] == 1:
-                saved = _from_format_1(saved)
-            if saved["format_version"] < 3:
-                saved["order"] = "given"
+            saved = upgraded(saved)
             table = dict(saved["policy"])
             if policy is None:
                 kind = table.pop("kind")
                 require(not kind.startswith("python:"), f"pass your {kind[7:]} as policy")
                 policy = Policy.of_kind(kind).from_table(table)
             else:
+                own = _table_of(policy)
                 require(
-                    _describes(table, policy),
+                    table == own or describes_in_format_1(table, own, policy),
                     f"the learner was saved with the policy {table}; pass that one",
                 )
             learner = cls(policy, saved["arms"], **saved["setup"], order=saved["order"])
-            learner._observed, learner._is_early = saved["observed"], saved["is_early"]
-            learner._choice = saved["choice"]
+            learner._observed, learner._choice = saved["observed"], saved["choice"]
             learner._mind.restore(saved["state"])
         except InputError:
             raise
@@ -197,11 +208,13 @@ class Learner:
         return learner
 
     def _number(self, arm: Arm) -> int:
+        """Return an arm's number from its name, or raise `InputError`."""
         if arm not in self._arms:
             raise unknown("arm", arm, map(str, self._arms))
         return self._arms.index(arm)
 
     def _checked(self, reward: Any) -> float:
+        """Return a reward as a float, or raise `InputError` if the policy cannot take it."""
         number = reward.item() if hasattr(reward, "item") else reward
         ends = self._policy.needs_range or self._policy.assumes_range
         require(
@@ -213,7 +226,7 @@ class Learner:
 
 
 def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
-    """Its parameters are drawn as they are for that agent of a simulation."""
+    """Return the policy with its draws made, as they are for that agent of a simulation."""
     own = {}
     for name, draw in draws_of(policy).items():
         require(draw.draw, f"a Learner has no node to read policy.{name} from; give a number")
@@ -221,19 +234,8 @@ def _with_numbers(policy: Policy, key: int, agent: int) -> Policy:
     return for_agent(policy, own)
 
 
-def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 lacks the order of calls within a round, and may hold a stale sight."""
-    state, observed = dict(saved["state"]), saved["observed"]
-    # Only a learner who observes before it updates has a sight for every round so far.
-    is_early = observed > 0 and sum(state["watched"]) == observed * state["neighbours"]
-    shown_to = observed + 1 if is_early else observed  # the round whose choice the sight serves
-    if shown_to < state["t"]:
-        state["watched_last"] = [0] * len(state["watched_last"])
-    return saved | {"state": state, "is_early": is_early, "choice": None}
-
-
 def _table_of(policy: Policy) -> dict[str, Any]:
-    """The policy as JSON holds it. A value that JSON lacks is stood for by its fingerprint."""
+    """Return the policy's kind and parameters in a form that JSON can hold."""
     if type(policy) is Replay:
         return {"kind": "replay", "actions": list(policy.script)}  # so that no file is needed
     table = policy.to_table()
@@ -244,6 +246,7 @@ def _table_of(policy: Policy) -> dict[str, Any]:
 
 
 def _as_json(value: Any) -> Any:
+    """Return a value as JSON would restore it; failing that, its fingerprint or its type's name."""
     try:
         return json.loads(json.dumps(value, allow_nan=False))
     except (TypeError, ValueError):
@@ -251,11 +254,3 @@ def _as_json(value: Any) -> Any:
             return fingerprint(value)
         except Unidentifiable:
             return type(value).__name__
-
-
-def _describes(table: dict[str, Any], policy: Policy) -> bool:
-    """Format 1 held only the parameters, and took any policy with a `script` for a replay."""
-    if table["kind"] == "replay" and hasattr(policy, "script"):
-        return table["actions"] == _as_json(policy.script)
-    own = _table_of(policy)
-    return table in (own, {name: own[name] for name in policy.to_table() if name in own})

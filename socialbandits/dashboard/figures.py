@@ -7,29 +7,31 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.model import WatchedRun
 from socialbandits.results.report import style
 
 _MOST_POINTS = 250
 
 
 def _canvas() -> tuple[Figure, Axes]:
-    """Fixed margins: working out a layout would take longer than drawing the frame."""
+    """Return an empty chart with fixed margins, since a layout would take longer than drawing."""
     figure = Figure(figsize=(5.2, 2.3))
     return figure, figure.add_axes((0.15, 0.2, 0.81, 0.68))
 
 
-def _rounds(model: Watched) -> list[int]:
-    """So few that a frame costs the same however long the run."""
+def _rounds(model: WatchedRun) -> list[int]:
+    """Return the rounds to plot: so few that a frame costs the same however long the run."""
     return [*range(0, model.played, 1 + model.played // _MOST_POINTS), model.played]
 
 
 def as_source(figure: Figure) -> str:
+    """Return a figure as a PNG in a data URL."""
     figure.savefig(image := io.BytesIO(), format="png", dpi=120, pil_kwargs={"compress_level": 1})
     return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
-def regret(model: Watched) -> Figure:
+def regret(model: WatchedRun) -> Figure:
+    """Draw the mean regret of the network's learners against that of lone UCB learners."""
     figure, ax = _canvas()
     rounds = _rounds(model)
     social, lone = np.array([model.regret[each] for each in rounds]).T
@@ -45,7 +47,8 @@ def regret(model: Watched) -> Figure:
     return figure
 
 
-def shares(model: Watched) -> Figure:
+def shares(model: WatchedRun) -> Figure:
+    """Draw the share of agents on each arm, round by round."""
     figure, ax = _canvas()
     if model.played:
         rounds = _rounds(model)

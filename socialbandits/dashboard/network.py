@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.dashboard.model import Watched
+from socialbandits.dashboard.model import WatchedRun
 from socialbandits.errors import counted
 from socialbandits.results.report import style
 from socialbandits.scenario.wording import listed
@@ -27,7 +27,8 @@ _SHAPES = [
 ]
 
 
-def network(model: Watched, chosen: int) -> dict[str, Any]:
+def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
+    """Return the nodes, legends and captions to draw, with the `chosen` agent's arcs picked out."""
     arcs, places = model.arcs(), _places(model)
     followers = np.bincount(arcs[:, 1], minlength=len(places))
     leaders, shapes = _leaders(followers), _shapes(model)
@@ -66,8 +67,8 @@ def network(model: Watched, chosen: int) -> dict[str, Any]:
     }
 
 
-def edges(model: Watched) -> dict[str, Any]:
-    """Apart from the rest, so that it is sent only when it changes."""
+def edges(model: WatchedRun) -> dict[str, Any]:
+    """Return the SVG path of all the edges. It is sent apart, and only when it changes."""
     arcs = model.arcs()
     arcs = arcs if model.directed else arcs[arcs[:, 0] < arcs[:, 1]]
     if len(arcs) > MOST_EDGES:
@@ -85,7 +86,7 @@ def edges(model: Watched) -> dict[str, Any]:
 
 
 def _path(lines: np.ndarray, has_arrows: bool) -> str:
-    """`lines` is [line, end, (x, y)]."""
+    """Return an SVG path for `lines` of [line, end, (x, y)], with arrowheads if asked."""
     if has_arrows:
         step = lines[:, 1] - lines[:, 0]
         tip = lines[:, 0] + 0.65 * step
@@ -96,14 +97,16 @@ def _path(lines: np.ndarray, has_arrows: bool) -> str:
     return "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*x) for x in lines.reshape(-1, 4).tolist())
 
 
-def _shapes(model: Watched) -> dict[str, str]:
+def _shapes(model: WatchedRun) -> dict[str, str]:
+    """Return the SVG path of each group's marker, by the group's name."""
     present = {agent.group for agent in model.agents}
     groups = [group.name for group in model.setting.groups if group.name in present]
     shapes = {name: _SHAPES[1 + at % (len(_SHAPES) - 1)] for at, name in enumerate(groups)}
     return shapes | ({REST: _SHAPES[0]} if REST in present else {})
 
 
-def _about(model: Watched, number: int, followers: int) -> str:
+def _about(model: WatchedRun, number: int, followers: int) -> str:
+    """Return a sentence or two on an agent's followers, neighbours and latest play."""
     agent = model.agents[number]
     group = f", of the group {agent.group}," if agent.group != REST else ""
     text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
@@ -115,21 +118,22 @@ def _about(model: Watched, number: int, followers: int) -> str:
     return text
 
 
-def _places(model: Watched) -> np.ndarray:
-    """The layout, stretched to fill the drawing."""
+def _places(model: WatchedRun) -> np.ndarray:
+    """Return each agent's position, stretched to fill the drawing."""
     low, high = model.positions.min(axis=0), model.positions.max(axis=0)
     return (2 * model.positions - low - high) / (high - low).clip(1) * _REACH
 
 
 def _leaders(followers: np.ndarray) -> list[int]:
-    """The few most followed. Failing that, those who tie at the top, if they stand out."""
+    """Return the few most followed agents; failing that, those who tie at the top, if few."""
     if not np.ptp(followers):
         return []
     tied = np.flatnonzero(followers == followers.max()).tolist()
     return most_followed(followers, _MOST_FOLLOWED) or (tied if len(tied) <= _MOST_TIED else [])
 
 
-def _followed(model: Watched, followers: np.ndarray, leaders: list[int]) -> str:
+def _followed(model: WatchedRun, followers: np.ndarray, leaders: list[int]) -> str:
+    """Return a sentence that names the most followed agents, or says that they tie."""
     if leaders:
         named = (f"{model.agents[number].label} ({followers[number]})" for number in leaders)
         return f"Most followed, with their counts: {', '.join(named)}."
@@ -139,12 +143,14 @@ def _followed(model: Watched, followers: np.ndarray, leaders: list[int]) -> str:
     return f"{count} agents tie at the top, with {most}."
 
 
-def _told(model: Watched) -> str:
+def _told(model: WatchedRun) -> str:
+    """Return a sentence that names the agents told of the new arm, if there are any."""
     names = [str(model.agents[number].label) for number in model.knowers]
     return f"Agents told of the new arm at its launch: {listed(names)}." if names else ""
 
 
-def _mean(model: Watched, arm: int) -> str:
+def _mean(model: WatchedRun, arm: int) -> str:
+    """Return an arm's true mean as text, or when it will be launched."""
     if (new_arm := model.setting.bandit.new_arm) and arm >= len(model.means):
         return f"to be launched in round {new_arm.round:,}"
     return f"{model.means[arm]:.4g}"

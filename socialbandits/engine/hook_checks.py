@@ -15,62 +15,70 @@ from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of
 from socialbandits.core.randomness import fold
 from socialbandits.engine.argmax import NEAR
-from socialbandits.engine.cliques import catch_up_in_clique
+from socialbandits.engine.cliques import set_watched_in_clique
 from socialbandits.engine.hook_loops import count_play
 from socialbandits.engine.hooks import compiled_hooks
-from socialbandits.engine.observing import catch_up
-from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, Part
+from socialbandits.engine.observing import add_watched
+from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, ThreadState
 from socialbandits.errors import InputError
-from socialbandits.jit.state_pointers import Bundle
+from socialbandits.jit.state_pointers import StatePointer
 from socialbandits.world.hook_inputs import KEPT
 from socialbandits.world.hooks import call_hook, hooks_of
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import for_agent
-from socialbandits.world.rewiring_step import Standing, given_to_rule
+from socialbandits.world.rewiring_step import AgentSnapshot, given_to_rule
 from socialbandits.world.setting import Setting
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
 _USUAL_CAUSE = ". The usual cause is a whole number past 64 bits"
 _OR_A_DRAFT = ". Or else its draft is too rough: try it without @drafted"
+# What Python raises for want of an infinity or NaN, and for want of an array.
+_NO_INFINITY = ZeroDivisionError | OverflowError | ValueError
+_NO_ARRAY = TypeError | AttributeError
 
 Attempt = np.ndarray | Exception
 InPython = Callable[[Mind], list[float]]
 
 
 class Disagreement(InputError):
-    """A hook's machine code does not do what its Python does."""
+    """Raised when a hook's machine code does not do what its Python does."""
 
 
-class Check:
-    """One check, before round t. `notice` is set if a hook works only when compiled."""
+class HookCheck:
+    """Compares compiled hooks with their Python, on a few lanes just before round t.
 
-    def __init__(self, setting: Setting, part: Part, t: int) -> None:
-        self._setting, self._part, self._t = setting, part, t
+    After `run`, `notice` is set if a hook works only when compiled.
+    """
+
+    def __init__(self, setting: Setting, state: ThreadState, t: int) -> None:
+        self._setting, self._state, self._t = setting, state, t
         self._compiled = compiled_hooks(setting)
-        self._bundles = [Bundle(each) for each in (part.minds, part.desk, part.hooks)]
+        self._pointers = [StatePointer(each) for each in (state.minds, state.scratch, state.hooks)]
         self.notice: str | None = None
 
     def run(self) -> None:
-        part, t = self._part, self._t
+        """Check every policy, the bandit, and any rule and recommender. Raise `Disagreement`."""
+        state, t = self._state, self._t
         lanes = min(_MOST_LANES, max(1, _MOST_SCORES // self._setting.bandit.all_arms))
-        for row in np.unique(part.seats.row).tolist():
-            tiles = np.flatnonzero(part.seats.row == row)
+        for row in np.unique(state.tiling.row).tolist():
+            tiles = np.flatnonzero(state.tiling.row == row)
             tile = int(tiles[fold(t, row) % len(tiles)])
-            width = int(part.seats.width[tile])
-            with self._borrowed(tile):
-                catch_up(part, tile)
-                if len(part.tally.clique_now):
-                    catch_up_in_clique(part, None, tile, t)
+            width = int(state.tiling.width[tile])
+            with self._restored_after(tile):
+                add_watched(state, tile)
+                if len(state.tally.clique_now):
+                    set_watched_in_clique(state, None, tile, t)
                 for lane in sorted(range(width), key=lambda lane: fold(t, lane))[:lanes]:
                     self._play(row, tile, lane)
         if self._setting.rewiring:
-            self._appraise()
-        if len(part.attention.shares) and t > part.attention.terms.first:
-            self._expose()
+            self._check_rule()
+        if len(state.rewiring.shares) and t > state.rewiring.terms.first:
+            self._check_recommender()
 
     @contextmanager
-    def _borrowed(self, tile: int) -> Iterator[None]:
-        minds = self._part.minds
+    def _restored_after(self, tile: int) -> Iterator[None]:
+        """Let a block change a tile's counts and memory, and put them back when it ends."""
+        minds = self._state.minds
         arrays = [minds.memory, *(getattr(minds, row.name) for row in KEPT)]
         saved = [(array, array[tile].copy()) for array in arrays if len(array)]
         try:
@@ -80,7 +88,8 @@ class Check:
                 array[tile] = values
 
     def _mind(self, tile: int, lane: int) -> Mind:
-        minds, policy = self._part.minds, self._setting.policies[self._part.seats.row[tile]]
+        """Return a Python `Mind` that holds a copy of one lane's state."""
+        minds, policy = self._state.minds, self._setting.policies[self._state.tiling.row[tile]]
         values = minds.traits[tile, :, lane].tolist()
         traits = dict(zip(self._setting.differences.names, values, strict=True))
         mind = Mind(for_agent(policy, traits), self._setting.bandit.all_arms, 0, 0)
@@ -97,63 +106,65 @@ class Check:
         return mind
 
     def _play(self, row: int, tile: int, lane: int) -> None:
-        minds, desk, t = self._part.minds, self._part.desk, self._t
+        """Have one lane score, be paid and learn both compiled and in Python, and compare them."""
+        minds, scratch, t = self._state.minds, self._state.scratch, self._t
         mind, bandit = self._mind(tile, lane), self._setting.bandit
         where = (tile, lane, lane + 1, mind.arms, t)
-        arm = int(self._part.seats.opened[tile, lane])
+        arm = int(self._state.tiling.opened[tile, lane])
         if arm >= mind.arms:
-            scores = self._machine(row, MAIN, where, desk.scores[: mind.arms, lane])
+            scores = self._call(row, MAIN, where, scratch.scores[: mind.arms, lane])
             if not self._agree(mind.policy, "scores", mind, Mind.scores, scores):
                 return
-            arm = int(np.argmax(desk.scores[: mind.arms, lane]))
+            arm = int(np.argmax(scratch.scores[: mind.arms, lane]))
         mind = self._mind(tile, lane)  # choosing may have written to memory
-        desk.action[lane], key = arm, fold(minds.reward_key[tile, lane].item(), t)
+        scratch.action[lane], key = arm, fold(minds.reward_key[tile, lane].item(), t)
 
         def pay(mind: Mind) -> list[float]:
             return [bandit.reward(mind, arm, mind.true_mean, key)]
 
         def learn(mind: Mind) -> list[float]:
-            mind.update(arm, desk.reward[lane].item())
+            mind.update(arm, scratch.reward[lane].item())
             return mind.memory
 
-        paid = self._machine(self._part.hooks.bandit, MAIN, where, desk.reward[lane : lane + 1])
+        paid = self._call(self._state.hooks.bandit, MAIN, where, scratch.reward[lane : lane + 1])
         if self._agree(bandit, "reward", mind, pay, paid) and hasattr(mind.policy, "learn"):
-            count_play(minds, desk, tile, lane, t)
-            memory = self._machine(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
+            count_play(minds, scratch, tile, lane, t)
+            memory = self._call(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
             self._agree(mind.policy, "memory", mind, learn, memory)
 
-    def _appraise(self) -> None:
-        """The pairs that the latest revision left on the desk are valued again."""
-        desk = self._part.desk
-        for pair, (watcher, other, _, _) in enumerate(desk.pairs[:_MOST_PAIRS].tolist()):
+    def _check_rule(self) -> None:
+        """Compare both forms of the rule's `worth`, on pairs from the latest rewiring step."""
+        scratch = self._state.scratch
+        for pair, (watcher, other, _, _) in enumerate(scratch.pairs[:_MOST_PAIRS].tolist()):
             if watcher == other:  # not in use
                 break
-            self._value(self._part.hooks.rule, "worth", pair)
+            self._value(self._state.hooks.rule, "worth", pair)
 
-    def _expose(self) -> None:
-        """Takes agents from the least followed to the most, on the desk's last row."""
-        desk, lanes = self._part.desk, self._part.attention.lane_of
-        by_followers = lanes[np.argsort(desk.standing[lanes, FOLLOWERS], kind="stable")]
-        row, kept = len(desk.pairs) - 1, desk.pairs[-1].copy()
+    def _check_recommender(self) -> None:
+        """Compare both forms of `exposure`, on agents from the least followed to the most."""
+        scratch, lanes = self._state.scratch, self._state.rewiring.lane_of
+        by_followers = lanes[np.argsort(scratch.snapshots[lanes, FOLLOWERS], kind="stable")]
+        row, kept = len(scratch.pairs) - 1, scratch.pairs[-1].copy()
         for lane in by_followers[np.linspace(0, len(lanes) - 1, _MOST_LANES, dtype=int)].tolist():
-            desk.pairs[row] = lane, lane, False, fold(self._t, lane)
-            self._value(self._part.hooks.recommender, "exposure", row)
-        desk.pairs[row] = kept
+            scratch.pairs[row] = lane, lane, False, fold(self._t, lane)
+            self._value(self._state.hooks.recommender, "exposure", row)
+        scratch.pairs[row] = kept
 
     def _value(self, row: int, hook: str, pair: int) -> None:
-        desk, owner, t = self._part.desk, self._setting.hooked[row], self._t - 1
-        *lanes, is_candidate, key = desk.pairs[pair].tolist()
+        """Compare both forms of `worth` or `exposure` on one row of `scratch.pairs`."""
+        scratch, owner, t = self._state.scratch, self._setting.hooked[row], self._t - 1
+        *lanes, is_candidate, key = scratch.pairs[pair].tolist()
         mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
-        own, theirs = (Standing(*desk.standing[lane].tolist()) for lane in lanes)
+        own, theirs = (AgentSnapshot(*scratch.snapshots[lane].tolist()) for lane in lanes)
         given = given_to_rule(own, theirs, bool(is_candidate), key) | {"other": other, "t": t}
-        value = self._machine(row, MAIN, (0, pair, pair + 1, 0, t), desk.worth[pair : pair + 1])
+        value = self._call(row, MAIN, (0, pair, pair + 1, 0, t), scratch.worth[pair : pair + 1])
         self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
 
-    def _machine(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
-        """Runs a compiled pass, which writes into `result`."""
+    def _call(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
+        """Run a compiled loop that writes into `result`; return a copy, or the exception."""
         entry = self._compiled[row].passes[pass_].entry_point
         try:
-            entry(*self._bundles, (row, *where))
+            entry(*self._pointers, (row, *where))
         except Exception as error:
             return error
         return result.copy()
@@ -161,10 +172,10 @@ class Check:
     def _agree(
         self, owner: Component, what: str, mind: Mind, play: InPython, machine: Attempt
     ) -> bool:
-        """Whether there is a result to go on with. Where both fail, the run itself will say so.
+        """Raise `Disagreement` if Python does not give the compiled result; return whether to go
+        on.
 
-        Compiled code can do two things that Python cannot, and a hook may rely on them: go on
-        from an infinity, and do arithmetic on whole sequences, which it gets as arrays.
+        Where both fail there is nothing to go on with, and the run itself will report it.
         """
         name, python = f'{owner.role} "{owner.kind}"', _attempt(play, mind, as_arrays=False)
         is_drafted = what == "scores" and bool(draft_of(hooks_of(owner).get("score")))
@@ -174,21 +185,15 @@ class Check:
                 return False
         elif same(python, machine, with_best=what == "scores"):
             return True
-        elif _met_infinity(python):
+        elif _works_only_compiled(python, _attempt(play, mind, as_arrays=True), machine, same):
             self.notice = (
-                f"{name} relies on an infinity or NaN, so it could not be fully checked: "
-                f"Python raises {_shown(python)}"
+                f"{name} relies on an infinity or NaN, or uses sequences as NumPy arrays, so it "
+                f"works only when compiled and was not fully checked: Python gives {_shown(python)}"
             )
             return True
-        else:
-            with_arrays = _attempt(play, mind, as_arrays=True)
-            if same(with_arrays, machine) or _is_beyond_python(python, with_arrays):
-                self.notice = (
-                    f"{name} uses sequences as NumPy arrays, which only the compiled engine "
-                    "gives it; Mesa gives it lists"
-                )
-                return True
-        causes = "" if isinstance(machine, Exception) else _USUAL_CAUSE + _OR_A_DRAFT * is_drafted
+        causes = ""
+        if not isinstance(machine, Exception):
+            causes = _USUAL_CAUSE + (_OR_A_DRAFT if is_drafted else "")
         raise Disagreement(
             f"the engines disagree on {name}: in round {self._t} Python gives the {what} "
             f"{_shown(python)}, and compiled code {_shown(machine)}{causes}"
@@ -196,6 +201,7 @@ class Check:
 
 
 def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
+    """Return what `play` gives on a copy of the mind, or the exception that its hook raised."""
     mind = mind.preview()
     if as_arrays:
         mind.as_sequence, mind.memory = _as_array, np.array(mind.memory)  # type: ignore[assignment]
@@ -203,15 +209,20 @@ def _attempt(play: InPython, mind: Mind, as_arrays: bool) -> Attempt:
         with np.errstate(all="ignore"):
             return np.array(play(mind), float)
     except InputError as error:
-        return error.__cause__ if isinstance(error.__cause__, Exception) else error
+        # With no cause, the hook returned what is not allowed, and compiling is no excuse.
+        return error.__cause__ if isinstance(error.__cause__, Exception) else RuntimeError(error)
 
 
 def _as_array(values: list) -> np.ndarray:
-    """Counts get 32 bits, so that an overflow at 64 does not pass for agreement."""
+    """Return a list as the array that compiled code would get.
+
+    Counts get 32 bits, so that an overflow at 64 does not pass for agreement.
+    """
     return np.array(values, np.int32 if all(isinstance(x, int) for x in values[:1]) else float)
 
 
 def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
+    """Return whether two results are nearly equal and, if `with_best`, have the same best arms."""
     if isinstance(python, Exception) or isinstance(machine, Exception):
         return False
     if python.shape != machine.shape:
@@ -223,31 +234,28 @@ def _same(python: Attempt, machine: Attempt, with_best: bool = False) -> bool:
 
 
 def _same_but_for_drafts(python: Any, machine: Any, with_best: bool = False) -> bool:
-    """Stricter: no score may be out by enough to pass for a clear lead, or a clear loss."""
+    """Return whether drafted scores are too near the exact ones to change any choice."""
     if not _same(python, machine, with_best):
         return False
     best = abs(python.max()) if np.isfinite(python.max()) else 0.0
     return np.allclose(python, machine, rtol=NEAR / 8, atol=NEAR / 8 * (1 + best))
 
 
-def _met_infinity(attempt: Attempt) -> bool:
-    """Whether Python raised where floats have a standard result.
+def _works_only_compiled(
+    with_lists: Attempt, with_arrays: Attempt, machine: Attempt, same: Callable
+) -> bool:
+    """Return whether Python's two attempts differ from the machine's only in an allowed way.
 
-    Where they have none, as for `10 // 0`, compiled code raises too: see `jit/guards.py`.
+    Compiled code goes on from an infinity where Python raises, and gets arrays in place of lists.
     """
-    is_arithmetic = isinstance(attempt, ZeroDivisionError | OverflowError | ValueError)
-    return is_arithmetic and not isinstance(attempt, InputError)
-
-
-def _is_beyond_python(with_lists: Attempt, with_arrays: Attempt) -> bool:
-    """Lists will not do, and nor will arrays in Python, as when a tuple on self is used as one."""
-    needs_arrays = TypeError | AttributeError
-    return isinstance(with_lists, needs_arrays) and (
-        isinstance(with_arrays, needs_arrays) or _met_infinity(with_arrays)
-    )
+    if isinstance(with_lists, _NO_INFINITY) or same(with_arrays, machine):
+        return True
+    # A tuple on self is an array too when compiled, which no attempt in Python can imitate.
+    return isinstance(with_lists, _NO_ARRAY) and isinstance(with_arrays, _NO_ARRAY | _NO_INFINITY)
 
 
 def _shown(attempt: Attempt) -> str:
+    """Return a result or an exception as short text for a message."""
     if isinstance(attempt, Exception):
         return f"{type(attempt).__name__} ({attempt})"
     return np.array2string(attempt, precision=6, threshold=6, separator=", ", max_line_width=999)

@@ -7,7 +7,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of, drafts_for
@@ -15,11 +14,11 @@ from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.deferred_errors import can_defer, deferring_scope, deferring_source
 from socialbandits.engine.hook_loops import pass_source, scope
 from socialbandits.engine.parameters import Parameters
-from socialbandits.engine.state import Hooks, new_desk, new_minds
+from socialbandits.engine.state import Hooks, new_minds, new_scratch
 from socialbandits.errors import InputError, require
-from socialbandits.jit.compiler import compile_source
+from socialbandits.jit.compiler import compile_source, summarise_failure
 from socialbandits.jit.hook_pointers import address_of, allocates
-from socialbandits.jit.state_pointers import Bundle
+from socialbandits.jit.state_pointers import StatePointer
 from socialbandits.world.hook_inputs import REPAY
 from socialbandits.world.hooks import hooks_of, is_users_own
 from socialbandits.world.setting import Setting
@@ -33,12 +32,12 @@ _HOOKS_BY_PASS = (
 
 
 class NotCompilable(Exception):
-    """numba cannot compile a user's hook; the Mesa engine can still run it."""
+    """Raised when numba cannot compile a user's hook; the Mesa engine can still run it."""
 
 
 @dataclass(frozen=True)
 class Compiled:
-    """One component's hooks as machine code."""
+    """Holds one component's hooks as machine code, with its packed parameters."""
 
     passes: list[Any]  # numba's result for each pass; None where it has none
     parameters: Parameters
@@ -49,7 +48,10 @@ _compiled: WeakKeyDictionary[Setting, list[Compiled]] = WeakKeyDictionary()
 
 
 def compiled_hooks(setting: Setting) -> list[Compiled]:
-    """One for each of `setting.hooked`. Raises `NotCompilable` if numba refuses a user's."""
+    """Return the machine code of each of `setting.hooked`, compiling it the first time.
+
+    Raises `NotCompilable` if numba refuses a user's hook.
+    """
     if setting not in _compiled:
         arms, scaled = setting.bandit.all_arms, _needs_scaling(setting)
         traits = setting.differences.names
@@ -58,7 +60,8 @@ def compiled_hooks(setting: Setting) -> list[Compiled]:
 
 
 def _needs_scaling(setting: Setting) -> bool:
-    """Whether a tick may differ from a weight of 1. If not, whole counts stay integers."""
+    """Return whether a tick may differ from a weight of 1. If not, whole counts stay integers."""
+    # Dividing whole weights by a scale of 1 would make a user's policy a quarter slower.
     graph = setting.network.sample
     if (weight := graph.arc_weights()) is None:
         return False
@@ -70,6 +73,7 @@ def _needs_scaling(setting: Setting) -> bool:
 def compile_component(
     component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
 ) -> Compiled:
+    """Compile the hooks of a policy, bandit, rule or recommender; without drafts if those fail."""
     owner, parameters = type(component), Parameters(component, arms, traits)
     passes: list[Any] = []
     notice = None
@@ -92,19 +96,21 @@ def compile_component(
 def _compile_pass(
     owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool, drafts: list
 ) -> Any:
-    state = new_minds(0, 1, 0, 0, False), new_desk(1), hook_table([], 0)
+    """Generate and compile one loop over lanes that calls these hooks."""
+    example = new_minds(0, 1, 0, 0, False), new_scratch(1), hook_table([], 0)
     source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
     names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
     if not drafts and can_defer(owner, list(methods)):
         source = deferring_source(owner, list(methods), parameters, scaled)
         names |= deferring_scope(methods["score"])
-    code = compile_source(source, names, (*map(Bundle, state), (0,) * 6), checked=True)
+    code = compile_source(source, names, (*map(StatePointer, example), (0,) * 6), checked=True)
     # numba frees nothing when an exception passes, as one does from a draft that is unsure.
     require(not (drafts and allocates(code)), "it makes an array, a list or a text")
     return code
 
 
 def not_compiled(component: Component, parameters: Parameters, error: Exception) -> Exception:
+    """Return the error to raise for a component whose hooks failed to compile."""
     name, reason = f'{component.role} "{component.kind}"', _reason(error, parameters)
     if is_users_own(component):
         return NotCompilable(f"{name} cannot be compiled ({reason})")
@@ -115,8 +121,7 @@ def not_compiled(component: Component, parameters: Parameters, error: Exception)
 
 
 def _reason(error: Exception, parameters: Parameters) -> str:
-    from rich.text import Text
-
+    """Return, in a few words for the user, why compiling failed."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, Unidentifiable):
@@ -124,14 +129,14 @@ def _reason(error: Exception, parameters: Parameters) -> str:
     for name, reason in parameters.left_out.items():
         if f"Unknown attribute '{name}' of type Parameters" in str(error):
             return reason
-    lines = [line.strip() for line in Text.from_ansi(str(error)).plain.splitlines()]
-    telling = [line for line in lines if line and not line.startswith("Failed in")]
-    kind = "numba says" if isinstance(error, NumbaError) else type(error).__name__
-    return f"{kind}: {' '.join(telling[:2])[:240]}"
+    return summarise_failure(error)
 
 
 def hook_table(rows: list[Compiled], policies: int) -> Hooks:
-    """`rows` are the policies, then the bandit, then any rewiring rule and recommender."""
+    """Return the addresses and parameters of compiled components, as the kernel reads them.
+
+    `rows` are the policies, then the bandit, then any rewiring rule and recommender.
+    """
     address = np.zeros((len(rows), len(_HOOKS_BY_PASS)), np.int64)
     for row, compiled in enumerate(rows):
         address[row] = [address_of(code) if code else 0 for code in compiled.passes]
@@ -143,6 +148,7 @@ def hook_table(rows: list[Compiled], policies: int) -> Hooks:
 
 
 def _padded(rows: list[list], dtype: type) -> np.ndarray:
+    """Return lists of unequal length as one array, padded with zeros."""
     table: np.ndarray = np.zeros((len(rows), max(map(len, rows), default=0)), dtype)
     for row, values in enumerate(rows):
         table[row, : len(values)] = values

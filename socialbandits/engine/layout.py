@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
-from socialbandits.engine.imperfect_observation import imperfect_sight, perfect_sight
+from socialbandits.engine.imperfect_observation import imperfect_observation, perfect_observation
 from socialbandits.engine.observing import index_followers
-from socialbandits.engine.rewiring_arrays import fixed_attention, ready_to_rewire
+from socialbandits.engine.rewiring_arrays import no_rewiring, ready_to_rewire
 from socialbandits.engine.state import (
     NEVER,
     WIDTH,
-    Favourites,
     Followers,
     Hooks,
     Minds,
-    Part,
-    Seats,
-    Shown,
-    Sight,
+    MostPlayed,
+    ObservationState,
+    RecentPlays,
     Tally,
+    ThreadState,
+    Tiling,
     aligned,
-    new_desk,
     new_minds,
+    new_scratch,
 )
 from socialbandits.jit.compiler import compile_function
 from socialbandits.world.observation import arc_key
@@ -35,8 +35,11 @@ _SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtractin
 _NONE = np.empty(0, np.int32)
 
 
-class Layout:
-    """Agents are sorted by group, then run, then number; each group starts a new tile."""
+class TileLayout:
+    """Places the agents of some runs in tiles and lanes, and builds the engine's arrays.
+
+    Agents are sorted by group, then run, then number; each group starts a new tile.
+    """
 
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
@@ -51,20 +54,22 @@ class Layout:
         self.lane_of[order] = np.arange(len(group)) + padding[group[order]]
 
     def to_lanes(self, values: Any, dtype: type) -> np.ndarray:
-        """[run, agent] as [tile, lane]."""
+        """Return values of [run, agent] rearranged as [tile, lane]."""
         lanes = aligned((len(self.row), WIDTH), dtype)
         lanes.reshape(-1)[self.lane_of] = np.broadcast_to(values, self.shape).ravel()
         return lanes
 
     def to_agents(self, values: np.ndarray) -> np.ndarray:
-        """[tile, …, lane] as [run, agent, …]."""
+        """Return values of [tile, …, lane] rearranged as [run, agent, …]."""
         picked = values[self.lane_of // WIDTH, ..., self.lane_of % WIDTH]
         return picked.reshape(*self.shape, *picked.shape[1:])
 
     def keys(self, purpose: int) -> np.ndarray:
+        """Return each agent's random key for one purpose, as [run, agent]."""
         return agent_key(self.runs.keys[:, None], purpose, np.arange(self.shape[1]))
 
-    def parts(self, hooks: Hooks, count: int) -> list[Part]:
+    def thread_states(self, hooks: Hooks, count: int) -> list[ThreadState]:
+        """Return the state before round 1 for each of `count` threads; just one under rewiring."""
         setting, (runs, agents) = self.setting, self.shape
         arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
         watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
@@ -75,22 +80,22 @@ class Layout:
             watcher, watched = self.runs.union.arcs()
             weight = self._ticks.of_arcs if self._ticks else _NONE
         minds = self._minds(pooled)
-        seats, shown = self._seats(minds), self._shown(pooled)
-        favourites = Favourites(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(2)))
+        tiling, recent = self._tiling(minds), self._recent_plays(pooled)
+        most_played = MostPlayed(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(2)))
         cells, cliques = runs * len(setting.policies), runs if by_totals else 0
         followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
-        parts = [
-            Part(
+        states = [
+            ThreadState(
                 number,
                 count,
                 minds._replace(true_mean=minds.true_mean.copy()),  # each thread moves its own
-                seats,
-                favourites,
+                tiling,
+                most_played,
                 hooks,
-                shown,
-                fixed_attention(),
+                recent,
+                no_rewiring(),
                 followers[number],
-                self._sight(followers[number]),
+                self._observation(followers[number]),
                 Tally(
                     now=aligned((arms, cells), np.int64),
                     total=aligned((arms, cells), np.int64),
@@ -98,18 +103,18 @@ class Layout:
                     clique_total=aligned((cliques, arms), float),
                     clique_wins=aligned((cliques, arms), float),
                 ),
-                new_desk(arms),
+                new_scratch(arms),
             )
             for number in range(count)
         ]
         if not setting.rewiring:
-            return parts
+            return states
         keys = self.keys(REWIRING)
-        return [ready_to_rewire(parts[0], setting, (watcher, watched), self.lane_of, keys)]
+        return [ready_to_rewire(states[0], setting, (watcher, watched), self.lane_of, keys)]
 
     @cached_property
     def _ticks(self) -> Ticks | None:
-        """For the arcs of all the runs together. Each run's graph has scales of its own."""
+        """Return the edge weights of all the runs as whole numbers, or None without weights."""
         graphs = self.runs.graphs
         if graphs[0].weight is None:
             return None
@@ -121,6 +126,7 @@ class Layout:
         return Ticks(of_arcs, np.array([each.scale for each in by_run]))
 
     def _minds(self, pooled: bool) -> Minds:
+        """Return every agent's inputs before round 1. `pooled` says whether any sees rewards."""
         setting, (runs, _) = self.setting, self.shape
         arms = setting.bandit.all_arms
         memory = max(policy.memory_size(arms) for policy in setting.policies)
@@ -141,7 +147,8 @@ class Layout:
             reward_key=self.to_lanes(self.keys(REWARDS), np.int64),
         )
 
-    def _seats(self, minds: Minds) -> Seats:
+    def _tiling(self, minds: Minds) -> Tiling:
+        """Return the engine's own facts about each tile and lane, such as its policy and run."""
         setting, membership = self.setting, self.runs.membership
         launch = setting.bandit.new_arm.round if setting.bandit.new_arm else NEVER
         opened = np.array([0 if policy.opening else NEVER for policy in setting.policies])
@@ -149,10 +156,10 @@ class Layout:
         width = self.to_lanes(1, np.uint8).sum(axis=1, dtype=np.int64)
         ends = np.where(np.diff(minds.run, append=0) != 0, np.arange(1, WIDTH + 1), WIDTH)
         run_end = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
-        return Seats(
+        return Tiling(
             width=width,
             row=self.row,
-            settled=np.zeros(len(self.row), bool),
+            is_uniform=np.zeros(len(self.row), bool),
             opened=self.to_lanes(opened[membership], np.int32),
             opening=self.runs.opening,
             is_told=self.to_lanes(self.runs.knowers, bool),
@@ -162,31 +169,39 @@ class Layout:
             launch=launch,
         )
 
-    def _shown(self, pooled: bool) -> Shown:
+    def _recent_plays(self, pooled: bool) -> RecentPlays:
+        """Return the arrays for the last two rounds' plays, with no play in them yet."""
         tiles = len(self.row)
-        shown = Shown(
+        recent = RecentPlays(
             action=aligned((2, tiles, WIDTH), np.int16),
             reward=aligned((2 if pooled else 0, tiles, WIDTH), float),
             movers=aligned((2, tiles, WIDTH), np.uint8),
             left=aligned((2, tiles, WIDTH), np.int16),
             moves=np.zeros((2, tiles), np.int64),
         )
-        shown.action[:] = -1
-        return shown
+        recent.action[:] = -1
+        return recent
 
-    def _sight(self, followers: Followers) -> Sight:
+    def _observation(self, followers: Followers) -> ObservationState:
+        """Return the state of observation for one thread's arcs, each with its random key."""
         if self.setting.observation is None:
-            return perfect_sight()
+            return perfect_observation()
         agents, arcs = self.shape[1], np.diff(followers.start)
         agent_in = self.to_lanes(np.arange(len(self.lane_of)).reshape(self.shape), np.int64).ravel()
         run, watched = np.divmod(np.repeat(agent_in, arcs), agents)
         watcher = agent_in[followers.lane[: len(run)]] % agents
         keys = arc_key(self.runs.keys[run], watcher, watched)
-        return imperfect_sight(self.setting.observation, keys, len(arcs))
+        return imperfect_observation(self.setting.observation, keys, len(arcs))
 
     def _followers(
-        self, watcher: np.ndarray, watched: np.ndarray, weight: np.ndarray, part: int, parts: int
+        self,
+        watcher: np.ndarray,
+        watched: np.ndarray,
+        weight: np.ndarray,
+        thread: int,
+        threads: int,
     ) -> Followers:
+        """Return an index of who watches each lane, for the watchers of one thread."""
         # Room for all arcs costs nothing: pages that are never written are never mapped.
         followers = Followers(
             np.zeros(len(self.row) * WIDTH + 1, np.uint32),
@@ -194,12 +209,13 @@ class Layout:
             np.empty(len(weight), np.int32),
         )
         ends = (np.ascontiguousarray(end, np.int32) for end in (watcher, watched))
-        _indexer()(followers, *ends, weight, self.lane_of, part, parts)
+        _indexer()(followers, *ends, weight, self.lane_of, thread, threads)
         return followers
 
 
 @cache
 def _indexer() -> Any:
+    """Return `index_followers` as machine code."""
     lanes = np.empty(0, np.uint32)
     example = (Followers(lanes, lanes, _NONE), _NONE, _NONE, _NONE, lanes, 0, 0)
     return compile_function(index_followers, example)

@@ -1,22 +1,24 @@
-"""What each group's plays came to in a round. Cells are numbered group · runs + run."""
+"""Adds up each group's regret and best plays. Cells are numbered group · runs + run."""
 
 import numpy as np
 
-from socialbandits.engine.state import Log, Part, Tally
+from socialbandits.engine.state import Log, Tally, ThreadState
 
 
-def write_down(log: Log, tally: Tally, step: int) -> None:
-    row = step if log.wanders else 0
-    gaps, mark = log.gaps[row], log.mark[step]
+def record_round(log: Log, tally: Tally, step: int) -> None:
+    """Log the groups' plays of the best arm in one round and, at a checkpoint, their regret."""
+    row = step if log.drifts else 0
+    gaps, checkpoint = log.gaps[row], log.checkpoint[step]
     count_near_best(log.on_best[step], log.good, tally.now, gaps, log.near[row])
-    if mark >= 0 or log.wanders:
-        # A round with no mark borrows the last one's row.
-        reckon(log.regret[mark], log, tally.total, gaps)
+    if checkpoint >= 0 or log.drifts:
+        # Unrecorded rounds use the last row as scratch.
+        sum_regret(log.regret[checkpoint], log, tally.total, gaps)
 
 
 def count_near_best(
     on_best: np.ndarray, good: np.ndarray, now: np.ndarray, gaps: np.ndarray, near: np.ndarray
 ) -> None:
+    """Add this round's plays of a best arm to `on_best`, and of a near-best arm to `good`."""
     runs = np.uint64(gaps.shape[1])
     for group in range(np.uint64(len(good)) // runs):
         for arm in range(len(gaps)):
@@ -26,8 +28,8 @@ def count_near_best(
                 good[cell] += now[arm, cell] * (gaps[arm, run] <= near[run])
 
 
-def reckon(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:
-    """`Ledger.regret`, added up in the same order."""
+def sum_regret(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:
+    """Fill `regret` with each group's regret so far, in the order of `RegretCounter.regret`."""
     runs = np.uint64(gaps.shape[1])
     for each in range(len(regret)):
         regret[each] = 0.0
@@ -40,9 +42,9 @@ def reckon(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) ->
         regret[each] += log.regret_before[each]
 
 
-def start_span(part: Part, log: Log, _: int, t: int) -> None:
-    """When means wander, each round is a span."""
-    plays, regret = part.tally.total, log.regret[log.mark[t - log.first]]
+def restart_regret(state: ThreadState, log: Log, _: int, t: int) -> None:
+    """Bank the regret and plays so far, since drifting means differ in the next round."""
+    plays, regret = state.tally.total, log.regret[log.checkpoint[t - log.first]]
     for cell in range(len(regret)):
         log.regret_before[cell] = regret[cell]
     for arm in range(len(plays)):

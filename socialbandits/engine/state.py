@@ -5,17 +5,18 @@ fit the first-level cache, so a loop over its lanes becomes vector instructions.
 """
 
 from collections import namedtuple
+from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from socialbandits.jit import WIDTH
 from socialbandits.world.hook_inputs import INPUTS, KEPT
-from socialbandits.world.rewiring import Terms
+from socialbandits.world.rewiring import RewiringTerms
 
 NEVER = 2**31 - 1
 MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
-FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `Standing`
+FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `AgentSnapshot`
 
 # Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted
 # ones are in ticks. `new_minds` shows the other arrays.
@@ -27,12 +28,12 @@ else:
     Minds.row_lengths = dict.fromkeys((row.name for row in KEPT), WIDTH)
 
 
-class Seats(NamedTuple):
-    """What only the engine knows of tiles and lanes."""
+class Tiling(NamedTuple):
+    """Holds what only the engine knows of each tile and lane."""
 
     width: np.ndarray  # [tile]: lanes in use
     row: np.ndarray  # [tile]: its policy's row in `Hooks`
-    settled: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
+    is_uniform: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
     opened: np.ndarray  # [tile, lane]: arms tried in the opening
     opening: np.ndarray  # [run, place]: the order of those arms
     is_told: np.ndarray  # of the new arm, at its launch
@@ -42,36 +43,36 @@ class Seats(NamedTuple):
     launch: int  # the new arm's round
 
 
-class Favourites(NamedTuple):
-    """Each lane's most played arm. The arrays are [tile, lane]."""
+class MostPlayed(NamedTuple):
+    """Tracks whether each lane's most played arm is a best one. The arrays are [tile, lane]."""
 
-    standing: np.ndarray  # see `favourites.py`
+    highest: np.ndarray  # of its arms' counts; see `most_played.py`
     last_wrong: np.ndarray  # the latest round after which it was not a best arm
 
 
-class Desk(NamedTuple):
-    """One thread's scratch space, where hooks leave their results."""
+class Scratch(NamedTuple):
+    """Holds one thread's working space, where hooks leave their results."""
 
     scores: np.ndarray  # [arm, lane]
     prepared: np.ndarray  # [lane]
     round_key: np.ndarray  # [lane]: its key for this round, from which each arm gets one
-    best: np.ndarray  # [lane]: the highest of its scores' ranks
+    best: np.ndarray  # [lane]: the highest of its packed scores
     second: np.ndarray
     unsure: np.ndarray  # arm · WIDTH + lane, for each score that a draft left open
     action: np.ndarray
     reward: np.ndarray
     pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
     worth: np.ndarray  # [pair]
-    standing: np.ndarray  # [lane, field]; these three are empty without rewiring
+    snapshots: np.ndarray  # [lane, field]; these three are empty without rewiring
     spare: np.ndarray  # [argument, arm]: sequences that are worked out for one call
     status: np.ndarray  # (round, row, lane) at work, to name in an error
 
 
-Desk.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
+Scratch.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
 
 
 class Hooks(NamedTuple):
-    """Each policy, the bandit, the rule and the recommender as machine code and parameters."""
+    """Holds the machine code and parameters of each policy, the bandit, rule and recommender."""
 
     address: np.ndarray  # [row, pass]
     reals: np.ndarray  # [row, parameter]
@@ -81,8 +82,8 @@ class Hooks(NamedTuple):
     recommender: int
 
 
-class Shown(NamedTuple):
-    """What agents did, kept for two rounds so that no thread waits for a slower reader."""
+class RecentPlays(NamedTuple):
+    """Holds the plays of the last two rounds, so that no thread waits for a slower reader."""
 
     action: np.ndarray  # [round parity, tile, lane]
     reward: np.ndarray  # empty unless some policy sees rewards
@@ -92,7 +93,7 @@ class Shown(NamedTuple):
 
 
 class Followers(NamedTuple):
-    """Who watches each lane, among the lanes of one thread."""
+    """Lists who watches each lane, among the lanes of one thread."""
 
     start: np.ndarray
     lane: np.ndarray
@@ -100,7 +101,7 @@ class Followers(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Plays by whole groups and, for cliques, by whole runs."""
+    """Counts the plays of whole groups and, for cliques, of whole runs."""
 
     now: np.ndarray  # [arm, cell]
     total: np.ndarray
@@ -109,13 +110,13 @@ class Tally(NamedTuple):
     clique_wins: np.ndarray
 
 
-class Attention(NamedTuple):
-    """The arcs that rewiring moves, between agents numbered run · agents + agent.
+class RewiringState(NamedTuple):
+    """Holds the arcs that rewiring moves, between agents numbered run · agents + agent.
 
     Its arrays are empty if the arcs are fixed.
     """
 
-    terms: Terms
+    terms: RewiringTerms
     start: np.ndarray  # an agent's arcs are start[agent] … start[agent + 1] − 1
     watcher: np.ndarray  # [arc], with room after the last for those that growth adds
     watched: np.ndarray
@@ -125,67 +126,67 @@ class Attention(NamedTuple):
     shares: np.ndarray  # [agent], from `to_shares`; empty without a recommender
 
 
-class Sight(NamedTuple):
-    """Imperfect sight along the arcs of one thread's `Followers`."""
+class ObservationState(NamedTuple):
+    """Holds what each arc of one thread's `Followers` has shown, under imperfect observation."""
 
     key: np.ndarray  # [arc]
     held: np.ndarray  # [arc]: the action last seen along it
-    past: np.ndarray  # [round modulo delay + 1, lane]: the actions; empty if sight is perfect
+    past: np.ndarray  # [round modulo delay + 1, lane]: the actions; empty if observation is perfect
     chance: float
     error: float
 
 
 class Log(NamedTuple):
-    """What to write down over one stretch of rounds."""
+    """Holds the means for one stretch of rounds, and the arrays in which it is recorded."""
 
     first: int
-    mark: np.ndarray  # [round − first]: its place among the marks, or −1
-    plays_before: np.ndarray  # [arm, cell]: the groups' ledger
+    checkpoint: np.ndarray  # [round − first]: its place among the checkpoints, or −1
+    plays_before: np.ndarray  # [arm, cell]: the groups' plays before these means
     regret_before: np.ndarray  # [cell]
-    regret: np.ndarray  # [mark, cell]
+    regret: np.ndarray  # [checkpoint, cell]
     good: np.ndarray  # [cell]
     on_best: np.ndarray  # [round − first, cell]
-    earned: np.ndarray  # [part, round − first, cell]
+    earned: np.ndarray  # [thread, round − first, cell]
     means: np.ndarray  # [round − first, arm, run]; one row stands for all while they are fixed
     gaps: np.ndarray
     near: np.ndarray  # [round − first, run]: the widest gap that is near the best
-    wanders: bool
-    lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means wander
+    drifts: bool
+    lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means drift
     actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
     rewards: np.ndarray
-    followers: np.ndarray  # [revision, agent]; empty without rewiring
+    followers: np.ndarray  # [rewiring step, agent]; empty without rewiring
     halt: np.ndarray  # one number, which another thread sets to end the stretch unfinished
 
 
 class Phases(NamedTuple):
-    """The addresses of what this study adds to the plain round. `phases.py` picks them."""
+    """Lists the addresses of what this study adds to the plain round. `phases.py` picks them."""
 
     before_tile: np.ndarray
     after_tile: np.ndarray
     after_round: np.ndarray
 
 
-class Part(NamedTuple):
-    """One thread's view: it plays the tiles `number`, `number + parts`, and so on."""
+class ThreadState(NamedTuple):
+    """Holds all that one thread needs to play the tiles `thread`, `thread + threads` and so on."""
 
-    number: int
-    parts: int
+    thread: int
+    threads: int
     minds: Minds
-    seats: Seats
-    favourites: Favourites
+    tiling: Tiling
+    most_played: MostPlayed
     hooks: Hooks
-    shown: Shown
-    attention: Attention
+    recent: RecentPlays
+    rewiring: RewiringState
     followers: Followers
-    sight: Sight
+    observation: ObservationState
     tally: Tally
-    desk: Desk
+    scratch: Scratch
 
 
 def new_minds(
     tiles: int, arms: int, runs: int, memory: int, pooled: bool, traits: int = 0
 ) -> Minds:
-    """Unless rewards are `pooled`, the arrays that would reveal them are empty."""
+    """Return blank arrays for every agent's inputs. Those of others' rewards need `pooled`."""
     kept = {}
     for row in KEPT:
         length = 0 if row.reveals == "rewards" and not pooled else tiles
@@ -203,8 +204,9 @@ def new_minds(
     )
 
 
-def new_desk(arms: int) -> Desk:
-    return Desk(
+def new_scratch(arms: int) -> Scratch:
+    """Return blank working space for one thread."""
+    return Scratch(
         scores=aligned((arms, WIDTH), float),
         prepared=aligned((WIDTH,), float),
         round_key=aligned((WIDTH,), np.int64),
@@ -215,17 +217,15 @@ def new_desk(arms: int) -> Desk:
         reward=aligned((WIDTH,), float),
         pairs=np.zeros((0, 4), np.int64),
         worth=np.zeros(0),
-        standing=np.zeros((0, 3), np.int64),
+        snapshots=np.zeros((0, 3), np.int64),
         spare=np.zeros((len(INPUTS), arms)),
         status=aligned((3,), np.int64),
     )
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = np.dtype(dtype).itemsize
-    for length in shape:
-        size *= length
+    """Return an array of zeros that starts on a cache line, so no vector load straddles two."""
+    size = np.dtype(dtype).itemsize * prod(shape)
     raw = np.zeros(size + 128, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)

@@ -38,6 +38,8 @@ def skipped({0}):
 
 
 class Mode(IntFlag):
+    """Says how a function is to be compiled. The flags combine."""
+
     TRUSTED = 0
     CHECKED = 1  # indices are checked, since a user may have written the code
     DRAFT = 2  # series stand for log, exp and cos, and marked functions give way to their drafts
@@ -45,11 +47,14 @@ class Mode(IntFlag):
     CAUGHT = 8  # a user's `try` may catch what it raises
 
 
-_twins: dict[tuple[str, Mode], Any] = {}
+_copies: dict[tuple[str, Mode], Any] = {}
 
 
-def twin(value: Any, names: list[str], mode: Mode) -> Any:
-    """What compiled code uses for `value`. `names` are those that it may read from a module."""
+def jitted_copy(value: Any, names: list[str], mode: Mode) -> Any:
+    """Return what compiled code uses for `value`: a jitted function, a module of such, or itself.
+
+    `names` are those that the calling code may read from a module.
+    """
     if Mode.DRAFT in mode:
         for name, series in SERIES.items():
             if value is getattr(math, name):
@@ -60,7 +65,7 @@ def twin(value: Any, names: list[str], mode: Mode) -> Any:
     if isinstance(value, ModuleType):
         stand_in = ModuleType(value.__name__)
         for name, member in members_used(value, names).items():
-            vars(stand_in)[name] = twin(member, [n for n in names if n != name], mode)
+            vars(stand_in)[name] = jitted_copy(member, [n for n in names if n != name], mode)
         return stand_in
     if is_ours(value) and hasattr(value, "skips_seldom"):
         return _jitted(value, mode | Mode.DRAFT | (Mode.SKIPS if value.skips_seldom else 0))
@@ -73,10 +78,11 @@ def twin(value: Any, names: list[str], mode: Mode) -> Any:
 
 
 def _jitted(function: Any, mode: Mode) -> Any:
+    """Return a numba copy of a function, whose globals and cells are jitted copies too."""
     if not is_ours(function) and has_try(function):
         mode |= Mode.CAUGHT
     key = (fingerprint(function, with_our_code=True), mode)
-    if key not in _twins:
+    if key not in _copies:
         scope = {"__builtins__": __builtins__, "__name__": __name__}
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(
@@ -90,17 +96,20 @@ def _jitted(function: Any, mode: Mode) -> Any:
             options = options | {"fastmath": {"contract"}}
         for_users = CaughtCompiler if Mode.CAUGHT in mode else GuardingCompiler
         compiler = FragmentCompiler if is_ours(function) else for_users
-        _twins[key] = numba.njit(**options, pipeline_class=compiler)(copy)
+        _copies[key] = numba.njit(**options, pipeline_class=compiler)(copy)
         names = names_used(function.__code__)
-        scope.update({k: twin(item, names, mode) for k, item in globals_used(function).items()})
+        scope.update(
+            {k: jitted_copy(item, names, mode) for k, item in globals_used(function).items()}
+        )
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = twin(original.cell_contents, names, mode)
+            cell.cell_contents = jitted_copy(original.cell_contents, names, mode)
         if getattr(function, "wraps_around", False):
-            _twins[key] = _unsigned(_twins[key], scope)
-    return _twins[key]
+            _copies[key] = _unsigned(_copies[key], scope)
+    return _copies[key]
 
 
 def _skipped(function: Any) -> Any:
+    """Return a stand-in for a jitted function that has its type, but raises `Unsure` at once."""
     scope = {"__name__": __name__, "function_": function, "usually_": usually, "Unsure": Unsure}
     exec(_SKIPPED.format(", ".join(signature(function.py_func).parameters)), scope)
     skipped: Any = scope["skipped"]
@@ -109,7 +118,7 @@ def _skipped(function: Any) -> Any:
 
 
 def _unsigned(hash_function: Any, scope: dict[str, Any]) -> Any:
-    """Signed overflow is undefined in compiled code, so a hash must work unsigned."""
+    """Return a jitted hash that works on unsigned integers, as signed overflow is undefined."""
     scope.update({name: np.uint64(item) for name, item in scope.items() if isinstance(item, int)})
 
     def signed(key: int, number: int) -> np.int64:

@@ -8,7 +8,11 @@ from typing import Any
 from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import natural_key
 from socialbandits.migrations import Manifest
+from socialbandits.migrations.input_files import as_it_was_read
 from socialbandits.policies.scripted import with_drawn_rewards
+from socialbandits.scenario.building import build
+from socialbandits.scenario.keys import Table
+from socialbandits.scenario.python_objects import Given
 from socialbandits.scenario.study import Condition
 from socialbandits.world.policy import states_probabilities
 from socialbandits.world.rewiring_rules import Agreement
@@ -19,9 +23,10 @@ _RECORDED_REWARDS_SINCE = "1.6"  # before this version, `Replay` drew all its re
 
 @dataclass(frozen=True)
 class _AgreementOfFormat2(Agreement):
-    """Values an untried arm at 0."""
+    """Values another by agreement as format 2 did, with an untried arm worth 0."""
 
     def worth(self, mean: Sequence[float], their_plays: Sequence[int], arms: int) -> float:  # type: ignore[override]
+        """Return the other's plays, each valued at the agent's own mean for that arm."""
         total = 0.0
         for arm in range(arms):
             total += their_plays[arm] * mean[arm]
@@ -48,8 +53,28 @@ def as_it_was_played(condition: Condition, manifest: Manifest) -> Condition:
     return replace(condition, setting=setting)
 
 
+def as_it_was_built(condition: Table, manifest: Manifest) -> Table:
+    """Return `as_it_was_read` of a stored condition, whose replays may have `rewards = "drawn"`.
+
+    `Replay` has no such key, so the table then holds the policy itself, paid by the bandit.
+    """
+    table, policy = dict(condition), condition.get("policy")
+    if isinstance(policy, dict) and policy.get("kind") == "replay" and "rewards" in policy:
+        others = {key: value for key, value in policy.items() if key != "rewards"}
+        replay = build("policy", as_it_was_read({"policy": others}, manifest)["policy"])
+        kind = Given("replay")
+        kind.part, kind.table = with_drawn_rewards(replay), {}
+        table["policy"] = {"kind": kind}
+    if "group" in table:
+        table["group"] = [as_it_was_built(group, manifest) for group in table["group"]]
+    return as_it_was_read(table, manifest)
+
+
 def _without_later_lapses(policy: Any) -> Any:
-    """The soft form of a policy that stated its probabilities had lapses only in its opening."""
+    """Return a soft policy as formats before 4 played it; any other policy is unchanged.
+
+    If it stated its own probabilities, it had lapses only in its opening.
+    """
     owner = type(policy).__base__
     if not (policy.kind.startswith(SOFT) and owner and states_probabilities(owner)):
         return policy

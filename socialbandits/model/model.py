@@ -18,29 +18,34 @@ from socialbandits.model.mesa_versions import (
     chosen_seed,
 )
 from socialbandits.model.neighbours import connect
-from socialbandits.model.rewiring import Revision
-from socialbandits.model.space import Mirror
+from socialbandits.model.rewiring import RewiringStep
+from socialbandits.model.space import NetworkView
 from socialbandits.model.wrapping import as_a_round, wrap_override
 from socialbandits.networks import as_network
 from socialbandits.world.bandit import Bandit, hears_of_new_arm
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.hooks import check_hook, returned_bad_arm
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.observation import NO_NEW_NEIGHBOURS, Observation
+from socialbandits.world.observation import Observation
 from socialbandits.world.pay_audit import check_pay
 from socialbandits.world.policy import Policy, for_agent
 from socialbandits.world.regret import gaps_of
-from socialbandits.world.reward_ranges import check_need
+from socialbandits.world.reward_ranges import check_reward_range
 from socialbandits.world.rewiring import Rewiring
-from socialbandits.world.rewiring_step import revision_follows
+from socialbandits.world.rewiring_step import rewires_after
 from socialbandits.world.setting import Setting, checked_seed
 from socialbandits.world.traits import as_traits
 
 _WHOLE = (int, np.integer)
+_READ_ONLY = {
+    "round": "the first choice of each step moves it on, so leave that line out",
+    "rewiring": "pass it when the model is made, or change arcs with agent.watch",
+}
+_GUARDED = {"means", "bandit", *_READ_ONLY}
 
 
 class SocialBanditModel(mesa.Model):
-    """Agents on a graph who face one bandit and see each other's actions.
+    """Plays one run in Mesa: agents on a graph face one bandit, and see each other's actions.
 
     It plays exactly run number `run` of `simulate` with the same arguments and seed.
 
@@ -66,6 +71,14 @@ class SocialBanditModel(mesa.Model):
         datacollector: After each round: the mean `regret` (also as `mean_regret`) and
             `best_arm_share`, and each agent's `label`, `action`, `reward` and `regret`.
         collecting: Set it to False to skip that collection.
+
+    Examples:
+        >>> import networkx as nx
+        >>> import socialbandits as sb
+        >>> model = sb.SocialBanditModel(nx.cycle_graph(4), sb.Bernoulli([1, 0]), sb.Stubborn(1))
+        >>> model.step()
+        >>> model.round, [agent.regret for agent in model.agents]
+        (1, [1.0, 1.0, 1.0, 1.0])
     """
 
     agent_class: type[BanditAgent] = BanditAgent
@@ -73,6 +86,7 @@ class SocialBanditModel(mesa.Model):
     _probes_pay = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Make a subclass's own `step` close the round when it returns."""
         super().__init_subclass__(**kwargs)
         wrap_override(cls, "step", as_a_round)
 
@@ -102,21 +116,21 @@ class SocialBanditModel(mesa.Model):
         self._run_key = world_key(self._start_key, checked_seed(world, "world"))
         super().__init__(rng=self._run_key)
         self.bandit, self.rewiring = bandit, rewiring
-        self._sight = setting.observation
+        self._observation = setting.observation
         self._opening = tuple(setting.opening([self._run_key])[0].tolist())
         self._traits = [drawn.traits_of(0, number) for number in range(setting.agents)]
         self.round, self.collecting = 0, True
-        self._is_open = self._round_is_due = False
+        self._is_open = False
         self._told = set(np.flatnonzero(drawn.knowers[0]).tolist())
         self._notices: list[str] = []
         self._is_quiet = self._arcs_moved = False
-        self._seats: list[BanditAgent] = []
-        self.means: Sequence[float] = self._scheduled_means(bandit, 1)
-        self._take_up_means()
+        self._by_number: list[BanditAgent] = []
+        self.means: Sequence[float] = bandit.checked_means(self._scheduled_means(bandit, 1), 0)
+        self._update_gaps()
         self._closed_gaps = self._gaps  # those of the latest closed round
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
-        seats = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
-        for number, (label, group) in enumerate(seats):
+        agents = zip(graph.labels.tolist(), drawn.membership[0].tolist(), strict=True)
+        for number, (label, group) in enumerate(agents):
             own = for_agent(policies[group], self._traits[number])
             (agent_class or self.agent_class)(self, number, label, names[group], own)
         require(
@@ -125,13 +139,14 @@ class SocialBanditModel(mesa.Model):
             "do it in the model's __init__",
         )
         self._first_graph = graph
-        self._arcs_moved = not connect(self._seats, graph)
+        connect(self._by_number, graph)
+        self._arcs_moved = False
         self.datacollector = new_collector()
         self._is_built = True
 
     @as_a_round
     def step(self) -> None:
-        """Play one round."""
+        """Play one round: all agents choose, then learn, then observe."""
         self._open_round()
         self.agents.do("choose")
         self.agents.do("learn")
@@ -139,31 +154,40 @@ class SocialBanditModel(mesa.Model):
         self._close_round()
 
     def pull(self, agent: BanditAgent) -> float:
-        """The reward for the agent's action in this round. It adds to the agent's regret."""
+        """Play the agent's `action` in this round, and add what that loses to its regret.
+
+        Args:
+            agent: The agent who plays. It should keep the result in its `reward`.
+
+        Returns:
+            The reward. Pulling the same arm again in one round gives the same draw.
+        """
         self._open_round()
-        self._follow_means()
-        arm, account = self._checked_action(agent), agent._account
-        if account.entered != self.round:
-            account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
-            agent.regret += account.loss
-        elif account.arm != arm:
-            raise self._fault(
-                agent, f"pulled arm {account.arm} and then arm {arm}, but has one play"
+        arm, record = self._checked_action(agent), agent._play_record
+        if record.entered != self.round:
+            record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
+        elif record.arm != arm:
+            raise self._error(
+                agent, f"pulled arm {record.arm} and then arm {arm}, but has one play"
             )
-        key = fold(account.reward_key, self.round)
-        drawn = self.bandit.reward(agent.mind, arm, self._means, key)
-        account.paid = agent._repay(self.round, arm, drawn) if agent._repay else drawn
-        return account.paid
+        key = fold(record.reward_key, self.round)
+        drawn = self.bandit.reward(agent.mind, arm, self.means, key)
+        record.paid = agent._repay(self.round, arm, drawn) if agent._repay else drawn
+        return record.paid
 
     def deregister_agent(self, agent: Any) -> None:
-        """Mesa calls this from `agent.remove()`. Those who watched the agent stop."""
+        """Take an agent out of the model and its network. Mesa calls this from `agent.remove()`.
+
+        Args:
+            agent: The agent who leaves.
+        """
         if self._has(agent):
             agent._leave()
         super().deregister_agent(agent)
 
     @property
     def graph(self) -> nx.DiGraph:
-        """A copy of who watches whom now: an edge u → v means that u watches v."""
+        """Return a copy of who watches whom now, in which an edge u → v means that u watches v."""
         graph = nx.DiGraph()
         graph.add_nodes_from((agent.label, {"agent": agent}) for agent in self._present())
         for agent in self._present():
@@ -171,57 +195,49 @@ class SocialBanditModel(mesa.Model):
         return graph
 
     @cached_property
-    def grid(self) -> Mirror:
-        """Who watches whom, as a Mesa `Network` for Mesa's own drawing. It is read-only."""
+    def grid(self) -> NetworkView:
+        """Return who watches whom as a read-only Mesa `Network`, for Mesa's own drawing."""
         if "space" in vars(self):
             raise AttributeError("this model has a space of its own, which Mesa should draw")
-        return Mirror(self._seats, self.random)
+        return NetworkView(self._by_number, self.random)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """What is assigned to a public attribute takes effect, or is refused."""
-        if self._is_built and name == "round" and value != self.round:
-            require(
-                value == self.round + 1 and not self._is_open,
-                "model.round goes up by one in each step, and cannot be set",
-            )
-            self._open_round()
-            return
-        if self._is_built:
-            self._check_assignment(name, value)
-        super().__setattr__(name, value)
-        if self._is_built and name == "bandit":
-            self.means = self._scheduled_means(value, self.round)
-        elif self._is_built and name == "means":
-            self._take_up_means()
-
-    def _check_assignment(self, name: str, value: Any) -> None:
-        if name == "means":
-            self.bandit.checked_means(value, self.round)
-        elif name == "rewiring":
-            require(isinstance(value, Rewiring | None), "rewiring should be a Rewiring")
-            require(not (value and self._sight), NO_NEW_NEIGHBOURS)
-            if value:
-                value.check_fit(len(self._seats), self._traits[0])
+        """Set an attribute. New means or a new bandit take effect; a new round or rewiring is
+        refused.
+        """
+        if not (self._is_built and name in _GUARDED):
+            super().__setattr__(name, value)
+        elif name == "means":
+            super().__setattr__(name, self.bandit.checked_means(value, self.round))
+            self._update_gaps()
         elif name == "bandit":
-            require(
-                isinstance(value, Bandit)
-                and (value.first_arms, value.new_arm)
-                == (self.bandit.first_arms, self.bandit.new_arm),
-                "another bandit must have as many arms, and the same new arm, as the first",
-            )
-            check_hook(value, "pay", self._traits[0])
-            for agent in self._seats:
-                check_need(agent.policy, value)
-            check_pay(value, self._scheduled_means(value, 1), self._traits)
+            self._check_bandit(value)
+            super().__setattr__(name, value)
+            self.means = self._scheduled_means(value, self.round)
+        else:
+            raise InputError(f"model.{name} cannot be set; {_READ_ONLY[name]}")
+
+    def _check_bandit(self, bandit: Any) -> None:
+        """Raise `InputError` unless this bandit can take the place of the present one."""
+        require(
+            isinstance(bandit, Bandit)
+            and (bandit.first_arms, bandit.new_arm)
+            == (self.bandit.first_arms, self.bandit.new_arm),
+            "another bandit must have as many arms, and the same new arm, as the first",
+        )
+        check_hook(bandit, "pay", self._traits[0])
+        for agent in self._by_number:
+            check_reward_range(agent.policy, bandit)
+        check_pay(bandit, self._scheduled_means(bandit, 1), self._traits)
 
     # A round
 
     def _open_round(self) -> None:
+        """Start the next round unless one is open: move the means, and spread word of a new arm."""
         if self._is_open:
             return
-        self._follow_means()
         if self._probes_pay and self.round == 0:
-            check_pay(self.bandit, self._means, self._traits)
+            check_pay(self.bandit, self.means, self._traits)
         self._is_open = True
         t = self.round + 1
         super().__setattr__("round", t)
@@ -229,7 +245,7 @@ class SocialBanditModel(mesa.Model):
             align_for_batch_run(self.datacollector)
         if self.bandit.wanders or t in self.bandit.turning_points:
             path = self.bandit.means_through(
-                np.array([self._means]), t, t, np.array([self._run_key])
+                np.array([self.means]), t, t, np.array([self._run_key])
             )
             self.means = tuple(path[0, 0].tolist())
         if new_arm := self.bandit.new_arm:
@@ -239,97 +255,99 @@ class SocialBanditModel(mesa.Model):
                     agent.mind.arms = self.bandit.all_arms
 
     def _before_choice(self, agent: BanditAgent) -> None:
-        if self._round_is_due:  # a choice made between rounds opens none
-            self._open_round()
-        if self._is_open and agent._account.entered == self.round:
-            raise self._fault(agent, "chose again after its play; let each step be one round,")
-        if agent.mind.policy is not agent._fitted:
-            agent._fit_to_policy()
+        """Open the round if need be; raise `InputError` if the agent has already played in it."""
+        self._open_round()
+        if agent._play_record.entered == self.round:
+            raise self._error(agent, "chose again after its play; let each step be one round,")
 
     def _close_round(self, collect: bool = True) -> None:
-        self._follow_means()
-        for agent in self._seats:
-            if agent._account.entered != self.round:
+        """Count every agent's play, rewire if that is due, and collect data."""
+        for agent in self._by_number:
+            if agent._play_record.entered != self.round:
                 self._enter_without_pull(agent)
             agent._end_round()
-        self._is_open = self._round_is_due = False
+        self._is_open = False
         self._closed_gaps = self._gaps
         if rewiring := self.rewiring:
-            terms = rewiring.terms(len(self._seats), self.bandit.first_arms)
-            if revision_follows(self.round, terms.first, terms.every):
-                Revision(self._seats, terms, self._run_key, self.round).carry_out(rewiring)
+            terms = rewiring.terms(len(self._by_number), self.bandit.first_arms)
+            if rewires_after(self.round, terms.first, terms.every):
+                RewiringStep(self._by_number, terms, self._run_key, self.round).carry_out(rewiring)
         if collect and self.collecting:
             self.datacollector.collect(self)
 
     def _enter_without_pull(self, agent: BanditAgent) -> None:
-        account = agent._account
-        if not account.is_present or agent.action == NO_ARM:
-            account.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
+        """Record the round of an agent who did not pull: it sat out, or its action is a play."""
+        record = agent._play_record
+        if not record.is_present or agent.action == NO_ARM:
+            record.enter(self.round, NO_ARM, 0.0, agent.policy.kind)
             return
         if agent not in self.agents:
-            raise self._fault(agent, "was taken out of model.agents without agent.remove()")
+            raise self._error(agent, "was taken out of model.agents without agent.remove()")
         arm = self._checked_action(agent)
-        account.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
-        if agent.regret == account.regret:  # or else it has added the loss itself
-            agent.regret += account.loss
+        record.enter(self.round, arm, self._gaps[arm], agent.policy.kind)
         self._notify(
             f"some {type(agent).__name__} did not call model.pull in a round, and its action "
             "still counts as a play; to sit a round out, set action = -1"
         )
 
     def _checked_action(self, agent: BanditAgent) -> int:
+        """Return the agent's action; raise `InputError` if it is no arm or the agent has left."""
         arm, arms = agent.action, len(self._gaps)
         if not self._has(agent):
-            raise self._fault(agent, "is not in this model, but played")
+            raise self._error(agent, "is not in this model, but played")
         if not (isinstance(arm, _WHOLE) and 0 <= arm < arms):
-            raise self._fault(agent, returned_bad_arm(arm, arms))
+            raise self._error(agent, returned_bad_arm(arm, arms))
         return int(arm)
 
-    def _fault(self, agent: BanditAgent, problem: str) -> InputError:
+    def _error(self, agent: BanditAgent, problem: str) -> InputError:
+        """Return an error that names the agent, the problem and the round."""
         return InputError(f'{type(agent).__name__} "{agent.label}" {problem} in round {self.round}')
 
     # The arms
 
     def _scheduled_means(self, bandit: Bandit, round_: int) -> tuple[float, ...]:
+        """Return the means that a bandit has in a round of this run, if none were assigned."""
         keys = np.array([[self._start_key], [self._run_key]])
         means = bandit.means_at(max(1, round_), *keys)
         return tuple(means[0].tolist())
 
-    def _take_up_means(self) -> None:
-        self._means = self.bandit.checked_means(self.means, self.round)
+    def _update_gaps(self) -> None:
+        """Work out each arm's regret from the means, and pass them to the agents who see them."""
         launched = self.bandit.arms_in(self.round)
-        self._gaps: list[float] = gaps_of(np.array(self._means), launched).tolist()
-        for agent in self._seats:
+        self._gaps: list[float] = gaps_of(np.array(self.means), launched).tolist()
+        for agent in self._by_number:
             if agent._sees_means:
-                agent.mind.true_mean = self._means
-
-    def _follow_means(self) -> None:
-        """A list or array that was assigned to `means` may since have been changed in place."""
-        if tuple(self.means) != self._means:
-            self._take_up_means()
+                agent.mind.true_mean = self.means
 
     # The agents
 
-    def _seat(self, agent: BanditAgent, number: int) -> None:
+    def _number_agent(self, agent: BanditAgent, number: int) -> None:
+        """Append an agent while the model is being built, or raise `InputError` after that."""
         require(
-            number == len(self._seats) and not self._is_built,
+            number == len(self._by_number) and not self._is_built,
             "a model's agents are the nodes of its network, and none can be added; give a "
             "latecomer a node, and let it sit out with action = -1",
         )
-        self._seats.append(agent)
+        self._by_number.append(agent)
 
     def _has(self, agent: Any) -> bool:
-        return isinstance(agent, BanditAgent) and agent.model is self and agent._account.is_present
+        """Return whether this is an agent of this model who has not been removed."""
+        return (
+            isinstance(agent, BanditAgent) and agent.model is self and agent._play_record.is_present
+        )
 
     def _present(self) -> list[BanditAgent]:
-        return [agent for agent in self._seats if agent._account.is_present]
+        """Return the agents who have not been removed, in order of number."""
+        return [agent for agent in self._by_number if agent._play_record.is_present]
 
     def _arcs_changed(self, agent: BanditAgent) -> None:
+        """Note that an agent's neighbours have changed, and update `grid` if it exists."""
         self._arcs_moved = True
-        if isinstance(grid := vars(self).get("grid"), Mirror):
+        if isinstance(grid := vars(self).get("grid"), NetworkView):
             grid.follow(agent)
 
     def _notify(self, notice: str) -> None:
+        """Keep a notice, and show it the first time unless a study is gathering them."""
         if notice not in self._notices:
             self._notices.append(notice)
             if not self._is_quiet:

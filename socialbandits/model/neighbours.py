@@ -15,32 +15,30 @@ if TYPE_CHECKING:
     from socialbandits.model.agent import BanditAgent
 
 
-def connect(seats: Sequence["BanditAgent"], graph: Graph) -> bool:
-    """Returns whether all took the graph's arcs; a subclass's own `watch` may choose others."""
+def connect(agents: Sequence["BanditAgent"], graph: Graph) -> None:
+    """Give each agent of a new model its neighbours and edge weights from the graph."""
     (watcher, watched), weights = graph.arcs(), graph.arc_weights()
     ticks = None
     if weights is not None:
-        ticks = ticks_of(graph, np.array([agent.policy.goes_by_ratios() for agent in seats]))
+        ticks = ticks_of(graph, np.array([agent.policy.goes_by_ratios() for agent in agents]))
     arcs_by_agent = np.split(np.lexsort((watched, watcher)), np.cumsum(graph.degrees())[:-1])
-    as_given = True
-    for agent, arcs in zip(seats, arcs_by_agent, strict=True):
-        numbers = tuple(watched[arcs].tolist())
-        given = None if weights is None else tuple(weights[arcs].tolist())
-        agent.watch([seats[number] for number in numbers], given)
-        if (agent._watching, agent._weights) != (numbers, given or ()):
-            as_given = False
-        elif ticks:
+    for agent, arcs in zip(agents, arcs_by_agent, strict=True):
+        given = None if weights is None else weights[arcs].tolist()
+        agent.watch([agents[number] for number in watched[arcs].tolist()], given)
+        if ticks:
             agent.mind.weigh(ticks.of_arcs[arcs].tolist(), ticks.scale[agent.number].item())
-    return as_given
 
 
 def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, float]:
-    """Each neighbour's number and weight, cleaned as a graph's edges are."""
+    """Return the weight of each neighbour given to `watch`, by number, or raise `InputError`.
+
+    They are cleaned as a graph's edges are.
+    """
     require(isinstance(others, Iterable), "watch needs a list of agents, such as [other]")
     model, others = agent.model, list(others)
     weights = [1.0] * len(others) if weights is None else list(weights)
     require(len(weights) == len(others), "watch needs one weight for each agent")
-    require(agent._account.is_present, f'agent "{agent.label}" was removed, and cannot watch')
+    require(agent._play_record.is_present, f'agent "{agent.label}" was removed, and cannot watch')
     arcs: dict[int, float] = {}
     for other, weight in zip(others, weights, strict=True):
         if not model._has(other):
@@ -48,7 +46,7 @@ def checked_arcs(agent: "BanditAgent", others: Any, weights: Any) -> dict[int, f
         if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
             raise InputError(f"a weight is {weight!r}; it should be a number, and not negative")
         if other is not agent and weight:
-            number = other._account.number
+            number = other._play_record.number
             arcs[number] = max(float(weight), arcs.get(number, 0.0))
     require(not agent._sees_rewards or set(arcs.values()) <= {1}, NO_POOLING)
     if len(arcs) < len(others):

@@ -16,8 +16,7 @@ from socialbandits.core.folder_paths import (
 )
 from socialbandits.core.input_files import InputFile, reading_once
 from socialbandits.errors import located, notify, require
-from socialbandits.migrations.input_files import as_it_was_read
-from socialbandits.migrations.rules import as_it_was_played
+from socialbandits.migrations.rules import as_it_was_built, as_it_was_played
 from socialbandits.migrations.sweeps import condition_of_format_1
 from socialbandits.results.claims import Work
 from socialbandits.results.inputs import Inputs
@@ -89,7 +88,7 @@ class SavedScenario:
 
     def _nth(self, table: Table, point: int) -> Condition:
         """Return one condition of a scenario, with its files read as its version read them."""
-        migrate = partial(as_it_was_read, manifest=self._manifest)
+        migrate = partial(as_it_was_built, manifest=self._manifest)
         conditions = parse(table, "study", self.folder, migrate=migrate).conditions
         require(point < len(conditions), "it has changed since it was run")
         return conditions[point]

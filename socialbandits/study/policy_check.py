@@ -26,7 +26,9 @@ _NETWORKS = {
 
 
 @dataclass(frozen=True)
-class Check:
+class PolicyCheck:
+    """Holds the verdict of `check_policy`: true if the engines agree, and printed as a message."""
+
     agree: bool
     message: str
 
@@ -43,16 +45,25 @@ def check_policy(
     arms: int = 4,
     rounds: int = 200,
     traits: Mapping[str, Any] | None = None,
-) -> Check:
+) -> PolicyCheck:
     """Play a policy, or a rewiring rule, on both engines and compare every action.
 
-    Give the `traits` that its hooks ask for, as you would to `simulate`.
+    Args:
+        policy: Your `Policy` or `Rule`.
+        arms: How many arms to try it on.
+        rounds: How many rounds to play in each of several small settings.
+        traits: The traits that its hooks ask for, as you would give them to `simulate`.
 
     Returns:
         An object that is true if they agree, and prints what was found.
 
     Raises:
         InputError: If a hook fails, returns NaN or cannot be repeated.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> sb.check_policy(sb.UCB(), rounds=20)
+        Both engines agree on ucb, action for action, in 8 settings.
     """
     trials, traits = 0, dict(traits or {})
     for name, network in _NETWORKS.items():
@@ -70,17 +81,17 @@ def check_policy(
             engine, reason = choose_engine(condition, None)
             expected = Replayed(condition, 0, "mesa").actions
             if engine != "compiled":
-                return Check(False, str(reason))
+                return PolicyCheck(False, str(reason))
             differences = np.argwhere(Replayed(condition, 0, engine).actions != expected)
             if len(differences):
                 round_, agent = differences[0]
-                return Check(
+                return PolicyCheck(
                     False,
                     f"The engines disagree on {policy.kind}: on {name} with {bandit.kind} arms, "
                     f"agent {agent} in round {round_ + 1}. Look for state kept "
                     "outside memory, integers past 64 bits, or sum() over floats.",
                 )
             trials += 1
-    return Check(
+    return PolicyCheck(
         True, f"Both engines agree on {policy.kind}, action for action, in {trials} settings."
     )

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
+from socialbandits.study.simulation import plan
 from tests.helpers import TWO_ARMS, played, whole
 
 LOOP = nx.cycle_graph(5)
@@ -56,12 +57,11 @@ def test_a_whole_study_runs_with_a_subclassed_agent_or_model():
 
 
 def test_mesa_runs_in_worker_processes_give_the_same_result(monkeypatch):
-    from socialbandits.running import local
 
     class Local(sb.BanditAgent):
         pass
 
-    monkeypatch.setattr(local, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(plan, "_WORTH_A_PROCESS", 0)
     options = {"rounds": 30, "runs": 4, "workers": 2}
     mesa = sb.simulate(LOOP, TWO_ARMS, sb.TargetUCB(), agent_class=Local, **options)
     assert mesa.summary().equals(sb.simulate(LOOP, TWO_ARMS, sb.TargetUCB(), **options).summary())

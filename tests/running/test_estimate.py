@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
+from socialbandits.running.options import Options
+from socialbandits.running.stores import MemoryStore
 from socialbandits.scenario.parse import read_study
 from socialbandits.study.simulation import dry_run, timing
 from socialbandits.study.simulation.plan import MemoryStore
-from socialbandits.study.simulation.play import Options
 from socialbandits.world.batch import Batch
 from tests.helpers import both_engines, net
 

@@ -1,21 +1,19 @@
-"""The learners of two classic results on networks."""
+"""The two models of copying by Toyokawa, Whalen and Laland (2019)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from math import exp, isclose, log
+from dataclasses import dataclass
+from math import exp, log
 from typing import Annotated, Any
 
-from annotated_types import Ge, Gt, Le, Lt
+from annotated_types import Ge, Le
 
-from socialbandits.core.components import Count, Probability
+from socialbandits.core.components import Probability
 from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
-from socialbandits.errors import require
 from socialbandits.policies.baselines import nudged
 from socialbandits.policies.copying import OTHERS_ONLY, conformity, crowd_share, head_count
-from socialbandits.world.draws import Draw
 from socialbandits.world.hooks import by_ratios
-from socialbandits.world.policy import UNIT, Policy, bounds, powers
+from socialbandits.world.policy import Policy, bounds, powers
 from socialbandits.world.probabilities import odds, softmax
 
 _Finite = Annotated[float, Ge(-1e280), Le(1e280)]  # times a round, it stays finite
@@ -23,69 +21,21 @@ _ROUNDS_OF_PEOPLE = 70  # in the experiment to which Toyokawa's model was fitted
 _COLDEST = 400.0  # the logarithm of b stops here, so that b · Q stays finite
 
 
-def _any_credence() -> Any:
-    return Draw("uniform")
-
-
-@dataclass(frozen=True)
-class Zollman(Policy):
-    """Plays arm 1 while it believes, on shared evidence, that it beats arm 0.
-
-    Arm 0 is known to pay 0.5, and arm 1 to pay 0.5 + e or 0.5 − e. A play is n tosses, and k
-    successes on arm 1, the agent's or a neighbour's, add (2k − n) · ln((0.5 + e) / (0.5 − e))
-    to its log-odds (Zollman 2007).
-
-    Attributes:
-        e: How far arm 1 is known to lie from 0.5.
-        trials: n, the tosses in one play.
-        credence: Its first belief that arm 1 is the better; by default uniform for each agent.
-    """
-
-    kind = "zollman"
-    opening = False
-    needs_range = UNIT
-    e: Annotated[float, Gt(0), Lt(0.5)] = 0.001
-    trials: Count = 1000
-    credence: Annotated[float, Gt(0), Lt(1)] = field(default_factory=_any_credence)
-
-    def choose(
-        self,
-        plays: Sequence[int],
-        wins: Sequence[float],
-        watched: Sequence[float],
-        watched_wins: Sequence[float],
-    ) -> int:
-        lead = self.trials * (2 * (wins[1] + watched_wins[1]) - plays[1] - watched[1])  # 2k − n
-        evidence = lead * log((0.5 + self.e) / (0.5 - self.e))
-        return 1 if log(self.credence / (1 - self.credence)) + evidence > 0 else 0
-
-    def _names_arms(self) -> bool:
-        return True
-
-    def check_fit(self, arms: int, rounds: int | None) -> None:
-        require(arms == 2, f"zollman chooses between two arms, and there are {arms}")
-
-    def _notices_on(self, bandit: Any) -> list[str]:
-        tosses, means = getattr(bandit, "trials", 1), bandit.means or (0, 0)
-        is_true = means[0] == 0.5 and isclose(abs(means[1] - 0.5), self.e)
-        if is_true and tosses == self.trials:
-            return []
-        return [
-            "zollman's beliefs do not fit these arms: it takes their means to be 0.5 and "
-            "0.5 ± policy.e, and a play to be policy.trials tosses"
-        ]
-
-
 def _moved(start: float, change: float, rounds: int) -> float:
+    """Return a parameter's value after so many rounds, if it grows by `change` in every 70."""
     return start + change * rounds / _ROUNDS_OF_PEOPLE
 
 
 def _simulated_precision(beta: float, epsilon: float, t: int) -> float:
+    """Return the inverse temperature in round t: exp(β + ε (t − 1) / 70)."""
     return exp(min(_moved(beta, epsilon, t - 1), _COLDEST))
 
 
 def _learn_from_the_first(memory: list[float], arm: int, reward: float, alpha: float) -> None:
-    """The first reward moves every arm's Q. The last slot holds the last arm played, from 1."""
+    """Move the played arm's Q towards its reward; the first reward moves every arm's.
+
+    The last slot of `memory` holds the last arm played, from 1.
+    """
     is_first = memory[-1] == 0
     for each in range(len(memory) - 1):
         if is_first or each == arm:
@@ -108,6 +58,10 @@ class Toyokawa(Policy):
         alpha: α, the learning rate.
         beta: β, the logarithm of the first inverse temperature.
         epsilon: ε, how much that grows in 70 rounds.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> herding = sb.Toyokawa(sigma=0.6, theta=3)
     """
 
     kind = "toyokawa"
@@ -123,10 +77,11 @@ class Toyokawa(Policy):
     epsilon: _Finite = 3.01
 
     def _rescaled(self, name: str, value: Any, factor: float) -> Any:
+        """Return a parameter's value for rewards × `factor`. β is a logarithm, and so shifts."""
         return value - log(factor) if name == "beta" else super()._rescaled(name, value, factor)
 
     def prepare(self, t: int, key: int) -> float:
-        """b, or −1 in a round in which it copies."""
+        """Return this round's inverse temperature b, or −1 if the agent copies."""
         if uniform(key) < self.sigma:
             return -1.0
         return _simulated_precision(self.beta, self.epsilon, t)
@@ -143,6 +98,7 @@ class Toyokawa(Policy):
         arm: int,
         key: int,
     ) -> float:
+        """Return the logarithm of the arm's pull, from the crowd or from Q, plus a Gumbel draw."""
         if prepared < 0:
             crowd = head_count(watched_last, neighbours, degree) + (memory[-1] == arm + 1)
             pull = conformity(crowd, self.theta)
@@ -161,12 +117,14 @@ class Toyokawa(Policy):
         arm: int,
         arms: int,
     ) -> float:
+        """Return the arm's chance: a mixture of the softmax of Q and the crowd's pull."""
         own = softmax(memory, _simulated_precision(self.beta, self.epsilon, t), arm, arms)
         last_arm = memory[-1] - 1
         copied = crowd_share(watched_last, neighbours, degree, last_arm, self.theta, arm, arms)
         return (1 - self.sigma) * own + self.sigma * copied
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        """Update the Q-values from a reward, and note the arm played."""
         _learn_from_the_first(memory, arm, reward, self.alpha)
 
 
@@ -187,6 +145,10 @@ class FittedToyokawa(Policy):
         theta: θ, the conformity exponent.
         s0: The first log-odds of copying.
         s1: How much they grow in 70 rounds.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> copies_less_with_time = sb.FittedToyokawa(s0=0, s1=-3)
     """
 
     kind = "toyokawa-fitted"
@@ -214,6 +176,7 @@ class FittedToyokawa(Policy):
         arm: int,
         arms: int,
     ) -> float:
+        """Return the arm's chance in round t: a mixture of Q's softmax and the others' pull."""
         own = softmax(memory, _moved(self.beta, self.epsilon, t), arm, arms)
         if t == 1 or degree == 0:
             return own
@@ -222,4 +185,5 @@ class FittedToyokawa(Policy):
         return (own + odds_of_copying * copied) / (1 + odds_of_copying)
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
+        """Update the Q-values from a reward."""
         _learn_from_the_first(memory, arm, reward, self.alpha)
