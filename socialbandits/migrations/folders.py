@@ -6,7 +6,7 @@ import pandas as pd
 
 from socialbandits.errors import HeavyTailNotice, LockInNotice, Notice
 from socialbandits.migrations import Manifest
-from socialbandits.stats.intervals import margin
+from socialbandits.migrations.columns import Tables, with_missing_columns
 
 _CARRIED, _MISSED = "the interval may be too narrow", "rare runs could have been missed"
 _MOVED_BY_RARE_RUNS = r"^(ci|compared_regret|best_arm_share|reward)_(low|high)$"
@@ -16,17 +16,17 @@ _WITHHELD = (
     "warned of are left empty; run its scenario again to get them"
 )
 
-Tables = dict[str, pd.DataFrame]
-
 
 def upgraded(tables: Tables, manifest: Manifest) -> tuple[Tables, list[Notice]]:
-    """Return the tables as they are shown today, and why any interval is withheld.
+    """Return a stored study's tables as they are shown today, and why any interval is withheld.
 
-    Only the scenario could give the right intervals, and loading runs nothing.
+    The manifest's `conditions` and `style` get the keys that they lack, in place. Only the scenario
+    could give the right intervals, and loading runs nothing.
     """
+    tables, manifest["conditions"] = with_missing_columns(tables, manifest)
+    manifest["style"] = {"lead": []} | manifest["style"]
     if manifest["format_version"] >= 3:
         return tables, []
-    tables = tables | {"curves": _with_bands(tables["curves"], manifest)}
     summary = tables["summary"]
     # The summary warned of missed runs freely, and a notice only where lock-in was a live risk.
     is_live = any(_MISSED in notice for notice in manifest["notices"])
@@ -39,15 +39,8 @@ def upgraded(tables: Tables, manifest: Manifest) -> tuple[Tables, list[Notice]]:
     return kept, [(LockInNotice if missed.any() else HeavyTailNotice)(_WITHHELD)]
 
 
-def _with_bands(curves: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
-    """Add the bands of regret, which before format 3 were only drawn."""
-    runs = curves["point"].map(lambda point: manifest["conditions"][point]["runs"])
-    mean, half = curves["regret"], margin(curves["sd"], runs)
-    return curves.assign(ci_low=mean - half, ci_high=mean + half)
-
-
 def _without_intervals(table: pd.DataFrame, points: set[int], labels: list[str]) -> pd.DataFrame:
-    """Empty those of some points that rare runs move, and those of comparisons with them."""
+    """Return the table without the intervals of these points, or of comparisons with them."""
     table, is_own = table.copy(), table["point"].isin(points)
     is_against = table.filter(["baseline", "null_model"]).isin(labels).any(axis=1)
     table.loc[is_own, table.filter(regex=_MOVED_BY_RARE_RUNS).columns] = nan

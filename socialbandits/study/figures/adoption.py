@@ -1,6 +1,5 @@
 """How a new arm spreads, and how early the outcome can be told."""
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from socialbandits.results.report import style
@@ -16,9 +15,6 @@ def adoption_figure(records: Records) -> Figure:
     style.finish(axes[0], "Round", "Share of agents who are adopters", "Adoption (95% intervals)")
     for point in predicted:
         rows = records.rows("prediction", point)
-        if "skill" not in rows:  # an earlier version's folder has no interval for it
-            skill = rows["gain"] / rows["baseline_brier"]
-            rows = rows.assign(skill=skill, skill_low=np.nan, skill_high=np.nan)
         style.draw_estimate(axes[1], records.in_words(point), point, rows, "skill")
     if predicted:
         title = "Foretelling a viral run, on held-out runs"

@@ -65,8 +65,8 @@ def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
 def arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
     """At the start, a snapshot or the end (infinity). Fixed arcs are stored once, at round 0."""
     arcs, condition = records.rows("example_arcs", point), records.conditions[point]
-    moves = condition.get("arcs_move") or point in records.points_in("emergence")
-    arcs = arcs[arcs["round"] == (min(round_, condition["rounds"]) if moves else 0)]
+    stored_round = min(round_, condition["rounds"]) if condition["arcs_move"] else 0
+    arcs = arcs[arcs["round"] == stored_round]
     return arcs[["watcher", "watched"]].to_numpy(int)
 
 

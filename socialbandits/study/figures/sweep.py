@@ -25,7 +25,7 @@ REGRET = Plotted("compared_regret", "Mean regret of learners")
 
 def main_key(records: Records) -> str | None:
     """The swept key with the most values. A list of points has none."""
-    if not records.swept_keys or any(each.get("listed") for each in records.conditions):
+    if not records.swept_keys or any(each["listed"] for each in records.conditions):
         return None
     points = records.named(records.whole_rows())
     return max(records.swept_keys, key=lambda key: points[key].nunique())
@@ -139,7 +139,7 @@ def heat_map_figure(records: Records) -> Figure | None:
     for name, rows in points.groupby("condition", sort=False):
         swept = [records.conditions[point]["swept"] for point in rows["point"]]
         keys = [key for key in records.swept_keys if any(key in each for each in swept)]
-        is_grid = not records.conditions[rows["point"].iloc[0]].get("listed")
+        is_grid = not records.conditions[rows["point"].iloc[0]]["listed"]
         if is_grid and len(keys) == 2 and len(whole := rows[[len(each) == 2 for each in swept]]):
             grids.append(
                 (name, whole.pivot(index=keys[0], columns=keys[1], values="compared_regret"))

@@ -95,8 +95,8 @@ class Shares(Measure):
         from socialbandits.study.figures.series import series_figure
 
         curves = records.tables["curves"]
-        if "best_arm_share" in curves:  # an earlier version's folder lacks it
-            rows, label = curves[curves["group"] == ALL], "Share on the best arm"
+        rows, label = curves[curves["group"] == ALL], "Share on the best arm"
+        if rows["best_arm_share"].notna().any():
             figure = series_figure(records, rows, "best_arm_share", label, is_share=True)
             text = "The share of those playing who play an arm with the highest mean in that round."
             yield Picture("best-arm-share", label, figure, text)

@@ -44,12 +44,12 @@ class Audience(Measure):
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:
-        return any(each.get("arcs_move") for each in records.conditions)
+        return any(each["arcs_move"] for each in records.conditions)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
         summary = records.tables["summary"]
-        if "mean_watched" not in summary:  # as in a folder from an earlier version
+        if "mean_watched" not in summary:  # a lone agent has no such columns
             return []
         moved = (summary["mean_followers"] - summary["mean_followers_at_start"]).abs() > 0
         return ["mean_followers"] if moved.any() else []

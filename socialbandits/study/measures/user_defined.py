@@ -92,7 +92,7 @@ class Own(Recorder):
 
     @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
-        meanings = records.conditions[0].get("measures", {})
+        meanings = records.conditions[0]["measures"]
         return {
             name: Column(meaning, picture=f"measure-{name}") for name, meaning in meanings.items()
         }
