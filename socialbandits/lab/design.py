@@ -14,8 +14,6 @@ from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 
 MOST_SEATS, MOST_ARMS, LONGEST_TEXT = 50, 9, 10_000
-USUAL_POLICY = "target-ucb"
-UNNAMED_GRAPH = "unnamed network"
 
 
 def seat_policies() -> list[str]:
@@ -50,7 +48,7 @@ class Design(Component):
     network: dict[str, Any] = field(default_factory=lambda: {"kind": "clique", "agents": 4})
     policies: dict[str, str] = field(default_factory=dict)  # by the seat's label
     time_limit: Annotated[float, Ge(1), Le(3600)] | None = None  # seconds for a round
-    stand_in: str = USUAL_POLICY  # plays for a person whose time has run out
+    stand_in: str = "target-ucb"  # plays for a person whose time has run out
     instructions: str = ""  # the host's own text
 
     def validate(self) -> None:
@@ -80,9 +78,9 @@ class Design(Component):
         watches = watches_in(graph)
         yardsticks = in_every_seat(watches, self.means, self.rounds)
         numbers = chance.sample(range(1, graph.agents + 1), graph.agents)
-        is_given = network.kind == "edges"
+        kind = "unnamed network" if network.kind == "edges" else network.kind
         return {
-            "network": self.network.get("name") or (UNNAMED_GRAPH if is_given else network.kind),
+            "network": self.network.get("name") or kind,
             "means": self.means,
             "rounds": self.rounds,
             "time_limit": self.time_limit,

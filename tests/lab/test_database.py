@@ -11,7 +11,7 @@ import pytest
 import socialbandits as sb
 from socialbandits.lab.database import Lab
 from socialbandits.lab.room import Room
-from socialbandits.lab.sqlite_file import FORMAT_VERSION
+from socialbandits.migrations.lab_database import FORMAT_VERSION
 from tests.helpers import ROOT, write
 from tests.lab.helpers import drawn, serving
 
