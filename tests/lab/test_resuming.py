@@ -35,7 +35,7 @@ def start(cli, monkeypatch):
         ("--agents 1 --policy ucb", "--policy thompson", "--policy ucb, and not thompson"),
         ("--network loop", "--network star", "--network loop, and not star"),
         ("", "--time-limit 9", "--time-limit none, and not 9.0"),
-        ("--graph a.csv --people 9", "--graph b.csv", "another --graph"),
+        ("--graph a.csv", "--graph b.csv", "another --graph"),
         ("--instructions a.txt", "--instructions b.txt", "other --instructions"),
     ],
 )

@@ -63,20 +63,25 @@ def test_a_page_hears_of_news_but_not_of_a_move_in_the_open_round(lab):
 
 
 def test_a_program_for_the_first_release_plays_a_game(lab):
-    game, links = lab.add(network=net("clique", 3), policies={"2": "ucb"}, rounds=1, means=[1, 1])
+    means = [0.75, 0.25]
+    game, links = lab.add(network=net("clique", 3), policies={"2": "ucb"}, rounds=2, means=means)
     hosted = lab.games()[-1]
-    assert hosted.items() >= {"rounds": 1, "finished_rounds": 0, "means": [1, 1]}.items()
+    assert hosted.items() >= {"rounds": 2, "finished_rounds": 0, "means": means}.items()
     assert [(s["label"], s["played_by"], s["waiting"]) for s in hosted["seats"]] == [
         ("0", "person", True),
         ("1", "person", True),
         ("2", "ucb", False),
     ]
-    lab.choose(links[0], 1)
+    for seat, round_ in ((0, 1), (1, 1), (0, 2)):
+        lab.choose(links[seat], round_, "A")
     with ThreadPoolExecutor(1) as pool:
-        waiting = pool.submit(lab.get, f"{links[0]}/state?after=0")
-        lab.choose(links[1], 1)
+        waiting = pool.submit(lab.get, f"{links[0]}/state?after=1")
+        other = lab.choose(links[1], 2, "B").json()["end"]
     ending = waiting.result().json()["end"]
-    assert ending == {"means": [1, 1], "regret": {"You": 0, "Target-UCB": 0, "UCB": 0}}
+    assert sorted(ending["means"], reverse=True) == means
+    # A policy tries each arm once, as the second player did, and so loses the gap once.
+    assert other["regret"] == {"You": 0.5, "Target-UCB": 0.5, "UCB": 0.5}
+    assert ending["regret"] == other["regret"] | {"You": 2 * (0.75 - ending["means"][0])}
     columns = " ".join(lab.exported(game))
     assert columns == f"{FIRST_COLUMNS} seat_name graph_label timed_out window chance_A chance_B"
 

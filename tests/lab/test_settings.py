@@ -50,11 +50,10 @@ def test_the_forms_errors_use_the_forms_words(lab, typed, words):
 
 def test_a_graph_sets_the_seats_and_says_what_it_overrules(asked):
     write("room.csv", "source,target\nAna,Ben\nBen,Cy\n")
-    design, said = asked("--graph", "room.csv", "--agents", 1, "--people", 5, "--network", "loop")
+    design, said = asked("--graph", "room.csv", "--agents", 1, "--network", "loop")
     assert (design.labels(), design.policies) == (["Ana", "Ben", "Cy"], {"Cy": "target-ucb"})
-    assert "--people 5 is ignored" in said
     assert "--network loop is ignored" in said
-    assert "ignored" not in asked("--graph", "room.csv", "--agents", 1, "--people", 2)[1]
+    assert "ignored" not in asked("--graph", "room.csv", "--agents", 1)[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
