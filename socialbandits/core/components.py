@@ -238,6 +238,8 @@ def _as_parts(part: type[Component], value: Any) -> Any:
     return value if value is None or isinstance(value, part) else part.from_table(value)
 
 
+# pydantic's own dataclasses would leave a user's plain @dataclass subclass unchecked, and would
+# import pydantic with every component.
 @cache
 def _adapter(owner: Any, name: str) -> Any:
     from pydantic import ConfigDict, TypeAdapter

@@ -178,8 +178,7 @@ def build_graph(
         notices.append(f"counted {counted(repeats, 'repeated edge')} once{how}")
     return Graph(
         len(order),
-        edge_ends(codes)[0],
-        edge_ends(codes)[1],
+        *edge_ends(codes),
         directed,
         weight,
         names,
@@ -238,9 +237,7 @@ def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
     labels = list(graph)
     position = {label: index for index, label in enumerate(labels)}
     edges = list(graph.edges(data=True))
-    weights = None
-    if weight is not None:
-        weights = [weight_of(edge, weight) for edge in edges]
+    weights = None if weight is None else [_weight_of(edge, weight) for edge in edges]
     names = {name for _, data in graph.nodes(data=True) for name in data}
     return build_graph(
         labels,
@@ -255,7 +252,7 @@ def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
     )
 
 
-def weight_of(edge: tuple, name: str) -> float:
+def _weight_of(edge: tuple, name: str) -> float:
     try:
         return float(edge[2][name])
     except (KeyError, TypeError, ValueError):

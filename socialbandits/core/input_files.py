@@ -67,13 +67,9 @@ def reading_instead(files: Mapping[str, InputFile]) -> Iterator[None]:
         _already_read.reset(token)
 
 
-def _is_there(path: Path) -> bool:
-    return path in (_already_read.get() or ()) or path.is_file()
-
-
 def read_if_there(path: str) -> InputFile | None:
     """A missing file is left for whoever needs it to explain."""
-    if not _is_there(Path(path)):
+    if Path(path) not in (_already_read.get() or ()) and not Path(path).is_file():
         return None
     with located(path):
         return read_file(Path(path))

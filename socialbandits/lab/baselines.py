@@ -48,5 +48,5 @@ def _mean_regrets(
     arcs = [(seat, other) for seat, watched in enumerate(watches) for other in watched]
     network = {"kind": "edges", "edges": arcs, "nodes": range(len(watches)), "directed": True}
     setting = Setting(as_network(network), Bernoulli(tuple(means)), policy, groups=tuple(groups))
-    chunk = play_chunk(Condition("yardstick", setting, Size(rounds)), range(RUNS), "compiled")
+    chunk = play_chunk(Condition("baseline", setting, Size(rounds)), range(RUNS), "compiled")
     return chunk["agent/regret"].mean(axis=0).tolist()

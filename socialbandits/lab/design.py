@@ -76,7 +76,7 @@ class Design(Component):
         chance, network = secrets.SystemRandom(), as_network(self.network)
         graph = network.graph(secrets.randbits(62))
         watches = watches_in(graph)
-        yardsticks = in_every_seat(watches, self.means, self.rounds)
+        baselines = in_every_seat(watches, self.means, self.rounds)
         numbers = chance.sample(range(1, graph.agents + 1), graph.agents)
         kind = "unnamed network" if network.kind == "edges" else network.kind
         return {
@@ -97,7 +97,7 @@ class Design(Component):
                     "token": secrets.token_urlsafe(16),
                     "watches": list(watches[seat]),
                     "policy": self.policies.get(str(label)),
-                    "yardsticks": {name: values[seat] for name, values in yardsticks.items()},
+                    "yardsticks": {name: values[seat] for name, values in baselines.items()},
                 }
                 for seat, label in enumerate(graph.labels)
             ],

@@ -1,4 +1,7 @@
-"""The long and regular part of a table, parsed by Arrow."""
+"""Parses the long and regular part of a table with Arrow."""
+
+# Arrow is seven times faster than `tables.split`, but cannot be the only parser: it refuses ragged
+# rows, titles and comments, and keeps no line numbers for messages.
 
 import numpy as np
 import pyarrow as pa

@@ -62,7 +62,9 @@ def is_value(cell: str) -> bool:
 def check_decimal_marks(cells: Collection[str]) -> None:
     """Where the comma is the decimal mark, a point may be one too, or mark thousands."""
     comma = next((cell for cell in cells if "," in cell and as_number(cell) is not None), None)
-    for cell in cells if comma else ():
+    if comma is None:
+        return
+    for cell in cells:
         if "." in cell and THOUSANDS.fullmatch(cell):
             raise InputError(
                 f'beside "{comma}", "{cell}" could be {cell.replace(".", "")} or {float(cell):g}; '

@@ -158,12 +158,13 @@ def find_arm(sheet: Sheet) -> None:
 
 def readings_of_the_arm(sheet: Sheet) -> list[list[int]]:
     """Return the columns that could hold the arm, and that differ from one another."""
-    headed = sheet.headed("arm")
+    if not (headed := sheet.headed("arm")):
+        return []
     # Choice1 is as often a neighbour's choice as the player's own, unless there is a plain Choice.
     plain = [column for column in headed if not sheet.heading(column)[-1].isdigit()]
     rivals = plain or dict.fromkeys([*headed, *sheet.matching(_LIKE_AN_ARM)])
     readings: list[list[int]] = []
-    for column in rivals if headed else ():
+    for column in rivals:
         if not any(sheet.splits_alike([column], each) for each in readings):
             readings.append([column])
     return readings

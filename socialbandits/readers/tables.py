@@ -158,6 +158,7 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
             f'separator is "{given}"; give one character, or "tab" or "space"',
         )
         return separator
+    # csv.Sniffer gives up on ragged rows, titles and size lines, and sometimes guesses wrong.
     if re.match(r"%\s*(a?sym|bip)\b", text) and "\t" not in text[:10_000]:
         return SPACES  # KONECT
     lines = [line for line in _QUOTED.sub("_", text[:200_000]).split("\n") if line.strip()]

@@ -12,7 +12,7 @@ from bs4.dammit import UnicodeDammit
 from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
 
-ZIP = b"PK\x03\x04"
+ZIP, GZIP = b"PK\x03\x04", b"\x1f\x8b"
 HEAD_BYTES = 50_000
 _BLOCK = 64 * 2**20
 _MEMORY_PER_BYTE = 8  # the text, its cells and the edges are all held at once
@@ -27,33 +27,41 @@ class Content:
     def __init__(self, data: bytes, encoding: str | None = None) -> None:
         self.encoding = encoding
         self.notices: list[str] = []
-        self.data = _gunzip(data) if data.startswith(b"\x1f\x8b") else data
+        self.member = ""  # the file that was taken from a zip
+        self.data = _gunzip(data) if data.startswith(GZIP) else data
         if self.data.startswith(ZIP):
             self._unzip()
         _check_size(len(self.data))
         require(self.data and not self.data.isspace(), "the file is empty")
 
     @cached_property
-    def text(self) -> str:
-        if self.encoding:
+    def decoded(self) -> tuple[str, str]:
+        """Return the text, with Unix line ends, and the encoding in which it was read."""
+        if encoding := self.encoding:
             try:
-                text = self.data.decode(self.encoding).removeprefix("\ufeff")
+                text = self.data.decode(encoding).removeprefix("\ufeff")
             except (LookupError, UnicodeError) as error:
-                raise InputError(f'cannot read it as "{self.encoding}": {error}') from None
+                raise InputError(f'cannot read it as "{encoding}": {error}') from None
         else:
-            decoded = UnicodeDammit(self.data, user_encodings=_ENCODINGS)
-            text = decoded.unicode_markup or ""
-            if decoded.original_encoding != "utf-8":
-                self.notices.append(
-                    f"this is not UTF-8, and was read as {decoded.original_encoding}; "
-                    "if accents look wrong, save it as UTF-8, or set encoding for a table"
-                )
+            found = UnicodeDammit(self.data, user_encodings=_ENCODINGS)
+            text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
+
+    @cached_property
+    def text(self) -> str:
+        """Return the text, or raise `InputError` if the file is binary or empty."""
+        text, encoding = self.decoded
+        if not self.encoding and encoding != "utf-8":
+            self.notices.append(
+                f"this is not UTF-8, and was read as {encoding}; "
+                "if accents look wrong, save it as UTF-8, or set encoding for a table"
+            )
         require(
             "\0" not in text and not _CONTROL.search(text, 0, 100_000),
             "this is not a text file; save it as CSV or plain text in UTF-8, or set encoding",
         )
         require(text and not text.isspace(), "the file is empty")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        return text
 
     @cached_property
     def head(self) -> tuple[str, int]:
@@ -71,9 +79,9 @@ class Content:
             archive = zipfile.ZipFile(io.BytesIO(self.data))
             _check_size(sum(part.file_size for part in archive.infolist()))
             if "[Content_Types].xml" not in archive.namelist():
-                name = _main_file(archive.namelist())
-                self.data = archive.read(name)
-                self.notices.append(f'read "{name}" from the zip')
+                self.member = _main_file(archive.namelist())
+                self.data = archive.read(self.member)
+                self.notices.append(f'read "{self.member}" from the zip')
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError(
                 f"this is not a whole zip or .xlsx file ({error}); fetch or save it again"

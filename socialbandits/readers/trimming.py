@@ -4,8 +4,8 @@ import gzip
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -22,9 +22,8 @@ from socialbandits.readers.tables import (
     separator_of,
     sheets_in,
 )
-from socialbandits.readers.text import ZIP, Content
+from socialbandits.readers.text import GZIP, Content
 
-_GZIP = b"\x1f\x8b"
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _DICT = r"\{(?:'[^\n]*)?\}(?=\n|\Z)"  # networkx ends a line with the edge's attributes
 _MARK = re.compile(f"{COMMENT.pattern}|%")
@@ -58,12 +57,10 @@ def trimmed(data: bytes, trim: Trim) -> bytes:
         kept = _workbook(_used_sheets(sheets, trim.used), trim.keeps_shape)
     else:
         kept = _text_file(content, trim.used, trim)
-    if data.startswith(_GZIP):
-        is_same = kept == content.data and not content.notices  # those would be of a zip inside
+    if data.startswith(GZIP):
+        is_same = kept == content.data and not content.member
         return data if is_same else gzip.compress(kept, 6, mtime=0)
-    if data.startswith(ZIP) and content.data != data:
-        return _zip_of_one(data, content.data, kept)
-    return kept
+    return _zip_of_one(data, content, kept) if content.member else kept
 
 
 def _stand_in(cell: str, keeps_shape: bool) -> str:
@@ -72,23 +69,20 @@ def _stand_in(cell: str, keeps_shape: bool) -> str:
     cell = cell.strip(' "')
     if cell.startswith("{'"):
         return "{'weight': 1}" if "'weight'" in cell else "{}"
-    return (
-        cell if cell in MISSING or heading(cell) in NOT_ENDS[1:] else "1" if is_value(cell) else "x"
-    )
+    if cell in MISSING or heading(cell) in NOT_ENDS[1:]:
+        return cell
+    return "1" if is_value(cell) else "x"
 
 
 def _text_file(content: Content, used: Used, trim: Trim) -> bytes:
-    """Trim it in its own encoding. One that was not given needs only to extend ASCII."""
-    body, marked = EncodingDetector.strip_byte_order_mark(content.data)
-    encoding = marked or used.encoding or "utf-8"
-    text = body.decode(encoding, "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
-    separator = used.separator or separator_of(content.text, None)
-    kept = "\n".join(
-        _lines(text if trim.keeps_shape else _untitled(text, used), separator, used, trim)
-    )
-    if kept == text:
+    """Return a text file without its unused cells, in the encoding that it came in."""
+    text, encoding = content.decoded
+    separator = used.separator or separator_of(text, None)
+    untitled = text if trim.keeps_shape else _untitled(text, used)
+    if (kept := "\n".join(_lines(untitled, separator, used, trim))) == text:
         return content.data
-    return content.data[: -len(body)] + kept.encode(encoding, "surrogateescape")
+    body, marked = EncodingDetector.strip_byte_order_mark(content.data)
+    return content.data[: -len(body)] + kept.encode(marked or encoding)
 
 
 def _untitled(text: str, used: Used) -> str:
@@ -101,11 +95,11 @@ def _lines(text: str, separator: str, used: Used, trim: Trim) -> Iterator[str]:
     if trim.is_graph:
         above, first = _preamble(rows, separator)
         yield from above
-        rows = (row for part in (first, rows) for row in part)
+        rows = chain(first, rows)
     unused: dict[int, list[int]] = {}  # by the width of a row
     for line, cells in rows:
         if (width := len(cells)) not in unused:
-            shift = width == used.short_header
+            shift = 1 if width == used.short_header else 0
             unused[width] = [column for column in range(width) if column + shift not in columns]
         mark = _MARK.match(line.lstrip(' \t"')) if "#" in line or "%" in line else None
         # In a graph, #ada may be a label. Elsewhere, % starts no comment.
@@ -125,7 +119,7 @@ def _emptied(cells: list[str], unused: list[int], separator: str, mark: str, tri
         weight = re.search(r"'weight': [^,}]+", cells[-1])
         cells[-1] = f"{{{weight[0] if weight else ''}}}"
     for column in unused:
-        cells[column] = _stand_in(cells[column], True) if trim.keeps_shape else ""
+        cells[column] = _stand_in(cells[column], trim.keeps_shape)
     if unused and unused[0] == 0:
         # R's files are known by their first character.
         cells[0] = f'"{mark}{cells[0]}"' if opens_quoted else mark + cells[0].lstrip("#%")
@@ -171,9 +165,8 @@ def _used_sheets(sheets: dict[str, Table], used: Used) -> dict[str, _Sheet]:
     columns = used.columns
     kept = {name: (sheet.rows, columns[name]) for name, sheet in sheets.items() if name in columns}
     if len(kept) == 1:
-        kept = {
-            k: ([x for x in v[0] if x.number not in used.titles], v[1]) for k, v in kept.items()
-        }
+        [(name, (rows, own))] = kept.items()
+        kept[name] = [row for row in rows if row.number not in used.titles], own
     if kept.keys() == {"Edges", "Vertices", "Misc"}:  # NodeXL's other settings are about its user
         rows = [row for row in sheets["Misc"].rows if "Graph Directedness" in row.cells]
         kept["Misc"] = rows, columns["Misc"]
@@ -209,13 +202,13 @@ def _workbook(sheets: dict[str, _Sheet], keeps_shape: bool) -> bytes:
     return _zipped(members | {"docProps/core.xml": _NO_PROPERTIES})
 
 
-def _zip_of_one(data: bytes, read: bytes, kept: bytes) -> bytes:
+def _zip_of_one(data: bytes, content: Content, kept: bytes) -> bytes:
     """Return a zip with only the member that was read, outside any folder."""
+    name = PurePosixPath(content.member).name
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        checksum, members = zlib.crc32(read), archive.infolist()
-        name = PurePosixPath(next(x for x in members if checksum == x.CRC).filename).name
-        is_alone = archive.namelist() == [name] and not (archive.comment or members[0].comment)
-    return data if is_alone and kept == read else _zipped({name: kept})
+        has_comment = archive.comment or archive.infolist()[0].comment
+        is_alone = archive.namelist() == [name] and not has_comment
+    return data if is_alone and kept == content.data else _zipped({name: kept})
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:

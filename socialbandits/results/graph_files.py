@@ -1,7 +1,7 @@
-"""A network as GraphML or GEXF, with one type for each attribute, as Gephi requires.
+"""Writes a network as GraphML or GEXF, with one type for each attribute, as Gephi requires."""
 
-networkx's GEXF writer takes attributes such as `id` and `start` for the format's own.
-"""
+# networkx's writers take attributes such as `id` and `start` for the format's own, and spell
+# infinity as Gephi does not. With that mended around them, they are over 1.5 times slower.
 
 import re
 from collections import defaultdict

@@ -102,8 +102,8 @@ def build(role: str, value: Any) -> Any:
     kind = table.pop("kind") if role in _FAMILIES else None
     if isinstance(kind, Given):
         return kind.built(table)
-    for inner in ("policy", "rule") if role in _PLAIN else ():
-        if inner in table:
+    for inner in ("policy", "rule"):
+        if role in _PLAIN and inner in table:
             table[inner] = build(inner, table[inner])
     if role == "rewiring" and "candidates" in table:
         table["candidates"] = _candidates(table["candidates"])

@@ -117,8 +117,8 @@ def _conditions(
                 networks[repr(network)] = build("network", network)
             setting = build_setting(parts, networks[repr(network)])
             size = Size(*(point[key] for key in _SIZE_KEYS))
-            own: Any = {"measures": measures, "listed": listed}
-            yield Condition(point["name"], setting, size, swept, point.get("baseline"), **own)
+            name, baseline = point["name"], point.get("baseline")
+            yield Condition(name, setting, size, swept, baseline, measures=measures, listed=listed)
 
 
 def _resolve(table: Table, name: str, changes: Table) -> Table:
@@ -133,7 +133,8 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
         "there are no conditions; start each with [[condition]], in double brackets",
     )
     shared = {"bandit": table["bandit"]} if "bandit" in table else {}
-    sweep, conditions = _resolve_sweep(table.get("sweep", {}), changes), []
+    # What is replaced from outside is no longer swept.
+    sweep, conditions = without(flatten(table.get("sweep", {})), changes), []
     for number, condition in enumerate(given or (), 1):
         require("name" in condition, f'condition {number} has no name; add name = "…"')
         with located(f'condition "{condition["name"]}"'):
@@ -164,7 +165,7 @@ def _resolve_condition(condition: Table, sweep: Sweep, changes: Table) -> Table:
     condition = condition | {key: item for key, item in replaced.items() if key in condition}
     resolved = {"name": condition["name"]} | condition
     if "sweep" in condition:
-        resolved["sweep"] = _resolve_sweep(condition["sweep"], changes)
+        resolved["sweep"] = without(flatten(condition["sweep"]), changes)
     swept = keys_of(sweep, resolved.get("sweep", {}))
     if "network" in condition and any(key.split(".")[0] == "observation" for key in swept):
         condition = {"observation": {}} | condition  # agents on a network have sight by default
@@ -174,11 +175,6 @@ def _resolve_condition(condition: Table, sweep: Sweep, changes: Table) -> Table:
     if "group" in condition:
         resolved["group"] = [with_defaults("group", each, swept) for each in condition["group"]]
     return resolved
-
-
-def _resolve_sweep(sweep: Any, changes: Table) -> Sweep:
-    """What is replaced from outside is no longer swept."""
-    return without(flatten(sweep), changes)
 
 
 def _check_keys(table: Table, allowed: tuple[str, ...]) -> None:

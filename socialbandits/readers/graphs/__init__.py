@@ -52,15 +52,10 @@ def _read(reading: Reading) -> Read:
     found.notices[:0] = content.notices
     layers.select(found, reading)
     weights = weigh(found, reading)
-    columns = {sheet: frozenset(each) for sheet, each in found.used.items()}
-    how = (
-        found.separator,
-        reading.encoding,
-        found.attribute_columns,
-        found.short_header,
-        found.titles,
-    )
-    used = {"path": Used(columns, *how)} if columns else {}
+    used = {}
+    if columns := {sheet: frozenset(each) for sheet, each in found.used.items()}:
+        layout = found.attribute_columns, found.short_header, found.titles
+        used["path"] = Used(columns, found.separator, reading.encoding, *layout)
     if reading.nodes is not None:
         with located(reading.nodes):
             content = Content(_data(reading, "nodes"), reading.encoding)

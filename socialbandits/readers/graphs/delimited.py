@@ -1,17 +1,16 @@
 """Graphs in tables: tells their layouts apart, and heeds what they declare of themselves."""
 
 import re
-from collections import Counter
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
-from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import counted, require
 from socialbandits.readers.cells import Row, is_value
 from socialbandits.readers.graphs import edge_lists, headers, lists, matrices
 from socialbandits.readers.graphs.ends import AS_LISTS
-from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.graphs.found import Found, Reading, check_node_count
 from socialbandits.readers.questions import ask, setting
 from socialbandits.readers.tables import COMMENT_MARKS, Table, parse, parse_in_bulk, separator_of
 from socialbandits.readers.text import Content
@@ -80,7 +79,7 @@ def _comments(rows: list[Row]) -> list[Row]:
         return []
     plain = [row for row in rows if not row.filled[0].startswith(COMMENT_MARKS)]
     numbered = bool(plain) and all(row.filled[0].isdigit() for row in plain[1:] or plain)
-    width = Counter(len(row.filled) for row in plain or marked).most_common(1)[0][0]
+    width = mode(len(row.filled) for row in plain or marked)
     like_an_edge = [re.match(r".\w", row.filled[0]) and len(row.filled) == width for row in marked]
     return [
         row
@@ -174,6 +173,5 @@ def _add_unlisted(found: Found, count: int) -> None:
     """Add the nodes with no edge, where the file says that it has `count`, numbered from 0 or 1."""
     labels = found.labels
     if isinstance(labels, np.ndarray) and labels.max() < count + (start := min(labels.min(), 1)):
-        check_limit("agents", count)
-        check_memory(40 * count, "the network", "use a smaller one")
+        check_node_count(count, bytes_each=40)
         found.labels = np.concatenate([labels, np.setdiff1d(start + np.arange(count), labels)])

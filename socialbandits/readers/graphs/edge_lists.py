@@ -1,8 +1,8 @@
 """Edge lists: a row for each edge."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from statistics import mode
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,9 +42,8 @@ def from_table(
     found = Found("edge list", labels, source, target, None, used={"": {*ends}})
     if header and header.cells[1:] in (row.cells for row in table.rows[:TITLE_ROWS]):
         found.short_header = len(header.cells) - 1
-    if all(row.cell(0).isdecimal() for row in body.rows) and headers.counts_rows(
-        [row.cell(0) for row in body.rows]
-    ):
+    first_cells = [row.cell(0) for row in body.rows]
+    if all(map(str.isdecimal, first_cells)) and headers.counts_rows(first_cells):
         found.used[""].add(0)  # the rows' numbers tell the header and the ends
     top = min(row.number for row in (header or body.rows[0], body.rows[0]))
     if top > table.rows[0].number:
@@ -52,14 +51,10 @@ def from_table(
         found.notices.append(f"skipped what is above row {top} as a title")
     if len(source) > 2 and (source[1:] == target[1:]).all():
         raise ask(table.rows, f"no row names two nodes, as in a table of nodes; {AS_NODES}")
+    end_headings = list(map(header.cell, ends)) if header else []
     if isinstance(labels, list):
         is_row = header is not None and header.number >= table.rows[0].number  # and no comment
-        if (
-            header
-            and is_row
-            and reading.header is None
-            and {header.cell(c) for c in ends} <= {*labels}
-        ):
+        if is_row and reading.header is None and set(end_headings) <= set(labels):
             question = "the header comes again among the edges; remove it there"
             raise ask(table.rows, question, {"agents have those names": {"header": True}})
         if "" in labels and not reading.layout:
@@ -68,7 +63,7 @@ def from_table(
         merge_spellings(found, reading)
     _add_values(found, header, body, ends, resolved)
     if header:
-        heed_headings(found, *map(header.cell, ends))
+        heed_headings(found, *end_headings)
         others = {name: c + 1 for c, name in enumerate(header.headings) if c not in ends}
         if "type" in others and _heed_types(found, found.find(others["type"])):
             del others["type"]
@@ -93,8 +88,8 @@ def _heed_types(found: Found, values: Values) -> bool:
 
 def _check_shape(body: Table, header: Row | None, ends: Ends, reading: Reading) -> None:
     rows = body.rows
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    filled = Counter(len(row.filled) for row in rows[:500]).most_common(1)[0][0]
+    width = mode(len(row.cells) for row in rows)
+    filled = mode(len(row.filled) for row in rows[:500])
     for index, row in enumerate(rows):
         fault, answers = "", {} if reading.source else AS_LISTS
         if not row.cell(ends[0]) or not (row.cell(ends[1]) or reading.layout):

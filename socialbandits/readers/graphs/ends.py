@@ -117,9 +117,8 @@ def _may_be_later(one: Cells, two: Cells, three: Cells) -> bool:
     if not all(map(str.isdecimal, set(one))):
         return True
     few, rising = len(one) / 20, _rising(one)
-    is_path = (
-        counts_rows(two[:-1] if two[-1] == one[0] and len(two) > 2 else two) and one[0] != two[0]
-    )
+    is_loop = two[-1] == one[0] and len(two) > 2
+    is_path = counts_rows(two[:-1] if is_loop else two) and one[0] != two[0]
     if len(one) > 1 and counts_rows(one) and not is_path:
         return True
     if sum(map(eq, two, three)) > few:
@@ -130,9 +129,8 @@ def _may_be_later(one: Cells, two: Cells, three: Cells) -> bool:
     is_star = len(set(one)) == 1 and len(set(two)) == len(two)
     if (loops := sum(map(eq, one, two))) > few:
         return later > usual / 3 or loops > len(one) / 2
-    if (
-        is_star or (_rising(three) and not rising and usual) or _are_times(three)
-    ):  # time may come last
+    is_time_last = (_rising(three) and not rising and usual) or _are_times(three)
+    if is_star or is_time_last:
         return False
     repeats = len(one) - len(set(zip(one, two, strict=True)))
     if repeats > few or len(set(rising)) == len(one) > 2:

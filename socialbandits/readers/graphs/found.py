@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from socialbandits.core.components import Component, file_name, implied
+from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
 from socialbandits.readers.columns import Column
 
@@ -88,8 +89,7 @@ class Found:
     def use(self, values: Values) -> Values:
         """Note that the graph depends on these values, and return them."""
         if values.column is not None:
-            for columns in list(self.used.values())[:1]:  # the edges' sheet comes first
-                columns.add(values.column)
+            next(iter(self.used.values())).add(values.column)  # the edges' sheet comes first
         return values
 
     def set_direction(self, mutual: np.ndarray) -> None:
@@ -106,6 +106,12 @@ class Found:
     def edge(self, index: int) -> str:
         source, target = (self.labels[end[index]] for end in (self.source, self.target))
         return f'the edge from "{source}" to "{target}"'
+
+
+def check_node_count(count: int, bytes_each: int) -> None:
+    """Raise `InputError` if a file declares more nodes than the limit or the memory allows."""
+    check_limit("agents", count)
+    check_memory(bytes_each * count, "the network", "use a smaller one")
 
 
 def prefer_names(ids: list[str], names: list[Any], notices: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Which row of an edge list is its header."""
 
 import re
-from collections import Counter
+from statistics import mode
 
 from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_number, heading, is_value
@@ -134,7 +134,7 @@ def _recurs(row: Row, others: list[Row], columns: list[int]) -> bool:
 
 def _below_titles(table: Table, columns: list[int], has_header: bool | None) -> int:
     rows = table.rows
-    width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
+    width = mode(len(row.filled) for row in reversed(rows))
     for start, row in enumerate(rows[: min(TITLE_ROWS, len(rows) - 1)]):
         below = rows[start + 1 :]
         if len(row.filled) == width or heads_nominations(row):

@@ -1,10 +1,8 @@
-"""Formats that list nodes and edges, each with its attributes.
+"""Turns the nodes and edges that GraphML, GEXF, GML and JSON list into a graph."""
 
-networkx's readers stop at any attribute that they cannot convert, and misread some that they can.
-"""
+# networkx's readers stop at any attribute that they cannot convert, and misread some that they can.
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -15,58 +13,58 @@ from socialbandits.readers.columns import Column
 from socialbandits.readers.graphs.found import Found, Values, prefer_names
 from socialbandits.readers.graphs.layers import find_layers, is_time
 
-Data = dict[str, Any]
+Data = dict[str, Any]  # attributes, by name
+Nodes = list[tuple[str, Data]]
+Edges = list[tuple[str, str, Data]]
 
 
-@dataclass
-class Listing:
-    format: str
-    directed: bool | None
-    nodes: list[tuple[str, Data]] = field(default_factory=list)
-    edges: list[tuple[str, str, Data]] = field(default_factory=list)
-    names: list[Any] | None = None  # by default, from the attributes
+def from_listing(
+    form: str, directed: bool | None, listed_nodes: Nodes, edges: Edges, names: list | None = None
+) -> Found:
+    """Return the graph of the nodes and edges that a file in the format `form` lists.
 
-    def found(self) -> Found:
-        nodes: dict[str, Data] = {}
-        for node, data in self.nodes:
-            nodes.setdefault(node, {}).update(data)
-        notices = []
-        if repeats := len(self.nodes) - len(nodes):
-            notices.append(f"merged {counted(repeats, 'node')} with another of the same id")
-        listed = len(nodes)
-        nodes |= {end: {} for edge in self.edges for end in edge[:2] if end not in nodes}
-        if len(nodes) > listed > 0:
-            notices.append(f"added {counted(len(nodes) - listed, 'node')} that only edges name")
-        keys = sorted({key for data in nodes.values() for key in data})
-        attributes: Any = {key: [data.get(key) for data in nodes.values()] for key in keys}
-        names = self.names
-        if names is None:
-            names = next((attributes[k] for k in ("label", "Label", "name") if k in keys), [])
-        for node in set(list(nodes)[listed:]).intersection(map(str, names)):
-            raise InputError(f'an edge names "{node}" by its label; give its id there')
-        position = {node: index for index, node in enumerate(nodes)}
-        source = [position[end] for end, _, _ in self.edges]
-        target = [position[end] for _, end, _ in self.edges]
-        labels = prefer_names(list(nodes), names, notices)
-        found = Found(self.format, labels, source, target, self.directed)
-        found.attributes, found.notices = attributes, notices
-        present = list({key: None for edge in self.edges for key in edge[2]})
+    Nodes go by `names` if each has its own. By default those come from their attributes.
+    """
+    nodes: dict[str, Data] = {}
+    for node, data in listed_nodes:
+        nodes.setdefault(node, {}).update(data)
+    notices = []
+    if repeats := len(listed_nodes) - len(nodes):
+        notices.append(f"merged {counted(repeats, 'node')} with another of the same id")
+    listed = len(nodes)
+    nodes |= {end: {} for edge in edges for end in edge[:2] if end not in nodes}
+    if len(nodes) > listed > 0:
+        notices.append(f"added {counted(len(nodes) - listed, 'node')} that only edges name")
+    keys = sorted({key for data in nodes.values() for key in data})
+    attributes: Any = {key: [data.get(key) for data in nodes.values()] for key in keys}
+    if names is None:
+        names = next((attributes[k] for k in ("label", "Label", "name") if k in keys), [])
+    for node in set(list(nodes)[listed:]).intersection(map(str, names)):
+        raise InputError(f'an edge names "{node}" by its label; give its id there')
+    position = {node: index for index, node in enumerate(nodes)}
+    source = [position[end] for end, _, _ in edges]
+    target = [position[end] for _, end, _ in edges]
+    labels = prefer_names(list(nodes), names, notices)
+    found = Found(form, labels, source, target, directed)
+    found.attributes, found.notices = attributes, notices
+    present = list({key: None for edge in edges for key in edge[2]})
 
-        def find(name: Column) -> Values:
-            if name not in present:
-                raise unknown("edge attribute", name, present)
-            # GEXF leaves out a weight of 1.
-            default = 1 if (self.format, name) == ("GEXF", "weight") else ""
-            cells = [str(data.get(str(name), default)).strip() for _, _, data in self.edges]
-            return Values(name, f'the edge attribute "{name}"', pa.array(cells), found.edge)
+    def find(name: Column) -> Values:
+        if name not in present:
+            raise unknown("edge attribute", name, present)
+        # GEXF leaves out a weight of 1.
+        default = 1 if (form, name) == ("GEXF", "weight") else ""
+        cells = [str(data.get(str(name), default)).strip() for _, _, data in edges]
+        return Values(name, f'the edge attribute "{name}"', pa.array(cells), found.edge)
 
-        usual = [name for name in ("weight", "Weight", "value") if name in present]
-        found.finder, found.usual = find, find(usual[0]) if usual else None
-        signs = [name for name in present if name.lower() in ("sign", "rating", "tie")]
-        others = [x for x in present if x.lower() not in ("id", "key") and not is_time(heading(x))]
-        found.possible_ties = list(map(find, usual[:1] + signs or others[: len(others) == 1]))
-        find_layers(found, {name: name for name in present})
-        return found
+    usual = [name for name in ("weight", "Weight", "value") if name in present]
+    found.finder, found.usual = find, find(usual[0]) if usual else None
+    signs = [name for name in present if name.lower() in ("sign", "rating", "tie")]
+    others = [x for x in present if x.lower() not in ("id", "key") and not is_time(heading(x))]
+    only_other = others if len(others) == 1 else []
+    found.possible_ties = list(map(find, usual[:1] + signs or only_other))
+    find_layers(found, {name: name for name in present})
+    return found
 
 
 def typed(text: str, kind: str) -> Any:
@@ -87,6 +85,11 @@ def gathered(pairs: Iterable[tuple[str, Any]]) -> Data:
     for name, value in pairs:
         values.setdefault(name, []).append(value)
     return {name: each if len(each) > 1 else each[0] for name, each in values.items()}
+
+
+def ends_of(edge: Any) -> tuple[str, str]:
+    """Return the ids of an edge's source and target."""
+    return needed(edge, "source"), needed(edge, "target")
 
 
 def needed(item: Any, key: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from socialbandits.errors import InputError, require
 from socialbandits.readers.graphs.found import Found
-from socialbandits.readers.graphs.listing import Listing, gathered, needed, typed
+from socialbandits.readers.graphs.listing import ends_of, from_listing, gathered, needed, typed
 
 _GML_TOKEN = re.compile(r'#.*|("[^"]*"|[\[\]"]|[^\s\[\]"]+)')
 
@@ -66,7 +66,7 @@ def from_json(text: str) -> Found:
         and all(isinstance(item, dict) for item in nodes + edges),
         'of JSON only the node-link form is read, with lists of "nodes" and of "links" or "edges"',
     )
-    ends = {needed(edge, end) for edge in edges for end in ("source", "target")}
+    ends = {end for edge in edges for end in ends_of(edge)}
     for key in ("id", "name"):
         if all(key in node for node in nodes) and ends <= {needed(node, key) for node in nodes}:
             return _from_dicts("JSON", graph.get("directed"), nodes, edges, key)
@@ -82,12 +82,10 @@ def _from_dicts(name: str, directed: Any, nodes: list, edges: list, key: str) ->
     if directed is not None:
         directed = typed(str(directed).removesuffix(".0"), "boolean")
         require(isinstance(directed, bool), f'directed is "{directed}"; it should be 0 or 1')
-    listing = Listing(name, directed)
-    for node in nodes:
-        listing.nodes.append((needed(node, key), {k: v for k, v in node.items() if k != key}))
-    for edge in edges:
-        ends = needed(edge, "source"), needed(edge, "target")
-        listing.edges.append(
-            (*ends, {k: v for k, v in edge.items() if k not in ("source", "target")})
-        )
-    return listing.found()
+    listed_nodes = [(needed(node, key), _without(node, key)) for node in nodes]
+    listed_edges = [(*ends_of(edge), _without(edge, "source", "target")) for edge in edges]
+    return from_listing(name, directed, listed_nodes, listed_edges)
+
+
+def _without(item: dict, *keys: str) -> dict:
+    return {key: value for key, value in item.items() if key not in keys}

@@ -6,10 +6,9 @@ from collections import Counter
 
 import numpy as np
 
-from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, TRUTHS, Row, as_number, check_decimal_marks
-from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.graphs.found import Found, Reading, check_node_count
 from socialbandits.readers.graphs.headers import (
     NOMINATION,
     familiar_ends,
@@ -45,8 +44,8 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
     )
     if reading.layout is None and headed and is_telling:
         return _labelled(rows, reading)
-    width = Counter(max(i for i, c in enumerate(row.cells) if c) for row in rows)
-    if reading.layout is None and len(rows) > max(width) + 8:
+    last_filled = max(column for row in rows for column, cell in enumerate(row.cells) if cell)
+    if reading.layout is None and len(rows) > last_filled + 8:
         _check_not_a_broken_matrix(rows)
         return None
     for skipped in range(min(5, len(rows))):
@@ -100,7 +99,7 @@ def _check_not_a_broken_matrix(rows: list[Row]) -> None:
             rows,
             f"this looks like a matrix, but of {len(rows)} rows and {len(rows[0].cells)} columns; "
             "a matrix should be square, with the same labels above and beside it",
-            dict([*_LAYOUTS.items()][1:]),
+            {"it is an edge list": {"layout": "edges"}},
         )
 
 
@@ -248,13 +247,12 @@ def _from_cells(
 def _check_both_triangles(found: Found, reading: Reading) -> None:
     above, below = (found.source < found.target).sum(), (found.source > found.target).sum()
     if reading.directed is None and above + below > 1 and not (above and below):
+        answers = {
+            "a row watches its columns": {"directed": True},
+            "ties go both ways": {"directed": False},
+        }
         raise ask(
-            [],
-            "only one triangle of the matrix is filled; is the network directed?",
-            {
-                "a row watches its columns": {"directed": True},
-                "ties go both ways": {"directed": False},
-            },
+            [], "only one triangle of the matrix is filled; is the network directed?", answers
         )
 
 
@@ -270,8 +268,7 @@ def from_matrix_market(text: str, reading: Reading) -> Found:
         require(rows == columns, f"the matrix is {rows} × {columns}; an adjacency matrix is square")
         require(field != "complex", "the matrix is complex; weights should be real")
         require(entries <= len(data), "the file has fewer entries than it promises: it is cut off")
-        check_limit("agents", rows)
-        check_memory(40 * rows, "the matrix", "use a smaller one")
+        check_node_count(rows, bytes_each=40)
         cells = coo_array(mmread(io.BytesIO(data), spmatrix=False))
     except InputError:
         raise
@@ -279,9 +276,10 @@ def from_matrix_market(text: str, reading: Reading) -> Found:
         fault = "cut off" if "Truncated" in str(error) else "malformed"
         raise InputError(f"the Matrix Market file is {fault}: {error}") from None
     symmetric = symmetry == "symmetric"
-    keep = (cells.data != 0) & ((cells.row >= cells.col) | (not symmetric))
+    keep = cells.data != 0
+    if symmetric:
+        keep &= cells.row >= cells.col
     ends, labels = (cells.row[keep], cells.col[keep]), np.arange(1, rows + 1)
     found = _from_cells("Matrix Market", labels, *ends, cells.data[keep], reading)
-    if symmetric:
-        found.directed = False
+    found.directed = not symmetric
     return found

@@ -1,4 +1,6 @@
-"""Pajek's .net files. networkx misreads their list sections and any second section."""
+"""Reads Pajek's .net files."""
+
+# networkx misreads their list sections and any second section.
 
 import re
 from collections.abc import Iterator
@@ -6,10 +8,15 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
 from socialbandits.readers.cells import Row, as_number
-from socialbandits.readers.graphs.found import Found, Reading, Values, prefer_names
+from socialbandits.readers.graphs.found import (
+    Found,
+    Reading,
+    Values,
+    check_node_count,
+    prefer_names,
+)
 from socialbandits.readers.graphs.layers import chosen_part
 from socialbandits.readers.questions import ask
 from socialbandits.readers.tables import SPACES, split
@@ -28,8 +35,7 @@ def from_pajek(text: str, reading: Reading) -> Found:
     (start, vertices), *sections = networks[chosen_part(list(networks), "graph", reading)]
     require(start.cell(1).isdigit(), f"line {start.number}: *Vertices needs a count")
     count = int(start.cell(1))
-    check_limit("agents", count)
-    check_memory(300 * count, "the network", "use a smaller one")
+    check_node_count(count, bytes_each=300)
     names = {_vertex(row, 0, count): row.cell(1) for row in vertices}
     require(
         sections or len(names) in (0, count),
@@ -61,7 +67,8 @@ def _networks(text: str) -> list[list[Section]]:
     for row in split(text, SPACES):
         section = row.cells[0].lower()
         if not section.startswith("*"):
-            rows += [] if section.startswith("%") else [row]
+            if not section.startswith("%"):
+                rows.append(row)
             continue
         rows = []
         if section == "*network" or section in _OTHER_DATA:

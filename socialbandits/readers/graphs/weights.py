@@ -118,11 +118,9 @@ def _joins_two(found: Found) -> np.ndarray:
     return differ if found.kept is None else differ & found.kept
 
 
-def _pairs(found: Found, reverse: bool = False) -> np.ndarray:
-    rows = _joins_two(found)
-    ends = np.asarray(found.source)[rows], np.asarray(found.target)[rows]
-    return np.unique(edge_codes(*ends[:: -1 if reverse else 1]))
-
-
 def _is_listed_both_ways(found: Found) -> bool:
-    return np.array_equal(_pairs(found), _pairs(found, reverse=True))
+    """Return whether every edge between two nodes is listed in reverse too."""
+    rows = _joins_two(found)
+    source, target = np.asarray(found.source)[rows], np.asarray(found.target)[rows]
+    forwards, backwards = edge_codes(source, target), edge_codes(target, source)
+    return np.array_equal(np.unique(forwards), np.unique(backwards))

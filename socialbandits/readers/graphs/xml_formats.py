@@ -5,11 +5,19 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from bs4.dammit import EncodingDetector
 
 from socialbandits.errors import InputError, require
 from socialbandits.readers.graphs.found import Found, Reading
 from socialbandits.readers.graphs.layers import chosen_part
-from socialbandits.readers.graphs.listing import Data, Listing, gathered, needed, typed
+from socialbandits.readers.graphs.listing import (
+    Data,
+    ends_of,
+    from_listing,
+    gathered,
+    needed,
+    typed,
+)
 from socialbandits.readers.text import Content
 
 BY_IDS = "nodes_go_by_id"  # GraphML says so if a node's `label` or `name` is just an attribute
@@ -36,10 +44,10 @@ def from_xml(content: Content, reading: Reading) -> Found:
             f"the XML is malformed, or its encoding is in the way ({error}); "
             "mend it, or set encoding"
         ) from None
-    declared = re.match(r"\s*<\?xml[^>]*encoding=.([\w-]+)", content.text)
-    if declared and not content.encoding and declared[1].lower() != "utf-8":
+    declared = EncodingDetector.find_declared_encoding(content.text)
+    if declared and declared != "utf-8" and not content.encoding:
         content.notices = [notice for notice in content.notices if "UTF-8" not in notice]
-        content.notices.append(f"read as {declared[1]}, the encoding that it declares")
+        content.notices.append(f"read as {declared.upper()}, the encoding that it declares")
     kind = root.tag.rpartition("}")[2]
     require(kind in ("graphml", "gexf"), f"this XML holds <{kind}>, not GraphML or GEXF")
     graphs = {str(number): each for number, each in enumerate(root.iterfind("{*}graph"), 1)}
@@ -75,14 +83,13 @@ def _from_graphml(root: Element, graph: Element) -> Found:
 
     require(graph.find(".//{*}hyperedge") is None, "hyperedges are not read; make them edges")
     of_nodes, of_edges = declared_for("node"), declared_for("edge")
-    listing = Listing("GraphML", graph.get("edgedefault") == "directed")
-    for node in graph.iterfind(".//{*}node"):
-        listing.nodes.append((needed(node, "id"), data(node, of_nodes) | _drawn_in_yed(node)))
-    if data(graph, declared_for("graph")).get(BY_IDS):
-        listing.names = []
-    edges = graph.findall(".//{*}edge")
-    listing.edges = [(needed(e, "source"), needed(e, "target"), data(e, of_edges)) for e in edges]
-    found, default = listing.found(), str(listing.directed).lower()
+    directed = graph.get("edgedefault") == "directed"
+    nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
+    listed_nodes = [(needed(n, "id"), data(n, of_nodes) | _drawn_in_yed(n)) for n in nodes]
+    listed_edges = [(*ends_of(edge), data(edge, of_edges)) for edge in edges]
+    names: list | None = [] if data(graph, declared_for("graph")).get(BY_IDS) else None
+    found = from_listing("GraphML", directed, listed_nodes, listed_edges, names)
+    default = str(directed).lower()
     found.set_direction(np.array([e.get("directed", default) in ("false", "0") for e in edges]))
     return found
 
@@ -101,10 +108,9 @@ def _drawn_in_yed(node: Element) -> Data:
 
 
 def _from_gexf(graph: Element) -> Found:
-    def data(element: Element, declared: _Declared, *own: str) -> Data:
+    def data(element: Element, declared: _Declared) -> Data:
         values = element.iterfind("{*}attvalues/{*}attvalue")
-        given = declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
-        return {name: element.attrib[name] for name in own if name in element.attrib} | given
+        return declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
 
     of_nodes, of_edges = (
         _Declared(graph.iterfind(f"{{*}}attributes[@class='{kind}']/*"), "title", "type")
@@ -112,19 +118,20 @@ def _from_gexf(graph: Element) -> Found:
     )
     default = graph.get("defaultedgetype", "undirected")
     nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
-    listing = Listing("GEXF", default == "directed", names=[node.get("label") for node in nodes])
-    own = "label", "pid", "start", "end"
-    listing.nodes = [(needed(node, "id"), data(node, of_nodes, *own)) for node in nodes]
-    for edge in edges:
-        stated = {name: edge.attrib[name] for name in ("weight", "kind") if name in edge.attrib}
-        ends = needed(edge, "source"), needed(edge, "target")
-        listing.edges.append((*ends, data(edge, of_edges) | stated))
-    found = listing.found()
+    own, names = ("label", "pid", "start", "end"), [node.get("label") for node in nodes]
+    listed_nodes = [(needed(n, "id"), _stated(n, *own) | data(n, of_nodes)) for n in nodes]
+    listed_edges = [(*ends_of(e), data(e, of_edges) | _stated(e, "weight", "kind")) for e in edges]
+    found = from_listing("GEXF", default == "directed", listed_nodes, listed_edges, names)
     found.set_direction(np.array([edge.get("type", default) != "directed" for edge in edges]))
     found.is_timed |= any(len(set(map(_lifetime, each))) > 1 for each in (nodes, edges))
     timed = (value for edge in edges for value in edge.iterfind("{*}attvalues/*"))
     found.is_timed |= len({_lifetime(x) for x in timed if any(map(x.get, _GEXF_TIMES))}) > 1
     return found
+
+
+def _stated(element: Element, *names: str) -> Data:
+    """Return those of these XML attributes that the element has."""
+    return {name: element.attrib[name] for name in names if name in element.attrib}
 
 
 def _lifetime(element: Element) -> tuple:

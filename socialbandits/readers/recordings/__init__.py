@@ -149,7 +149,7 @@ def _read(
         players = [replace(player, game="") for player in players]
         games = {"": games[only_game]}
     notices += _absences(players, games, to_fit)
-    titles = sheet.titles(kept="player" not in sheet.roles)  # names may stand above columns
+    titles = sheet.titles(kept=0 if "player" in sheet.roles else 1)  # names may stand above columns
     used = Used({place: frozenset(sheet.used)}, table.separator, encoding, titles=titles)
     asked = partial(_who_saw_whom, sheet), partial(ask_for_rewards, sheet)
     return Recording(Path(file.name), players, notices, only_game, games, used, *asked)

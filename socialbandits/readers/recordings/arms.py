@@ -141,15 +141,10 @@ class ArmNames:
         self, codes: list[str], question: str, others: Mapping[str, Options]
     ) -> Question:
         """Among numbers, 0 is as likely a code as the one that stands out."""
-        answers, are_numbers = dict(others), as_number(codes[0]) is not None
-        for names in (
-            codes,
-            *(
-                [["0"]]
-                if are_numbers and "0" in self.first_uses.keys() - (self.order or ())
-                else []
-            ),
-        ):
+        answers, readings = dict(others), [codes]
+        if as_number(codes[0]) is not None and "0" in self.first_uses.keys() - (self.order or ()):
+            readings.append(["0"])
+        for names in readings:
             written = [self.first_uses[name][1] for name in names]
             case = f"{' or '.join(written)} stands for no choice"
             answers[case] = {"missed": [*self.missed, *written]}
@@ -162,7 +157,8 @@ class ArmNames:
             return ask((), f"{question} List all the arms in the order of the means, with --arms")
         orders = played, played[::-1]
         answers = {f"they are {', '.join(each)} in turn": {"arms": each} for each in orders}
-        question += " List them in any other order likewise" if arms > 2 else ""
+        if arms > 2:
+            question += " List them in any other order likewise"
         if codes := _odd_ones(played):
             return self._ask_about(codes, question, answers)
         return ask((), question, answers)
@@ -201,8 +197,8 @@ def _never_paid(played: list[str], paid: Mapping[str, int]) -> list[str]:
 
 def _with_gaps_filled(played: Sequence[str]) -> list[str]:
     """Return the run of letters or numbers of which these are most; none if they are all of it."""
-    runs = [list(ascii_uppercase), [str(n) for n in range(played[0] != "0", 2 * len(played) + 1)]]
-    for run in runs:
+    first = 0 if played[0] == "0" else 1
+    for run in (list(ascii_uppercase), [str(n) for n in range(first, 2 * len(played) + 1)]):
         if set(played) <= set(run[: 2 * len(played)]):
             whole = run[: run.index(played[-1]) + 1]
             return whole if len(whole) > len(played) else []

@@ -10,11 +10,7 @@ from typing import NamedTuple
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import RESULTS, Row, as_number, heading
 from socialbandits.readers.columns import familiar
-from socialbandits.readers.recordings.roles import (
-    SET_COLUMNS,
-    find_roles,
-    numbers_in_order,
-)
+from socialbandits.readers.recordings.roles import SET_COLUMNS, find_roles, numbers_in_order
 from socialbandits.readers.sheet import MOST_OFFERED, Sheet, readings_of_the_arm
 
 
@@ -44,8 +40,9 @@ def turns_in(sheet: Sheet, wanted: Sequence[str], notices: list[str]) -> list[Tu
         notices.append("no column counts the rounds, so each player's rows are taken in order")
     if sheet.unused:
         taken = ",".join(f"{r}={sheet.name(*sheet.roles[r])}" for r in wanted if sheet.roles[r])
-        ignored = ", ".join(map(sheet.name, sheet.unused[:12])) + ", …" * (len(sheet.unused) > 12)
-        notices.append(f"took the columns {taken}, and ignored {ignored}")
+        ignored = ", ".join(map(sheet.name, sheet.unused[:12]))
+        more = ", …" if len(sheet.unused) > 12 else ""
+        notices.append(f"took the columns {taken}, and ignored {ignored}{more}")
     return list(_tidy(sheet))
 
 
@@ -57,7 +54,8 @@ def _tidy(sheet: Sheet) -> Iterator[Turn]:
     games = list(map(" / ".join, sheet.keys(*roles["game"])))
     players = [" / ".join(key) or "1" for key in sheet.keys(*roles["player"])]
     names = {x: x if heading(x).startswith("player") else f"player {x}" for x in set(players)}
-    rounds = _rounds(rows, roles["round"]) or numbers_in_order([*zip(games, players, strict=True)])
+    in_order = numbers_in_order(zip(games, players, strict=True))
+    rounds = _rounds(rows, *roles["round"]) if roles["round"] else in_order
     notes = [
         sheet.cells(*roles[role]) if roles.get(role) else repeat(None)
         for role in ("watches", "played_by")
@@ -66,13 +64,13 @@ def _tidy(sheet: Sheet) -> Iterator[Turn]:
     return map(Turn, games, players, map(names.__getitem__, players), rounds, rows, *places, *notes)
 
 
-def _rounds(rows: list[Row], counter: Sequence[int]) -> list[int]:
-    """Return the numbers in the first of these columns; none if there is no column."""
+def _rounds(rows: list[Row], column: int) -> list[int]:
+    """Return each row's round, or raise `InputError` at a cell that is not a whole number."""
     rounds, number_in = [], cache(as_number)
-    for row in rows if counter else ():
-        number = number_in(text := row.cell(counter[0]))
+    for row in rows:
+        number = number_in(text := row.cell(column))
         if number is None or not number.is_integer() or number < 0:
-            raise InputError(f'{row.at(counter[0])}: "{text}" is not a round number')
+            raise InputError(f'{row.at(column)}: "{text}" is not a round number')
         rounds.append(int(number))
     return rounds
 
@@ -129,7 +127,8 @@ def _side_by_side(sheet: Sheet, notices: list[str]) -> Iterator[Turn]:
     paid = [column for own in rewards for column in own]
     sheet.roles = {"arm": columns, "reward": paid, "round": counter}
     names = rows[start - 1] if start else Row(0, [])
-    for row, number in zip(body, _rounds(body, counter) or range(1, len(body) + 1), strict=True):
+    rounds = _rounds(body, counter[0]) if counter else range(1, len(body) + 1)
+    for row, number in zip(body, rounds, strict=True):
         for position, (column, reward) in enumerate(zip(columns, rewards, strict=True), 1):
             name = names.cell(column) or f"player {position}"
             yield Turn("", column, name, number, row, column, reward)

@@ -1,7 +1,7 @@
 """Which column of a recording holds what. Where two would do, and differ, the user is asked."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -161,11 +161,12 @@ def _find_round(sheet: Sheet, columns: list[int]) -> None:
         numbers: list = [*map(number_in, sheet.cells(column))]
         if None not in numbers and _counts_rounds(players, numbers):
             shifts = {(who, a - b) for who, a, b in zip(players, numbers, rounds, strict=True)}
-            readings += [[column]] if len(shifts) > len(set(players)) else []
+            if len(shifts) > len(set(players)):
+                readings.append([column])
     sheet.choose("round", readings)
 
 
-def numbers_in_order(players: Sequence[object]) -> Iterator[int]:
+def numbers_in_order(players: Iterable[object]) -> Iterator[int]:
     """Number each player's rows from 1."""
     rows: Counter = Counter()
     for player in players:

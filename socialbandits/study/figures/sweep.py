@@ -120,9 +120,8 @@ def _listed_figure(records: Records, points: pd.DataFrame, what: Plotted) -> Fig
     figure, (ax,) = style.panels(1, size=(9, 2 + len(shown) * (0.2 + 0.06 * min(len(groups), 12))))
     for look, (label, rows) in enumerate(groups):
         rows = rows[rows["row"].isin(shown)]
-        y = np.array([shown.index(name) for name in rows["row"]]) + 0.7 * (
-            (look + 0.5) / len(groups) - 0.5
-        )
+        offset = 0.7 * ((look + 0.5) / len(groups) - 0.5)
+        y = np.array([shown.index(name) for name in rows["row"]]) + offset
         style.draw_dots(ax, y, rows, what.column, look, label)
     _scale_dots([ax], points, what)
     style.name_rows(ax, [name.replace(", ", "\n") for name in shown])
@@ -141,9 +140,7 @@ def heat_map_figure(records: Records) -> Figure | None:
         keys = [key for key in records.swept_keys if any(key in each for each in swept)]
         is_grid = not records.conditions[rows["point"].iloc[0]]["listed"]
         if is_grid and len(keys) == 2 and len(whole := rows[[len(each) == 2 for each in swept]]):
-            grids.append(
-                (name, whole.pivot(index=keys[0], columns=keys[1], values="compared_regret"))
-            )
+            grids.append((name, whole.pivot(index=keys[0], columns=keys[1], values=REGRET.column)))
     if not grids:
         return None
     figure, axes = style.panels(len(grids[:_MOST_PANELS]), size=(4.8, 3.8))
@@ -160,9 +157,10 @@ def _draw_grid(ax: Axes, grid: pd.DataFrame, title: str) -> None:
     for axis, values in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
         shown = range(0, len(values), -(-len(values) // 10))
         axis.set_ticks(shown, [style.plain(_text(values[index])) for index in shown])
-    for (row, column), value in np.ndenumerate(grid) if grid.size <= 64 else ():
-        colour = "white" if float(np.asarray(image.norm(value))) < 0.6 else "black"
-        ax.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8)
+    if grid.size <= 64:
+        for (row, column), value in np.ndenumerate(grid):
+            colour = "white" if float(np.asarray(image.norm(value))) < 0.6 else "black"
+            ax.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=8)
     x, y = (style.capitalised(key_name(each.name)) for each in (grid.columns, grid.index))
     style.finish(ax, x, y, title)
     ax.grid(False)

@@ -148,7 +148,7 @@ class Adoption(Measure):
         half_round = np.sort(adopted)[np.arange(len(adopted)), self._half - 1]
         viral: np.ndarray = share[:, -1] >= 0.5
         if _is_too_late(self.condition):
-            share, viral = np.nan * share, np.nan * viral
+            share, viral = np.full(share.shape, np.nan), np.full(viral.shape, np.nan)
         return {
             "adoption/adopters": share,
             "run/adopters": share[:, -1],

@@ -62,7 +62,7 @@ class Shares(Measure):
             "group/on_best": self._on_best,
             "group/playing": self._playing,
             "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_favourite()),
-            "group/present": batch.sum_by_group(1 * batch.present()),
+            "group/present": batch.sum_by_group(batch.present().astype(int)),
             "agent/last_arm": batch.last_arms().astype(np.int16),
         }
 

@@ -39,8 +39,9 @@ class Audience(Measure):
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
-        names = cls.columns if outcome.condition.setting.agents > 1 else ()
-        return {name: outcome.per_agent(name, groups) for name in names}
+        if outcome.condition.setting.agents == 1:
+            return {}
+        return {name: outcome.per_agent(name, groups) for name in cls.columns}
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:

@@ -23,12 +23,19 @@ if TYPE_CHECKING:
 BYTES_PER_PLAY = 40
 
 
-class Recorder(Measure):
-    """It reports nothing itself, and applies only where it is asked for."""
+class _OnRequest(Measure):
+    """A measure that reports nothing, and watches only the batches that it is asked to."""
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
         return False
+
+    def results(self) -> Chunk:
+        return {}
+
+
+class Recorder(_OnRequest):
+    """Keeps every action, reward and loss of a batch, from which each `Run` is made."""
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
@@ -43,9 +50,6 @@ class Recorder(Measure):
         self._stretches.append(
             (stretch.actions, stretch.rewards, self.batch.losses(stretch), means)
         )
-
-    def results(self) -> Chunk:
-        return {}
 
     def pieces(self, place: int) -> Iterator[list[np.ndarray]]:
         """One run's actions, rewards, losses and means, each stretch by stretch."""
@@ -65,12 +69,8 @@ class Recorder(Measure):
         return self.batch.regret()
 
 
-class Snapshots(Measure):
-    """The network of a batch's first run over time. It too applies only where it is asked for."""
-
-    @classmethod
-    def applies_to(cls, condition: Condition) -> bool:
-        return False
+class Snapshots(_OnRequest):
+    """Keeps the network of a batch's first run at the start and at evenly spaced rounds."""
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
@@ -80,9 +80,6 @@ class Snapshots(Measure):
     def see(self, stretch: Stretch) -> None:
         if self.batch.round in self.stops:
             self.graphs[self.batch.round] = graphs_now(self.batch)[0]
-
-    def results(self) -> Chunk:
-        return {}
 
 
 def graphs_now(batch: Batch) -> list[Graph]:
