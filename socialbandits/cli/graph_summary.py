@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from socialbandits.readers.graphs import read
-from socialbandits.readers.graphs.found import Reading
+from socialbandits.readers.graphs.options import GraphOptions
 
 _SHOWN = 5
 
 
 def facts_of(file: Path, **options: Any) -> dict[str, Any]:
     """`options` are those of `read_graph`."""
-    graph, form, _ = read(Reading(str(file), **options))
+    graph, form, _ = read(GraphOptions(str(file), **options))
     labels, followers = graph.labels, graph.followers()
     edges = np.linspace(0, graph.edges - 1, min(_SHOWN, graph.edges), dtype=int)
     top = np.argsort(-followers, kind="stable")[:_SHOWN]

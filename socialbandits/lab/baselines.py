@@ -19,13 +19,17 @@ Watches = Sequence[Sequence[int]]  # for each seat, the seats that it sees
 
 
 @lru_cache(maxsize=64)
-def in_every_seat(watches: Watches, means: Sequence[float], rounds: int) -> dict[str, list[float]]:
+def regret_if_all_played(
+    watches: Watches, means: Sequence[float], rounds: int
+) -> dict[str, list[float]]:
     """If all played Target-UCB, and if all played UCB. The arguments are tuples."""
     policies = {"Target-UCB": TargetUCB(), "UCB": UCB()}
     return {name: _mean_regrets(watches, means, rounds, each) for name, each in policies.items()}
 
 
-def in_one_seat(watches: Watches, means: Sequence[float], played: list[list[int]]) -> list[float]:
+def regret_if_one_played(
+    watches: Watches, means: Sequence[float], played: list[list[int]]
+) -> list[float]:
     """If Target-UCB had sat in that seat alone, and seen the arms that the others really played."""
     seats = len(watches)
     # One network serves all seats: a learner for each, and after them a copy of each real player.

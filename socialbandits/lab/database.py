@@ -10,9 +10,9 @@ from typing import Any
 from socialbandits.errors import InputError
 from socialbandits.lab import sqlite_file
 from socialbandits.lab.design import check_instructions
-from socialbandits.lab.game import Game, Move, OutOfTurn, Window
-from socialbandits.lab.names import seat_name
+from socialbandits.lab.game import LabGame, Move, OutOfTurn, Window
 from socialbandits.lab.resuming import FIRST_TEXT
+from socialbandits.lab.seat_names import seat_name
 
 _MOVE = ", ".join(Move._fields)
 
@@ -21,14 +21,14 @@ class Lab:
     """Use it from one thread at a time."""
 
     def __init__(self, path: Path, read_only: bool = False) -> None:
-        self.games: dict[int, Game] = {}
+        self.games: dict[int, LabGame] = {}
         self.seats: dict[str, tuple[int, int]] = {}  # a token's game and seat
-        self._before: dict[int, Game] | None = None  # the games that a transaction has changed
+        self._before: dict[int, LabGame] | None = None  # the games that a transaction has changed
         try:
             self._db = sqlite_file.connect(path, read_only)
             self.host_token: str = self._db.execute("SELECT host_token FROM lab").fetchone()[0]
             for (number,) in self._db.execute("SELECT game FROM games ORDER BY game").fetchall():
-                self._admit(number, self._load(number))
+                self._register(number, self._load(number))
         except sqlite3.Error as error:
             raise InputError(f"cannot use {path} as a lab database ({error})") from None
 
@@ -36,7 +36,7 @@ class Lab:
         sqlite_file.disconnect(self._db)
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """The changes made inside share one commit. If it fails, they are undone in memory too."""
         if self._before is not None:
             yield
@@ -55,12 +55,12 @@ class Lab:
         number = max(self.games, default=0) + 1
         first = sum(len(game.seats) for game in self.games.values())
         seats = [seat | {"name": seat_name(n)} for n, seat in enumerate(setup["seats"], first)]
-        game = Game(setup | {"seats": seats}, [[] for _ in seats])
+        game = LabGame(setup | {"seats": seats}, [[] for _ in seats])
         with self._db:
             row = number, json.dumps(game.setup)
             self._db.execute("INSERT INTO games (game, setup) VALUES (?, ?)", row)
             self._insert(number, game.let_policies_play())
-        self._admit(number, game)
+        self._register(number, game)
         return number
 
     def join(
@@ -106,8 +106,8 @@ class Lab:
             self._update(number, "setup", json.dumps(game.setup))
 
     @contextmanager
-    def _changing(self, number: int) -> Iterator[Game]:
-        with self.together():
+    def _changing(self, number: int) -> Iterator[LabGame]:
+        with self.transaction():
             assert self._before is not None
             if number not in self._before:
                 self._before[number] = self.games[number].snapshot()
@@ -122,7 +122,7 @@ class Lab:
     def _update(self, number: int, column: str, value: Any) -> None:
         self._db.execute(f"UPDATE games SET {column} = ? WHERE game = ?", (value, number))
 
-    def _load(self, number: int) -> Game:
+    def _load(self, number: int) -> LabGame:
         def rows(columns: str, table: str, order: str = "game") -> list[Any]:
             query = f"SELECT {columns} FROM {table} WHERE game = ? ORDER BY {order}"
             return self._db.execute(query, [number]).fetchall()
@@ -132,7 +132,7 @@ class Lab:
         moves: list[list[Move]] = [[] for _ in setup["seats"]]
         for move in map(Move._make, rows(_MOVE, "moves", order="round")):
             moves[move.seat].append(move)
-        return Game(
+        return LabGame(
             setup,
             moves,
             handed_over=dict(rows("seat, policy", "handovers")),
@@ -141,7 +141,7 @@ class Lab:
             clock_runs=None if clock_runs is None else bool(clock_runs),
         )
 
-    def _admit(self, number: int, game: Game) -> None:
+    def _register(self, number: int, game: LabGame) -> None:
         self.games[number] = game
         for seat, details in enumerate(game.seats):
             if not details["policy"]:

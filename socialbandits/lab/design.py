@@ -9,7 +9,7 @@ from annotated_types import Ge, Le
 from socialbandits.core.components import Component, Count, Probability
 from socialbandits.core.graph import Graph
 from socialbandits.errors import require, unknown
-from socialbandits.lab.baselines import in_every_seat
+from socialbandits.lab.baselines import regret_if_all_played
 from socialbandits.networks import as_network
 from socialbandits.policies import Policy
 
@@ -76,7 +76,7 @@ class Design(Component):
         chance, network = secrets.SystemRandom(), as_network(self.network)
         graph = network.graph(secrets.randbits(62))
         watches = watches_in(graph)
-        baselines = in_every_seat(watches, self.means, self.rounds)
+        baselines = regret_if_all_played(watches, self.means, self.rounds)
         numbers = chance.sample(range(1, graph.agents + 1), graph.agents)
         kind = "unnamed network" if network.kind == "edges" else network.kind
         return {

@@ -44,7 +44,7 @@ class OutOfTurn(Exception):
 
 
 @dataclass
-class Game:
+class LabGame:
     setup: dict[str, Any]
     moves: list[list[Move]]  # for each seat, in order
     handed_over: dict[int, str] = field(default_factory=dict)

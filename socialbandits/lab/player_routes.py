@@ -19,14 +19,14 @@ from socialbandits.lab.views import page_view, player_view, stamp
 WindowKey = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 
 
-class Joining(BaseModel):
+class JoinRequest(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
     window: WindowKey
     take_over: bool = False
     text_read: str | None = None  # the host's own, as the page showed it
 
 
-class Choice(BaseModel):
+class ChoiceRequest(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
     round: int = Field(ge=1)
     button: str = Field(max_length=1)
@@ -34,12 +34,12 @@ class Choice(BaseModel):
     window: WindowKey | None = None
 
 
-class Looking(BaseModel):
+class ViewQuery(BaseModel):
     window: WindowKey
     known: int | None = None  # the stamp of the view that the page has
 
 
-class Waiting(BaseModel):
+class StateQuery(BaseModel):
     after: int | None = None
 
 
@@ -53,7 +53,7 @@ def player_routes(room: Room) -> list[Route]:
 
     def reply(game: int, seat: int, window: str | None, known: int | None = None) -> Response:
         if window is None or lab.games[game].is_held_by(seat, window):
-            room.hear(game, seat)
+            room.note_presence(game, seat)
         if window is None:
             return as_json(player_view(lab.games[game], seat))
         if known is not None and known == stamp(room, game, seat, window):
@@ -61,7 +61,7 @@ def player_routes(room: Room) -> list[Route]:
         return as_json(page_view(room, game, seat, window))
 
     async def choose(request: Request) -> Response:
-        choice = Choice.model_validate_json(await request.body())
+        choice = ChoiceRequest.model_validate_json(await request.body())
         game, seat = seat_of(request)
         buttons = lab.games[game].buttons
         require(choice.button in buttons, f"the buttons are {', '.join(buttons)}")
@@ -71,20 +71,20 @@ def player_routes(room: Room) -> list[Route]:
 
     async def view(request: Request) -> Response:
         """Answers at once: a browser has six connections to a server, for all its tabs."""
-        looking = Looking.model_validate(dict(request.query_params))
+        looking = ViewQuery.model_validate(dict(request.query_params))
         return reply(*seat_of(request), looking.window, looking.known)
 
     async def state(request: Request) -> Response:
         """With `after`, waits a while for more than that many rounds to be finished."""
-        waiting = Waiting.model_validate(dict(request.query_params))
+        waiting = StateQuery.model_validate(dict(request.query_params))
         game, seat = seat_of(request)
         if lab.games[game].finished_rounds == waiting.after:
-            room.hear(game, seat)
+            room.note_presence(game, seat)
             await room.wait_for_news(game)
         return reply(game, seat, None)
 
     async def join(request: Request) -> Response:
-        joining = Joining.model_validate_json(await request.body())
+        joining = JoinRequest.model_validate_json(await request.body())
         game, seat = seat_of(request)
         claim = joining.window, joining.take_over, joining.text_read
         await room.change(lab.join, game, seat, *claim)

@@ -15,7 +15,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from socialbandits.errors import InputError
-from socialbandits.lab.baselines import in_one_seat
+from socialbandits.lab.baselines import regret_if_one_played
 from socialbandits.lab.database import Lab
 from socialbandits.lab.game import OutOfTurn
 
@@ -49,7 +49,7 @@ class Room:
         self._clocks: dict[int, _Clock] = {}
         self._heard: dict[tuple[int, int], float] = {}
         self._news: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
-        self._in_one_seat: dict[int, Future[list[float]]] = {}
+        self._one_seat_regrets: dict[int, Future[list[float]]] = {}
 
     def close(self) -> None:
         for clock in self._clocks.values():
@@ -72,8 +72,8 @@ class Room:
         changes, self._queue = self._queue, []
         before = {change.game: self._progress(change.game) for change in changes}
         try:
-            with self.lab.together():
-                errors = [_refusal_of(change) for change in changes]
+            with self.lab.transaction():
+                errors = [_try_change(change) for change in changes]
             if not all(errors):
                 self.trouble = ""
         except Exception as error:
@@ -129,7 +129,7 @@ class Room:
 
     # Players
 
-    def hear(self, number: int, seat: int) -> None:
+    def note_presence(self, number: int, seat: int) -> None:
         """A round's clock starts when a player is shown it, so an empty room plays no game out."""
         self._heard[number, seat] = time.monotonic()
         game = self.lab.games[number]
@@ -139,19 +139,19 @@ class Room:
     def is_connected(self, number: int, seat: int) -> bool:
         return time.monotonic() - self._heard.get((number, seat), -inf) < _AWAY_AFTER_SECONDS
 
-    def target_ucb_in(self, number: int, seat: int) -> float | None:
+    def target_ucb_regret(self, number: int, seat: int) -> float | None:
         """Its regret in that seat of a finished game; None while that is being worked out."""
-        if number not in self._in_one_seat:
+        if number not in self._one_seat_regrets:
             game = self.lab.games[number]
             watches = [each["watches"] for each in game.seats]
             played = [[move.arm for move in own] for own in game.moves]
-            work = self.simulator.submit(in_one_seat, watches, game.setup["means"], played)
-            self._in_one_seat[number] = work
-        work = self._in_one_seat[number]
+            work = self.simulator.submit(regret_if_one_played, watches, game.setup["means"], played)
+            self._one_seat_regrets[number] = work
+        work = self._one_seat_regrets[number]
         return work.result()[seat] if work.done() else None
 
 
-def _refusal_of(change: _Change) -> Exception | None:
+def _try_change(change: _Change) -> Exception | None:
     try:
         change.make()
     except (OutOfTurn, InputError) as refusal:

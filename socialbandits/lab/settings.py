@@ -12,7 +12,7 @@ from socialbandits.errors import InputError, counted, located, notify, require
 from socialbandits.lab.design import Design
 from socialbandits.networks import as_network
 from socialbandits.readers.cells import as_number
-from socialbandits.readers.text import ZIP, Content
+from socialbandits.readers.file_content import ZIP, FileContent
 
 SHAPES = {
     "clique": "all see one another",
@@ -92,7 +92,7 @@ def chances_in(text: str) -> list[float]:
 
 def read_instructions(path: Path) -> str:
     with located(path):
-        content = Content(read_file(path).data)
+        content = FileContent(read_file(path).data)
         require(
             not content.data.startswith((b"%PDF", b"{\\rtf", ZIP)),
             "this is a document with formatting; save it as plain text",

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from socialbandits.errors import require
-from socialbandits.lab.names import seat_name
+from socialbandits.lab.seat_names import seat_name
 from socialbandits.migrations.lab_database import APPLICATION_ID, FORMAT_VERSION, upgrade
 
 # With a rollback journal the one file is whole after each commit, and needs no shared memory,

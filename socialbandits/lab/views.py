@@ -5,14 +5,14 @@ from typing import Any
 from zlib import crc32
 
 from socialbandits.lab.baselines import RUNS
-from socialbandits.lab.game import PERSON, Game, Move
+from socialbandits.lab.game import PERSON, LabGame, Move
 from socialbandits.lab.room import Room
 from socialbandits.networks import Network
 
 View = dict[str, Any]
 
 
-def player_view(game: Game, seat: int) -> View:
+def player_view(game: LabGame, seat: int) -> View:
     """Own rewards and neighbours' actions in finished rounds; the rest only at the end."""
     details, done, own = game.seats[seat], game.finished_rounds, game.moves[seat]
     watched = sorted(details["watches"], key=lambda other: game.seats[other]["number"])
@@ -37,7 +37,7 @@ def player_view(game: Game, seat: int) -> View:
     return view
 
 
-def _own_move(game: Game, move: Move) -> View:
+def _own_move(game: LabGame, move: Move) -> View:
     shown: View = {"button": game.button(move), "win": move.reward > 0}
     if move.played_by != PERSON:
         shown["by_policy"] = "timed out" if move.timed_out else "handed over"
@@ -64,7 +64,7 @@ def page_view(room: Room, number: int, seat: int, key: str) -> View:
             "runs": RUNS,
             "by_person": game.regret([move for move in own if move.played_by == PERSON]),
             "by_policy": game.regret([move for move in own if move.played_by != PERSON]),
-            "target_ucb_here": room.target_ucb_in(number, seat),
+            "target_ucb_here": room.target_ucb_regret(number, seat),
         }
     return view
 
@@ -75,18 +75,18 @@ def stamp(room: Room, number: int, seat: int, key: str) -> int:
     shown = (
         (game.finished_rounds, len(game.moves[seat]), seat in game.handed_over),
         (_hold(game, seat, key), game.archived, game.setup["instructions"], room.deadline(number)),
-        game.over and room.target_ucb_in(number, seat),
+        game.over and room.target_ucb_regret(number, seat),
     )
     return crc32(ascii(shown).encode())
 
 
-def _hold(game: Game, seat: int, key: str) -> str:
+def _hold(game: LabGame, seat: int, key: str) -> str:
     if game.is_held_by(seat, key):
         return "yours"
     return "taken" if game.has_joined(seat) else "free"
 
 
-def _rules(game: Game, seat: int) -> View:
+def _rules(game: LabGame, seat: int) -> View:
     watched = set(game.seats[seat]["watches"])
     watchers = {other for other, each in enumerate(game.seats) if seat in each["watches"]}
     return {

@@ -9,7 +9,7 @@ from socialbandits.scenario.keys import Table
 T = TypeVar("T")
 
 
-def at_face_value(read: Callable[[Table], T], options: Table) -> tuple[T, Table]:
+def with_first_answers(read: Callable[[Table], T], options: Table) -> tuple[T, Table]:
     """Return what is read when every question gets its first answer, and the options for that."""
     while True:
         try:

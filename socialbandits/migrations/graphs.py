@@ -5,9 +5,9 @@ from typing import Any
 
 from socialbandits.errors import located, require
 from socialbandits.migrations import Manifest
-from socialbandits.migrations.first_answers import at_face_value
+from socialbandits.migrations.first_answers import with_first_answers
 from socialbandits.readers.graphs import read
-from socialbandits.readers.graphs.found import Reading
+from socialbandits.readers.graphs.options import GraphOptions
 from socialbandits.scenario.keys import Table
 
 _CHANGED = "the graph file can no longer be read as it was when the study ran, so run that again"
@@ -20,10 +20,10 @@ def as_it_was_read(network: Table, manifest: Manifest) -> Table:
     """
     notices = " ".join(manifest["notices"])
     options = {key: value for key, value in network.items() if key != "kind"} | {"all_ties": True}
-    answered, agents, directed = _at_face_value(**options)
+    answered, agents, directed = _read_with_first_answers(**options)
     sizes = {each["agents"] for each in manifest["conditions"]}
     if agents not in sizes and 'left out the sheet "Vertices"' in notices:
-        answered, agents, directed = _at_face_value(**options, part="Edges")
+        answered, agents, directed = _read_with_first_answers(**options, part="Edges")
     require(agents in sizes, f"{_CHANGED}: it now has {agents:,} agents")
     # Where arcs move, a condition is recorded as directed whatever it starts from.
     recorded = {
@@ -39,8 +39,10 @@ def as_it_was_read(network: Table, manifest: Manifest) -> Table:
 
 
 @lru_cache(maxsize=8)  # a sweep names the same file at every point
-def _at_face_value(**options: Any) -> tuple[dict[str, Any], int, bool]:
+def _read_with_first_answers(**options: Any) -> tuple[dict[str, Any], int, bool]:
     """Return the options with each question's first answer, and the graph's size and direction."""
     with located(_CHANGED):
-        graph, answered = at_face_value(lambda given: read(Reading(**given)).graph, options)
+        graph, answered = with_first_answers(
+            lambda given: read(GraphOptions(**given)).graph, options
+        )
     return answered, graph.agents, graph.directed

@@ -7,16 +7,16 @@ from string import digits
 from typing import Any
 
 from socialbandits.core.input_files import read_file, reading_instead
-from socialbandits.migrations.first_answers import at_face_value
+from socialbandits.migrations.first_answers import with_first_answers
 from socialbandits.policies.scripted import Replay
+from socialbandits.readers.column_roles import NONE, ColumnRoles
 from socialbandits.readers.columns import HEADINGS, given_columns
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.questions import Question
 from socialbandits.readers.rewards import read_rewards
-from socialbandits.readers.sheet import NONE, Sheet
 from socialbandits.readers.tables import is_workbook, read_table
-from socialbandits.readers.text import Content
 from socialbandits.scenario.keys import Table
-from socialbandits.scenario.python_objects import Given
+from socialbandits.scenario.python_objects import PythonObject
 from socialbandits.world.policy import Policy
 
 _ROLES = (*HEADINGS, "played_by")
@@ -41,9 +41,9 @@ class _ReplayOfFormat3(Replay):
 def replay_as_it_was_read(policy: Table) -> Table:
     """Return the table of a replayed player, who is read from the columns that were taken then."""
     options = {name: value for name, value in policy.items() if name != "kind"}
-    kind = Given(Replay.kind)
+    kind = PythonObject(Replay.kind)
     with _hashes_as_comments(options["path"]):
-        kind.part, _ = at_face_value(
+        kind.part, _ = with_first_answers(
             _ReplayOfFormat3.from_table, options | _former_columns(options)
         )
     kind.table = {}
@@ -58,22 +58,22 @@ def rewards_as_they_were_read(bandit: Table) -> Table:
         read = read_rewards(Path(table["path"]), *how)
         return table | {"arms": len(read.by_arm) + bool(read.summary)}
 
-    return at_face_value(counted, bandit)[0]
+    return with_first_answers(counted, bandit)[0]
 
 
 def _hashes_as_comments(path: str) -> AbstractContextManager[None]:
     """Inside, each line of a text file that starts with # is plainly a comment."""
     file = read_file(Path(path))
-    content = Content(file.data)
+    content = FileContent(file.data)
     data = content.data if is_workbook(content) else content.data.replace(b"\n#", b"\n# ")
     return reading_instead({path: replace(file, data=data)})
 
 
 def _former_columns(options: Table) -> Table:
     """Each role went to the first column whose heading suited it."""
-    content = Content(read_file(Path(options["path"])).data, options.get("encoding"))
+    content = FileContent(read_file(Path(options["path"])).data, options.get("encoding"))
     given = given_columns(options.get("columns"), _ROLES)
-    sheet = Sheet(
+    sheet = ColumnRoles(
         read_table(content, options.get("separator"))[1].rows, _ROLES, given, numeric="round"
     )
     stems = [sheet.heading(column).rstrip(digits) for column in sheet.headed("arm")]

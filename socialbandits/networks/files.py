@@ -8,19 +8,19 @@ from typing import Any
 from socialbandits.core.graph import Graph
 from socialbandits.core.input_files import Used
 from socialbandits.errors import notify
-from socialbandits.readers.graphs import Read, read
-from socialbandits.readers.graphs.found import Reading
+from socialbandits.readers.graphs import GraphRead, read
+from socialbandits.readers.graphs.options import GraphOptions
 from socialbandits.world.network import Network
 
 
 @dataclass(frozen=True)
-class GraphFile(Reading, Network):
+class GraphFile(GraphOptions, Network):
     """A graph file, read with the options of `read_graph`."""
 
     kind = "file"
 
     @cached_property
-    def _read(self) -> Read:
+    def _read(self) -> GraphRead:
         return read(self)
 
     def draw(self, key: int) -> Graph:
@@ -80,6 +80,6 @@ def read_graph(
         part: The sheet to read by its name, or one of a file's graphs by its number from 1.
     """
     options: Any = {name: value for name, value in locals().items() if name != "path"}
-    graph = read(Reading(str(path), **options)).graph
+    graph = read(GraphOptions(str(path), **options)).graph
     notify(*(f"{path}: {notice}" for notice in graph.notices))
     return graph

@@ -52,7 +52,7 @@ class Edges(Network):
 
 
 @dataclass(frozen=True, eq=False)
-class Fixed(Network):
+class FixedGraph(Network):
     """One graph object for every run."""
 
     given: Graph
@@ -79,7 +79,11 @@ class Fixed(Network):
 
 def without_other_attributes(network: Network, attributes: Container[str]) -> Network:
     """Return the network, less any other node attributes that its table would list."""
-    return Fixed(network.given.keeping(attributes)) if isinstance(network, Fixed) else network
+    return (
+        FixedGraph(network.given.keeping(attributes))
+        if isinstance(network, FixedGraph)
+        else network
+    )
 
 
 def _storable(labels: np.ndarray, values: np.ndarray) -> dict[Label, Any]:
@@ -93,7 +97,7 @@ def _storable(labels: np.ndarray, values: np.ndarray) -> dict[Label, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Drawn(Network):
+class GraphFunction(Network):
     """A graph for each run from the user's function of a seed."""
 
     random = True
@@ -174,4 +178,4 @@ def as_network(value: Any, weight: str | bool | None = None) -> Network:
         )
         fields = {name: item for name, item in value.items() if name != "kind"}
         return Network.of_kind(value["kind"]).from_table(fields)
-    return Drawn(value, weight) if callable(value) else Fixed(as_graph(value, weight))
+    return GraphFunction(value, weight) if callable(value) else FixedGraph(as_graph(value, weight))

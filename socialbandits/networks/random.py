@@ -68,12 +68,12 @@ def _flip_pairs(edges: np.ndarray, _: np.ndarray, key: int, n: int, columns: int
     return count
 
 
-def _pairs(key: int, rows: int, columns: int, p: float) -> np.ndarray:
+def _random_pairs(key: int, rows: int, columns: int, p: float) -> np.ndarray:
     expected = p * (rows * columns if columns else rows * (rows - 1) / 2)
     return _draw(_flip_pairs, expected + 4 * sqrt(expected), key, rows, columns, p)
 
 
-def _joined(far_ends: np.ndarray, half: int, u: int, v: int) -> bool:
+def _are_joined(far_ends: np.ndarray, half: int, u: int, v: int) -> bool:
     for slot in range(half):
         if far_ends[u * half + slot] == v or far_ends[v * half + slot] == u:
             return True
@@ -91,7 +91,7 @@ def _shortcut(edges: np.ndarray, degree: np.ndarray, key: int, n: int, k: int, p
             key = fold(key, 0)
             if uniform(key) < p and degree[u] < n - 1:
                 v = u
-                while v == u or _joined(edges[1], half, u, v):
+                while v == u or _are_joined(edges[1], half, u, v):
                     key = fold(key, 0)
                     v = below(key, n)
                 degree[edges[1, u * half + slot]] -= 1
@@ -186,10 +186,10 @@ class ErdosRenyi(_Random):
 
     def draw(self, key: int) -> Graph:
         if self.edges is None:
-            return Graph(self.agents, *_pairs(key, self.agents, 0, self.chance))
+            return Graph(self.agents, *_random_pairs(key, self.agents, 0, self.chance))
         # Join a few too many, and keep a uniform sample of those.
         chance = min(1.0, (self.edges + 3 * sqrt(self.edges)) / max(1, self.pairs))
-        while (found := _pairs(key, self.agents, 0, chance)).shape[1] < self.edges:
+        while (found := _random_pairs(key, self.agents, 0, chance)).shape[1] < self.edges:
             key = fold(key, 1)
         kept = np.argsort(fold(fold(key, 2), np.arange(found.shape[1])))[: self.edges]
         return Graph(self.agents, *found.take(np.sort(kept), axis=1))
@@ -290,7 +290,7 @@ class StochasticBlock(Network):
     def draw(self, key: int) -> Graph:
         starts = np.cumsum([0, *self.sizes], dtype=np.int32)
         parts = [
-            _pairs(fold(fold(key, i), j), size, self.sizes[j] if j < i else 0, self.p[i][j])
+            _random_pairs(fold(fold(key, i), j), size, self.sizes[j] if j < i else 0, self.p[i][j])
             + starts[[i, j], None]
             for i, size in enumerate(self.sizes)
             for j in range(i + 1)

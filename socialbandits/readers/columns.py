@@ -34,7 +34,7 @@ def column_of(choice: Column, header: Row | None, width: int) -> int:
     return header.headings.index(heading(choice))
 
 
-def familiar(header: Row, role: str) -> list[int]:
+def headed_for(header: Row, role: str) -> list[int]:
     """The columns whose heading suits a role, the likeliest first."""
     names = [name.rstrip(digits) for name in header.headings]
     endings = ("",) if role in ("arm", "reward") else ("", "id", "number", "num", "nr", "index")

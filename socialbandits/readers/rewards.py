@@ -9,12 +9,12 @@ from socialbandits.core.graph import natural_key
 from socialbandits.core.input_files import Used, read_file
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, Row, as_number, heading
+from socialbandits.readers.column_roles import ColumnRoles, find_arm, find_rewards
 from socialbandits.readers.columns import HEADINGS, Columns, given_columns
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.questions import ask
 from socialbandits.readers.recordings.arms import arm_name, is_no_choice
-from socialbandits.readers.sheet import Sheet, find_arm, find_rewards
 from socialbandits.readers.tables import read_table
-from socialbandits.readers.text import Content
 
 _ROLES = ("arm", "reward")
 _SUMMARIES = {"average", "avg", "mean", "median", "total", "grandtotal", "sum", "overall", "all"}
@@ -36,9 +36,9 @@ def read_rewards(
     arms: int | None,
 ) -> Rewards:
     """Read each arm's rewards. `arms` is how many there are, if the user has said."""
-    content, given = Content(read_file(path).data, encoding), given_columns(columns, _ROLES)
+    content, given = FileContent(read_file(path).data, encoding), given_columns(columns, _ROLES)
     place, table = read_table(content, separator)
-    sheet = Sheet(table.rows, _ROLES, given, numeric="reward")
+    sheet = ColumnRoles(table.rows, _ROLES, given, numeric="reward")
     # Numbered columns, such as reward1 and reward2, are arms.
     headings = set(sheet.header.headings if sheet.header else ())
     if given or headings & {*HEADINGS["arm"], *HEADINGS["reward"]}:
@@ -81,7 +81,7 @@ def _summary_among(rewards: dict[str, list[float]], last: str, arms: int | None)
     return ""
 
 
-def _tidy(sheet: Sheet) -> tuple[dict[str, list[float]], str]:
+def _tidy(sheet: ColumnRoles) -> tuple[dict[str, list[float]], str]:
     """Return the rewards, and the arm of the last row."""
     find_arm(sheet)
     find_rewards(sheet)

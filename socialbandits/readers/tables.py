@@ -11,10 +11,10 @@ from typing import Any
 import pyarrow as pa
 
 from socialbandits.errors import InputError, require
-from socialbandits.readers.bulk import as_integers, read_bulk
 from socialbandits.readers.cells import R_MISSING, Row
+from socialbandits.readers.file_content import ZIP, FileContent
 from socialbandits.readers.formulas import unescaped
-from socialbandits.readers.text import ZIP, Content
+from socialbandits.readers.long_tables import as_integers, parse_with_arrow
 
 SPACES = " "
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
@@ -24,14 +24,14 @@ _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 
 
 @dataclass(frozen=True)
-class Table:
+class CellTable:
     rows: list[Row]  # those that are not blank
     form: str
     is_quoted: bool = False  # as R writes, from the first cell on
     bulk: pa.Table | None = None  # further rows, all of them full and none a comment
     separator: str | None = None  # a sheet has none
 
-    def below(self, row: Row) -> "Table":
+    def below(self, row: Row) -> "CellTable":
         return replace(self, rows=self.rows[self.rows.index(row) + 1 :])
 
     def column(self, column: int) -> pa.ChunkedArray:
@@ -50,13 +50,13 @@ class Table:
         return f"edge {index + 1:,}, column {column + 1}"
 
 
-def is_workbook(content: Content) -> bool:
+def is_workbook(content: FileContent) -> bool:
     is_old = content.data.startswith(b"\xd0\xcf\x11\xe0")
     require(not is_old, "this is an old .xls file; save it as .xlsx")
     return content.data.startswith(ZIP)
 
 
-def sheets_in(content: Content) -> dict[str, Table] | None:
+def sheets_in(content: FileContent) -> dict[str, CellTable] | None:
     """None unless it is a workbook."""
     if not is_workbook(content):
         return None
@@ -70,7 +70,7 @@ def sheets_in(content: Content) -> dict[str, Table] | None:
             width = max(map(len, values), default=0)
             cells = ([*map(_cell_text, row), *[""] * (width - len(row))] for row in values)
             if rows := [Row(number, row) for number, row in enumerate(cells, 1) if any(row)]:
-                sheets[sheet.title] = Table(rows, "xlsx")
+                sheets[sheet.title] = CellTable(rows, "xlsx")
     except Exception as error:  # openpyxl has no one type for a bad file
         raise InputError(f"this is not a whole .xlsx workbook ({error}); save it again") from None
     require(sheets, "the workbook is empty")
@@ -83,7 +83,7 @@ def _cell_text(value: Any) -> str:
     return "" if value is None else unescaped(str(value).strip())
 
 
-def parse(text: str, separator: str, notices: list[str]) -> Table:
+def parse(text: str, separator: str, notices: list[str]) -> CellTable:
     is_quoted = text.startswith('"')
     if is_quoted and "NA" in text:
         # R quotes all text, so that a bare NA is a missing value and never a name.
@@ -98,7 +98,7 @@ def parse(text: str, separator: str, notices: list[str]) -> Table:
             "if those lines are rows, remove the quotes"
         )
     form = f"separated by {SEPARATORS.get(separator, repr(separator))}"
-    return Table(rows, form, is_quoted, separator=separator)
+    return CellTable(rows, form, is_quoted, separator=separator)
 
 
 def split(text: str, separator: str) -> Iterator[Row]:
@@ -134,14 +134,14 @@ def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], in
     return next(csv.reader([line], **style)), 1
 
 
-def parse_in_bulk(content: Content, given: str | None) -> Table | None:
+def parse_long_table(content: FileContent, given: str | None) -> CellTable | None:
     """A long file, through Arrow below its head, if `split` would make the same of it."""
     head, cut = content.head
     if not cut or "{" in head or head.count('"') % 2:
         return None
     separator = separator_of(head, given)
     width = len(_record([head[:-1].rpartition("\n")[2]], 0, separator)[0])
-    bulk = read_bulk(content.data, cut, separator, width, is_quoted=head.startswith('"'))
+    bulk = parse_with_arrow(content.data, cut, separator, width, is_quoted=head.startswith('"'))
     return None if bulk is None else replace(parse(head, separator, content.notices), bulk=bulk)
 
 
@@ -181,7 +181,7 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
     return SPACES if spaced else ","
 
 
-def read_table(content: Content, separator: str | None) -> tuple[str, Table]:
+def read_table(content: FileContent, separator: str | None) -> tuple[str, CellTable]:
     """Return a workbook's fullest sheet, by name; or else, with no name, a text less comments."""
     if sheets := sheets_in(content):
         return max(sheets.items(), key=lambda x: sum(len(row.filled) for row in x[1].rows))

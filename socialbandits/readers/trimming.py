@@ -13,16 +13,16 @@ from bs4.dammit import EncodingDetector
 
 from socialbandits.core.input_files import Used
 from socialbandits.readers.cells import MISSING, Row, as_number, heading, is_value
+from socialbandits.readers.file_content import GZIP, FileContent
 from socialbandits.readers.graphs.headers import NOT_ENDS
 from socialbandits.readers.tables import (
     COMMENT,
     COMMENT_MARKS,
     SPACES,
-    Table,
+    CellTable,
     separator_of,
     sheets_in,
 )
-from socialbandits.readers.text import GZIP, Content
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _DICT = r"\{(?:'[^\n]*)?\}(?=\n|\Z)"  # networkx ends a line with the edge's attributes
@@ -35,7 +35,7 @@ _NO_PROPERTIES = (
 
 
 _Line = tuple[str, list[str]]  # a row as it is written, and its cells with their quotes
-_Sheet = tuple[list[Row], frozenset[int]]  # with the columns that are used
+_UsedSheet = tuple[list[Row], frozenset[int]]  # with the columns that are used
 
 
 class Trim(NamedTuple):
@@ -50,7 +50,7 @@ class Trim(NamedTuple):
 
 def trimmed(data: bytes, trim: Trim) -> bytes:
     """Return the file without all that was not used; the same bytes if that is nothing."""
-    content = Content(data, trim.used.encoding if trim.used else None)
+    content = FileContent(data, trim.used.encoding if trim.used else None)
     if trim.used is None:
         kept = content.data
     elif sheets := sheets_in(content):
@@ -74,7 +74,7 @@ def _stand_in(cell: str, keeps_shape: bool) -> str:
     return "1" if is_value(cell) else "x"
 
 
-def _text_file(content: Content, used: Used, trim: Trim) -> bytes:
+def _text_file(content: FileContent, used: Used, trim: Trim) -> bytes:
     """Return a text file without its unused cells, in the encoding that it came in."""
     text, encoding = content.decoded
     separator = used.separator or separator_of(text, None)
@@ -161,7 +161,7 @@ def _preamble(rows: Iterator[_Line], separator: str) -> tuple[list[str], list[_L
     return [line for line, _ in top[:first]], top[first:]
 
 
-def _used_sheets(sheets: dict[str, Table], used: Used) -> dict[str, _Sheet]:
+def _used_sheets(sheets: dict[str, CellTable], used: Used) -> dict[str, _UsedSheet]:
     columns = used.columns
     kept = {name: (sheet.rows, columns[name]) for name, sheet in sheets.items() if name in columns}
     if len(kept) == 1:
@@ -173,7 +173,7 @@ def _used_sheets(sheets: dict[str, Table], used: Used) -> dict[str, _Sheet]:
     return kept
 
 
-def _workbook(sheets: dict[str, _Sheet], keeps_shape: bool) -> bytes:
+def _workbook(sheets: dict[str, _UsedSheet], keeps_shape: bool) -> bytes:
     """Return a new workbook with the used cells' values, and nothing else."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -202,7 +202,7 @@ def _workbook(sheets: dict[str, _Sheet], keeps_shape: bool) -> bytes:
     return _zipped(members | {"docProps/core.xml": _NO_PROPERTIES})
 
 
-def _zip_of_one(data: bytes, content: Content, kept: bytes) -> bytes:
+def _zip_of_one(data: bytes, content: FileContent, kept: bytes) -> bytes:
     """Return a zip with only the member that was read, outside any folder."""
     name = PurePosixPath(content.member).name
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

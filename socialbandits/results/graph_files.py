@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from socialbandits.errors import InputError
-from socialbandits.readers.graphs.xml_formats import BY_IDS
+from socialbandits.readers.graphs.graphml_gexf import BY_IDS
 from socialbandits.results.files import write_text
 
 if TYPE_CHECKING:

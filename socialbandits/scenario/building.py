@@ -11,7 +11,7 @@ from socialbandits.errors import located, require
 from socialbandits.networks import Network
 from socialbandits.networks.given import without_other_attributes
 from socialbandits.policies import Policy
-from socialbandits.scenario.python_objects import Given
+from socialbandits.scenario.python_objects import PythonObject
 from socialbandits.scenario.user_code import load_class, load_function, split_reference
 from socialbandits.world import bandit_kinds  # noqa: F401  # makes the kinds of bandit known
 from socialbandits.world.bandit import Bandit, NewArm
@@ -63,7 +63,7 @@ def class_of(role: str, table: Mapping[str, Any]) -> type[Component]:
     family = _FAMILIES[role]
     require("kind" in table, f"{role}.kind is missing; choose from {', '.join(family.kinds())}")
     kind = table["kind"]
-    if isinstance(kind, Given):
+    if isinstance(kind, PythonObject):
         require(isinstance(kind.part, family), f"the {role} is a {kind.part.role}, {kind}")
         return type(kind.part)
     _check_not_from_python(role, kind)
@@ -77,7 +77,7 @@ def is_component(role: str) -> bool:
 
 def parameters_of(role: str, table: Mapping[str, Any]) -> dict[str, Field]:
     """Every key that the table may have."""
-    if role == "network" and isinstance(table.get("kind"), Given):
+    if role == "network" and isinstance(table.get("kind"), PythonObject):
         return {}
     return {field.name: field for field in class_of(role, table).parameters()}
 
@@ -85,7 +85,7 @@ def parameters_of(role: str, table: Mapping[str, Any]) -> dict[str, Field]:
 def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = "") -> dict[str, Any]:
     """A part whose kind is swept gets none, or one kind's defaults would pass to the next."""
     table = as_table(role, value)
-    if isinstance(table.get("kind"), Given):
+    if isinstance(table.get("kind"), PythonObject):
         return table
     prefix += f"group.{table.get('name')}." if role == "group" else f"{role}."
     for name, field in parameters_of(role, table).items():
@@ -100,7 +100,7 @@ def build(role: str, value: Any) -> Any:
     table = as_table(role, value)
     owner = class_of(role, table)
     kind = table.pop("kind") if role in _FAMILIES else None
-    if isinstance(kind, Given):
+    if isinstance(kind, PythonObject):
         return kind.built(table)
     for inner in ("policy", "rule"):
         if role in _PLAIN and inner in table:
@@ -112,7 +112,7 @@ def build(role: str, value: Any) -> Any:
 
 def _candidates(given: Any) -> Any:
     """A name stays as it is. A user's recommender becomes its function."""
-    if isinstance(given, Given):
+    if isinstance(given, PythonObject):
         return given.part
     _check_not_from_python("recommender", given)
     reference = split_reference(given)

@@ -15,7 +15,7 @@ _WHOLE_KEYS = ("rounds", "runs", "seed", "traits", *PARTS)
 def keys_had(condition: Table, swept: Container[str]) -> set[str]:
     """Those that it sets, must set or has a default for. `swept` keys count as set."""
     keys = set()
-    for prefix, role, table in _places(condition):
+    for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in table if name != "name"}
         keys |= {f"{prefix}size"} if _size_key(table) else set()
         for name, field in _parameters(role, table).items():
@@ -32,7 +32,7 @@ def keys_had(condition: Table, swept: Container[str]) -> set[str]:
 
 def keys_allowed(condition: Table) -> set[str]:
     keys = {*keys_had(condition, ()), *_WHOLE_KEYS}
-    for prefix, role, table in _places(condition):
+    for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in _parameters(role, table)}
     return keys
 
@@ -41,13 +41,13 @@ def keys_ruled_out(condition: Table) -> set[str]:
     """Those that belong to another value of a key beside them, as `exponent` does."""
     return {
         prefix + name
-        for prefix, role, table in _places(condition)
+        for prefix, role, table in _tables_within(condition)
         for name, field in _parameters(role, table).items()
         if (when := field.metadata.get("when")) and table.get(when[0]) != when[1]
     }
 
 
-def put(condition: Table, key: str, value: Any) -> None:
+def set_key(condition: Table, key: str, value: Any) -> None:
     """A new kind, or a new value that rules keys out, keeps only the keys that still fit."""
     role, table, name = _locate(condition, key)
     name = (name == "size" and _size_key(table)) or name
@@ -70,26 +70,28 @@ def keys_of_no_kind(condition: Table, key: str, kinds: list) -> list[str]:
 
 
 def _locate(condition: Table, key: str) -> tuple[str, Table, str]:
-    for prefix, role, table in reversed(list(_places(condition))):
+    for prefix, role, table in reversed(list(_tables_within(condition))):
         name = key.removeprefix(prefix)
         if key.startswith(prefix) and "." not in name:
             return role, table, name
     raise InputError(f'sweep "{key}" does not fit every value of the other swept keys')
 
 
-def _places(table: Table, role: str = "", prefix: str = "") -> Iterator[tuple[str, str, Table]]:
+def _tables_within(
+    table: Table, role: str = "", prefix: str = ""
+) -> Iterator[tuple[str, str, Table]]:
     """Every table within a condition, as (prefix of its keys, role, table)."""
     yield prefix, role, table
     for name, value in table.items():
         if name == "group" and not role:
             for group in value:
-                yield from _places(group, name, f"group.{group.get('name')}.")
+                yield from _tables_within(group, name, f"group.{group.get('name')}.")
         elif isinstance(value, dict) and name != "attributes":
-            yield from _places(value, name, f"{prefix}{name}.")
+            yield from _tables_within(value, name, f"{prefix}{name}.")
         elif name == "changes" and isinstance(value, list):
             for number, change in enumerate(value, 1):
                 if isinstance(change, dict):
-                    yield from _places(change, name, f"{prefix}changes.{number}.")
+                    yield from _tables_within(change, name, f"{prefix}changes.{number}.")
 
 
 def _parameters(role: str, table: Table) -> dict[str, Field]:

@@ -8,7 +8,7 @@ from typing import Any
 from socialbandits.core.input_files import read_file, read_if_there, reading_once
 from socialbandits.errors import InputError, located, notify, require, unknown
 from socialbandits.networks import Network
-from socialbandits.readers.text import Content
+from socialbandits.readers.file_content import FileContent
 from socialbandits.scenario.building import (
     PARTS,
     Saving,
@@ -48,7 +48,7 @@ def read_study(
 
 
 def parse_toml(data: bytes) -> Table:
-    content = Content(data)
+    content = FileContent(data)
     text = content.text
     notify(*(f"the scenario: {notice}" for notice in content.notices))
     try:

@@ -19,7 +19,7 @@ from socialbandits.world.rewiring_rules import Rule
 _AS_GIVEN = ("measures", "where", "attributes")
 
 
-class Given(str):
+class PythonObject(str):
     """The `kind` of a part that no name could rebuild. It holds the object, and reads as text."""
 
     part: Any
@@ -40,9 +40,9 @@ class Given(str):
 
 
 def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
-    """The scenario as a file would give it, but for its measures and each `Given`."""
+    """The scenario as a file would give it, but for its measures and each `PythonObject`."""
     graphs: dict[int, tuple[Any, dict]] = {}
-    functions: dict[Callable, Given] = {}
+    functions: dict[Callable, PythonObject] = {}
     numbers = count(1)
 
     def convert(value: Any, key: str) -> Any:
@@ -56,7 +56,7 @@ def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
             if value not in functions:
                 is_taken = any(each.__name__ == value.__name__ for each in functions)
                 name = f"{value.__name__} {next(numbers)}" if is_taken else value.__name__
-                functions[value] = _given(name, value, {})
+                functions[value] = _python_object(name, value, {})
             return functions[value]
         if isinstance(value, Mapping):
             return {k: v if k in _AS_GIVEN else convert(v, str(k)) for k, v in value.items()}
@@ -85,7 +85,7 @@ def _network_table(value: Any, number: int) -> dict[str, Any]:
     network = as_network(graph, weight)
     if network.kind:
         return network.to_table()
-    return {"kind": _given(name or f"graph {number}", network, {})}
+    return {"kind": _python_object(name or f"graph {number}", network, {})}
 
 
 def _table(
@@ -108,25 +108,25 @@ def _table(
         and not part.other_attributes()
     )
     name = part.kind if is_all_listed else f"{part.kind} {next(numbers)}"
-    return {"kind": _given(name, part, {k: convert(values[k], k) for k in table})} | table
+    return {"kind": _python_object(name, part, {k: convert(values[k], k) for k in table})} | table
 
 
-def _given(name: str, part: Any, table: dict[str, Any]) -> Given:
-    given = Given(name)
+def _python_object(name: str, part: Any, table: dict[str, Any]) -> PythonObject:
+    given = PythonObject(name)
     given.part, given.table = part, table
     return given
 
 
 def as_saved(value: Any, attributes: Container[str]) -> Any:
     """List graphs, with these node attributes. A user's class or function can only be named."""
-    if isinstance(value, Given) and isfunction(value.part):
+    if isinstance(value, PythonObject) and isfunction(value.part):
         return f"python:{value}"
     if isinstance(value, list):
         return [as_saved(each, attributes) for each in value]
     if not isinstance(value, Mapping):
         return value
-    if isinstance(kind := value.get("kind"), Given) and isinstance(kind.part, Network):
+    if isinstance(kind := value.get("kind"), PythonObject) and isinstance(kind.part, Network):
         table = without_other_attributes(kind.part, attributes).to_table()
         return table | {"name": str(kind)} if table["kind"] == "edges" else table
     table = {name: as_saved(each, attributes) for name, each in value.items()}
-    return table | {"kind": f"python:{kind.part.kind}"} if isinstance(kind, Given) else table
+    return table | {"kind": f"python:{kind.part.kind}"} if isinstance(kind, PythonObject) else table

@@ -16,7 +16,7 @@ from socialbandits.scenario.keys import (
     keys_had,
     keys_of_no_kind,
     keys_ruled_out,
-    put,
+    set_key,
 )
 
 Grid = dict[str, list]
@@ -141,7 +141,7 @@ class _Point:
 
     def at(self, key: str, place: int) -> "_Point":
         table = copy.deepcopy(self.table)
-        put(table, key, copy.deepcopy(self.sweep[key][place]))
+        set_key(table, key, copy.deepcopy(self.sweep[key][place]))
         return replace(self, table=table, chosen=self.chosen | {key: place})
 
     def order(self) -> list[int]:
@@ -171,8 +171,10 @@ def expand(
     keys = dict.fromkeys(key for point in points for key in point.sweep)
     # Whole tables and kinds go first, since they decide which other keys a point has.
     for key in sorted(keys, key=lambda key: (key.count("."), not key.endswith(_KINDS))):
-        owners = {point for part in _sharing(points, key) for point in _owners(part, key)}
-        notices += dict.fromkeys(_doubts(points, key, owners))
+        owners = {
+            point for part in _points_reached(points, key) for point in _points_with(part, key)
+        }
+        notices += dict.fromkeys(_notices_of(points, key, owners))
         check_limit("conditions", sum(len(p.sweep[key]) if p in owners else 1 for p in points))
         swept = [point.at(key, place) for point in owners for place in range(len(point.sweep[key]))]
         points = sorted(
@@ -188,7 +190,7 @@ def expand(
         yield point.table, point.shown(names), places
 
 
-def _sharing(points: list[_Point], key: str) -> Iterable[list[_Point]]:
+def _points_reached(points: list[_Point], key: str) -> Iterable[list[_Point]]:
     """For each grid or listed point that names the key, the points that it could reach."""
     reached: dict[Any, list[_Point]] = defaultdict(list)
     for point in points:
@@ -199,7 +201,7 @@ def _sharing(points: list[_Point], key: str) -> Iterable[list[_Point]]:
     return reached.values()
 
 
-def _owners(points: list[_Point], key: str) -> set[_Point]:
+def _points_with(points: list[_Point], key: str) -> set[_Point]:
     """The points that have the key; failing any, those that could."""
     owners = {point for point in points if key in keys_had(point.table, point.sweep)}
     if owners := owners or {point for point in points if key in keys_allowed(point.table)}:
@@ -207,7 +209,7 @@ def _owners(points: list[_Point], key: str) -> set[_Point]:
     raise unknown("sweep key", key, sorted({k for p in points for k in keys_allowed(p.table)}))
 
 
-def _doubts(points: list[_Point], key: str, owners: set[_Point]) -> Iterator[str]:
+def _notices_of(points: list[_Point], key: str, owners: set[_Point]) -> Iterator[str]:
     for point in (point for point in points if key in point.sweep and "." in key):
         name = f'condition "{point.table["name"]}"'
         if point not in owners and key in keys_allowed(point.table) - keys_ruled_out(point.table):

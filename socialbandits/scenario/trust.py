@@ -35,7 +35,7 @@ def _is_in_a_result(scenario: Path) -> bool:
     return scenario.name.lower() in _WRITTEN_BY_US and scenario.with_name(MANIFEST).exists()
 
 
-def admit(path: Path, source: InputFile) -> None:
+def check_trusted(path: Path, source: InputFile) -> None:
     """Raise `InputError` unless the file may run, and else remember that it has."""
     record = cache_folder() / "trusted" / source.digest
     require(

@@ -10,7 +10,7 @@ import cloudpickle
 
 from socialbandits.core.input_files import read_if_there
 from socialbandits.errors import InputError, require, unknown
-from socialbandits.scenario.trust import admit
+from socialbandits.scenario.trust import check_trusted
 from socialbandits.world.policy import Policy
 from socialbandits.world.soft_policies import SOFT, soft_class
 
@@ -50,7 +50,7 @@ def _load_module(path: Path) -> ModuleType:
     # Run from the bytes that were hashed: Python's own cache can miss a quick edit.
     if (source := read_if_there(str(path))) is None:
         raise InputError(f"{path}: no such file; paths are relative to the scenario")
-    admit(path, source)
+    check_trusted(path, source)
     name = f"socialbandits_user_{source.digest[:24]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)

@@ -72,7 +72,7 @@ def test_the_time_for_which_a_page_holds_still_is_not_taken_from_the_player(stor
 
     async def time_given():
         room, before = Room(stored), time.monotonic()
-        room.hear(1, 0)
+        room.note_presence(1, 0)
         return room.deadline(1) - before
 
     script = (ROOT / "socialbandits/lab/static/player.js").read_text("utf-8")

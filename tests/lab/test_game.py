@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import socialbandits as sb
-from socialbandits.lab.baselines import RUNS, in_every_seat, in_one_seat
+from socialbandits.lab.baselines import RUNS, regret_if_all_played, regret_if_one_played
 from socialbandits.lab.database import Lab
 from socialbandits.lab.design import MOST_SEATS, seat_policies
-from socialbandits.lab.names import seat_name
+from socialbandits.lab.seat_names import seat_name
 from tests.helpers import both_engines, net, played
 from tests.lab.helpers import drawn
 
@@ -96,8 +96,8 @@ def target_ucb_beside(seen, means, runs):
 def test_target_ucb_in_a_seat_is_shown_what_its_neighbours_really_played():
     watches, means = ((1,), (0, 2), (1,)), (0.6, 0.4)
     arms = np.array([[0] * 100, [1] * 100, [0, 1] * 50])
-    found = in_one_seat(watches, means, arms.tolist())
+    found = regret_if_one_played(watches, means, arms.tolist())
     for seat, watched in enumerate(watches):
         regrets = target_ucb_beside(arms[list(watched)], means, 20_000)
         assert found[seat] == pytest.approx(regrets.mean(), abs=4 * regrets.std() / RUNS**0.5)
-    assert found[0] > 4 * in_every_seat(watches, means, 100)["Target-UCB"][0]
+    assert found[0] > 4 * regret_if_all_played(watches, means, 100)["Target-UCB"][0]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from socialbandits.lab.baselines import in_one_seat
+from socialbandits.lab.baselines import regret_if_one_played
 from tests.helpers import ROOT, arcs, net, write
 from tests.lab.helpers import serving
 from tests.servers import free_port, running
@@ -244,7 +244,7 @@ def test_the_ending_tells_chances_from_wins_and_the_person_from_the_policy(lab, 
     assert float(regrets["You, in the 2 rounds that you played"]) == lost[:2].sum()
     assert float(regrets["The computer, in the 18 rounds that it played for you"]) == lost[2:].sum()
     played = [(each["arm"] == "B").astype(int).tolist() for each in (seat, other)]
-    here = in_one_seat([[1], [0]], [0.75, 0.25], played)[0]
+    here = regret_if_one_played([[1], [0]], [0.75, 0.25], played)[0]
     assert float(regrets["Target-UCB in your seat"].split()[1]) == pytest.approx(here, abs=0.0501)
 
 

@@ -12,7 +12,7 @@ from scipy.io import mmwrite
 
 import socialbandits as sb
 from socialbandits.core import limits
-from socialbandits.readers import text as texts
+from socialbandits.readers import file_content as texts
 from tests.helpers import TWO_ARMS, shared, write
 from tests.readers.files import arcs_of, both_ways, read, readings, workbook
 

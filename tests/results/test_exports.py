@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import socialbandits as sb
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.recordings import read_recording
-from socialbandits.readers.tables import parse, parse_in_bulk
-from socialbandits.readers.text import Content
+from socialbandits.readers.tables import parse, parse_long_table
 from socialbandits.results.files import csv_text
 from tests.helpers import TWO_ARMS, both_engines, played
 from tests.readers.files import arcs_of, attributes_of
@@ -105,12 +105,14 @@ def test_a_character_that_xml_forbids_is_refused(here):
 @pytest.mark.parametrize("padding", [0, 30])
 @given(st.lists(st.text("'=@+-1.a ,\"").map(str.strip).filter(bool), min_size=1, max_size=4))
 def test_text_in_a_table_comes_back_as_it_was(monkeypatch, padding, cells):
-    monkeypatch.setattr("socialbandits.readers.text.HEAD_BYTES", 100)  # Arrow reads the rest
+    monkeypatch.setattr(
+        "socialbandits.readers.file_content.HEAD_BYTES", 100
+    )  # Arrow reads the rest
     cells = ["plain"] * padding + cells
     text = csv_text(pd.DataFrame({"row": 1, "@text": cells}))
     assert not any(row[1].startswith(("=", "@")) for row in csv.reader(text.splitlines()))
-    content = Content(text.encode())
-    table = parse_in_bulk(content, ",") or parse(text, ",", [])
+    content = FileContent(text.encode())
+    table = parse_long_table(content, ",") or parse(text, ",", [])
     assert table.column(1).to_pylist() == ["@text", *cells]
 
 

@@ -10,21 +10,22 @@ from socialbandits.core.graph import Graph
 from socialbandits.core.input_files import Used, read_file
 from socialbandits.core.threads import interruptibly
 from socialbandits.errors import counted, located, require
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.graphs import (
-    delimited,
+    gml_json,
+    graphml_gexf,
     layers,
-    markup,
     matrices,
-    nodes,
+    node_tables,
     pajek,
-    xml_formats,
+    table_layouts,
 )
 from socialbandits.readers.graphs.direction import orient
-from socialbandits.readers.graphs.found import Found, Reading
-from socialbandits.readers.graphs.weights import weigh
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
+from socialbandits.readers.graphs.weights import weights_of
 from socialbandits.readers.graphs.workbooks import from_workbook
 from socialbandits.readers.tables import sheets_in
-from socialbandits.readers.text import Content
 
 _NOT_READ = {
     "DOT": r"(strict\s+)?(di)?graph\b[^\n]*\s*\{",
@@ -35,61 +36,61 @@ _NOT_READ = {
 }
 
 
-class Read(NamedTuple):
+class GraphRead(NamedTuple):
     graph: Graph
     format: str
     used: dict[str, Used]  # of each table, by the option that names it
 
 
-def read(reading: Reading) -> Read:
-    with located(reading.path):
-        return interruptibly(_read, reading)
+def read(options: GraphOptions) -> GraphRead:
+    with located(options.path):
+        return interruptibly(_read, options)
 
 
-def _read(reading: Reading) -> Read:
-    content = Content(_data(reading, "path"), reading.encoding)
-    found = _find(content, reading)
-    found.notices[:0] = content.notices
-    layers.select(found, reading)
-    weights = weigh(found, reading)
+def _read(options: GraphOptions) -> GraphRead:
+    content = FileContent(_data(options, "path"), options.encoding)
+    parsed = _find(content, options)
+    parsed.notices[:0] = content.notices
+    layers.select(parsed, options)
+    weights = weights_of(parsed, options)
     used = {}
-    if columns := {sheet: frozenset(each) for sheet, each in found.used.items()}:
-        layout = found.attribute_columns, found.short_header, found.titles
-        used["path"] = Used(columns, found.separator, reading.encoding, *layout)
-    if reading.nodes is not None:
-        with located(reading.nodes):
-            content = Content(_data(reading, "nodes"), reading.encoding)
-            used["nodes"] = nodes.add_file(found, content, reading)
-    graph = orient(found, weights, reading)
-    graph = _largest_component(graph) if reading.largest_component else graph
-    return Read(graph, found.format, used)
+    if columns := {sheet: frozenset(each) for sheet, each in parsed.used.items()}:
+        layout = parsed.attribute_columns, parsed.short_header, parsed.titles
+        used["path"] = Used(columns, parsed.separator, options.encoding, *layout)
+    if options.nodes is not None:
+        with located(options.nodes):
+            content = FileContent(_data(options, "nodes"), options.encoding)
+            used["nodes"] = node_tables.add_file(parsed, content, options)
+    graph = orient(parsed, weights, options)
+    graph = _largest_component(graph) if options.largest_component else graph
+    return GraphRead(graph, parsed.format, used)
 
 
-def _data(reading: Reading, option: str) -> bytes:
+def _data(options: GraphOptions, option: str) -> bytes:
     """If the file was not there, reading it again says why."""
-    return (reading._input_files.get(option) or read_file(Path(getattr(reading, option)))).data
+    return (options._input_files.get(option) or read_file(Path(getattr(options, option)))).data
 
 
-def _find(content: Content, reading: Reading) -> Found:
+def _find(content: FileContent, options: GraphOptions) -> ParsedGraph:
     if sheets := sheets_in(content):
-        return from_workbook(sheets, reading)
+        return from_workbook(sheets, options)
     start = content.head[0][:20_000].lstrip()
     if re.match(r"<(\?xml|!|html|graphml|gexf)", start):
-        return xml_formats.from_xml(content, reading)
+        return graphml_gexf.from_xml(content, options)
     if re.match(r'\{\s*"|\[\s*["{\[]', start):
-        return markup.from_json(content.text)
+        return gml_json.from_json(content.text)
     if re.match(r"%+\s*MatrixMarket", start, re.IGNORECASE):
-        return matrices.from_matrix_market(content.text, reading)
+        return matrices.from_matrix_market(content.text, options)
     if re.search(r"^\s*\*vertices\b", start, re.IGNORECASE | re.MULTILINE):
-        return pajek.from_pajek(content.text, reading)
+        return pajek.from_pajek(content.text, options)
     if re.search(r"^\s*graph\s*\[", start, re.MULTILINE):
-        return markup.from_gml(content.text)
+        return gml_json.from_gml(content.text)
     for name, pattern in _NOT_READ.items():
         require(
             not re.match(pattern, start, re.IGNORECASE),
             f"this is {name}, which is not read; save the graph as GraphML, Pajek or an edge list",
         )
-    return delimited.from_text(content, reading)
+    return table_layouts.from_text(content, options)
 
 
 def _largest_component(graph: Graph) -> Graph:

@@ -8,7 +8,8 @@ import numpy as np
 
 from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends
 from socialbandits.errors import counted, require
-from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
 from socialbandits.readers.questions import Options, ask
 
 _WATCHER = re.compile(r"follower|watcher|observer|subscriber|nominator|^fan(id|name)?$", re.I)
@@ -22,34 +23,34 @@ _DIRECTIONS: dict[str, Options] = {
 }
 
 
-def heed_headings(found: Found, source: str, target: str) -> None:
+def direction_from_headings(parsed: ParsedGraph, source: str, target: str) -> None:
     """Take the direction from headings that say who watches, and note those that only hint."""
     forwards = _WATCHER.search(source) or _WATCHED.search(target)
     backwards = _WATCHER.search(target) or _WATCHED.search(source)
     backwards = backwards or _PASSIVE.search(f"{source}\n{target}")
     if forwards and not backwards:
-        found.directed = True
+        parsed.directed = True
     elif backwards or _ONE_WAY.search(f"{source} {target}"):
-        found.hint_of_direction = f'the ends are headed "{source}" and "{target}"'
+        parsed.hint_of_direction = f'the ends are headed "{source}" and "{target}"'
 
 
-def orient(found: Found, weight: np.ndarray | None, reading: Reading) -> Graph:
-    source, target, weight = _arcs(found, weight)
-    ends = (target, source) if reading.reverse else (source, target)
-    directed = found.directed if reading.directed is None else reading.directed
+def orient(parsed: ParsedGraph, weight: np.ndarray | None, options: GraphOptions) -> Graph:
+    source, target, weight = _arcs(parsed, weight)
+    ends = (target, source) if options.reverse else (source, target)
+    directed = parsed.directed if options.directed is None else options.directed
     require(
-        directed or not reading.reverse, "the edges are undirected, so reverse needs directed too"
+        directed or not options.reverse, "the edges are undirected, so reverse needs directed too"
     )
-    assumed, hint = [], found.hint_of_direction if directed is None else ""
+    assumed, hint = [], parsed.hint_of_direction if directed is None else ""
     if directed is None:
         assumed.append("read as undirected; set directed if the first watches the second")
-    build = partial(build_graph, found.labels, *ends, weight=weight, attributes=found.attributes)
+    build = partial(build_graph, parsed.labels, *ends, weight=weight, attributes=parsed.attributes)
     if not directed and weight is None and not hint:
         graph = build(directed=False)
         if 2 * graph.edges > len(source):  # too few repeats for every arc to have its reverse
-            return replace(graph, notices=(*found.notices, *graph.notices, *assumed))
+            return replace(graph, notices=(*parsed.notices, *graph.notices, *assumed))
     arcs = build(directed=True)
-    notices = [*found.notices, *arcs.notices]
+    notices = [*parsed.notices, *arcs.notices]
     pairs = edge_codes(arcs.source, arcs.target, directed=False)
     order = None if arcs.weight is None else np.lexsort((-arcs.weight, pairs))
     pairs = np.sort(pairs) if order is None else pairs[order]
@@ -61,7 +62,7 @@ def orient(found: Found, weight: np.ndarray | None, reading: Reading) -> Graph:
     elif directed:
         return replace(arcs, notices=tuple(notices))
     else:
-        if not alike and reading.directed is not False:
+        if not alike and options.directed is not False:
             hint = "some pairs are listed both ways with different weights, of which an edge "
             hint += "keeps the larger"
         if hint and len(pairs):
@@ -81,14 +82,14 @@ def orient(found: Found, weight: np.ndarray | None, reading: Reading) -> Graph:
 
 
 def _arcs(
-    found: Found, weight: np.ndarray | None
+    parsed: ParsedGraph, weight: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """The edges that are kept. In a directed file, one that goes both ways becomes two arcs."""
-    source, target = np.asarray(found.source, np.int32), np.asarray(found.target, np.int32)
-    if found.kept is None and found.mutual is None:
+    source, target = np.asarray(parsed.source, np.int32), np.asarray(parsed.target, np.int32)
+    if parsed.kept is None and parsed.mutual is None:
         return source, target, weight
-    rows = np.arange(len(source)) if found.kept is None else np.flatnonzero(found.kept)
-    back = rows[:0] if found.mutual is None else rows[(found.mutual & (source != target))[rows]]
+    rows = np.arange(len(source)) if parsed.kept is None else np.flatnonzero(parsed.kept)
+    back = rows[:0] if parsed.mutual is None else rows[(parsed.mutual & (source != target))[rows]]
     return (
         np.concatenate([source[rows], target[back]]),
         np.concatenate([target[rows], source[back]]),

@@ -11,101 +11,102 @@ from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_number, is_value
 from socialbandits.readers.columns import TITLE_ROWS, Column, column_of
 from socialbandits.readers.graphs import headers
-from socialbandits.readers.graphs.direction import heed_headings
-from socialbandits.readers.graphs.ends import AS_LISTS, AS_NODES, Ends, end_columns
-from socialbandits.readers.graphs.found import Found, Reading, Values
+from socialbandits.readers.graphs.direction import direction_from_headings
+from socialbandits.readers.graphs.end_columns import AS_LISTS, AS_NODES, Ends, end_columns
 from socialbandits.readers.graphs.labels import (
     doubtful_labels,
     drop_nobody,
     merge_spellings,
-    numbered,
+    number_labels,
 )
 from socialbandits.readers.graphs.layers import find_layers, is_time
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph
 from socialbandits.readers.questions import Options, ask
-from socialbandits.readers.tables import Table
+from socialbandits.readers.tables import CellTable
 
 _AS_ALONE: dict[str, Options] = {"such a row names an agent with no tie": {"layout": "edges"}}
 _NOT_TIES = (*headers.COUNTERS, "key", "visibility", "reciprocated", "dynamicfilter")
 
 
 def from_table(
-    table: Table, remark: Row | None, has_header: bool | None, reading: Reading
-) -> Found:
-    asked = [end for end in (reading.source, reading.target) if end not in (None, "")]
+    table: CellTable, remark: Row | None, has_header: bool | None, options: GraphOptions
+) -> ParsedGraph:
+    asked = [end for end in (options.source, options.target) if end not in (None, "")]
     require(len(asked) != 1, "give both source and target, or neither")
-    resolved = partial(headers.resolved, rows=table.rows, reading=reading)
-    asked = list(map(resolved, asked))
+    resolve_column = partial(headers.resolve_column, rows=table.rows, options=options)
+    asked = list(map(resolve_column, asked))
     header, body = headers.split_header(table, remark, asked, has_header)
     ends = end_columns(header, body, asked)
-    _check_shape(body, header, ends, reading)
-    labels, source, target = numbered(body.column(ends[0]), body.column(ends[1]))
-    found = Found("edge list", labels, source, target, None, used={"": {*ends}})
+    _check_shape(body, header, ends, options)
+    labels, source, target = number_labels(body.column(ends[0]), body.column(ends[1]))
+    parsed = ParsedGraph("edge list", labels, source, target, None, used={"": {*ends}})
     if header and header.cells[1:] in (row.cells for row in table.rows[:TITLE_ROWS]):
-        found.short_header = len(header.cells) - 1
+        parsed.short_header = len(header.cells) - 1
     first_cells = [row.cell(0) for row in body.rows]
     if all(map(str.isdecimal, first_cells)) and headers.counts_rows(first_cells):
-        found.used[""].add(0)  # the rows' numbers tell the header and the ends
+        parsed.used[""].add(0)  # the rows' numbers tell the header and the ends
     top = min(row.number for row in (header or body.rows[0], body.rows[0]))
     if top > table.rows[0].number:
-        found.titles = frozenset(row.number for row in table.rows if row.number < top)
-        found.notices.append(f"skipped what is above row {top} as a title")
+        parsed.titles = frozenset(row.number for row in table.rows if row.number < top)
+        parsed.notices.append(f"skipped what is above row {top} as a title")
     if len(source) > 2 and (source[1:] == target[1:]).all():
         raise ask(table.rows, f"no row names two nodes, as in a table of nodes; {AS_NODES}")
     end_headings = list(map(header.cell, ends)) if header else []
     if isinstance(labels, list):
         is_row = header is not None and header.number >= table.rows[0].number  # and no comment
-        if is_row and reading.header is None and set(end_headings) <= set(labels):
+        if is_row and options.header is None and set(end_headings) <= set(labels):
             question = "the header comes again among the edges; remove it there"
             raise ask(table.rows, question, {"agents have those names": {"header": True}})
-        if "" in labels and not reading.layout:
+        if "" in labels and not options.layout:
             raise ask([], "a row lacks an end of its edge", _AS_ALONE)
-        drop_nobody(found, doubtful_labels(found), reading)
-        merge_spellings(found, reading)
-    _add_values(found, header, body, ends, resolved)
+        drop_nobody(parsed, doubtful_labels(parsed), options)
+        merge_spellings(parsed, options)
+    _add_values(parsed, header, body, ends, resolve_column)
     if header:
-        heed_headings(found, *end_headings)
+        direction_from_headings(parsed, *end_headings)
         others = {name: c + 1 for c, name in enumerate(header.headings) if c not in ends}
-        if "type" in others and _heed_types(found, found.find(others["type"])):
+        if "type" in others and _direction_from_types(parsed, parsed.find(others["type"])):
             del others["type"]
-        find_layers(found, others)
-    return found
+        find_layers(parsed, others)
+    return parsed
 
 
-def _heed_types(found: Found, values: Values) -> bool:
+def _direction_from_types(parsed: ParsedGraph, values: EdgeValues) -> bool:
     """Take each edge's direction from Gephi's column Type, and return whether it is that."""
     types = pc.utf8_lower(values.cells.cast(pa.string()))
     given, known = set(types.unique().to_pylist()) - {""}, {"directed", "undirected", "mutual"}
     if not given & {*known, "mixed"}:
         return False
-    found.use(values)
+    parsed.use(values)
     if given <= known:
         mutual = ["undirected", "mutual"] if "directed" in given else [*given, ""]
-        found.set_direction(pc.is_in(types, pa.array(mutual)).to_numpy())
+        parsed.set_direction(pc.is_in(types, pa.array(mutual)).to_numpy())
     else:
-        found.hint_of_direction = f'{values.what} says "{min(given - known)}"'
+        parsed.hint_of_direction = f'{values.what} says "{min(given - known)}"'
     return True
 
 
-def _check_shape(body: Table, header: Row | None, ends: Ends, reading: Reading) -> None:
+def _check_shape(body: CellTable, header: Row | None, ends: Ends, options: GraphOptions) -> None:
     rows = body.rows
     width = mode(len(row.cells) for row in rows)
     filled = mode(len(row.filled) for row in rows[:500])
     for index, row in enumerate(rows):
-        fault, answers = "", {} if reading.source else AS_LISTS
-        if not row.cell(ends[0]) or not (row.cell(ends[1]) or reading.layout):
+        fault, answers = "", {} if options.source else AS_LISTS
+        if not row.cell(ends[0]) or not (row.cell(ends[1]) or options.layout):
             fault = f"{row.shown} lacks an end of its edge"
             if row.cell(ends[0]) and (header or all(len(x.filled) <= 3 for x in rows)):
                 answers = _AS_ALONE | answers
         elif header and any(row.cells[len(header.cells) + (width > len(header.cells)) :]):
             fault = f"row {row.number} has {len(row.cells)} cells under {len(header.cells)} names"
-        elif not (header or reading.source) and len(row.cells) != width:
+        elif not (header or options.source) and len(row.cells) != width:
             if len(row.filled) not in (width, filled) and not (
-                reading.layout and len(row.cells) < width
+                options.layout and len(row.cells) < width
             ):
                 fault = f"row {row.number} has {len(row.cells)} cells where others have {width}"
         elif (
             "\n" in "".join(row.cells)
-            and not reading.layout
+            and not options.layout
             and _swallows_rows(row, body.separator)
         ):
             fault = f"a quote in row {row.number} takes in the rows below; remove it"
@@ -122,22 +123,22 @@ def _swallows_rows(row: Row, separator: str | None) -> bool:
 
 
 def _add_values(
-    found: Found,
+    parsed: ParsedGraph,
     header: Row | None,
-    body: Table,
+    body: CellTable,
     ends: Ends,
-    resolved: Callable[[Column], Column],
+    resolve_column: Callable[[Column], Column],
 ) -> None:
-    def values(column: int) -> Values:
+    def values(column: int) -> EdgeValues:
         name = header.cell(column) if header else ""
         what = f'column "{name}"' if name else f"column {column + 1}"
         place = partial(body.at, column=column)
-        return Values(name or column + 1, what, body.column(column), place, column)
+        return EdgeValues(name or column + 1, what, body.column(column), place, column)
 
-    def find(name: Column) -> Values:
-        if name == "weight" and header is None and found.usual:
-            return found.usual
-        column = column_of(resolved(name), header, len(first.cells))
+    def find(name: Column) -> EdgeValues:
+        if name == "weight" and header is None and parsed.usual:
+            return parsed.usual
+        column = column_of(resolve_column(name), header, len(first.cells))
         require(column not in ends, f"column {column + 1} is an end of the edges; give another")
         return values(column)
 
@@ -154,6 +155,6 @@ def _add_values(
         for column, name in enumerate(names)
         if column not in ends and name not in _NOT_TIES and not is_time(name)
     ]
-    found.usual = None if usual is None else values(usual)
-    found.possible_ties = list(map(values, others)) if header else [*filter(None, [found.usual])]
-    found.finder = find
+    parsed.usual = None if usual is None else values(usual)
+    parsed.possible_ties = list(map(values, others)) if header else [*filter(None, [parsed.usual])]
+    parsed.finder = find

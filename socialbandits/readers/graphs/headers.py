@@ -6,10 +6,10 @@ from statistics import mode
 from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_number, heading, is_value
 from socialbandits.readers.columns import TITLE_ROWS, Column
-from socialbandits.readers.graphs.found import Reading
 from socialbandits.readers.graphs.layers import TIMES
+from socialbandits.readers.graphs.options import GraphOptions
 from socialbandits.readers.questions import Question, ask
-from socialbandits.readers.tables import SPACES, Table
+from socialbandits.readers.tables import SPACES, CellTable
 
 COUNTERS = ("", "id", "index", "unnamed0")  # the blank is pandas' and R's row numbers
 NOT_ENDS = (*COUNTERS, *TIMES, "weight", "w", "value", "strength", "count", "type", "label")
@@ -49,14 +49,14 @@ def heads_nominations(row: Row) -> bool:
     return len(names) > 2 and names[0] not in TIMES and all(map(NOMINATION.fullmatch, names[-2:]))
 
 
-def resolved(choice: Column, rows: list[Row], reading: Reading) -> Column:
+def resolve_column(choice: Column, rows: list[Row], options: GraphOptions) -> Column:
     """Digits, as from the command line, are a position, unless the header has them as names."""
     if not (isinstance(choice, str) and choice.isdecimal()):
         return choice
-    options = reading.source, reading.target, reading.weight, reading.tie
-    numerals = {each for each in options if isinstance(each, str) and each.isdecimal()}
+    chosen = options.source, options.target, options.weight, options.tie
+    numerals = {each for each in chosen if isinstance(each, str) and each.isdecimal()}
     first, width = rows[0], max(len(row.cells) for row in rows[:TITLE_ROWS])
-    is_header = reading.header
+    is_header = options.header
     if is_header is None:
         is_header = is_counting(first) or any(as_number(cell) is None for cell in first.cells)
     is_name = (is_header and numerals <= set(first.cells)) or not 1 <= int(choice) <= width
@@ -64,8 +64,8 @@ def resolved(choice: Column, rows: list[Row], reading: Reading) -> Column:
 
 
 def split_header(
-    table: Table, remark: Row | None, ends: list[Column], has_header: bool | None
-) -> tuple[Row | None, Table]:
+    table: CellTable, remark: Row | None, ends: list[Column], has_header: bool | None
+) -> tuple[Row | None, CellTable]:
     """Return the header and the rows below it.
 
     `remark` is the comment just above the table, and `ends` are the columns asked for.
@@ -112,7 +112,7 @@ def margin_of(rows: list[Row]) -> int:
     return min(row.cells.index(row.filled[0]) for row in rows)
 
 
-def _commented(remark: Row, table: Table, asked: set[str]) -> Row | None:
+def _commented(remark: Row, table: CellTable, asked: set[str]) -> Row | None:
     """A comment is a header only if it names the columns that are asked for, or familiar ones."""
     cells = list(filter(None, [remark.cell(0).lstrip("#% "), *remark.cells[1:]]))
     header = Row(remark.number, cells[0].split() if len(cells) == 1 and asked else cells)
@@ -132,7 +132,7 @@ def _recurs(row: Row, others: list[Row], columns: list[int]) -> bool:
     return any(other.cell(column) in labels for other in different for column in columns)
 
 
-def _below_titles(table: Table, columns: list[int], has_header: bool | None) -> int:
+def _below_titles(table: CellTable, columns: list[int], has_header: bool | None) -> int:
     rows = table.rows
     width = mode(len(row.filled) for row in reversed(rows))
     for start, row in enumerate(rows[: min(TITLE_ROWS, len(rows) - 1)]):
@@ -146,7 +146,7 @@ def _below_titles(table: Table, columns: list[int], has_header: bool | None) -> 
     return min(TITLE_ROWS, len(rows) - 1)
 
 
-def _heads_row_names(table: Table, start: int) -> bool:
+def _heads_row_names(table: CellTable, start: int) -> bool:
     """Whether it names every column but the first, in which each row has its own number."""
     row, below = table.rows[start], table.rows[start + 1 :]
     names = [other.cell(0) for other in below]
@@ -158,11 +158,11 @@ def _heads_row_names(table: Table, start: int) -> bool:
     return is_short and (counts_rows(names) or _is_from_r(table, row))
 
 
-def _is_from_r(table: Table, row: Row) -> bool:
+def _is_from_r(table: CellTable, row: Row) -> bool:
     return table.is_quoted or row.cell(0) == "V1"
 
 
-def _is_header(table: Table, start: int, columns: list[int]) -> bool:
+def _is_header(table: CellTable, start: int, columns: list[int]) -> bool:
     """Return whether a row with no familiar names is a header, or ask if it could be either."""
     first, below = table.rows[start], table.rows[start + 1 :]
     ends = [first.cell(column) for column in columns]

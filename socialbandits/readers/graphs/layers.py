@@ -10,11 +10,12 @@ from socialbandits.core.graph import edge_codes
 from socialbandits.errors import require, unknown
 from socialbandits.readers.cells import heading
 from socialbandits.readers.columns import Column
-from socialbandits.readers.graphs.found import Found, Reading, Values
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph
 from socialbandits.readers.questions import ask
 
 TIMES = ("time", "timestamp", "date", "datetime", "day")
-_CLOCKS = (*TIMES, "t", "round", "period", "step", "tick", "year", "month", "week")
+_TIME_HEADINGS = (*TIMES, "t", "round", "period", "step", "tick", "year", "month", "week")
 _SPANS = [
     *({"start" + end, "end" + end} for end in ("", "time", "date", "year")),
     *({"start", "stop"}, {"begin", "end"}, {"fromyear", "toyear"}, {"fromdate", "todate"}),
@@ -34,74 +35,74 @@ _OFFERED = 12
 
 
 def is_time(name: str) -> bool:
-    return name in _CLOCKS or any(name in span for span in _SPANS)
+    return name in _TIME_HEADINGS or any(name in span for span in _SPANS)
 
 
-def chosen_part(names: list[str], what: str, reading: Reading) -> str:
+def chosen_part(names: list[str], what: str, options: GraphOptions) -> str:
     """Return the name of the sheet or the graph to read."""
-    if reading.part is None and len(names) > 1:
+    if options.part is None and len(names) > 1:
         answers = {f'it is {what} "{name}"': {"part": name} for name in names[:_OFFERED]}
         raise ask([], f"the file has {len(names)} {what}s; which is the network?", answers)
-    if reading.part is not None and str(reading.part) not in names:
-        raise unknown(what, reading.part, names)
-    return names[0] if reading.part is None else str(reading.part)
+    if options.part is not None and str(options.part) not in names:
+        raise unknown(what, options.part, names)
+    return names[0] if options.part is None else str(options.part)
 
 
-def find_layers(found: Found, columns: Mapping[str, Column]) -> None:
+def find_layers(parsed: ParsedGraph, columns: Mapping[str, Column]) -> None:
     """Note the times and the relations among the edges' columns or attributes, by their names."""
     names = {heading(name): column for name, column in columns.items()}
 
-    def among(wanted: Iterable[str]) -> list[Values]:
-        return [found.find(names[name]) for name in wanted if name in names]
+    def among(wanted: Iterable[str]) -> list[EdgeValues]:
+        return [parsed.find(names[name]) for name in wanted if name in names]
 
     def vary(wanted: Iterable[str]) -> bool:
         return any(pc.any(pc.not_equal(x.cells, x.cells[0])).as_py() for x in among(wanted))
 
-    found.relations = next((each for each in among(_RELATIONS) if len(_distinct(each)) > 1), None)
+    parsed.relations = next((each for each in among(_RELATIONS) if len(_distinct(each)) > 1), None)
     # Gephi writes a set of times as <[1, 2]; [5, 6]>.
     sets = [cell for each in among(["timeset"]) for cell in _distinct(each) if cell[0] == "<"]
-    found.is_timed = len(sets) > 1 or any(span <= names.keys() and vary(span) for span in _SPANS)
-    found.clocks = among(_CLOCKS)
+    parsed.is_timed = len(sets) > 1 or any(span <= names.keys() and vary(span) for span in _SPANS)
+    parsed.time_columns = among(_TIME_HEADINGS)
 
 
-def _meets_again(found: Found, directed: bool) -> bool:
+def _meets_again(parsed: ParsedGraph, directed: bool) -> bool:
     """Return whether a pair has several times. One alone may only say when the tie was made."""
-    pairs = edge_codes(np.asarray(found.source), np.asarray(found.target), directed)
+    pairs = edge_codes(np.asarray(parsed.source), np.asarray(parsed.target), directed)
     if not np.any(np.diff(np.sort(pairs)) == 0):
         return False
     order = np.argsort(pairs)
     is_again = np.diff(pairs[order]) == 0
-    times = (each.cells.take(order) for each in found.clocks)
+    times = (each.cells.take(order) for each in parsed.time_columns)
     return any((np.asarray(pc.not_equal(x[1:], x[:-1])) & is_again).any() for x in times)
 
 
-def _distinct(values: Values) -> list[str]:
+def _distinct(values: EdgeValues) -> list[str]:
     return [cell for cell in values.cells.unique().cast(pa.string()).to_pylist() if cell]
 
 
-def select(found: Found, reading: Reading) -> None:
+def select(parsed: ParsedGraph, options: GraphOptions) -> None:
     """Keep the edges of the relation that is asked for, and merge times only if that is."""
-    directed = bool(found.directed if reading.directed is None else reading.directed)
-    if not reading.merge_times and (
-        found.is_timed or (found.clocks and _meets_again(found, directed))
+    directed = bool(parsed.directed if options.directed is None else options.directed)
+    if not options.merge_times and (
+        parsed.is_timed or (parsed.time_columns and _meets_again(parsed, directed))
     ):
         raise ask(
             [],
             "its edges come and go. For the network of one moment, save that moment alone",
             {"every edge that ever held is to count": {"merge_times": True}},
         )
-    names = _distinct(found.relations) if found.relations else []
-    if reading.relation is None and len(names) > 1:
+    names = _distinct(parsed.relations) if parsed.relations else []
+    if options.relation is None and len(names) > 1:
         answers = {f'only "{name}" is': {"relation": name} for name in names[:_OFFERED]}
         raise ask(
             [],
             f"the file has the relations {', '.join(names[:_OFFERED])}; which relation is a tie?",
             {"all are, and they are to be merged": {"relation": "all"}} | answers,
         )
-    if reading.relation not in (None, "all"):
+    if options.relation not in (None, "all"):
         require(names, "the file does not have several relations, so leave out relation")
-        if not found.relations or str(reading.relation) not in names:
-            raise unknown("relation", reading.relation, names)
-        cells = found.use(found.relations).cells.cast(pa.string())
-        kept = np.asarray(pc.equal(cells, str(reading.relation)))
-        found.kept = kept if found.kept is None else kept & found.kept
+        if not parsed.relations or str(options.relation) not in names:
+            raise unknown("relation", options.relation, names)
+        cells = parsed.use(parsed.relations).cells.cast(pa.string())
+        kept = np.asarray(pc.equal(cells, str(options.relation)))
+        parsed.kept = kept if parsed.kept is None else kept & parsed.kept

@@ -8,7 +8,6 @@ import numpy as np
 
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, TRUTHS, Row, as_number, check_decimal_marks
-from socialbandits.readers.graphs.found import Found, Reading, check_node_count
 from socialbandits.readers.graphs.headers import (
     NOMINATION,
     familiar_ends,
@@ -16,6 +15,8 @@ from socialbandits.readers.graphs.headers import (
     is_counting,
     margin_of,
 )
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph, check_node_count
 from socialbandits.readers.questions import Options, ask, setting
 
 _NARROW = 4  # so few columns of numbers could as well be an edge list
@@ -30,9 +31,9 @@ def _value(cell: str) -> float | None:
     return np.nan if text in MISSING else TRUTHS.get(text.lower(), as_number(text))
 
 
-def from_rows(rows: list[Row], reading: Reading) -> Found | None:
+def from_rows(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
     """None if the rows are an edge list."""
-    if reading.layout == "edges" or reading.source:
+    if options.layout == "edges" or options.source:
         return None
     if margin := margin_of(rows):
         rows = [Row(row.number, row.cells[margin:]) for row in rows]
@@ -42,24 +43,26 @@ def from_rows(rows: list[Row], reading: Reading) -> Found | None:
     is_telling = len(rows[0].filled) < 20 or (
         heads_nominations(rows[0]) and not NOMINATION.fullmatch(rows[0].headings[0])
     )
-    if reading.layout is None and headed and is_telling:
-        return _labelled(rows, reading)
+    if options.layout is None and headed and is_telling:
+        return _labelled(rows, options)
     last_filled = max(column for row in rows for column, cell in enumerate(row.cells) if cell)
-    if reading.layout is None and len(rows) > last_filled + 8:
+    if options.layout is None and len(rows) > last_filled + 8:
         _check_not_a_broken_matrix(rows)
         return None
     for skipped in range(min(5, len(rows))):
-        if found := _labelled(rows[skipped:], reading) or _half_labelled(rows[skipped:], reading):
+        if parsed := _labelled(rows[skipped:], options) or _partly_labelled(
+            rows[skipped:], options
+        ):
             if skipped:
-                found.notices.append(f"skipped what is above row {rows[skipped].number}")
-            if reading.weight:
+                parsed.notices.append(f"skipped what is above row {rows[skipped].number}")
+            if options.weight:
                 check_decimal_marks({cell for row in rows[skipped + 1 :] for cell in row.cells})
-            return found
+            return parsed
         _check_labels_match(rows[skipped], rows[skipped + 1 :])
         if _value(rows[skipped].cell(1)) is not None and rows[skipped].cell(1):
             break  # a row of data, and so no title
     _check_not_a_broken_matrix(rows)
-    require(reading.layout is None, "this is not a square matrix whose rows and columns match")
+    require(options.layout is None, "this is not a square matrix whose rows and columns match")
     return None
 
 
@@ -67,7 +70,7 @@ def _check_labels_match(header: Row, body: list[Row]) -> None:
     """A header over a square of numbers is no title, even if its labels are not the rows'."""
     labels = [row.cell(0) for row in body]
     names = set(labels)
-    if len(body) > 2 and header.cells[-len(body) :] == labels and _block(body, 1) is not None:
+    if len(body) > 2 and header.cells[-len(body) :] == labels and _square(body, 1) is not None:
         for row, (label, times) in zip(body, Counter(labels).items(), strict=False):
             fault = f'the label "{label}" {times} times' if label else "a blank label"
             require(
@@ -78,7 +81,7 @@ def _check_labels_match(header: Row, body: list[Row]) -> None:
     if is_wide_enough and as_number(header.cell(0)) is None and not _may_head_edges(header):
         odd = sorted(names ^ set(header.filled[-len(body) :]))
         require(
-            _block(body, 1) is None,
+            _square(body, 1) is None,
             f"the matrix's rows and columns have different labels ({', '.join(odd[:6])})",
         )
 
@@ -112,7 +115,7 @@ def _last_first(row: Row) -> Row:
     return Row(row.number, [row.cells[-1], *row.cells[:-1]])
 
 
-def _labelled(rows: list[Row], reading: Reading) -> Found | None:
+def _labelled(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
     """The same labels stand above the columns, and before or after the rows."""
     size = len(rows) - 1
     if size < 2 or len(rows[0].filled) - size not in (0, 1):
@@ -126,54 +129,54 @@ def _labelled(rows: list[Row], reading: Reading) -> Found | None:
         columns = [x if x in names else known.get(x, x) for x in header.filled[-size:]]
         if sorted(columns) == sorted(names) and len(set(names)) == size:
             numeric_corner = len(header.filled) > size and as_number(header.cell(0)) is not None
-            may_be_edges = _may_head_edges(header) and reading.layout is None
-            values = _block(body, 1, strict=not (header.cell(0) or may_be_edges))
+            may_be_edges = _may_head_edges(header) and options.layout is None
+            values = _square(body, 1, strict=not (header.cell(0) or may_be_edges))
             is_padded = as_number(header.cell(0)) is not None and not any(
                 row.cell(size) for row in rows
             )
-            if values is None or ((numeric_corner or is_padded) and reading.layout is None):
+            if values is None or ((numeric_corner or is_padded) and options.layout is None):
                 return None
-            if numeric_corner and reading.header is None:  # any symmetric square looks so
+            if numeric_corner and options.header is None:  # any symmetric square looks so
                 answers = {"they are": {"header": True}, "it has no labels": {"header": False}}
                 raise ask(rows, "are the first row and column of the matrix its labels?", answers)
-            if numeric_corner and not reading.header:
+            if numeric_corner and not options.header:
                 return None
             if may_be_edges and _has_loops(values) and not _is_regular(values):
                 return None
-            return _found(names, values[:, [columns.index(name) for name in names]], reading)
+            return _from_square(names, values[:, [columns.index(name) for name in names]], options)
     return None
 
 
-def _half_labelled(rows: list[Row], reading: Reading) -> Found | None:
+def _partly_labelled(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
     """Labels stand only above, before or after the numbers, or there are none."""
     size, labels = len(rows), rows[0].filled
     if len(set(labels)) == len(labels) == size - 1 > 2:
-        values = _block(rows[1:], 0)
+        values = _square(rows[1:], 0)
         are_words = all(_value(label) is None for label in labels)
         if values is not None and (
-            reading.layout or (are_words and (len(labels) > _NARROW or _is_regular(values)))
+            options.layout or (are_words and (len(labels) > _NARROW or _is_regular(values)))
         ):
-            return _found(labels, values, reading)
+            return _from_square(labels, values, options)
         if values is not None and (not _has_loops(values) or _is_symmetric(values)):
-            return _unless_edges(labels, values, len(labels), rows, reading)
+            return _unless_edges(labels, values, len(labels), rows, options)
     for body in (rows, list(map(_last_first, rows))):
         names = [row.cell(0) for row in body]
-        if len(set(names)) == size > 2 and all(names) and (values := _block(body, 1)) is not None:
+        if len(set(names)) == size > 2 and all(names) and (values := _square(body, 1)) is not None:
             is_usual = body is rows and all(_value(name) is None for name in names)
-            if is_usual or reading.layout or not _has_loops(values):
-                return _unless_edges(names, values, size + 1, rows, reading)
-    values = _block(rows, 0)
-    if values is None or (size < 2 and reading.layout is None):
+            if is_usual or options.layout or not _has_loops(values):
+                return _unless_edges(names, values, size + 1, rows, options)
+    values = _square(rows, 0)
+    if values is None or (size < 2 and options.layout is None):
         return None
-    return _unless_edges(np.arange(size), values, size, rows, reading)
+    return _unless_edges(np.arange(size), values, size, rows, options)
 
 
 def _unless_edges(
-    labels: object, values: np.ndarray, width: int, rows: list[Row], reading: Reading
-) -> Found | None:
+    labels: object, values: np.ndarray, width: int, rows: list[Row], options: GraphOptions
+) -> ParsedGraph | None:
     is_narrow, has_loops = width <= _NARROW, _has_loops(values)
-    if reading.layout or not (is_narrow or has_loops):
-        return _found(labels, values, reading)
+    if options.layout or not (is_narrow or has_loops):
+        return _from_square(labels, values, options)
     is_likely = len(values) > 2 and rows[0].cell(0) and _is_regular(values)
     if has_loops and is_narrow and not is_likely:
         return None
@@ -181,7 +184,7 @@ def _unless_edges(
         # Few columns with a full diagonal are an edge list at face value.
         answers = dict(reversed(_LAYOUTS.items())) if is_narrow and has_loops else _LAYOUTS
         raise ask(rows, f"these {len(rows)} rows could be a matrix or an edge list", answers)
-    return _found(labels, values, reading)
+    return _from_square(labels, values, options)
 
 
 def _has_loops(values: np.ndarray) -> bool:
@@ -201,7 +204,7 @@ def _is_regular(values: np.ndarray) -> bool:
     return _is_binary(values) or (len(values) > 2 and _is_symmetric(values))
 
 
-def _block(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | None:
+def _square(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | None:
     """The square of numbers that starts at a column, if that is all that the rows hold."""
     size = len(rows)
     if any(len(row.cells) < first + size or any(row.cells[first + size :]) for row in rows):
@@ -217,13 +220,15 @@ def _block(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | No
     return np.array([[values[cell] for cell in row.cells[first : first + size]] for row in rows])
 
 
-def _found(labels: object, values: np.ndarray, reading: Reading) -> Found:
+def _from_square(labels: object, values: np.ndarray, options: GraphOptions) -> ParsedGraph:
     source, target = np.nonzero(np.nan_to_num(values))
-    found = _from_cells("adjacency matrix", labels, source, target, values[source, target], reading)
-    _check_both_triangles(found, reading)
+    parsed = _from_cells(
+        "adjacency matrix", labels, source, target, values[source, target], options
+    )
+    _check_both_triangles(parsed, options)
     if missing := int(np.isnan(values).sum()):
-        found.notices.append(f"{counted(missing, 'cell')} marked as missing (NA) are not edges")
-    return found
+        parsed.notices.append(f"{counted(missing, 'cell')} marked as missing (NA) are not edges")
+    return parsed
 
 
 def _from_cells(
@@ -232,21 +237,21 @@ def _from_cells(
     source: np.ndarray,
     target: np.ndarray,
     values: np.ndarray,
-    reading: Reading,
-) -> Found:
-    if reading.tie is None and len(bad := np.flatnonzero(~(values >= 0))):
+    options: GraphOptions,
+) -> ParsedGraph:
+    if options.tie is None and len(bad := np.flatnonzero(~(values >= 0))):
         raise InputError(
             f"row {source[bad[0]] + 1}, column {target[bad[0]] + 1} of the matrix is "
             f"{values[bad[0]]:g}; to leave out what is negative, {setting(tie='weight')}"
         )
-    found = Found(name, labels, source, target, True)
-    found.set_sole_values("the size of each cell", values)
-    return found
+    parsed = ParsedGraph(name, labels, source, target, True)
+    parsed.set_sole_values("the size of each cell", values)
+    return parsed
 
 
-def _check_both_triangles(found: Found, reading: Reading) -> None:
-    above, below = (found.source < found.target).sum(), (found.source > found.target).sum()
-    if reading.directed is None and above + below > 1 and not (above and below):
+def _check_both_triangles(parsed: ParsedGraph, options: GraphOptions) -> None:
+    above, below = (parsed.source < parsed.target).sum(), (parsed.source > parsed.target).sum()
+    if options.directed is None and above + below > 1 and not (above and below):
         answers = {
             "a row watches its columns": {"directed": True},
             "ties go both ways": {"directed": False},
@@ -256,7 +261,7 @@ def _check_both_triangles(found: Found, reading: Reading) -> None:
         )
 
 
-def from_matrix_market(text: str, reading: Reading) -> Found:
+def from_matrix_market(text: str, options: GraphOptions) -> ParsedGraph:
     from scipy.io import mminfo, mmread
     from scipy.sparse import coo_array
 
@@ -280,6 +285,6 @@ def from_matrix_market(text: str, reading: Reading) -> Found:
     if symmetric:
         keep &= cells.row >= cells.col
     ends, labels = (cells.row[keep], cells.col[keep]), np.arange(1, rows + 1)
-    found = _from_cells("Matrix Market", labels, *ends, cells.data[keep], reading)
-    found.directed = not symmetric
-    return found
+    parsed = _from_cells("Matrix Market", labels, *ends, cells.data[keep], options)
+    parsed.directed = not symmetric
+    return parsed

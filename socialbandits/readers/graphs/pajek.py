@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from socialbandits.errors import InputError, require
 from socialbandits.readers.cells import Row, as_number
-from socialbandits.readers.graphs.found import (
-    Found,
-    Reading,
-    Values,
+from socialbandits.readers.graphs.layers import chosen_part
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import (
+    EdgeValues,
+    ParsedGraph,
     check_node_count,
     prefer_names,
 )
-from socialbandits.readers.graphs.layers import chosen_part
 from socialbandits.readers.questions import ask
 from socialbandits.readers.tables import SPACES, split
 
@@ -29,10 +29,10 @@ _TWO_MODES = "this network is two-mode, such as people by clubs; project it onto
 Section = tuple[Row, list[Row]]
 
 
-def from_pajek(text: str, reading: Reading) -> Found:
+def from_pajek(text: str, options: GraphOptions) -> ParsedGraph:
     networks = {str(number): each for number, each in enumerate(_networks(text), 1)}
     require(networks, "there are no vertices: it is cut off")
-    (start, vertices), *sections = networks[chosen_part(list(networks), "graph", reading)]
+    (start, vertices), *sections = networks[chosen_part(list(networks), "graph", options)]
     require(start.cell(1).isdigit(), f"line {start.number}: *Vertices needs a count")
     count = int(start.cell(1))
     check_node_count(count, bytes_each=300)
@@ -43,20 +43,22 @@ def from_pajek(text: str, reading: Reading) -> Found:
     )
     if start.cell(2).isdigit() and 0 < int(start.cell(2)) < count:
         require(all(each.headings[0] != "matrix" for each, _ in sections), _TWO_MODES)
-        if reading.layout != "edges":
+        if options.layout != "edges":
             raise ask([], _TWO_MODES, {"both kinds of node are agents": {"layout": "edges"}})
     ties, relations = _all_ties(sections, count)
     notices: list[str] = []
     ids = [str(number + 1) for number in range(count)]
     labels = prefer_names(ids, [names.get(number) for number in range(count)], notices)
     source, target, weight, both_ways = np.array(ties, float).reshape(-1, 4).T
-    found = Found("Pajek", labels, source.astype(int), target.astype(int), False, notices=notices)
-    found.set_direction(both_ways == 1)
-    found.set_sole_values("the value of each line", weight)
-    found.relations = Values("relation", "", pa.array(relations, pa.string()), found.edge)
+    parsed = ParsedGraph(
+        "Pajek", labels, source.astype(int), target.astype(int), False, notices=notices
+    )
+    parsed.set_direction(both_ways == 1)
+    parsed.set_sole_values("the value of each line", weight)
+    parsed.relations = EdgeValues("relation", "", pa.array(relations, pa.string()), parsed.edge)
     lines = [row for _, rows in sections for row in rows]
-    found.is_timed = any(len(set(map(_times, rows))) > 1 for rows in (vertices, lines))
-    return found
+    parsed.is_timed = any(len(set(map(_times, rows))) > 1 for rows in (vertices, lines))
+    return parsed
 
 
 def _networks(text: str) -> list[list[Section]]:

@@ -16,39 +16,40 @@ from socialbandits.readers.cells import (
     heading,
     is_value,
 )
-from socialbandits.readers.graphs.found import Found, Reading, Values
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph
 from socialbandits.readers.questions import Options, ask, setting
 
 _MARKS = (TRUTHS, {"y": 1, "n": 0}, {"x": 1}, {"+": 1, "-": -1}, {"positive": 1, "negative": -1})
 _SIGNS = ("sign", "rating", "tie")
 
 
-def weigh(found: Found, reading: Reading) -> np.ndarray | None:
-    """Marks in `found` the rows that are no tie, and returns the weights if they are asked for."""
-    listed = np.ones(len(found.source), bool) if found.kept is None else found.kept
+def weights_of(parsed: ParsedGraph, options: GraphOptions) -> np.ndarray | None:
+    """Marks in `parsed` the rows that are no tie, and returns the weights if they are asked for."""
+    listed = np.ones(len(parsed.source), bool) if parsed.kept is None else parsed.kept
     tied, weights = listed, None
-    if reading.tie is not None:
-        values = found.use(found.find(reading.tie))
+    if options.tie is not None:
+        values = parsed.use(parsed.find(options.tie))
         tied = listed & (_checked(values, listed, as_weights=False) > 0)
         if left_out := int(listed.sum() - tied.sum()):
-            found.notices.append(
+            parsed.notices.append(
                 f"left out {counted(left_out, 'edge')} where {values.what} is not above 0"
             )
     weighing = None
-    if reading.weight is not False and reading.weight != "":
-        weighing = found.use(found.find(reading.weight))
+    if options.weight is not False and options.weight != "":
+        weighing = parsed.use(parsed.find(options.weight))
         weights = _checked(weighing, tied, as_weights=True)
-    elif reading.tie is None and (usual := found.usual):
+    elif options.tie is None and (usual := parsed.usual):
         what = usual.what if usual.column is None else f"column {usual.column + 1}"
-        if found.finder or (_numbers(usual.cells) != 1).any():
-            found.notices.append(f"ignored {what}; set weight to weigh neighbours by it")
-    if reading.tie is None and not reading.all_ties:
-        _check_all_are_ties(found, weighing)
+        if parsed.finder or (_numbers(usual.cells) != 1).any():
+            parsed.notices.append(f"ignored {what}; set weight to weigh neighbours by it")
+    if options.tie is None and not options.all_ties:
+        _check_all_are_ties(parsed, weighing)
     counting = tied if weights is None else tied & (weights > 0)
-    if found.directed is None and (counting != listed).any() and _is_listed_both_ways(found):
-        found.directed = True  # as a matrix is
-    if reading.tie is not None:
-        found.kept = tied
+    if parsed.directed is None and (counting != listed).any() and _is_listed_both_ways(parsed):
+        parsed.directed = True  # as a matrix is
+    if options.tie is not None:
+        parsed.kept = tied
     return weights
 
 
@@ -69,7 +70,7 @@ def _numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
         return np.array(numbers, float)[np.asarray(pc.index_in(cells, texts))]
 
 
-def _checked(values: Values, kept: np.ndarray, as_weights: bool) -> np.ndarray:
+def _checked(values: EdgeValues, kept: np.ndarray, as_weights: bool) -> np.ndarray:
     numbers = _numbers(values.cells)
     if values.cells.type == pa.string():
         check_decimal_marks(values.cells.unique().to_pylist())
@@ -88,13 +89,13 @@ def _checked(values: Values, kept: np.ndarray, as_weights: bool) -> np.ndarray:
     return numbers
 
 
-def _check_all_are_ties(found: Found, weighing: Values | None) -> None:
+def _check_all_are_ties(parsed: ParsedGraph, weighing: EdgeValues | None) -> None:
     """Ask where some edges have a value above 0, and others have not."""
-    nodes, faults = len(found.labels), []
+    nodes, faults = len(parsed.labels), []
     answers: dict[str, Options] = {"every edge that is listed is a tie": {"all_ties": True}}
     # Where every pair may be listed, a gap can mean no tie too.
-    is_full = nodes > 2 and 2 * len(found.source) >= nodes * (nodes - 1)
-    for values in found.possible_ties:
+    is_full = nodes > 2 and 2 * len(parsed.source) >= nodes * (nodes - 1)
+    for values in parsed.possible_ties:
         is_sign = heading(str(values.name)) in _SIGNS
         if weighing and (values.name == weighing.name or not is_sign):  # the weights have said it
             continue
@@ -103,7 +104,7 @@ def _check_all_are_ties(found: Found, weighing: Values | None) -> None:
             (numbers > 0).any() or len(set(numbers[np.isfinite(numbers)])) > 1
         ):
             continue
-        numbers = numbers[_joins_two(found)]
+        numbers = numbers[_joins_two(parsed)]
         cases = {"0": numbers == 0, "negative": numbers < 0, "empty": np.isnan(numbers) & is_full}
         if how := [f"{k} on {counted(int(n.sum()), 'edge')}" for k, n in cases.items() if n.any()]:
             faults.append(f"{values.what} is {' and '.join(how)}")
@@ -112,15 +113,15 @@ def _check_all_are_ties(found: Found, weighing: Values | None) -> None:
         raise ask([], f"{'; '.join(faults)}. Are those ties, or to be left out?", answers)
 
 
-def _joins_two(found: Found) -> np.ndarray:
+def _joins_two(parsed: ParsedGraph) -> np.ndarray:
     """The rows that name two nodes, and not one twice or beside nobody."""
-    differ = np.not_equal(found.source, found.target)
-    return differ if found.kept is None else differ & found.kept
+    differ = np.not_equal(parsed.source, parsed.target)
+    return differ if parsed.kept is None else differ & parsed.kept
 
 
-def _is_listed_both_ways(found: Found) -> bool:
+def _is_listed_both_ways(parsed: ParsedGraph) -> bool:
     """Return whether every edge between two nodes is listed in reverse too."""
-    rows = _joins_two(found)
-    source, target = np.asarray(found.source)[rows], np.asarray(found.target)[rows]
+    rows = _joins_two(parsed)
+    source, target = np.asarray(parsed.source)[rows], np.asarray(parsed.target)[rows]
     forwards, backwards = edge_codes(source, target), edge_codes(target, source)
     return np.array_equal(np.unique(forwards), np.unique(backwards))

@@ -12,20 +12,20 @@ from socialbandits.core.garbage_collection import without_collecting
 from socialbandits.core.input_files import InputFile, Used, read_file
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.readers.cells import as_number
+from socialbandits.readers.column_roles import ColumnRoles
 from socialbandits.readers.columns import HEADINGS, Column, Columns, given_columns
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.questions import Question
 from socialbandits.readers.recordings.arms import ArmNames, arm_name
-from socialbandits.readers.recordings.layouts import Turn, turns_in
-from socialbandits.readers.recordings.players import Player
-from socialbandits.readers.recordings.roles import ask_for_rewards, ask_who_saw_whom
-from socialbandits.readers.recordings.rows import (
+from socialbandits.readers.recordings.choices import (
     by_player,
     check_no_reward_is_a_code,
     choice_reader,
 )
-from socialbandits.readers.sheet import Sheet
+from socialbandits.readers.recordings.layouts import Turn, turns_in
+from socialbandits.readers.recordings.players import Player
+from socialbandits.readers.recordings.roles import ask_for_rewards, ask_who_saw_whom
 from socialbandits.readers.tables import read_table
-from socialbandits.readers.text import Content
 
 _MISSED_IN_A_REPLAY = "a replay skips them, and plays the choices in order"
 _MISSED_IN_A_FIT = "such a round counts as time, and the player still sees the others"
@@ -119,9 +119,9 @@ def _read(
     encoding: str | None,
     to_fit: bool,
 ) -> Recording:
-    content = Content(file.data, encoding)
+    content = FileContent(file.data, encoding)
     place, table = read_table(content, separator)
-    sheet = Sheet(table.rows, _roles(to_fit), dict(given), numeric="round")
+    sheet = ColumnRoles(table.rows, _roles(to_fit), dict(given), numeric="round")
     if not sheet.body:
         raise NoPlays("there are no plays below the header")
     notices = content.notices
@@ -155,7 +155,7 @@ def _read(
     return Recording(Path(file.name), players, notices, only_game, games, used, *asked)
 
 
-def _who_saw_whom(sheet: Sheet) -> Question | None:
+def _who_saw_whom(sheet: ColumnRoles) -> Question | None:
     """Players who have a column each, in one row, played together."""
     if "player" not in sheet.roles:
         return None
@@ -164,7 +164,7 @@ def _who_saw_whom(sheet: Sheet) -> Question | None:
     return ask_who_saw_whom(sheet, is_unknown=True) if UNKNOWN in sheet.cells(*watches) else None
 
 
-def _listed(turns: list[Turn], sheet: Sheet) -> dict[str, Listed]:
+def _listed(turns: list[Turn], sheet: ColumnRoles) -> dict[str, Listed]:
     by_game: dict[str, list[Turn]] = {}
     for turn in turns:
         by_game.setdefault(turn.game, []).append(turn)

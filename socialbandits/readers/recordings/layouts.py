@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import RESULTS, Row, as_number, heading
-from socialbandits.readers.columns import familiar
+from socialbandits.readers.column_roles import MOST_OFFERED, ColumnRoles, readings_of_the_arm
+from socialbandits.readers.columns import headed_for
 from socialbandits.readers.recordings.roles import SET_COLUMNS, find_roles, numbers_in_order
-from socialbandits.readers.sheet import MOST_OFFERED, Sheet, readings_of_the_arm
 
 
 class Turn(NamedTuple):
@@ -28,7 +28,7 @@ class Turn(NamedTuple):
     played_by: str | None = None
 
 
-def turns_in(sheet: Sheet, wanted: Sequence[str], notices: list[str]) -> list[Turn]:
+def turns_in(sheet: ColumnRoles, wanted: Sequence[str], notices: list[str]) -> list[Turn]:
     """Settle the sheet's roles, and return its turns."""
     if _is_side_by_side(sheet):
         return list(_side_by_side(sheet, notices))
@@ -46,7 +46,7 @@ def turns_in(sheet: Sheet, wanted: Sequence[str], notices: list[str]) -> list[Tu
     return list(_tidy(sheet))
 
 
-def _tidy(sheet: Sheet) -> Iterator[Turn]:
+def _tidy(sheet: ColumnRoles) -> Iterator[Turn]:
     roles, rows = sheet.roles, sheet.body
     for column in roles["player"]:
         if "" in (cells := sheet.cells(column)):
@@ -75,7 +75,7 @@ def _rounds(rows: list[Row], column: int) -> list[int]:
     return rounds
 
 
-def _is_side_by_side(sheet: Sheet) -> bool:
+def _is_side_by_side(sheet: ColumnRoles) -> bool:
     """Return whether each player has a column. Any that are headed get the role `arm`."""
     if "arm" in sheet.given:
         return len(sheet.roles["arm"]) > 1
@@ -101,7 +101,7 @@ def _is_side_by_side(sheet: Sheet) -> bool:
     return is_plain
 
 
-def _side_by_side(sheet: Sheet, notices: list[str]) -> Iterator[Turn]:
+def _side_by_side(sheet: ColumnRoles, notices: list[str]) -> Iterator[Turn]:
     require(
         not sheet.given.keys() - {"arm", "round"},
         "with a column of arms for each player, columns takes only arm and round",
@@ -117,7 +117,7 @@ def _side_by_side(sheet: Sheet, notices: list[str]) -> Iterator[Turn]:
         if (first := next(letters, None)) is None:
             raise sheet.ask(f"no plays were found: which column holds the arm? {SET_COLUMNS}")
         start, body = first, rows[first:]
-        counter = familiar(rows[start - 1], "round")[:1] if start else []
+        counter = headed_for(rows[start - 1], "round")[:1] if start else []
         filled = {c for row in body for c, cell in enumerate(row.cells) if cell} - {*counter}
         results = [c for c in filled if heading(body[0].cell(c)) in RESULTS]
         columns = sorted(filled - {*results})

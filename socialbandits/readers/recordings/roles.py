@@ -6,9 +6,15 @@ from functools import cache
 from itertools import pairwise
 
 from socialbandits.readers.cells import MISSING, as_number
+from socialbandits.readers.column_roles import (
+    MOST_OFFERED,
+    NONE,
+    ColumnRoles,
+    find_arm,
+    find_rewards,
+)
 from socialbandits.readers.columns import OF_THE_LAB
 from socialbandits.readers.questions import Question
-from socialbandits.readers.sheet import MOST_OFFERED, NONE, Sheet, find_arm, find_rewards
 
 SET_COLUMNS = "Set columns by name or position, as in --columns player=1,round=2,arm=3"
 # Headings that are not taken for a role unasked, but may well have it.
@@ -19,7 +25,7 @@ _LOOKED_AT = 1000  # rows
 _PARTS_OF_A_TASK = ("block", "session", "run", "phase")
 
 
-def find_roles(sheet: Sheet, wanted: Sequence[str]) -> None:
+def find_roles(sheet: ColumnRoles, wanted: Sequence[str]) -> None:
     """Settle every role of a table that has a row for each choice."""
     for role in OF_THE_LAB:
         if role in wanted and role not in sheet.roles:
@@ -42,21 +48,21 @@ def find_roles(sheet: Sheet, wanted: Sequence[str]) -> None:
             find(sheet, rivals[role])
 
 
-def _tells_choices_apart(sheet: Sheet, *columns: int) -> bool:
+def _tells_choices_apart(sheet: ColumnRoles, *columns: int) -> bool:
     """Return whether rows that are alike in these columns also have the same arm and reward."""
     choice = *sheet.roles["arm"], *sheet.roles["reward"]
     count = sheet.count(*columns)
     return count == sheet.count(*columns, *choice) and 3 * count > 2 * len(sheet.body)
 
 
-def _check_no_loss_is_left_out(sheet: Sheet) -> None:
+def _check_no_loss_is_left_out(sheet: ColumnRoles) -> None:
     if sheet.roles["reward"] and "reward" not in sheet.given and _losses(sheet):
         whole = {"that is all of it": {"reward": sheet.name(*sheet.roles["reward"])}}
         answers = whole | _with_losses(sheet, *sheet.roles["reward"])
         raise sheet.ask(f"is {sheet.name(*sheet.roles['reward'])} the whole reward?", answers)
 
 
-def ask_for_rewards(sheet: Sheet) -> Question:
+def ask_for_rewards(sheet: ColumnRoles) -> Question:
     """Return the question for when rewards are needed and no column was taken for them."""
     answers: dict[str, dict[str, str]] = {}
     for gain in sheet.matching(_LIKE_A_GAIN)[:MOST_OFFERED]:
@@ -66,11 +72,11 @@ def ask_for_rewards(sheet: Sheet) -> Question:
     return sheet.ask(f"which column holds the reward?{example}", answers)
 
 
-def _losses(sheet: Sheet) -> list[int]:
+def _losses(sheet: ColumnRoles) -> list[int]:
     return [c for c in sheet.matching(_LIKE_A_LOSS) if any(map(as_number, set(sheet.cells(c))))]
 
 
-def _with_losses(sheet: Sheet, gain: int) -> dict[str, dict[str, str]]:
+def _with_losses(sheet: ColumnRoles, gain: int) -> dict[str, dict[str, str]]:
     """A loss that is written as a positive amount must be subtracted."""
     answers = {}
     for loss in _losses(sheet):
@@ -80,7 +86,7 @@ def _with_losses(sheet: Sheet, gain: int) -> dict[str, dict[str, str]]:
     return answers
 
 
-def _find_game(sheet: Sheet, columns: list[int]) -> None:
+def _find_game(sheet: ColumnRoles, columns: list[int]) -> None:
     columns = [each for each in columns if not _is_part_of_a_game(sheet, each, columns)]
     whole = [[each] for each in columns if sheet.splits_alike([each], columns)]
     if columns and not whole:
@@ -104,7 +110,7 @@ def _find_game(sheet: Sheet, columns: list[int]) -> None:
         )
 
 
-def _is_part_of_a_game(sheet: Sheet, column: int, columns: list[int]) -> bool:
+def _is_part_of_a_game(sheet: ColumnRoles, column: int, columns: list[int]) -> bool:
     """Return whether a player's rounds are counted on through its values, as through blocks."""
     others = [each for each in columns if each != column]
     player, round_ = [*others, *sheet.roles["player"]], sheet.roles["round"]
@@ -131,7 +137,7 @@ def _is_part_of_a_game(sheet: Sheet, column: int, columns: list[int]) -> bool:
     return True
 
 
-def _find_player(sheet: Sheet, columns: list[int]) -> None:
+def _find_player(sheet: ColumnRoles, columns: list[int]) -> None:
     game, round_, first = (sheet.roles[role] for role in ("game", "round", "player"))
     if not (rivals := columns[1:] if columns else sheet.matching(_LIKE_A_PLAYER)):
         return
@@ -146,7 +152,7 @@ def _find_player(sheet: Sheet, columns: list[int]) -> None:
     sheet.choose("player", readings)
 
 
-def _find_round(sheet: Sheet, columns: list[int]) -> None:
+def _find_round(sheet: ColumnRoles, columns: list[int]) -> None:
     players = sheet.keys(*sheet.roles["game"], *sheet.roles["player"])
     first = sheet.roles["round"]
     rivals = columns[1:] if first else sheet.unused
@@ -189,7 +195,7 @@ def _counts_rounds(players: list[tuple], numbers: list) -> bool:
     return is_whole and 0 not in steps and steps.count(1) > max(2, len(steps) / 2)
 
 
-def ways_to_tell_apart(sheet: Sheet) -> dict[str, dict[str, str]]:
+def ways_to_tell_apart(sheet: ColumnRoles) -> dict[str, dict[str, str]]:
     """Return the readings under which nobody plays a round twice."""
     game, player, round_ = (sheet.roles[role] for role in ("game", "player", "round"))
     answers = {}
@@ -209,10 +215,10 @@ def ways_to_tell_apart(sheet: Sheet) -> dict[str, dict[str, str]]:
     return dict(list(answers.items())[: 2 * MOST_OFFERED])
 
 
-def ask_who_saw_whom(sheet: Sheet, is_unknown: bool = False) -> Question | None:
+def ask_who_saw_whom(sheet: ColumnRoles, is_unknown: bool = False) -> Question | None:
     """Return that question, unless a column names games whose players were together."""
     game, player = sheet.roles["game"], sheet.roles["player"]
-    if not is_unknown and any(_names_a_company(sheet, column) for column in game):
+    if not is_unknown and any(_names_who_played_together(sheet, column) for column in game):
         return None
     where = f"all those with the same {sheet.name(*game)}" if game else "they all"
     others = {
@@ -228,7 +234,7 @@ def ask_who_saw_whom(sheet: Sheet, is_unknown: bool = False) -> Question | None:
     )
 
 
-def _names_a_company(sheet: Sheet, column: int) -> bool:
+def _names_who_played_together(sheet: ColumnRoles, column: int) -> bool:
     """A group may be one of patients, and a game one of many that each subject plays alone."""
     name, player = sheet.heading(column), sheet.roles["player"]
     if name.startswith(_PARTS_OF_A_TASK):

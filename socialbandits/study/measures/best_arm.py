@@ -11,7 +11,7 @@ from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import Estimate, band_of_shares, is_far, lower_end, margin
 from socialbandits.stats.ranks import ratio
 from socialbandits.study.measures.base import Column, Measure, Picture
-from socialbandits.study.measures.curves import Curve, curve_of
+from socialbandits.study.measures.curves import CurveSums, curve_of
 from socialbandits.study.measures.outcome import Chunk, Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
@@ -21,7 +21,7 @@ from socialbandits.world.policy import UNIT
 _CURVES = ("best_arm_share", "reward")
 
 
-class Shares(Measure):
+class BestArm(Measure):
     order = 2
     heading = "Outcomes"
     columns: ClassVar = {
@@ -44,7 +44,7 @@ class Shares(Measure):
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
-        self._share, self._reward = (Curve(name, batch, self.rounds) for name in _CURVES)
+        self._share, self._reward = (CurveSums(name, batch, self.rounds) for name in _CURVES)
 
     def see(self, stretch: Stretch) -> None:
         rounds = np.arange(stretch.first, self.batch.round + 1)

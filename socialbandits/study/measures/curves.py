@@ -19,7 +19,7 @@ def _usual_size(name: str, setting: Setting, rounds: int) -> float:
     return {"regret": rounds * bandit.typical_gap, "reward": bandit.typical_reward}.get(name, 1)
 
 
-class Curve:
+class CurveSums:
     """Sums one batch's values. Its columns are all agents, and then each group if there are any."""
 
     def __init__(self, name: str, batch: Batch, rounds: int) -> None:

@@ -18,7 +18,7 @@ from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 
 
-def snapshot(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
+def follower_statistics(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
     """What can be told at one moment, for each row of [row, agent] arrays."""
     agents, follows, most = followers.shape[1], followers.sum(axis=1), followers.max(axis=1)
     by_rank = np.sort(followers) * (2 * np.arange(agents) - agents + 1)
@@ -35,7 +35,7 @@ def snapshot(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) ->
     }
 
 
-def among(present: np.ndarray, measure: Callable[..., Chunk], *arrays: np.ndarray) -> Chunk:
+def among_present(present: np.ndarray, measure: Callable[..., Chunk], *arrays: np.ndarray) -> Chunk:
     """Take a measure of [row, agent] arrays over only those present; NaN where under two are."""
     found = measure(*arrays)
     for row in np.flatnonzero(~present.all(axis=1)):
@@ -120,7 +120,7 @@ class Following(Measure):
 
     def results(self) -> Chunk:
         present, *rows = map(np.concatenate, zip(*self._snapshots, strict=True))
-        found = among(present, snapshot, *rows)
+        found = among_present(present, follower_statistics, *rows)
         series = {name: values.reshape(len(self._times), -1).T for name, values in found.items()}
         results = {f"run/{name}": values[:, -1] for name, values in series.items()}
         if not self.batch.setting.rewiring:
@@ -132,7 +132,7 @@ class Following(Measure):
             "run/concentrated": np.isfinite(self._leaders.concentration_round),
             "run/concentration_round": self._leaders.concentration_round,
             "run/leader_tenure": self.rounds / self._leaders.spells,
-            "run/luck": among(throughout, _luck, self._early_earnings, followers)["luck"],
+            "run/luck": among_present(throughout, _luck, self._early_earnings, followers)["luck"],
         }
 
     @classmethod

@@ -17,7 +17,7 @@ MOST_DRAWN = 12  # conditions whose networks are kept for drawing
 TABLES = ("example_nodes", "example_arcs", "example_frames")
 
 
-class Portrait(Measure):
+class NetworkSnapshots(Measure):
     order = 0
 
     @classmethod

@@ -10,7 +10,7 @@ from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import Sample, lower_end, upper_end
 from socialbandits.stats.rounds import curve_rounds
 from socialbandits.study.measures.base import Measure, Picture
-from socialbandits.study.measures.curves import Curve, curve_of
+from socialbandits.study.measures.curves import CurveSums, curve_of
 from socialbandits.study.measures.outcome import Chunk, Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
@@ -37,7 +37,7 @@ class Regret(Measure):
         super().__init__(batch, condition)
         self._late_after = self.rounds * 9 // 10  # lock-in is judged over the last tenth
         self.stops = {self._late_after}
-        self._curve = Curve("regret", batch, self.rounds)
+        self._curve = CurveSums("regret", batch, self.rounds)
         self._good_plays, self._early_plays = np.zeros((2, *batch.group_plays.shape[:2]), int)
 
     def see(self, stretch: Stretch) -> None:

@@ -14,7 +14,7 @@ from socialbandits.readers.formulas import unescaped
 _MOST_COLUMNS = 12  # a wider table may be a matrix, which must be seen whole
 
 
-def read_bulk(
+def parse_with_arrow(
     data: bytes, cut: int, separator: str, width: int, is_quoted: bool
 ) -> pa.Table | None:
     """The rows after `cut`; or None if one is ragged, a comment, or oddly quoted."""

@@ -6,19 +6,25 @@ import re
 from typing import Any
 
 from socialbandits.errors import InputError, require
-from socialbandits.readers.graphs.found import Found
-from socialbandits.readers.graphs.listing import ends_of, from_listing, gathered, needed, typed
+from socialbandits.readers.graphs.node_link import (
+    convert,
+    ends_of,
+    from_listing,
+    group_by_name,
+    required_id,
+)
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
 
 _GML_TOKEN = re.compile(r'#.*|("[^"]*"|[\[\]"]|[^\s\[\]"]+)')
 
 
-def from_gml(text: str) -> Found:
+def from_gml(text: str) -> ParsedGraph:
     open_lists: list[list[tuple[str, Any]]] = [[]]
     tokens = filter(None, _GML_TOKEN.findall(text))
     for key in tokens:
         if key == "]" and len(open_lists) > 1:
             pairs = open_lists.pop()
-            open_lists[-1][-1] = open_lists[-1][-1][0], gathered(pairs)
+            open_lists[-1][-1] = open_lists[-1][-1][0], group_by_name(pairs)
             continue
         token = next(tokens, '"')
         require(token != '"', "the GML is cut off, or a quote is not closed; fetch it again")
@@ -30,16 +36,16 @@ def from_gml(text: str) -> Found:
         if token == "[":
             open_lists.append([])
     require(len(open_lists) == 1, "the GML is cut off: a bracket is not closed; fetch it again")
-    graph = gathered(open_lists[0]).get("graph")
+    graph = group_by_name(open_lists[0]).get("graph")
     if not isinstance(graph, dict):
         raise InputError("the GML should hold one graph; save each in a file of its own")
     nodes, edges = (
         items if isinstance(items := graph.get(kind, []), list) else [items]
         for kind in ("node", "edge")
     )
-    found = _from_dicts("GML", graph.get("directed", False), nodes, edges, "id")
-    found.attributes.pop("graphics", None)
-    return found
+    parsed = _from_dicts("GML", graph.get("directed", False), nodes, edges, "id")
+    parsed.attributes.pop("graphics", None)
+    return parsed
 
 
 def _gml_value(key: str, token: str) -> Any:
@@ -47,10 +53,10 @@ def _gml_value(key: str, token: str) -> Any:
         return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), token[1:-1])
     if key == "label":
         return token
-    return typed(token, "int" if token.lstrip("+-").isdecimal() else "double")
+    return convert(token, "int" if token.lstrip("+-").isdecimal() else "double")
 
 
-def from_json(text: str) -> Found:
+def from_json(text: str) -> ParsedGraph:
     try:
         graph = json.loads(text)
     except json.JSONDecodeError as error:
@@ -68,7 +74,9 @@ def from_json(text: str) -> Found:
     )
     ends = {end for edge in edges for end in ends_of(edge)}
     for key in ("id", "name"):
-        if all(key in node for node in nodes) and ends <= {needed(node, key) for node in nodes}:
+        if all(key in node for node in nodes) and ends <= {
+            required_id(node, key) for node in nodes
+        }:
             return _from_dicts("JSON", graph.get("directed"), nodes, edges, key)
     require(
         ends <= set(map(str, range(len(nodes)))),
@@ -78,11 +86,11 @@ def from_json(text: str) -> Found:
     return _from_dicts("JSON", graph.get("directed"), nodes, edges, "position")
 
 
-def _from_dicts(name: str, directed: Any, nodes: list, edges: list, key: str) -> Found:
+def _from_dicts(name: str, directed: Any, nodes: list, edges: list, key: str) -> ParsedGraph:
     if directed is not None:
-        directed = typed(str(directed).removesuffix(".0"), "boolean")
+        directed = convert(str(directed).removesuffix(".0"), "boolean")
         require(isinstance(directed, bool), f'directed is "{directed}"; it should be 0 or 1')
-    listed_nodes = [(needed(node, key), _without(node, key)) for node in nodes]
+    listed_nodes = [(required_id(node, key), _without(node, key)) for node in nodes]
     listed_edges = [(*ends_of(edge), _without(edge, "source", "target")) for edge in edges]
     return from_listing(name, directed, listed_nodes, listed_edges)
 

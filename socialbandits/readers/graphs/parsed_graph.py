@@ -1,50 +1,18 @@
 """What a user asks of a graph file, and what a format's reader found in it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from socialbandits.core.components import Component, file_name, implied
 from socialbandits.core.limits import check_limit, check_memory
-from socialbandits.errors import InputError, require
+from socialbandits.errors import InputError
 from socialbandits.readers.columns import Column
 
 
-@dataclass(frozen=True)
-class Reading(Component):
-    role = "network"
-    path: str
-    _: KW_ONLY
-    directed: bool | None = implied()
-    reverse: bool = False
-    weight: bool | Column = False
-    source: Column | None = None
-    target: Column | None = None
-    header: bool | None = None
-    layout: Literal["edges", "matrix", "lists"] | None = None
-    largest_component: bool = False
-    tie: Column | None = None
-    nodes: str | None = file_name()
-    separator: str | None = None
-    encoding: str | None = None
-    all_ties: bool = False
-    na: Literal["name", "nobody"] | None = None
-    merge_spellings: bool | None = None
-    merge_times: bool = False
-    relation: str | int | None = None
-    part: str | int | None = None
-
-    def validate(self) -> None:
-        require(
-            self.directed is not False or not self.reverse,
-            "reverse has no meaning with directed = false",
-        )
-
-
-class Values(NamedTuple):
+class EdgeValues(NamedTuple):
     """A column or an attribute that has a cell for each edge."""
 
     name: Column  # as an option would give it
@@ -55,7 +23,7 @@ class Values(NamedTuple):
 
 
 @dataclass
-class Found:
+class ParsedGraph:
     format: str
     labels: Any
     source: Any  # positions in `labels`
@@ -63,12 +31,12 @@ class Found:
     directed: bool | None  # None if the file does not say
     mutual: np.ndarray | None = None  # in a directed file, the edges that go both ways
     kept: np.ndarray | None = None  # the rows that are edges, if not all are
-    usual: Values | None = None  # what `weight = true` means
-    possible_ties: list[Values] = field(default_factory=list)  # where 0 may mean no tie
-    finder: Callable[[Column], Values] | None = None  # if values go by more than one name
-    relations: Values | None = None
+    usual: EdgeValues | None = None  # what `weight = true` means
+    possible_ties: list[EdgeValues] = field(default_factory=list)  # where 0 may mean no tie
+    finder: Callable[[Column], EdgeValues] | None = None  # if values go by more than one name
+    relations: EdgeValues | None = None
     is_timed: bool = False  # its edges come and go
-    clocks: list[Values] = field(default_factory=list)  # that may give each edge a time
+    time_columns: list[EdgeValues] = field(default_factory=list)  # that may give each edge a time
     hint_of_direction: str = ""  # why a file that states none may be directed
     used: dict[str, set[int]] = field(default_factory=dict)  # a table's columns, by sheet
     separator: str | None = None
@@ -78,7 +46,7 @@ class Found:
     attributes: dict[str, Sequence[Any]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
-    def find(self, name: Column) -> Values:
+    def find(self, name: Column) -> EdgeValues:
         """Return the column or the attribute of that name; the usual one, for true."""
         if self.finder and name is not True:
             return self.finder(name)
@@ -86,7 +54,7 @@ class Found:
             raise InputError("no one column is clearly the weight; set weight to its name, if any")
         return self.usual
 
-    def use(self, values: Values) -> Values:
+    def use(self, values: EdgeValues) -> EdgeValues:
         """Note that the graph depends on these values, and return them."""
         if values.column is not None:
             next(iter(self.used.values())).add(values.column)  # the edges' sheet comes first
@@ -100,7 +68,7 @@ class Found:
 
     def set_sole_values(self, what: str, numbers: np.ndarray) -> None:
         """For a format with one number on each edge, which any name then means."""
-        self.usual = Values("weight", what, pa.array(numbers, pa.float64()), self.edge)
+        self.usual = EdgeValues("weight", what, pa.array(numbers, pa.float64()), self.edge)
         self.possible_ties = [self.usual]
 
     def edge(self, index: int) -> str:

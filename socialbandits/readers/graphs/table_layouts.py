@@ -8,38 +8,47 @@ import numpy as np
 
 from socialbandits.errors import counted, require
 from socialbandits.readers.cells import Row, is_value
-from socialbandits.readers.graphs import edge_lists, headers, lists, matrices
-from socialbandits.readers.graphs.ends import AS_LISTS
-from socialbandits.readers.graphs.found import Found, Reading, check_node_count
+from socialbandits.readers.file_content import FileContent
+from socialbandits.readers.graphs import adjacency_lists, edge_lists, headers, matrices
+from socialbandits.readers.graphs.end_columns import AS_LISTS
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph, check_node_count
 from socialbandits.readers.questions import ask, setting
-from socialbandits.readers.tables import COMMENT_MARKS, Table, parse, parse_in_bulk, separator_of
-from socialbandits.readers.text import Content
+from socialbandits.readers.tables import (
+    COMMENT_MARKS,
+    CellTable,
+    parse,
+    parse_long_table,
+    separator_of,
+)
 
 _KONECT = re.compile(r"%\s*a?sym\b(?P<kind>.*)(\n%\s*(?P<edges>\d+) (?P<nodes>\d+) \d+)?")
 
 
-def from_text(content: Content, reading: Reading) -> Found:
-    if reading.layout in (None, "edges") and (table := parse_in_bulk(content, reading.separator)):
-        return from_table(table, reading)
-    is_lists = reading.layout == "lists"
+def from_text(content: FileContent, options: GraphOptions) -> ParsedGraph:
+    if options.layout in (None, "edges") and (
+        table := parse_long_table(content, options.separator)
+    ):
+        return from_table(table, options)
+    is_lists = options.layout == "lists"
     text = _without_dicts(content.text, keep_weights=not is_lists)
-    separator = separator_of(text, reading.separator, ragged=is_lists)
+    separator = separator_of(text, options.separator, ragged=is_lists)
     table = parse(text, separator, content.notices)
     *above, last = table.rows or [Row(0, [])]
     widths = {len(row.cells) for row in above[1:][-5:] if row.cell(0)[:1] not in COMMENT_MARKS}
     is_short = len(widths) == 1 and len(last.cells) < min(widths) and not text.endswith("\n")
-    if is_short and not reading.layout and not last.cell(0).startswith(COMMENT_MARKS):
+    if is_short and not options.layout and not last.cell(0).startswith(COMMENT_MARKS):
         question = f"the file ends in the middle of {last.shown}, so it seems cut off"
         raise ask([], question, {"that row is whole": {"layout": "edges"}} | AS_LISTS)
-    return from_table(table, reading)
+    return from_table(table, options)
 
 
 def _without_dicts(text: str, keep_weights: bool) -> str:
     """networkx ends each line with the edge's attributes as a dict; keep just the weight."""
 
-    def weight(found: re.Match) -> str:
-        given = re.search(r"'weight': (?:np\.\w+\()?([-+.\deE]+)", found[2])
-        return found[1] + (given[1] if given else "NA") if has_weights else ""
+    def weight(ending: re.Match) -> str:
+        given = re.search(r"'weight': (?:np\.\w+\()?([-+.\deE]+)", ending[2])
+        return ending[1] + (given[1] if given else "NA") if has_weights else ""
 
     if "{" not in text:
         return text
@@ -47,29 +56,29 @@ def _without_dicts(text: str, keep_weights: bool) -> str:
     return re.sub(r"([ \t,])(\{(?:'.*)?\})$", weight, text, flags=re.MULTILINE)
 
 
-def from_table(table: Table, reading: Reading) -> Found:
+def from_table(table: CellTable, options: GraphOptions) -> ParsedGraph:
     comments = _comments(table.rows)
     skipped = {row.number for row in comments}
     table = replace(table, rows=[row for row in table.rows if row.number not in skipped])
     require(table.rows, "there is nothing but comments")
     above = [row for row in comments if row.number < table.rows[0].number]
     remarks = "\n".join(" ".join(row.filled) for row in above)
-    may_be_matrix = table.bulk is None and (reading.layout or not _KONECT.match(remarks))
-    if reading.layout == "lists":
-        found = lists.from_rows(table.rows, reading)
-    elif may_be_matrix and (matrix := matrices.from_rows(table.rows, reading)):
-        found = matrix
-        found.used = {"": set(range(max(len(row.cells) for row in table.rows)))}
+    may_be_matrix = table.bulk is None and (options.layout or not _KONECT.match(remarks))
+    if options.layout == "lists":
+        parsed = adjacency_lists.from_rows(table.rows, options)
+    elif may_be_matrix and (matrix := matrices.from_rows(table.rows, options)):
+        parsed = matrix
+        parsed.used = {"": set(range(max(len(row.cells) for row in table.rows)))}
     else:
-        if reading.layout is None:
+        if options.layout is None:
             _check_not_lgl(comments, table.rows)
             _check_not_struck_out(table.rows)
-        found = _edge_list(table, above, remarks, reading)
+        parsed = _edge_list(table, above, remarks, options)
     if among := len(comments) - len(above):
-        found.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
-    found.format += f", {table.form}"
-    found.separator = table.separator
-    return found
+        parsed.notices.append(f"skipped {counted(among, 'comment line')} among the edges")
+    parsed.format += f", {table.form}"
+    parsed.separator = table.separator
+    return parsed
 
 
 def _comments(rows: list[Row]) -> list[Row]:
@@ -78,13 +87,13 @@ def _comments(rows: list[Row]) -> list[Row]:
     if not marked:
         return []
     plain = [row for row in rows if not row.filled[0].startswith(COMMENT_MARKS)]
-    numbered = bool(plain) and all(row.filled[0].isdigit() for row in plain[1:] or plain)
+    is_numbered = bool(plain) and all(row.filled[0].isdigit() for row in plain[1:] or plain)
     width = mode(len(row.filled) for row in plain or marked)
     like_an_edge = [re.match(r".\w", row.filled[0]) and len(row.filled) == width for row in marked]
     return [
         row
         for row, is_alike in zip(marked, like_an_edge, strict=True)
-        if row.cell(0) and (numbered or not is_alike or headers.familiar_ends(row))
+        if row.cell(0) and (is_numbered or not is_alike or headers.familiar_ends(row))
     ]
 
 
@@ -111,14 +120,16 @@ def _check_not_lgl(comments: list[Row], rows: list[Row]) -> None:
         )
 
 
-def _edge_list(table: Table, above: list[Row], remarks: str, reading: Reading) -> Found:
+def _edge_list(
+    table: CellTable, above: list[Row], remarks: str, options: GraphOptions
+) -> ParsedGraph:
     """SNAP and KONECT state direction and size in comments, and Matrix Market in its first row."""
     require(
         not re.match(r"%\s*bip\b", remarks),
         "this KONECT network is bipartite, and its two sides reuse the same numbers; "
         "give each node a label of its own",
     )
-    has_header, edges, count, first = reading.header, 0, 0, table.rows[0]
+    has_header, edges, count, first = options.header, 0, 0, table.rows[0]
     size = re.fullmatch(r"([1-9][0-9]*) \1 ([0-9]+)", " ".join(first.filled))
     if konect := _KONECT.match(remarks):
         has_header = bool(has_header)
@@ -131,9 +142,9 @@ def _edge_list(table: Table, above: list[Row], remarks: str, reading: Reading) -
         )
     elif snap := re.search(r"Nodes:\s*\d+\s+Edges:\s*(\d+)", remarks):
         edges = int(snap[1])
-    elif size and int(size[2]) == len(table.column(0)) - 1 > 0 and not reading.layout:
+    elif size and int(size[2]) == len(table.column(0)) - 1 > 0 and not options.layout:
         table, count = table.below(first), int(size[1])
-    elif _may_be_size_line(table, reading):
+    elif _may_be_size_line(table, options):
         is_short = len(first.filled) < len(table.rows[1].filled)
         if has_header is None:
             answers = {"it is a title" if is_short else "it is an edge": {"header": False}}
@@ -142,23 +153,23 @@ def _edge_list(table: Table, above: list[Row], remarks: str, reading: Reading) -
         if has_header or is_short:
             table, count = table.below(first), int(first.filled[0]) if has_header else 0
         has_header = False
-    found = edge_lists.from_table(table, above[-1] if above else None, has_header, reading)
+    parsed = edge_lists.from_table(table, above[-1] if above else None, has_header, options)
     stated = re.search(r"^%\s*(a?sym)\b|^#\s*((?:un)?directed)\b", remarks, re.I | re.M)
-    if stated and found.directed is None:
-        found.directed = (stated[1] or stated[2]).lower() in ("asym", "directed")
+    if stated and parsed.directed is None:
+        parsed.directed = (stated[1] or stated[2]).lower() in ("asym", "directed")
     require(
-        len(found.source) >= edges or 2 * len(found.source) == edges,  # some count both ways
-        f"the header promises {edges:,} edges and there are {len(found.source):,}, so the "
+        len(parsed.source) >= edges or 2 * len(parsed.source) == edges,  # some count both ways
+        f"the header promises {edges:,} edges and there are {len(parsed.source):,}, so the "
         "file seems cut off; fetch it again, or correct the header",
     )
-    _add_unlisted(found, count)
-    return found
+    _add_unlisted(parsed, count)
+    return parsed
 
 
-def _may_be_size_line(table: Table, reading: Reading) -> bool:
+def _may_be_size_line(table: CellTable, options: GraphOptions) -> bool:
     """Return whether the first row could count the nodes below it, or the nodes and the edges."""
     first, *below = table.rows
-    if len(below) < 2 or not all(map(str.isdecimal, first.filled)) or reading.source:
+    if len(below) < 2 or not all(map(str.isdecimal, first.filled)) or options.source:
         return False
     count, *edges = map(int, first.filled)
     if not all(first.cells) and len(first.filled) >= len(below[0].filled):
@@ -169,9 +180,9 @@ def _may_be_size_line(table: Table, reading: Reading) -> bool:
     return len(labels) <= count and all(int(x) <= count for x in labels if x.isdecimal())
 
 
-def _add_unlisted(found: Found, count: int) -> None:
+def _add_unlisted(parsed: ParsedGraph, count: int) -> None:
     """Add the nodes with no edge, where the file says that it has `count`, numbered from 0 or 1."""
-    labels = found.labels
+    labels = parsed.labels
     if isinstance(labels, np.ndarray) and labels.max() < count + (start := min(labels.min(), 1)):
         check_node_count(count, bytes_each=40)
-        found.labels = np.concatenate([labels, np.setdiff1d(start + np.arange(count), labels)])
+        parsed.labels = np.concatenate([labels, np.setdiff1d(start + np.arange(count), labels)])

@@ -9,44 +9,45 @@ from socialbandits.core.input_files import Used
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, R_MISSING, Row, as_number, check_decimal_marks
 from socialbandits.readers.columns import TITLE_ROWS
-from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.graphs.labels import are_one, spelling
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
 from socialbandits.readers.questions import ask
 from socialbandits.readers.tables import is_workbook, read_table
-from socialbandits.readers.text import Content
 
 _KEYS = ("id", "nodeid", "node", "vertex", "name", "label")  # the likeliest first
 
 
-def add_file(found: Found, content: Content, reading: Reading) -> Used:
+def add_file(parsed: ParsedGraph, content: FileContent, options: GraphOptions) -> Used:
     """Add the table of nodes that a file holds, and return what was read of it."""
     # Under one heading alone, a space is part of a name.
     is_one_column = not is_workbook(content) and re.match(
         r'\s*"?\w+"? *\n[^,;|\t]*\Z', content.text
     )
     sheet, table = read_table(content, "\t" if is_one_column else None)
-    found.notices += [f"in the table of nodes, {notice}" for notice in content.notices]
-    key, names = add_table(found, table.rows, reading)
+    parsed.notices += [f"in the table of nodes, {notice}" for notice in content.notices]
+    key, names = add_table(parsed, table.rows, options)
     titles = frozenset(range(1, _header_in(table.rows).number))
     attributes = {(sheet, column): name for column, name in names.items()}
     return Used(
-        {sheet: frozenset({key})}, table.separator, reading.encoding, attributes, titles=titles
+        {sheet: frozenset({key})}, table.separator, options.encoding, attributes, titles=titles
     )
 
 
 def add_table(
-    found: Found, rows: list[Row], reading: Reading, of_nodexl: bool = False
+    parsed: ParsedGraph, rows: list[Row], options: GraphOptions, of_nodexl: bool = False
 ) -> tuple[int, dict[int, str]]:
     """Add its agents and attributes, and return the labels' column and each attribute's.
 
     NodeXL lets a vertex have several rows, so a column in which those differ is left out.
     """
-    labels = list(found.labels.tolist() if hasattr(found.labels, "tolist") else found.labels)
+    labels = list(parsed.labels.tolist() if hasattr(parsed.labels, "tolist") else parsed.labels)
     position = {str(label): index for index, label in enumerate(labels)}
     header = _header_in(rows)
     body = rows[rows.index(header) + 1 :]
     key = header.headings.index("vertex") if of_nodexl else _key_column(header, body, position)
-    body = _respelt(body, key, position, reading)
+    body = _respelt(body, key, position, options)
     own: dict[str, Row] = {}
     in_conflict: set[int] = set()
     for row in body:
@@ -67,32 +68,32 @@ def add_table(
         require(header.cells.count(name) == 1, f'two columns are named "{name}"; rename one')
     added = [name for name in own if name not in position]
     if added:
-        found.notices.append(
+        parsed.notices.append(
             f"added {counted(len(added), 'agent')} with no edge from the table of nodes, "
             f'such as "{added[0]}"'
         )
-        are_numbers = not isinstance(found.labels, list) and all(map(_is_whole, added))
-        found.labels = [*labels, *map(int, added)] if are_numbers else [*position, *added]
+        are_numbers = not isinstance(parsed.labels, list) and all(map(_is_whole, added))
+        parsed.labels = [*labels, *map(int, added)] if are_numbers else [*position, *added]
     if absent := [name for name in position if name not in own]:
-        found.notices.append(
+        parsed.notices.append(
             f"the table of nodes has no row for {counted(len(absent), 'agent')}, "
             f'such as "{absent[0]}"'
         )
-    attributes = {name: [*each, *[None] * len(added)] for name, each in found.attributes.items()}
+    attributes = {name: [*each, *[None] * len(added)] for name, each in parsed.attributes.items()}
     with_commas = {x for row in body for x in map(row.cell, columns) if "," in x and as_number(x)}
     for column in columns:
         if (name := header.cell(column)) in attributes:
-            found.notices.append(f'the attribute "{name}" is that of the table of nodes')
+            parsed.notices.append(f'the attribute "{name}" is that of the table of nodes')
         cells = [own[node].cell(column) if node in own else "" for node in [*position, *added]]
         attributes[name] = _typed(cells, with_commas)
         words = [
             x for x in body if x.cell(column) not in MISSING and as_number(x.cell(column)) is None
         ]
         if 0 < 2 * len(words) < sum(cell not in MISSING for cell in cells):
-            found.notices.append(
+            parsed.notices.append(
                 f'read "{name}" as text, because row {words[0].number} has no number'
             )
-    found.attributes = dict(attributes)
+    parsed.attributes = dict(attributes)
     return key, {column: header.cell(column) for column in columns}
 
 
@@ -102,12 +103,14 @@ def _header_in(rows: list[Row]) -> Row:
     return next(headed, None) or max(top, key=lambda row: len(row.cells) - (not row.cells[-1]))
 
 
-def _respelt(body: list[Row], key: int, labels: Collection[str], reading: Reading) -> list[Row]:
+def _respelt(
+    body: list[Row], key: int, labels: Collection[str], options: GraphOptions
+) -> list[Row]:
     """Return the rows with their nodes spelt as in the graph, so that nobody is added twice."""
     strangers = {row.cell(key) for row in body}.difference(labels)
     spelt = {spelling(label): label for label in labels} if strangers else {}
     twins = {name: spelt[spelling(name)] for name in strangers if spelling(name) in spelt}
-    if not twins or not are_one(*min(twins.items()), reading):
+    if not twins or not are_one(*min(twins.items()), options):
         return body
     return [
         Row(row.number, [twins.get(x, x) if c == key else x for c, x in enumerate(row.cells)])
@@ -117,14 +120,14 @@ def _respelt(body: list[Row], key: int, labels: Collection[str], reading: Readin
 
 def _key_column(header: Row, body: list[Row], position: dict[str, int]) -> int:
     """Of those that may hold the labels, the one that holds the most of them."""
-    familiar = [header.headings.index(name) for name in _KEYS if name in header.headings]
+    headed = [header.headings.index(name) for name in _KEYS if name in header.headings]
     first = header.cells.index(header.filled[0])
-    columns = familiar or list(range(first, -1, -1))
+    columns = headed or list(range(first, -1, -1))
     cells = {column: [row.cell(column) for row in body] for column in columns}
     matches = {column: len(position.keys() & cells[column]) for column in columns}
     key = max(columns, key=matches.__getitem__)
     rivals = [c for c in columns if matches[c] == matches[key] and cells[c] != cells[key]]
-    if not matches[key] or (not familiar and (rivals or header.cell(key) in position)):
+    if not matches[key] or (not headed and (rivals or header.cell(key) in position)):
         raise ask(
             [header, *body[:3]],
             f'which column holds the labels of the graph, such as "{next(iter(position), "")}"? '

@@ -8,24 +8,25 @@ import numpy as np
 from bs4.dammit import EncodingDetector
 
 from socialbandits.errors import InputError, require
-from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.graphs.layers import chosen_part
-from socialbandits.readers.graphs.listing import (
+from socialbandits.readers.graphs.node_link import (
     Data,
+    convert,
     ends_of,
     from_listing,
-    gathered,
-    needed,
-    typed,
+    group_by_name,
+    required_id,
 )
-from socialbandits.readers.text import Content
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
 
 BY_IDS = "nodes_go_by_id"  # GraphML says so if a node's `label` or `name` is just an attribute
 _XML_ENDS_EARLY = (3, 5, 6, 20)  # expat's codes
 _GEXF_TIMES = ("start", "end", "startopen", "endopen", "timestamp", "timestamps", "intervals")
 
 
-def from_xml(content: Content, reading: Reading) -> Found:
+def from_xml(content: FileContent, options: GraphOptions) -> ParsedGraph:
     from defusedxml import DefusedXmlException, ElementTree
 
     require(
@@ -52,7 +53,7 @@ def from_xml(content: Content, reading: Reading) -> Found:
     require(kind in ("graphml", "gexf"), f"this XML holds <{kind}>, not GraphML or GEXF")
     graphs = {str(number): each for number, each in enumerate(root.iterfind("{*}graph"), 1)}
     require(graphs, "the XML holds no <graph>")
-    graph = graphs[chosen_part(list(graphs), "graph", reading)]
+    graph = graphs[chosen_part(list(graphs), "graph", options)]
     return _from_gexf(graph) if kind == "gexf" else _from_graphml(root, graph)
 
 
@@ -69,10 +70,12 @@ class _Declared:
 
     def data(self, given: Iterable[tuple[str | None, str]]) -> Data:
         pairs = ((*self.keys.get(key, (str(key), "")), text) for key, text in given)
-        return self.defaults | gathered((name, typed(text, kind)) for name, kind, text in pairs)
+        return self.defaults | group_by_name(
+            (name, convert(text, kind)) for name, kind, text in pairs
+        )
 
 
-def _from_graphml(root: Element, graph: Element) -> Found:
+def _from_graphml(root: Element, graph: Element) -> ParsedGraph:
     def data(element: Element, declared: _Declared) -> Data:
         plain = (each for each in element.iterfind("{*}data") if not len(each))
         return declared.data((each.get("key"), each.text or "") for each in plain)
@@ -85,13 +88,13 @@ def _from_graphml(root: Element, graph: Element) -> Found:
     of_nodes, of_edges = declared_for("node"), declared_for("edge")
     directed = graph.get("edgedefault") == "directed"
     nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
-    listed_nodes = [(needed(n, "id"), data(n, of_nodes) | _drawn_in_yed(n)) for n in nodes]
+    listed_nodes = [(required_id(n, "id"), data(n, of_nodes) | _drawn_in_yed(n)) for n in nodes]
     listed_edges = [(*ends_of(edge), data(edge, of_edges)) for edge in edges]
     names: list | None = [] if data(graph, declared_for("graph")).get(BY_IDS) else None
-    found = from_listing("GraphML", directed, listed_nodes, listed_edges, names)
+    parsed = from_listing("GraphML", directed, listed_nodes, listed_edges, names)
     default = str(directed).lower()
-    found.set_direction(np.array([e.get("directed", default) in ("false", "0") for e in edges]))
-    return found
+    parsed.set_direction(np.array([e.get("directed", default) in ("false", "0") for e in edges]))
+    return parsed
 
 
 def _drawn_in_yed(node: Element) -> Data:
@@ -107,7 +110,7 @@ def _drawn_in_yed(node: Element) -> Data:
     return data
 
 
-def _from_gexf(graph: Element) -> Found:
+def _from_gexf(graph: Element) -> ParsedGraph:
     def data(element: Element, declared: _Declared) -> Data:
         values = element.iterfind("{*}attvalues/{*}attvalue")
         return declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
@@ -119,14 +122,14 @@ def _from_gexf(graph: Element) -> Found:
     default = graph.get("defaultedgetype", "undirected")
     nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
     own, names = ("label", "pid", "start", "end"), [node.get("label") for node in nodes]
-    listed_nodes = [(needed(n, "id"), _stated(n, *own) | data(n, of_nodes)) for n in nodes]
+    listed_nodes = [(required_id(n, "id"), _stated(n, *own) | data(n, of_nodes)) for n in nodes]
     listed_edges = [(*ends_of(e), data(e, of_edges) | _stated(e, "weight", "kind")) for e in edges]
-    found = from_listing("GEXF", default == "directed", listed_nodes, listed_edges, names)
-    found.set_direction(np.array([edge.get("type", default) != "directed" for edge in edges]))
-    found.is_timed |= any(len(set(map(_lifetime, each))) > 1 for each in (nodes, edges))
+    parsed = from_listing("GEXF", default == "directed", listed_nodes, listed_edges, names)
+    parsed.set_direction(np.array([edge.get("type", default) != "directed" for edge in edges]))
+    parsed.is_timed |= any(len(set(map(_lifetime, each))) > 1 for each in (nodes, edges))
     timed = (value for edge in edges for value in edge.iterfind("{*}attvalues/*"))
-    found.is_timed |= len({_lifetime(x) for x in timed if any(map(x.get, _GEXF_TIMES))}) > 1
-    return found
+    parsed.is_timed |= len({_lifetime(x) for x in timed if any(map(x.get, _GEXF_TIMES))}) > 1
+    return parsed
 
 
 def _stated(element: Element, *names: str) -> Data:

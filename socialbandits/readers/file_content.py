@@ -21,7 +21,7 @@ _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _ENCODINGS = ["utf-8", "windows-1252", "iso-8859-1"]
 
 
-class Content:
+class FileContent:
     """What a file holds once it is unpacked, and all that was assumed in reading it."""
 
     def __init__(self, data: bytes, encoding: str | None = None) -> None:
@@ -68,7 +68,7 @@ class Content:
         """A long UTF-8 file's first lines and where they end; or else all the text, and 0."""
         cut = self.data.find(b"\n", HEAD_BYTES) + 1
         if cut and not self.encoding and b"\0" not in self.data:
-            head = Content(self.data[:cut])
+            head = FileContent(self.data[:cut])
             if head.text and not head.notices:
                 return head.text, cut
         return self.text, 0

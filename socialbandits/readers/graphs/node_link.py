@@ -10,8 +10,8 @@ import pyarrow as pa
 from socialbandits.errors import InputError, counted, require, unknown
 from socialbandits.readers.cells import heading
 from socialbandits.readers.columns import Column
-from socialbandits.readers.graphs.found import Found, Values, prefer_names
 from socialbandits.readers.graphs.layers import find_layers, is_time
+from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph, prefer_names
 
 Data = dict[str, Any]  # attributes, by name
 Nodes = list[tuple[str, Data]]
@@ -20,7 +20,7 @@ Edges = list[tuple[str, str, Data]]
 
 def from_listing(
     form: str, directed: bool | None, listed_nodes: Nodes, edges: Edges, names: list | None = None
-) -> Found:
+) -> ParsedGraph:
     """Return the graph of the nodes and edges that a file in the format `form` lists.
 
     Nodes go by `names` if each has its own. By default those come from their attributes.
@@ -45,29 +45,29 @@ def from_listing(
     source = [position[end] for end, _, _ in edges]
     target = [position[end] for _, end, _ in edges]
     labels = prefer_names(list(nodes), names, notices)
-    found = Found(form, labels, source, target, directed)
-    found.attributes, found.notices = attributes, notices
+    parsed = ParsedGraph(form, labels, source, target, directed)
+    parsed.attributes, parsed.notices = attributes, notices
     present = list({key: None for edge in edges for key in edge[2]})
 
-    def find(name: Column) -> Values:
+    def find(name: Column) -> EdgeValues:
         if name not in present:
             raise unknown("edge attribute", name, present)
         # GEXF leaves out a weight of 1.
         default = 1 if (form, name) == ("GEXF", "weight") else ""
         cells = [str(data.get(str(name), default)).strip() for _, _, data in edges]
-        return Values(name, f'the edge attribute "{name}"', pa.array(cells), found.edge)
+        return EdgeValues(name, f'the edge attribute "{name}"', pa.array(cells), parsed.edge)
 
     usual = [name for name in ("weight", "Weight", "value") if name in present]
-    found.finder, found.usual = find, find(usual[0]) if usual else None
+    parsed.finder, parsed.usual = find, find(usual[0]) if usual else None
     signs = [name for name in present if name.lower() in ("sign", "rating", "tie")]
     others = [x for x in present if x.lower() not in ("id", "key") and not is_time(heading(x))]
     only_other = others if len(others) == 1 else []
-    found.possible_ties = list(map(find, usual[:1] + signs or only_other))
-    find_layers(found, {name: name for name in present})
-    return found
+    parsed.possible_ties = list(map(find, usual[:1] + signs or only_other))
+    find_layers(parsed, {name: name for name in present})
+    return parsed
 
 
-def typed(text: str, kind: str) -> Any:
+def convert(text: str, kind: str) -> Any:
     """What is not of its declared type stays text."""
     try:
         if kind == "boolean":
@@ -79,7 +79,7 @@ def typed(text: str, kind: str) -> Any:
         return text
 
 
-def gathered(pairs: Iterable[tuple[str, Any]]) -> Data:
+def group_by_name(pairs: Iterable[tuple[str, Any]]) -> Data:
     """A name that comes several times gets a list."""
     values: dict[str, list] = {}
     for name, value in pairs:
@@ -89,10 +89,10 @@ def gathered(pairs: Iterable[tuple[str, Any]]) -> Data:
 
 def ends_of(edge: Any) -> tuple[str, str]:
     """Return the ids of an edge's source and target."""
-    return needed(edge, "source"), needed(edge, "target")
+    return required_id(edge, "source"), required_id(edge, "target")
 
 
-def needed(item: Any, key: str) -> str:
+def required_id(item: Any, key: str) -> str:
     value = item.get(key) if hasattr(item, "get") else None
     require(value is not None, f'a node or an edge has no "{key}"')
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -19,7 +19,7 @@ from socialbandits.readers.graphs.headers import (
     margin_of,
 )
 from socialbandits.readers.questions import Options, Question, ask
-from socialbandits.readers.tables import Table
+from socialbandits.readers.tables import CellTable
 
 AS_NODES = "give a file of edges, and this one as its nodes (--nodes)"
 AS_LISTS: dict[str, Options] = {
@@ -30,13 +30,13 @@ _WHICH = "which columns are an edge's ends? Give source and target by name or po
 _UNSHARED = "the two columns share no label, as in a table of nodes or of people by clubs"
 _NO_AGENT = re.compile(r"(age|class|club|community|course|event|group|item|movie|product)(id)?")
 _SAMPLE = 20_000  # rows
-_GLANCE = 500  # enough to tell words from numbers
+_ENOUGH_ROWS = 500  # enough to tell words from numbers
 
 Cells = list[str]
 Ends = tuple[int, int]
 
 
-def end_columns(header: Row | None, body: Table, asked: list[Column]) -> Ends:
+def end_columns(header: Row | None, body: CellTable, asked: list[Column]) -> Ends:
     if asked:
         width = max(len(row.cells) for row in body.rows)
         source, target = (column_of(end, header, width) for end in asked)
@@ -47,7 +47,7 @@ def end_columns(header: Row | None, body: Table, asked: list[Column]) -> Ends:
     return familiar_ends(header) or _by_elimination(header, body)
 
 
-def _by_elimination(header: Row, body: Table) -> Ends:
+def _by_elimination(header: Row, body: CellTable) -> Ends:
     names, shown = header.headings, [header, *body.rows]
     ends = [c for c, name in enumerate(names) if name not in NOT_ENDS]
     if heads_nominations(header):
@@ -62,22 +62,22 @@ def _by_elimination(header: Row, body: Table) -> Ends:
             )
     if len(ends) != 2:
         columns = [c for c in ends if not names[c].endswith(("time", "date"))]
-        pairs = _likely(body, columns if len(columns) > 1 else range(len(names)))
-        raise _which(_WHICH, pairs, header, body, AS_LISTS if names[0] else {})
+        pairs = _likely_pairs(body, columns if len(columns) > 1 else range(len(names)))
+        raise _ask_which_ends(_WHICH, pairs, header, body, AS_LISTS if names[0] else {})
     source, target = ends
     are_alike = names[source][:-1] == names[target][:-1]  # such as V1 and V2, or i and j
     one, two = _sample(body.column(source)), _sample(body.column(target))
     if not are_alike and len(set(one)) > 1 and not _overlap(one, two):
-        raise _which(_UNSHARED, [(source, target)], header, body)
+        raise _ask_which_ends(_UNSHARED, [(source, target)], header, body)
     # Numbers of two kinds of thing overlap by chance.
     is_lookup = len(set(one)) == len(one) >= 3 * len(set(two)) > 3
     if not are_alike and (is_lookup or _NO_AGENT.fullmatch(names[target])):
         question = f'is "{header.cell(target)}" an agent? If this is a table of nodes, {AS_NODES}'
-        raise _which(question, [(source, target)], header, body)
+        raise _ask_which_ends(question, [(source, target)], header, body)
     return source, target
 
 
-def _first_two(body: Table) -> Ends:
+def _first_two(body: CellTable) -> Ends:
     """Return the first two columns of a table with no header, unless others could be the ends."""
     rows, first = body.rows, margin_of(body.rows)
     usual, width = (first, first + 1), max(len(row.filled) for row in rows)
@@ -86,18 +86,18 @@ def _first_two(body: Table) -> Ends:
     if width > 2:
         one, two, three = (_sample(body.column(first + n)) for n in range(3))
         if not all(map(is_value, set(three))):
-            pairs = [usual, *_likely(body, range(first, len(rows[0].cells)))]
+            pairs = [usual, *_likely_pairs(body, range(first, len(rows[0].cells)))]
             question = f"{_WHICH}. Put quotes around names with spaces"
-            raise _which(question, pairs, None, body, AS_LISTS)
-        pairs = [(first + 1, first + 2)] if _may_be_later(one, two, three) else []
+            raise _ask_which_ends(question, pairs, None, body, AS_LISTS)
+        pairs = [(first + 1, first + 2)] if _may_ends_come_later(one, two, three) else []
         if _kinds(one) == _kinds(three) and not _kinds(one) & _kinds(two):
             pairs.append((first, first + 2))
         lists = AS_LISTS if _may_be_lists(rows) else {}
         if pairs or lists:
-            raise _which(_WHICH, [usual, *pairs], None, body, lists)
-    kinds = [_kinds([row.cell(column) for row in rows[:_GLANCE]]) for column in usual]
+            raise _ask_which_ends(_WHICH, [usual, *pairs], None, body, lists)
+    kinds = [_kinds([row.cell(column) for row in rows[:_ENOUGH_ROWS]]) for column in usual]
     if len(rows) > 2 and all(kinds) and not kinds[0] & kinds[1]:
-        raise _which(_UNSHARED, [usual], None, body)
+        raise _ask_which_ends(_UNSHARED, [usual], None, body)
     return usual
 
 
@@ -107,7 +107,7 @@ def _may_be_lists(rows: list[Row]) -> bool:
     return len(nodes) == len(rows) and all(len(nodes.intersection(x)) == len(x) for x in cells)
 
 
-def _may_be_later(one: Cells, two: Cells, three: Cells) -> bool:
+def _may_ends_come_later(one: Cells, two: Cells, three: Cells) -> bool:
     """Return whether the first column may be a row's number, a time or a weight.
 
     An edge's ends draw on the same labels, and seldom meet in a row. Times and weights don't.
@@ -159,10 +159,10 @@ def _rising(cells: Cells) -> list[int]:
 
 
 def _kinds(cells: Cells) -> set[bool]:
-    return {as_number(cell) is None for cell in set(cells[:_GLANCE]) - MISSING}
+    return {as_number(cell) is None for cell in set(cells[:_ENOUGH_ROWS]) - MISSING}
 
 
-def _likely(body: Table, columns: Iterable[int]) -> list[Ends]:
+def _likely_pairs(body: CellTable, columns: Iterable[int]) -> list[Ends]:
     """Return up to three pairs of columns that could be the ends, the likeliest first."""
     cells = {column: _sample(body.column(column)) for column in list(columns)[:8]}
     cells = {
@@ -181,11 +181,11 @@ def _likely(body: Table, columns: Iterable[int]) -> list[Ends]:
     return sorted(pairs, key=lambda pair: -_overlap(cells[pair[0]], cells[pair[1]]))[:3]
 
 
-def _which(
+def _ask_which_ends(
     question: str,
     pairs: list[Ends],
     header: Row | None,
-    body: Table,
+    body: CellTable,
     others: dict[str, Options] | None = None,
 ) -> Question:
     answers: dict[str, Options] = {}

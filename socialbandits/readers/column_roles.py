@@ -6,7 +6,7 @@ from functools import cache
 
 from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_amount, as_number, heading
-from socialbandits.readers.columns import TITLE_ROWS, Column, column_of, familiar
+from socialbandits.readers.columns import TITLE_ROWS, Column, column_of, headed_for
 from socialbandits.readers.questions import Options, Question, ask
 
 NONE = "none"  # in place of a column, it says that no column has the role
@@ -16,7 +16,7 @@ _LIKE_AN_ARM = r"choice|chosen|decision|^(own|my|self)?(arm|action|option|respon
 Answers = Mapping[str, Mapping[str, str]]  # for each reading, the roles that it settles
 
 
-class Sheet:
+class ColumnRoles:
     """The header, the rows below it, and the columns of each role.
 
     Where no heading is known, the table starts at the first number in the `numeric` role.
@@ -58,7 +58,7 @@ class Sheet:
 
     def headed(self, role: str) -> list[int]:
         """Return the unused columns whose heading suits a role, the likeliest first."""
-        suitable = familiar(self.header, role) if self.header else []
+        suitable = headed_for(self.header, role) if self.header else []
         return [column for column in suitable if column not in self.used]
 
     def matching(self, pattern: str) -> list[int]:
@@ -144,19 +144,19 @@ def _header_in(
         return max(top, key=lambda row: len(names.intersection(row.headings)))
 
     def familiarity(row: Row) -> tuple[bool, int]:
-        return bool(familiar(row, "arm")), sum(bool(familiar(row, role)) for role in roles)
+        return bool(headed_for(row, "arm")), sum(bool(headed_for(row, role)) for role in roles)
 
-    headed = (row for row in top if familiar(row, "arm") or familiar(row, numeric))
+    headed = (row for row in top if headed_for(row, "arm") or headed_for(row, numeric))
     return max(headed, key=familiarity, default=None)
 
 
-def find_arm(sheet: Sheet) -> None:
+def find_arm(sheet: ColumnRoles) -> None:
     """Settle the column of the arm."""
     if "arm" not in sheet.roles:
         sheet.choose("arm", readings_of_the_arm(sheet))
 
 
-def readings_of_the_arm(sheet: Sheet) -> list[list[int]]:
+def readings_of_the_arm(sheet: ColumnRoles) -> list[list[int]]:
     """Return the columns that could hold the arm, and that differ from one another."""
     if not (headed := sheet.headed("arm")):
         return []
@@ -170,7 +170,7 @@ def readings_of_the_arm(sheet: Sheet) -> list[list[int]]:
     return readings
 
 
-def find_rewards(sheet: Sheet) -> None:
+def find_rewards(sheet: ColumnRoles) -> None:
     """Settle the column of the reward."""
     if "reward" in sheet.roles:
         return

@@ -7,15 +7,15 @@ from functools import cache
 from socialbandits.core.graph import plain_form
 from socialbandits.errors import InputError, counted
 from socialbandits.readers.cells import MISSING, as_amount, check_decimal_marks
+from socialbandits.readers.column_roles import ColumnRoles
 from socialbandits.readers.questions import Question
 from socialbandits.readers.recordings.arms import ArmNames, arm_name
 from socialbandits.readers.recordings.layouts import Turn
 from socialbandits.readers.recordings.players import Choice, Player
 from socialbandits.readers.recordings.roles import ways_to_tell_apart
-from socialbandits.readers.sheet import Sheet
 
 
-def by_player(turns: list[Turn], sheet: Sheet, notices: list[str]) -> list[list[Turn]]:
+def by_player(turns: list[Turn], sheet: ColumnRoles, notices: list[str]) -> list[list[Turn]]:
     """Return each player's turns in one game, in order. A row that is repeated counts once."""
     players: dict[tuple, dict[int, Turn]] = {}
     repeats = []
@@ -42,7 +42,7 @@ def _what_it_says(turn: Turn) -> tuple:
     return *cells, turn.watches, turn.played_by
 
 
-def _clash(sheet: Sheet, earlier: Turn, turn: Turn) -> Question:
+def _clash(sheet: ColumnRoles, earlier: Turn, turn: Turn) -> Question:
     both = "".join(
         f"\n  row {x.row.number}: {' | '.join(x.row.cells)}"[:90] for x in (earlier, turn)
     )
@@ -65,7 +65,7 @@ def _check_spellings(players: dict[tuple, dict[int, Turn]]) -> None:
             )
 
 
-def check_no_reward_is_a_code(sheet: Sheet, players: list[Player]) -> None:
+def check_no_reward_is_a_code(sheet: ColumnRoles, players: list[Player]) -> None:
     """Raise if a reward such as -999 lies so far from all others that it may mean none."""
     cells = {cell for column in sheet.roles["reward"] for cell in sheet.cells(column)}
     for code in sorted(cell for cell in cells if re.fullmatch(r"-99+|999+", cell)):
@@ -80,7 +80,7 @@ def check_no_reward_is_a_code(sheet: Sheet, players: list[Player]) -> None:
 
 
 def choice_reader(
-    sheet: Sheet, turns: list[Turn], names: ArmNames
+    sheet: ColumnRoles, turns: list[Turn], names: ArmNames
 ) -> Callable[[Turn], Choice | None]:
     """Return what gives a turn's choice, or None if it was missed. It fills in `names`."""
     check_decimal_marks({turn.row.cell(column) for turn in turns for column in turn.reward})

@@ -9,28 +9,29 @@ from socialbandits.errors import counted, require
 from socialbandits.readers.cells import MISSING, Row, as_number, heading
 from socialbandits.readers.columns import TITLE_ROWS, column_of
 from socialbandits.readers.graphs import headers
-from socialbandits.readers.graphs.found import Found, Reading
-from socialbandits.readers.graphs.labels import drop_nobody, merge_spellings, numbered
+from socialbandits.readers.graphs.labels import drop_nobody, merge_spellings, number_labels
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
 from socialbandits.readers.questions import ask
 
 _KEYS = ("id", "ego", "node", "name")  # headings of the row's own node, the likeliest first
 _CODE = re.compile(r"0|-\d+|99+")  # as surveys write nobody
 
 
-def from_rows(rows: list[Row], reading: Reading) -> Found:
+def from_rows(rows: list[Row], options: GraphOptions) -> ParsedGraph:
     if all(row.cell(0).endswith(":") for row in rows[1:] or rows):  # as in "ada: bo cy"
         rows = [Row(row.number, [row.cell(0).removesuffix(":"), *row.cells[1:]]) for row in rows]
-    header = _header(rows, reading)
+    header = _header(rows, options)
     body = rows[rows.index(header) + 1 :] if header else rows
     require(body, "there are no nodes below the header")
     width = max(len(row.cells) for row in body)
     keys = [header.headings.index(key) for key in _KEYS if key in header.headings] if header else []
     own = keys[0] if keys else headers.margin_of([header] if header else body)
-    if reading.source:
-        own = column_of(headers.resolved(reading.source, rows, reading), header, width)
-    columns = _nominations(header, body, own, reading)
+    if options.source:
+        own = column_of(headers.resolve_column(options.source, rows, options), header, width)
+    columns = _nominations(header, body, own, options)
     if header:
-        _check_columns(header, body, own, columns, reading)
+        _check_columns(header, body, own, columns, options)
     for row in body:
         require(row.cell(own), f"{row.at(own)}: the node is missing; fill the gap")
     owners = [row.cell(own) for row in body]
@@ -42,29 +43,31 @@ def from_rows(rows: list[Row], reading: Reading) -> Found:
         if column in columns and (cell in known or cell not in MISSING)
     ]
     sources, targets = [*(arc[0] for arc in arcs), *owners], [arc[1] for arc in arcs]
-    labels, source, target = numbered(
+    labels, source, target = number_labels(
         *(pa.chunked_array([x], pa.string()) for x in (sources, targets))
     )
-    found = Found("lists", labels, source[: len(arcs)], target, True, used={"": {own, *columns}})
+    parsed = ParsedGraph(
+        "lists", labels, source[: len(arcs)], target, True, used={"": {own, *columns}}
+    )
     strangers = {cell for _, cell in arcs} - known
-    drop_nobody(found, set(filter(_CODE.fullmatch, strangers if header else ())), reading)
-    merge_spellings(found, reading)
-    if rowless := sorted(strangers.intersection(map(str, found.labels))):
-        found.notices.append(
+    drop_nobody(parsed, set(filter(_CODE.fullmatch, strangers if header else ())), options)
+    merge_spellings(parsed, options)
+    if rowless := sorted(strangers.intersection(map(str, parsed.labels))):
+        parsed.notices.append(
             f"found no row for {counted(len(rowless), 'neighbour')}, such as "
             f'"{rowless[0]}"; each is an agent all the same'
         )
     if alone := sorted(known - {label for arc in arcs for label in arc}):
-        found.notices.append(
+        parsed.notices.append(
             f'found {counted(len(alone), "agent")} with no tie, such as "{alone[0]}"'
         )
-    if reading.directed is None:
-        found.notices.append("read as directed; set directed to false if ties go both ways")
-    return found
+    if options.directed is None:
+        parsed.notices.append("read as directed; set directed to false if ties go both ways")
+    return parsed
 
 
 def _check_columns(
-    header: Row, body: list[Row], own: int, columns: set[int], reading: Reading
+    header: Row, body: list[Row], own: int, columns: set[int], options: GraphOptions
 ) -> None:
     """Ask if the neighbours are named as in another column, or a column of them holds none."""
     cells = [{row.cell(c) for row in body} - MISSING for c in range(len(header.cells))]
@@ -73,9 +76,9 @@ def _check_columns(
     best = max(keys, key=lambda column: len(cells[column] & named) if column < len(cells) else 0)
     others = sorted(c for c in columns if c < len(cells) and cells[c])
     tied = [column for column in others if cells[column] & cells[own]]
-    if not reading.source and best != own and len(cells[best]) == len(body):
+    if not options.source and best != own and len(cells[best]) == len(body):
         option, choices = "source", (own, best)
-    elif not reading.target and tied and tied[0] != others[0]:
+    elif not options.target and tied and tied[0] != others[0]:
         option, choices = "target", (others[0], tied[0])
     else:
         return
@@ -84,10 +87,10 @@ def _check_columns(
     raise ask([header, *body], f"which column {what}?", answers)
 
 
-def _header(rows: list[Row], reading: Reading) -> Row | None:
-    if reading.header is False:
+def _header(rows: list[Row], options: GraphOptions) -> Row | None:
+    if options.header is False:
         return None
-    asked = [end for end in (reading.source, reading.target) if isinstance(end, str)]
+    asked = [end for end in (options.source, options.target) if isinstance(end, str)]
     width = max(len(row.filled) for row in rows)
     for index, row in enumerate(rows[:TITLE_ROWS]):
         below = rows[index + 1 :]
@@ -106,9 +109,9 @@ def _header(rows: list[Row], reading: Reading) -> Row | None:
     first, *below = rows
     is_new = below and not _recurs(first, below) and not headers.is_like_labels(first.filled, below)
     are_words = all(as_number(cell) is None for cell in first.filled)
-    if reading.header is None and is_new and are_words and " " in " ".join(first.filled):
+    if options.header is None and is_new and are_words and " " in " ".join(first.filled):
         raise headers.ask_if_header(rows, "a node with its neighbours")
-    return first if reading.header else None
+    return first if options.header else None
 
 
 def _recurs(row: Row, others: list[Row]) -> bool:
@@ -116,7 +119,7 @@ def _recurs(row: Row, others: list[Row]) -> bool:
     return any(labels.intersection(other.cells) for other in others)
 
 
-def _nominations(header: Row | None, body: list[Row], own: int, reading: Reading) -> set[int]:
+def _nominations(header: Row | None, body: list[Row], own: int, options: GraphOptions) -> set[int]:
     """The columns of neighbours: those numbered alike, such as friend1 and friend2, or else all."""
     width = max(len(row.cells) for row in [header or body[0], *body])
     stems = [name.rstrip(digits) for name in header.headings] if header else []
@@ -124,10 +127,10 @@ def _nominations(header: Row | None, body: list[Row], own: int, reading: Reading
     for column, stem in enumerate(stems):
         if column != own and stems.count(stem) > 1 and stem:
             series.setdefault(stem, set()).add(column)
-    if reading.target:
-        if heading(str(reading.target)) in series:
-            return series[heading(str(reading.target))]
-        first = column_of(headers.resolved(reading.target, body, reading), header, width)
+    if options.target:
+        if heading(str(options.target)) in series:
+            return series[heading(str(options.target))]
+        first = column_of(headers.resolve_column(options.target, body, options), header, width)
         return next(
             (each for each in series.values() if first in each), {*range(first, width)} - {own}
         )
