@@ -1,4 +1,4 @@
-"""What is understood of a graph file."""
+"""Summarises a graph file for the command that shows how it was read."""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,10 @@ _SHOWN = 5
 
 
 def facts_of(file: Path, **options: Any) -> dict[str, Any]:
-    """`options` are those of `read_graph`."""
+    """Return a graph file's format, size, notices and a few of its edges and most watched nodes.
+
+    `options` are those of `read_graph`.
+    """
     graph, form, _ = read(GraphOptions(str(file), **options))
     labels, followers = graph.labels, graph.followers()
     edges = np.linspace(0, graph.edges - 1, min(_SHOWN, graph.edges), dtype=int)

@@ -1,4 +1,4 @@
-"""The folder for compiled code and downloads."""
+"""Finds the folder for compiled code and downloads."""
 
 import os
 import tempfile
@@ -8,7 +8,7 @@ from pathlib import Path
 
 @cache
 def cache_folder() -> Path:
-    """Where machine code and downloads are kept. The install folder may be read-only."""
+    """Return the folder for compiled code and downloads; a temporary one if that is read-only."""
     import platformdirs
 
     given = os.environ.get("SOCIALBANDITS_CACHE") or platformdirs.user_cache_dir("socialbandits")

@@ -26,9 +26,10 @@ _kinds: dict[str, dict[str, Any]] = {}
 
 
 class Component:
-    """Fields are validated by their annotations, from Python and from a scenario alike.
+    """A part of a study, such as a policy or a network, whose fields are checked when it is made.
 
-    A class of this package that sets `kind` is known to scenarios by that name.
+    Fields are validated by their annotations, from Python and from a scenario alike. A class of
+    this package that sets `kind` is known to scenarios by that name.
     """
 
     role: ClassVar[str] = ""
@@ -47,6 +48,7 @@ class Component:
             self.validate()
 
     def _check_fields(self, fields: list[dataclasses.Field]) -> None:
+        """Replace each field's value by its validated form, or raise `InputError`."""
         owner: Any = type(self)
         for field in fields:
             _check_not_hidden(self, field)
@@ -59,7 +61,7 @@ class Component:
 
     @cached_property
     def _input_files(self) -> dict[str, InputFile]:
-        """The files that its parameters name, as they were when the component was made."""
+        """Return the files that its parameters name, as they were when it was made."""
         files = {}
         for field in self.parameters():
             path = getattr(self, field.name)
@@ -70,7 +72,7 @@ class Component:
 
     @cached_property
     def _parsed_files(self) -> dict[str, InputFile]:
-        """Those of its files that only this package's readers open."""
+        """Return those of its files that only this package's readers open."""
         ours = next(base for base in type(self).__mro__ if is_ours(base))
         names = self._input_files.keys() & getattr(ours, "__dataclass_fields__", ())
         # A user's own __init__ may take other arguments, so it could not be made again.
@@ -92,25 +94,30 @@ class Component:
 
     @classmethod
     def key(cls, name: str) -> str:
+        """Return a field's name as a scenario writes it, such as `network.agents`."""
         return f"{cls.role}.{name}" if cls.role else name
 
     @classmethod
     def parameters(cls) -> list[dataclasses.Field]:
+        """Return the dataclass fields that the constructor takes."""
         fields: Any = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
         return [field for field in fields if field.init]
 
     @classmethod
     def kinds(cls) -> dict[str, type[Self]]:
+        """Return the built-in classes of this role, by the name that scenarios use."""
         return _kinds.get(cls.role, {})
 
     @classmethod
     def of_kind(cls, kind: object) -> type[Self]:
+        """Return the built-in class of that name, or raise `InputError` with the choices."""
         if not isinstance(kind, str) or kind not in cls.kinds():
             raise unknown(cls.role, kind, cls.kinds())
         return cls.kinds()[kind]
 
     @classmethod
     def check_keys(cls, table: Mapping[str, Any]) -> None:
+        """Raise `InputError` if the table has a key that is not a parameter."""
         names = [field.name for field in cls.parameters()]
         for name in table:
             if name not in names:
@@ -118,6 +125,17 @@ class Component:
 
     @classmethod
     def from_table(cls, table: Any) -> Self:
+        """Return the component that a scenario's table describes.
+
+        Args:
+            table: The value of each parameter, by name.
+
+        Returns:
+            The component, with defaults for the parameters that are left out.
+
+        Raises:
+            InputError: If a key is unknown or missing, or a value is wrong.
+        """
         require(isinstance(table, Mapping), f"{cls.role} is {table!r}; it should be a table")
         cls.check_keys(table)
         for field in cls.parameters():
@@ -126,18 +144,22 @@ class Component:
         return cls(**table)
 
     def to_table(self) -> dict[str, Any]:
-        """The fields as a scenario file gives them, defaults included."""
+        """Return the component as a scenario file gives it.
+
+        Returns:
+            Its `kind`, and each parameter that is set, defaults included.
+        """
         fields = parameter_values(self)
         table = {key: _tabled(value) for key, value in fields.items() if _is_set(value)}
         kind = self.kind if is_ours(type(self)) else f"python:{self.kind}"
         return {"kind": kind} | table if kind else table
 
     def _input_for(self, argument: str) -> str:
-        """The input that an argument of its hooks asks for."""
+        """Return the name of the input that an argument of its hooks asks for."""
         return argument
 
     def other_attributes(self) -> dict[str, Any]:
-        """What is set on the object besides its parameters, as by a plain `__init__`."""
+        """Return what is set on the object besides its parameters, as by a plain `__init__`."""
         owner: Any = type(self)
         known = {field.name for field in self.parameters()}
         found = dict(vars(self))
@@ -170,6 +192,7 @@ class Component:
 
 
 def _users_texts(owner: type) -> set[str] | None:
+    """Return the names and strings in a user's part of a class; None if some cannot be seen."""
     from socialbandits.core.fingerprints import texts_in  # NumPy would slow `--help`
 
     texts, is_whole = texts_in(users_members(owner))
@@ -177,11 +200,12 @@ def _users_texts(owner: type) -> set[str] | None:
 
 
 def parameter_values(component: Component) -> dict[str, Any]:
+    """Return the value of each of the component's parameters, by name."""
     return {field.name: getattr(component, field.name) for field in component.parameters()}
 
 
 def implied(*unless: str, when: tuple[str, str] | None = None) -> Any:
-    """A field whose default is worked out later, `unless` another key stands in its place.
+    """Return a field whose default is worked out later, `unless` another key stands in for it.
 
     With `when`, it has a meaning only while that key has that value.
     """
@@ -189,12 +213,12 @@ def implied(*unless: str, when: tuple[str, str] | None = None) -> Any:
 
 
 def file_name() -> Any:
-    """A field that may name an input file, as any field called `path` does."""
+    """Return a field that may name an input file, as any field called `path` does."""
     return dataclasses.field(default=None, metadata={"file": True})
 
 
 def _check_not_hidden(component: Component, field: dataclasses.Field) -> None:
-    """A subclass's plain `c = 5` would lose, in silence, to the default of its parent's field."""
+    """Raise `InputError` if a subclass's plain `c = 5` would lose to its parent's default."""
     owner = type(component)
     stated = getattr(owner, field.name, field.default)
     if is_ours(owner) or stated is field.default or hasattr(stated, "__get__"):
@@ -207,16 +231,19 @@ def _check_not_hidden(component: Component, field: dataclasses.Field) -> None:
 
 
 def _content(value: Any) -> Any:
+    """Return the value with each component in it replaced by its `content`."""
     if type(value) is tuple and value and isinstance(value[0], Component):
         return tuple(map(_content, value))
     return value.content() if isinstance(value, Component) else value
 
 
 def _is_set(value: Any) -> bool:
+    """Return whether the value is neither None nor an empty tuple."""
     return value is not None and not (isinstance(value, tuple) and not value)
 
 
 def _plain(value: Any) -> Any:
+    """Return the value with paths as text, NumPy values as Python's, and collections as tuples."""
     if isinstance(value, Path):
         return str(value)
     if hasattr(value, "_fields"):  # a named tuple would lose its names
@@ -227,12 +254,14 @@ def _plain(value: Any) -> Any:
 
 
 def _tabled(value: Any) -> Any:
+    """Return the value as a scenario holds it: components as tables, and tuples as lists."""
     if isinstance(value, Component):
         return value.to_table()
     return [_tabled(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _as_parts(part: type[Component], value: Any) -> Any:
+    """Return the value with each table in it built into a component of the class `part`."""
     if isinstance(value, tuple):
         return tuple(_as_parts(part, item) for item in value)
     return value if value is None or isinstance(value, part) else part.from_table(value)
@@ -242,6 +271,7 @@ def _as_parts(part: type[Component], value: Any) -> Any:
 # import pydantic with every component.
 @cache
 def _adapter(owner: Any, name: str) -> Any:
+    """Return pydantic's validator for a field, or None if its annotation cannot be resolved."""
     from pydantic import ConfigDict, TypeAdapter
 
     try:
@@ -253,6 +283,7 @@ def _adapter(owner: Any, name: str) -> Any:
 
 
 def _validated(adapter: Any, value: Any, key: str) -> Any:
+    """Return the validated value, or raise `InputError` that says what `key` should be."""
     from pydantic import ValidationError
 
     try:

@@ -1,4 +1,4 @@
-"""Who watches whom, as arrays."""
+"""`Graph`, which holds who watches whom as arrays, and the ways to build one."""
 
 import re
 from collections.abc import Container, Hashable, Sequence
@@ -26,8 +26,20 @@ class Graph:
 
     Attributes:
         agents: The number of nodes.
+        source: The number of the agent at which each edge starts.
+        target: The number of the agent at which each edge ends.
         directed: Whether an edge u → v means only that u watches v.
+        weight: Each edge's weight, or None.
+        attributes: For each node attribute, every agent's value, or None where it has none.
         notices: What was dropped or assumed on the way in.
+
+    Example:
+        >>> import numpy as np
+        >>> graph = Graph(3, np.array([1, 2]), np.array([0, 0]), directed=True)
+        >>> graph
+        <Graph: 3 agents, 2 edges, directed>
+        >>> graph.degrees().tolist(), graph.followers().tolist()
+        ([0, 1, 1], [2, 0, 0])
     """
 
     agents: int
@@ -46,15 +58,20 @@ class Graph:
 
     @property
     def edges(self) -> int:
-        """The number of edges; an undirected edge counts once."""
+        """Return the number of edges; an undirected edge counts once."""
         return self.agents * (self.agents - 1) // 2 if self.complete else len(self.source)
 
     @property
     def labels(self) -> np.ndarray:
-        """Each agent's label, as it was given."""
+        """Return each agent's label, as it was given."""
         return np.arange(self.agents) if self.names is None else self.names
 
     def listed(self) -> "Graph":
+        """Return the graph with its edges in `source` and `target`, where a clique has none.
+
+        Returns:
+            The graph itself, or for a clique a copy that lists every pair.
+        """
         if not self.complete:
             return self
         check_limit("edges", self.edges)
@@ -62,12 +79,23 @@ class Graph:
         return replace(self, source=source, target=target, complete=False)
 
     def keeping(self, attributes: Container[str]) -> "Graph":
-        """Return the graph with no node attributes but these."""
+        """Return the graph with only some of its node attributes.
+
+        Args:
+            attributes: The names of those to keep.
+
+        Returns:
+            A copy that shares its arrays with this graph.
+        """
         kept = {name: values for name, values in self.attributes.items() if name in attributes}
         return replace(self, attributes=kept)
 
     def arcs(self) -> tuple[np.ndarray, np.ndarray]:
-        """(watcher, watched), with an undirected edge in both directions."""
+        """Return who watches whom, with an undirected edge in both directions.
+
+        Returns:
+            The number of the watcher on each arc, and the number of the watched.
+        """
         graph = self.listed()
         if graph.directed:
             return graph.source, graph.target
@@ -75,18 +103,31 @@ class Graph:
         return np.concatenate(ends), np.concatenate(ends[::-1])
 
     def arc_weights(self) -> np.ndarray | None:
-        """The weight of each of `arcs`."""
+        """Return the weight of each arc.
+
+        Returns:
+            The weights in the order of `arcs`, or None if the graph has none.
+        """
         return self.weight if self.directed or self.weight is None else np.tile(self.weight, 2)
 
     def degrees(self) -> np.ndarray:
-        """How many agents each one watches."""
+        """Return how many agents each one watches.
+
+        Returns:
+            A count for each agent, in the order of `labels`.
+        """
         return self._ends(0)
 
     def followers(self) -> np.ndarray:
-        """How many agents watch each one."""
+        """Return how many agents watch each one.
+
+        Returns:
+            A count for each agent, in the order of `labels`.
+        """
         return self._ends(1)
 
     def _ends(self, end: int) -> np.ndarray:
+        """Return how many arcs start (`end` 0) or finish (`end` 1) at each agent."""
         if self.complete:
             return np.full(self.agents, self.agents - 1)
         ends = self.source, self.target
@@ -94,7 +135,15 @@ class Graph:
         return counts if self.directed else counts + np.bincount(ends[1 - end], None, self.agents)
 
     def to_networkx(self) -> "nx.Graph":
-        """The same network as a networkx graph, with its labels, weights and attributes."""
+        """Return the same network for networkx.
+
+        Returns:
+            A `DiGraph` or a `Graph`, with the labels as nodes, and the weights and attributes.
+
+        Example:
+            >>> list(Graph(3, complete=True).to_networkx().edges)
+            [(0, 1), (0, 2), (1, 2)]
+        """
         import networkx as nx
 
         graph, labels = self.listed(), self.labels.tolist()
@@ -110,18 +159,19 @@ class Graph:
 
 
 def plain_form(label: object) -> str:
-    """The same for labels that are likely one name, typed in two ways."""
+    """Return a label without differences of case, Unicode form or a closing full stop."""
     return normalize("NFKC", str(label)).casefold().rstrip(".")
 
 
 def natural_key(text: str) -> tuple:
-    """Orders 2 before 10. Digits compare by length and then as text, so any length is fine."""
+    """Return a key that sorts "p2" before "p10", however long the numbers are."""
     parts: list[Any] = re.split(r"([0-9]+)", text)
     parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0")) for digits in parts[1::2]]
     return parts, text
 
 
 def object_array(values: Sequence[Any]) -> np.ndarray:
+    """Return the values as a flat array of objects, even if they are themselves sequences."""
     return np.fromiter(values, object, len(values))
 
 
@@ -134,7 +184,11 @@ def build_graph(
     weight: Any = None,
     attributes: dict[str, Sequence[Any]] | None = None,
 ) -> Graph:
-    """The one clean form of a graph, given edges as positions in `labels`."""
+    """Return the graph of some edges, whose ends are given as positions in `labels`.
+
+    Agents and edges are sorted. Self-loops, repeats and edges of weight 0 are dropped, with a
+    notice. A negative or missing weight raises `InputError`.
+    """
     require(len(labels), "the graph has no nodes")
     check_limit("agents", len(labels))
     check_limit("edges", len(source))
@@ -188,7 +242,7 @@ def build_graph(
 
 
 def edge_codes(source: np.ndarray, target: np.ndarray, directed: bool = True) -> np.ndarray:
-    """One integer for each edge, which sorts by source and then target.
+    """Return one integer for each edge, which sorts by source and then target.
 
     The source of an undirected edge is its lower end.
     """
@@ -203,12 +257,16 @@ def edge_codes(source: np.ndarray, target: np.ndarray, directed: bool = True) ->
 
 
 def edge_ends(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sources and the targets of `edge_codes`, as views of the codes."""
     target, source = codes.view("<i4").reshape(-1, 2).T
     return source, target
 
 
 def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, Any]:
-    """Closes up `codes` in place, since fresh memory is much of the cost of a large graph."""
+    """Return sorted edge codes without repeats, and the first weight of each.
+
+    It closes up `codes` in place, since fresh memory is much of the cost of a large graph.
+    """
     first = np.ones(len(codes), bool)
     np.not_equal(codes[1:], codes[:-1], out=first[1:])
     count = 0
@@ -222,6 +280,7 @@ def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray
 
 
 def _in_natural_order(labels: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the labels sorted, 2 before 10, and the position that each one had."""
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "iu" and labels.min() >= 0:
         order = np.argsort(labels, kind="stable")
         return labels[order], order
@@ -234,6 +293,7 @@ def _in_natural_order(labels: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
+    """Return a networkx graph as a `Graph`, weighted by the edge attribute `weight` if given."""
     labels = list(graph)
     position = {label: index for index, label in enumerate(labels)}
     edges = list(graph.edges(data=True))
@@ -253,6 +313,7 @@ def from_networkx(graph: "nx.Graph", weight: str | None = None) -> Graph:
 
 
 def _weight_of(edge: tuple, name: str) -> float:
+    """Return a networkx edge's attribute as a number, or raise `InputError`."""
     try:
         return float(edge[2][name])
     except (KeyError, TypeError, ValueError):
@@ -263,7 +324,10 @@ def _weight_of(edge: tuple, name: str) -> float:
 
 
 def from_sparse(matrix: Any, weighted: bool = False) -> Graph:
-    """Row u watches column v. A symmetric matrix is undirected."""
+    """Return a sparse matrix as a `Graph`: row u watches column v.
+
+    A symmetric matrix is undirected.
+    """
     rows, columns = matrix.shape
     require(rows == columns, f"the matrix is {rows} × {columns}; an adjacency matrix is square")
     matrix = matrix.tocsr() if weighted else matrix.tocsr() != 0

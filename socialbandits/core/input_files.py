@@ -1,4 +1,4 @@
-"""A user's file, read once. What is parsed, fingerprinted and archived is then the same bytes."""
+"""Reads a user's file once, so that the same bytes are parsed, fingerprinted and archived."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -14,12 +14,15 @@ from socialbandits.errors import InputError, located, require
 
 @dataclass(frozen=True)
 class InputFile:
+    """The name and the bytes of a file that a user gave."""
+
     name: str
     data: bytes = field(repr=False)
     path: Path = field(default=Path(), repr=False, compare=False)  # where it was read
 
     @cached_property
     def digest(self) -> str:
+        """Return the SHA-256 of the bytes, in hexadecimal."""
         return hashlib.sha256(self.data).hexdigest()
 
 
@@ -41,7 +44,7 @@ _already_read: ContextVar[dict[Path, InputFile] | None] = ContextVar("already_re
 
 @contextmanager
 def reading_once() -> Iterator[dict[Path, InputFile]]:
-    """Inside, a file keeps the bytes that it had when first read. Gives the files, by path."""
+    """Keep each file's bytes as first read within the block, and yield the files by path."""
     outer = _already_read.get()
     files = {} if outer is None else outer
     token = _already_read.set(files)
@@ -59,7 +62,7 @@ def paths_read() -> set[Path] | None:
 
 @contextmanager
 def reading_instead(files: Mapping[str, InputFile]) -> Iterator[None]:
-    """Inside, these paths give these files."""
+    """Make `read_file` give these files for these paths, within the block."""
     token = _already_read.set({Path(path): file for path, file in files.items()})
     try:
         yield
@@ -68,7 +71,7 @@ def reading_instead(files: Mapping[str, InputFile]) -> Iterator[None]:
 
 
 def read_if_there(path: str) -> InputFile | None:
-    """A missing file is left for whoever needs it to explain."""
+    """Return the file, or None if there is none, so that whoever needs it can explain."""
     if Path(path) not in (_already_read.get() or ()) and not Path(path).is_file():
         return None
     with located(path):
@@ -76,6 +79,7 @@ def read_if_there(path: str) -> InputFile | None:
 
 
 def read_file(path: Path) -> InputFile:
+    """Return the file at a path, as it was first read if this is within `reading_once`."""
     with reading_once() as files:
         if path not in files:
             files[path] = InputFile(path.name, _read(path), path.absolute())
@@ -83,6 +87,7 @@ def read_file(path: Path) -> InputFile:
 
 
 def _read(path: Path) -> bytes:
+    """Return a file's bytes, or raise `InputError` if it is missing, unreadable or too large."""
     require(not path.is_dir(), "this is a folder; give a file")
     require(path.is_file(), "no such file")
     try:

@@ -1,4 +1,4 @@
-"""Sizes beyond which a request is taken for a mistake, or cannot fit."""
+"""Refuses sizes that are likely a mistake, or that cannot fit in memory."""
 
 from socialbandits.core.machine import free_memory
 from socialbandits.errors import require
@@ -15,11 +15,13 @@ LIMITS = {
 
 
 def check_limit(what: str, amount: float) -> None:
+    """Raise `InputError` if the amount is past the limit for `what`, a key of `LIMITS`."""
     limit = LIMITS[what]
     require(amount <= limit, f"{int(amount):,} {what} is past the limit of {limit:,}; use fewer")
 
 
 def check_memory(needed: float, what: str, fix: str) -> None:
+    """Raise `InputError`, naming `what` and its `fix`, unless `needed` bytes are free."""
     free = free_memory()
     require(
         needed <= free,

@@ -1,4 +1,4 @@
-"""The cores and the memory that this process may use, in a container or a cluster job too."""
+"""Finds the cores and the memory that this process may use, in a container or a cluster job too."""
 
 import math
 import sys
@@ -8,6 +8,7 @@ _ROOT = Path("/")
 
 
 def count_cores() -> int:
+    """Return how many cores this process may use, within the quotas of its cgroups."""
     import loky
 
     cores = loky.cpu_count()
@@ -22,7 +23,7 @@ def count_cores() -> int:
 
 
 def free_memory() -> int:
-    """Bytes that this process may still take."""
+    """Return how many more bytes this process may take, within all limits that apply to it."""
     import psutil
 
     used = psutil.Process().memory_info()
@@ -40,7 +41,7 @@ def free_memory() -> int:
 
 
 def _control_groups(controller: str) -> set[Path]:
-    """This process's cgroup and all above it, in both versions of cgroups.
+    """Return the folders of this process's cgroup and all above it, in both versions of cgroups.
 
     loky and Dask look at the top, which is a container's own. SLURM sets its limits further down.
     """
@@ -56,17 +57,18 @@ def _control_groups(controller: str) -> set[Path]:
 
 
 def _held_by(group: Path) -> int:
-    """By all of its processes, leaving out cached files, which give way."""
+    """Return the bytes that a cgroup's processes hold, less cached files, which give way."""
     lines = (line.partition(" ") for line in _text(group / "memory.stat").splitlines())
     return sum(int(value) for name, _, value in lines if name in ("anon", "total_rss"))
 
 
 def _numbers(path: Path) -> list[int]:
-    """No limit is written as max or as −1, and gives no number."""
+    """Return the whole numbers in a file. No limit is written as max or −1, and gives none."""
     return [int(word) for word in _text(path).split() if word.isdigit()]
 
 
 def _text(path: Path) -> str:
+    """Return a file's text, or "" if it cannot be read."""
     try:
         return path.read_text()
     except OSError:

@@ -1,4 +1,4 @@
-"""What the dashboard and the lab share: a socket, and a server on it."""
+"""Opens a socket and serves a web application on it, for the dashboard and the lab."""
 
 import signal
 import socket
@@ -11,10 +11,12 @@ from socialbandits.errors import InputError, missing_extra, require
 
 
 def require_extra(extra: str, *modules: str) -> None:
+    """Raise `InputError`, which says how to install the extra, if any of its modules is missing."""
     require(all(map(find_spec, modules)), missing_extra(f"the {extra}", extra))
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Return a socket that listens at the address, or raise `InputError` if it cannot."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=1024)
@@ -27,6 +29,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address(listener: socket.socket) -> str:
+    """Return the URL at which a browser reaches a listening socket."""
     host, port = listener.getsockname()[:2]
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname()
@@ -36,6 +39,7 @@ def address(listener: socket.socket) -> str:
 
 
 def serve(app: Any, listener: socket.socket) -> None:
+    """Serve a web application on the socket until Ctrl-C or SIGTERM."""
     import uvicorn
 
     print("Press Ctrl-C to stop.", file=sys.stderr)

@@ -1,1 +1,1 @@
-"""The paper's experiment with real people, in their browsers."""
+"""A web server on which real people play the paper's experiment, in their browsers."""

@@ -1,4 +1,4 @@
-"""What a player's regret is set beside: each seat's mean regret, had a policy sat there."""
+"""Simulates the regret that a policy would have had in each seat, to show beside a player's."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -22,7 +22,10 @@ Watches = Sequence[Sequence[int]]  # for each seat, the seats that it sees
 def regret_if_all_played(
     watches: Watches, means: Sequence[float], rounds: int
 ) -> dict[str, list[float]]:
-    """If all played Target-UCB, and if all played UCB. The arguments are tuples."""
+    """Return each seat's mean regret if all played Target-UCB, and if all played UCB.
+
+    The arguments must be tuples, since the result is cached.
+    """
     policies = {"Target-UCB": TargetUCB(), "UCB": UCB()}
     return {name: _mean_regrets(watches, means, rounds, each) for name, each in policies.items()}
 
@@ -30,7 +33,7 @@ def regret_if_all_played(
 def regret_if_one_played(
     watches: Watches, means: Sequence[float], played: list[list[int]]
 ) -> list[float]:
-    """If Target-UCB had sat in that seat alone, and seen the arms that the others really played."""
+    """Return each seat's mean regret if Target-UCB sat there and saw the others' real plays."""
     seats = len(watches)
     # One network serves all seats: a learner for each, and after them a copy of each real player.
     of_learners = [[seats + other for other in watched] for watched in watches]
@@ -49,6 +52,7 @@ def _mean_regrets(
     policy: Policy,
     groups: Sequence[Group] = (),
 ) -> list[float]:
+    """Return each seat's regret under a policy, as the mean of `RUNS` simulated games."""
     arcs = [(seat, other) for seat, watched in enumerate(watches) for other in watched]
     network = {"kind": "edges", "edges": arcs, "nodes": range(len(watches)), "directed": True}
     setting = Setting(as_network(network), Bernoulli(tuple(means)), policy, groups=tuple(groups))

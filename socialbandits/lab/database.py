@@ -1,4 +1,4 @@
-"""All of a lab's games, in memory and on disk. A change is on disk before anyone is told of it."""
+"""Keeps a lab's games in memory and on disk. A change is on disk before anyone is told of it."""
 
 import json
 import sqlite3
@@ -18,7 +18,10 @@ _MOVE = ", ".join(Move._fields)
 
 
 class Lab:
-    """Use it from one thread at a time."""
+    """All the games in one SQLite file, and the changes to them.
+
+    Use it from one thread at a time.
+    """
 
     def __init__(self, path: Path, read_only: bool = False) -> None:
         self.games: dict[int, LabGame] = {}
@@ -33,11 +36,12 @@ class Lab:
             raise InputError(f"cannot use {path} as a lab database ({error})") from None
 
     def close(self) -> None:
+        """Close the database file."""
         sqlite_file.disconnect(self._db)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """The changes made inside share one commit. If it fails, they are undone in memory too."""
+        """Commit the changes made inside together. If that fails, undo them in memory too."""
         if self._before is not None:
             yield
             return
@@ -52,6 +56,7 @@ class Lab:
             self._before = None
 
     def add_game(self, setup: dict[str, Any]) -> int:
+        """Store a game from `Design.draw`, name its seats, and return its number."""
         number = max(self.games, default=0) + 1
         first = sum(len(game.seats) for game in self.games.values())
         seats = [seat | {"name": seat_name(n)} for n, seat in enumerate(setup["seats"], first)]
@@ -66,30 +71,36 @@ class Lab:
     def join(
         self, number: int, seat: int, key: str, take_over: bool, text_read: str | None = None
     ) -> None:
+        """Give a seat of game `number` to the browser window with this key, and store that."""
         with self._changing(number) as game:
             game.join(seat, key, take_over, text_read)
             row = number, seat, *game.windows[seat]
             self._db.execute("INSERT OR REPLACE INTO windows VALUES (?, ?, ?, ?)", row)
 
     def choose(self, number: int, seat: int, *choice: Any) -> None:
+        """Play and store a person's choice, whose arguments are those of `LabGame.choose`."""
         with self._changing(number) as game:
             self._insert(number, game.choose(seat, *choice))
 
     def time_out(self, number: int, round_: int) -> None:
+        """Play and store a policy's move for each person who has not chosen in this round."""
         with self._changing(number) as game:
             self._insert(number, game.time_out(round_))
 
     def hand_over(self, number: int, seat: int, kind: str) -> None:
+        """Give a person's seat to a policy of this kind for good, and store that."""
         with self._changing(number) as game:
             self._insert(number, game.hand_over(seat, kind))
             self._db.execute("INSERT INTO handovers VALUES (?, ?, ?)", (number, seat, kind))
 
     def set_archived(self, number: int, archived: bool) -> None:
+        """Close a game to further play, or open it again, and store that."""
         with self._changing(number) as game:
             game.archived = archived
             self._update(number, "archived", archived)
 
     def set_clock(self, number: int, runs: bool) -> None:
+        """Start or pause a game's clock, and store that."""
         with self._changing(number) as game:
             if not game.setup["time_limit"]:
                 raise OutOfTurn("this game has no time limit")
@@ -97,6 +108,7 @@ class Lab:
             self._update(number, "clock_runs", runs)
 
     def set_instructions(self, number: int, text: str) -> None:
+        """Replace the host's text for a game's players, unless someone has joined."""
         check_instructions(text)
         with self._changing(number) as game:
             if game.begun:
@@ -107,6 +119,7 @@ class Lab:
 
     @contextmanager
     def _changing(self, number: int) -> Iterator[LabGame]:
+        """Yield a game within a transaction, keeping a copy to go back to if the commit fails."""
         with self.transaction():
             assert self._before is not None
             if number not in self._before:
@@ -114,16 +127,21 @@ class Lab:
             yield self.games[number]
 
     def _insert(self, number: int, moves: list[Move]) -> None:
+        """Write a game's new moves to the database."""
         self._db.executemany(
             f"INSERT INTO moves (game, {_MOVE}) VALUES (?{', ?' * len(Move._fields)})",
             [(number, *move) for move in moves],
         )
 
     def _update(self, number: int, column: str, value: Any) -> None:
+        """Write one column of a game's row in the database."""
         self._db.execute(f"UPDATE games SET {column} = ? WHERE game = ?", (value, number))
 
     def _load(self, number: int) -> LabGame:
+        """Return a game as the database holds it."""
+
         def rows(columns: str, table: str, order: str = "game") -> list[Any]:
+            """Return the game's rows in a table of the database."""
             query = f"SELECT {columns} FROM {table} WHERE game = ? ORDER BY {order}"
             return self._db.execute(query, [number]).fetchall()
 
@@ -142,6 +160,7 @@ class Lab:
         )
 
     def _register(self, number: int, game: LabGame) -> None:
+        """Keep a game in memory, and let its people's links find their seats."""
         self.games[number] = game
         for seat, details in enumerate(game.seats):
             if not details["policy"]:

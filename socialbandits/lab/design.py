@@ -1,4 +1,4 @@
-"""What a host asks for, and the game that is drawn from it."""
+"""The design of a game that a host asks for, and the drawing of one game from it."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -17,17 +17,19 @@ MOST_SEATS, MOST_ARMS, LONGEST_TEXT = 50, 9, 10_000
 
 
 def seat_policies() -> list[str]:
-    """A policy in a seat is told no more than a person would be."""
+    """Return the kinds of policy that may take a seat: those that see no more than a person."""
     kinds = Policy.kinds().items()
     return [kind for kind, each in kinds if not each.scripted and "rewards" not in each.sees()]
 
 
 def check_seat_policy(kind: str) -> None:
+    """Raise `InputError` unless a policy of this kind may take a seat."""
     if kind not in seat_policies():
         raise unknown("policy for a seat", kind, seat_policies())
 
 
 def check_instructions(text: str) -> None:
+    """Raise `InputError` if the host's text for the players is too long."""
     require(
         len(text) <= LONGEST_TEXT,
         f"your text for the players has {len(text):,} characters; cut it to {LONGEST_TEXT:,}",
@@ -35,13 +37,17 @@ def check_instructions(text: str) -> None:
 
 
 def watches_in(graph: Graph) -> tuple[tuple[int, ...], ...]:
+    """Return, for each agent of the graph, the agents that it watches, in order."""
     watcher, watched = graph.arcs()
     return tuple(tuple(sorted(watched[watcher == seat].tolist())) for seat in range(graph.agents))
 
 
 @dataclass(frozen=True)
 class Design(Component):
-    """By default the paper's: four people in a clique, for 100 rounds, on arms 0.6 and 0.4."""
+    """The arms, rounds, network and policies of a game.
+
+    By default they are the paper's: four people in a clique, for 100 rounds, on arms 0.6 and 0.4.
+    """
 
     means: tuple[Probability, ...] = (0.6, 0.4)
     rounds: Annotated[Count, Le(1000)] = 100
@@ -52,6 +58,7 @@ class Design(Component):
     instructions: str = ""  # the host's own text
 
     def validate(self) -> None:
+        """Raise `InputError` if people could not play such a game."""
         require(
             2 <= len(self.means) <= MOST_ARMS,
             f"means should hold 2 to {MOST_ARMS} numbers, one for each button",
@@ -69,10 +76,11 @@ class Design(Component):
         check_instructions(self.instructions)
 
     def labels(self) -> list[str]:
+        """Return each seat's label in the network."""
         return [str(label) for label in as_network(self.network).sample.labels]
 
     def draw(self) -> dict[str, Any]:
-        """Everything about one game, as plain data that needs no code to be drawn again."""
+        """Return a new game's setup as plain data: its seed, buttons, seats and secret links."""
         chance, network = secrets.SystemRandom(), as_network(self.network)
         graph = network.graph(secrets.randbits(62))
         watches = watches_in(graph)

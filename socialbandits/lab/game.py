@@ -22,6 +22,8 @@ _COLUMNS = (
 
 
 class Move(NamedTuple):
+    """One seat's play in one round, and who or what made it."""
+
     round: int
     seat: int
     arm: int
@@ -45,6 +47,8 @@ class OutOfTurn(Exception):
 
 @dataclass
 class LabGame:
+    """One game's setup and moves so far, and the changes that its rules allow."""
+
     setup: dict[str, Any]
     moves: list[list[Move]]  # for each seat, in order
     handed_over: dict[int, str] = field(default_factory=dict)
@@ -59,7 +63,7 @@ class LabGame:
         self._minds: dict[tuple[int, str], Mind] = {}
 
     def snapshot(self) -> Self:
-        """A copy that later changes do not reach."""
+        """Return a copy that later changes do not reach."""
         twin = copy(self)
         twin.moves, twin._minds = [list(own) for own in self.moves], {}
         twin.handed_over, twin.windows = dict(self.handed_over), dict(self.windows)
@@ -69,18 +73,22 @@ class LabGame:
 
     @property
     def finished_rounds(self) -> int:
+        """Return how many rounds every seat has played."""
         return min(map(len, self.moves))
 
     @property
     def over(self) -> bool:
+        """Return whether every round is finished."""
         return self.finished_rounds == self.setup["rounds"]
 
     @property
     def begun(self) -> bool:
+        """Return whether any person has joined."""
         return any(map(self.has_joined, range(len(self.seats))))
 
     @property
     def is_on_the_clock(self) -> bool:
+        """Return whether the open round can time out."""
         if not self.setup["time_limit"] or self.over or self.archived:
             return False
         if self.clock_runs is not None:
@@ -88,24 +96,30 @@ class LabGame:
         return all(self.has_joined(seat) or self.policy_in(seat) for seat in range(len(self.seats)))
 
     def policy_in(self, seat: int) -> str | None:
+        """Return the kind of policy that plays a seat, or None if a person does."""
         return self.handed_over.get(seat, self.seats[seat]["policy"])
 
     def has_joined(self, seat: int) -> bool:
+        """Return whether a person has ever taken the seat."""
         return seat in self.windows or any(move.played_by == PERSON for move in self.moves[seat])
 
     def is_held_by(self, seat: int, key: str) -> bool:
+        """Return whether the browser window with this key plays the seat."""
         return seat in self.windows and self.windows[seat].key == key
 
     def waiting_for(self) -> list[int]:
+        """Return the seats that have yet to play the open round."""
         done = self.finished_rounds
         if done == self.setup["rounds"]:
             return []
         return [seat for seat, own in enumerate(self.moves) if len(own) == done]
 
     def button(self, move: Move) -> str:
+        """Return the letter of the button that plays the move's arm."""
         return self.buttons[self.setup["arm_of_button"].index(move.arm)]
 
     def regret(self, moves: list[Move]) -> float:
+        """Return the regret of some moves: the sum of their arms' gaps to the best mean."""
         means = np.array(self.setup["means"])
         plays = np.bincount([move.arm for move in moves], minlength=len(means))
         return float(regret_of(plays, gaps_of(means)))
@@ -132,6 +146,10 @@ class LabGame:
     # Changes. Those that play return the new moves.
 
     def join(self, seat: int, key: str, take_over: bool, text_read: str | None) -> None:
+        """Give a seat to the browser window with this key, or raise `OutOfTurn`.
+
+        A seat that is taken needs `take_over`. `text_read` must be the host's present text.
+        """
         if self.is_held_by(seat, key):
             return
         if self.has_joined(seat) and not take_over:
@@ -146,7 +164,11 @@ class LabGame:
     def choose(
         self, seat: int, round_: int, button: str, response_ms: int | None, key: str | None = None
     ) -> list[Move]:
-        """A repeat makes no move. `key` is that of the window; a program needs none."""
+        """Play a person's button, and return that move and any that policies then make.
+
+        A repeated request makes no move, and one out of turn raises `OutOfTurn`. `key` is that of
+        the browser window; a program needs none.
+        """
         own, arm = self.moves[seat], self.setup["arm_of_button"][self.buttons.index(button)]
         if key is not None and not self.is_held_by(seat, key):
             raise OutOfTurn("this seat is being played in another window")
@@ -167,6 +189,7 @@ class LabGame:
         return [move, *self.let_policies_play()]
 
     def hand_over(self, seat: int, kind: str) -> list[Move]:
+        """Give a person's seat to a policy of this kind, and return the moves that follow."""
         self._check_is_open()
         if self.policy_in(seat):
             raise OutOfTurn("a policy already plays this seat")
@@ -174,27 +197,34 @@ class LabGame:
         return self.let_policies_play()
 
     def time_out(self, round_: int) -> list[Move]:
-        """Nothing happens if the last click came first."""
+        """Let the stand-in play for all who have not chosen in the round, and return the moves.
+
+        There are none if the last click came first.
+        """
         if round_ != self.finished_rounds + 1 or not self.is_on_the_clock:
             return []
         moves = [self._let_policy_play(seat) for seat in self.waiting_for()]
         return [*moves, *self.let_policies_play()]
 
     def let_policies_play(self) -> list[Move]:
-        """Policies move last in a round."""
+        """Play the policies' seats for as long as no person is awaited, and return the moves."""
         made = []
         while (waiting := self.waiting_for()) and all(map(self.policy_in, waiting)):
             made += [self._let_policy_play(seat) for seat in waiting]
         return made
 
     def _check_is_open(self) -> None:
+        """Raise `OutOfTurn` if the game is over or archived."""
         if self.over:
             raise OutOfTurn("the game is over")
         if self.archived:
             raise OutOfTurn("the host has closed this game")
 
     def _let_policy_play(self, seat: int) -> Move:
-        """It sees the rounds before this one, as a person does, whoever played them."""
+        """Play and return a seat's next move by its policy, or else by the stand-in.
+
+        It sees the rounds before this one, as a person does, whoever played them.
+        """
         kind = self.policy_in(seat) or self.setup["stand_in"]
         own, watched = self.moves[seat], self.seats[seat]["watches"]
         if (seat, kind) not in self._minds:
@@ -211,6 +241,7 @@ class LabGame:
         return self._play(seat, arms[mind.choose()], kind, timed_out=not self.policy_in(seat))
 
     def _play(self, seat: int, arm: int, played_by: str, **how: Any) -> Move:
+        """Draw the reward of a seat's next play, and record and return the move."""
         round_ = len(self.moves[seat]) + 1
         key = fold(agent_key(self._key, REWARDS, seat), round_)
         reward = self._bandit.pay(self.setup["means"][arm], key)

@@ -1,4 +1,4 @@
-"""What a player's link opens. A page names its window in each request; a program need not.
+"""The web routes of a player. A page names its window in each request; a program need not.
 
 These routes carry nearly all the load, so they are Starlette's plain ones, which cost less.
 """
@@ -20,6 +20,8 @@ WindowKey = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 
 
 class JoinRequest(BaseModel):
+    """A browser window's request to take a seat."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
     window: WindowKey
     take_over: bool = False
@@ -27,6 +29,8 @@ class JoinRequest(BaseModel):
 
 
 class ChoiceRequest(BaseModel):
+    """A player's choice of a button in one round."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
     round: int = Field(ge=1)
     button: str = Field(max_length=1)
@@ -35,23 +39,30 @@ class ChoiceRequest(BaseModel):
 
 
 class ViewQuery(BaseModel):
+    """A page's request for what it should show."""
+
     window: WindowKey
     known: int | None = None  # the stamp of the view that the page has
 
 
 class StateQuery(BaseModel):
+    """A program's request for the state, once more than `after` rounds are finished."""
+
     after: int | None = None
 
 
 def player_routes(room: Room) -> list[Route]:
+    """Return the routes that a player's secret link opens."""
     lab = room.lab
 
     def seat_of(request: Request) -> tuple[int, int]:
+        """Return the game and the seat of the request's link, or raise a 404."""
         if (token := request.path_params["token"]) not in lab.seats:
             raise HTTPException(404, "This link is not valid. Ask the host for yours.")
         return lab.seats[token]
 
     def reply(game: int, seat: int, window: str | None, known: int | None = None) -> Response:
+        """Note that the player is there, and return their view, or a 204 if the page has it."""
         if window is None or lab.games[game].is_held_by(seat, window):
             room.note_presence(game, seat)
         if window is None:
@@ -61,6 +72,7 @@ def player_routes(room: Room) -> list[Route]:
         return as_json(page_view(room, game, seat, window))
 
     async def choose(request: Request) -> Response:
+        """Play the player's choice, and return the new view once it is stored."""
         choice = ChoiceRequest.model_validate_json(await request.body())
         game, seat = seat_of(request)
         buttons = lab.games[game].buttons
@@ -70,12 +82,12 @@ def player_routes(room: Room) -> list[Route]:
         return reply(game, seat, choice.window)
 
     async def view(request: Request) -> Response:
-        """Answers at once: a browser has six connections to a server, for all its tabs."""
+        """Return the page's view at once: a browser has six connections, for all its tabs."""
         looking = ViewQuery.model_validate(dict(request.query_params))
         return reply(*seat_of(request), looking.window, looking.known)
 
     async def state(request: Request) -> Response:
-        """With `after`, waits a while for more than that many rounds to be finished."""
+        """Return a program's view. With `after`, first wait a while for a later round to finish."""
         waiting = StateQuery.model_validate(dict(request.query_params))
         game, seat = seat_of(request)
         if lab.games[game].finished_rounds == waiting.after:
@@ -84,6 +96,7 @@ def player_routes(room: Room) -> list[Route]:
         return reply(game, seat, None)
 
     async def join(request: Request) -> Response:
+        """Give the seat to the window that asks, and return its view."""
         joining = JoinRequest.model_validate_json(await request.body())
         game, seat = seat_of(request)
         claim = joining.window, joining.take_over, joining.text_read
@@ -91,6 +104,7 @@ def player_routes(room: Room) -> list[Route]:
         return reply(game, seat, joining.window)
 
     async def player_page(request: Request) -> Response:
+        """Return the player's HTML page, if the link is valid."""
         seat_of(request)
         return page("player")
 

@@ -1,4 +1,4 @@
-"""Whether a stored game is the one that a command asks for."""
+"""Checks that a stored game is the one that a resuming command asks for."""
 
 from collections.abc import Collection
 from typing import Any
@@ -42,4 +42,5 @@ def check_as_given(setup: dict[str, Any], design: Design, given: Collection[str]
 
 
 def _shown(value: Any) -> str:
+    """Return an option's value as it is typed on the command line."""
     return " ".join(map(str, value)) if isinstance(value, list) else str(value).lower()

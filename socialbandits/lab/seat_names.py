@@ -13,7 +13,10 @@ Bronze Lilac Crimson Mint
 
 
 def seat_name(place: int) -> str:
-    """A name for each place in a lab, from 0. No two seats of a game share an animal."""
+    """Return a name such as "Amber Otter" for a place in a lab, from 0.
+
+    No two seats of a game share an animal.
+    """
     lap, animal = divmod(place, len(_ANIMALS))
     name = f"{_COLOURS[(animal + lap) % len(_COLOURS)]} {_ANIMALS[animal]}"
     repeats = lap // len(_COLOURS)

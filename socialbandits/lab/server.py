@@ -35,10 +35,12 @@ _HEADERS = [
 
 
 def create_app(lab: Lab, settings: Settings) -> Any:
+    """Return the ASGI application that serves a lab to its host and players."""
     room = Room(lab)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        """Close the room when the server stops."""
         yield
         room.close()
 
@@ -57,13 +59,14 @@ def create_app(lab: Lab, settings: Settings) -> Any:
 
 
 def _malformed(_: Request, error: Any) -> Response:
+    """Return a 422 that names the first wrong field of a request."""
     problem = error.errors()[0]
     where = problem["loc"][-1] if problem["loc"] else "body"
     return refusal(f"{where}: {problem['msg']}", 422)
 
 
 def _not_found(request: Request, error: Any) -> Response:
-    """A person gets a page, and a program gets JSON."""
+    """Return a 404, as a page for a person and JSON for a program, or drop a trailing slash."""
     path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
     if slashed := re.search(r"([^/]+)/\Z", path):
         return RedirectResponse(f"../{quote(slashed[1])}?{query}".removesuffix("?"))
@@ -75,10 +78,13 @@ def _not_found(request: Request, error: Any) -> Response:
 
 
 def _guarded(app: FastAPI) -> Any:
-    """Refuses a large body before reading it, and marks every reply private."""
+    """Return the app wrapped so that it refuses large bodies unread, and marks replies private."""
 
     async def serve(scope: Any, receive: Any, send: Any) -> None:
+        """Pass one request to the app, unless its body is too large or of unknown length."""
+
         async def send_marked(message: Any) -> None:
+            """Send a part of the reply, with the privacy headers added."""
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)

@@ -32,6 +32,8 @@ _PLAIN_WORDS = {
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of the `lab` command, or of the host's form, for one game."""
+
     network: str  # a kind, or what the host's page calls `graph`
     people: int
     agents: int  # the last seats, which go to the policy
@@ -43,13 +45,14 @@ class Settings:
     graph: Graph | None = None
 
     def on_graph(self, graph: Graph, file: str) -> Self:
-        """The graph decides how many seats there are."""
+        """Return the settings on a graph from a file, with a seat for each of its nodes."""
         people = graph.agents - self.agents
         on_it = replace(self, network=f"the graph {file}", graph=graph, people=people)
         on_it.design()
         return on_it
 
     def design(self) -> Design:
+        """Return the game's `Design`, or raise `InputError` in the words of the form."""
         try:
             return self._design()
         except InputError as error:
@@ -57,9 +60,11 @@ class Settings:
             raise InputError(f"{_PLAIN_WORDS.get(key, key)} {rest}") from None
 
     def draw(self) -> dict[str, Any]:
+        """Return the setup of a new game with these settings."""
         return self.design().draw()
 
     def _design(self) -> Design:
+        """Return the game's `Design`, whose last seats go to the policy."""
         if self.graph is None:
             require(self.people + self.agents, "a game needs at least one person or policy seat")
             network = {"kind": self.network, "agents": self.people + self.agents}
@@ -77,7 +82,7 @@ class Settings:
 
 
 def chances_in(text: str) -> list[float]:
-    """As typed into the form."""
+    """Return the arms' chances as typed into the form, or raise `InputError`."""
     require(
         not re.search(r"(?<![\d.])\d,\d+(?![\d.])", text),
         f'the chances are "{text}"; write decimals with a point and spaces between, as in 0.6 0.4',
@@ -91,6 +96,7 @@ def chances_in(text: str) -> list[float]:
 
 
 def read_instructions(path: Path) -> str:
+    """Return the text of the host's file of instructions, which must be plain text."""
     with located(path):
         content = FileContent(read_file(path).data)
         require(

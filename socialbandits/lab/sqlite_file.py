@@ -14,7 +14,10 @@ _DURABLE = "PRAGMA fullfsync = ON; PRAGMA synchronous = FULL; PRAGMA journal_mod
 
 
 def connect(path: Path, read_only: bool) -> sqlite3.Connection:
-    """To be only read, the file is copied into memory, and keeps its own format."""
+    """Open a lab's file, creating it or upgrading it to today's format.
+
+    If it is `read_only`, a copy in memory is upgraded, and the file keeps its own format.
+    """
     db = sqlite3.connect(":memory:" if read_only else path, check_same_thread=False)
     try:
         if read_only:
@@ -33,11 +36,16 @@ def connect(path: Path, read_only: bool) -> sqlite3.Connection:
 
 
 def disconnect(db: sqlite3.Connection) -> None:
+    """Close the database, and remove its spent journal."""
     with closing(db), suppress(sqlite3.Error):
         db.execute("PRAGMA journal_mode = DELETE")  # takes the spent journal away
 
 
 def _version_of(db: sqlite3.Connection, path: Path) -> int:
+    """Return the file's format, 0 if it is empty.
+
+    Raise `InputError` if it is newer or not a lab's.
+    """
     if not db.execute("SELECT 1 FROM sqlite_master").fetchall():
         return 0
     [(application,)] = db.execute("PRAGMA application_id")

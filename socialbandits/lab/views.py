@@ -1,4 +1,4 @@
-"""All that is ever sent to a player, and to the host."""
+"""Builds all the data that is ever sent to a player, and to the host."""
 
 import time
 from typing import Any
@@ -13,7 +13,10 @@ View = dict[str, Any]
 
 
 def player_view(game: LabGame, seat: int) -> View:
-    """Own rewards and neighbours' actions in finished rounds; the rest only at the end."""
+    """Return what a player may know: own rewards, and neighbours' actions in finished rounds.
+
+    The means and the regret are added only at the end.
+    """
     details, done, own = game.seats[seat], game.finished_rounds, game.moves[seat]
     watched = sorted(details["watches"], key=lambda other: game.seats[other]["number"])
     view = {
@@ -38,6 +41,7 @@ def player_view(game: LabGame, seat: int) -> View:
 
 
 def _own_move(game: LabGame, move: Move) -> View:
+    """Return what a player is shown of a move of their own seat."""
     shown: View = {"button": game.button(move), "win": move.reward > 0}
     if move.played_by != PERSON:
         shown["by_policy"] = "timed out" if move.timed_out else "handed over"
@@ -45,7 +49,7 @@ def _own_move(game: LabGame, move: Move) -> View:
 
 
 def page_view(room: Room, number: int, seat: int, key: str) -> View:
-    """What a player's page needs. Only the window that holds the seat is shown its play."""
+    """Return all that a player's page needs. Only the window that holds the seat sees its play."""
     game, deadline = room.lab.games[number], room.deadline(number)
     view = {
         "stamp": stamp(room, number, seat, key),
@@ -70,7 +74,7 @@ def page_view(room: Room, number: int, seat: int, key: str) -> View:
 
 
 def stamp(room: Room, number: int, seat: int, key: str) -> int:
-    """It changes with `page_view`, and not when someone else moves in the open round."""
+    """Return a checksum that changes with `page_view`, but not with others' moves in a round."""
     game = room.lab.games[number]
     shown = (
         (game.finished_rounds, len(game.moves[seat]), seat in game.handed_over),
@@ -81,12 +85,14 @@ def stamp(room: Room, number: int, seat: int, key: str) -> int:
 
 
 def _hold(game: LabGame, seat: int, key: str) -> str:
+    """Return whether the seat is "yours", "taken" or "free", for the window with this key."""
     if game.is_held_by(seat, key):
         return "yours"
     return "taken" if game.has_joined(seat) else "free"
 
 
 def _rules(game: LabGame, seat: int) -> View:
+    """Return the facts from which a player's page words the rules."""
     watched = set(game.seats[seat]["watches"])
     watchers = {other for other, each in enumerate(game.seats) if seat in each["watches"]}
     return {
@@ -102,7 +108,7 @@ def _rules(game: LabGame, seat: int) -> View:
 
 
 def host_view(room: Room, number: int) -> View:
-    """It leaves out which button is better, and who has which number."""
+    """Return what the host sees of a game: not which button is better, or who has which number."""
     game = room.lab.games[number]
     shown = ("network", "means", "rounds", "time_limit", "stand_in", "instructions")
     waiting = game.waiting_for()

@@ -1,4 +1,4 @@
-"""Before format 4, a doubtful file was taken at face value, as in a question's first answer."""
+"""Answers a reader's questions as releases before format 4 did, which took a file at face value."""
 
 from collections.abc import Callable
 from typing import TypeVar

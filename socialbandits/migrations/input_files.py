@@ -11,6 +11,7 @@ def as_it_was_read(condition: Table, manifest: Manifest) -> Table:
     """Return a stored condition's table, with options for what its version read unasked."""
 
     def migrated(name: str, part: Any) -> Any:
+        """Return one part of the condition, with the former options if it names a file."""
         if name == "group":
             return [as_it_was_read(group, manifest) for group in part]
         kind = part.get("kind") if isinstance(part, Mapping) and "path" in part else None

@@ -28,6 +28,7 @@ class _ReplayOfFormat3(Replay):
     """Takes the arms at face value, and closes up missed rounds whatever the means do."""
 
     def _for_arms(self, arms: int) -> Policy:
+        """Return the replay for so many arms, taking the first answer about their order."""
         try:
             return super()._for_arms(arms)
         except Question as question:
@@ -35,7 +36,7 @@ class _ReplayOfFormat3(Replay):
                 return replace(self, **question.answers[0])
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
-        """It fitted when it was played."""
+        """Do not check the recording against the bandit: it fitted when it was played."""
 
 
 def replay_as_it_was_read(policy: Table) -> Table:
@@ -54,6 +55,7 @@ def rewards_as_they_were_read(bandit: Table) -> Table:
     """Return the table of resampled arms, among which a closing average was an arm too."""
 
     def counted(table: Table) -> Table:
+        """Return the table with `arms` set to count every name in the file."""
         how: Any = map(table.get, ("columns", "separator", "encoding", "arms"))
         read = read_rewards(Path(table["path"]), *how)
         return table | {"arms": len(read.by_arm) + bool(read.summary)}
@@ -62,7 +64,7 @@ def rewards_as_they_were_read(bandit: Table) -> Table:
 
 
 def _hashes_as_comments(path: str) -> AbstractContextManager[None]:
-    """Inside, each line of a text file that starts with # is plainly a comment."""
+    """Return a context in which every line of the file that starts with # reads as a comment."""
     file = read_file(Path(path))
     content = FileContent(file.data)
     data = content.data if is_workbook(content) else content.data.replace(b"\n#", b"\n# ")
@@ -70,7 +72,7 @@ def _hashes_as_comments(path: str) -> AbstractContextManager[None]:
 
 
 def _former_columns(options: Table) -> Table:
-    """Each role went to the first column whose heading suited it."""
+    """Return the option `columns` that gives each role the first column whose heading suits it."""
     content = FileContent(read_file(Path(options["path"])).data, options.get("encoding"))
     given = given_columns(options.get("columns"), _ROLES)
     sheet = ColumnRoles(

@@ -1,4 +1,4 @@
-"""Networks from files."""
+"""Networks from files: `read_graph`, and the kind `file` of scenarios."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,12 +21,15 @@ class GraphFile(GraphOptions, Network):
 
     @cached_property
     def _read(self) -> GraphRead:
+        """Return what the file holds, which is read only once."""
         return read(self)
 
     def draw(self, key: int) -> Graph:
+        """Return the file's graph, whatever the key."""
         return self._read.graph
 
     def _used_parts(self) -> dict[str, Used]:
+        """Return which columns of its tables were read, by the option that names each file."""
         return self._read.used
 
 
@@ -52,7 +55,7 @@ def read_graph(
     relation: str | int | None = None,
     part: str | int | None = None,
 ) -> Graph:
-    """Read a table of edges, a matrix, or a GraphML, GEXF, GML, JSON or Pajek file.
+    r"""Read a table of edges, a matrix, or a GraphML, GEXF, GML, JSON or Pajek file.
 
     It may be gzipped or zipped. A column is given by its name, or by its position from 1.
     Where a file can be read in several ways, an `InputError` gives the options for each.
@@ -78,6 +81,21 @@ def read_graph(
         merge_times: Count every edge that ever held, where edges come and go.
         relation: The one relation whose edges count, or `"all"`.
         part: The sheet to read by its name, or one of a file's graphs by its number from 1.
+
+    Returns:
+        The graph. What was dropped or assumed is in its `notices`, and is given as a `Notice`.
+
+    Raises:
+        InputError: If the file cannot be read, or can be read in several ways.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     path = Path(folder, "class.csv")
+        ...     _ = path.write_text("source,target\nAna,Ben\nCy,Ben\n")
+        ...     graph = read_graph(path, directed=True)
+        >>> graph.labels.tolist(), graph.followers().tolist()
+        (['Ana', 'Ben', 'Cy'], [0, 2, 0])
     """
     options: Any = {name: value for name, value in locals().items() if name != "path"}
     graph = read(GraphOptions(str(path), **options)).graph

@@ -30,6 +30,7 @@ class Edges(Network):
     name: str | None = None  # what tables call it, where it is swept
 
     def validate(self) -> None:
+        """Raise `InputError` if nothing is listed, or the weights do not match the edges."""
         require(self.edges or self.nodes, 'network.edges is empty; list pairs such as ["a", "b"]')
         require(
             self.weights is None or len(self.weights) == len(self.edges),
@@ -37,6 +38,7 @@ class Edges(Network):
         )
 
     def draw(self, key: int) -> Graph:
+        """Return the listed graph, whatever the key."""
         ends = [str(end) for edge in self.edges for end in edge]
         labels = list(dict.fromkeys([*ends, *map(str, self.nodes)]))
         position = {label: index for index, label in enumerate(labels)}
@@ -58,12 +60,14 @@ class FixedGraph(Network):
     given: Graph
 
     def __post_init__(self) -> None:
-        """A graph is checked when it is built."""
+        """Skip the checks of fields, since a graph is checked when it is built."""
 
     def draw(self, key: int) -> Graph:
+        """Return the given graph, whatever the key."""
         return self.given
 
     def to_table(self) -> dict[str, Any]:
+        """Return a scenario's table that lists the graph's edges, weights and attributes."""
         graph = self.given
         if graph.complete:
             return {"kind": "clique", "agents": graph.agents}
@@ -87,7 +91,7 @@ def without_other_attributes(network: Network, attributes: Container[str]) -> Ne
 
 
 def _storable(labels: np.ndarray, values: np.ndarray) -> dict[Label, Any]:
-    """Those values that a scenario file can hold: numbers, truths and text."""
+    """Return, by label, those values that a scenario file can hold: numbers, truths and text."""
     stored: dict[Label, Any] = {}
     for label, value in zip(labels, values, strict=True):
         value = value.item() if isinstance(value, np.generic) else value
@@ -105,6 +109,7 @@ class GraphFunction(Network):
     weight: str | bool | None = None
 
     def validate(self) -> None:
+        """Raise `InputError` unless the function can be called with just a seed."""
         signature = inspect.signature(self.function)
         try:
             signature.bind(seed=0) if "seed" in signature.parameters else signature.bind(0)
@@ -115,11 +120,13 @@ class GraphFunction(Network):
             ) from None
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that the function gives for a seed taken from the key."""
         seed = key >> 31  # 32 bits suit every generator
         named = "seed" in inspect.signature(self.function).parameters
         return as_graph(self.function(seed=seed) if named else self.function(seed), self.weight)
 
     def graph(self, key: int) -> Graph:
+        """Return a run's graph, or raise `InputError` if its nodes or direction have changed."""
         graph, first = self.draw(key), self.sample
         require(
             graph.labels.tolist() == first.labels.tolist()
@@ -130,13 +137,16 @@ class GraphFunction(Network):
         return graph
 
     def content(self) -> Any:
+        """Return what identifies the network: the function, and a graph that it drew."""
         return super().content(), self.sample  # the function may have read it from anywhere
 
     def to_table(self) -> dict[str, Any]:
+        """Return a table that only names the function, which no scenario file can rebuild."""
         return {"kind": f"python:{getattr(self.function, '__name__', 'function')}"}
 
 
 def as_graph(value: Any, weight: str | bool | None = None) -> Graph:
+    """Return a networkx graph, a sparse matrix or a `Graph` as a `Graph`, or raise `InputError`."""
     if isinstance(value, Graph):
         require(
             not weight or value.weight is not None,
@@ -155,7 +165,7 @@ def as_graph(value: Any, weight: str | bool | None = None) -> Graph:
 
 
 def is_dict_of_networks(value: Any) -> bool:
-    """As against one network's table, whose `kind` is text and whose values are plain."""
+    """Return whether the value holds several networks by name, and is not one network's table."""
     if (
         not isinstance(value, Mapping)
         or hasattr(value, "tocsr")
@@ -166,7 +176,7 @@ def is_dict_of_networks(value: Any) -> bool:
 
 
 def as_network(value: Any, weight: str | bool | None = None) -> Network:
-    """Any of the forms in which a network may be given."""
+    """Return a `Network` from a table, a graph, a function of a seed, or None for a lone agent."""
     if isinstance(value, Network):
         return value
     if value is None:

@@ -1,4 +1,4 @@
-"""Networks drawn afresh for each run, straight into arrays."""
+"""Random networks, which are drawn afresh for each run, straight into arrays."""
 
 from dataclasses import dataclass
 from functools import cache, partial
@@ -20,11 +20,15 @@ _WORTH_A_THREAD = 10**6  # edges; fewer are drawn before anyone could press Ctrl
 
 @cache
 def _compiled(fill: Any) -> Any:
+    """Return the compiled form of a function that fills an array with edges."""
     return compile_function(fill, (np.empty((2, 0), np.int32), np.empty(0, np.int32), 0, 0, 0, 0.0))
 
 
 def _draw(fill: Any, room: float, key: int, n: int, k: int, p: float = 0.0) -> np.ndarray:
-    """Edges from `fill(edges, marks, key, n, k, p)`, which returns how many there are."""
+    """Return the edges, [end, edge], that `fill(edges, marks, key, n, k, p)` writes and counts.
+
+    It is called again with a larger array if there are more than `room`.
+    """
     edges = np.empty((2, int(room)), np.int32)
     draw = partial(_compiled(fill), edges, np.full(n, -1, np.int32), key, n, k, p)
     count = interruptibly(draw) if room > _WORTH_A_THREAD else draw()
@@ -32,6 +36,7 @@ def _draw(fill: Any, room: float, key: int, n: int, k: int, p: float = 0.0) -> n
 
 
 def _attach(edges: np.ndarray, marks: np.ndarray, key: int, n: int, m: int, _: float) -> int:
+    """Fill `edges` by preferential attachment of n agents, m edges each, and return the count."""
     for leaf in range(m):
         edges[0, leaf], edges[1, leaf] = 0, leaf + 1
     count = m
@@ -49,7 +54,9 @@ def _attach(edges: np.ndarray, marks: np.ndarray, key: int, n: int, m: int, _: f
 
 
 def _flip_pairs(edges: np.ndarray, _: np.ndarray, key: int, n: int, columns: int, p: float) -> int:
-    """Each pair with chance p, by geometric skips (Batagelj and Brandes 2005).
+    """Fill `edges` with each pair with chance p, and return the count.
+
+    It skips ahead by geometric draws (Batagelj and Brandes 2005).
 
     The pairs are those of n rows with `columns` columns, or among the rows if `columns` is 0.
     """
@@ -69,11 +76,13 @@ def _flip_pairs(edges: np.ndarray, _: np.ndarray, key: int, n: int, columns: int
 
 
 def _random_pairs(key: int, rows: int, columns: int, p: float) -> np.ndarray:
+    """Return each pair of a row and a column with chance p; of two rows, if `columns` is 0."""
     expected = p * (rows * columns if columns else rows * (rows - 1) / 2)
     return _draw(_flip_pairs, expected + 4 * sqrt(expected), key, rows, columns, p)
 
 
 def _are_joined(far_ends: np.ndarray, half: int, u: int, v: int) -> bool:
+    """Return whether u and v share an edge, where each agent has `half` places in `far_ends`."""
     for slot in range(half):
         if far_ends[u * half + slot] == v or far_ends[v * half + slot] == u:
             return True
@@ -81,6 +90,7 @@ def _are_joined(far_ends: np.ndarray, half: int, u: int, v: int) -> bool:
 
 
 def _shortcut(edges: np.ndarray, degree: np.ndarray, key: int, n: int, k: int, p: float) -> int:
+    """Fill `edges` with a Watts–Strogatz ring of n agents of degree k, and return the count."""
     half = k // 2
     for u in range(n):
         degree[u] = k
@@ -101,6 +111,7 @@ def _shortcut(edges: np.ndarray, degree: np.ndarray, key: int, n: int, k: int, p
 
 
 def _watch(edges: np.ndarray, marks: np.ndarray, key: int, n: int, watch: int, _: float) -> int:
+    """Fill `edges` with arcs from each agent to `watch` random others, and return the count."""
     count = 0
     for agent in range(n):
         marks[agent] = agent
@@ -116,10 +127,13 @@ def _watch(edges: np.ndarray, marks: np.ndarray, key: int, n: int, watch: int, _
 
 @dataclass(frozen=True)
 class _Random(Network):
+    """A network of so many agents whose edges are drawn for each run."""
+
     random = True
     agents: Count
 
     def require_fewer_than_agents(self, name: str) -> None:
+        """Raise `InputError` unless the parameter of that name is less than `agents`."""
         value = getattr(self, name)
         require(
             value < self.agents,
@@ -135,12 +149,15 @@ class BarabasiAlbert(_Random):
     m: Count = 3
 
     def validate(self) -> None:
+        """Raise `InputError` unless `m` is less than `agents`."""
         self.require_fewer_than_agents("m")
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents and of edges."""
         return self.agents, self.m * (self.agents - self.m)
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that preferential attachment grows from the key."""
         return Graph(self.agents, *_draw(_attach, self.size()[1], key, self.agents, self.m))
 
 
@@ -157,6 +174,7 @@ class ErdosRenyi(_Random):
     edges: Whole | None = None
 
     def validate(self) -> None:
+        """Raise `InputError` if the density is given in two ways, or cannot be reached."""
         require(None in (self.p, self.mean_degree), "give network.p or mean_degree, not both")
         require(
             self.edges is None or (self.p, self.mean_degree) == (None, None),
@@ -173,18 +191,22 @@ class ErdosRenyi(_Random):
 
     @property
     def pairs(self) -> int:
+        """Return how many pairs of agents there are."""
         return self.agents * (self.agents - 1) // 2
 
     @property
     def chance(self) -> float:
+        """Return the chance that a pair is joined."""
         if self.mean_degree:
             return self.mean_degree / (self.agents - 1)
         return 0.5 if self.p is None else self.p
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents, and the mean number of edges."""
         return self.agents, self.chance * self.pairs if self.edges is None else self.edges
 
     def draw(self, key: int) -> Graph:
+        """Return a graph whose pairs are joined at random, by draws from the key."""
         if self.edges is None:
             return Graph(self.agents, *_random_pairs(key, self.agents, 0, self.chance))
         # Join a few too many, and keep a uniform sample of those.
@@ -203,6 +225,7 @@ class RandomRegular(_Random):
     degree: Count = 4
 
     def validate(self) -> None:
+        """Raise `InputError` if so many agents cannot all have this degree."""
         self.require_fewer_than_agents("degree")
         require(
             self.agents * self.degree % 2 == 0,
@@ -211,9 +234,11 @@ class RandomRegular(_Random):
         )
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents and of edges."""
         return self.agents, self.agents * self.degree // 2
 
     def draw(self, key: int) -> Graph:
+        """Return a random graph, seeded by the key, in which all have the same degree."""
         import networkx as nx
 
         # A dense graph is slow to find, and is the complement of a sparse one.
@@ -233,13 +258,16 @@ class WattsStrogatz(_Random):
     p: Probability = 0.1
 
     def validate(self) -> None:
+        """Raise `InputError` unless `k` is even and less than `agents`."""
         require(self.k % 2 == 0, f"network.k is {self.k}; it should be even, half to each side")
         self.require_fewer_than_agents("k")
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents and of edges."""
         return self.agents, self.agents * self.k // 2
 
     def draw(self, key: int) -> Graph:
+        """Return the ring with some edges moved, by draws from the key."""
         edges = _draw(_shortcut, self.size()[1], key, self.agents, self.k, self.p)
         return Graph(self.agents, *edges)
 
@@ -252,12 +280,15 @@ class RandomOut(_Random):
     watch: Whole = 3
 
     def validate(self) -> None:
+        """Raise `InputError` unless `watch` is less than `agents`."""
         self.require_fewer_than_agents("watch")
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents and of arcs."""
         return self.agents, self.agents * self.watch
 
     def draw(self, key: int) -> Graph:
+        """Return a directed graph in which each agent watches others drawn from the key."""
         source, target = _draw(_watch, self.size()[1], key, self.agents, self.watch)
         return Graph(self.agents, source, target, directed=True)
 
@@ -272,6 +303,7 @@ class StochasticBlock(Network):
     p: tuple[tuple[Probability, ...], ...]
 
     def validate(self) -> None:
+        """Raise `InputError` unless `p` is symmetric, with a row and a column for each block."""
         blocks = len(self.sizes)
         require(blocks, "network.sizes is empty; give the size of each block")
         require(
@@ -284,10 +316,12 @@ class StochasticBlock(Network):
         )
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents, and about the mean number of edges."""
         sizes = np.array(self.sizes, float)
         return sum(self.sizes), float(sizes @ np.array(self.p) @ sizes) / 2
 
     def draw(self, key: int) -> Graph:
+        """Return a graph whose pairs are joined with their blocks' chance, drawn by the key."""
         starts = np.cumsum([0, *self.sizes], dtype=np.int32)
         parts = [
             _random_pairs(fold(fold(key, i), j), size, self.sizes[j] if j < i else 0, self.p[i][j])

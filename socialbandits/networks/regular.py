@@ -13,12 +13,16 @@ from socialbandits.world.network import Network
 
 @dataclass(frozen=True)
 class _Regular(Network):
+    """A network whose shape depends only on the number of agents."""
+
     agents: Count
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents, and about how many edges are stored."""
         return self.agents, self.agents
 
     def numbers(self) -> np.ndarray:
+        """Return the agents' numbers, from 0."""
         return np.arange(self.agents, dtype=np.int32)
 
 
@@ -30,6 +34,7 @@ class Alone(_Regular):
     agents: Count = 1
 
     def draw(self, key: int) -> Graph:
+        """Return a graph with no edges."""
         return Graph(self.agents)
 
 
@@ -40,6 +45,7 @@ class Chain(_Regular):
     kind = "chain"
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that joins each agent to the next."""
         return Graph(self.agents, self.numbers()[:-1], self.numbers()[1:])
 
 
@@ -50,9 +56,11 @@ class Loop(_Regular):
     kind = "loop"
 
     def validate(self) -> None:
+        """Raise `InputError` if there are fewer than 3 agents."""
         require(self.agents >= 3, f"network.agents is {self.agents}; a loop needs at least 3")
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that joins each agent to the next, and the last to the first."""
         return Graph(self.agents, self.numbers(), np.roll(self.numbers(), -1))
 
 
@@ -63,6 +71,7 @@ class Star(_Regular):
     kind = "star"
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that joins agent 0 to every other."""
         return Graph(self.agents, np.zeros(self.agents - 1, np.int32), self.numbers()[1:])
 
 
@@ -73,12 +82,15 @@ class Wheel(_Regular):
     kind = "wheel"
 
     def validate(self) -> None:
+        """Raise `InputError` if there are fewer than 4 agents."""
         require(self.agents >= 4, f"network.agents is {self.agents}; a wheel needs at least 4")
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents and of edges."""
         return self.agents, 2 * (self.agents - 1)
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that joins agent 0 to a cycle of all the others."""
         rim = self.numbers()[1:]
         others = np.concatenate([np.zeros_like(rim), np.roll(rim, -1)])
         return Graph(self.agents, others, np.tile(rim, 2))
@@ -95,6 +107,7 @@ class Lattice(Network):
     wrap: bool = False
 
     def validate(self) -> None:
+        """Raise `InputError` unless the agents, rows and columns give one full grid."""
         require(
             self.agents or (self.rows and self.columns),
             "a lattice needs network.agents, or both rows and columns",
@@ -108,15 +121,18 @@ class Lattice(Network):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Return the number of rows and of columns, working out any that is not given."""
         agents = self.agents or 0
         rows = self.rows or max(1, agents // self.columns if self.columns else isqrt(agents))
         return rows, self.columns or (agents // rows if self.rows else rows)
 
     def size(self) -> tuple[int, float]:
+        """Return the number of agents, and the most edges that the grid can have."""
         rows, columns = self.shape
         return rows * columns, 2 * rows * columns
 
     def draw(self, key: int) -> Graph:
+        """Return the graph that joins each agent to those beside, above and below it."""
         grid = np.arange(self.size()[0], dtype=np.int32).reshape(self.shape)
         pairs = []
         for lines in (grid, grid.T):
@@ -133,4 +149,5 @@ class Clique(_Regular):
     kind = "clique"
 
     def draw(self, key: int) -> Graph:
+        """Return the complete graph, which lists no edges."""
         return Graph(self.agents, complete=True)

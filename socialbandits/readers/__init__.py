@@ -1,1 +1,1 @@
-"""Users' files, as people really save them."""
+"""Reads users' graphs, recordings and tables of rewards, in the forms that people really save."""

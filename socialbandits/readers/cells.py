@@ -16,51 +16,62 @@ THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Row(NamedTuple):
+    """One row of a table: its number in the file, and the text of its cells."""
+
     number: int  # as an editor or a spreadsheet shows it
     cells: list[str]
 
     @property
     def filled(self) -> list[str]:
+        """Return the cells that are not empty."""
         return [cell for cell in self.cells if cell]
 
     @property
     def headings(self) -> list[str]:
+        """Return the cells as headings are compared: in lower case, with no spaces or marks."""
         return [heading(cell) for cell in self.cells]
 
     @property
     def shown(self) -> str:
+        """Return the row's number and the start of its text, for a message."""
         return f'row {self.number} ("{" ".join(self.filled)[:40]}")'
 
     def cell(self, column: int) -> str:
+        """Return the cell in a column, from 0, or "" if the row is shorter."""
         return self.cells[column] if column < len(self.cells) else ""
 
     def at(self, column: int) -> str:
+        """Return where a cell is, for a message: "row 3, column 2"."""
         return f"row {self.number}, column {column + 1}"
 
 
 def heading(cell: str) -> str:
-    """A header's name, whatever its case, spacing and punctuation."""
+    """Return a header's cell in lower case, without spaces or punctuation."""
     return re.sub(r"[\W_]+", "", cell.lower())
 
 
 def as_number(cell: str) -> float | None:
-    """Takes a decimal comma too, but not 1,234, which could be read two ways."""
+    """Return the number in a cell, or None.
+
+    It takes a decimal comma, but not the ambiguous 1,234.
+    """
     if not _NUMBER.fullmatch(cell) or ("," in cell and THOUSANDS.fullmatch(cell)):
         return None
     return float(cell.replace(",", "."))
 
 
 def as_amount(cell: str) -> float | None:
-    """Return a reward, which may be written as a win or a loss."""
+    """Return the reward in a cell, which may be written as a win or a loss; None if it has none."""
     return RESULTS.get(heading(cell), as_number(cell))
 
 
 def is_value(cell: str) -> bool:
+    """Return whether a cell is a number, a truth or a mark of a missing value, and so no name."""
     return as_number(cell) is not None or cell in MISSING or cell.lower() in TRUTHS
 
 
 def check_decimal_marks(cells: Collection[str]) -> None:
-    """Where the comma is the decimal mark, a point may be one too, or mark thousands."""
+    """Raise `InputError` if cells have decimal commas, and one such as 1.234 may mark thousands."""
     comma = next((cell for cell in cells if "," in cell and as_number(cell) is not None), None)
     if comma is None:
         return

@@ -1,4 +1,4 @@
-"""A table whose columns get roles: as the user gives them, as they are headed, or by asking."""
+"""Gives a table's columns their roles: as the user says, as they are headed, or by asking."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -17,7 +17,7 @@ Answers = Mapping[str, Mapping[str, str]]  # for each reading, the roles that it
 
 
 class ColumnRoles:
-    """The header, the rows below it, and the columns of each role.
+    """A table's header, the rows below it, and the columns that have each role, such as the arm.
 
     Where no heading is known, the table starts at the first number in the `numeric` role.
     """
@@ -43,6 +43,7 @@ class ColumnRoles:
 
     @property
     def used(self) -> set[int]:
+        """Return the columns that have a role."""
         return {column for columns in self.roles.values() for column in columns}
 
     def titles(self, kept: int = 0) -> frozenset[int]:
@@ -66,9 +67,11 @@ class ColumnRoles:
         return [column for column in self.unused if re.search(pattern, self.heading(column))]
 
     def heading(self, column: int) -> str:
+        """Return a column's heading in lower case and without marks; "" if there is no header."""
         return heading(self.header.cell(column)) if self.header else ""
 
     def cells(self, column: int) -> list[str]:
+        """Return a column's cells below the header."""
         if column not in self._cells:
             self._cells[column] = [row.cell(column) for row in self.body]
         return self._cells[column]
@@ -86,7 +89,7 @@ class ColumnRoles:
         return self.count(*one) == self.count(*other) == self.count(*one, *other)
 
     def name(self, *columns: int) -> str:
-        """Return how the option `columns` names these: by heading, or else by position."""
+        """Return how the option `columns` names these columns: by heading, or else by position."""
         return "+".join(map(self._name, columns)) or NONE
 
     def choose(self, role: str, readings: Sequence[Sequence[int]]) -> None:
@@ -113,6 +116,7 @@ class ColumnRoles:
         return ask([self.header, *self.body[:3]] if self.header else self.rows, question, options)
 
     def _name(self, column: int) -> str:
+        """Return a column's heading if that names it beyond doubt, or else its position."""
         name, headings = self.header.cell(column) if self.header else "", self.header
         is_plain = re.fullmatch(r"[^,=+]+", name) and not name.isdecimal() and name != NONE
         is_alone = headings and headings.cells.count(name) == 1
@@ -137,6 +141,7 @@ class ColumnRoles:
 def _header_in(
     top: list[Row], roles: Collection[str], given: Mapping[str, Column], numeric: str
 ) -> Row | None:
+    """Return the row with the most given names or familiar headings; None if no row has any."""
     texts = [choice for choice in given.values() if isinstance(choice, str) and choice != NONE]
     parts = [part.strip() for text in texts for part in re.split("[+-]", text)]
     if any(not part.isdecimal() for part in parts):
@@ -144,6 +149,7 @@ def _header_in(
         return max(top, key=lambda row: len(names.intersection(row.headings)))
 
     def familiarity(row: Row) -> tuple[bool, int]:
+        """Return whether a row heads the arm, and how many roles it heads."""
         return bool(headed_for(row, "arm")), sum(bool(headed_for(row, role)) for role in roles)
 
     headed = (row for row in top if headed_for(row, "arm") or headed_for(row, numeric))
@@ -151,7 +157,7 @@ def _header_in(
 
 
 def find_arm(sheet: ColumnRoles) -> None:
-    """Settle the column of the arm."""
+    """Give the role of the arm to the column headed for it, or ask which of several is meant."""
     if "arm" not in sheet.roles:
         sheet.choose("arm", readings_of_the_arm(sheet))
 
@@ -171,7 +177,7 @@ def readings_of_the_arm(sheet: ColumnRoles) -> list[list[int]]:
 
 
 def find_rewards(sheet: ColumnRoles) -> None:
-    """Settle the column of the reward."""
+    """Give the role of the reward to the column headed for it, or ask which of several is meant."""
     if "reward" in sheet.roles:
         return
     amount_in = cache(as_amount)

@@ -1,4 +1,4 @@
-"""How a column is named: by the user, or by a heading that shows its role."""
+"""Finds a column by the name or position that a user gives, or by a heading that shows its role."""
 
 from collections.abc import Collection, Mapping
 from string import digits
@@ -22,6 +22,7 @@ OF_THE_LAB = {"watches": ("watches",), "played_by": ("playedby",)}
 
 
 def column_of(choice: Column, header: Row | None, width: int) -> int:
+    """Return the column, from 0, of a name or a position from 1, or raise `InputError`."""
     if isinstance(choice, int):
         require(1 <= choice <= width, f"there is no column {choice}; count from 1 to {width}")
         return choice - 1
@@ -35,7 +36,7 @@ def column_of(choice: Column, header: Row | None, width: int) -> int:
 
 
 def headed_for(header: Row, role: str) -> list[int]:
-    """The columns whose heading suits a role, the likeliest first."""
+    """Return the columns whose heading suits a role, the likeliest first."""
     names = [name.rstrip(digits) for name in header.headings]
     endings = ("",) if role in ("arm", "reward") else ("", "id", "number", "num", "nr", "index")
     suitable = [word + ending for ending in endings for word in (HEADINGS | OF_THE_LAB)[role]]
@@ -43,6 +44,7 @@ def headed_for(header: Row, role: str) -> list[int]:
 
 
 def given_columns(columns: Columns | None, roles: Collection[str]) -> dict[str, Column]:
+    """Return the option `columns` as a dict by role, or raise `InputError` at an unknown role."""
     if isinstance(columns, str):
         pairs = [[side.strip() for side in pair.split("=", 1)] for pair in columns.split(",")]
         require(

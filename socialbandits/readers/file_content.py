@@ -1,4 +1,4 @@
-"""Files as bytes and as text."""
+"""Unpacks a file's bytes from gzip or zip, and decodes them as text."""
 
 import gzip
 import io
@@ -65,7 +65,7 @@ class FileContent:
 
     @cached_property
     def head(self) -> tuple[str, int]:
-        """A long UTF-8 file's first lines and where they end; or else all the text, and 0."""
+        """Return a long UTF-8 file's first lines and where they end; or all the text, and 0."""
         cut = self.data.find(b"\n", HEAD_BYTES) + 1
         if cut and not self.encoding and b"\0" not in self.data:
             head = FileContent(self.data[:cut])
@@ -74,7 +74,7 @@ class FileContent:
         return self.text, 0
 
     def _unzip(self) -> None:
-        """A workbook is left as it is."""
+        """Replace `data` by the main file in the zip. A workbook is left as it is."""
         try:
             archive = zipfile.ZipFile(io.BytesIO(self.data))
             _check_size(sum(part.file_size for part in archive.infolist()))
@@ -89,6 +89,7 @@ class FileContent:
 
 
 def _main_file(names: list[str]) -> str:
+    """Return the name of the data file in a zip, or raise `InputError` if that is unclear."""
     require("mimetype" not in names, "this is an OpenDocument file; save it as .xlsx or CSV")
     aside = re.compile(r"/$|^__MACOSX|(^|/)(\.|readme|licen[cs]e)", re.IGNORECASE)
     files = [name for name in names if not aside.search(name)]
@@ -103,12 +104,14 @@ def _main_file(names: list[str]) -> str:
 
 
 def _check_size(size: int) -> None:
+    """Raise `InputError` if a file of so many bytes is too large to read."""
     check_limit("unpacked bytes", size)
     if size > 2**20:
         check_memory(size * _MEMORY_PER_BYTE, "reading the file", "use a smaller one")
 
 
 def _gunzip(packed: bytes) -> bytes:
+    """Return the unpacked bytes of a gzip file, or raise `InputError` if it is damaged or huge."""
     blocks: list[bytes] = []
     try:
         with gzip.open(io.BytesIO(packed)) as file:

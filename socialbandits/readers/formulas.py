@@ -1,4 +1,4 @@
-"""The apostrophe that keeps a spreadsheet from running a cell of our CSV files as a formula."""
+"""Adds and removes the apostrophe that keeps a spreadsheet from running a cell as a formula."""
 
 import re
 

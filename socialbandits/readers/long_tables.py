@@ -17,12 +17,14 @@ _MOST_COLUMNS = 12  # a wider table may be a matrix, which must be seen whole
 def parse_with_arrow(
     data: bytes, cut: int, separator: str, width: int, is_quoted: bool
 ) -> pa.Table | None:
-    """The rows after `cut`; or None if one is ragged, a comment, or oddly quoted."""
+    """Return the rows after byte `cut`, or None if one is ragged, a comment, or oddly quoted."""
 
     def holds(characters: str) -> bool:
+        """Return whether any of these characters occurs in the rows."""
         return any(data.find(character.encode(), cut) >= 0 for character in characters)
 
     def parsed(kind: pa.DataType) -> pa.Table | None:
+        """Return the rows with every column of one type, or None if they do not parse so."""
         names = [str(column) for column in range(width)]
         conversion = csv.ConvertOptions(
             column_types=dict.fromkeys(names, kind),
@@ -60,6 +62,7 @@ def parse_with_arrow(
 
 
 def _unescaped(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return the column without the apostrophes that guard cells against being run as formulas."""
     if not _any(pc.starts_with(column, "'")):
         return column
     cells = column.unique()
@@ -67,15 +70,17 @@ def _unescaped(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _has_line_end(column: pa.ChunkedArray) -> bool:
+    """Return whether any cell of the column holds a line break."""
     return _any(pc.match_substring(column, "\n")) or _any(pc.match_substring(column, "\r"))
 
 
 def _any(truths: pa.ChunkedArray) -> bool:
+    """Return whether any value of an Arrow column is true."""
     return bool(pc.any(truths).as_py())
 
 
 def as_integers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
-    """Only if every cell would be written back as it is, which 007 and +7 would not."""
+    """Return the cells as integers, or None unless each is written plainly, unlike 007 or +7."""
     if cells.type != pa.string():
         return cells.to_numpy()
     if not pc.all(pc.ascii_is_decimal(cells)).as_py():
@@ -88,5 +93,6 @@ def as_integers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
 
 
 def _count_digits(numbers: np.ndarray) -> int:
+    """Return how many decimal digits the numbers have in all."""
     powers = range(1, len(str(numbers.max(initial=0))))
     return len(numbers) + sum(int(np.count_nonzero(numbers >= 10**power)) for power in powers)

@@ -35,13 +35,14 @@ def ask(
 
 
 def setting(**options: object) -> str:
-    """Say how to give options, in a scenario and on the command line."""
+    """Return the words that tell a user to set these options, in a scenario or a command."""
     keys = " and ".join(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in options.items())
     flags = " ".join(_flag(name.replace("_", "-"), value) for name, value in options.items())
     return f"set {keys} ({flags})"
 
 
 def _flag(name: str, value: object) -> str:
+    """Return an option and its value as they are typed on the command line."""
     if isinstance(value, bool):
         return f"--{name}" if value else {"directed": "--undirected"}.get(name, f"--no-{name}")
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)

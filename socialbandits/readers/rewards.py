@@ -1,4 +1,4 @@
-"""Recorded rewards: a table of arm and reward, or a column of rewards for each arm."""
+"""Reads recorded rewards: a table of arm and reward, or a column of rewards for each arm."""
 
 from math import isclose
 from pathlib import Path
@@ -22,6 +22,8 @@ _ROUNDED = 0.005  # how far a mean that is written to two places can be off
 
 
 class Rewards(NamedTuple):
+    """Each arm's recorded rewards, and what was assumed in reading them."""
+
     by_arm: dict[str, list[float]]  # in the columns' order, or the natural order of names
     summary: str  # the name that was left out as a mean or a total, if any
     notices: list[str]
@@ -82,7 +84,7 @@ def _summary_among(rewards: dict[str, list[float]], last: str, arms: int | None)
 
 
 def _tidy(sheet: ColumnRoles) -> tuple[dict[str, list[float]], str]:
-    """Return the rewards, and the arm of the last row."""
+    """Return each arm's rewards, and the last row's arm, from a table of arm and reward."""
     find_arm(sheet)
     find_rewards(sheet)
     if [len(sheet.roles[role]) for role in _ROLES] != [1, 1]:
@@ -101,6 +103,7 @@ def _tidy(sheet: ColumnRoles) -> tuple[dict[str, list[float]], str]:
 
 
 def _by_column(rows: list[Row]) -> dict[str, list[float]]:
+    """Return each arm's rewards, from a table that has a column under each arm's name."""
     numeric = (i for i, row in enumerate(rows) if any(as_number(c) is not None for c in row.filled))
     start = next(numeric, 0)
     if not start or len(rows[start - 1].filled) < 2:
@@ -124,6 +127,7 @@ def _by_column(rows: list[Row]) -> dict[str, list[float]]:
 
 
 def _reward(row: Row, column: int) -> float:
+    """Return the reward in a cell, or raise `InputError` unless it is a number from 0 to 1."""
     reward = as_number(row.cell(column))
     if reward is None or not 0 <= reward <= 1:
         raise InputError(

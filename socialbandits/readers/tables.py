@@ -1,4 +1,4 @@
-"""The first step for every table: its text or its sheets become rows of cells."""
+"""Splits a text file, or the sheets of a workbook, into rows of cells."""
 
 import csv
 import io
@@ -25,6 +25,8 @@ _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 
 @dataclass(frozen=True)
 class CellTable:
+    """The rows of a text file or a sheet, before any cell has a meaning."""
+
     rows: list[Row]  # those that are not blank
     form: str
     is_quoted: bool = False  # as R writes, from the first cell on
@@ -32,10 +34,11 @@ class CellTable:
     separator: str | None = None  # a sheet has none
 
     def below(self, row: Row) -> "CellTable":
+        """Return the table of the rows below this one."""
         return replace(self, rows=self.rows[self.rows.index(row) + 1 :])
 
     def column(self, column: int) -> pa.ChunkedArray:
-        """All its cells: as integers if that loses nothing in a long table, and else as text."""
+        """Return a column's cells as text, or in a long table as integers if nothing is lost."""
         head = pa.array([row.cell(column) for row in self.rows], pa.string())
         if self.bulk is None:
             return pa.chunked_array([head])
@@ -45,19 +48,21 @@ class CellTable:
         return pa.chunked_array([head, *rest.cast(pa.string()).chunks])
 
     def at(self, index: int, column: int) -> str:
+        """Return where the cell of row `index`, from 0, is in the file, for a message."""
         if index < len(self.rows):
             return self.rows[index].at(column)
         return f"edge {index + 1:,}, column {column + 1}"
 
 
 def is_workbook(content: FileContent) -> bool:
+    """Return whether the file is an .xlsx workbook. Raise `InputError` for an old .xls."""
     is_old = content.data.startswith(b"\xd0\xcf\x11\xe0")
     require(not is_old, "this is an old .xls file; save it as .xlsx")
     return content.data.startswith(ZIP)
 
 
 def sheets_in(content: FileContent) -> dict[str, CellTable] | None:
-    """None unless it is a workbook."""
+    """Return a workbook's sheets that are not empty, by name, or None if it is no workbook."""
     if not is_workbook(content):
         return None
     import openpyxl
@@ -78,12 +83,14 @@ def sheets_in(content: FileContent) -> dict[str, CellTable] | None:
 
 
 def _cell_text(value: Any) -> str:
+    """Return a workbook's cell as text, with 2.0 as "2" and nothing as ""."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else unescaped(str(value).strip())
 
 
 def parse(text: str, separator: str, notices: list[str]) -> CellTable:
+    """Return the text as a table, adding a notice if a quoted cell runs over several lines."""
     is_quoted = text.startswith('"')
     if is_quoted and "NA" in text:
         # R quotes all text, so that a bare NA is a missing value and never a name.
@@ -102,6 +109,7 @@ def parse(text: str, separator: str, notices: list[str]) -> CellTable:
 
 
 def split(text: str, separator: str) -> Iterator[Row]:
+    """Yield each row of the text that is not blank, with its line number and its trimmed cells."""
     csv.field_size_limit(2**31 - 1)  # a long note should not sink the file
     lines, start = text.split("\n"), 0
     while start < len(lines):
@@ -114,7 +122,7 @@ def split(text: str, separator: str) -> Iterator[Row]:
 
 
 def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
-    """The cells of the row that starts at a line, and how many lines it takes."""
+    """Return the cells of the row that starts at a line, and how many lines it takes."""
     line = lines[start]
     if separator == "\t" and "\t" not in line and re.fullmatch(r"\d+( +\d+)+ *", line):
         return line.split(), 1  # typed by hand into a file of tabs
@@ -135,7 +143,7 @@ def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], in
 
 
 def parse_long_table(content: FileContent, given: str | None) -> CellTable | None:
-    """A long file, through Arrow below its head, if `split` would make the same of it."""
+    """Return a long file's table, parsed quickly by Arrow; None if it is short or irregular."""
     head, cut = content.head
     if not cut or "{" in head or head.count('"') % 2:
         return None
@@ -146,7 +154,7 @@ def parse_long_table(content: FileContent, given: str | None) -> CellTable | Non
 
 
 def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
-    """Unless it is given, the first that splits most lines, or spaces if they split more alike.
+    """Return the given separator, or else the first usual one that splits most lines.
 
     In a `ragged` table most lines may hold one cell, so any line is enough.
     """

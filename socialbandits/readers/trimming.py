@@ -1,4 +1,4 @@
-"""A table's file with only some of its columns. The others are emptied, so that none moves."""
+"""Copies a table's file with only the columns that were used. Others are emptied, so none moves."""
 
 import gzip
 import io
@@ -64,6 +64,7 @@ def trimmed(data: bytes, trim: Trim) -> bytes:
 
 
 def _stand_in(cell: str, keeps_shape: bool) -> str:
+    """Return what replaces an unused cell: nothing, or with `keeps_shape` a dummy of its kind."""
     if not keeps_shape:
         return ""
     cell = cell.strip(' "')
@@ -86,11 +87,13 @@ def _text_file(content: FileContent, used: Used, trim: Trim) -> bytes:
 
 
 def _untitled(text: str, used: Used) -> str:
+    """Return the text with the title lines above its header emptied."""
     lines = text.split("\n", max(used.titles, default=0))
     return "\n".join("" if number in used.titles else x for number, x in enumerate(lines, 1))
 
 
 def _lines(text: str, separator: str, used: Used, trim: Trim) -> Iterator[str]:
+    """Yield each row's line without its unused cells, and each comment as its bare mark."""
     rows, columns = _rows(text, separator), used.columns[""]
     if trim.is_graph:
         above, first = _preamble(rows, separator)
@@ -129,6 +132,7 @@ def _emptied(cells: list[str], unused: list[int], separator: str, mark: str, tri
 
 
 def _rows(text: str, separator: str) -> Iterator[_Line]:
+    """Yield each row as it is written, and its cells with their quotes left on."""
     mark = r"\s" if separator == SPACES else re.escape(separator)
     gap = r"[^\S\n]++" if separator == SPACES else mark
     cell = rf'(?: *{_QUOTED}(?=[{mark}\n]|\Z)|{_DICT}|(?: *"[^"\n]*")?[^{mark}\n]*+)'
@@ -146,7 +150,7 @@ def _rows(text: str, separator: str) -> Iterator[_Line]:
 
 
 def _preamble(rows: Iterator[_Line], separator: str) -> tuple[list[str], list[_Line]]:
-    """Take the lines that a graph format may have above its table, and the next few rows."""
+    """Return the lines that a graph format has above its table, and the rows read beyond them."""
     top: list[_Line] = []
     for line, cells in rows:
         top.append((line, cells))
@@ -162,6 +166,7 @@ def _preamble(rows: Iterator[_Line], separator: str) -> tuple[list[str], list[_L
 
 
 def _used_sheets(sheets: dict[str, CellTable], used: Used) -> dict[str, _UsedSheet]:
+    """Return the rows and the used columns of each sheet that was read."""
     columns = used.columns
     kept = {name: (sheet.rows, columns[name]) for name, sheet in sheets.items() if name in columns}
     if len(kept) == 1:
@@ -179,6 +184,7 @@ def _workbook(sheets: dict[str, _UsedSheet], keeps_shape: bool) -> bytes:
     from openpyxl.cell import WriteOnlyCell
 
     def cell_of(text: str) -> object:
+        """Return text as a workbook's cell that reads back the same."""
         if (number := as_number(text)) is not None and f"{number:.15g}" == text:
             return number
         if text.startswith(("=", "#")):  # it would become a formula or an error

@@ -23,12 +23,15 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Attribute(NamedTuple):
+    """A node attribute with its XML type, and its values as text."""
+
     name: str
     kind: str
     texts: dict[Any, str]  # by node
 
 
 def write_graphml(path: Path, graph: "nx.Graph") -> None:
+    """Write a graph as GraphML, with its weights and node attributes."""
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     attributes = {f"d{number}": each for number, each in enumerate(_attributes(graph))}
     keys = [(key, "node", each.name, each.kind) for key, each in attributes.items()]
@@ -52,6 +55,7 @@ def write_graphml(path: Path, graph: "nx.Graph") -> None:
 
 
 def write_gexf(path: Path, graph: "nx.Graph") -> None:
+    """Write a graph as GEXF, with its weights and node attributes."""
     root, edges = _gexf_of_nodes(graph, list(_attributes(graph)), mode="static")
     for source, target, weight in graph.edges(data="weight"):
         _add_edge(edges, source, target, weight)
@@ -59,7 +63,10 @@ def write_gexf(path: Path, graph: "nx.Graph") -> None:
 
 
 def write_dynamic_gexf(path: Path, graphs: dict[int, "nx.Graph"], changing: Sequence[str]) -> None:
-    """Each graph holds from its round to the next one's. Only `changing` attributes differ."""
+    """Write snapshots, given by round, as one GEXF graph whose edges come and go.
+
+    Each holds until the next one's round. Only the `changing` node attributes may differ.
+    """
     rounds, last = list(graphs), graphs[max(graphs)]
     ends = dict(zip(rounds, [*(t - 1 for t in rounds[1:]), rounds[-1]], strict=True))
     lasting = [each for each in _attributes(last) if each.name not in changing]
@@ -87,7 +94,7 @@ def write_dynamic_gexf(path: Path, graphs: dict[int, "nx.Graph"], changing: Sequ
 def _gexf_of_nodes(
     graph: "nx.Graph", attributes: list[_Attribute], **timing: str
 ) -> tuple[Element, Element]:
-    """The document, and its list of edges, which is still empty."""
+    """Return a GEXF document with the graph's nodes, and its element for edges, still empty."""
     root = Element("gexf", xmlns="http://www.gexf.net/1.2draft", version="1.2")
     body = SubElement(root, "graph", {"defaultedgetype": _direction(graph)} | timing)
     declared = SubElement(body, "attributes", {"class": "node", "mode": "static"})
@@ -103,6 +110,7 @@ def _gexf_of_nodes(
 
 
 def _add_edge(edges: Element, source: Any, target: Any, weight: float | None) -> Element:
+    """Add an edge to a GEXF document's edges, and return its element."""
     edge = SubElement(edges, "edge", id=str(len(edges)), source=str(source), target=str(target))
     if weight is not None:
         edge.set("weight", repr(weight))
@@ -110,10 +118,12 @@ def _add_edge(edges: Element, source: Any, target: Any, weight: float | None) ->
 
 
 def _direction(graph: "nx.Graph") -> str:
+    """Return "directed" or "undirected", as both formats write it."""
     return "directed" if graph.is_directed() else "undirected"
 
 
 def _attributes(graph: "nx.Graph") -> Iterator[_Attribute]:
+    """Yield each node attribute of the graph, with one type for all its values."""
     for name in dict.fromkeys(name for data in graph.nodes.values() for name in data):
         values = {
             label: value.item() if isinstance(value, np.number | np.bool_) else value
@@ -125,7 +135,7 @@ def _attributes(graph: "nx.Graph") -> Iterator[_Attribute]:
 
 
 def _kind(values: list[Any]) -> str:
-    """The narrowest that holds them all exactly."""
+    """Return the narrowest XML type that holds all the values exactly."""
     if all(isinstance(value, bool) for value in values):
         return "boolean"
     wholes = [abs(value) for value in values if type(value) is int]
@@ -136,12 +146,14 @@ def _kind(values: list[Any]) -> str:
 
 
 def _text(value: Any, kind: str) -> str:
+    """Return a value of an XML type as text that Gephi reads."""
     if kind == "double":  # as Java spells them
         return repr(float(value)).replace("inf", "Infinity").replace("nan", "NaN")
     return str(value).lower() if kind == "boolean" else str(value)
 
 
 def _write(path: Path, root: Element) -> None:
+    """Write an XML document in UTF-8, or raise `InputError` at a character that XML forbids."""
     indent(root)
     text = tostring(root, "unicode").replace("\r", "&#13;")
     if bad := _NOT_XML.search(text):

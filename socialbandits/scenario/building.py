@@ -1,4 +1,4 @@
-"""Between a scenario's tables and the components that they describe."""
+"""Builds the components that a scenario's tables describe, and turns them back into tables."""
 
 import re
 from collections.abc import Callable, Container, Mapping
@@ -48,7 +48,7 @@ _PLAIN: dict[str, type[Component]] = {
 
 
 def as_table(role: str, value: Any) -> dict[str, Any]:
-    """A name alone is short for a table with only that kind."""
+    """Return a part of a scenario as a table. A name alone is short for a table of that kind."""
     if role == "observation":
         require(isinstance(value, Mapping), f"observation is {value!r}; write {{ error = 0.02 }}")
     if isinstance(value, str):
@@ -58,6 +58,7 @@ def as_table(role: str, value: Any) -> dict[str, Any]:
 
 
 def class_of(role: str, table: Mapping[str, Any]) -> type[Component]:
+    """Return the class that a part's table names: built in, from a user's file, or from Python."""
     if role in _PLAIN:
         return _PLAIN[role]
     family = _FAMILIES[role]
@@ -72,18 +73,22 @@ def class_of(role: str, table: Mapping[str, Any]) -> type[Component]:
 
 
 def is_component(role: str) -> bool:
+    """Return whether a scenario's key, such as "policy", holds a component."""
     return role in _FAMILIES or role in _PLAIN
 
 
 def parameters_of(role: str, table: Mapping[str, Any]) -> dict[str, Field]:
-    """Every key that the table may have."""
+    """Return the field of every key that a part's table may have, by name."""
     if role == "network" and isinstance(table.get("kind"), PythonObject):
         return {}
     return {field.name: field for field in class_of(role, table).parameters()}
 
 
 def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = "") -> dict[str, Any]:
-    """A part whose kind is swept gets none, or one kind's defaults would pass to the next."""
+    """Return a part's table with its plain defaults written out.
+
+    A part whose kind is swept gets none, or one kind's defaults would pass to the next.
+    """
     table = as_table(role, value)
     if isinstance(table.get("kind"), PythonObject):
         return table
@@ -97,6 +102,7 @@ def with_defaults(role: str, value: Any, swept: Container[str], prefix: str = ""
 
 
 def build(role: str, value: Any) -> Any:
+    """Return the component of a role, such as "policy", that a name or a table describes."""
     table = as_table(role, value)
     owner = class_of(role, table)
     kind = table.pop("kind") if role in _FAMILIES else None
@@ -111,7 +117,7 @@ def build(role: str, value: Any) -> Any:
 
 
 def _candidates(given: Any) -> Any:
-    """A name stays as it is. A user's recommender becomes its function."""
+    """Return a user's recommender as its function, and a built-in one's name as it is."""
     if isinstance(given, PythonObject):
         return given.part
     _check_not_from_python("recommender", given)
@@ -120,6 +126,7 @@ def _candidates(given: Any) -> Any:
 
 
 def _check_not_from_python(role: str, name: Any) -> None:
+    """Raise `InputError` if a name stands for a Python object, which no file can rebuild."""
     require(
         not str(name).startswith("python:"),
         f"the {role} {str(name).removeprefix('python:')} was defined in Python, so a scenario "
@@ -128,6 +135,7 @@ def _check_not_from_python(role: str, name: Any) -> None:
 
 
 def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
+    """Return the `Setting` that a condition's table describes, on a network already built."""
     require("policy" in table, 'policy is missing; add one such as policy = "target-ucb"')
     require(
         "bandit" in table, "there is no bandit; add [bandit] with means = [0.6, 0.4] or arms = 10"
@@ -143,7 +151,7 @@ def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
 
 
 def table_of(setting: Setting, saving: Saving) -> dict[str, Any]:
-    """The reverse of `build_setting`."""
+    """Return the condition's table from which `build_setting` would build this setting."""
     parts = {role: getattr(setting, role) for role in PARTS}
     parts["network"] = without_other_attributes(setting.network, saving.attributes)
     table: dict[str, Any] = {role: _table(part, saving) for role, part in parts.items() if part}
@@ -158,6 +166,7 @@ def table_of(setting: Setting, saving: Saving) -> dict[str, Any]:
 
 
 def _table(part: Component, saving: Saving) -> dict[str, Any]:
+    """Return a component's table, with its files named as the result folder holds them."""
     table = part.to_table() | {name: saving.place(file) for name, file in part._input_files.items()}
     for name in table.keys() & {field.name for field in part.parameters()}:
         if isinstance(inner := getattr(part, name), Component):
@@ -166,6 +175,7 @@ def _table(part: Component, saving: Saving) -> dict[str, Any]:
 
 
 def _by_labels(selection: Selection, setting: Setting, saving: Saving) -> dict[str, Any]:
+    """Return a group's or a new arm's table, listing by label any agents that it picks by name."""
     table, graph = _table(selection, saving), setting.network.sample
     if (named := selection.named(graph)) is not None:
         table.pop("where", None)
@@ -174,7 +184,7 @@ def _by_labels(selection: Selection, setting: Setting, saving: Saving) -> dict[s
 
 
 def with_paths(value: Any, change: Callable[[str], str], place: str = "") -> Any:
-    """A copy of a scenario's data with `change` applied to each file that it names."""
+    """Return a copy of a scenario's data with `change` applied to each file that it names."""
     if place.endswith(".attributes"):  # the user's own names and values
         return value
     if isinstance(value, Mapping):

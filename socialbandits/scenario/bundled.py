@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def bundled() -> dict[str, Path]:
+    """Return the path of each scenario that comes with the package, by name."""
     # A wheel holds them inside the package; a checkout holds them beside it.
     inside = _PACKAGE / "scenarios"
     folder = inside if inside.is_dir() else _PACKAGE.parent / "scenarios"
@@ -16,11 +17,12 @@ def bundled() -> dict[str, Path]:
 
 
 def title_of(path: Path) -> str:
+    """Return the title of a bundled scenario's file."""
     return tomllib.loads(path.read_text(encoding="utf-8"))["title"]
 
 
 def locate(scenario: str | Path) -> Path:
-    """A file of that name, or else the bundled scenario."""
+    """Return the scenario file of that path, or else the bundled one of that name."""
     path = Path(scenario)
     if path.is_file():
         return path
@@ -34,7 +36,7 @@ def locate(scenario: str | Path) -> Path:
 
 
 def start_scenario(file: Path, like: str | None) -> None:
-    """Creates `file` as a copy of another scenario, or else of the commented template."""
+    """Create `file` as a copy of the scenario `like`, or else of the commented template."""
     source = locate(like) if like else Path(__file__).with_name("template.toml")
     text = source.read_text(encoding="utf-8").replace("run FILE", f"run {file.name}")
     try:

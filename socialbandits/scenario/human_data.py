@@ -1,4 +1,4 @@
-"""The paper's recordings of people. They state no licence, so they are fetched, not shipped."""
+"""Fetches the paper's recordings of people. They state no licence, so they are not shipped."""
 
 import os
 from pathlib import Path
@@ -38,7 +38,7 @@ class Unavailable(InputError):
 
 
 def fetch_recording(name: str, folder: Path | None = None) -> Path:
-    """From a local copy of the authors' folder if there is one, or else downloaded once."""
+    """Return the path of one of the paper's recordings: in a local copy, or downloaded once."""
     if name not in CHECKSUMS:
         raise unknown("recording of the paper", name, CHECKSUMS)
     if local := folder or os.environ.get("SOCIALBANDITS_HUMAN_DATA"):

@@ -13,7 +13,10 @@ _WHOLE_KEYS = ("rounds", "runs", "seed", "traits", *PARTS)
 
 
 def keys_had(condition: Table, swept: Container[str]) -> set[str]:
-    """Those that it sets, must set or has a default for. `swept` keys count as set."""
+    """Return the dotted keys that a condition sets, must set or has a default for.
+
+    `swept` keys count as set.
+    """
     keys = set()
     for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in table if name != "name"}
@@ -31,6 +34,7 @@ def keys_had(condition: Table, swept: Container[str]) -> set[str]:
 
 
 def keys_allowed(condition: Table) -> set[str]:
+    """Return every dotted key that could be set in a condition."""
     keys = {*keys_had(condition, ()), *_WHOLE_KEYS}
     for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in _parameters(role, table)}
@@ -38,7 +42,10 @@ def keys_allowed(condition: Table) -> set[str]:
 
 
 def keys_ruled_out(condition: Table) -> set[str]:
-    """Those that belong to another value of a key beside them, as `exponent` does."""
+    """Return the dotted keys that have no meaning, given the value of a key beside them.
+
+    So it is with `exponent`, unless the candidates are the popular.
+    """
     return {
         prefix + name
         for prefix, role, table in _tables_within(condition)
@@ -48,7 +55,7 @@ def keys_ruled_out(condition: Table) -> set[str]:
 
 
 def set_key(condition: Table, key: str, value: Any) -> None:
-    """A new kind, or a new value that rules keys out, keeps only the keys that still fit."""
+    """Set a dotted key in a condition's table, and drop any keys that the new value rules out."""
     role, table, name = _locate(condition, key)
     name = (name == "size" and _size_key(table)) or name
     for other, field in _parameters(role, table).items():
@@ -62,7 +69,7 @@ def set_key(condition: Table, key: str, value: Any) -> None:
 
 
 def keys_of_no_kind(condition: Table, key: str, kinds: list) -> list[str]:
-    """Those beside `key` that neither the written kind nor any of `kinds` takes."""
+    """Return the keys beside `key` that neither the written kind nor any of `kinds` takes."""
     role, table, name = _locate(condition, key)
     tables = [table, *(table | {name: kind} for kind in kinds)]
     taken = {name, *(each for one in tables for each in parameters_of(role, one))}
@@ -70,6 +77,7 @@ def keys_of_no_kind(condition: Table, key: str, kinds: list) -> list[str]:
 
 
 def _locate(condition: Table, key: str) -> tuple[str, Table, str]:
+    """Return the role of the table that holds a dotted key, that table, and the key's last part."""
     for prefix, role, table in reversed(list(_tables_within(condition))):
         name = key.removeprefix(prefix)
         if key.startswith(prefix) and "." not in name:
@@ -80,7 +88,7 @@ def _locate(condition: Table, key: str) -> tuple[str, Table, str]:
 def _tables_within(
     table: Table, role: str = "", prefix: str = ""
 ) -> Iterator[tuple[str, str, Table]]:
-    """Every table within a condition, as (prefix of its keys, role, table)."""
+    """Yield a condition and every table within it, as (prefix of its keys, role, table)."""
     yield prefix, role, table
     for name, value in table.items():
         if name == "group" and not role:
@@ -95,6 +103,7 @@ def _tables_within(
 
 
 def _parameters(role: str, table: Table) -> dict[str, Field]:
+    """Return the fields of the keys that can be swept in a table, by name."""
     if "draw" in table and not is_component(role):
         return {field.name: field for field in Draw.parameters()}
     fields = parameters_of(role, table) if is_component(role) else {}
@@ -102,5 +111,8 @@ def _parameters(role: str, table: Table) -> dict[str, Field]:
 
 
 def _size_key(table: Table) -> str | None:
-    """Sweeping `size` sets whichever of these picks the agents, so placements share an axis."""
+    """Return which of `top`, `count` and `share` picks a table's agents, if any does.
+
+    Sweeping `size` sets that one, so that placements share an axis.
+    """
     return next((name for name in ("top", "count", "share") if name in table), None)

@@ -48,6 +48,7 @@ def read_study(
 
 
 def parse_toml(data: bytes) -> Table:
+    """Return the data in a scenario file's bytes, or raise `InputError` if they are not TOML."""
     content = FileContent(data)
     text = content.text
     notify(*(f"the scenario: {notice}" for notice in content.notices))
@@ -58,15 +59,24 @@ def parse_toml(data: bytes) -> Table:
 
 
 def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> Study:
+    """Return the study of a scenario's data, whose paths are relative to `folder`.
+
+    `changes` are as for `read_study`. They may also give `migrate`, a function that each
+    condition's table passes through before it is built.
+    """
     human_data, migrate = changes.pop("human_data", None), changes.pop("migrate", dict)
 
     def find(path: str) -> str:
+        """Return the full path of a file that the scenario names."""
         if path.startswith(PAPER):
             return str(fetch_recording(path.removeprefix(PAPER), human_data))
         return str((folder / Path(path).expanduser()).resolve())
 
     def placed(saving: Saving) -> Table:
+        """Return the resolved scenario as a result folder holds it."""
+
         def place(name: str) -> str:
+            """Return the path by which the saved scenario names a file."""
             path = Path(name)
             return saving.place(files[path]) if path in files else path.name
 
@@ -87,6 +97,7 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
 
 
 def _lead(given: Any) -> tuple[str, ...]:
+    """Return the names in the scenario's `lead`, once each, or raise `InputError`."""
     names = [given] if isinstance(given, str) else given
     require(
         isinstance(names, list) and all(isinstance(name, str) for name in names),
@@ -96,7 +107,7 @@ def _lead(given: Any) -> tuple[str, ...]:
 
 
 def _read_now(path: str) -> str:
-    """So that it is archived even if only a user's own class ever opens it."""
+    """Read a file and return its path, so that it is archived even if only user code opens it."""
     read_if_there(path)
     return path
 
@@ -104,6 +115,7 @@ def _read_now(path: str) -> str:
 def _conditions(
     table: Table, notices: list[str], migrate: Callable[[Table], Table]
 ) -> Iterator[Condition]:
+    """Yield a built `Condition` for each condition and swept point of a resolved scenario."""
     shared = {key: table[key] for key in _SIZE_KEYS}
     networks: dict[str, Network] = {}  # a graph file is parsed once, however many points use it
     written = [shared | condition for condition in table["condition"]]
@@ -122,7 +134,7 @@ def _conditions(
 
 
 def _resolve(table: Table, name: str, changes: Table) -> Table:
-    """The scenario with every default and change written out."""
+    """Return the scenario, checked, with every default and change written out."""
     _check_keys(table, _TOP_KEYS)
     title = table.get("title", name)
     require(isinstance(title, str), f"title is {title!r}; it should be text in quotes")
@@ -153,6 +165,7 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
 
 
 def _resolve_condition(condition: Table, sweep: Sweep, changes: Table) -> Table:
+    """Return one condition's table, checked, with every default and change written out."""
     _check_keys(condition, _CONDITION_KEYS)
     for key in ("name", "baseline"):
         text = condition.get(key, "text")
@@ -178,6 +191,7 @@ def _resolve_condition(condition: Table, sweep: Sweep, changes: Table) -> Table:
 
 
 def _check_keys(table: Table, allowed: tuple[str, ...]) -> None:
+    """Raise `InputError` at a key that is not allowed here, saying where it belongs."""
     for key in table:
         if key in allowed:
             continue
@@ -189,4 +203,5 @@ def _check_keys(table: Table, allowed: tuple[str, ...]) -> None:
 
 
 def _is_list_of_tables(value: Any) -> bool:
+    """Return whether the value is a list of dicts, as double brackets give in TOML."""
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)

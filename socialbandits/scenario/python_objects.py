@@ -32,7 +32,7 @@ class PythonObject(str):
         return f"{self!s} at {id(self.part)}"  # two graphs may have one name
 
     def built(self, table: Mapping[str, Any]) -> Any:
-        """The object itself, unless a sweep has changed some of its parameters."""
+        """Return the object, or a copy with those of its parameters that a sweep has changed."""
         changed = {k: v for k, v in table.items() if k not in self.table or v != self.table[k]}
         if changed:
             type(self.part).check_keys(changed)
@@ -40,12 +40,16 @@ class PythonObject(str):
 
 
 def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
-    """The scenario as a file would give it, but for its measures and each `PythonObject`."""
+    """Return a scenario's dict as a file would give it, with Python objects turned into tables.
+
+    Measures stay as they are, and an object that no name could rebuild becomes a `PythonObject`.
+    """
     graphs: dict[int, tuple[Any, dict]] = {}
     functions: dict[Callable, PythonObject] = {}
     numbers = count(1)
 
     def convert(value: Any, key: str) -> Any:
+        """Return the value of a key as plain data."""
         if key == "network" and _is_network(value):
             if id(value) not in graphs:
                 graphs[id(value)] = value, _network_table(value, next(numbers))
@@ -71,13 +75,17 @@ def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _is_network(value: Any) -> bool:
+    """Return whether a `network` holds a Python object, and not a name, table or list of them."""
     if isinstance(value, Mapping) and not hasattr(value, "tocsr"):
         return "graph" in value
     return not isinstance(value, str | int | float | list | tuple)
 
 
 def _network_table(value: Any, number: int) -> dict[str, Any]:
-    """`{"graph": …, "weight": …}` asks for weights, and may give the graph a `name`."""
+    """Return the table of a network object, called "graph NUMBER" unless it has a name.
+
+    `{"graph": …, "weight": …}` asks for weights, and may give the graph a `name`.
+    """
     is_table = isinstance(value, dict) and not hasattr(value, "tocsr")
     given = dict(value) if is_table else {"graph": value}
     graph, weight, name = given.pop("graph"), given.pop("weight", None), given.pop("name", None)
@@ -91,6 +99,7 @@ def _network_table(value: Any, number: int) -> dict[str, Any]:
 def _table(
     part: Component, convert: Callable[[Any, str], Any], numbers: Iterator[int]
 ) -> dict[str, Any]:
+    """Return a component's table. A user's own is kept in the `kind`, with plain keys listed."""
     values = parameter_values(part)
     if is_ours(type(part)):
         table = convert({k: v for k, v in values.items() if v is not None and v != ()}, "")
@@ -112,13 +121,17 @@ def _table(
 
 
 def _python_object(name: str, part: Any, table: dict[str, Any]) -> PythonObject:
+    """Return a `kind` that reads as `name`, and holds the object and its listed parameters."""
     given = PythonObject(name)
     given.part, given.table = part, table
     return given
 
 
 def as_saved(value: Any, attributes: Container[str]) -> Any:
-    """List graphs, with these node attributes. A user's class or function can only be named."""
+    """Return a scenario's data as a file can hold it: graphs listed, and user code only named.
+
+    Graphs keep only these node `attributes`.
+    """
     if isinstance(value, PythonObject) and isfunction(value.part):
         return f"python:{value}"
     if isinstance(value, list):

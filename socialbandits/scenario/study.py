@@ -1,4 +1,4 @@
-"""A study, checked and ready to run."""
+"""`Study` and its `Condition`s: a scenario, checked and ready to run."""
 
 import secrets
 from collections.abc import Callable
@@ -22,11 +22,14 @@ from socialbandits.world.setting import Setting, checked_seed
 
 @dataclass(frozen=True)
 class Size(Component):
+    """How many rounds and runs a condition plays, and from which seed."""
+
     rounds: Count = 1000
     runs: Count = 100
     seed: Whole = 0
 
     def validate(self) -> None:
+        """Raise `InputError` if the rounds, the runs or the seed are past their limits."""
         check_limit("rounds", self.rounds)
         check_limit("runs", self.runs)
         checked_seed(self.seed)
@@ -34,6 +37,8 @@ class Size(Component):
 
 @dataclass(frozen=True)
 class FigureStyle(Component):
+    """The options of a scenario's `[figure]` table, for the figure of regret."""
+
     role = "figure"
     band: Literal["interval", "sd"] = "interval"
     panels: bool = False
@@ -62,20 +67,23 @@ class Condition:
 
     @property
     def label(self) -> str:
+        """Return the condition's name with its swept values, which is unique in a study."""
         values = ", ".join(f"{key} = {value}" for key, value in self.swept.items())
         return f"{self.name} ({values})" if values else self.name
 
     @property
     def decisions_per_run(self) -> int:
+        """Return how many choices one run takes: agents times rounds."""
         return self.setting.agents * self.size.rounds
 
     @property
     def subclass(self) -> type | None:
+        """Return the user's Mesa model class, or else their agent class, or None."""
         return self.model_class or self.agent_class
 
     @property
     def has_own_code(self) -> bool:
-        """Whether a Mesa subclass adds anything that runs."""
+        """Return whether a Mesa subclass adds anything that runs."""
         given = [each for each in (self.model_class, self.agent_class) if each]
         own = [
             base
@@ -92,13 +100,13 @@ class Condition:
 
     @property
     def code_sees_graph(self) -> bool:
-        """Whether a user's code can get at node attributes. Hooks get them only as traits."""
+        """Return whether a user's code can get at node attributes. Hooks get only traits."""
         texts, is_whole = self._texts
         return bool(self.subclass) or not is_whole or "to_networkx" in texts
 
     @cached_property
     def attributes(self) -> set[str]:
-        """The node attributes that its runs can use.
+        """Return the names of the node attributes that its runs can use.
 
         Code that sees the graph can use each one whose name it holds, if only as in f"wave{n}".
         """
@@ -108,25 +116,27 @@ class Condition:
 
     @cached_property
     def _texts(self) -> tuple[set[str], bool]:
+        """Return the names and strings in the user's code, and whether all of it could be seen."""
         return texts_in(self.measures, self.model_class, self.agent_class)
 
     @property
     def identity(self) -> str:
-        """Two conditions have the same identity only if every run of theirs is the same."""
+        """Return a fingerprint that two conditions share only if all their runs are the same."""
         return self._identified[0]
 
     @property
     def work(self) -> tuple[str, int]:
-        """The same for conditions that play the same runs, and as many."""
+        """Return a key that is the same for conditions that play the same runs, and as many."""
         return self.identity, self.size.runs
 
     @property
     def why_unique(self) -> str | None:
-        """What kept its identity from being established, so that it matches no other."""
+        """Return what kept it from being fingerprinted, so that it matches no other, or None."""
         return self._identified[1]
 
     @cached_property
     def _identified(self) -> tuple[str, str | None]:
+        """Return its fingerprint and None; or a random token, and why it has no fingerprint."""
         how = self.size.rounds, self.size.seed, self.worlds, self.model_class, self.agent_class
         try:
             for function in self.measures.values():
@@ -145,6 +155,8 @@ class Condition:
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """The conditions that a scenario expands to, and how they are compared and reported."""
+
     name: str
     title: str
     conditions: tuple[Condition, ...]
@@ -158,7 +170,9 @@ class Study:
     written: tuple[Condition, ...] = ()  # all that `table` gives, where only some are played
 
     def baseline_of(self, point: int) -> int | None:
-        """The first condition, or the one named, at the same swept values.
+        """Return the point that a point is compared with, or None if there is none.
+
+        That is the first condition, or the one named as its baseline, at the same swept values.
 
         The points of that condition itself are compared with its first point.
         """
@@ -183,11 +197,12 @@ class Study:
         return None if not points or points[0] == point else points[0]
 
     def are_comparable(self, point: int, other: int) -> bool:
-        """Return whether they play as many rounds. Measures are taken at the last of them."""
+        """Return whether two points play as many rounds. Measures are taken at the last."""
         return self.conditions[point].size.rounds == self.conditions[other].size.rounds
 
     @cached_property
     def _points(self) -> dict[str, list[int]]:
+        """Return the points of each condition, by its name."""
         points: dict[str, list[int]] = {}
         for point, condition in enumerate(self.conditions):
             points.setdefault(condition.name, []).append(point)
@@ -195,7 +210,10 @@ class Study:
 
 
 def checked(study: Study) -> Study:
-    """Return the study, unless a new one like it is refused. A stored one must still play."""
+    """Return the study, or raise `InputError` if its agents' observation does not suit it.
+
+    Only new studies are checked so, since a stored one must still play.
+    """
     for condition in study.conditions:
         with located(f'condition "{condition.label}"'):
             condition.setting.check_sight(condition.size.rounds)
@@ -203,6 +221,7 @@ def checked(study: Study) -> Study:
 
 
 def null_model(condition: Condition) -> Condition | None:
+    """Return the condition with random rewiring in place of its rule; None if it has no rule."""
     rewiring = condition.setting.rewiring
     if rewiring is None or type(rewiring.rule) is Blind:
         return None
@@ -214,7 +233,7 @@ def null_model(condition: Condition) -> Condition | None:
 def new_study(
     name: str, title: str, conditions: list[Condition], table: Any, **options: Any
 ) -> Study:
-    """Adds the null model of any rewiring rule that lacks one."""
+    """Return a study of these conditions, adding a null model for any rewiring that lacks one."""
     conditions = list(conditions)
     null_models = {
         point: null for point, each in enumerate(conditions) if (null := null_model(each))

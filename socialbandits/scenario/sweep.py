@@ -26,6 +26,7 @@ _KINDS = (".kind", ".candidates", ".moves")
 
 
 def flatten(sweep: Any) -> Sweep:
+    """Return a sweep, checked, with its nested tables turned into dotted keys."""
     if not isinstance(sweep, list):
         return _flat_grid(sweep)
     require(
@@ -41,7 +42,7 @@ def flatten(sweep: Any) -> Sweep:
 
 
 def _flat_point(point: Mapping[str, Any], prefix: str = "") -> Table:
-    """A table that could stand alone is one value. Any other holds keys to set."""
+    """Return a listed point with dotted keys. A table that could stand alone is one value."""
     flat: Table = {}
     for name, value in point.items():
         if isinstance(value, Mapping) and not _stands_alone(name, value):
@@ -52,6 +53,7 @@ def _flat_point(point: Mapping[str, Any], prefix: str = "") -> Table:
 
 
 def _stands_alone(name: str, table: Mapping[str, Any]) -> bool:
+    """Return whether a table describes a whole part, and not just some keys to set in one."""
     if name == "traits":
         return all(isinstance(each, Mapping) and _stands_alone("", each) for each in table.values())
     is_new_arm = table.keys() >= {"mean", "round"} and name.endswith("new_arm")
@@ -59,18 +61,19 @@ def _stands_alone(name: str, table: Mapping[str, Any]) -> bool:
 
 
 def grids_of(sweep: Sweep) -> list[Grid]:
-    """A listed point is a grid with one value for each key."""
+    """Return a sweep as a list of grids. A listed point is a grid with one value for each key."""
     if isinstance(sweep, dict):
         return [sweep]
     return [{key: [value] for key, value in point.items()} for point in sweep]
 
 
 def keys_of(*sweeps: Sweep) -> set[str]:
+    """Return every dotted key that any of the sweeps sets."""
     return {key for sweep in sweeps for grid in grids_of(sweep) for key in grid}
 
 
 def without(sweep: Sweep, parts: Container[str]) -> Sweep:
-    """Less the keys of those parts."""
+    """Return the sweep without the keys of these parts, such as "network"."""
     if isinstance(sweep, list):
         points = [cast(Table, without(point, parts)) for point in sweep]
         return [point for number, point in enumerate(points) if point not in points[:number]]
@@ -78,7 +81,7 @@ def without(sweep: Sweep, parts: Container[str]) -> Sweep:
 
 
 def _flat_grid(sweep: Any, prefix: str = "") -> Grid:
-    """Accepts policy.c = […] with or without quotes around the key."""
+    """Return a grid's lists of values by dotted key, whether or not the keys were in quotes."""
     require(isinstance(sweep, Mapping), 'sweep should be a table, as in "policy.c" = [2, 3]')
     flat: dict[str, list] = {}
     for name, values in sweep.items():
@@ -100,6 +103,7 @@ def _file_names(*sweeps: Sweep) -> dict[str, str]:
     counts: Counter[str] = Counter()
 
     def add(path: str) -> str:
+        """Give a file its name for tables, if it has none yet, and return its path."""
         if path not in names:
             counts[name := Path(path).name] += 1
             names[path] = name if counts[name] == 1 else f"{name} ({counts[name]})"
@@ -116,6 +120,7 @@ def show(key: str, value: Any, file_names: Mapping[str, str]) -> Any:
 
 
 def _text(key: str, value: Any) -> Any:
+    """Return a swept value as a number or short text, such as "loop agents=20"."""
     if isinstance(value, Mapping) and key == "network" and "name" in value:
         return value["name"]
     if isinstance(value, Mapping):
@@ -137,17 +142,21 @@ class _Point:
 
     @property
     def sweep(self) -> Grid:
+        """Return the grid that applies to the point: the scenario's, overruled by its own."""
         return self.shared | self.own
 
     def at(self, key: str, place: int) -> "_Point":
+        """Return a copy of the point with a key set to its swept value at `place`."""
         table = copy.deepcopy(self.table)
         set_key(table, key, copy.deepcopy(self.sweep[key][place]))
         return replace(self, table=table, chosen=self.chosen | {key: place})
 
     def order(self) -> list[int]:
+        """Return a key that sorts points by condition, and then as the sweep lists its values."""
         return [self.number, *self.listed, *(self.chosen.get(key, 0) for key in self.sweep)]
 
     def shown(self, file_names: Mapping[str, str]) -> Table:
+        """Return the swept values that the point has, as tables show them."""
         keys = (key for key in self.sweep if key in self.chosen)
         return {key: show(key, self.sweep[key][self.chosen[key]], file_names) for key in keys}
 
@@ -155,10 +164,10 @@ class _Point:
 def expand(
     conditions: list[Table], sweep: Sweep, notices: list[str]
 ) -> Iterator[tuple[Table, Table, tuple[int, ...]]]:
-    """Each condition at each combination of the keys that it has, with the values shown.
+    """Yield each condition at each combination of the swept keys that it has.
 
-    A condition's own `sweep` adds keys, or gives it other values for a key. The third value
-    is `Condition.listed`.
+    Each comes as its table, its swept values as shown, and `Condition.listed`. A condition's own
+    `sweep` adds keys, or gives it other values for a key.
     """
     own_sweeps = [condition.pop("sweep", {}) for condition in conditions]
     points = [
@@ -191,7 +200,7 @@ def expand(
 
 
 def _points_reached(points: list[_Point], key: str) -> Iterable[list[_Point]]:
-    """For each grid or listed point that names the key, the points that it could reach."""
+    """Return, for each grid or listed point that names the key, the points that it could reach."""
     reached: dict[Any, list[_Point]] = defaultdict(list)
     for point in points:
         if key in point.shared:
@@ -202,7 +211,7 @@ def _points_reached(points: list[_Point], key: str) -> Iterable[list[_Point]]:
 
 
 def _points_with(points: list[_Point], key: str) -> set[_Point]:
-    """The points that have the key; failing any, those that could."""
+    """Return the points that have the key, or else those that could. Raise if none could."""
     owners = {point for point in points if key in keys_had(point.table, point.sweep)}
     if owners := owners or {point for point in points if key in keys_allowed(point.table)}:
         return owners
@@ -210,6 +219,7 @@ def _points_with(points: list[_Point], key: str) -> set[_Point]:
 
 
 def _notices_of(points: list[_Point], key: str, owners: set[_Point]) -> Iterator[str]:
+    """Yield a notice for each condition that a swept key passes over, and each key it drops."""
     for point in (point for point in points if key in point.sweep and "." in key):
         name = f'condition "{point.table["name"]}"'
         if point not in owners and key in keys_allowed(point.table) - keys_ruled_out(point.table):

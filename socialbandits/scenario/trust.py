@@ -1,4 +1,4 @@
-"""Which Python files may run.
+"""Decides which of a scenario's Python files may run.
 
 A result folder may come from anyone, and nothing in it can vouch for it. So its code runs only if
 this user has run the same content before, or allows it. The record of that is in the user's cache.
@@ -22,7 +22,10 @@ _needs_trust: ContextVar[Callable[[Path], bool]] = ContextVar(
 
 @contextmanager
 def guarding_code(scenario: Path, trust_code: bool, is_stored: bool = False) -> Iterator[None]:
-    """Guard all code that a result folder's scenario names, or the archived code of any other."""
+    """Make `check_trusted` refuse unfamiliar code from a result folder, within the block.
+
+    That is all code that a result folder's scenario names, or the archived code of any other.
+    """
     is_stored = is_stored or _is_in_a_result(scenario) or _is_in_a_result(scenario.resolve())
     token = _needs_trust.set(lambda path: not trust_code and (is_stored or is_archived(path)))
     try:
@@ -32,6 +35,7 @@ def guarding_code(scenario: Path, trust_code: bool, is_stored: bool = False) -> 
 
 
 def _is_in_a_result(scenario: Path) -> bool:
+    """Return whether the scenario is one that was written into a result folder."""
     return scenario.name.lower() in _WRITTEN_BY_US and scenario.with_name(MANIFEST).exists()
 
 

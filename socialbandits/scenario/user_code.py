@@ -16,11 +16,13 @@ from socialbandits.world.soft_policies import SOFT, soft_class
 
 
 def split_reference(text: Any) -> tuple[str, str] | None:
+    """Return the file and the name in text such as "my_file.py:Name", or None if it is not that."""
     found = re.fullmatch(rf"(.+\.py):((?:{SOFT})?\w+)", text) if isinstance(text, str) else None
     return (found[1], found[2]) if found else None
 
 
 def load_class(file: str, name: str, base: type) -> Any:
+    """Run a user's file, and return the subclass of `base` that it defines under this name."""
     if name.startswith(SOFT) and base is Policy:
         return soft_class(load_class(file, name.removeprefix(SOFT), base))
     module = _load_module(Path(file))
@@ -39,6 +41,7 @@ def load_class(file: str, name: str, base: type) -> Any:
 
 
 def load_function(file: str, name: str) -> Any:
+    """Run a user's file, and return its function of this name."""
     members = vars(_load_module(Path(file))).items()
     functions = {key: value for key, value in members if callable(value)}
     if name not in functions:
@@ -47,6 +50,7 @@ def load_function(file: str, name: str) -> Any:
 
 
 def _load_module(path: Path) -> ModuleType:
+    """Return a user's file as a module. It is run once for each content, and only if trusted."""
     # Run from the bytes that were hashed: Python's own cache can miss a quick edit.
     if (source := read_if_there(str(path))) is None:
         raise InputError(f"{path}: no such file; paths are relative to the scenario")

@@ -1,4 +1,4 @@
-"""The measures of a user's own that a study names."""
+"""Names, loads and saves the measures that a user adds to a study."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -9,7 +9,10 @@ from socialbandits.scenario.user_code import load_function, split_reference
 
 
 def named_measures(given: Any) -> dict[str, Any]:
-    """From one measure, a list or a table of them. Each is a function, or "file.py:function"."""
+    """Return a user's measures by name, from one, a list or a table of them.
+
+    Each is a function, or "file.py:function".
+    """
     if isinstance(given, Mapping):
         return dict(given)
     named: dict[str, Any] = {}
@@ -26,16 +29,18 @@ def named_measures(given: Any) -> dict[str, Any]:
 
 
 def load_measures(given: Any) -> dict[str, Callable]:
+    """Return a user's measures as functions by name, loading any that a file defines."""
     return {name: _load(name, each) for name, each in named_measures(given).items()}
 
 
 def saved_measures(given: Any) -> dict[str, str]:
-    """As a scenario file holds them."""
+    """Return a user's measures as a scenario file holds them. Python's own are only named."""
     named = named_measures(given).items()
     return {name: each if isinstance(each, str) else f"python:{name}" for name, each in named}
 
 
 def _load(name: Any, given: Any) -> Callable:
+    """Return one measure's function, or raise `InputError` unless it takes just a run."""
     require(
         isinstance(name, str) and name.isidentifier(),
         f"a measure is named {name!r}; use only letters, digits and underscores",
@@ -56,4 +61,5 @@ def _load(name: Any, given: Any) -> Callable:
 
 
 def _not_a_measure(given: Any) -> str:
+    """Return the message for something in `measures` that is not one."""
     return f'measures holds {given!r}; give a function of a run, or "my_file.py:my_function"'

@@ -1,4 +1,4 @@
-"""A setting and its keys in words, for the report and the dashboard."""
+"""Puts a setting and its keys into words, for the report and the dashboard."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -30,7 +30,7 @@ _KEY_NAMES = {
 
 
 def key_name(key: str) -> str:
-    """What a figure calls a swept key: `policy.c` is "c of the policy"."""
+    """Return what a figure calls a swept key: `policy.c` is "c of the policy"."""
     if key in _KEY_NAMES:
         return _KEY_NAMES[key]
     if found := re.fullmatch(r"group\.(.+?)\.(?:policy\.)?(.+)", key.removesuffix(".kind")):
@@ -44,13 +44,14 @@ def key_name(key: str) -> str:
 
 
 def values_in_words(swept: Mapping[str, Any]) -> str:
+    """Return swept keys and their values in words, as in "agents = 20, c of the policy = 2"."""
     return ", ".join(f"{key_name(key)} = {value}" for key, value in swept.items())
 
 
 def setting_in_words(
     setting: Setting, unit: str = "run", holds_graph: bool = False
 ) -> dict[str, str]:
-    """Each part that it has, by name.
+    """Return a description of each part that a setting has, such as its arms, by name.
 
     What is random is drawn for each `unit`. If it `holds_graph`, all play on run 0's last.
     """
@@ -74,6 +75,7 @@ def setting_in_words(
 
 
 def in_words(value: Any) -> str:
+    """Return a component, or any value of a parameter, as short text for a reader."""
     if isinstance(value, Draw):
         source = f"{value.draw} draw" if value.draw else "from the graph"
         return _with(source, _parameters(value, ["draw"]))
@@ -93,15 +95,18 @@ def in_words(value: Any) -> str:
 
 
 def listed(items: list[str]) -> str:
+    """Return the items joined by commas, with any past the twelfth only counted."""
     more = len(items) - _MOST_LISTED
     return ", ".join(items[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _with(name: str, details: str) -> str:
+    """Return the name, followed by the details in brackets if there are any."""
     return f"{name} ({details})" if details else name
 
 
 def _parameters(component: Component, skipped: Iterable[str] = ()) -> str:
+    """Return a component's parameters as "name = value, …", but for those unset or `skipped`."""
     values = parameter_values(component) | component.other_attributes()
     values |= {name: Path(values[name]).name for name in component._input_files}
     unset = {*skipped, *(name for name, x in values.items() if x is None or x is False)}
@@ -109,6 +114,7 @@ def _parameters(component: Component, skipped: Iterable[str] = ()) -> str:
 
 
 def _picked(selection: Selection) -> str:
+    """Return which agents a group or a new arm picks, in words such as "the 3 most followed"."""
     if selection.nodes is not None:
         return f"{'node' if len(selection.nodes) == 1 else 'nodes'} {in_words(selection.nodes)}"
     if selection.where is not None:
@@ -121,6 +127,7 @@ def _picked(selection: Selection) -> str:
 
 
 def _arms(bandit: Bandit, unit: str) -> str:
+    """Return a bandit in words: its arms, their means, and how those change."""
     details = _parameters(bandit, [*_OF_EVERY_BANDIT, "rewards"])
     arms = _with(counted(bandit.first_arms, "arm"), ", ".join(filter(None, [bandit.kind, details])))
     means = in_words(bandit.means) if bandit.means else f"drawn from 0 to 1 for each {unit}"
@@ -139,12 +146,14 @@ def _arms(bandit: Bandit, unit: str) -> str:
 
 
 def _change(change: Change) -> str:
+    """Return one change of the arms' means in words."""
     if change.means:
         return f"from round {change.round:,} the means are {in_words(change.means)}"
     return f"from round {change.round:,} arm {change.arm} has mean {in_words(change.mean)}"
 
 
 def _network(setting: Setting, when_drawn: str) -> str:
+    """Return a setting's network in words: its kind, size and parameters, and when it is drawn."""
     network, size = setting.network, counted(setting.agents, "agent")
     if network.kind == "alone":
         return f"{size}, alone"
@@ -161,4 +170,5 @@ def _network(setting: Setting, when_drawn: str) -> str:
 
 
 def _rewiring(rewiring: Rewiring) -> str:
+    """Return a rewiring's rule and parameters in words."""
     return f"{in_words(rewiring.rule)}: {_parameters(rewiring, ['rule'])}"

@@ -26,7 +26,10 @@ Values = Sample | np.ndarray
 
 
 class Difference(NamedTuple):
-    """The interval is this difference's own. The verdict allows for the study's other ones."""
+    """A mean difference between paired runs, with its interval and verdict.
+
+    The interval is this difference's own. The verdict allows for the study's other comparisons.
+    """
 
     estimate: Estimate
     verdict: str
@@ -35,9 +38,11 @@ class Difference(NamedTuple):
 
     @property
     def is_inconclusive(self) -> bool:
+        """Return whether the runs leave the sign of the difference open."""
         return self.verdict in (INCONCLUSIVE, TOO_FEW)
 
     def columns(self) -> dict[str, Any]:
+        """Return its cells in a table: the difference, its interval, the pairs and the verdict."""
         return self.estimate.columns("difference") | {"pairs": self.pairs, "verdict": self.verdict}
 
 
@@ -45,7 +50,7 @@ NOT_COMPARED = Difference(Estimate(nan, nan, nan), OTHER_ROUNDS, 0, 0)
 
 
 def less(values: Any, others: Any) -> np.ndarray:
-    """Return their difference, or 0 where they differ only by rounding."""
+    """Return `values` minus `others`, or 0 where they differ only by rounding."""
     difference = np.subtract(values, others)
     return np.where(abs(difference) < _ROUNDING * abs(values), 0.0, difference)
 
@@ -70,7 +75,9 @@ def difference_of(first: Values, second: Values, claims: int = 1) -> Difference:
 
 
 def from_zero(sample: Sample, claims: int = 1, at_once: bool = False) -> Difference:
-    """Return the same for values that are differences already.
+    """Return the mean of values that are differences already, with its interval and verdict.
+
+    The verdict allows for so many `claims` in all.
 
     With `at_once`, the interval too allows for all the claims.
     """
@@ -88,7 +95,7 @@ def from_zero(sample: Sample, claims: int = 1, at_once: bool = False) -> Differe
 
 
 def rests_on_too_few(estimate: Estimate, count: int) -> bool:
-    """Return whether it has no interval, or one of no width from a few equal values."""
+    """Return whether an estimate has no interval, or one of no width from a few equal values."""
     value, low, high = estimate
     return isnan(low) or (count < FEWEST_RUNS and high - low <= 1e-12 * abs(value))
 
@@ -112,7 +119,7 @@ def ratio_of(first: Values, second: Values) -> Estimate:
 
 
 def _more_variance(sample: Sample) -> float:
-    """Return what rare runs add to the square of its upper margin, on the log scale."""
+    """Return what rare runs add to the square of a mean's upper margin, on the log scale."""
     student = margin(sd_of(sample.values), len(sample.values)) / sample.mean
     return max(0.0, log(mean_of(sample).high / sample.mean) ** 2 - log(1 + student) ** 2)
 
@@ -124,6 +131,7 @@ def _are_the_same_runs(own: Sample, other: Sample) -> bool:
 
 
 def _paired(first: Values, second: Values) -> tuple[Sample, Sample]:
+    """Return both samples, cut to the runs that both have."""
     own, other = as_sample(first), as_sample(second)
     runs = min(len(own.values), len(other.values))
     return replace(own, values=own.values[:runs]), replace(other, values=other.values[:runs])

@@ -19,11 +19,14 @@ SHARE: Bounds = (0.0, 1.0)
 
 
 class Estimate(NamedTuple):
+    """A value, and the ends of its interval."""
+
     value: float
     low: float
     high: float
 
     def columns(self, name: str) -> dict[str, float]:
+        """Return its cells in a table: `name`, `name_low` and `name_high`."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
@@ -45,23 +48,26 @@ class Sample:
 
     @property
     def defined(self) -> np.ndarray:
+        """Return the values of the runs that have one."""
         return self.values[~np.isnan(self.values)]
 
     @property
     def mean(self) -> float:
+        """Return the mean over the runs that have a value; NaN if none has."""
         return float(defined.mean()) if len(defined := self.defined) else nan
 
     @property
     def has_too_few(self) -> bool:
-        """Whether some runs lack a value, and the rest are too few to say anything of."""
+        """Return whether some runs lack a value, and the rest are too few for an interval."""
         return len(self.defined) < min(FEWEST_RUNS, len(self.values))
 
     @property
     def is_yes_or_no(self) -> bool:
+        """Return whether the sample counts events: it is a share, and every value is 0 or 1."""
         return self.is_share and _is_binary(self.defined)
 
     def allowing(self, *unseen: float) -> Self:
-        """Return it with those of these rare values that lie far enough out to matter."""
+        """Return the sample with those of these rare values that lie far enough out to matter."""
         mean, sd = self.mean, sd_of(self.defined)
         far = [value for value in unseen if is_far(value, mean, sd)]
         return replace(self, unseen=(*self.unseen, *far))
@@ -96,10 +102,12 @@ def margin(sd: Any, runs: Any, claims: int = 1) -> Any:
 
 
 def sd_of(values: np.ndarray) -> float:
+    """Return the sample standard deviation; NaN for fewer than two values."""
     return float(np.std(values, ddof=1)) if len(values) > 1 else nan
 
 
 def is_far(unseen: Any, mean: Any, sd: Any) -> Any:
+    """Return whether a rare value lies so far from the mean that an interval must allow for it."""
     return abs(unseen - mean) > _FAR * sd + 1e-9 * abs(mean)
 
 
@@ -121,7 +129,7 @@ def upper_end(mean: Any, sd: Any, runs: Any, least: Any, unseen: Any, claims: in
 
 
 def lower_end(mean: Any, sd: Any, runs: Any, most: Any, unseen: Any, claims: int = 1) -> Any:
-    """Return the lower end, as the mirror of `upper_end`."""
+    """Return the lower end of a mean's interval, as the mirror of `upper_end`."""
     return 0.0 - upper_end(-mean, sd, runs, -most, -unseen, claims)
 
 
@@ -169,9 +177,10 @@ def _rare_exception(mean: np.ndarray, sd: np.ndarray, runs: Any) -> np.ndarray:
 
 
 def _is_too_skewed(skewness: Any, runs: Any) -> Any:
-    """Cochran's rule: a normal interval needs more than 25 · skewness² runs."""
+    """Return whether runs are too few for a normal interval: under 25 · skewness² (Cochran)."""
     return runs < 25 * skewness**2
 
 
 def _is_binary(values: np.ndarray) -> bool:
+    """Return whether every value is 0 or 1."""
     return bool(((values == 0) | (values == 1)).all())

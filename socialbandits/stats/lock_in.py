@@ -1,4 +1,4 @@
-"""Who could lock in on a wrong arm, however rarely. Their intervals must allow for it."""
+"""Finds the agents who could lock in on a wrong arm, however rarely, so intervals allow for it."""
 
 from math import log
 
@@ -57,6 +57,10 @@ def share_at_risk(parts: np.ndarray) -> float:
 def _parts_with_a_circle(
     watcher: np.ndarray, watched: np.ndarray, is_exposed: np.ndarray, largest: float
 ) -> np.ndarray:
+    """Return the number of each exposed agent's connected part if it has a circle, or `SAFE`.
+
+    A circle is at most `largest` exposed agents who watch one another at a remove, and no others.
+    """
     arcs = coo_array((np.ones(len(watcher)), (watcher, watched)), (len(is_exposed),) * 2).tocsr()
     circle, part = (connected_components(arcs, connection=how)[1] for how in ("strong", "weak"))
     looks_out = np.isin(circle, circle[watcher][circle[watcher] != circle[watched]])
@@ -88,7 +92,7 @@ def _divergence(bandit: Bandit) -> float:
 
 
 def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
-    """Return whether it is sure to go on playing a best arm, with nobody to watch."""
+    """Return whether a policy is sure to go on playing a best arm, with nobody to watch."""
     if not all(map(is_ours, hook_methods(policy))):
         return False  # a user's own might not
     if isinstance(policy, UCB | TargetUCB | PooledUCB):
@@ -107,11 +111,14 @@ def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
 
 
 def _finds_best_in_company(policy: Policy, bandit: Bandit) -> bool:
-    """Those who are led by actions alone leave their exploring to the others."""
+    """Return whether a policy is sure to go on playing a best arm, whatever its neighbours do.
+
+    Those who are led by actions alone leave their exploring to the others.
+    """
     copies = policy.sees() == ["actions"] and not policy._keeps_exploring
     return not copies and _finds_best_alone(policy, bandit)
 
 
 def _at_least(parameter: object, least: float) -> bool:
-    """A parameter that is drawn for each agent could be anything."""
+    """Return whether a parameter is a number of at least `least`. A drawn one could be anything."""
     return isinstance(parameter, float | int) and parameter >= least

@@ -21,13 +21,16 @@ MOST_RUNS = 2**14
 
 
 def _scale(usual: float, rung: int = 0) -> float:
+    """Return the power of two that turns the values of a rung into integers of 47 bits."""
     return _TOP / 2.0 ** (frexp(usual)[1] + _RUNG_BITS * rung)
 
 
 def sums_of(
     totals: np.ndarray, sizes: np.ndarray, usual: float
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Each rung's sums, [kind, step, column], of `totals / sizes` over at most `MOST_RUNS` runs.
+    """Yield each rung and its integer sums over runs of `totals / sizes`, and of their squares.
+
+    The sums are [kind, step, column], over at most `MOST_RUNS` runs.
 
     `totals` is [step, column, run], and `sizes` is [column].
     """
@@ -45,7 +48,10 @@ def sums_of(
 def _add_up(
     sums: np.ndarray, totals: np.ndarray, sizes: np.ndarray, scale: float, below: float
 ) -> int:
-    """Takes the values of one rung, whose sizes are above `below`. Returns how many lie beyond."""
+    """Fill `sums` from the values of one rung, and return how many values lie beyond it.
+
+    The rung's values are those whose size is above `below`.
+    """
     beyond, top = 0, _TOP / scale
     for step in range(totals.shape[0]):
         for column in range(totals.shape[1]):
@@ -64,6 +70,7 @@ def _add_up(
 
 @cache
 def _compiled() -> Any:
+    """Return `_add_up`, compiled on first use."""
     example = np.empty((1, 1, 1), np.int64), np.empty((1, 1, 1)), np.empty(1), 0.0, 0.0
     return compile_function(_add_up, example)
 
@@ -71,7 +78,10 @@ def _compiled() -> Any:
 def mean_and_sd(
     sums: Mapping[int, np.ndarray], count: np.ndarray, usual: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`sums` holds each rung's total of `sums_of`, as Python integers, and so does `count`."""
+    """Return the mean and the standard deviation over `count` runs, from each rung's `sums_of`.
+
+    `sums` and `count` must hold Python integers, which cannot overflow.
+    """
     total: Any = 0
     squares: Any = 0
     for rung, (whole, high, mixed, low) in sums.items():

@@ -35,6 +35,7 @@ class Assumption:
 
 
 def gap_of(means: Any) -> float:
+    """Return the gap between two means, or raise `InputError` if the theory does not cover them."""
     require(
         means is not None and len(means) == 2,
         "the theory covers two arms with given means, such as 0.9 and 0.8",
@@ -45,20 +46,25 @@ def gap_of(means: Any) -> float:
 
 
 def check_c(c: float) -> None:
+    """Raise `InputError` unless Target-UCB's constant C is above 3/2, as the theory needs."""
     require(1.5 < c < np.inf, f"the theory needs C > 3/2, and C is {c:g}")
 
 
 def check_alpha(alpha: float) -> None:
+    """Raise `InputError` unless α lies in (0, 1], as the theory needs."""
     require(0 < alpha <= 1, f"the theory needs α in (0, 1], and α is {alpha:g}")
 
 
 def plays_needed(t: Any, gap: float, c: float) -> Any:
-    """The first condition: how often the target must have played the best arm by round t."""
+    """Return how often Assumption 1 needs the target to have played the best arm by round t."""
     return c / (c - 1.5) * 6 * np.log(t) / gap**2
 
 
 def bound(t: int, gap: float, c: float, assumption: Assumption, bad_plays: float) -> float:
-    """Theorem 2, where `bad_plays` is the target's count on the worse arm at round t."""
+    """Return Theorem 2's bound on Target-UCB's regret at round t.
+
+    `bad_plays` is the target's count on the worse arm at that round.
+    """
     start, alpha = assumption.start, assumption.alpha
     if start is None or alpha is None:
         raise InputError("Assumption 1 never held, so the theorem gives no bound")
@@ -90,28 +96,34 @@ class Target:
             check_alpha(self.alpha)
 
     def bad_plays(self, t: int) -> float:
-        """The most that it has played the worse arm by round t."""
+        """Return the most times that the target has played the worse arm by round t."""
         slack = sqrt(2 * t * log(1 / self.delta))
         if self.alpha is None:
             return min(t, 8 * log(t) / self.gap**2 + 1 + pi**2 / 3 + slack)
         return min(t, (1 - self.alpha) * t + max(self.alpha, 1 - self.alpha) * slack)
 
     def assumption(self, c: float) -> Assumption:
-        """Its share of good plays only grows from `start` on, so α is that share at `start`."""
+        """Return the round from which the target meets Assumption 1, and with which α.
+
+        Its share of good plays only grows from that round on, so α is the share then.
+        """
         check_c(c)
         start = _first_round(lambda t: t - self.bad_plays(t) >= plays_needed(t, self.gap, c))
         return Assumption(start, 1 - self.bad_plays(start) / start)
 
 
 def _first_round(holds: Callable[[int], bool]) -> int:
-    """The round from which a condition holds, given that from round 2 on it turns true once."""
+    """Return the first round in which a condition holds, if from round 2 on it turns true once."""
     rounds = range(2, _LAST_ROUND_SOUGHT)
     require(holds(rounds[-1]), "the target is too poor for Assumption 1 to hold in any real span")
     return rounds[bisect_left(rounds, True, key=holds)]
 
 
 def check_assumption(good: np.ndarray, bad: np.ndarray, gap: float, c: float) -> Assumption:
-    """From a target's counts on the better and the worse arm after rounds 1, 2, …"""
+    """Return from which round, and with which α, a target's real plays met Assumption 1.
+
+    `good` and `bad` are its counts on the better and the worse arm after rounds 1, 2, …
+    """
     check_c(c)
     holds = (good >= plays_needed(np.arange(1, len(good) + 1), gap, c)) & (good > 0)
     holds[0] = False  # ln 1 = 0 makes round 1 pass whatever the target does
@@ -122,12 +134,14 @@ def check_assumption(good: np.ndarray, bad: np.ndarray, gap: float, c: float) ->
 
 
 def bound_curve(rounds: int, c: float, target: Target) -> pd.DataFrame:
+    """Return a table of Theorem 2's bound by round, and of whether it is vacuous there."""
     assumption, times = target.assumption(c), curve_rounds(rounds)
     values = np.array([bound(t, target.gap, c, assumption, target.bad_plays(t)) for t in times])
     return pd.DataFrame({"round": times, "bound": values, "vacuous": values > target.gap * times})
 
 
 def vacuous_notice(gap: float, rounds: int) -> str:
+    """Return the notice that the bound is above the worst regret that is possible."""
     return (
         f"the bound is vacuous: playing the worse arm in all {rounds:,} rounds "
         f"costs only {gap * rounds:,.1f}"
@@ -135,7 +149,10 @@ def vacuous_notice(gap: float, rounds: int) -> str:
 
 
 def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFrame:
-    """The bound for a setting in which Target-UCB watches one lone UCB or α-optimal agent."""
+    """Return Theorem 2's bound by round for a setting, or raise `InputError` if none applies.
+
+    Target-UCB must watch one lone UCB or α-optimal agent.
+    """
     bandit, graph = setting.bandit, setting.network.sample
     gap = gap_of(bandit.means)
     require(

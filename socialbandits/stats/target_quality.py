@@ -1,4 +1,4 @@
-"""Whether a target is worth following, judged only by what the learner could know."""
+"""Judges whether a target is worth following, only by what the learner could know."""
 
 import numpy as np
 
@@ -6,14 +6,17 @@ FALSE_ALARM = 0.05
 
 
 def cumulative(actions: np.ndarray, arms: int, amounts: np.ndarray | int = 1) -> np.ndarray:
-    """[round, arm]: running totals of `amounts` by the arm played."""
+    """Return running totals of `amounts` by the arm played, as [round, arm]."""
     totals = np.zeros((len(actions), arms))
     totals[np.arange(len(actions)), actions] = amounts
     return totals.cumsum(axis=0)
 
 
 def assess(plays: np.ndarray, wins: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
-    """From running totals [round, arm] of one's own plays and rewards, and a target's plays.
+    """Return the gain from copying a target, its error, and the round that flags it as poor.
+
+    The arguments are running totals, [round, arm], of one's own plays and rewards, and of the
+    target's plays.
 
     `gain` is what a round would earn, by one's own means, if played as the target has played
     rather than as one has. The target is flagged once some arm beats its favourite by a margin

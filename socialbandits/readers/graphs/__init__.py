@@ -1,4 +1,4 @@
-"""Graph files. The format is told by content, since published files rarely have a telling name."""
+"""Reads graph files. The format is told by content, since a published file's name seldom says."""
 
 import re
 from pathlib import Path
@@ -37,17 +37,21 @@ _NOT_READ = {
 
 
 class GraphRead(NamedTuple):
+    """The graph in a file, the name of its format, and which parts of it were read."""
+
     graph: Graph
     format: str
     used: dict[str, Used]  # of each table, by the option that names it
 
 
 def read(options: GraphOptions) -> GraphRead:
+    """Return the graph in the file that the options name. Errors start with the file's path."""
     with located(options.path):
         return interruptibly(_read, options)
 
 
 def _read(options: GraphOptions) -> GraphRead:
+    """Parse the file, apply every option to its edges, and return the graph."""
     content = FileContent(_data(options, "path"), options.encoding)
     parsed = _find(content, options)
     parsed.notices[:0] = content.notices
@@ -67,11 +71,12 @@ def _read(options: GraphOptions) -> GraphRead:
 
 
 def _data(options: GraphOptions, option: str) -> bytes:
-    """If the file was not there, reading it again says why."""
+    """Return the bytes of the file that an option names, or raise `InputError` if it is missing."""
     return (options._input_files.get(option) or read_file(Path(getattr(options, option)))).data
 
 
 def _find(content: FileContent, options: GraphOptions) -> ParsedGraph:
+    """Return the nodes and edges of a file, parsed by the reader for the format that it shows."""
     if sheets := sheets_in(content):
         return from_workbook(sheets, options)
     start = content.head[0][:20_000].lstrip()
@@ -94,7 +99,10 @@ def _find(content: FileContent, options: GraphOptions) -> ParsedGraph:
 
 
 def _largest_component(graph: Graph) -> Graph:
-    """Direction is ignored. Of equal components, the one with the first label is kept."""
+    """Return the graph's largest connected part, ignoring direction.
+
+    Of equal parts, the one with the first label is kept.
+    """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -1,4 +1,4 @@
-"""Adjacency lists and nomination tables: a row for each node, with those whom it watches."""
+"""Reads adjacency lists and nomination tables: a row for each node, with those that it watches."""
 
 import re
 from string import digits
@@ -19,6 +19,7 @@ _CODE = re.compile(r"0|-\d+|99+")  # as surveys write nobody
 
 
 def from_rows(rows: list[Row], options: GraphOptions) -> ParsedGraph:
+    """Return the graph of rows that each name a node and then its neighbours."""
     if all(row.cell(0).endswith(":") for row in rows[1:] or rows):  # as in "ada: bo cy"
         rows = [Row(row.number, [row.cell(0).removesuffix(":"), *row.cells[1:]]) for row in rows]
     header = _header(rows, options)
@@ -88,6 +89,7 @@ def _check_columns(
 
 
 def _header(rows: list[Row], options: GraphOptions) -> Row | None:
+    """Return the row that heads the lists, or None; or ask if the first row could be either."""
     if options.header is False:
         return None
     asked = [end for end in (options.source, options.target) if isinstance(end, str)]
@@ -115,12 +117,13 @@ def _header(rows: list[Row], options: GraphOptions) -> Row | None:
 
 
 def _recurs(row: Row, others: list[Row]) -> bool:
+    """Return whether any of a row's cells comes again in the other rows, as a label would."""
     labels = set(row.filled)
     return any(labels.intersection(other.cells) for other in others)
 
 
 def _nominations(header: Row | None, body: list[Row], own: int, options: GraphOptions) -> set[int]:
-    """The columns of neighbours: those numbered alike, such as friend1 and friend2, or else all."""
+    """Return the columns of neighbours: a series such as friend1 and friend2, or else all."""
     width = max(len(row.cells) for row in [header or body[0], *body])
     stems = [name.rstrip(digits) for name in header.headings] if header else []
     series: dict[str, set[int]] = {}

@@ -1,4 +1,4 @@
-"""From the edges that a file lists to a graph, directed or not."""
+"""Decides whether a file's edges are directed, and builds the graph."""
 
 import re
 from dataclasses import replace
@@ -35,6 +35,11 @@ def direction_from_headings(parsed: ParsedGraph, source: str, target: str) -> No
 
 
 def orient(parsed: ParsedGraph, weight: np.ndarray | None, options: GraphOptions) -> Graph:
+    """Return the graph of the parsed edges, directed as the options or else the file say.
+
+    Where neither says, it is undirected, or the user is asked if the file hints otherwise. A graph
+    in which every arc has its reverse is undirected.
+    """
     source, target, weight = _arcs(parsed, weight)
     ends = (target, source) if options.reverse else (source, target)
     directed = parsed.directed if options.directed is None else options.directed
@@ -84,7 +89,7 @@ def orient(parsed: ParsedGraph, weight: np.ndarray | None, options: GraphOptions
 def _arcs(
     parsed: ParsedGraph, weight: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The edges that are kept. In a directed file, one that goes both ways becomes two arcs."""
+    """Return the sources, targets and weights of the kept edges, with a mutual one as two arcs."""
     source, target = np.asarray(parsed.source, np.int32), np.asarray(parsed.target, np.int32)
     if parsed.kept is None and parsed.mutual is None:
         return source, target, weight

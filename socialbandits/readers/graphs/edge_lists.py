@@ -1,4 +1,4 @@
-"""Edge lists: a row for each edge."""
+"""Reads edge lists: tables with a row for each edge."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,6 +32,11 @@ _NOT_TIES = (*headers.COUNTERS, "key", "visibility", "reciprocated", "dynamicfil
 def from_table(
     table: CellTable, remark: Row | None, has_header: bool | None, options: GraphOptions
 ) -> ParsedGraph:
+    """Return the graph of a table with a row for each edge.
+
+    `remark` is the comment just above it, which may be its header. `has_header` is None if that
+    must be told from the rows.
+    """
     asked = [end for end in (options.source, options.target) if end not in (None, "")]
     require(len(asked) != 1, "give both source and target, or neither")
     resolve_column = partial(headers.resolve_column, rows=table.rows, options=options)
@@ -88,6 +93,7 @@ def _direction_from_types(parsed: ParsedGraph, values: EdgeValues) -> bool:
 
 
 def _check_shape(body: CellTable, header: Row | None, ends: Ends, options: GraphOptions) -> None:
+    """Raise a `Question` at the first row that lacks an end, or has too many cells or too few."""
     rows = body.rows
     width = mode(len(row.cells) for row in rows)
     filled = mode(len(row.filled) for row in rows[:500])
@@ -129,13 +135,17 @@ def _add_values(
     ends: Ends,
     resolve_column: Callable[[Column], Column],
 ) -> None:
+    """Note in `parsed` the columns besides the ends that could be weights or mark ties."""
+
     def values(column: int) -> EdgeValues:
+        """Return a column's cells, with the words that messages use for it."""
         name = header.cell(column) if header else ""
         what = f'column "{name}"' if name else f"column {column + 1}"
         place = partial(body.at, column=column)
         return EdgeValues(name or column + 1, what, body.column(column), place, column)
 
     def find(name: Column) -> EdgeValues:
+        """Return the column that an option names, which must not be an end."""
         if name == "weight" and header is None and parsed.usual:
             return parsed.usual
         column = column_of(resolve_column(name), header, len(first.cells))

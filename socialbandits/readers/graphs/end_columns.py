@@ -1,4 +1,4 @@
-"""Which two columns of an edge list are an edge's ends."""
+"""Finds which two columns of an edge list are an edge's ends."""
 
 import re
 from collections.abc import Iterable
@@ -37,6 +37,7 @@ Ends = tuple[int, int]
 
 
 def end_columns(header: Row | None, body: CellTable, asked: list[Column]) -> Ends:
+    """Return the columns of the source and the target: as `asked`, as headed, or by their cells."""
     if asked:
         width = max(len(row.cells) for row in body.rows)
         source, target = (column_of(end, header, width) for end in asked)
@@ -48,6 +49,7 @@ def end_columns(header: Row | None, body: CellTable, asked: list[Column]) -> End
 
 
 def _by_elimination(header: Row, body: CellTable) -> Ends:
+    """Return the two columns whose headings could be ends, or ask if that leaves doubt."""
     names, shown = header.headings, [header, *body.rows]
     ends = [c for c, name in enumerate(names) if name not in NOT_ENDS]
     if heads_nominations(header):
@@ -142,7 +144,7 @@ def _may_ends_come_later(one: Cells, two: Cells, three: Cells) -> bool:
 
 
 def _are_times(cells: Cells) -> bool:
-    """Return whether they are dates, seconds since 1970, or the ticks of a clock."""
+    """Return whether the cells are dates, seconds since 1970, or the ticks of a clock."""
     if all(re.match(r"\d+[-/:]\d+[-/:]\d|1\d{9}$", cell) for cell in cells):
         return True
     ticks = _rising(cells)
@@ -159,6 +161,7 @@ def _rising(cells: Cells) -> list[int]:
 
 
 def _kinds(cells: Cells) -> set[bool]:
+    """Return the kinds among the first cells: True for words, and False for numbers."""
     return {as_number(cell) is None for cell in set(cells[:_ENOUGH_ROWS]) - MISSING}
 
 
@@ -188,6 +191,7 @@ def _ask_which_ends(
     body: CellTable,
     others: dict[str, Options] | None = None,
 ) -> Question:
+    """Return a question that offers each of these pairs of columns as the ends."""
     answers: dict[str, Options] = {}
     for pair in pairs:
         names = header.cells if header else []
@@ -203,8 +207,10 @@ def _ask_which_ends(
 
 
 def _sample(column: pa.ChunkedArray) -> Cells:
+    """Return a column's cells as text, evenly thinned if it is long."""
     return column[:: len(column) // _SAMPLE + 1].cast(pa.string()).to_pylist()
 
 
 def _overlap(one: Cells, other: Cells) -> float:
+    """Return the share of two columns' different cells that occur in both (Jaccard's index)."""
     return len(set(one) & set(other)) / len({*one, *other})

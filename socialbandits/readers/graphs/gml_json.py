@@ -1,4 +1,4 @@
-"""GML and node-link JSON."""
+"""Reads GML and node-link JSON."""
 
 import html
 import json
@@ -19,6 +19,7 @@ _GML_TOKEN = re.compile(r'#.*|("[^"]*"|[\[\]"]|[^\s\[\]"]+)')
 
 
 def from_gml(text: str) -> ParsedGraph:
+    """Return the graph in GML text, or raise `InputError` if it is malformed or cut off."""
     open_lists: list[list[tuple[str, Any]]] = [[]]
     tokens = filter(None, _GML_TOKEN.findall(text))
     for key in tokens:
@@ -49,6 +50,7 @@ def from_gml(text: str) -> ParsedGraph:
 
 
 def _gml_value(key: str, token: str) -> Any:
+    """Return a GML token as text or a number. A label is always text."""
     if token.startswith('"'):
         return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), token[1:-1])
     if key == "label":
@@ -57,6 +59,7 @@ def _gml_value(key: str, token: str) -> Any:
 
 
 def from_json(text: str) -> ParsedGraph:
+    """Return the graph in node-link JSON, whose links give nodes by id, name or position."""
     try:
         graph = json.loads(text)
     except json.JSONDecodeError as error:
@@ -87,6 +90,7 @@ def from_json(text: str) -> ParsedGraph:
 
 
 def _from_dicts(name: str, directed: Any, nodes: list, edges: list, key: str) -> ParsedGraph:
+    """Return the graph of nodes and edges that are dicts, where `key` holds a node's id."""
     if directed is not None:
         directed = convert(str(directed).removesuffix(".0"), "boolean")
         require(isinstance(directed, bool), f'directed is "{directed}"; it should be 0 or 1')
@@ -96,4 +100,5 @@ def _from_dicts(name: str, directed: Any, nodes: list, edges: list, key: str) ->
 
 
 def _without(item: dict, *keys: str) -> dict:
+    """Return a copy of the dict without these keys."""
     return {key: value for key, value in item.items() if key not in keys}

@@ -1,4 +1,4 @@
-"""GraphML and GEXF, of any version."""
+"""Reads GraphML and GEXF, of any version."""
 
 import re
 from collections.abc import Iterable
@@ -27,6 +27,7 @@ _GEXF_TIMES = ("start", "end", "startopen", "endopen", "timestamp", "timestamps"
 
 
 def from_xml(content: FileContent, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in a GraphML or GEXF file, or raise `InputError` if it is neither."""
     from defusedxml import DefusedXmlException, ElementTree
 
     require(
@@ -69,6 +70,7 @@ class _Declared:
                 self.defaults |= self.data([(key.get("id"), default)])
 
     def data(self, given: Iterable[tuple[str | None, str]]) -> Data:
+        """Return attributes by name and in their declared types, from keys and texts."""
         pairs = ((*self.keys.get(key, (str(key), "")), text) for key, text in given)
         return self.defaults | group_by_name(
             (name, convert(text, kind)) for name, kind, text in pairs
@@ -76,11 +78,15 @@ class _Declared:
 
 
 def _from_graphml(root: Element, graph: Element) -> ParsedGraph:
+    """Return the nodes and edges of one <graph> of a GraphML document."""
+
     def data(element: Element, declared: _Declared) -> Data:
+        """Return an element's attributes, leaving out any that hold further XML."""
         plain = (each for each in element.iterfind("{*}data") if not len(each))
         return declared.data((each.get("key"), each.text or "") for each in plain)
 
     def declared_for(kind: str) -> _Declared:
+        """Return the attributes that are declared for "node", "edge" or "graph"."""
         keys = (key for key in root.iterfind("{*}key") if key.get("for", "all") in (kind, "all"))
         return _Declared(keys, "attr.name", "attr.type")
 
@@ -98,6 +104,7 @@ def _from_graphml(root: Element, graph: Element) -> ParsedGraph:
 
 
 def _drawn_in_yed(node: Element) -> Data:
+    """Return the label, place and shape that the editor yEd stores for a node."""
     data: Data = {}
     for part in node.iterfind("{*}data/*/*"):
         tag = part.tag.rpartition("}")[2]
@@ -111,7 +118,10 @@ def _drawn_in_yed(node: Element) -> Data:
 
 
 def _from_gexf(graph: Element) -> ParsedGraph:
+    """Return the nodes and edges of a GEXF <graph>, noting whether they come and go."""
+
     def data(element: Element, declared: _Declared) -> Data:
+        """Return the declared attributes of a node or an edge."""
         values = element.iterfind("{*}attvalues/{*}attvalue")
         return declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
 

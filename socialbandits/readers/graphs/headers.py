@@ -1,4 +1,4 @@
-"""Which row of an edge list is its header."""
+"""Finds which row of an edge list is its header."""
 
 import re
 from statistics import mode
@@ -26,14 +26,14 @@ _LETTERS = (["i", "j"], ["u", "v"], ["x", "y"], ["s", "t"])  # as likely heading
 
 
 def familiar_ends(row: Row) -> tuple[int, int] | None:
-    """The source and target columns, if the row is a header with familiar names."""
+    """Return the source and target columns if the row heads them by familiar names, or None."""
     names = row.headings
     pairs = (pair for pair in _END_NAMES if pair[0] in names and pair[1] in names)
     return next(((names.index(first), names.index(second)) for first, second in pairs), None)
 
 
 def is_counting(row: Row) -> bool:
-    """0, 1, 2 …, which is how pandas heads columns that have no names."""
+    """Return whether the row is 0, 1, 2 …, which is how pandas heads columns that have no names."""
     return row.filled == [str(number) for number in range(len(row.filled))]
 
 
@@ -44,13 +44,13 @@ def counts_rows(cells: list[str]) -> bool:
 
 
 def heads_nominations(row: Row) -> bool:
-    """As in "id, friend1, friend2"."""
+    """Return whether the row is a header such as "id, friend1, friend2"."""
     names = [name for name in row.headings if name]
     return len(names) > 2 and names[0] not in TIMES and all(map(NOMINATION.fullmatch, names[-2:]))
 
 
 def resolve_column(choice: Column, rows: list[Row], options: GraphOptions) -> Column:
-    """Digits, as from the command line, are a position, unless the header has them as names."""
+    """Return a column given in digits as a position, unless the header has them as names."""
     if not (isinstance(choice, str) and choice.isdecimal()):
         return choice
     chosen = options.source, options.target, options.weight, options.tie
@@ -101,6 +101,7 @@ def split_header(
 
 
 def ask_if_header(rows: list[Row], otherwise: str) -> Question:
+    """Return the question whether the first row is a header, or `otherwise`, such as "an edge"."""
     answers = {f"it is {otherwise}": {"header": False}, "it is a header": {"header": True}}
     return ask(
         rows, f'is {rows[0].shown} a header? To have it ignored, start it with "# "', answers
@@ -108,12 +109,12 @@ def ask_if_header(rows: list[Row], otherwise: str) -> Question:
 
 
 def margin_of(rows: list[Row]) -> int:
-    """How many columns on the left are empty."""
+    """Return how many columns on the left are empty in every row."""
     return min(row.cells.index(row.filled[0]) for row in rows)
 
 
 def _commented(remark: Row, table: CellTable, asked: set[str]) -> Row | None:
-    """A comment is a header only if it names the columns that are asked for, or familiar ones."""
+    """Return a comment as the header if it names the columns asked for, or familiar ones."""
     cells = list(filter(None, [remark.cell(0).lstrip("#% "), *remark.cells[1:]]))
     header = Row(remark.number, cells[0].split() if len(cells) == 1 and asked else cells)
     if len(header.cells) != len(table.rows[0].cells):
@@ -127,12 +128,14 @@ def _commented(remark: Row, table: CellTable, asked: set[str]) -> Row | None:
 
 
 def _recurs(row: Row, others: list[Row], columns: list[int]) -> bool:
+    """Return whether a row's cells in these columns come again there in other rows."""
     labels = {row.cell(column) for column in columns} - {""}
     different = (other for other in others if other.cells != row.cells)
     return any(other.cell(column) in labels for other in different for column in columns)
 
 
 def _below_titles(table: CellTable, columns: list[int], has_header: bool | None) -> int:
+    """Return the place of the first row that is a header or an edge, and not a title."""
     rows = table.rows
     width = mode(len(row.filled) for row in reversed(rows))
     for start, row in enumerate(rows[: min(TITLE_ROWS, len(rows) - 1)]):
@@ -147,7 +150,7 @@ def _below_titles(table: CellTable, columns: list[int], has_header: bool | None)
 
 
 def _heads_row_names(table: CellTable, start: int) -> bool:
-    """Whether it names every column but the first, in which each row has its own number."""
+    """Return whether row `start` names every column but the first, which numbers the rows."""
     row, below = table.rows[start], table.rows[start + 1 :]
     names = [other.cell(0) for other in below]
     if not below or len(row.filled) < 2 or not all(map(str.isdecimal, names)):
@@ -159,6 +162,7 @@ def _heads_row_names(table: CellTable, start: int) -> bool:
 
 
 def _is_from_r(table: CellTable, row: Row) -> bool:
+    """Return whether the table seems written by R, which quotes text and heads a column V1."""
     return table.is_quoted or row.cell(0) == "V1"
 
 
@@ -198,6 +202,7 @@ def _is_header(table: CellTable, start: int, columns: list[int]) -> bool:
 
 
 def _holds_numbers(rows: list[Row], column: int) -> bool:
+    """Return whether a column has numbers, and besides them only truths and missing values."""
     cells = (row.cell(column) for row in rows)
     return all(map(is_value, cells)) and any(as_number(r.cell(column)) is not None for r in rows)
 
@@ -206,6 +211,7 @@ def is_like_labels(cells: list[str], below: list[Row]) -> bool:
     """Return whether words follow the pattern of those below, as p7 does p12, or c does d."""
 
     def pattern(cell: str) -> str:
+        """Return the shape of a label: each number as 0, and a lone letter as a or A."""
         return re.sub(r"^[A-Z]$", "A", re.sub(r"^[a-z]$", "a", re.sub(r"\d+", "0", cell)))
 
     patterns = {pattern(cell) for row in below[:100] for cell in row.filled[:3]} - {"0"}

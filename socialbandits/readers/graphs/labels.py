@@ -1,4 +1,4 @@
-"""From the cells that name the ends of edges to agents: who is one, and who is the same."""
+"""Turns the cells that name the ends of edges into agents: who is one, and who is the same."""
 
 import re
 from itertools import islice
@@ -22,7 +22,7 @@ _AS_REAL = re.compile(r"\d+\.0|\d(\.\d+)?[eE]\+\d\d")  # 2.0 from pandas, and 1e
 def number_labels(
     sources: pa.ChunkedArray, targets: pa.ChunkedArray
 ) -> tuple[Any, np.ndarray, np.ndarray]:
-    """Return the labels, and each end's position among them."""
+    """Return the different labels, and the position among them of each source and each target."""
     if sources.type != targets.type:
         sources, targets = sources.cast(pa.string()), targets.cast(pa.string())
     ends = pa.chunked_array([*sources.chunks, *targets.chunks], sources.type)

@@ -1,4 +1,4 @@
-"""Files that hold more than one network: in parts, as relations, or at different times."""
+"""Picks one network from a file that holds several: in parts, as relations, or at many times."""
 
 from collections.abc import Iterable, Mapping
 
@@ -35,6 +35,7 @@ _OFFERED = 12
 
 
 def is_time(name: str) -> bool:
+    """Return whether a heading names a time, or the start or the end of a span of time."""
     return name in _TIME_HEADINGS or any(name in span for span in _SPANS)
 
 
@@ -53,9 +54,11 @@ def find_layers(parsed: ParsedGraph, columns: Mapping[str, Column]) -> None:
     names = {heading(name): column for name, column in columns.items()}
 
     def among(wanted: Iterable[str]) -> list[EdgeValues]:
+        """Return the values of those wanted columns that the file has."""
         return [parsed.find(names[name]) for name in wanted if name in names]
 
     def vary(wanted: Iterable[str]) -> bool:
+        """Return whether any of the wanted columns differs between edges."""
         return any(pc.any(pc.not_equal(x.cells, x.cells[0])).as_py() for x in among(wanted))
 
     parsed.relations = next((each for each in among(_RELATIONS) if len(_distinct(each)) > 1), None)
@@ -77,11 +80,12 @@ def _meets_again(parsed: ParsedGraph, directed: bool) -> bool:
 
 
 def _distinct(values: EdgeValues) -> list[str]:
+    """Return the different cells of a column, as text, but for the empty one."""
     return [cell for cell in values.cells.unique().cast(pa.string()).to_pylist() if cell]
 
 
 def select(parsed: ParsedGraph, options: GraphOptions) -> None:
-    """Keep the edges of the relation that is asked for, and merge times only if that is."""
+    """Keep only the edges of the chosen relation; ask if relations or times would be merged."""
     directed = bool(parsed.directed if options.directed is None else options.directed)
     if not options.merge_times and (
         parsed.is_timed or (parsed.time_columns and _meets_again(parsed, directed))

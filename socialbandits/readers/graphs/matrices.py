@@ -1,4 +1,4 @@
-"""Adjacency matrices, as tables or in Matrix Market form. A row watches its columns."""
+"""Reads adjacency matrices, as tables or in Matrix Market form. A row watches its columns."""
 
 import io
 import re
@@ -27,12 +27,13 @@ _LAYOUTS: dict[str, Options] = {
 
 
 def _value(cell: str) -> float | None:
+    """Return a matrix cell's number: 0 if it is empty, NaN if missing, and None if it is a word."""
     text = cell or "0"
     return np.nan if text in MISSING else TRUTHS.get(text.lower(), as_number(text))
 
 
 def from_rows(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
-    """None if the rows are an edge list."""
+    """Return the graph of rows that form an adjacency matrix, or None if they are an edge list."""
     if options.layout == "edges" or options.source:
         return None
     if margin := margin_of(rows):
@@ -67,7 +68,7 @@ def from_rows(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
 
 
 def _check_labels_match(header: Row, body: list[Row]) -> None:
-    """A header over a square of numbers is no title, even if its labels are not the rows'."""
+    """Raise `InputError` if a matrix's labels are blank, repeated, or differ on its sides."""
     labels = [row.cell(0) for row in body]
     names = set(labels)
     if len(body) > 2 and header.cells[-len(body) :] == labels and _square(body, 1) is not None:
@@ -87,6 +88,7 @@ def _check_labels_match(header: Row, body: list[Row]) -> None:
 
 
 def _check_not_a_broken_matrix(rows: list[Row]) -> None:
+    """Raise `InputError` if the rows look like a matrix that is cut off or not square."""
     cells = [cell for row in rows[1:50] for cell in row.cells[1:]]
     zero = "0.0" if "." in rows[-1].cell(1) else "0"
     is_wide = max(len(rows[0].filled), len(rows[-1].filled)) > _NARROW
@@ -107,16 +109,17 @@ def _check_not_a_broken_matrix(rows: list[Row]) -> None:
 
 
 def _may_head_edges(row: Row) -> bool:
-    """pandas and R number the columns of a short edge list as they do its rows."""
+    """Return whether the row could be how pandas or R number the columns of an edge list."""
     return len(row.filled) < _NARROW and (is_counting(row) or row.filled[0] in ("V1", "X1"))
 
 
 def _last_first(row: Row) -> Row:
+    """Return the row with its last cell moved to the front."""
     return Row(row.number, [row.cells[-1], *row.cells[:-1]])
 
 
 def _labelled(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
-    """The same labels stand above the columns, and before or after the rows."""
+    """Return the graph of a matrix with the same labels above it and beside it, or None."""
     size = len(rows) - 1
     if size < 2 or len(rows[0].filled) - size not in (0, 1):
         return None
@@ -148,7 +151,7 @@ def _labelled(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
 
 
 def _partly_labelled(rows: list[Row], options: GraphOptions) -> ParsedGraph | None:
-    """Labels stand only above, before or after the numbers, or there are none."""
+    """Return the graph of a matrix with labels on only one side, or on none; or else None."""
     size, labels = len(rows), rows[0].filled
     if len(set(labels)) == len(labels) == size - 1 > 2:
         values = _square(rows[1:], 0)
@@ -174,6 +177,7 @@ def _partly_labelled(rows: list[Row], options: GraphOptions) -> ParsedGraph | No
 def _unless_edges(
     labels: object, values: np.ndarray, width: int, rows: list[Row], options: GraphOptions
 ) -> ParsedGraph | None:
+    """Return the graph of a square of numbers, or None if it is an edge list; or ask which."""
     is_narrow, has_loops = width <= _NARROW, _has_loops(values)
     if options.layout or not (is_narrow or has_loops):
         return _from_square(labels, values, options)
@@ -188,24 +192,30 @@ def _unless_edges(
 
 
 def _has_loops(values: np.ndarray) -> bool:
+    """Return whether any cell on the diagonal is a number other than 0."""
     return bool(np.nan_to_num(values.diagonal()).any())
 
 
 def _is_binary(values: np.ndarray) -> bool:
+    """Return whether every cell is 0, 1 or missing."""
     return bool(np.isin(np.nan_to_num(values), (0, 1)).all())
 
 
 def _is_symmetric(values: np.ndarray) -> bool:
+    """Return whether the matrix equals its transpose, taking missing cells as 0."""
     return np.array_equal(np.nan_to_num(values), np.nan_to_num(values).T)
 
 
 def _is_regular(values: np.ndarray) -> bool:
-    """Too regular to be an edge list by chance."""
+    """Return whether a square is binary or symmetric, as an edge list would not be by chance."""
     return _is_binary(values) or (len(values) > 2 and _is_symmetric(values))
 
 
 def _square(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | None:
-    """The square of numbers that starts at a column, if that is all that the rows hold."""
+    """Return the square of numbers from column `first` on, or None if the rows hold anything else.
+
+    If it is `strict`, a word in the square raises `InputError`.
+    """
     size = len(rows)
     if any(len(row.cells) < first + size or any(row.cells[first + size :]) for row in rows):
         return None
@@ -221,6 +231,7 @@ def _square(rows: list[Row], first: int, strict: bool = False) -> np.ndarray | N
 
 
 def _from_square(labels: object, values: np.ndarray, options: GraphOptions) -> ParsedGraph:
+    """Return the graph with an arc for each cell of a dense matrix that is not 0 or missing."""
     source, target = np.nonzero(np.nan_to_num(values))
     parsed = _from_cells(
         "adjacency matrix", labels, source, target, values[source, target], options
@@ -239,6 +250,7 @@ def _from_cells(
     values: np.ndarray,
     options: GraphOptions,
 ) -> ParsedGraph:
+    """Return the directed graph of a matrix's filled cells. Negative ones need the option `tie`."""
     if options.tie is None and len(bad := np.flatnonzero(~(values >= 0))):
         raise InputError(
             f"row {source[bad[0]] + 1}, column {target[bad[0]] + 1} of the matrix is "
@@ -250,6 +262,7 @@ def _from_cells(
 
 
 def _check_both_triangles(parsed: ParsedGraph, options: GraphOptions) -> None:
+    """Ask whether the network is directed, if only one triangle of its matrix is filled."""
     above, below = (parsed.source < parsed.target).sum(), (parsed.source > parsed.target).sum()
     if options.directed is None and above + below > 1 and not (above and below):
         answers = {
@@ -262,6 +275,7 @@ def _check_both_triangles(parsed: ParsedGraph, options: GraphOptions) -> None:
 
 
 def from_matrix_market(text: str, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in Matrix Market text, as scipy reads it, with nodes numbered from 1."""
     from scipy.io import mminfo, mmread
     from scipy.sparse import coo_array
 

@@ -50,6 +50,7 @@ def from_listing(
     present = list({key: None for edge in edges for key in edge[2]})
 
     def find(name: Column) -> EdgeValues:
+        """Return every edge's value of an attribute, or raise `InputError` if none has it."""
         if name not in present:
             raise unknown("edge attribute", name, present)
         # GEXF leaves out a weight of 1.
@@ -68,7 +69,7 @@ def from_listing(
 
 
 def convert(text: str, kind: str) -> Any:
-    """What is not of its declared type stays text."""
+    """Return the text as a value of the declared type, or unchanged if it is not of that type."""
     try:
         if kind == "boolean":
             return {"true": True, "1": True, "false": False, "0": False}[text.strip().lower()]
@@ -80,7 +81,7 @@ def convert(text: str, kind: str) -> Any:
 
 
 def group_by_name(pairs: Iterable[tuple[str, Any]]) -> Data:
-    """A name that comes several times gets a list."""
+    """Return the pairs as a dict, in which a name that comes several times gets a list."""
     values: dict[str, list] = {}
     for name, value in pairs:
         values.setdefault(name, []).append(value)
@@ -93,6 +94,7 @@ def ends_of(edge: Any) -> tuple[str, str]:
 
 
 def required_id(item: Any, key: str) -> str:
+    """Return a node's or an edge's `key` as text, or raise `InputError` if it has none."""
     value = item.get(key) if hasattr(item, "get") else None
     require(value is not None, f'a node or an edge has no "{key}"')
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,4 +1,4 @@
-"""A table of nodes: its columns become attributes, and its further rows become agents."""
+"""Reads a table of nodes: its columns become attributes, and its further rows become agents."""
 
 import re
 from collections.abc import Collection
@@ -38,7 +38,7 @@ def add_file(parsed: ParsedGraph, content: FileContent, options: GraphOptions) -
 def add_table(
     parsed: ParsedGraph, rows: list[Row], options: GraphOptions, of_nodexl: bool = False
 ) -> tuple[int, dict[int, str]]:
-    """Add its agents and attributes, and return the labels' column and each attribute's.
+    """Add a table's agents and attributes to the graph; return the labels' column and the others'.
 
     NodeXL lets a vertex have several rows, so a column in which those differ is left out.
     """
@@ -98,6 +98,7 @@ def add_table(
 
 
 def _header_in(rows: list[Row]) -> Row:
+    """Return the first row with a heading such as "id", or else the widest row near the top."""
     top = rows[:TITLE_ROWS]
     headed = (row for row in top if set(row.headings) & set(_KEYS))
     return next(headed, None) or max(top, key=lambda row: len(row.cells) - (not row.cells[-1]))
@@ -119,7 +120,7 @@ def _respelt(
 
 
 def _key_column(header: Row, body: list[Row], position: dict[str, int]) -> int:
-    """Of those that may hold the labels, the one that holds the most of them."""
+    """Return the column that holds the most of the graph's labels, or ask if that is unclear."""
     headed = [header.headings.index(name) for name in _KEYS if name in header.headings]
     first = header.cells.index(header.filled[0])
     columns = headed or list(range(first, -1, -1))
@@ -137,11 +138,12 @@ def _key_column(header: Row, body: list[Row], position: dict[str, int]) -> int:
 
 
 def _is_whole(cell: str) -> bool:
+    """Return whether a cell is an integer as Python would write it, which 007 is not."""
     return bool(re.fullmatch(r"0|-?[1-9][0-9]*", cell))
 
 
 def _typed(cells: list[str], with_commas: set[str]) -> list[Any]:
-    """Numbers or truths if the whole column is; codes such as 007 stay text.
+    """Return a column as numbers or truths if all its cells are, and else as text, as 007 is.
 
     `with_commas` are the table's numbers that have a decimal comma, in any column.
     """

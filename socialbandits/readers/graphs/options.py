@@ -10,6 +10,8 @@ from socialbandits.readers.columns import Column
 
 @dataclass(frozen=True)
 class GraphOptions(Component):
+    """The path of a graph file, and the options that `read_graph` describes."""
+
     role = "network"
     path: str
     _: KW_ONLY
@@ -33,6 +35,7 @@ class GraphOptions(Component):
     part: str | int | None = None
 
     def validate(self) -> None:
+        """Raise `InputError` if an undirected graph is to be reversed."""
         require(
             self.directed is not False or not self.reverse,
             "reverse has no meaning with directed = false",

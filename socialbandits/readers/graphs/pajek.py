@@ -30,6 +30,7 @@ Section = tuple[Row, list[Row]]
 
 
 def from_pajek(text: str, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in the text of a Pajek network or project file."""
     networks = {str(number): each for number, each in enumerate(_networks(text), 1)}
     require(networks, "there are no vertices: it is cut off")
     (start, vertices), *sections = networks[chosen_part(list(networks), "graph", options)]
@@ -112,10 +113,12 @@ def _all_ties(sections: list[Section], count: int) -> tuple[list[tuple], list[st
 
 
 def _times(row: Row) -> tuple[str, ...]:
+    """Return the intervals of time, such as [1-5], that a line of a vertex or a tie gives."""
     return tuple(filter(_TIMES.fullmatch, row.cells[2:]))
 
 
 def _ties(section: str, index: int, row: Row, count: int) -> Iterator[tuple[int, int, float]]:
+    """Yield the source, target and value of each tie on line `index` of a section."""
     if section == "*matrix":
         values = [as_number(cell) for cell in row.cells]
         require(
@@ -131,6 +134,7 @@ def _ties(section: str, index: int, row: Row, count: int) -> Iterator[tuple[int,
 
 
 def _vertex(row: Row, column: int, count: int) -> int:
+    """Return the vertex, from 0, that a cell numbers from 1, or raise `InputError`."""
     text = row.cell(column)
     if not (text.isdecimal() and 1 <= int(text) <= count):
         raise InputError(

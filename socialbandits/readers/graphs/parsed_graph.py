@@ -1,4 +1,4 @@
-"""What a user asks of a graph file, and what a format's reader found in it."""
+"""`ParsedGraph`, which every format's reader returns, and what those readers share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +24,8 @@ class EdgeValues(NamedTuple):
 
 @dataclass
 class ParsedGraph:
+    """The nodes and edges that a file lists, before weights, direction and options are applied."""
+
     format: str
     labels: Any
     source: Any  # positions in `labels`
@@ -55,23 +57,24 @@ class ParsedGraph:
         return self.usual
 
     def use(self, values: EdgeValues) -> EdgeValues:
-        """Note that the graph depends on these values, and return them."""
+        """Note that the graph depends on this column, so that a result keeps it, and return it."""
         if values.column is not None:
             next(iter(self.used.values())).add(values.column)  # the edges' sheet comes first
         return values
 
     def set_direction(self, mutual: np.ndarray) -> None:
-        """From a file that states it for each edge."""
+        """Set the direction from whether each edge goes both ways: directed unless all do."""
         if len(mutual):
             self.directed = not mutual.all()
             self.mutual = mutual if self.directed else None
 
     def set_sole_values(self, what: str, numbers: np.ndarray) -> None:
-        """For a format with one number on each edge, which any name then means."""
+        """Set the one number that each edge has, which any name of a weight then means."""
         self.usual = EdgeValues("weight", what, pa.array(numbers, pa.float64()), self.edge)
         self.possible_ties = [self.usual]
 
     def edge(self, index: int) -> str:
+        """Return the words that name an edge in a message."""
         source, target = (self.labels[end[index]] for end in (self.source, self.target))
         return f'the edge from "{source}" to "{target}"'
 
@@ -83,7 +86,7 @@ def check_node_count(count: int, bytes_each: int) -> None:
 
 
 def prefer_names(ids: list[str], names: list[Any], notices: list[str]) -> list[str]:
-    """Nodes go by their names if every node has one of its own, and else by their ids."""
+    """Return the nodes' names if each has its own, and else their ids, with a notice."""
     texts = [str(name) for name in names if name not in (None, "")]
     if len(set(texts)) == len(ids):
         return texts

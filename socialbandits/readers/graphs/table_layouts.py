@@ -1,4 +1,4 @@
-"""Graphs in tables: tells their layouts apart, and heeds what they declare of themselves."""
+"""Reads a graph in a table: tells edge lists, matrices and adjacency lists apart."""
 
 import re
 from dataclasses import replace
@@ -26,6 +26,7 @@ _KONECT = re.compile(r"%\s*a?sym\b(?P<kind>.*)(\n%\s*(?P<edges>\d+) (?P<nodes>\d
 
 
 def from_text(content: FileContent, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in a text table of any layout, or ask if the file seems cut off."""
     if options.layout in (None, "edges") and (
         table := parse_long_table(content, options.separator)
     ):
@@ -44,9 +45,10 @@ def from_text(content: FileContent, options: GraphOptions) -> ParsedGraph:
 
 
 def _without_dicts(text: str, keep_weights: bool) -> str:
-    """networkx ends each line with the edge's attributes as a dict; keep just the weight."""
+    """Return the text with the dict that networkx ends each line with cut down to its weight."""
 
     def weight(ending: re.Match) -> str:
+        """Return what replaces one line's dict: its weight, NA, or nothing."""
         given = re.search(r"'weight': (?:np\.\w+\()?([-+.\deE]+)", ending[2])
         return ending[1] + (given[1] if given else "NA") if has_weights else ""
 
@@ -57,6 +59,7 @@ def _without_dicts(text: str, keep_weights: bool) -> str:
 
 
 def from_table(table: CellTable, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in a table, read as lists, a matrix or an edge list, less its comments."""
     comments = _comments(table.rows)
     skipped = {row.number for row in comments}
     table = replace(table, rows=[row for row in table.rows if row.number not in skipped])
@@ -82,7 +85,7 @@ def from_table(table: CellTable, options: GraphOptions) -> ParsedGraph:
 
 
 def _comments(rows: list[Row]) -> list[Row]:
-    """A line such as "#tag,other" is an edge if it is shaped like one, among named nodes."""
+    """Return the rows that are comments. Among named nodes, "#tag,other" is an edge and not one."""
     marked = [row for row in rows if row.filled[0].startswith(COMMENT_MARKS)]
     if not marked:
         return []
@@ -108,7 +111,7 @@ def _check_not_struck_out(rows: list[Row]) -> None:
 
 
 def _check_not_lgl(comments: list[Row], rows: list[Row]) -> None:
-    """There a line "# name" opens the list of a node's neighbours, perhaps with weights."""
+    """Raise `InputError` if the file is LGL, where a line "# name" opens a list of neighbours."""
     opens_lists = all(re.fullmatch(r"# \S+", " ".join(row.filled)) for row in comments)
     if comments and opens_lists and comments[0].number < rows[0].number < comments[-1].number:
         are_weights = all(len(row.cells) < 3 and is_value(row.cell(1)) for row in rows)
@@ -123,7 +126,10 @@ def _check_not_lgl(comments: list[Row], rows: list[Row]) -> None:
 def _edge_list(
     table: CellTable, above: list[Row], remarks: str, options: GraphOptions
 ) -> ParsedGraph:
-    """SNAP and KONECT state direction and size in comments, and Matrix Market in its first row."""
+    """Return the graph of an edge list, heeding the direction and size that it declares.
+
+    SNAP and KONECT declare them in comments, and Matrix Market in its first row.
+    """
     require(
         not re.match(r"%\s*bip\b", remarks),
         "this KONECT network is bipartite, and its two sides reuse the same numbers; "

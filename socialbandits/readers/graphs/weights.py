@@ -1,4 +1,4 @@
-"""What the numbers on the edges mean: weights, ties and their absence, or nothing."""
+"""Decides what the numbers on the edges mean: weights, ties and their absence, or nothing."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ _SIGNS = ("sign", "rating", "tie")
 
 
 def weights_of(parsed: ParsedGraph, options: GraphOptions) -> np.ndarray | None:
-    """Marks in `parsed` the rows that are no tie, and returns the weights if they are asked for."""
+    """Return the edges' weights, or None unless asked for, and mark the rows that are no tie."""
     listed = np.ones(len(parsed.source), bool) if parsed.kept is None else parsed.kept
     tied, weights = listed, None
     if options.tie is not None:
@@ -54,7 +54,7 @@ def weights_of(parsed: ParsedGraph, options: GraphOptions) -> np.ndarray | None:
 
 
 def _numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """NaN where there is none."""
+    """Return the cells as numbers, reading marks such as yes, no and x; NaN where there is none."""
     try:
         return np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
@@ -71,6 +71,7 @@ def _numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 
 def _checked(values: EdgeValues, kept: np.ndarray, as_weights: bool) -> np.ndarray:
+    """Return a column's numbers, or raise `InputError` at a kept row's bad weight or tie."""
     numbers = _numbers(values.cells)
     if values.cells.type == pa.string():
         check_decimal_marks(values.cells.unique().to_pylist())
@@ -114,7 +115,7 @@ def _check_all_are_ties(parsed: ParsedGraph, weighing: EdgeValues | None) -> Non
 
 
 def _joins_two(parsed: ParsedGraph) -> np.ndarray:
-    """The rows that name two nodes, and not one twice or beside nobody."""
+    """Return which rows name two nodes, and not one twice or one beside nobody."""
     differ = np.not_equal(parsed.source, parsed.target)
     return differ if parsed.kept is None else differ & parsed.kept
 

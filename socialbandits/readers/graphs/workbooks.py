@@ -1,4 +1,4 @@
-"""Graphs in workbooks: one sheet's table, or the sheets that NodeXL saves."""
+"""Reads graphs in workbooks: one sheet's table, or the sheets that NodeXL saves."""
 
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from socialbandits.readers.tables import CellTable
 
 
 def from_workbook(sheets: dict[str, CellTable], options: GraphOptions) -> ParsedGraph:
+    """Return the graph in a workbook: NodeXL's, or that of the chosen or only sheet with one."""
     if options.part is None and {"Edges", "Vertices"} <= sheets.keys():
         return _from_nodexl(sheets, options)
     names = list(sheets)
@@ -27,6 +28,7 @@ def from_workbook(sheets: dict[str, CellTable], options: GraphOptions) -> Parsed
 
 
 def _may_be_graph(table: CellTable, options: GraphOptions) -> bool:
+    """Return whether a sheet reads as a graph, or would once a question is answered."""
     try:
         from_table(table, options)
     except InputError as error:

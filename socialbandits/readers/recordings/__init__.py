@@ -1,4 +1,4 @@
-"""Recorded play: who chose which arm in each round of each game."""
+"""Reads recorded play: who chose which arm in each round of each game."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ class NoPlays(InputError):
 
 @dataclass
 class Listed:
-    """What a game's rows show, whether they hold a choice or not."""
+    """One game's first and last round, its players who made no choice, and its arms' chances."""
 
     first: int  # round
     last: int
@@ -48,7 +48,7 @@ class Listed:
     chances: tuple[float, ...] = ()  # of a win on the arms A, B and so on, as a lab exports them
 
     def means(self, arms: Sequence[str] | None, given: Sequence[float]) -> Sequence[float]:
-        """Return the means of these arms: its own chances if it has them, and else those given."""
+        """Return the means of these arms: the game's own chances if it has them, or those given."""
         chances = dict(zip(ascii_uppercase, self.chances, strict=False))
         if not chances or set(arms or chances) != set(chances):
             return given
@@ -63,6 +63,8 @@ class Listed:
 
 @dataclass(frozen=True)
 class Recording:
+    """What was read from a file of recorded play: its players, its games and any notices."""
+
     path: Path
     players: list[Player]  # in the file's order; someone who plays two games comes twice
     notices: list[str]
@@ -74,6 +76,7 @@ class Recording:
     which_rewards: Callable[[], Question]
 
     def player(self, position: int) -> Player:
+        """Return the player at a position in the file, from 1, or raise `InputError`."""
         require(
             position <= len(self.players),
             f"{self.path} has {counted(len(self.players), 'player')}, so there is no player "
@@ -91,7 +94,11 @@ def read_recording(
     missed: Codes | None = None,
     to_fit: bool = False,
 ) -> Recording:
-    """Read a recording. `to_fit` also reads who watches whom."""
+    """Return the players and choices in a file, or raise a `Question` if it is ambiguous.
+
+    `columns` gives columns their roles, `arms` lists the arms in order, and `missed` gives the
+    codes for no choice. `to_fit` also reads who watches whom.
+    """
     with located(path):
         given = tuple(given_columns(columns, _roles(to_fit)).items())
         order = tuple(arm_name(str(arm).strip()) for arm in arms) if arms else None
@@ -105,6 +112,7 @@ def read_recording(
 
 
 def _roles(to_fit: bool) -> list[str]:
+    """Return the roles that a recording's columns can have."""
     return [*HEADINGS, "played_by", *(["watches"] if to_fit else [])]
 
 
@@ -119,6 +127,7 @@ def _read(
     encoding: str | None,
     to_fit: bool,
 ) -> Recording:
+    """Return the recording in a file, given options that are checked and hashable."""
     content = FileContent(file.data, encoding)
     place, table = read_table(content, separator)
     sheet = ColumnRoles(table.rows, _roles(to_fit), dict(given), numeric="round")
@@ -156,7 +165,10 @@ def _read(
 
 
 def _who_saw_whom(sheet: ColumnRoles) -> Question | None:
-    """Players who have a column each, in one row, played together."""
+    """Return the question of who saw whom, or None if the file shows it.
+
+    Players who have a column each, in one row, played together.
+    """
     if "player" not in sheet.roles:
         return None
     if not (watches := sheet.roles["watches"]):
@@ -165,6 +177,7 @@ def _who_saw_whom(sheet: ColumnRoles) -> Question | None:
 
 
 def _listed(turns: list[Turn], sheet: ColumnRoles) -> dict[str, Listed]:
+    """Return each game's span of rounds and its arms' chances, by its name."""
     by_game: dict[str, list[Turn]] = {}
     for turn in turns:
         by_game.setdefault(turn.game, []).append(turn)
@@ -177,7 +190,7 @@ def _listed(turns: list[Turn], sheet: ColumnRoles) -> dict[str, Listed]:
 
 
 def _chances(turns: list[Turn], columns: list[int]) -> tuple[float, ...]:
-    """Return none unless they hold still through the game, and a win pays 1."""
+    """Return a game's chance of a win on each arm; none if they change, or a win does not pay 1."""
     if len(columns) < 2 or len({tuple(map(turn.row.cell, columns)) for turn in turns}) > 1:
         return ()
     chances: Any = tuple(as_number(turns[0].row.cell(column)) for column in columns)
@@ -186,6 +199,7 @@ def _chances(turns: list[Turn], columns: list[int]) -> tuple[float, ...]:
 
 
 def _absences(players: list[Player], games: dict[str, Listed], to_fit: bool) -> Iterator[str]:
+    """Yield notices of the players who missed rounds, and of those who dropped out."""
     gaps = [p.choices[-1].round - p.first_round + 1 - len(p.choices) for p in players]
     if missing := [player for player, gap in zip(players, gaps, strict=True) if gap]:
         yield (

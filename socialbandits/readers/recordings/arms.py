@@ -1,4 +1,4 @@
-"""Which arm each recorded choice means, and which values stand for no choice."""
+"""Decides which arm each recorded choice means, and which values stand for no choice."""
 
 import re
 from collections import Counter
@@ -20,25 +20,26 @@ _ENOUGH_PAID = 3  # rewards of every other arm, beside which an arm that never p
 
 
 def arm_name(text: str) -> str:
-    """Return one spelling for 1 and 1.0, and for left and LEFT."""
+    """Return an arm's name in one spelling: the same for 1 and 1.0, and for left and LEFT."""
     number = as_number(text)
     is_whole = number is not None and number.is_integer()
     return str(int(number or 0)) if is_whole else plain_form(text).upper() or text
 
 
 def is_no_choice(name: str) -> bool:
-    """Return whether it is a word for a choice that was not made."""
+    """Return whether a name is a word for a choice that was not made, such as "timeout"."""
     return bool(re.fullmatch(f"({_NO_CHOICE})(trial|response)?", heading(name)))
 
 
 def _usual_number(name: str) -> int | None:
-    """Letters count from A, and numbers from 0."""
+    """Return the arm that a name usually means, counting from A or from 0; None for a word."""
     if _is_letter(name):
         return ascii_uppercase.index(name)
     return int(name) if name.isdecimal() else None
 
 
 def _is_letter(name: str) -> bool:
+    """Return whether the name is one capital letter."""
     return len(name) == 1 and name in ascii_uppercase
 
 
@@ -52,12 +53,14 @@ class ArmNames:
     is_own_order: bool = False  # the names gave the order, and not the user
 
     def number(self, name: str) -> int | None:
+        """Return the arm, from 0, that a name means, or None if it means none."""
         if self.order is None:
             return _usual_number(name)
         return self.order.index(name) if name in self.order else None
 
     @property
     def played(self) -> list[str]:
+        """Return the names that occur in the recording, in natural order."""
         return sorted(self.first_uses, key=natural_key)
 
     def for_arms(self, arms: int) -> "ArmNames":
@@ -80,6 +83,7 @@ class ArmNames:
         raise self._ask_for_order(arms)
 
     def notices(self) -> list[str]:
+        """Return a notice of which name is which arm, if that was inferred from the names."""
         mapping = ", ".join(f'"{name}" is arm {n}' for n, name in enumerate(self.order or ()))
         return [f"{mapping}, in the order of the means"] if self.is_own_order else []
 
@@ -140,7 +144,10 @@ class ArmNames:
     def _ask_about(
         self, codes: list[str], question: str, others: Mapping[str, Options]
     ) -> Question:
-        """Among numbers, 0 is as likely a code as the one that stands out."""
+        """Return a question that adds to `others` the answer that `codes` stand for no choice.
+
+        Among numbers, 0 is offered too, since it is as likely a code as the one that stands out.
+        """
         answers, readings = dict(others), [codes]
         if as_number(codes[0]) is not None and "0" in self.first_uses.keys() - (self.order or ()):
             readings.append(["0"])
@@ -151,6 +158,7 @@ class ArmNames:
         return ask((), question, answers)
 
     def _ask_for_order(self, arms: int) -> Question:
+        """Return the question of which recorded arm has which of the bandit's means."""
         played = self.played
         question = f"the file has {', '.join(played)}. Which arm has which of the {arms} means?"
         if len(played) < arms:
@@ -174,7 +182,7 @@ def _own_order(played: list[str]) -> list[str] | None:
 
 
 def _odd_ones(played: list[str]) -> list[str]:
-    """Return those that look like codes: by their meaning, or as they are unlike the others."""
+    """Return the names that look like codes for no choice: by meaning, or as unlike the rest."""
     named = [x for x in played if is_no_choice(x)]
     kinds = {name: _kind_of(name, len(played)) for name in played}
     usual, count = Counter(kinds.values()).most_common(1)[0]
@@ -182,6 +190,7 @@ def _odd_ones(played: list[str]) -> list[str]:
 
 
 def _kind_of(name: str, arms: int) -> str:
+    """Return a name's kind: a letter, word or sign, or a negative, small or large number."""
     if (number := as_number(name)) is None:
         return "letter" if _is_letter(name) else "word" if name[0].isalpha() else "sign"
     return "negative" if number < 0 else "count" if number <= 2 * arms else "number"

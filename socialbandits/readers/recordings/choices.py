@@ -1,4 +1,4 @@
-"""From a recording's turns to each player's choices: repeats, missed rounds and rewards."""
+"""Turns a recording's turns into each player's choices: repeats, missed rounds and rewards."""
 
 import re
 from collections.abc import Callable, Collection
@@ -38,11 +38,13 @@ def by_player(turns: list[Turn], sheet: ColumnRoles, notices: list[str]) -> list
 
 
 def _what_it_says(turn: Turn) -> tuple:
+    """Return a turn's arm, reward, neighbours and maker, by which repeated rows are compared."""
     cells = (arm_name(turn.row.cell(column)) for column in (turn.arm, *turn.reward))
     return *cells, turn.watches, turn.played_by
 
 
 def _clash(sheet: ColumnRoles, earlier: Turn, turn: Turn) -> Question:
+    """Return the question for two rows in which one player plays the same round."""
     both = "".join(
         f"\n  row {x.row.number}: {' | '.join(x.row.cells)}"[:90] for x in (earlier, turn)
     )
@@ -55,6 +57,7 @@ def _clash(sheet: ColumnRoles, earlier: Turn, turn: Turn) -> Question:
 
 
 def _check_spellings(players: dict[tuple, dict[int, Turn]]) -> None:
+    """Raise `InputError` if one player or game seems to be written in two ways, as Ann and ann."""
     spellings: dict[tuple, tuple] = {}
     for key, own in players.items():
         other = spellings.setdefault(tuple(map(plain_form, key)), key)
@@ -82,12 +85,13 @@ def check_no_reward_is_a_code(sheet: ColumnRoles, players: list[Player]) -> None
 def choice_reader(
     sheet: ColumnRoles, turns: list[Turn], names: ArmNames
 ) -> Callable[[Turn], Choice | None]:
-    """Return what gives a turn's choice, or None if it was missed. It fills in `names`."""
+    """Return a function that gives a turn's choice, and notes each new arm in `names`."""
     check_decimal_marks({turn.row.cell(column) for turn in turns for column in turn.reward})
     name_of, amount_in = cache(arm_name), cache(as_amount)
     codes, listed = {arm_name(code) for code in names.missed}, names.order or ()
 
     def read(turn: Turn) -> Choice | None:
+        """Return the choice that a turn holds, or None if the round was missed."""
         row = turn.row
         name = name_of(text := row.cell(turn.arm))
         if name in codes or (text in MISSING and name not in listed):
@@ -103,7 +107,7 @@ def choice_reader(
 def _reward(
     turn: Turn, subtracted: Collection[int], amount_in: Callable[[str], float | None]
 ) -> float | None:
-    """Return the sum of its parts. Beside a gain, an empty loss is 0."""
+    """Return the sum of a turn's reward columns, or None. Beside a gain, an empty loss is 0."""
     total = None
     for column in turn.reward:
         if not (text := turn.row.cell(column)):

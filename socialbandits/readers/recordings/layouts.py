@@ -1,4 +1,4 @@
-"""The two layouts of a recording: a row for each choice, or a column for each player."""
+"""Reads the two layouts of a recording: a row for each choice, or a column for each player."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ class Turn(NamedTuple):
 
 
 def turns_in(sheet: ColumnRoles, wanted: Sequence[str], notices: list[str]) -> list[Turn]:
-    """Settle the sheet's roles, and return its turns."""
+    """Return a turn for each player and round of a table, after giving its columns their roles."""
     if _is_side_by_side(sheet):
         return list(_side_by_side(sheet, notices))
     find_roles(sheet, wanted)
@@ -47,6 +47,7 @@ def turns_in(sheet: ColumnRoles, wanted: Sequence[str], notices: list[str]) -> l
 
 
 def _tidy(sheet: ColumnRoles) -> Iterator[Turn]:
+    """Return the turns of a table that has a row for each choice."""
     roles, rows = sheet.roles, sheet.body
     for column in roles["player"]:
         if "" in (cells := sheet.cells(column)):
@@ -102,6 +103,7 @@ def _is_side_by_side(sheet: ColumnRoles) -> bool:
 
 
 def _side_by_side(sheet: ColumnRoles, notices: list[str]) -> Iterator[Turn]:
+    """Yield the turns of a table that has a row for each round and a column for each player."""
     require(
         not sheet.given.keys() - {"arm", "round"},
         "with a column of arms for each player, columns takes only arm and round",
@@ -147,4 +149,5 @@ def _rewards_of(arms: list[int], results: list[int]) -> list[list[int]]:
 
 
 def _is_letter(cell: str) -> bool:
+    """Return whether a cell is a single letter."""
     return len(cell) == 1 and cell.isalpha()

@@ -1,4 +1,4 @@
-"""What each recorded player chose."""
+"""A recorded player, and the choices that they made."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ from socialbandits.readers.recordings.arms import ArmNames
 
 
 class Choice(NamedTuple):
+    """One recorded choice, its reward, and where in the file it is written."""
+
     round: int
     arm: str  # as `arm_name` writes it
     reward: float | None
@@ -21,15 +23,19 @@ class Choice(NamedTuple):
 
     @property
     def place(self) -> str:
+        """Return where the choice is written, for a message: "row 3, column 2"."""
         return f"row {self.row}, column {self.column + 1}"
 
     @property
     def is_persons(self) -> bool:
+        """Return whether a person made the choice, and not a policy that stood in."""
         return not self.played_by or plain_form(self.played_by) in ("person", "human")
 
 
 @dataclass(frozen=True)
 class Player:
+    """One person's recorded choices in one game."""
+
     name: str
     game: str  # empty if the recording has just one
     choices: list[Choice]  # in order; a missed round has none
@@ -39,24 +45,28 @@ class Player:
 
     @property
     def arms(self) -> list[int | None]:
+        """Return the arm of each choice, from 0; None where its name means no arm."""
         numbers = {name: self.names.number(name) for name in {each.arm for each in self.choices}}
         return [numbers[choice.arm] for choice in self.choices]
 
     @property
     def rewards(self) -> list[float | None]:
+        """Return the reward of each choice; None where none is recorded."""
         return [choice.reward for choice in self.choices]
 
     def for_arms(self, arms: int) -> "Player":
+        """Return the player with the arms' names matched to a bandit of so many arms."""
         return replace(self, names=self.names.for_arms(arms))
 
     def notices(self) -> list[str]:
-        """For whoever replays all of these choices."""
+        """Return what a user who replays the player should know: the arms' order, and stand-ins."""
         said = self.names.notices()
         if moves := policies_moves([self]):
             said.append(f"{self.name} is replayed with moves that no person made: {moves}")
         return said
 
     def check_fit(self, arms: int, rounds: int | None) -> None:
+        """Raise `InputError` unless the choices fit so many arms, and last for so many rounds."""
         self.names.check_fit({choice.arm for choice in self.choices}, arms)
         require(
             len(self.choices) >= (rounds or 0),
@@ -77,7 +87,10 @@ class Player:
 
 
 def policies_moves(players: Iterable[Player]) -> str:
-    """Empty if there are none. Each name is shown, so that a misspelt "person" is noticed."""
+    """Return words that count the moves that policies made for these players; "" if none did.
+
+    Each policy's name is shown, so that a misspelt "person" is noticed.
+    """
     choices = (choice for player in players for choice in player.choices)
     makers = Counter(choice.played_by for choice in choices if not choice.is_persons)
     return ", ".join(f'{counted(number, "move")} by "{by}"' for by, number in makers.items())

@@ -1,4 +1,4 @@
-"""Which column of a recording holds what. Where two would do, and differ, the user is asked."""
+"""Finds which column of a recording holds what, and asks where two would do and differ."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +26,7 @@ _PARTS_OF_A_TASK = ("block", "session", "run", "phase")
 
 
 def find_roles(sheet: ColumnRoles, wanted: Sequence[str]) -> None:
-    """Settle every role of a table that has a row for each choice."""
+    """Give every wanted role its columns, in a table that has a row for each choice."""
     for role in OF_THE_LAB:
         if role in wanted and role not in sheet.roles:
             sheet.roles[role] = sheet.headed(role)[:1]
@@ -56,6 +56,7 @@ def _tells_choices_apart(sheet: ColumnRoles, *columns: int) -> bool:
 
 
 def _check_no_loss_is_left_out(sheet: ColumnRoles) -> None:
+    """Ask whether the reward's column is the whole reward, if another column holds losses."""
     if sheet.roles["reward"] and "reward" not in sheet.given and _losses(sheet):
         whole = {"that is all of it": {"reward": sheet.name(*sheet.roles["reward"])}}
         answers = whole | _with_losses(sheet, *sheet.roles["reward"])
@@ -73,11 +74,12 @@ def ask_for_rewards(sheet: ColumnRoles) -> Question:
 
 
 def _losses(sheet: ColumnRoles) -> list[int]:
+    """Return the unused columns that are headed like a loss, and hold some amount."""
     return [c for c in sheet.matching(_LIKE_A_LOSS) if any(map(as_number, set(sheet.cells(c))))]
 
 
 def _with_losses(sheet: ColumnRoles, gain: int) -> dict[str, dict[str, str]]:
-    """A loss that is written as a positive amount must be subtracted."""
+    """Return an answer for each column of losses that takes it from the column `gain`."""
     answers = {}
     for loss in _losses(sheet):
         sign = "+" if any(cell.startswith("-") for cell in sheet.cells(loss)) else "-"
@@ -87,6 +89,7 @@ def _with_losses(sheet: ColumnRoles, gain: int) -> dict[str, dict[str, str]]:
 
 
 def _find_game(sheet: ColumnRoles, columns: list[int]) -> None:
+    """Give the role of the game to one of these columns, or to none; or ask which is meant."""
     columns = [each for each in columns if not _is_part_of_a_game(sheet, each, columns)]
     whole = [[each] for each in columns if sheet.splits_alike([each], columns)]
     if columns and not whole:
@@ -111,7 +114,7 @@ def _find_game(sheet: ColumnRoles, columns: list[int]) -> None:
 
 
 def _is_part_of_a_game(sheet: ColumnRoles, column: int, columns: list[int]) -> bool:
-    """Return whether a player's rounds are counted on through its values, as through blocks."""
+    """Return whether a column names parts of one game, as blocks through which rounds count on."""
     others = [each for each in columns if each != column]
     player, round_ = [*others, *sheet.roles["player"]], sheet.roles["round"]
     if sheet.count(*player, column) == sheet.count(*player):
@@ -138,6 +141,7 @@ def _is_part_of_a_game(sheet: ColumnRoles, column: int, columns: list[int]) -> b
 
 
 def _find_player(sheet: ColumnRoles, columns: list[int]) -> None:
+    """Give the role of the player to one of these columns, or ask if another would do as well."""
     game, round_, first = (sheet.roles[role] for role in ("game", "round", "player"))
     if not (rivals := columns[1:] if columns else sheet.matching(_LIKE_A_PLAYER)):
         return
@@ -153,6 +157,7 @@ def _find_player(sheet: ColumnRoles, columns: list[int]) -> None:
 
 
 def _find_round(sheet: ColumnRoles, columns: list[int]) -> None:
+    """Give the role of the round to one of these columns, or ask if another counts differently."""
     players = sheet.keys(*sheet.roles["game"], *sheet.roles["player"])
     first = sheet.roles["round"]
     rivals = columns[1:] if first else sheet.unused
@@ -173,7 +178,7 @@ def _find_round(sheet: ColumnRoles, columns: list[int]) -> None:
 
 
 def numbers_in_order(players: Iterable[object]) -> Iterator[int]:
-    """Number each player's rows from 1."""
+    """Yield each row's number among the rows of the same player, from 1."""
     rows: Counter = Counter()
     for player in players:
         rows[player] += 1
@@ -216,7 +221,7 @@ def ways_to_tell_apart(sheet: ColumnRoles) -> dict[str, dict[str, str]]:
 
 
 def ask_who_saw_whom(sheet: ColumnRoles, is_unknown: bool = False) -> Question | None:
-    """Return that question, unless a column names games whose players were together."""
+    """Return the question of who saw whom, or None if a column names those who played together."""
     game, player = sheet.roles["game"], sheet.roles["player"]
     if not is_unknown and any(_names_who_played_together(sheet, column) for column in game):
         return None
@@ -235,7 +240,10 @@ def ask_who_saw_whom(sheet: ColumnRoles, is_unknown: bool = False) -> Question |
 
 
 def _names_who_played_together(sheet: ColumnRoles, column: int) -> bool:
-    """A group may be one of patients, and a game one of many that each subject plays alone."""
+    """Return whether a column of games groups players who saw one another, as a room does.
+
+    A group may be one of patients, and a game one of many that each subject plays alone.
+    """
     name, player = sheet.heading(column), sheet.roles["player"]
     if name.startswith(_PARTS_OF_A_TASK):
         return False

@@ -1,4 +1,4 @@
-"""How a new arm spreads, and how early the outcome can be told."""
+"""Draws how a new arm spreads, and how early the outcome can be told."""
 
 from matplotlib.figure import Figure
 
@@ -7,6 +7,7 @@ from socialbandits.study.records import Records
 
 
 def adoption_figure(records: Records) -> Figure:
+    """Return a figure of the share of adopters by round, and of the skill in foretelling it."""
     predicted = records.points_in("prediction")
     figure, axes = style.panels(2 if predicted else 1, size=(4.6, 4.4))
     for point, rows in records.tables["adoption"].groupby("point"):

@@ -1,4 +1,4 @@
-"""Figures of attention that moves: who ends up followed, and how that came about."""
+"""Draws the figures of rewiring: who ends up followed, and how that came about."""
 
 from collections import defaultdict
 from collections.abc import Container
@@ -26,14 +26,14 @@ _FEWEST_SHOWN = 0.05  # mean followers; a log axis has no 0
 
 
 def ring_for(agents: int, arcs: np.ndarray) -> np.ndarray:
-    """Places on a circle, where no agent hides another. Those who are close lie side by side."""
+    """Return each agent's place on a circle, with those who are close in the graph side by side."""
     x, y = (lay_out(agents, arcs) if len(arcs) else np.zeros((agents, 2))).T
     angles = 2 * np.pi * np.arctan2(y, x).argsort(kind="stable").argsort() / agents
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def draw_ring(ax: Axes, ring: np.ndarray, arcs: np.ndarray, labels: Any, **colour: Any) -> None:
-    """Only the arcs to the most followed few stand out, and those agents are named."""
+    """Draw a network on a circle, naming the most followed few and colouring the arcs to them."""
     followers = np.bincount(arcs[:, 1], minlength=len(ring))
     leaders = most_followed(followers, _NAMED)
     others = ring[arcs[~np.isin(arcs[:, 1], leaders)]]
@@ -59,7 +59,10 @@ def draw_ring(ax: Axes, ring: np.ndarray, arcs: np.ndarray, labels: Any, **colou
 
 
 def before_and_after_figure(records: Records, points: list[int]) -> Figure:
-    """Conditions that start alike share one panel of the start, and its places."""
+    """Return a figure of run 0's network before and after rewiring, for each of the points.
+
+    Conditions that start alike share one panel of the start, and its places.
+    """
     by_start = defaultdict(list)
     for point in points:
         labels = tuple(records.rows("example_nodes", point)["label"])
@@ -90,6 +93,7 @@ def before_and_after_figure(records: Records, points: list[int]) -> Figure:
 
 
 def followers_figure(records: Records, points: list[int]) -> Figure:
+    """Return a figure of every agent's followers by round in run 0, with a panel for each point."""
     figure, axes = style.panels(
         len(points), 3 if len(points) in (5, 6) else 4, size=(3.4, 2.9), sharey=True
     )
@@ -114,6 +118,7 @@ def followers_figure(records: Records, points: list[int]) -> Figure:
 
 
 def emergence_figure(records: Records, shares: Container[str]) -> Figure:
+    """Return a figure of each measure of followers by round. Those in `shares` are in percent."""
     table = records.tables["emergence"]
     measures = table["measure"].unique()
     figure, axes = style.panels(len(measures), size=(3.8, 3.2))
@@ -129,6 +134,7 @@ def emergence_figure(records: Records, shares: Container[str]) -> Figure:
 
 
 def ranks_figure(records: Records) -> Figure:
+    """Return a log–log figure of mean final followers against rank, beside Zipf's law."""
     table = records.tables["ranks"]
     figure, (ax,) = style.panels(1, size=(7.5, 4.6))
     for point, rows in table.groupby("point"):

@@ -1,4 +1,4 @@
-"""Drawings of run 0's network."""
+"""Draws run 0's network, still or animated."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ MOST_LABELLED = 40
 
 
 def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
-    """Positions that depend only on the graph. Rings, paths and cliques lie on a circle."""
+    """Return each agent's position in a drawing. Rings, paths and cliques lie on a circle."""
     graph = nx.empty_graph(agents)
     graph.add_edges_from(arcs.tolist())
     on_ring = all((u - v) % agents in (1, agents - 1) for u, v in graph.edges)
@@ -30,13 +30,14 @@ def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
 
 
 def follower_sizes(agents: int, arcs: np.ndarray) -> np.ndarray:
-    """Marker areas that grow in proportion to followers."""
+    """Return each agent's marker area, which grows in proportion to its followers."""
     return (12 + 9 * np.bincount(arcs[:, 1], minlength=agents)) * min(1.0, 60 / agents) ** 0.5
 
 
 def draw_network(
     ax: Axes, positions: np.ndarray, arcs: np.ndarray, directed: bool, **nodes: Any
 ) -> PathCollection:
+    """Draw arcs and agents at their positions, and return the markers, styled by `nodes`."""
     lines = positions[arcs if directed else arcs[arcs[:, 0] < arcs[:, 1]]]
     alpha = float(np.clip(60 / max(1, len(lines)), 0.12, 0.7))
     ax.add_collection(LineCollection(list(lines), colors="#555555", linewidths=0.6, alpha=alpha))
@@ -56,6 +57,7 @@ def draw_network(
 
 
 def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
+    """Add a legend of these arms' colours below the figure."""
     colours = style.arm_colours(arms)
     dots = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in labels]
     options = {"frameon": False, "fontsize": 8, "ncols": min(5, len(dots)), "columnspacing": 0.8}
@@ -63,7 +65,7 @@ def arm_legend(figure: Figure, labels: dict[int, str], arms: int) -> None:
 
 
 def arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
-    """At the start, a snapshot or the end (infinity). Fixed arcs are stored once, at round 0."""
+    """Return run 0's arcs, [arc, end], at round 0, at a snapshot, or at the end (infinity)."""
     arcs, condition = records.rows("example_arcs", point), records.conditions[point]
     stored_round = min(round_, condition["rounds"]) if condition["arcs_move"] else 0
     arcs = arcs[arcs["round"] == stored_round]
@@ -71,18 +73,22 @@ def arcs_at(records: Records, point: int, round_: float) -> np.ndarray:
 
 
 def most_followed(followers: np.ndarray, most: int) -> list[int]:
-    """A tie at the cut is left out, since naming one would rank it above its equals."""
+    """Return up to `most` agents with the most followers, leaving out any tie at the cut."""
     order = np.argsort(-followers, kind="stable")
     cut = followers[order[most]] if len(order) > most else 0
     return [agent for agent in order[:most].tolist() if followers[agent] > cut]
 
 
 def square_panels(count: int, side: float) -> tuple[Figure, list[Axes]]:
+    """Return a figure with so many square panels of `side` inches, and their axes."""
     return style.panels(count, 4 if count in (4, 7, 8) or count > 9 else 3, (side, side))
 
 
 def regret_scale(figure: Figure, axes: list[Axes], regret: np.ndarray, label: str) -> Normalize:
-    """One scale for all panels: a scale for each would paint noise as if it were a pattern."""
+    """Add one colour bar of regret for all the panels, and return its scale.
+
+    A scale for each panel would paint noise as if it were a pattern.
+    """
     low, high = regret.min(), np.quantile(regret, 0.98, method="higher")
     scale = Normalize(min(low, 0.9 * high), max(high, 1e-9))
     extend = "max" if regret.max() > high else "neither"
@@ -91,7 +97,7 @@ def regret_scale(figure: Figure, axes: list[Axes], regret: np.ndarray, label: st
 
 
 def _mean_regrets(records: Records, point: int) -> np.ndarray:
-    """Each agent's over all runs. Where its seat differs from run to run, that of its group."""
+    """Return each agent's mean regret over runs; its group's, if its seat differs between runs."""
     nodes = records.rows("example_nodes", point)
     if nodes["over_all_runs"].iloc[0]:
         return nodes["regret"].to_numpy()
@@ -99,6 +105,7 @@ def _mean_regrets(records: Records, point: int) -> np.ndarray:
 
 
 def networks_figure(records: Records, points: list[int], wanted: int) -> Figure:
+    """Return a figure of each point's network, coloured by regret, out of `wanted` conditions."""
     figure, axes = square_panels(len(points), 3.2)
     regrets = [_mean_regrets(records, point) for point in points]
     scale = regret_scale(figure, axes, np.concatenate(regrets), "Mean regret over all runs")
@@ -118,7 +125,7 @@ def networks_figure(records: Records, points: list[int], wanted: int) -> Figure:
 
 
 def _name_nodes(ax: Axes, positions: np.ndarray, labels: list[str]) -> None:
-    """Each name goes to the emptiest side of its node, with a line back to it."""
+    """Write each label that is not a number on the emptiest side of its node."""
     turns = np.pi * (0.5 + np.arange(8) / 4)
     sides, taken = np.column_stack([0.24 * np.cos(turns), 0.17 * np.sin(turns)]), list(positions)
     for label, place in zip(labels, positions, strict=True):
@@ -131,7 +138,7 @@ def _name_nodes(ax: Axes, positions: np.ndarray, labels: list[str]) -> None:
 
 
 def point_at(ax: Axes, text: str, node: Any, place: Any, **look: Any) -> None:
-    """The line lies beneath all nodes and names, so that it crosses none out."""
+    """Write text at `place`, with a line to `node` that lies beneath all nodes and names."""
     line = {"arrowstyle": "-", "linewidth": 0.6, "shrinkA": 0, "color": look.get("color", "black")}
     ax.annotate("", tuple(node), tuple(place), arrowprops=line, zorder=1.5)
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9, "pad": 0.5}
@@ -139,7 +146,7 @@ def point_at(ax: Axes, text: str, node: Any, place: Any, **look: Any) -> None:
 
 
 def save_animation(records: Records, point: int, path: Path) -> None:
-    """A GIF of run 0, coloured by the arm that each agent played most since the last frame."""
+    """Write a GIF of run 0, with each agent coloured by the arm that it lately played most."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 

@@ -1,4 +1,4 @@
-"""Regret over rounds, and by degree."""
+"""Draws regret over rounds, and by degree."""
 
 from typing import NamedTuple
 
@@ -18,17 +18,20 @@ BANDS = {"interval": "bands: 95% intervals over runs", "sd": "bands: one standar
 
 
 class Curve(NamedTuple):
+    """One line of regret to draw: its label, its rows of the curves, and its style's number."""
+
     label: str
     rows: pd.DataFrame
     look: int
 
     @property
     def end(self) -> float:
+        """Return the mean regret at the last round."""
         return self.rows["regret"].iloc[-1]
 
 
 def condition_curves(records: Records) -> list[Curve]:
-    """A curve for each condition; where some agents are scripted, for each group of learners."""
+    """Return a curve for each condition; where some are scripted, for each group of learners."""
     curves: list[Curve] = []
     for point, condition in enumerate(records.conditions):
         groups = dict(list(records.rows("curves", point).groupby("group", sort=False)))
@@ -41,6 +44,7 @@ def condition_curves(records: Records) -> list[Curve]:
 
 
 def draw_curves(ax: Axes, curves: list[Curve], band: str, log: bool = False) -> None:
+    """Draw regret by round, with bands of the 95% "interval" or of one "sd" above."""
     for curve in curves:
         rounds, mean, sd = (curve.rows[name].to_numpy() for name in ("round", "regret", "sd"))
         low, high = curve.rows["ci_low"], curve.rows["ci_high"]
@@ -58,6 +62,7 @@ def draw_curves(ax: Axes, curves: list[Curve], band: str, log: bool = False) -> 
 
 
 def plot_regret(records: Records, ax: Axes | None, band: str, log: bool | None) -> Axes:
+    """Draw every condition's regret on the axes, or on new ones, and return them."""
     ax, curves = style.given_or_new(ax), condition_curves(records)
     log = style.spans_far([curve.end for curve in curves]) if log is None else log
     draw_curves(ax, curves, band, log)
@@ -66,7 +71,10 @@ def plot_regret(records: Records, ax: Axes | None, band: str, log: bool | None) 
 
 
 def regret_figure(records: Records) -> Figure:
-    """If a few curves dwarf the rest, a second panel shows the rest alone."""
+    """Return the report's figure of regret by round.
+
+    If a few curves dwarf the rest, a second panel shows the rest alone.
+    """
     if records.style["panels"]:
         return _panel_for_each_condition(records)
     curves = condition_curves(records)
@@ -86,6 +94,7 @@ def regret_figure(records: Records) -> Figure:
 
 
 def _far_below_the_rest(curves: list[Curve]) -> list[Curve]:
+    """Return the curves below the widest gap in final regret, or none if no gap is wide."""
     ends = np.sort([curve.end for curve in curves])
     steps = ends[2:] / np.maximum(ends[1:-1], 1e-12)
     if not len(steps) or steps.max() < 2.5:
@@ -94,6 +103,7 @@ def _far_below_the_rest(curves: list[Curve]) -> list[Curve]:
 
 
 def _panel_for_each_condition(records: Records) -> Figure:
+    """Return a figure of regret with a panel for each condition, and a curve for each group."""
     count = len(records.conditions)
     figure, axes = style.panels(min(count, _MOST_PANELS))
     looks: dict[str, int] = {}
@@ -115,6 +125,7 @@ def _panel_for_each_condition(records: Records) -> Figure:
 
 
 def draw_bound(ax: Axes, rows: pd.DataFrame, label: str) -> None:
+    """Draw Theorem 2's bound on regret, and make the scale logarithmic to fit it."""
     if rows["vacuous"].iloc[-1]:
         label += " (vacuous)"
     ax.plot(rows["round"], rows["bound"], color="#777777", linewidth=1, label=style.plain(label))
@@ -123,11 +134,13 @@ def draw_bound(ax: Axes, rows: pd.DataFrame, label: str) -> None:
 
 
 def _caption(figure: Figure, records: Records, remark: str = "") -> None:
+    """Set the figure's title to the study's, with what the bands mean."""
     band = BANDS[records.style["band"]]
     figure.suptitle(style.plain(f"{records.title}\n({band}{remark})"), fontsize=11, wrap=True)
 
 
 def degree_figure(records: Records) -> Figure:
+    """Return a figure of learners' mean regret against how many agents they watch."""
     figure, (ax,) = style.panels(1, size=(7, 4.2))
     for point in records.points_in("degrees"):
         rows = records.rows("degrees", point)

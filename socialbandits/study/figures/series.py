@@ -1,4 +1,4 @@
-"""Any value against rounds, with its interval, for every condition."""
+"""Draws any measure with its interval for every condition: against rounds, or as dots."""
 
 from collections.abc import Container, Sequence
 from math import ceil
@@ -22,7 +22,10 @@ def series_figure(
     x: str = "Round",
     is_share: bool = False,
 ) -> Figure:
-    """The column `name` against `round`. Many points are drawn in a panel for each condition."""
+    """Return a figure of the column `name` by round, with axes labelled `x` and `y`.
+
+    Each point is a line. Many points are drawn in a panel for each condition.
+    """
     rows = dict(list(table.groupby("point")))
     panels = _in_panels(records, list(rows))[:_MOST_PANELS]
     size = (7, 4.2) if len(panels) == 1 else (4.0, 3.0)
@@ -47,7 +50,7 @@ def series_figure(
 
 
 def _in_panels(records: Records, points: list[int]) -> list[tuple[str, dict[int, str]]]:
-    """Each panel's title, and the label of each of its points."""
+    """Return each panel's title, and the label of each of the points that it shows."""
     by_name: dict[str, dict[int, str]] = {}
     is_swept = len(points) > MOST_CURVES and records.swept_keys
     for point in points:
@@ -64,7 +67,7 @@ def _in_panels(records: Records, points: list[int]) -> list[tuple[str, dict[int,
 def dots_figure(
     records: Records, table: pd.DataFrame, names: Sequence[str], shares: Container[str] = ()
 ) -> Figure:
-    """A panel for each of these columns, and in it a row for each point, with its interval."""
+    """Return a figure with a panel for each named column, and a dot and interval for each point."""
     rows = table.head(_MOST_DOTS)
     labels = [records.in_words(point) for point in rows["point"]]
     width = max(3.2, (2.6 * len(names) + min(70, max(map(len, labels))) / 14) / len(names))

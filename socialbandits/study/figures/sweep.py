@@ -1,4 +1,4 @@
-"""Regret, or another measure, against swept values."""
+"""Draws regret, or another measure, against swept values."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ _MOST_PANELS, _MOST_ROWS = 12, 24
 
 
 class Plotted(NamedTuple):
+    """The column of the summary that a sweep's figure shows, and the label of its axis."""
+
     column: str  # of the summary
     label: str
     is_share: bool = False
@@ -24,7 +26,7 @@ REGRET = Plotted("compared_regret", "Mean regret of learners")
 
 
 def main_key(records: Records) -> str | None:
-    """The swept key with the most values. A list of points has none."""
+    """Return the swept key with the most values; None if there is no sweep, or it is a list."""
     if not records.swept_keys or any(each["listed"] for each in records.conditions):
         return None
     points = records.named(records.whole_rows())
@@ -32,7 +34,7 @@ def main_key(records: Records) -> str | None:
 
 
 def series_of(records: Records) -> list[str]:
-    """For each point, the name of its line or panel: all that it is, but for the main key."""
+    """Return the name of each point's line or panel: its condition and other swept values."""
     key, names = main_key(records), []
     for each in records.conditions:
         others = {name: value for name, value in each["swept"].items() if key and name != key}
@@ -41,7 +43,10 @@ def series_of(records: Records) -> list[str]:
 
 
 def line_figure(records: Records, what: Plotted = REGRET) -> Figure:
-    """Against the main key; conditions without that key are level lines."""
+    """Return a figure of a measure against the main swept key, as lines or, for names, as dots.
+
+    Conditions without that key are level lines.
+    """
     points, key = records.named(records.whole_rows()), main_key(records)
     if key is None:
         return _listed_figure(records, points, what)
@@ -73,6 +78,7 @@ def line_figure(records: Records, what: Plotted = REGRET) -> Figure:
 
 
 def _mark_values(ax: Axes, values: np.ndarray) -> None:
+    """Give the x axis a log scale if the values span far, or whole ticks if they are whole."""
     if style.spans_far(values, 20):
         style.log_axis(ax, "x")
     elif (values % 1 == 0).all():
@@ -80,7 +86,7 @@ def _mark_values(ax: Axes, values: np.ndarray) -> None:
 
 
 def _scale_dots(axes: list[Axes], points: pd.DataFrame, what: Plotted) -> None:
-    """All panels get one kind of scale."""
+    """Give all panels one kind of x axis: percent for a share, or log if regret spans far."""
     for ax in axes:
         if what.is_share:
             style.in_percent(ax.xaxis)
@@ -89,11 +95,12 @@ def _scale_dots(axes: list[Axes], points: pd.DataFrame, what: Plotted) -> None:
 
 
 def _text(value: object) -> str:
+    """Return a swept value as the label of a tick."""
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _dot_figure(points: pd.DataFrame, series: list, key: str, what: Plotted) -> Figure:
-    """For values that are names: a panel for each condition and a row for each name."""
+    """Return a figure for swept names: a panel for each condition, and a row for each name."""
     shown, names = series[:_MOST_PANELS], list(points[key].fillna("(not swept)").unique())
     size = (4.2 if len(shown) == 4 else 3.8, 1.2 + 0.2 * len(names))
     figure, axes = style.panels(
@@ -113,7 +120,7 @@ def _dot_figure(points: pd.DataFrame, series: list, key: str, what: Plotted) -> 
 
 
 def _listed_figure(records: Records, points: pd.DataFrame, what: Plotted) -> Figure:
-    """For a list of points: a row for each, and a marker for each condition."""
+    """Return a figure for a listed sweep: a row for each point, and a marker for each condition."""
     points = points.assign(row=[records.swept_text(p) or "not swept" for p in points["point"]])
     names, groups = list(points["row"].unique()), points.groupby("condition", sort=False)
     shown = names[:_MOST_ROWS]
@@ -132,7 +139,7 @@ def _listed_figure(records: Records, points: pd.DataFrame, what: Plotted) -> Fig
 
 
 def heat_map_figure(records: Records) -> Figure | None:
-    """For conditions swept over exactly two keys, of their points that have both."""
+    """Return a heat map of regret for each condition swept over exactly two keys, or None."""
     points = records.named(records.whole_rows())
     grids = []
     for name, rows in points.groupby("condition", sort=False):
@@ -153,6 +160,7 @@ def heat_map_figure(records: Records) -> Figure | None:
 
 
 def _draw_grid(ax: Axes, grid: pd.DataFrame, title: str) -> None:
+    """Draw a table of regret as a heat map, with the numbers in the cells if they are few."""
     image = ax.imshow(grid, cmap="viridis", origin="lower", aspect="auto")
     for axis, values in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
         shown = range(0, len(values), -(-len(values) // 10))

@@ -9,6 +9,7 @@ from socialbandits.study.measures.base import Column, Measure
 
 @cache
 def all_measures() -> list[type[Measure]]:
+    """Return every `Measure` class in this folder, in the order of the report."""
     names = [f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__)]
     members = [member for name in names for member in vars(import_module(name)).values()]
     found: set[type[Measure]] = {
@@ -18,4 +19,5 @@ def all_measures() -> list[type[Measure]]:
 
 
 def all_columns() -> dict[str, Column]:
+    """Return the columns of every measure, by name."""
     return {name: each for measure in all_measures() for name, each in measure.columns.items()}

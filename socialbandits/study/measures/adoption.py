@@ -1,4 +1,4 @@
-"""How a new arm spreads: who adopts it, when, and from whom."""
+"""Measures how a new arm spreads: who adopts it, when, and from whom."""
 
 from collections.abc import Iterator
 from math import inf
@@ -23,6 +23,7 @@ _POINTS = 100  # on the curve of adoption
 
 
 def _rounds_from_launch(condition: Condition) -> int:
+    """Return how many rounds are played with the new arm on offer."""
     return condition.size.rounds - cast(NewArm, condition.setting.bandit.new_arm).round + 1
 
 
@@ -33,6 +34,8 @@ def _is_too_late(condition: Condition) -> bool:
 
 
 class Adoption(Measure):
+    """Measures who adopts a new arm, when, and from which neighbour."""
+
     order = 4
     heading = "The new arm"
     columns: ClassVar = {
@@ -68,6 +71,7 @@ class Adoption(Measure):
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return whether the condition has a new arm."""
         return condition.setting.bandit.new_arm is not None
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
@@ -92,9 +96,11 @@ class Adoption(Measure):
         self._shares: list[np.ndarray] = []
 
     def wants_history(self) -> bool:
+        """Return whether every play is needed, as it is from the new arm's launch on."""
         return self.batch.round + 1 >= self._new_arm.round
 
     def see(self, stretch: Stretch) -> None:
+        """Note who played the new arm in a stretch of rounds, and whom each agent watched."""
         if self.batch.round >= self._new_arm.round:
             actions = stretch.actions.reshape(len(stretch.actions), -1)
             is_new = actions == self.batch.setting.bandit.first_arms
@@ -103,6 +109,7 @@ class Adoption(Measure):
         self._parents.note_arcs()
 
     def _follow(self, steps: np.ndarray) -> None:
+        """Update who is an adopter, and each run's share of them, from steps as [round, agent]."""
         rounds = np.arange(self.batch.round - len(steps), self.batch.round) + 1
         both = np.concatenate([self._recent, steps])
         in_window = self._in_window + np.cumsum(steps - both[: len(steps)], 0, np.int32)
@@ -124,7 +131,10 @@ class Adoption(Measure):
         return is_playing.reshape(len(steps), *self._shape).sum(axis=2).clip(1)
 
     def _date_adoptions(self, steps: np.ndarray, adopter: np.ndarray, rounds: np.ndarray) -> None:
-        """The window only confirms an adoption, so its length does not move the date."""
+        """Update the round from which each agent's adoption dates, until it is confirmed.
+
+        The window only confirms an adoption, so its length does not move the date.
+        """
         agents = np.flatnonzero(~self._is_confirmed)
         steps = steps[:, agents]
         sums = self._sum[agents] + np.cumsum(steps, 0, np.int32)
@@ -138,6 +148,7 @@ class Adoption(Measure):
         self._date[agents[is_lower]] = rounds[sums.argmin(axis=0)[is_lower]]
 
     def results(self) -> Chunk:
+        """Return each run's adopters and virality, and each agent's date and parent."""
         adopted = np.where(self._is_confirmed, self._date, NEVER)
         parent = self._parents.find(adopted).reshape(self._shape)
         adopted, share = adopted.reshape(self._shape), np.concatenate(self._shares).T
@@ -161,6 +172,7 @@ class Adoption(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return the table of adoption by round, and that of prediction if enough runs differ."""
         launch = cast(NewArm, outcome.condition.setting.bandit.new_arm).round
         rounds = evenly_spaced(outcome.condition.size.rounds, _POINTS, launch)
         shares, viral = outcome.arrays["adoption/adopters"].T, outcome.arrays["run/viral"]
@@ -183,6 +195,7 @@ class Adoption(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Yield the figure of adoption by round, if the study has a new arm."""
         if "adoption" in records.tables:
             from socialbandits.study.figures.adoption import adoption_figure
 
@@ -199,8 +212,10 @@ class Adoption(Measure):
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
+        """Return the column to print beside regret: the share of viral runs."""
         return ["viral"]
 
     @classmethod
     def leads(cls, records: Records) -> list[str]:
+        """Return the columns that the report opens on, if the study has a new arm."""
         return ["viral", "time_to_half"] if "adoption" in records.tables else []

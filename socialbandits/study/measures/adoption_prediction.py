@@ -1,4 +1,4 @@
-"""How well the early adoption of a new arm foretells a viral run."""
+"""Scores how well the early adoption of a new arm foretells a viral run."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ _FOLDS = 5
 
 
 def held_out_chances(adopters: np.ndarray, viral: np.ndarray) -> np.ndarray:
-    """Each run's chance of going viral, by isotonic regression fitted on the other folds."""
+    """Return each run's chance of going viral, by isotonic regression on the other folds' runs."""
     from scipy.optimize import isotonic_regression
 
     fold, chances = np.arange(len(viral)) % _FOLDS, np.empty(len(viral))
@@ -23,17 +23,18 @@ def held_out_chances(adopters: np.ndarray, viral: np.ndarray) -> np.ndarray:
 
 
 def area_under_curve(adopters: np.ndarray, viral: np.ndarray) -> float:
-    """The chance that a viral run is ahead of another that is not; ties count half."""
+    """Return the chance that a viral run has more adopters than another; ties count half."""
     hits, misses = viral.sum(), (~viral).sum()
     return float((ranks(adopters[None])[0, viral].sum() - hits * (hits + 1) / 2) / (hits * misses))
 
 
 def can_predict(viral: np.ndarray) -> bool:
+    """Return whether there are enough viral runs, and enough others, to score a prediction."""
     return bool(min(viral.sum(), (~viral).sum()) >= _FOLDS)
 
 
 def prediction_table(rounds: np.ndarray, shares: np.ndarray, viral: np.ndarray) -> pd.DataFrame:
-    """Brier scores on held-out runs, beside those of always guessing the base rate."""
+    """Return, by round, how well adoption so far foretells a viral run: Brier score, skill, AUC."""
     trivial = (held_out_chances(np.zeros(len(viral)), viral) - viral) ** 2
     rows = []
     for t, adopters in zip(rounds, shares, strict=True):

@@ -1,4 +1,4 @@
-"""Who took a new arm from whom. Agents are numbered run · agents + agent."""
+"""Finds who took a new arm from whom. Agents are numbered run · agents + agent."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Parents:
         self._arcs_now = self._arcs
 
     def note_plays(self, played: np.ndarray, dates: np.ndarray) -> None:
-        """`played` is [round, agent]: who played the new arm in the latest stretch."""
+        """Keep who played the new arm, [round, agent], and the arcs of those who adopt just now."""
         first = self._batch.round - len(played) + 1
         self._played.append((first, np.packbits(played, axis=1)))
         if self._batch.arcs_move_every and self._arcs and self._arcs_now:
@@ -35,7 +35,7 @@ class Parents:
             self._arcs = watcher, watched
 
     def note_arcs(self) -> None:
-        """Take the arcs that will hold in the next stretch."""
+        """Keep the arcs that will hold in the next stretch of rounds."""
         if self._batch.arcs_move_every:
             self._arcs_now = self._batch.arcs()
 
@@ -61,7 +61,10 @@ class Parents:
     def _clique_arcs(
         self, is_due: np.ndarray, adopted: np.ndarray, plays: np.ndarray, first: int
     ) -> Arcs:
-        """In a clique, all who adopt in one round have the same parent: list only that arc."""
+        """Return the arc from each due adopter in a clique to its parent, and no others.
+
+        All who adopt in one round have the same parent there.
+        """
         child, by_run = np.flatnonzero(is_due), adopted.reshape(self._shape)
         other, agents = child.copy(), self._shape[1]
         for t in np.unique(adopted[child]):
@@ -73,7 +76,10 @@ class Parents:
 
 
 def structural_virality(parent: np.ndarray, order: np.ndarray) -> float:
-    """The mean distance between nodes of the largest tree; parents come first in `order`."""
+    """Return the mean distance between the nodes of the largest tree of adoption, or NaN.
+
+    `order` lists the adopters, with parents before their children.
+    """
     parents, nodes = parent.tolist(), order.tolist()
     size = dict.fromkeys(nodes, 1)
     root: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""Who plays the best arm, what they earn, and whether they all end on it."""
+"""Measures who plays the best arm, what they earn, and whether they all end on it."""
 
 from collections.abc import Iterator
 from math import nan
@@ -22,6 +22,8 @@ _CURVES = ("best_arm_share", "reward")
 
 
 class BestArm(Measure):
+    """Measures the share who play a best arm and the mean reward by round, and consensus."""
+
     order = 2
     heading = "Outcomes"
     columns: ClassVar = {
@@ -47,6 +49,7 @@ class BestArm(Measure):
         self._share, self._reward = (CurveSums(name, batch, self.rounds) for name in _CURVES)
 
     def see(self, stretch: Stretch) -> None:
+        """Add a stretch of rounds to the curves of the best-arm share and of reward."""
         rounds = np.arange(stretch.first, self.batch.round + 1)
         self._share.add(rounds, stretch.on_best, stretch.playing)
         self._reward.add(rounds, stretch.earned, stretch.playing)
@@ -55,6 +58,7 @@ class BestArm(Measure):
         self._playing = np.broadcast_to(playing, self._on_best.shape)
 
     def results(self) -> Chunk:
+        """Return both curves' sums, and each group's plays of a best arm in the last round."""
         batch = self.batch
         return {
             **self._share.results(),
@@ -68,6 +72,7 @@ class BestArm(Measure):
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each run's best-arm share, consensus and consensus round, among some groups."""
         columns = {"best_arm_share": _last_share(outcome, groups)}
         if (learners := groups & outcome.learning).any():
             share = _last_share(outcome, learners)
@@ -80,6 +85,7 @@ class BestArm(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return the curves' columns of the best-arm share and of reward, with their intervals."""
         shares, rewards = (curve_of(outcome, name) for name in _CURVES)
         tables = []
         for place, _, groups in outcome.reported_groups():
@@ -92,6 +98,7 @@ class BestArm(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Yield the figure of the share on the best arm by round, if it has any values."""
         from socialbandits.study.figures.series import series_figure
 
         curves = records.tables["curves"]
@@ -103,6 +110,7 @@ class BestArm(Measure):
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
+        """Return the column to print beside regret: consensus."""
         return ["consensus"]
 
 
@@ -113,6 +121,7 @@ def _last_share(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
 
 
 def _reward_band(outcome: Outcome, groups: np.ndarray, mean: Any, sd: Any, runs: Any) -> Estimate:
+    """Return the mean reward in each round with its interval, which allows for lock-in."""
     locked_in = mean - outcome.cost_of_lock_in(groups) / outcome.condition.size.rounds
     if tuple(outcome.condition.setting.bandit.reward_range) == UNIT:
         return band_of_shares(mean, sd, runs, locked_in)

@@ -1,4 +1,4 @@
-"""A curve: the mean over runs of something that each group has in each round."""
+"""Sums a value of each group in each round over runs, for its mean and deviation as a curve."""
 
 from collections import defaultdict
 from typing import Any
@@ -15,6 +15,7 @@ _LACKING = f"{CURVE}runs lacking "
 
 
 def _usual_size(name: str, setting: Setting, rounds: int) -> float:
+    """Return the typical size of a curve's values, which sets the precision of their sums."""
     bandit = setting.bandit
     return {"regret": rounds * bandit.typical_gap, "reward": bandit.typical_reward}.get(name, 1)
 
@@ -32,7 +33,9 @@ class CurveSums:
         self._lacking = np.zeros(shape[1:], np.int64)
 
     def add(self, rounds: np.ndarray, totals: np.ndarray, among: np.ndarray | None = None) -> None:
-        """`totals` is [round, run, group]. `rounds` must skip none of the curve's.
+        """Add the totals of some rounds, [round, run, group], to the curve's sums.
+
+        `rounds` must skip none of the curve's.
 
         They are divided by the groups' sizes, or by `among`. A run with nobody there has no value.
         """
@@ -49,6 +52,7 @@ class CurveSums:
             self._sums[rung][:, start:stop] = sums
 
     def results(self) -> Chunk:
+        """Return the sums, and the count of runs with no value, as arrays that add over chunks."""
         sums = {f"{CURVE}{self._name}/{rung}": sums for rung, sums in self._sums.items()}
         return sums | ({_LACKING + self._name: self._lacking} if self._lacking.any() else {})
 

@@ -1,4 +1,4 @@
-"""How many watch each agent and each group, at the start and at the end."""
+"""Measures how many watch each agent and each group, at the start and at the end."""
 
 from typing import ClassVar
 
@@ -13,6 +13,8 @@ from socialbandits.world.batch import Batch
 
 
 class Audience(Measure):
+    """Measures how many an agent watches, and how many watch it at the start and at the end."""
+
     order = 3
     heading = "Audience"
     columns: ClassVar = {
@@ -30,6 +32,7 @@ class Audience(Measure):
         self._at_start = batch.followers()
 
     def results(self) -> Chunk:
+        """Return each group's totals of watched agents and followers, and each agent's at first."""
         counts = (self.batch.degrees(), self.batch.followers(), self._at_start)
         sums = {
             f"group/{name}": self.batch.sum_by_group(each.astype(float))
@@ -39,16 +42,19 @@ class Audience(Measure):
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each run's mean counts of watched agents and of followers, among some groups."""
         if outcome.condition.setting.agents == 1:
             return {}
         return {name: outcome.per_agent(name, groups) for name in cls.columns}
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:
+        """Return whether the arcs of any condition move, so that the counts are worth a table."""
         return any(each["arcs_move"] for each in records.conditions)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
+        """Return `mean_followers` as a column to print beside regret, if it ever changed."""
         summary = records.tables["summary"]
         if "mean_watched" not in summary:  # a lone agent has no such columns
             return []

@@ -1,4 +1,4 @@
-"""Who gains a following, and whether they deserve it."""
+"""Measures who gains a following, and whether they deserve it."""
 
 from collections.abc import Callable, Iterator
 from typing import ClassVar
@@ -19,7 +19,7 @@ from socialbandits.world.batch import Batch, Stretch
 
 
 def follower_statistics(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
-    """What can be told at one moment, for each row of [row, agent] arrays."""
+    """Return the inequality and the merit of followers, for each row of [row, agent] arrays."""
     agents, follows, most = followers.shape[1], followers.sum(axis=1), followers.max(axis=1)
     by_rank = np.sort(followers) * (2 * np.arange(agents) - agents + 1)
     # Freeman's index is 1 for a star. Where edges go both ways, each leaf has a follower too.
@@ -36,7 +36,7 @@ def follower_statistics(followers: np.ndarray, regret: np.ndarray, directed: np.
 
 
 def among_present(present: np.ndarray, measure: Callable[..., Chunk], *arrays: np.ndarray) -> Chunk:
-    """Take a measure of [row, agent] arrays over only those present; NaN where under two are."""
+    """Return a measure of [row, agent] arrays over only those present; NaN where under two are."""
     found = measure(*arrays)
     for row in np.flatnonzero(~present.all(axis=1)):
         kept = [x[[row]][:, present[row]] if x.ndim == 2 else x[[row]] for x in arrays]
@@ -47,6 +47,7 @@ def among_present(present: np.ndarray, measure: Callable[..., Chunk], *arrays: n
 
 
 def _luck(early_earnings: np.ndarray, followers: np.ndarray) -> Chunk:
+    """Return each run's rank correlation of early earnings with final followers."""
     return {"luck": rank_correlation(early_earnings, followers)}
 
 
@@ -58,7 +59,7 @@ def _as_if_all_had_played(totals: np.ndarray, batch: Batch) -> np.ndarray:
 
 
 class Following(Measure):
-    """At the last round, and under rewiring all along."""
+    """Measures how unequal and deserved followers are: at the end, or all along if arcs move."""
 
     order = 3
     heading = "Following"
@@ -98,6 +99,7 @@ class Following(Measure):
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return whether the condition has more than one agent."""
         return condition.setting.agents > 1
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
@@ -109,6 +111,7 @@ class Following(Measure):
             self._leaders = Leaders(batch.followers())
 
     def see(self, stretch: Stretch) -> None:
+        """Follow the leaders through a stretch of rounds, and take a snapshot if one is due."""
         batch = self.batch
         if batch.setting.rewiring:
             self._leaders.see(batch.revisions(stretch.first, batch.round), stretch.followers)
@@ -119,6 +122,7 @@ class Following(Measure):
             self._snapshots.append((batch.present(), batch.followers(), regret, batch.directed()))
 
     def results(self) -> Chunk:
+        """Return each run's statistics of followers, and under rewiring their course."""
         present, *rows = map(np.concatenate, zip(*self._snapshots, strict=True))
         found = among_present(present, follower_statistics, *rows)
         series = {name: values.reshape(len(self._times), -1).T for name, values in found.items()}
@@ -137,6 +141,7 @@ class Following(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return a rewired condition's tables of emergence by round and of followers by rank."""
         if not outcome.condition.setting.rewiring:
             return {}
         rounds = evenly_spaced(outcome.condition.size.rounds, SNAPSHOTS)
@@ -155,6 +160,7 @@ class Following(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Yield the figures of rewiring: emergence, run 0's network and followers, and ranks."""
         from socialbandits.study.figures import influencers as plots
 
         rewired = records.points_in("emergence")
@@ -175,12 +181,15 @@ class Following(Measure):
 
     @classmethod
     def is_reported(cls, records: Records) -> bool:
+        """Return whether the study has rewiring or a new arm, where followers matter."""
         return "emergence" in records.tables or "adoption" in records.tables
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
+        """Return the columns to print beside regret: under rewiring, the Gini index and merit."""
         return ["gini", "merit"] if "emergence" in records.tables else []
 
     @classmethod
     def leads(cls, records: Records) -> list[str]:
+        """Return the columns that the report opens on, which are its headlines."""
         return cls.headlines(records)

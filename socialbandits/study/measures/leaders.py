@@ -1,4 +1,4 @@
-"""Who leads, and when attention concentrates, followed through every revision."""
+"""Follows who is most followed, and when followers concentrate, through every revision of arcs."""
 
 from math import ceil
 
@@ -6,7 +6,10 @@ import numpy as np
 
 
 class Leaders:
-    """Begins with each agent's followers before round 1, as [run, agent]."""
+    """Counts each run's changes of leader, and finds when a tenth first hold half the follows.
+
+    It begins with each agent's followers before round 1, as [run, agent].
+    """
 
     def __init__(self, followers: np.ndarray) -> None:
         self._leader = followers.argmax(axis=1)
@@ -14,7 +17,10 @@ class Leaders:
         self.concentration_round = np.where(_is_concentrated(followers), 0, np.nan)
 
     def see(self, rounds: np.ndarray, followers: np.ndarray) -> None:
-        """Take in the followers after some rounds, as [round, run, agent]. A tie unseats nobody."""
+        """Update both from the followers after some rounds, as [round, run, agent].
+
+        A tie unseats nobody.
+        """
         runs = np.arange(followers.shape[1])
         for now, most, top in zip(followers, followers.max(2), followers.argmax(2), strict=True):
             unseated = now[runs, self._leader] < most

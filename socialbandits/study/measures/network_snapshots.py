@@ -1,4 +1,4 @@
-"""Snapshots of run 0, from which the report draws the network."""
+"""Keeps snapshots of run 0, from which the report draws the network."""
 
 from collections.abc import Iterator
 
@@ -18,10 +18,13 @@ TABLES = ("example_nodes", "example_arcs", "example_frames")
 
 
 class NetworkSnapshots(Measure):
+    """Keeps run 0's arcs, and each agent's most played arm, at evenly spaced rounds."""
+
     order = 0
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return whether the condition has a network that is small enough to draw."""
         return 1 < condition.setting.agents <= MOST_AGENTS
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
@@ -37,18 +40,20 @@ class NetworkSnapshots(Measure):
         self._plays = [np.zeros((setting.agents, setting.bandit.all_arms), int)]
 
     def _arcs_now(self) -> np.ndarray:
-        """[arc, (round, watcher, watched)]."""
+        """Return run 0's arcs as they are now, as rows of round, watcher and watched."""
         watcher, watched = self.batch.arcs()
         arcs = np.column_stack([np.full(len(watcher), self.batch.round), watcher, watched])
         return np.unique(arcs[watcher < self.batch.setting.agents], axis=0)
 
     def see(self, stretch: Stretch) -> None:
+        """Keep run 0's counts of plays, and its arcs if they move, when a snapshot is due."""
         if self.batch.round in self.stops:
             self._plays.append(self.batch.plays()[0])
             if self.batch.arcs_move_every:
                 self._arcs.append(self._arcs_now())
 
     def results(self) -> Chunk:
+        """Return the rounds, arcs and most played arms of the snapshots, if the batch has run 0."""
         if not self._is_drawn:
             return {}
         lately = np.diff(self._plays, axis=0)
@@ -62,7 +67,10 @@ class NetworkSnapshots(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
-        """Regret is the mean over runs if every run has the same graph and groups."""
+        """Return the tables of nodes, arcs and frames from which run 0 is drawn.
+
+        Regret is the mean over runs if every run has the same graph and groups.
+        """
         example, setting = outcome.named("example/"), outcome.condition.setting
         if not example:
             return {}
@@ -87,7 +95,7 @@ class NetworkSnapshots(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
-        """Rewired networks are left to `Following`, which draws them before and after."""
+        """Yield the figure of the networks, but for rewired ones, which are drawn elsewhere."""
         from socialbandits.study.figures.networks import networks_figure
 
         rewired = records.points_in("emergence")
@@ -105,6 +113,7 @@ class NetworkSnapshots(Measure):
 
 
 def left_undrawn(drawn: list[int], wanted: list[int]) -> str:
+    """Return a sentence that says why only some conditions are drawn, or "" if all are."""
     if len(drawn) == len(wanted):
         return ""
     return (

@@ -28,9 +28,11 @@ class _OnRequest(Measure):
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return False, so that no study takes this measure by itself."""
         return False
 
     def results(self) -> Chunk:
+        """Return no arrays."""
         return {}
 
 
@@ -43,29 +45,34 @@ class Recorder(_OnRequest):
         self._stretches: list[tuple[np.ndarray, ...]] = []
 
     def wants_history(self) -> bool:
+        """Return True, since every action and reward is kept."""
         return True
 
     def see(self, stretch: Stretch) -> None:
+        """Keep the actions, rewards, losses and means of a stretch of rounds."""
         means = np.broadcast_to(stretch.means, (len(stretch.actions), *stretch.means.shape[1:]))
         self._stretches.append(
             (stretch.actions, stretch.rewards, self.batch.losses(stretch), means)
         )
 
     def pieces(self, place: int) -> Iterator[list[np.ndarray]]:
-        """One run's actions, rewards, losses and means, each stretch by stretch."""
+        """Yield one run's actions, rewards, losses and means, each as a list of its stretches."""
         for arrays in zip(*self._stretches, strict=True):
             yield [array[:, place] for array in arrays]
 
     @cached_property
     def rounds_played(self) -> list[int]:
+        """Return how many rounds each run played, which is fewer if a subclass stopped it."""
         return [each.rounds for each in self.batch.remarks()] or [self.rounds] * len(self.starts)
 
     @cached_property
     def ends(self) -> list[Graph]:
+        """Return each run's graph after the last round."""
         return graphs_now(self.batch)
 
     @cached_property
     def regret(self) -> np.ndarray:
+        """Return the regret after the last round, as [run, agent]."""
         return self.batch.regret()
 
 
@@ -78,11 +85,13 @@ class Snapshots(_OnRequest):
         self.graphs = {0: graphs_now(batch)[0]}
 
     def see(self, stretch: Stretch) -> None:
+        """Keep the first run's graph, if a snapshot is due in this round."""
         if self.batch.round in self.stops:
             self.graphs[self.batch.round] = graphs_now(self.batch)[0]
 
 
 def graphs_now(batch: Batch) -> list[Graph]:
+    """Return each run's graph as it is in the batch's present round."""
     if not batch.arcs_moved():
         return batch.runs.graphs
     (watcher, watched), weight = batch.arcs(), batch.arc_weights()
@@ -103,7 +112,10 @@ def graphs_now(batch: Batch) -> list[Graph]:
 
 
 def _whole(pieces: list[np.ndarray], rounds: int) -> np.ndarray:
-    """NumPy's sums depend on the layout in memory, so that must not depend on the engine."""
+    """Return the first `rounds` of some stretches as one contiguous array.
+
+    NumPy's sums depend on the layout in memory, so that must not depend on the engine.
+    """
     return np.ascontiguousarray(np.concatenate(pieces)[:rounds])
 
 
@@ -120,6 +132,15 @@ class Run:
         losses: What it added to regret, indexed likewise; 0 for a best arm.
         regret: Each agent's regret at the last round.
         means: The arms' true means in the last round.
+
+    Example:
+        >>> import socialbandits as sb
+        >>> def first_arm_share(run):
+        ...     return (run.actions == 0).mean()
+        >>> arms, policy = sb.Bernoulli([0.6, 0.4]), sb.Stubborn(arm=0)
+        >>> result = sb.simulate(None, arms, policy, runs=2, measures=[first_arm_share])
+        >>> result.runs()["first_arm_share"].tolist()
+        [1.0, 1.0]
     """
 
     _named: set[str] | None = None  # if set, the only node attributes that may be used
@@ -141,13 +162,25 @@ class Run:
         return f"<{type(self).__name__} of run {self.run}: {agents:,} agents, {rounds:,} rounds>"
 
     def means_by_round(self) -> np.ndarray:
-        """The true means, indexed by round − 1 and arm. Before its launch a new arm has 0."""
+        """Return the arms' true means in every round.
+
+        Returns:
+            An array indexed by round − 1 and arm. Before its launch a new arm has 0.
+        """
         return _whole(self._means, len(self.actions))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each round and player: arm, reward and regret so far.
+        """Return every play as a table.
 
-        Where an agent sat out, its arm and its reward are missing.
+        Returns:
+            A row for each round and player, with the arm, the reward and the regret so far.
+            Where an agent sat out, its arm and its reward are missing.
+
+        Example:
+            >>> import socialbandits as sb
+            >>> run = sb.simulate(None, sb.Bernoulli([1.0, 0.0]), sb.UCB(), runs=1).history()
+            >>> list(run.to_frame())
+            ['round', 'player', 'arm', 'reward', 'regret']
         """
         rounds, agents = self.actions.shape
         table = pd.DataFrame(
@@ -165,14 +198,17 @@ class Run:
         return table
 
     def to_networkx(self) -> "nx.Graph":
-        """The final network. Nodes carry their group, regret, followers and traits.
+        """Return the network after the last round, for networkx.
 
-        An attribute of yours with such a name is kept too, as in `given_group`.
+        Returns:
+            A graph whose nodes carry their group, regret, followers and traits. An attribute
+            of yours with such a name is kept too, as in `given_group`.
         """
         network = self._end if self._named is None else withholding(self._end, self._named)
         return self._with_columns(network, self._of_nodes())
 
     def _with_columns(self, network: Graph, columns: dict[str, list[Any]]) -> "nx.Graph":
+        """Return a network for networkx, with these columns added as node attributes."""
         graph = network.to_networkx()
         for name, values in columns.items():
             for label, value in zip(self.labels, values, strict=True):
@@ -184,6 +220,7 @@ class Run:
         return graph
 
     def _of_nodes(self) -> dict[str, list[Any]]:
+        """Return each agent's group, regret, followers and traits, as columns by name."""
         columns = {"group": self.groups, "regret": self.regret, "followers": self._end.followers()}
         columns |= {"followers_at_start": self._start.followers(), **self.traits}
         return {name: values.tolist() for name, values in columns.items()}

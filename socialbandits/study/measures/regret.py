@@ -1,4 +1,4 @@
-"""Regret over time, regret at the end, and lock-in. The summary is built on these."""
+"""Measures regret over time, regret at the end, and lock-in. The summary is built on these."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +19,7 @@ from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
 def locked_in(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
-    """For each run: whether under 1% of the groups' late plays went to arms near the best."""
+    """Return, for each run, whether under 1% of the groups' late plays were near the best arm."""
     good, late = (outcome.arrays[f"group/{kind}_plays"][:, groups] for kind in ("good", "late"))
     return 100 * good.sum(axis=1) < late.sum(axis=1)
 
@@ -31,6 +31,8 @@ def regret_when_locked_in(means: np.ndarray, rounds: int) -> np.ndarray:
 
 
 class Regret(Measure):
+    """Measures each group's regret by round, each agent's at the end, and lock-in."""
+
     order = 1
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
@@ -41,6 +43,7 @@ class Regret(Measure):
         self._good_plays, self._early_plays = np.zeros((2, *batch.group_plays.shape[:2]), int)
 
     def see(self, stretch: Stretch) -> None:
+        """Add a stretch of rounds to the curve of regret, and count its late plays of good arms."""
         self._curve.add(stretch.marks, stretch.group_regret)
         self._group_regret = stretch.group_regret[-1].copy()
         if self.batch.round == self._late_after:
@@ -49,6 +52,7 @@ class Regret(Measure):
             self._good_plays += stretch.good_plays
 
     def results(self) -> Chunk:
+        """Return the curve's sums, each group's regret and late plays, and each agent's columns."""
         batch = self.batch
         degrees, plays = batch.degrees(), batch.plays()
         favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
@@ -67,6 +71,7 @@ class Regret(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return the tables of regret by round and by degree, noting agents who watch nobody."""
         setting = outcome.condition.setting
         if alone := outcome.arrays["regret/watch_nobody"].mean():
             on_average = " on average" if setting.network.random else ""
@@ -81,6 +86,7 @@ class Regret(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Yield the figure of regret by degree, if degrees differ and conditions are few."""
         from socialbandits.study.figures.regret import FEWEST_RUNS, MOST_CURVES, degree_figure
 
         degrees = records.tables.get("degrees")
@@ -94,6 +100,7 @@ class Regret(Measure):
 
 
 def _curves_table(outcome: Outcome) -> pd.DataFrame:
+    """Return each group's mean regret by round, with its deviation and interval."""
     (mean, sd, _), runs = curve_of(outcome, "regret"), outcome.condition.size.runs
     rounds, tables = curve_rounds(outcome.condition.size.rounds), []
     for place, name, groups in outcome.reported_groups():
@@ -104,7 +111,7 @@ def _curves_table(outcome: Outcome) -> pd.DataFrame:
 
 
 def _degrees_table(outcome: Outcome) -> pd.DataFrame:
-    """Learners' regret by how many they watch, over the runs that have that degree."""
+    """Return learners' mean regret by how many they watch, over the runs that have that degree."""
     sums = outcome.by_degree
     runs, mean = sums["runs"].astype(int), sums["sum"] / sums["runs"]
     variance = (sums["squares"] - runs * mean**2).clip(lower=0) / (runs - 1).where(runs > 1)

@@ -5,7 +5,10 @@ from socialbandits.study.measures.outcome import Chunk
 
 
 class TraitColumns(Measure):
+    """Reports each agent's traits and drawn parameters in the agents' table."""
+
     order = 6
 
     def results(self) -> Chunk:
+        """Return every trait and drawn parameter, as [run, agent]."""
         return {f"agent/{name}": values for name, values in self.batch.runs.traits.items()}

@@ -1,4 +1,4 @@
-"""A user's own measures: functions of a run that return a number or a series."""
+"""Takes a user's own measures: functions of a run that return a number or a series."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -23,16 +23,21 @@ from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
 class Own(Recorder):
-    """Each measure's values are "own/NAME": [run] for a number, and [run, step] for a series."""
+    """Calls each of the user's measures on every run, and reports their means.
+
+    A measure's values are "own/NAME": [run] for a number, and [run, step] for a series.
+    """
 
     order = 99
     heading = "Your measures"
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
+        """Return whether the user gave any measures."""
         return bool(condition.measures)
 
     def results(self) -> Chunk:
+        """Return each measure's value for every run, and for a run that locked in if one could."""
         results = {}
         for name in self.condition.measures:
             # Each gets a `Run` of its own, so that none can change what another sees.
@@ -53,11 +58,13 @@ class Own(Recorder):
         return _value(name, self.condition.measures[name], run)
 
     def _thinned(self, values: np.ndarray) -> np.ndarray:
+        """Return series that have a value for each round at only the rounds that curves keep."""
         is_by_round = values.shape[1:] == (self.rounds,)
         return values[:, curve_rounds(self.rounds) - 1] if is_by_round else values
 
     @cached_property
     def _at_risk(self) -> np.ndarray:
+        """Return which agents of the first run could lock in together, as `at_risk` gives."""
         return at_risk(self.batch.setting, self.batch.runs.membership[0])
 
     def _locked_in_run(self) -> Run | None:
@@ -75,6 +82,7 @@ class Own(Recorder):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return the table of each series' mean by step, noting measures that lack values."""
         for name, values in outcome.named("own/").items():
             if missing := np.isnan(values).sum(axis=0).max():
                 where = "in" if values.ndim == 1 else "at some steps in up to"
@@ -92,6 +100,7 @@ class Own(Recorder):
 
     @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
+        """Return a column for each of the user's measures in a study."""
         meanings = records.conditions[0]["measures"]
         return {
             name: Column(meaning, picture=f"measure-{name}") for name, meaning in meanings.items()
@@ -99,6 +108,7 @@ class Own(Recorder):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Yield a figure of each of the user's measures: dots for a number, lines for a series."""
         from socialbandits.study.figures.series import dots_figure, series_figure
 
         summary = records.tables["summary"]
@@ -117,10 +127,12 @@ class Own(Recorder):
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
+        """Return the names of all the user's measures, to print beside regret."""
         return list(cls.columns_in(records))
 
     @classmethod
     def leads(cls, records: Records) -> list[str]:
+        """Return the user's first two measures, on which the report opens."""
         return cls.headlines(records)[:2]
 
 
@@ -133,7 +145,7 @@ def own_sample(outcome: Outcome, name: str, step: Any = ...) -> Sample:
 
 
 def series_of(outcome: Outcome) -> dict[str, dict[int, Sample]]:
-    """For each series, every run's value at each step from 1. One by round is thinned."""
+    """Return, for each measure that is a series, the sample of runs at each step from 1."""
     found, rounds = {}, outcome.condition.size.rounds
     for name, values in outcome.named("own/").items():
         if values.ndim == 2:
@@ -145,7 +157,10 @@ def series_of(outcome: Outcome) -> dict[str, dict[int, Sample]]:
 
 
 def check_same_sort(so_far: dict[str, int], dimensions: dict[str, int]) -> None:
-    """Across conditions, series may differ in length, but a number cannot become one."""
+    """Raise `InputError` if a measure is a number in one condition and a series in another.
+
+    `so_far` holds each measure's dimensions in earlier conditions, and is updated.
+    """
     for name, count in dimensions.items():
         require(
             so_far.setdefault(name, count) == count,
@@ -155,7 +170,7 @@ def check_same_sort(so_far: dict[str, int], dimensions: dict[str, int]) -> None:
 
 
 def meanings_of(condition: Condition) -> dict[str, str]:
-    """The first line of each measure's docstring."""
+    """Return what each of the user's measures means: the first line of its docstring."""
     docs = {name: inspect.isfunction(f) and f.__doc__ for name, f in condition.measures.items()}
     return {
         name: (doc or "").strip().partition("\n")[0].rstrip(".") or "A measure of your own"

@@ -15,14 +15,20 @@ _OTHERS = "eq ne lt le gt ge hash bool int float index str format contains"
 
 
 class UsedWithheld(BaseException):
-    """Holds the attribute's name. It is no `Exception`, so that a measure cannot swallow it."""
+    """Raised, with the attribute's name, when a measure uses one that is withheld.
+
+    It is no `Exception`, so that a measure cannot swallow it.
+    """
 
 
 class _Withheld:
+    """A stand-in for an attribute's value that raises `UsedWithheld` on any use."""
+
     def __init__(self, name: str) -> None:
         self._name = name
 
     def _refuse(self, *_: Any) -> Any:
+        """Raise `UsedWithheld` with the attribute's name."""
         raise UsedWithheld(self._name)
 
     def __getattr__(self, name: str) -> Any:
