@@ -42,6 +42,7 @@ class Component:
             _kinds.setdefault(cls.role, {})[cls.kind] = cls
 
     def __post_init__(self) -> None:
+        """Validate every field, read the files that they name, and then call `validate`."""
         self._check_fields(self.parameters())
         with reading_once():
             _ = self._input_files  # read now, and so from the same bytes as `validate` gets
@@ -81,7 +82,7 @@ class Component:
         return {name: self._input_files[name] for name in sorted(names - texts)}
 
     def _as_read(self) -> Any:
-        """Return all that it took from its files. By default, its public derived fields."""
+        """Return all that the component took from its files: by default its derived fields."""
         fields: Any = dataclasses.fields(self)  # type: ignore[arg-type]
         return {x.name: getattr(self, x.name) for x in fields if not (x.init or x.name[0] == "_")}
 

@@ -24,6 +24,7 @@ class Lab:
     """
 
     def __init__(self, path: Path, read_only: bool = False) -> None:
+        """Open the database and load its games, or raise `InputError` if it is no lab's."""
         self.games: dict[int, LabGame] = {}
         self.seats: dict[str, tuple[int, int]] = {}  # a token's game and seat
         self._before: dict[int, LabGame] | None = None  # the games that a transaction has changed

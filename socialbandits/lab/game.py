@@ -125,7 +125,10 @@ class LabGame:
         return float(regret_of(plays, gaps_of(means)))
 
     def table(self) -> pd.DataFrame:
-        """Return the export. Arm A is the first mean in every game; `button` is what was shown."""
+        """Return the table to export, with a row for each round and player.
+
+        Arm A is the first mean in every game; `button` is what was shown.
+        """
         rows = []
         for seat, own in zip(self.seats, self.moves, strict=True):
             watched = sorted(self.seats[other]["number"] for other in seat["watches"])

@@ -13,7 +13,7 @@ NONE = "none"  # in place of a column, it says that no column has the role
 MOST_OFFERED = 4  # columns in one question
 _LIKE_AN_ARM = r"choice|chosen|decision|^(own|my|self)?(arm|action|option|response)(own|self)?$"
 
-Answers = Mapping[str, Mapping[str, str]]  # for each reading, the roles that it settles
+Answers = Mapping[str, Mapping[str, str]]  # for each reading, the roles that it gives
 
 
 class ColumnRoles:
@@ -25,6 +25,7 @@ class ColumnRoles:
     def __init__(
         self, rows: list[Row], roles: Collection[str], given: Mapping[str, Column], numeric: str
     ) -> None:
+        """Find the header, and give the `given` roles their columns."""
         self.rows, self.given = rows, given
         self.width = max(len(row.cells) for row in rows)
         self.header = _header_in(rows[:TITLE_ROWS], roles, given, numeric)
@@ -108,7 +109,7 @@ class ColumnRoles:
         answers: Answers | None = None,
         by_other_options: Mapping[str, Options] | None = None,
     ) -> Question:
-        """Return a question whose answers keep the columns that were given."""
+        """Return a question about the table, whose answers add roles to those that were given."""
         options = dict(by_other_options or {}) | {
             case: {"columns": ",".join(f"{r}={c}" for r, c in {**self.given, **roles}.items())}
             for case, roles in (answers or {}).items()

@@ -25,6 +25,7 @@ class FileContent:
     """What a file holds once it is unpacked, and all that was assumed in reading it."""
 
     def __init__(self, data: bytes, encoding: str | None = None) -> None:
+        """Unpack the bytes, or raise `InputError` if they are damaged, empty or too many."""
         self.encoding = encoding
         self.notices: list[str] = []
         self.member = ""  # the file that was taken from a zip

@@ -66,7 +66,7 @@ def read_rewards(
 
 
 def _summary_among(rewards: dict[str, list[float]], last: str, arms: int | None) -> str:
-    """Return the name that is no arm but a summary or a code, if any; or ask, if one may be."""
+    """Return the name that is a mean, a total or a code and no arm, or ""; ask if in doubt."""
     for name, values in rewards.items():
         others = [x for other, own in rewards.items() if other != name for x in own]
         closes = name == last and len(values) == 1 and len(others) >= 2 * (len(rewards) - 1) > 2

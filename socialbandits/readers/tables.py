@@ -190,7 +190,7 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
 
 
 def read_table(content: FileContent, separator: str | None) -> tuple[str, CellTable]:
-    """Return a workbook's fullest sheet, by name; or else, with no name, a text less comments."""
+    """Return the name and rows of a workbook's fullest sheet; or "" and a text less comments."""
     if sheets := sheets_in(content):
         return max(sheets.items(), key=lambda x: sum(len(row.filled) for row in x[1].rows))
     table = parse(content.text, separator_of(content.text, separator), content.notices)

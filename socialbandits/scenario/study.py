@@ -63,6 +63,7 @@ class Condition:
     is_added_null: bool = False  # the null model of another, which the scenario does not list
 
     def __post_init__(self) -> None:
+        """Raise `InputError` unless the setting can be played for so many rounds."""
         self.setting.check_rounds(self.size.rounds)
 
     @property
@@ -210,7 +211,7 @@ class Study:
 
 
 def checked(study: Study) -> Study:
-    """Return the study, or raise `InputError` if its agents' observation does not suit it.
+    """Return the study, or raise `InputError` if observation is delayed past the last round.
 
     Only new studies are checked so, since a stored one must still play.
     """

@@ -23,7 +23,10 @@ _LAST_ROUND_SOUGHT = 2**60
 
 @dataclass(frozen=True)
 class Assumption:
-    """Assumption 1 holds with `alpha` in every round from `start` on; both are None if never."""
+    """When, and with which α, a target meets the paper's Assumption 1.
+
+    It holds with `alpha` in every round from `start` on. Both are None if it never does.
+    """
 
     start: int | None
     alpha: float | None
@@ -91,6 +94,7 @@ class Target:
     delta: float = DELTA
 
     def __post_init__(self) -> None:
+        """Raise `InputError` unless δ and α are in their ranges."""
         require(0 < self.delta < 1, f"δ is {self.delta:g}; it should lie between 0 and 1")
         if self.alpha is not None:
             check_alpha(self.alpha)

@@ -118,7 +118,7 @@ def check_figures(study):
     points = range(len(study.conditions))
     columns = ["point", "compared_regret", "compared_regret_low", "compared_regret_high"]
     summary = pd.DataFrame(dict.fromkeys(columns, points)).assign(group="all")
-    conditions = [{"name": each.name, "swept": each.swept} for each in study.conditions]
+    conditions = [{"name": x.name, "swept": x.swept, "listed": False} for x in study.conditions]
     records = Records("", {}, conditions, [], {"summary": summary}, None)
     assert line_figure(records).axes
     keys = {each.name: set() for each in study.conditions}

@@ -38,7 +38,7 @@ def is_counting(row: Row) -> bool:
 
 
 def counts_rows(cells: list[str]) -> bool:
-    """Return whether whole numbers go up by one, from near 0."""
+    """Return whether the cells are whole numbers that go up by one from near 0, as row numbers."""
     start = int(cells[0])
     return start < 3 and all(cell == str(number) for number, cell in enumerate(cells, start))
 

@@ -69,7 +69,10 @@ def find_layers(parsed: ParsedGraph, columns: Mapping[str, Column]) -> None:
 
 
 def _meets_again(parsed: ParsedGraph, directed: bool) -> bool:
-    """Return whether a pair has several times. One alone may only say when the tie was made."""
+    """Return whether some pair of nodes is listed at more than one time.
+
+    A single time for each pair may only say when the tie was made.
+    """
     pairs = edge_codes(np.asarray(parsed.source), np.asarray(parsed.target), directed)
     if not np.any(np.diff(np.sort(pairs)) == 0):
         return False

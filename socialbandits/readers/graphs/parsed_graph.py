@@ -49,7 +49,7 @@ class ParsedGraph:
     notices: list[str] = field(default_factory=list)
 
     def find(self, name: Column) -> EdgeValues:
-        """Return the column or the attribute of that name; the usual one, for true."""
+        """Return the edges' column or attribute of that name; for True, the usual weight."""
         if self.finder and name is not True:
             return self.finder(name)
         if self.usual is None:

@@ -101,7 +101,7 @@ def _comments(rows: list[Row]) -> list[Row]:
 
 
 def _check_not_struck_out(rows: list[Row]) -> None:
-    """Ask about a line such as "#ada,bo", where ada is a node."""
+    """Ask whether a line such as "#ada,bo" is a comment or an edge, if ada is a node."""
     marked = [row for row in rows if row.cell(0).startswith(COMMENT_MARKS)]
     labels = {cell for row in rows for cell in row.cells} if marked else set()
     for row in marked:

@@ -91,7 +91,7 @@ def _checked(values: EdgeValues, kept: np.ndarray, as_weights: bool) -> np.ndarr
 
 
 def _check_all_are_ties(parsed: ParsedGraph, weighing: EdgeValues | None) -> None:
-    """Ask where some edges have a value above 0, and others have not."""
+    """Ask whether all edges are ties, if a column is above 0 for some and not for others."""
     nodes, faults = len(parsed.labels), []
     answers: dict[str, Options] = {"every edge that is listed is a tie": {"all_ties": True}}
     # Where every pair may be listed, a gap can mean no tie too.

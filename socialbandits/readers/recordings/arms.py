@@ -64,7 +64,7 @@ class ArmNames:
         return sorted(self.first_uses, key=natural_key)
 
     def for_arms(self, arms: int) -> "ArmNames":
-        """Return the names in the order of so many means, or ask if they do not show it."""
+        """Return these names matched to a bandit of so many arms, or ask which is which."""
         played = self.played
         if self.order is not None or "0" in played:
             return self
@@ -115,7 +115,7 @@ class ArmNames:
         raise self._ask_for_order(arms)
 
     def as_played(self, paid: Mapping[str, int]) -> "ArmNames":
-        """Return the names with those that were played as all the arms, or ask if that is in doubt.
+        """Return these names with the played arms taken as all there are, or ask if in doubt.
 
         `paid` counts each one's rewards other than 0 and the lowest of all.
         """
@@ -173,7 +173,7 @@ class ArmNames:
 
 
 def _own_order(played: list[str]) -> list[str] | None:
-    """Return the order that the names show by themselves, as arm1 and arm2 do."""
+    """Return the arms in the order that their names show, as arm1 and arm2 do, or None."""
     parts = [re.fullmatch(r"(.*\D)\d+|(.+[\W_])[A-Z]", name) for name in played]
     stems = {part and (part[1] or part[2]) for part in parts}
     if len(stems) == 1 and stems.isdisjoint({None, "-"}):
@@ -197,7 +197,7 @@ def _kind_of(name: str, arms: int) -> str:
 
 
 def _never_paid(played: list[str], paid: Mapping[str, int]) -> list[str]:
-    """Return a 0 or a word that alone never paid, as a code for no choice would not."""
+    """Return, in a list, the one arm named 0 or a word that never paid: it may mean no choice."""
     poor = [name for name in played if paid.get(name, 0) < _ENOUGH_PAID]
     if len(played) < 3 or len(poor) != 1 or paid.get(poor[0]):
         return []
@@ -205,7 +205,10 @@ def _never_paid(played: list[str], paid: Mapping[str, int]) -> list[str]:
 
 
 def _with_gaps_filled(played: Sequence[str]) -> list[str]:
-    """Return the run of letters or numbers of which these are most; none if they are all of it."""
+    """Return the full run of arms if some between were never played: A, B, C for A and C.
+
+    The list is empty if there is no gap, or the names are no such run.
+    """
     first = 0 if played[0] == "0" else 1
     for run in (list(ascii_uppercase), [str(n) for n in range(first, 2 * len(played) + 1)]):
         if set(played) <= set(run[: 2 * len(played)]):

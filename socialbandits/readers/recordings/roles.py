@@ -201,7 +201,7 @@ def _counts_rounds(players: list[tuple], numbers: list) -> bool:
 
 
 def ways_to_tell_apart(sheet: ColumnRoles) -> dict[str, dict[str, str]]:
-    """Return the readings under which nobody plays a round twice."""
+    """Return the choices of columns under which nobody plays a round twice, as answers."""
     game, player, round_ = (sheet.roles[role] for role in ("game", "player", "round"))
     answers = {}
     counters = sheet.headed("round")

@@ -122,7 +122,7 @@ class Adoption(Measure):
         self._date_adoptions(steps, adopter, rounds)
 
     def _count_playing(self, steps: np.ndarray, rounds: np.ndarray) -> np.ndarray:
-        """Return [round, run]: the agents who have played within the window, and at least 1."""
+        """Return how many agents played within the window, and at least 1, as [round, run]."""
         if steps.all():
             self._last_played[:] = rounds[-1]
             return np.full((len(steps), self._shape[0]), self._shape[1])

@@ -51,7 +51,7 @@ class Own(Recorder):
         return results
 
     def _measure(self, name: str, run: Run) -> np.ndarray:
-        """Return a measure of a run, which may use no attribute that a folder would leave out."""
+        """Return one measure's value for a run, withholding attributes that it does not name."""
         network = self.condition.setting.network
         if network.kind in ("", "file") and not network.random:
             run._named = self.condition.attributes
