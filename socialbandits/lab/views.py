@@ -1,19 +1,22 @@
-"""All that is ever sent to a player, and to the host."""
+"""Builds all the data that is ever sent to a player, and to the host."""
 
 import time
 from typing import Any
 from zlib import crc32
 
 from socialbandits.lab.baselines import RUNS
-from socialbandits.lab.game import PERSON, Game, Move
+from socialbandits.lab.game import PERSON, LabGame, Move
 from socialbandits.lab.room import Room
 from socialbandits.networks import Network
 
 View = dict[str, Any]
 
 
-def player_view(game: Game, seat: int) -> View:
-    """Own rewards and neighbours' actions in finished rounds; the rest only at the end."""
+def player_view(game: LabGame, seat: int) -> View:
+    """Return what a player may know: own rewards, and neighbours' actions in finished rounds.
+
+    The means and the regret are added only at the end.
+    """
     details, done, own = game.seats[seat], game.finished_rounds, game.moves[seat]
     watched = sorted(details["watches"], key=lambda other: game.seats[other]["number"])
     view = {
@@ -37,7 +40,8 @@ def player_view(game: Game, seat: int) -> View:
     return view
 
 
-def _own_move(game: Game, move: Move) -> View:
+def _own_move(game: LabGame, move: Move) -> View:
+    """Return what a player is shown of a move of their own seat."""
     shown: View = {"button": game.button(move), "win": move.reward > 0}
     if move.played_by != PERSON:
         shown["by_policy"] = "timed out" if move.timed_out else "handed over"
@@ -45,7 +49,7 @@ def _own_move(game: Game, move: Move) -> View:
 
 
 def page_view(room: Room, number: int, seat: int, key: str) -> View:
-    """What a player's page needs. Only the window that holds the seat is shown its play."""
+    """Return all that a player's page needs. Only the window that holds the seat sees its play."""
     game, deadline = room.lab.games[number], room.deadline(number)
     view = {
         "stamp": stamp(room, number, seat, key),
@@ -64,29 +68,31 @@ def page_view(room: Room, number: int, seat: int, key: str) -> View:
             "runs": RUNS,
             "by_person": game.regret([move for move in own if move.played_by == PERSON]),
             "by_policy": game.regret([move for move in own if move.played_by != PERSON]),
-            "target_ucb_here": room.target_ucb_in(number, seat),
+            "target_ucb_here": room.target_ucb_regret(number, seat),
         }
     return view
 
 
 def stamp(room: Room, number: int, seat: int, key: str) -> int:
-    """It changes with `page_view`, and not when someone else moves in the open round."""
+    """Return a checksum that changes with `page_view`, but not with others' moves in a round."""
     game = room.lab.games[number]
     shown = (
         (game.finished_rounds, len(game.moves[seat]), seat in game.handed_over),
         (_hold(game, seat, key), game.archived, game.setup["instructions"], room.deadline(number)),
-        game.over and room.target_ucb_in(number, seat),
+        game.over and room.target_ucb_regret(number, seat),
     )
     return crc32(ascii(shown).encode())
 
 
-def _hold(game: Game, seat: int, key: str) -> str:
+def _hold(game: LabGame, seat: int, key: str) -> str:
+    """Return whether the seat is "yours", "taken" or "free", for the window with this key."""
     if game.is_held_by(seat, key):
         return "yours"
     return "taken" if game.has_joined(seat) else "free"
 
 
-def _rules(game: Game, seat: int) -> View:
+def _rules(game: LabGame, seat: int) -> View:
+    """Return the facts from which a player's page words the rules."""
     watched = set(game.seats[seat]["watches"])
     watchers = {other for other, each in enumerate(game.seats) if seat in each["watches"]}
     return {
@@ -102,7 +108,7 @@ def _rules(game: Game, seat: int) -> View:
 
 
 def host_view(room: Room, number: int) -> View:
-    """It leaves out which button is better, and who has which number."""
+    """Return what the host sees of a game: not which button is better, or who has which number."""
     game = room.lab.games[number]
     shown = ("network", "means", "rounds", "time_limit", "stand_in", "instructions")
     waiting = game.waiting_for()

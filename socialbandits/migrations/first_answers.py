@@ -1,4 +1,4 @@
-"""Before format 4, a doubtful file was taken at face value, as in a question's first answer."""
+"""Answers a reader's questions as releases before format 4 did, which took a file at face value."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,7 +9,7 @@ from socialbandits.scenario.keys import Table
 T = TypeVar("T")
 
 
-def at_face_value(read: Callable[[Table], T], options: Table) -> tuple[T, Table]:
+def with_first_answers(read: Callable[[Table], T], options: Table) -> tuple[T, Table]:
     """Return what is read when every question gets its first answer, and the options for that."""
     while True:
         try:

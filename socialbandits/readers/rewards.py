@@ -1,4 +1,4 @@
-"""Recorded rewards: a table of arm and reward, or a column of rewards for each arm."""
+"""Reads recorded rewards: a table of arm and reward, or a column of rewards for each arm."""
 
 from math import isclose
 from pathlib import Path
@@ -9,12 +9,12 @@ from socialbandits.core.graph import natural_key
 from socialbandits.core.input_files import Used, read_file
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, Row, as_number, heading
+from socialbandits.readers.column_roles import ColumnRoles, find_arm, find_rewards
 from socialbandits.readers.columns import HEADINGS, Columns, given_columns
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.questions import ask
 from socialbandits.readers.recordings.arms import arm_name, is_no_choice
-from socialbandits.readers.sheet import Sheet, find_arm, find_rewards
 from socialbandits.readers.tables import read_table
-from socialbandits.readers.text import Content
 
 _ROLES = ("arm", "reward")
 _SUMMARIES = {"average", "avg", "mean", "median", "total", "grandtotal", "sum", "overall", "all"}
@@ -22,6 +22,8 @@ _ROUNDED = 0.005  # how far a mean that is written to two places can be off
 
 
 class Rewards(NamedTuple):
+    """Each arm's recorded rewards, and what was assumed in reading them."""
+
     by_arm: dict[str, list[float]]  # in the columns' order, or the natural order of names
     summary: str  # the name that was left out as a mean or a total, if any
     notices: list[str]
@@ -36,9 +38,9 @@ def read_rewards(
     arms: int | None,
 ) -> Rewards:
     """Read each arm's rewards. `arms` is how many there are, if the user has said."""
-    content, given = Content(read_file(path).data, encoding), given_columns(columns, _ROLES)
+    content, given = FileContent(read_file(path).data, encoding), given_columns(columns, _ROLES)
     place, table = read_table(content, separator)
-    sheet = Sheet(table.rows, _ROLES, given, numeric="reward")
+    sheet = ColumnRoles(table.rows, _ROLES, given, numeric="reward")
     # Numbered columns, such as reward1 and reward2, are arms.
     headings = set(sheet.header.headings if sheet.header else ())
     if given or headings & {*HEADINGS["arm"], *HEADINGS["reward"]}:
@@ -64,7 +66,7 @@ def read_rewards(
 
 
 def _summary_among(rewards: dict[str, list[float]], last: str, arms: int | None) -> str:
-    """Return the name that is no arm but a summary or a code, if any; or ask, if one may be."""
+    """Return the name that is a mean, a total or a code and no arm, or ""; ask if in doubt."""
     for name, values in rewards.items():
         others = [x for other, own in rewards.items() if other != name for x in own]
         closes = name == last and len(values) == 1 and len(others) >= 2 * (len(rewards) - 1) > 2
@@ -81,8 +83,8 @@ def _summary_among(rewards: dict[str, list[float]], last: str, arms: int | None)
     return ""
 
 
-def _tidy(sheet: Sheet) -> tuple[dict[str, list[float]], str]:
-    """Return the rewards, and the arm of the last row."""
+def _tidy(sheet: ColumnRoles) -> tuple[dict[str, list[float]], str]:
+    """Return each arm's rewards, and the last row's arm, from a table of arm and reward."""
     find_arm(sheet)
     find_rewards(sheet)
     if [len(sheet.roles[role]) for role in _ROLES] != [1, 1]:
@@ -101,6 +103,7 @@ def _tidy(sheet: Sheet) -> tuple[dict[str, list[float]], str]:
 
 
 def _by_column(rows: list[Row]) -> dict[str, list[float]]:
+    """Return each arm's rewards, from a table that has a column under each arm's name."""
     numeric = (i for i, row in enumerate(rows) if any(as_number(c) is not None for c in row.filled))
     start = next(numeric, 0)
     if not start or len(rows[start - 1].filled) < 2:
@@ -124,6 +127,7 @@ def _by_column(rows: list[Row]) -> dict[str, list[float]]:
 
 
 def _reward(row: Row, column: int) -> float:
+    """Return the reward in a cell, or raise `InputError` unless it is a number from 0 to 1."""
     reward = as_number(row.cell(column))
     if reward is None or not 0 <= reward <= 1:
         raise InputError(

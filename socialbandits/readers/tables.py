@@ -1,4 +1,4 @@
-"""The first step for every table: its text or its sheets become rows of cells."""
+"""Splits a text file, or the sheets of a workbook, into rows of cells."""
 
 import csv
 import io
@@ -11,10 +11,10 @@ from typing import Any
 import pyarrow as pa
 
 from socialbandits.errors import InputError, require
-from socialbandits.readers.bulk import as_integers, read_bulk
 from socialbandits.readers.cells import R_MISSING, Row
+from socialbandits.readers.file_content import ZIP, FileContent
 from socialbandits.readers.formulas import unescaped
-from socialbandits.readers.text import ZIP, Content
+from socialbandits.readers.long_tables import as_integers, parse_with_arrow
 
 SPACES = " "
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
@@ -24,18 +24,21 @@ _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 
 
 @dataclass(frozen=True)
-class Table:
+class CellTable:
+    """The rows of a text file or a sheet, before any cell has a meaning."""
+
     rows: list[Row]  # those that are not blank
     form: str
     is_quoted: bool = False  # as R writes, from the first cell on
     bulk: pa.Table | None = None  # further rows, all of them full and none a comment
     separator: str | None = None  # a sheet has none
 
-    def below(self, row: Row) -> "Table":
+    def below(self, row: Row) -> "CellTable":
+        """Return the table of the rows below this one."""
         return replace(self, rows=self.rows[self.rows.index(row) + 1 :])
 
     def column(self, column: int) -> pa.ChunkedArray:
-        """All its cells: as integers if that loses nothing in a long table, and else as text."""
+        """Return a column's cells as text, or in a long table as integers if nothing is lost."""
         head = pa.array([row.cell(column) for row in self.rows], pa.string())
         if self.bulk is None:
             return pa.chunked_array([head])
@@ -45,19 +48,21 @@ class Table:
         return pa.chunked_array([head, *rest.cast(pa.string()).chunks])
 
     def at(self, index: int, column: int) -> str:
+        """Return where the cell of row `index`, from 0, is in the file, for a message."""
         if index < len(self.rows):
             return self.rows[index].at(column)
         return f"edge {index + 1:,}, column {column + 1}"
 
 
-def is_workbook(content: Content) -> bool:
+def is_workbook(content: FileContent) -> bool:
+    """Return whether the file is an .xlsx workbook. Raise `InputError` for an old .xls."""
     is_old = content.data.startswith(b"\xd0\xcf\x11\xe0")
     require(not is_old, "this is an old .xls file; save it as .xlsx")
     return content.data.startswith(ZIP)
 
 
-def sheets_in(content: Content) -> dict[str, Table] | None:
-    """None unless it is a workbook."""
+def sheets_in(content: FileContent) -> dict[str, CellTable] | None:
+    """Return a workbook's sheets that are not empty, by name, or None if it is no workbook."""
     if not is_workbook(content):
         return None
     import openpyxl
@@ -70,7 +75,7 @@ def sheets_in(content: Content) -> dict[str, Table] | None:
             width = max(map(len, values), default=0)
             cells = ([*map(_cell_text, row), *[""] * (width - len(row))] for row in values)
             if rows := [Row(number, row) for number, row in enumerate(cells, 1) if any(row)]:
-                sheets[sheet.title] = Table(rows, "xlsx")
+                sheets[sheet.title] = CellTable(rows, "xlsx")
     except Exception as error:  # openpyxl has no one type for a bad file
         raise InputError(f"this is not a whole .xlsx workbook ({error}); save it again") from None
     require(sheets, "the workbook is empty")
@@ -78,12 +83,14 @@ def sheets_in(content: Content) -> dict[str, Table] | None:
 
 
 def _cell_text(value: Any) -> str:
+    """Return a workbook's cell as text, with 2.0 as "2" and nothing as ""."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else unescaped(str(value).strip())
 
 
-def parse(text: str, separator: str, notices: list[str]) -> Table:
+def parse(text: str, separator: str, notices: list[str]) -> CellTable:
+    """Return the text as a table, adding a notice if a quoted cell runs over several lines."""
     is_quoted = text.startswith('"')
     if is_quoted and "NA" in text:
         # R quotes all text, so that a bare NA is a missing value and never a name.
@@ -98,10 +105,11 @@ def parse(text: str, separator: str, notices: list[str]) -> Table:
             "if those lines are rows, remove the quotes"
         )
     form = f"separated by {SEPARATORS.get(separator, repr(separator))}"
-    return Table(rows, form, is_quoted, separator=separator)
+    return CellTable(rows, form, is_quoted, separator=separator)
 
 
 def split(text: str, separator: str) -> Iterator[Row]:
+    """Yield each row of the text that is not blank, with its line number and its trimmed cells."""
     csv.field_size_limit(2**31 - 1)  # a long note should not sink the file
     lines, start = text.split("\n"), 0
     while start < len(lines):
@@ -114,7 +122,7 @@ def split(text: str, separator: str) -> Iterator[Row]:
 
 
 def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
-    """The cells of the row that starts at a line, and how many lines it takes."""
+    """Return the cells of the row that starts at a line, and how many lines it takes."""
     line = lines[start]
     if separator == "\t" and "\t" not in line and re.fullmatch(r"\d+( +\d+)+ *", line):
         return line.split(), 1  # typed by hand into a file of tabs
@@ -134,19 +142,19 @@ def _record(lines: list[str], start: int, separator: str) -> tuple[list[str], in
     return next(csv.reader([line], **style)), 1
 
 
-def parse_in_bulk(content: Content, given: str | None) -> Table | None:
-    """A long file, through Arrow below its head, if `split` would make the same of it."""
+def parse_long_table(content: FileContent, given: str | None) -> CellTable | None:
+    """Return a long file's table, parsed quickly by Arrow; None if it is short or irregular."""
     head, cut = content.head
     if not cut or "{" in head or head.count('"') % 2:
         return None
     separator = separator_of(head, given)
     width = len(_record([head[:-1].rpartition("\n")[2]], 0, separator)[0])
-    bulk = read_bulk(content.data, cut, separator, width, is_quoted=head.startswith('"'))
+    bulk = parse_with_arrow(content.data, cut, separator, width, is_quoted=head.startswith('"'))
     return None if bulk is None else replace(parse(head, separator, content.notices), bulk=bulk)
 
 
 def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
-    """Unless it is given, the first that splits most lines, or spaces if they split more alike.
+    """Return the given separator, or else the first usual one that splits most lines.
 
     In a `ragged` table most lines may hold one cell, so any line is enough.
     """
@@ -158,6 +166,7 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
             f'separator is "{given}"; give one character, or "tab" or "space"',
         )
         return separator
+    # csv.Sniffer gives up on ragged rows, titles and size lines, and sometimes guesses wrong.
     if re.match(r"%\s*(a?sym|bip)\b", text) and "\t" not in text[:10_000]:
         return SPACES  # KONECT
     lines = [line for line in _QUOTED.sub("_", text[:200_000]).split("\n") if line.strip()]
@@ -180,8 +189,8 @@ def separator_of(text: str, given: str | None, ragged: bool = False) -> str:
     return SPACES if spaced else ","
 
 
-def read_table(content: Content, separator: str | None) -> tuple[str, Table]:
-    """Return a workbook's fullest sheet, by name; or else, with no name, a text less comments."""
+def read_table(content: FileContent, separator: str | None) -> tuple[str, CellTable]:
+    """Return the name and rows of a workbook's fullest sheet; or "" and a text less comments."""
     if sheets := sheets_in(content):
         return max(sheets.items(), key=lambda x: sum(len(row.filled) for row in x[1].rows))
     table = parse(content.text, separator_of(content.text, separator), content.notices)

@@ -1,11 +1,11 @@
-"""A table's file with only some of its columns. The others are emptied, so that none moves."""
+"""Copies a table's file with only the columns that were used. Others are emptied, so none moves."""
 
 import gzip
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -13,18 +13,17 @@ from bs4.dammit import EncodingDetector
 
 from socialbandits.core.input_files import Used
 from socialbandits.readers.cells import MISSING, Row, as_number, heading, is_value
+from socialbandits.readers.file_content import GZIP, FileContent
 from socialbandits.readers.graphs.headers import NOT_ENDS
 from socialbandits.readers.tables import (
     COMMENT,
     COMMENT_MARKS,
     SPACES,
-    Table,
+    CellTable,
     separator_of,
     sheets_in,
 )
-from socialbandits.readers.text import ZIP, Content
 
-_GZIP = b"\x1f\x8b"
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _DICT = r"\{(?:'[^\n]*)?\}(?=\n|\Z)"  # networkx ends a line with the edge's attributes
 _MARK = re.compile(f"{COMMENT.pattern}|%")
@@ -36,7 +35,7 @@ _NO_PROPERTIES = (
 
 
 _Line = tuple[str, list[str]]  # a row as it is written, and its cells with their quotes
-_Sheet = tuple[list[Row], frozenset[int]]  # with the columns that are used
+_UsedSheet = tuple[list[Row], frozenset[int]]  # with the columns that are used
 
 
 class Trim(NamedTuple):
@@ -51,61 +50,59 @@ class Trim(NamedTuple):
 
 def trimmed(data: bytes, trim: Trim) -> bytes:
     """Return the file without all that was not used; the same bytes if that is nothing."""
-    content = Content(data, trim.used.encoding if trim.used else None)
+    content = FileContent(data, trim.used.encoding if trim.used else None)
     if trim.used is None:
         kept = content.data
     elif sheets := sheets_in(content):
         kept = _workbook(_used_sheets(sheets, trim.used), trim.keeps_shape)
     else:
         kept = _text_file(content, trim.used, trim)
-    if data.startswith(_GZIP):
-        is_same = kept == content.data and not content.notices  # those would be of a zip inside
+    if data.startswith(GZIP):
+        is_same = kept == content.data and not content.member
         return data if is_same else gzip.compress(kept, 6, mtime=0)
-    if data.startswith(ZIP) and content.data != data:
-        return _zip_of_one(data, content.data, kept)
-    return kept
+    return _zip_of_one(data, content, kept) if content.member else kept
 
 
 def _stand_in(cell: str, keeps_shape: bool) -> str:
+    """Return what replaces an unused cell: nothing, or with `keeps_shape` a dummy of its kind."""
     if not keeps_shape:
         return ""
     cell = cell.strip(' "')
     if cell.startswith("{'"):
         return "{'weight': 1}" if "'weight'" in cell else "{}"
-    return (
-        cell if cell in MISSING or heading(cell) in NOT_ENDS[1:] else "1" if is_value(cell) else "x"
-    )
+    if cell in MISSING or heading(cell) in NOT_ENDS[1:]:
+        return cell
+    return "1" if is_value(cell) else "x"
 
 
-def _text_file(content: Content, used: Used, trim: Trim) -> bytes:
-    """Trim it in its own encoding. One that was not given needs only to extend ASCII."""
-    body, marked = EncodingDetector.strip_byte_order_mark(content.data)
-    encoding = marked or used.encoding or "utf-8"
-    text = body.decode(encoding, "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
-    separator = used.separator or separator_of(content.text, None)
-    kept = "\n".join(
-        _lines(text if trim.keeps_shape else _untitled(text, used), separator, used, trim)
-    )
-    if kept == text:
+def _text_file(content: FileContent, used: Used, trim: Trim) -> bytes:
+    """Return a text file without its unused cells, in the encoding that it came in."""
+    text, encoding = content.decoded
+    separator = used.separator or separator_of(text, None)
+    untitled = text if trim.keeps_shape else _untitled(text, used)
+    if (kept := "\n".join(_lines(untitled, separator, used, trim))) == text:
         return content.data
-    return content.data[: -len(body)] + kept.encode(encoding, "surrogateescape")
+    body, marked = EncodingDetector.strip_byte_order_mark(content.data)
+    return content.data[: -len(body)] + kept.encode(marked or encoding)
 
 
 def _untitled(text: str, used: Used) -> str:
+    """Return the text with the title lines above its header emptied."""
     lines = text.split("\n", max(used.titles, default=0))
     return "\n".join("" if number in used.titles else x for number, x in enumerate(lines, 1))
 
 
 def _lines(text: str, separator: str, used: Used, trim: Trim) -> Iterator[str]:
+    """Yield each row's line without its unused cells, and each comment as its bare mark."""
     rows, columns = _rows(text, separator), used.columns[""]
     if trim.is_graph:
         above, first = _preamble(rows, separator)
         yield from above
-        rows = (row for part in (first, rows) for row in part)
+        rows = chain(first, rows)
     unused: dict[int, list[int]] = {}  # by the width of a row
     for line, cells in rows:
         if (width := len(cells)) not in unused:
-            shift = width == used.short_header
+            shift = 1 if width == used.short_header else 0
             unused[width] = [column for column in range(width) if column + shift not in columns]
         mark = _MARK.match(line.lstrip(' \t"')) if "#" in line or "%" in line else None
         # In a graph, #ada may be a label. Elsewhere, % starts no comment.
@@ -125,7 +122,7 @@ def _emptied(cells: list[str], unused: list[int], separator: str, mark: str, tri
         weight = re.search(r"'weight': [^,}]+", cells[-1])
         cells[-1] = f"{{{weight[0] if weight else ''}}}"
     for column in unused:
-        cells[column] = _stand_in(cells[column], True) if trim.keeps_shape else ""
+        cells[column] = _stand_in(cells[column], trim.keeps_shape)
     if unused and unused[0] == 0:
         # R's files are known by their first character.
         cells[0] = f'"{mark}{cells[0]}"' if opens_quoted else mark + cells[0].lstrip("#%")
@@ -135,6 +132,7 @@ def _emptied(cells: list[str], unused: list[int], separator: str, mark: str, tri
 
 
 def _rows(text: str, separator: str) -> Iterator[_Line]:
+    """Yield each row as it is written, and its cells with their quotes left on."""
     mark = r"\s" if separator == SPACES else re.escape(separator)
     gap = r"[^\S\n]++" if separator == SPACES else mark
     cell = rf'(?: *{_QUOTED}(?=[{mark}\n]|\Z)|{_DICT}|(?: *"[^"\n]*")?[^{mark}\n]*+)'
@@ -152,7 +150,7 @@ def _rows(text: str, separator: str) -> Iterator[_Line]:
 
 
 def _preamble(rows: Iterator[_Line], separator: str) -> tuple[list[str], list[_Line]]:
-    """Take the lines that a graph format may have above its table, and the next few rows."""
+    """Return the lines that a graph format has above its table, and the rows read beyond them."""
     top: list[_Line] = []
     for line, cells in rows:
         top.append((line, cells))
@@ -167,25 +165,26 @@ def _preamble(rows: Iterator[_Line], separator: str) -> tuple[list[str], list[_L
     return [line for line, _ in top[:first]], top[first:]
 
 
-def _used_sheets(sheets: dict[str, Table], used: Used) -> dict[str, _Sheet]:
+def _used_sheets(sheets: dict[str, CellTable], used: Used) -> dict[str, _UsedSheet]:
+    """Return the rows and the used columns of each sheet that was read."""
     columns = used.columns
     kept = {name: (sheet.rows, columns[name]) for name, sheet in sheets.items() if name in columns}
     if len(kept) == 1:
-        kept = {
-            k: ([x for x in v[0] if x.number not in used.titles], v[1]) for k, v in kept.items()
-        }
+        [(name, (rows, own))] = kept.items()
+        kept[name] = [row for row in rows if row.number not in used.titles], own
     if kept.keys() == {"Edges", "Vertices", "Misc"}:  # NodeXL's other settings are about its user
         rows = [row for row in sheets["Misc"].rows if "Graph Directedness" in row.cells]
         kept["Misc"] = rows, columns["Misc"]
     return kept
 
 
-def _workbook(sheets: dict[str, _Sheet], keeps_shape: bool) -> bytes:
+def _workbook(sheets: dict[str, _UsedSheet], keeps_shape: bool) -> bytes:
     """Return a new workbook with the used cells' values, and nothing else."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
     def cell_of(text: str) -> object:
+        """Return text as a workbook's cell that reads back the same."""
         if (number := as_number(text)) is not None and f"{number:.15g}" == text:
             return number
         if text.startswith(("=", "#")):  # it would become a formula or an error
@@ -209,13 +208,13 @@ def _workbook(sheets: dict[str, _Sheet], keeps_shape: bool) -> bytes:
     return _zipped(members | {"docProps/core.xml": _NO_PROPERTIES})
 
 
-def _zip_of_one(data: bytes, read: bytes, kept: bytes) -> bytes:
+def _zip_of_one(data: bytes, content: FileContent, kept: bytes) -> bytes:
     """Return a zip with only the member that was read, outside any folder."""
+    name = PurePosixPath(content.member).name
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        checksum, members = zlib.crc32(read), archive.infolist()
-        name = PurePosixPath(next(x for x in members if checksum == x.CRC).filename).name
-        is_alone = archive.namelist() == [name] and not (archive.comment or members[0].comment)
-    return data if is_alone and kept == read else _zipped({name: kept})
+        has_comment = archive.comment or archive.infolist()[0].comment
+        is_alone = archive.namelist() == [name] and not has_comment
+    return data if is_alone and kept == content.data else _zipped({name: kept})
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:

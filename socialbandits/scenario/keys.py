@@ -13,9 +13,12 @@ _WHOLE_KEYS = ("rounds", "runs", "seed", "traits", *PARTS)
 
 
 def keys_had(condition: Table, swept: Container[str]) -> set[str]:
-    """Those that it sets, must set or has a default for. `swept` keys count as set."""
+    """Return the dotted keys that a condition sets, must set or has a default for.
+
+    `swept` keys count as set.
+    """
     keys = set()
-    for prefix, role, table in _places(condition):
+    for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in table if name != "name"}
         keys |= {f"{prefix}size"} if _size_key(table) else set()
         for name, field in _parameters(role, table).items():
@@ -31,24 +34,28 @@ def keys_had(condition: Table, swept: Container[str]) -> set[str]:
 
 
 def keys_allowed(condition: Table) -> set[str]:
+    """Return every dotted key that could be set in a condition."""
     keys = {*keys_had(condition, ()), *_WHOLE_KEYS}
-    for prefix, role, table in _places(condition):
+    for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in _parameters(role, table)}
     return keys
 
 
 def keys_ruled_out(condition: Table) -> set[str]:
-    """Those that belong to another value of a key beside them, as `exponent` does."""
+    """Return the dotted keys that have no meaning, given the value of a key beside them.
+
+    So it is with `exponent`, unless the candidates are the popular.
+    """
     return {
         prefix + name
-        for prefix, role, table in _places(condition)
+        for prefix, role, table in _tables_within(condition)
         for name, field in _parameters(role, table).items()
         if (when := field.metadata.get("when")) and table.get(when[0]) != when[1]
     }
 
 
-def put(condition: Table, key: str, value: Any) -> None:
-    """A new kind, or a new value that rules keys out, keeps only the keys that still fit."""
+def set_key(condition: Table, key: str, value: Any) -> None:
+    """Set a dotted key in a condition's table, and drop any keys that the new value rules out."""
     role, table, name = _locate(condition, key)
     name = (name == "size" and _size_key(table)) or name
     for other, field in _parameters(role, table).items():
@@ -62,7 +69,7 @@ def put(condition: Table, key: str, value: Any) -> None:
 
 
 def keys_of_no_kind(condition: Table, key: str, kinds: list) -> list[str]:
-    """Those beside `key` that neither the written kind nor any of `kinds` takes."""
+    """Return the keys beside `key` that neither the written kind nor any of `kinds` takes."""
     role, table, name = _locate(condition, key)
     tables = [table, *(table | {name: kind} for kind in kinds)]
     taken = {name, *(each for one in tables for each in parameters_of(role, one))}
@@ -70,29 +77,33 @@ def keys_of_no_kind(condition: Table, key: str, kinds: list) -> list[str]:
 
 
 def _locate(condition: Table, key: str) -> tuple[str, Table, str]:
-    for prefix, role, table in reversed(list(_places(condition))):
+    """Return the role of the table that holds a dotted key, that table, and the key's last part."""
+    for prefix, role, table in reversed(list(_tables_within(condition))):
         name = key.removeprefix(prefix)
         if key.startswith(prefix) and "." not in name:
             return role, table, name
     raise InputError(f'sweep "{key}" does not fit every value of the other swept keys')
 
 
-def _places(table: Table, role: str = "", prefix: str = "") -> Iterator[tuple[str, str, Table]]:
-    """Every table within a condition, as (prefix of its keys, role, table)."""
+def _tables_within(
+    table: Table, role: str = "", prefix: str = ""
+) -> Iterator[tuple[str, str, Table]]:
+    """Yield a condition and every table within it, as (prefix of its keys, role, table)."""
     yield prefix, role, table
     for name, value in table.items():
         if name == "group" and not role:
             for group in value:
-                yield from _places(group, name, f"group.{group.get('name')}.")
+                yield from _tables_within(group, name, f"group.{group.get('name')}.")
         elif isinstance(value, dict) and name != "attributes":
-            yield from _places(value, name, f"{prefix}{name}.")
+            yield from _tables_within(value, name, f"{prefix}{name}.")
         elif name == "changes" and isinstance(value, list):
             for number, change in enumerate(value, 1):
                 if isinstance(change, dict):
-                    yield from _places(change, name, f"{prefix}changes.{number}.")
+                    yield from _tables_within(change, name, f"{prefix}changes.{number}.")
 
 
 def _parameters(role: str, table: Table) -> dict[str, Field]:
+    """Return the fields of the keys that can be swept in a table, by name."""
     if "draw" in table and not is_component(role):
         return {field.name: field for field in Draw.parameters()}
     fields = parameters_of(role, table) if is_component(role) else {}
@@ -100,5 +111,8 @@ def _parameters(role: str, table: Table) -> dict[str, Field]:
 
 
 def _size_key(table: Table) -> str | None:
-    """Sweeping `size` sets whichever of these picks the agents, so placements share an axis."""
+    """Return which of `top`, `count` and `share` picks a table's agents, if any does.
+
+    Sweeping `size` sets that one, so that placements share an axis.
+    """
     return next((name for name in ("top", "count", "share") if name in table), None)

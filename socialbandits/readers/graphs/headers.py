@@ -1,15 +1,15 @@
-"""Which row of an edge list is its header."""
+"""Finds which row of an edge list is its header."""
 
 import re
-from collections import Counter
+from statistics import mode
 
 from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_number, heading, is_value
 from socialbandits.readers.columns import TITLE_ROWS, Column
-from socialbandits.readers.graphs.found import Reading
 from socialbandits.readers.graphs.layers import TIMES
+from socialbandits.readers.graphs.options import GraphOptions
 from socialbandits.readers.questions import Question, ask
-from socialbandits.readers.tables import SPACES, Table
+from socialbandits.readers.tables import SPACES, CellTable
 
 COUNTERS = ("", "id", "index", "unnamed0")  # the blank is pandas' and R's row numbers
 NOT_ENDS = (*COUNTERS, *TIMES, "weight", "w", "value", "strength", "count", "type", "label")
@@ -26,37 +26,37 @@ _LETTERS = (["i", "j"], ["u", "v"], ["x", "y"], ["s", "t"])  # as likely heading
 
 
 def familiar_ends(row: Row) -> tuple[int, int] | None:
-    """The source and target columns, if the row is a header with familiar names."""
+    """Return the source and target columns if the row heads them by familiar names, or None."""
     names = row.headings
     pairs = (pair for pair in _END_NAMES if pair[0] in names and pair[1] in names)
     return next(((names.index(first), names.index(second)) for first, second in pairs), None)
 
 
 def is_counting(row: Row) -> bool:
-    """0, 1, 2 …, which is how pandas heads columns that have no names."""
+    """Return whether the row is 0, 1, 2 …, which is how pandas heads columns that have no names."""
     return row.filled == [str(number) for number in range(len(row.filled))]
 
 
 def counts_rows(cells: list[str]) -> bool:
-    """Return whether whole numbers go up by one, from near 0."""
+    """Return whether the cells are whole numbers that go up by one from near 0, as row numbers."""
     start = int(cells[0])
     return start < 3 and all(cell == str(number) for number, cell in enumerate(cells, start))
 
 
 def heads_nominations(row: Row) -> bool:
-    """As in "id, friend1, friend2"."""
+    """Return whether the row is a header such as "id, friend1, friend2"."""
     names = [name for name in row.headings if name]
     return len(names) > 2 and names[0] not in TIMES and all(map(NOMINATION.fullmatch, names[-2:]))
 
 
-def resolved(choice: Column, rows: list[Row], reading: Reading) -> Column:
-    """Digits, as from the command line, are a position, unless the header has them as names."""
+def resolve_column(choice: Column, rows: list[Row], options: GraphOptions) -> Column:
+    """Return a column given in digits as a position, unless the header has them as names."""
     if not (isinstance(choice, str) and choice.isdecimal()):
         return choice
-    options = reading.source, reading.target, reading.weight, reading.tie
-    numerals = {each for each in options if isinstance(each, str) and each.isdecimal()}
+    chosen = options.source, options.target, options.weight, options.tie
+    numerals = {each for each in chosen if isinstance(each, str) and each.isdecimal()}
     first, width = rows[0], max(len(row.cells) for row in rows[:TITLE_ROWS])
-    is_header = reading.header
+    is_header = options.header
     if is_header is None:
         is_header = is_counting(first) or any(as_number(cell) is None for cell in first.cells)
     is_name = (is_header and numerals <= set(first.cells)) or not 1 <= int(choice) <= width
@@ -64,8 +64,8 @@ def resolved(choice: Column, rows: list[Row], reading: Reading) -> Column:
 
 
 def split_header(
-    table: Table, remark: Row | None, ends: list[Column], has_header: bool | None
-) -> tuple[Row | None, Table]:
+    table: CellTable, remark: Row | None, ends: list[Column], has_header: bool | None
+) -> tuple[Row | None, CellTable]:
     """Return the header and the rows below it.
 
     `remark` is the comment just above the table, and `ends` are the columns asked for.
@@ -101,6 +101,7 @@ def split_header(
 
 
 def ask_if_header(rows: list[Row], otherwise: str) -> Question:
+    """Return the question whether the first row is a header, or `otherwise`, such as "an edge"."""
     answers = {f"it is {otherwise}": {"header": False}, "it is a header": {"header": True}}
     return ask(
         rows, f'is {rows[0].shown} a header? To have it ignored, start it with "# "', answers
@@ -108,12 +109,12 @@ def ask_if_header(rows: list[Row], otherwise: str) -> Question:
 
 
 def margin_of(rows: list[Row]) -> int:
-    """How many columns on the left are empty."""
+    """Return how many columns on the left are empty in every row."""
     return min(row.cells.index(row.filled[0]) for row in rows)
 
 
-def _commented(remark: Row, table: Table, asked: set[str]) -> Row | None:
-    """A comment is a header only if it names the columns that are asked for, or familiar ones."""
+def _commented(remark: Row, table: CellTable, asked: set[str]) -> Row | None:
+    """Return a comment as the header if it names the columns asked for, or familiar ones."""
     cells = list(filter(None, [remark.cell(0).lstrip("#% "), *remark.cells[1:]]))
     header = Row(remark.number, cells[0].split() if len(cells) == 1 and asked else cells)
     if len(header.cells) != len(table.rows[0].cells):
@@ -127,14 +128,16 @@ def _commented(remark: Row, table: Table, asked: set[str]) -> Row | None:
 
 
 def _recurs(row: Row, others: list[Row], columns: list[int]) -> bool:
+    """Return whether a row's cells in these columns come again there in other rows."""
     labels = {row.cell(column) for column in columns} - {""}
     different = (other for other in others if other.cells != row.cells)
     return any(other.cell(column) in labels for other in different for column in columns)
 
 
-def _below_titles(table: Table, columns: list[int], has_header: bool | None) -> int:
+def _below_titles(table: CellTable, columns: list[int], has_header: bool | None) -> int:
+    """Return the place of the first row that is a header or an edge, and not a title."""
     rows = table.rows
-    width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
+    width = mode(len(row.filled) for row in reversed(rows))
     for start, row in enumerate(rows[: min(TITLE_ROWS, len(rows) - 1)]):
         below = rows[start + 1 :]
         if len(row.filled) == width or heads_nominations(row):
@@ -146,8 +149,8 @@ def _below_titles(table: Table, columns: list[int], has_header: bool | None) -> 
     return min(TITLE_ROWS, len(rows) - 1)
 
 
-def _heads_row_names(table: Table, start: int) -> bool:
-    """Whether it names every column but the first, in which each row has its own number."""
+def _heads_row_names(table: CellTable, start: int) -> bool:
+    """Return whether row `start` names every column but the first, which numbers the rows."""
     row, below = table.rows[start], table.rows[start + 1 :]
     names = [other.cell(0) for other in below]
     if not below or len(row.filled) < 2 or not all(map(str.isdecimal, names)):
@@ -158,11 +161,12 @@ def _heads_row_names(table: Table, start: int) -> bool:
     return is_short and (counts_rows(names) or _is_from_r(table, row))
 
 
-def _is_from_r(table: Table, row: Row) -> bool:
+def _is_from_r(table: CellTable, row: Row) -> bool:
+    """Return whether the table seems written by R, which quotes text and heads a column V1."""
     return table.is_quoted or row.cell(0) == "V1"
 
 
-def _is_header(table: Table, start: int, columns: list[int]) -> bool:
+def _is_header(table: CellTable, start: int, columns: list[int]) -> bool:
     """Return whether a row with no familiar names is a header, or ask if it could be either."""
     first, below = table.rows[start], table.rows[start + 1 :]
     ends = [first.cell(column) for column in columns]
@@ -198,6 +202,7 @@ def _is_header(table: Table, start: int, columns: list[int]) -> bool:
 
 
 def _holds_numbers(rows: list[Row], column: int) -> bool:
+    """Return whether a column has numbers, and besides them only truths and missing values."""
     cells = (row.cell(column) for row in rows)
     return all(map(is_value, cells)) and any(as_number(r.cell(column)) is not None for r in rows)
 
@@ -206,6 +211,7 @@ def is_like_labels(cells: list[str], below: list[Row]) -> bool:
     """Return whether words follow the pattern of those below, as p7 does p12, or c does d."""
 
     def pattern(cell: str) -> str:
+        """Return the shape of a label: each number as 0, and a lone letter as a or A."""
         return re.sub(r"^[A-Z]$", "A", re.sub(r"^[a-z]$", "a", re.sub(r"\d+", "0", cell)))
 
     patterns = {pattern(cell) for row in below[:100] for cell in row.filled[:3]} - {"0"}

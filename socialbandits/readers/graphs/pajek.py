@@ -1,4 +1,6 @@
-"""Pajek's .net files. networkx misreads their list sections and any second section."""
+"""Reads Pajek's .net files."""
+
+# networkx misreads their list sections and any second section.
 
 import re
 from collections.abc import Iterator
@@ -6,11 +8,16 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from socialbandits.core.limits import check_limit, check_memory
 from socialbandits.errors import InputError, require
 from socialbandits.readers.cells import Row, as_number
-from socialbandits.readers.graphs.found import Found, Reading, Values, prefer_names
 from socialbandits.readers.graphs.layers import chosen_part
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import (
+    EdgeValues,
+    ParsedGraph,
+    check_node_count,
+    prefer_names,
+)
 from socialbandits.readers.questions import ask
 from socialbandits.readers.tables import SPACES, split
 
@@ -22,14 +29,14 @@ _TWO_MODES = "this network is two-mode, such as people by clubs; project it onto
 Section = tuple[Row, list[Row]]
 
 
-def from_pajek(text: str, reading: Reading) -> Found:
+def from_pajek(text: str, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in the text of a Pajek network or project file."""
     networks = {str(number): each for number, each in enumerate(_networks(text), 1)}
     require(networks, "there are no vertices: it is cut off")
-    (start, vertices), *sections = networks[chosen_part(list(networks), "graph", reading)]
+    (start, vertices), *sections = networks[chosen_part(list(networks), "graph", options)]
     require(start.cell(1).isdigit(), f"line {start.number}: *Vertices needs a count")
     count = int(start.cell(1))
-    check_limit("agents", count)
-    check_memory(300 * count, "the network", "use a smaller one")
+    check_node_count(count, bytes_each=300)
     names = {_vertex(row, 0, count): row.cell(1) for row in vertices}
     require(
         sections or len(names) in (0, count),
@@ -37,20 +44,22 @@ def from_pajek(text: str, reading: Reading) -> Found:
     )
     if start.cell(2).isdigit() and 0 < int(start.cell(2)) < count:
         require(all(each.headings[0] != "matrix" for each, _ in sections), _TWO_MODES)
-        if reading.layout != "edges":
+        if options.layout != "edges":
             raise ask([], _TWO_MODES, {"both kinds of node are agents": {"layout": "edges"}})
     ties, relations = _all_ties(sections, count)
     notices: list[str] = []
     ids = [str(number + 1) for number in range(count)]
     labels = prefer_names(ids, [names.get(number) for number in range(count)], notices)
     source, target, weight, both_ways = np.array(ties, float).reshape(-1, 4).T
-    found = Found("Pajek", labels, source.astype(int), target.astype(int), False, notices=notices)
-    found.set_direction(both_ways == 1)
-    found.set_sole_values("the value of each line", weight)
-    found.relations = Values("relation", "", pa.array(relations, pa.string()), found.edge)
+    parsed = ParsedGraph(
+        "Pajek", labels, source.astype(int), target.astype(int), False, notices=notices
+    )
+    parsed.set_direction(both_ways == 1)
+    parsed.set_sole_values("the value of each line", weight)
+    parsed.relations = EdgeValues("relation", "", pa.array(relations, pa.string()), parsed.edge)
     lines = [row for _, rows in sections for row in rows]
-    found.is_timed = any(len(set(map(_times, rows))) > 1 for rows in (vertices, lines))
-    return found
+    parsed.is_timed = any(len(set(map(_times, rows))) > 1 for rows in (vertices, lines))
+    return parsed
 
 
 def _networks(text: str) -> list[list[Section]]:
@@ -61,7 +70,8 @@ def _networks(text: str) -> list[list[Section]]:
     for row in split(text, SPACES):
         section = row.cells[0].lower()
         if not section.startswith("*"):
-            rows += [] if section.startswith("%") else [row]
+            if not section.startswith("%"):
+                rows.append(row)
             continue
         rows = []
         if section == "*network" or section in _OTHER_DATA:
@@ -103,10 +113,12 @@ def _all_ties(sections: list[Section], count: int) -> tuple[list[tuple], list[st
 
 
 def _times(row: Row) -> tuple[str, ...]:
+    """Return the intervals of time, such as [1-5], that a line of a vertex or a tie gives."""
     return tuple(filter(_TIMES.fullmatch, row.cells[2:]))
 
 
 def _ties(section: str, index: int, row: Row, count: int) -> Iterator[tuple[int, int, float]]:
+    """Yield the source, target and value of each tie on line `index` of a section."""
     if section == "*matrix":
         values = [as_number(cell) for cell in row.cells]
         require(
@@ -122,6 +134,7 @@ def _ties(section: str, index: int, row: Row, count: int) -> Iterator[tuple[int,
 
 
 def _vertex(row: Row, column: int, count: int) -> int:
+    """Return the vertex, from 0, that a cell numbers from 1, or raise `InputError`."""
     text = row.cell(column)
     if not (text.isdecimal() and 1 <= int(text) <= count):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Which arm each recorded choice means, and which values stand for no choice."""
+"""Decides which arm each recorded choice means, and which values stand for no choice."""
 
 import re
 from collections import Counter
@@ -20,25 +20,26 @@ _ENOUGH_PAID = 3  # rewards of every other arm, beside which an arm that never p
 
 
 def arm_name(text: str) -> str:
-    """Return one spelling for 1 and 1.0, and for left and LEFT."""
+    """Return an arm's name in one spelling: the same for 1 and 1.0, and for left and LEFT."""
     number = as_number(text)
     is_whole = number is not None and number.is_integer()
     return str(int(number or 0)) if is_whole else plain_form(text).upper() or text
 
 
 def is_no_choice(name: str) -> bool:
-    """Return whether it is a word for a choice that was not made."""
+    """Return whether a name is a word for a choice that was not made, such as "timeout"."""
     return bool(re.fullmatch(f"({_NO_CHOICE})(trial|response)?", heading(name)))
 
 
 def _usual_number(name: str) -> int | None:
-    """Letters count from A, and numbers from 0."""
+    """Return the arm that a name usually means, counting from A or from 0; None for a word."""
     if _is_letter(name):
         return ascii_uppercase.index(name)
     return int(name) if name.isdecimal() else None
 
 
 def _is_letter(name: str) -> bool:
+    """Return whether the name is one capital letter."""
     return len(name) == 1 and name in ascii_uppercase
 
 
@@ -52,16 +53,18 @@ class ArmNames:
     is_own_order: bool = False  # the names gave the order, and not the user
 
     def number(self, name: str) -> int | None:
+        """Return the arm, from 0, that a name means, or None if it means none."""
         if self.order is None:
             return _usual_number(name)
         return self.order.index(name) if name in self.order else None
 
     @property
     def played(self) -> list[str]:
+        """Return the names that occur in the recording, in natural order."""
         return sorted(self.first_uses, key=natural_key)
 
     def for_arms(self, arms: int) -> "ArmNames":
-        """Return the names in the order of so many means, or ask if they do not show it."""
+        """Return these names matched to a bandit of so many arms, or ask which is which."""
         played = self.played
         if self.order is not None or "0" in played:
             return self
@@ -80,6 +83,7 @@ class ArmNames:
         raise self._ask_for_order(arms)
 
     def notices(self) -> list[str]:
+        """Return a notice of which name is which arm, if that was inferred from the names."""
         mapping = ", ".join(f'"{name}" is arm {n}' for n, name in enumerate(self.order or ()))
         return [f"{mapping}, in the order of the means"] if self.is_own_order else []
 
@@ -111,7 +115,7 @@ class ArmNames:
         raise self._ask_for_order(arms)
 
     def as_played(self, paid: Mapping[str, int]) -> "ArmNames":
-        """Return the names with those that were played as all the arms, or ask if that is in doubt.
+        """Return these names with the played arms taken as all there are, or ask if in doubt.
 
         `paid` counts each one's rewards other than 0 and the lowest of all.
         """
@@ -140,36 +144,36 @@ class ArmNames:
     def _ask_about(
         self, codes: list[str], question: str, others: Mapping[str, Options]
     ) -> Question:
-        """Among numbers, 0 is as likely a code as the one that stands out."""
-        answers, are_numbers = dict(others), as_number(codes[0]) is not None
-        for names in (
-            codes,
-            *(
-                [["0"]]
-                if are_numbers and "0" in self.first_uses.keys() - (self.order or ())
-                else []
-            ),
-        ):
+        """Return a question that adds to `others` the answer that `codes` stand for no choice.
+
+        Among numbers, 0 is offered too, since it is as likely a code as the one that stands out.
+        """
+        answers, readings = dict(others), [codes]
+        if as_number(codes[0]) is not None and "0" in self.first_uses.keys() - (self.order or ()):
+            readings.append(["0"])
+        for names in readings:
             written = [self.first_uses[name][1] for name in names]
             case = f"{' or '.join(written)} stands for no choice"
             answers[case] = {"missed": [*self.missed, *written]}
         return ask((), question, answers)
 
     def _ask_for_order(self, arms: int) -> Question:
+        """Return the question of which recorded arm has which of the bandit's means."""
         played = self.played
         question = f"the file has {', '.join(played)}. Which arm has which of the {arms} means?"
         if len(played) < arms:
             return ask((), f"{question} List all the arms in the order of the means, with --arms")
         orders = played, played[::-1]
         answers = {f"they are {', '.join(each)} in turn": {"arms": each} for each in orders}
-        question += " List them in any other order likewise" if arms > 2 else ""
+        if arms > 2:
+            question += " List them in any other order likewise"
         if codes := _odd_ones(played):
             return self._ask_about(codes, question, answers)
         return ask((), question, answers)
 
 
 def _own_order(played: list[str]) -> list[str] | None:
-    """Return the order that the names show by themselves, as arm1 and arm2 do."""
+    """Return the arms in the order that their names show, as arm1 and arm2 do, or None."""
     parts = [re.fullmatch(r"(.*\D)\d+|(.+[\W_])[A-Z]", name) for name in played]
     stems = {part and (part[1] or part[2]) for part in parts}
     if len(stems) == 1 and stems.isdisjoint({None, "-"}):
@@ -178,7 +182,7 @@ def _own_order(played: list[str]) -> list[str] | None:
 
 
 def _odd_ones(played: list[str]) -> list[str]:
-    """Return those that look like codes: by their meaning, or as they are unlike the others."""
+    """Return the names that look like codes for no choice: by meaning, or as unlike the rest."""
     named = [x for x in played if is_no_choice(x)]
     kinds = {name: _kind_of(name, len(played)) for name in played}
     usual, count = Counter(kinds.values()).most_common(1)[0]
@@ -186,13 +190,14 @@ def _odd_ones(played: list[str]) -> list[str]:
 
 
 def _kind_of(name: str, arms: int) -> str:
+    """Return a name's kind: a letter, word or sign, or a negative, small or large number."""
     if (number := as_number(name)) is None:
         return "letter" if _is_letter(name) else "word" if name[0].isalpha() else "sign"
     return "negative" if number < 0 else "count" if number <= 2 * arms else "number"
 
 
 def _never_paid(played: list[str], paid: Mapping[str, int]) -> list[str]:
-    """Return a 0 or a word that alone never paid, as a code for no choice would not."""
+    """Return, in a list, the one arm named 0 or a word that never paid: it may mean no choice."""
     poor = [name for name in played if paid.get(name, 0) < _ENOUGH_PAID]
     if len(played) < 3 or len(poor) != 1 or paid.get(poor[0]):
         return []
@@ -200,9 +205,12 @@ def _never_paid(played: list[str], paid: Mapping[str, int]) -> list[str]:
 
 
 def _with_gaps_filled(played: Sequence[str]) -> list[str]:
-    """Return the run of letters or numbers of which these are most; none if they are all of it."""
-    runs = [list(ascii_uppercase), [str(n) for n in range(played[0] != "0", 2 * len(played) + 1)]]
-    for run in runs:
+    """Return the full run of arms if some between were never played: A, B, C for A and C.
+
+    The list is empty if there is no gap, or the names are no such run.
+    """
+    first = 0 if played[0] == "0" else 1
+    for run in (list(ascii_uppercase), [str(n) for n in range(first, 2 * len(played) + 1)]):
         if set(played) <= set(run[: 2 * len(played)]):
             whole = run[: run.index(played[-1]) + 1]
             return whole if len(whole) > len(played) else []

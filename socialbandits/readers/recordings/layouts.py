@@ -1,4 +1,4 @@
-"""The two layouts of a recording: a row for each choice, or a column for each player."""
+"""Reads the two layouts of a recording: a row for each choice, or a column for each player."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,9 @@ from typing import NamedTuple
 
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import RESULTS, Row, as_number, heading
-from socialbandits.readers.columns import familiar
-from socialbandits.readers.recordings.roles import (
-    SET_COLUMNS,
-    find_roles,
-    numbers_in_order,
-)
-from socialbandits.readers.sheet import MOST_OFFERED, Sheet, readings_of_the_arm
+from socialbandits.readers.column_roles import MOST_OFFERED, ColumnRoles, readings_of_the_arm
+from socialbandits.readers.columns import headed_for
+from socialbandits.readers.recordings.roles import SET_COLUMNS, find_roles, numbers_in_order
 
 
 class Turn(NamedTuple):
@@ -32,8 +28,8 @@ class Turn(NamedTuple):
     played_by: str | None = None
 
 
-def turns_in(sheet: Sheet, wanted: Sequence[str], notices: list[str]) -> list[Turn]:
-    """Settle the sheet's roles, and return its turns."""
+def turns_in(sheet: ColumnRoles, wanted: Sequence[str], notices: list[str]) -> list[Turn]:
+    """Return a turn for each player and round of a table, after giving its columns their roles."""
     if _is_side_by_side(sheet):
         return list(_side_by_side(sheet, notices))
     find_roles(sheet, wanted)
@@ -44,12 +40,14 @@ def turns_in(sheet: Sheet, wanted: Sequence[str], notices: list[str]) -> list[Tu
         notices.append("no column counts the rounds, so each player's rows are taken in order")
     if sheet.unused:
         taken = ",".join(f"{r}={sheet.name(*sheet.roles[r])}" for r in wanted if sheet.roles[r])
-        ignored = ", ".join(map(sheet.name, sheet.unused[:12])) + ", …" * (len(sheet.unused) > 12)
-        notices.append(f"took the columns {taken}, and ignored {ignored}")
+        ignored = ", ".join(map(sheet.name, sheet.unused[:12]))
+        more = ", …" if len(sheet.unused) > 12 else ""
+        notices.append(f"took the columns {taken}, and ignored {ignored}{more}")
     return list(_tidy(sheet))
 
 
-def _tidy(sheet: Sheet) -> Iterator[Turn]:
+def _tidy(sheet: ColumnRoles) -> Iterator[Turn]:
+    """Return the turns of a table that has a row for each choice."""
     roles, rows = sheet.roles, sheet.body
     for column in roles["player"]:
         if "" in (cells := sheet.cells(column)):
@@ -57,7 +55,8 @@ def _tidy(sheet: Sheet) -> Iterator[Turn]:
     games = list(map(" / ".join, sheet.keys(*roles["game"])))
     players = [" / ".join(key) or "1" for key in sheet.keys(*roles["player"])]
     names = {x: x if heading(x).startswith("player") else f"player {x}" for x in set(players)}
-    rounds = _rounds(rows, roles["round"]) or numbers_in_order([*zip(games, players, strict=True)])
+    in_order = numbers_in_order(zip(games, players, strict=True))
+    rounds = _rounds(rows, *roles["round"]) if roles["round"] else in_order
     notes = [
         sheet.cells(*roles[role]) if roles.get(role) else repeat(None)
         for role in ("watches", "played_by")
@@ -66,18 +65,18 @@ def _tidy(sheet: Sheet) -> Iterator[Turn]:
     return map(Turn, games, players, map(names.__getitem__, players), rounds, rows, *places, *notes)
 
 
-def _rounds(rows: list[Row], counter: Sequence[int]) -> list[int]:
-    """Return the numbers in the first of these columns; none if there is no column."""
+def _rounds(rows: list[Row], column: int) -> list[int]:
+    """Return each row's round, or raise `InputError` at a cell that is not a whole number."""
     rounds, number_in = [], cache(as_number)
-    for row in rows if counter else ():
-        number = number_in(text := row.cell(counter[0]))
+    for row in rows:
+        number = number_in(text := row.cell(column))
         if number is None or not number.is_integer() or number < 0:
-            raise InputError(f'{row.at(counter[0])}: "{text}" is not a round number')
+            raise InputError(f'{row.at(column)}: "{text}" is not a round number')
         rounds.append(int(number))
     return rounds
 
 
-def _is_side_by_side(sheet: Sheet) -> bool:
+def _is_side_by_side(sheet: ColumnRoles) -> bool:
     """Return whether each player has a column. Any that are headed get the role `arm`."""
     if "arm" in sheet.given:
         return len(sheet.roles["arm"]) > 1
@@ -103,7 +102,8 @@ def _is_side_by_side(sheet: Sheet) -> bool:
     return is_plain
 
 
-def _side_by_side(sheet: Sheet, notices: list[str]) -> Iterator[Turn]:
+def _side_by_side(sheet: ColumnRoles, notices: list[str]) -> Iterator[Turn]:
+    """Yield the turns of a table that has a row for each round and a column for each player."""
     require(
         not sheet.given.keys() - {"arm", "round"},
         "with a column of arms for each player, columns takes only arm and round",
@@ -119,7 +119,7 @@ def _side_by_side(sheet: Sheet, notices: list[str]) -> Iterator[Turn]:
         if (first := next(letters, None)) is None:
             raise sheet.ask(f"no plays were found: which column holds the arm? {SET_COLUMNS}")
         start, body = first, rows[first:]
-        counter = familiar(rows[start - 1], "round")[:1] if start else []
+        counter = headed_for(rows[start - 1], "round")[:1] if start else []
         filled = {c for row in body for c, cell in enumerate(row.cells) if cell} - {*counter}
         results = [c for c in filled if heading(body[0].cell(c)) in RESULTS]
         columns = sorted(filled - {*results})
@@ -129,7 +129,8 @@ def _side_by_side(sheet: Sheet, notices: list[str]) -> Iterator[Turn]:
     paid = [column for own in rewards for column in own]
     sheet.roles = {"arm": columns, "reward": paid, "round": counter}
     names = rows[start - 1] if start else Row(0, [])
-    for row, number in zip(body, _rounds(body, counter) or range(1, len(body) + 1), strict=True):
+    rounds = _rounds(body, counter[0]) if counter else range(1, len(body) + 1)
+    for row, number in zip(body, rounds, strict=True):
         for position, (column, reward) in enumerate(zip(columns, rewards, strict=True), 1):
             name = names.cell(column) or f"player {position}"
             yield Turn("", column, name, number, row, column, reward)
@@ -148,4 +149,5 @@ def _rewards_of(arms: list[int], results: list[int]) -> list[list[int]]:
 
 
 def _is_letter(cell: str) -> bool:
+    """Return whether a cell is a single letter."""
     return len(cell) == 1 and cell.isalpha()

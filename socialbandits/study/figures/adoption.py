@@ -1,6 +1,5 @@
-"""How a new arm spreads, and how early the outcome can be told."""
+"""Draws how a new arm spreads, and how early the outcome can be told."""
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from socialbandits.results.report import style
@@ -8,6 +7,7 @@ from socialbandits.study.records import Records
 
 
 def adoption_figure(records: Records) -> Figure:
+    """Return a figure of the share of adopters by round, and of the skill in foretelling it."""
     predicted = records.points_in("prediction")
     figure, axes = style.panels(2 if predicted else 1, size=(4.6, 4.4))
     for point, rows in records.tables["adoption"].groupby("point"):
@@ -16,9 +16,6 @@ def adoption_figure(records: Records) -> Figure:
     style.finish(axes[0], "Round", "Share of agents who are adopters", "Adoption (95% intervals)")
     for point in predicted:
         rows = records.rows("prediction", point)
-        if "skill" not in rows:  # an earlier version's folder has no interval for it
-            skill = rows["gain"] / rows["baseline_brier"]
-            rows = rows.assign(skill=skill, skill_low=np.nan, skill_high=np.nan)
         style.draw_estimate(axes[1], records.in_words(point), point, rows, "skill")
     if predicted:
         title = "Foretelling a viral run, on held-out runs"

@@ -1,4 +1,4 @@
-"""Who plays the best arm, what they earn, and whether they all end on it."""
+"""Measures who plays the best arm, what they earn, and whether they all end on it."""
 
 from collections.abc import Iterator
 from math import nan
@@ -11,7 +11,7 @@ from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import Estimate, band_of_shares, is_far, lower_end, margin
 from socialbandits.stats.ranks import ratio
 from socialbandits.study.measures.base import Column, Measure, Picture
-from socialbandits.study.measures.curves import Curve, curve_of
+from socialbandits.study.measures.curves import CurveSums, curve_of
 from socialbandits.study.measures.outcome import Chunk, Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
@@ -21,7 +21,9 @@ from socialbandits.world.policy import UNIT
 _CURVES = ("best_arm_share", "reward")
 
 
-class Shares(Measure):
+class BestArm(Measure):
+    """Measures the share who play a best arm and the mean reward by round, and consensus."""
+
     order = 2
     heading = "Outcomes"
     columns: ClassVar = {
@@ -44,9 +46,10 @@ class Shares(Measure):
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
-        self._share, self._reward = (Curve(name, batch, self.rounds) for name in _CURVES)
+        self._share, self._reward = (CurveSums(name, batch, self.rounds) for name in _CURVES)
 
     def see(self, stretch: Stretch) -> None:
+        """Add a stretch of rounds to the curves of the best-arm share and of reward."""
         rounds = np.arange(stretch.first, self.batch.round + 1)
         self._share.add(rounds, stretch.on_best, stretch.playing)
         self._reward.add(rounds, stretch.earned, stretch.playing)
@@ -55,6 +58,7 @@ class Shares(Measure):
         self._playing = np.broadcast_to(playing, self._on_best.shape)
 
     def results(self) -> Chunk:
+        """Return both curves' sums, and each group's plays of a best arm in the last round."""
         batch = self.batch
         return {
             **self._share.results(),
@@ -62,12 +66,13 @@ class Shares(Measure):
             "group/on_best": self._on_best,
             "group/playing": self._playing,
             "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_favourite()),
-            "group/present": batch.sum_by_group(1 * batch.present()),
+            "group/present": batch.sum_by_group(batch.present().astype(int)),
             "agent/last_arm": batch.last_arms().astype(np.int16),
         }
 
     @classmethod
     def of_groups(cls, outcome: Outcome, groups: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each run's best-arm share, consensus and consensus round, among some groups."""
         columns = {"best_arm_share": _last_share(outcome, groups)}
         if (learners := groups & outcome.learning).any():
             share = _last_share(outcome, learners)
@@ -80,6 +85,7 @@ class Shares(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
+        """Return the curves' columns of the best-arm share and of reward, with their intervals."""
         shares, rewards = (curve_of(outcome, name) for name in _CURVES)
         tables = []
         for place, _, groups in outcome.reported_groups():
@@ -92,17 +98,19 @@ class Shares(Measure):
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
+        """Yield the figure of the share on the best arm by round, if it has any values."""
         from socialbandits.study.figures.series import series_figure
 
         curves = records.tables["curves"]
-        if "best_arm_share" in curves:  # an earlier version's folder lacks it
-            rows, label = curves[curves["group"] == ALL], "Share on the best arm"
+        rows, label = curves[curves["group"] == ALL], "Share on the best arm"
+        if rows["best_arm_share"].notna().any():
             figure = series_figure(records, rows, "best_arm_share", label, is_share=True)
             text = "The share of those playing who play an arm with the highest mean in that round."
             yield Picture("best-arm-share", label, figure, text)
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:
+        """Return the column to print beside regret: consensus."""
         return ["consensus"]
 
 
@@ -113,6 +121,7 @@ def _last_share(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
 
 
 def _reward_band(outcome: Outcome, groups: np.ndarray, mean: Any, sd: Any, runs: Any) -> Estimate:
+    """Return the mean reward in each round with its interval, which allows for lock-in."""
     locked_in = mean - outcome.cost_of_lock_in(groups) / outcome.condition.size.rounds
     if tuple(outcome.condition.setting.bandit.reward_range) == UNIT:
         return band_of_shares(mean, sd, runs, locked_in)

@@ -1,4 +1,4 @@
-"""A table whose columns get roles: as the user gives them, as they are headed, or by asking."""
+"""Gives a table's columns their roles: as the user says, as they are headed, or by asking."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -6,18 +6,18 @@ from functools import cache
 
 from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_amount, as_number, heading
-from socialbandits.readers.columns import TITLE_ROWS, Column, column_of, familiar
+from socialbandits.readers.columns import TITLE_ROWS, Column, column_of, headed_for
 from socialbandits.readers.questions import Options, Question, ask
 
 NONE = "none"  # in place of a column, it says that no column has the role
 MOST_OFFERED = 4  # columns in one question
 _LIKE_AN_ARM = r"choice|chosen|decision|^(own|my|self)?(arm|action|option|response)(own|self)?$"
 
-Answers = Mapping[str, Mapping[str, str]]  # for each reading, the roles that it settles
+Answers = Mapping[str, Mapping[str, str]]  # for each reading, the roles that it gives
 
 
-class Sheet:
-    """The header, the rows below it, and the columns of each role.
+class ColumnRoles:
+    """A table's header, the rows below it, and the columns that have each role, such as the arm.
 
     Where no heading is known, the table starts at the first number in the `numeric` role.
     """
@@ -25,6 +25,7 @@ class Sheet:
     def __init__(
         self, rows: list[Row], roles: Collection[str], given: Mapping[str, Column], numeric: str
     ) -> None:
+        """Find the header, and give the `given` roles their columns."""
         self.rows, self.given = rows, given
         self.width = max(len(row.cells) for row in rows)
         self.header = _header_in(rows[:TITLE_ROWS], roles, given, numeric)
@@ -43,6 +44,7 @@ class Sheet:
 
     @property
     def used(self) -> set[int]:
+        """Return the columns that have a role."""
         return {column for columns in self.roles.values() for column in columns}
 
     def titles(self, kept: int = 0) -> frozenset[int]:
@@ -58,7 +60,7 @@ class Sheet:
 
     def headed(self, role: str) -> list[int]:
         """Return the unused columns whose heading suits a role, the likeliest first."""
-        suitable = familiar(self.header, role) if self.header else []
+        suitable = headed_for(self.header, role) if self.header else []
         return [column for column in suitable if column not in self.used]
 
     def matching(self, pattern: str) -> list[int]:
@@ -66,9 +68,11 @@ class Sheet:
         return [column for column in self.unused if re.search(pattern, self.heading(column))]
 
     def heading(self, column: int) -> str:
+        """Return a column's heading in lower case and without marks; "" if there is no header."""
         return heading(self.header.cell(column)) if self.header else ""
 
     def cells(self, column: int) -> list[str]:
+        """Return a column's cells below the header."""
         if column not in self._cells:
             self._cells[column] = [row.cell(column) for row in self.body]
         return self._cells[column]
@@ -86,7 +90,7 @@ class Sheet:
         return self.count(*one) == self.count(*other) == self.count(*one, *other)
 
     def name(self, *columns: int) -> str:
-        """Return how the option `columns` names these: by heading, or else by position."""
+        """Return how the option `columns` names these columns: by heading, or else by position."""
         return "+".join(map(self._name, columns)) or NONE
 
     def choose(self, role: str, readings: Sequence[Sequence[int]]) -> None:
@@ -105,7 +109,7 @@ class Sheet:
         answers: Answers | None = None,
         by_other_options: Mapping[str, Options] | None = None,
     ) -> Question:
-        """Return a question whose answers keep the columns that were given."""
+        """Return a question about the table, whose answers add roles to those that were given."""
         options = dict(by_other_options or {}) | {
             case: {"columns": ",".join(f"{r}={c}" for r, c in {**self.given, **roles}.items())}
             for case, roles in (answers or {}).items()
@@ -113,6 +117,7 @@ class Sheet:
         return ask([self.header, *self.body[:3]] if self.header else self.rows, question, options)
 
     def _name(self, column: int) -> str:
+        """Return a column's heading if that names it beyond doubt, or else its position."""
         name, headings = self.header.cell(column) if self.header else "", self.header
         is_plain = re.fullmatch(r"[^,=+]+", name) and not name.isdecimal() and name != NONE
         is_alone = headings and headings.cells.count(name) == 1
@@ -137,6 +142,7 @@ class Sheet:
 def _header_in(
     top: list[Row], roles: Collection[str], given: Mapping[str, Column], numeric: str
 ) -> Row | None:
+    """Return the row with the most given names or familiar headings; None if no row has any."""
     texts = [choice for choice in given.values() if isinstance(choice, str) and choice != NONE]
     parts = [part.strip() for text in texts for part in re.split("[+-]", text)]
     if any(not part.isdecimal() for part in parts):
@@ -144,33 +150,35 @@ def _header_in(
         return max(top, key=lambda row: len(names.intersection(row.headings)))
 
     def familiarity(row: Row) -> tuple[bool, int]:
-        return bool(familiar(row, "arm")), sum(bool(familiar(row, role)) for role in roles)
+        """Return whether a row heads the arm, and how many roles it heads."""
+        return bool(headed_for(row, "arm")), sum(bool(headed_for(row, role)) for role in roles)
 
-    headed = (row for row in top if familiar(row, "arm") or familiar(row, numeric))
+    headed = (row for row in top if headed_for(row, "arm") or headed_for(row, numeric))
     return max(headed, key=familiarity, default=None)
 
 
-def find_arm(sheet: Sheet) -> None:
-    """Settle the column of the arm."""
+def find_arm(sheet: ColumnRoles) -> None:
+    """Give the role of the arm to the column headed for it, or ask which of several is meant."""
     if "arm" not in sheet.roles:
         sheet.choose("arm", readings_of_the_arm(sheet))
 
 
-def readings_of_the_arm(sheet: Sheet) -> list[list[int]]:
+def readings_of_the_arm(sheet: ColumnRoles) -> list[list[int]]:
     """Return the columns that could hold the arm, and that differ from one another."""
-    headed = sheet.headed("arm")
+    if not (headed := sheet.headed("arm")):
+        return []
     # Choice1 is as often a neighbour's choice as the player's own, unless there is a plain Choice.
     plain = [column for column in headed if not sheet.heading(column)[-1].isdigit()]
     rivals = plain or dict.fromkeys([*headed, *sheet.matching(_LIKE_AN_ARM)])
     readings: list[list[int]] = []
-    for column in rivals if headed else ():
+    for column in rivals:
         if not any(sheet.splits_alike([column], each) for each in readings):
             readings.append([column])
     return readings
 
 
-def find_rewards(sheet: Sheet) -> None:
-    """Settle the column of the reward."""
+def find_rewards(sheet: ColumnRoles) -> None:
+    """Give the role of the reward to the column headed for it, or ask which of several is meant."""
     if "reward" in sheet.roles:
         return
     amount_in = cache(as_amount)

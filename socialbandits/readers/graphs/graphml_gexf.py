@@ -1,23 +1,33 @@
-"""GraphML and GEXF, of any version."""
+"""Reads GraphML and GEXF, of any version."""
 
 import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from bs4.dammit import EncodingDetector
 
 from socialbandits.errors import InputError, require
-from socialbandits.readers.graphs.found import Found, Reading
+from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.graphs.layers import chosen_part
-from socialbandits.readers.graphs.listing import Data, Listing, gathered, needed, typed
-from socialbandits.readers.text import Content
+from socialbandits.readers.graphs.node_link import (
+    Data,
+    convert,
+    ends_of,
+    from_listing,
+    group_by_name,
+    required_id,
+)
+from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph
 
 BY_IDS = "nodes_go_by_id"  # GraphML says so if a node's `label` or `name` is just an attribute
 _XML_ENDS_EARLY = (3, 5, 6, 20)  # expat's codes
 _GEXF_TIMES = ("start", "end", "startopen", "endopen", "timestamp", "timestamps", "intervals")
 
 
-def from_xml(content: Content, reading: Reading) -> Found:
+def from_xml(content: FileContent, options: GraphOptions) -> ParsedGraph:
+    """Return the graph in a GraphML or GEXF file, or raise `InputError` if it is neither."""
     from defusedxml import DefusedXmlException, ElementTree
 
     require(
@@ -36,15 +46,15 @@ def from_xml(content: Content, reading: Reading) -> Found:
             f"the XML is malformed, or its encoding is in the way ({error}); "
             "mend it, or set encoding"
         ) from None
-    declared = re.match(r"\s*<\?xml[^>]*encoding=.([\w-]+)", content.text)
-    if declared and not content.encoding and declared[1].lower() != "utf-8":
+    declared = EncodingDetector.find_declared_encoding(content.text)
+    if declared and declared != "utf-8" and not content.encoding:
         content.notices = [notice for notice in content.notices if "UTF-8" not in notice]
-        content.notices.append(f"read as {declared[1]}, the encoding that it declares")
+        content.notices.append(f"read as {declared.upper()}, the encoding that it declares")
     kind = root.tag.rpartition("}")[2]
     require(kind in ("graphml", "gexf"), f"this XML holds <{kind}>, not GraphML or GEXF")
     graphs = {str(number): each for number, each in enumerate(root.iterfind("{*}graph"), 1)}
     require(graphs, "the XML holds no <graph>")
-    graph = graphs[chosen_part(list(graphs), "graph", reading)]
+    graph = graphs[chosen_part(list(graphs), "graph", options)]
     return _from_gexf(graph) if kind == "gexf" else _from_graphml(root, graph)
 
 
@@ -60,34 +70,41 @@ class _Declared:
                 self.defaults |= self.data([(key.get("id"), default)])
 
     def data(self, given: Iterable[tuple[str | None, str]]) -> Data:
+        """Return attributes by name and in their declared types, from keys and texts."""
         pairs = ((*self.keys.get(key, (str(key), "")), text) for key, text in given)
-        return self.defaults | gathered((name, typed(text, kind)) for name, kind, text in pairs)
+        return self.defaults | group_by_name(
+            (name, convert(text, kind)) for name, kind, text in pairs
+        )
 
 
-def _from_graphml(root: Element, graph: Element) -> Found:
+def _from_graphml(root: Element, graph: Element) -> ParsedGraph:
+    """Return the nodes and edges of one <graph> of a GraphML document."""
+
     def data(element: Element, declared: _Declared) -> Data:
+        """Return an element's attributes, leaving out any that hold further XML."""
         plain = (each for each in element.iterfind("{*}data") if not len(each))
         return declared.data((each.get("key"), each.text or "") for each in plain)
 
     def declared_for(kind: str) -> _Declared:
+        """Return the attributes that are declared for "node", "edge" or "graph"."""
         keys = (key for key in root.iterfind("{*}key") if key.get("for", "all") in (kind, "all"))
         return _Declared(keys, "attr.name", "attr.type")
 
     require(graph.find(".//{*}hyperedge") is None, "hyperedges are not read; make them edges")
     of_nodes, of_edges = declared_for("node"), declared_for("edge")
-    listing = Listing("GraphML", graph.get("edgedefault") == "directed")
-    for node in graph.iterfind(".//{*}node"):
-        listing.nodes.append((needed(node, "id"), data(node, of_nodes) | _drawn_in_yed(node)))
-    if data(graph, declared_for("graph")).get(BY_IDS):
-        listing.names = []
-    edges = graph.findall(".//{*}edge")
-    listing.edges = [(needed(e, "source"), needed(e, "target"), data(e, of_edges)) for e in edges]
-    found, default = listing.found(), str(listing.directed).lower()
-    found.set_direction(np.array([e.get("directed", default) in ("false", "0") for e in edges]))
-    return found
+    directed = graph.get("edgedefault") == "directed"
+    nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
+    listed_nodes = [(required_id(n, "id"), data(n, of_nodes) | _drawn_in_yed(n)) for n in nodes]
+    listed_edges = [(*ends_of(edge), data(edge, of_edges)) for edge in edges]
+    names: list | None = [] if data(graph, declared_for("graph")).get(BY_IDS) else None
+    parsed = from_listing("GraphML", directed, listed_nodes, listed_edges, names)
+    default = str(directed).lower()
+    parsed.set_direction(np.array([e.get("directed", default) in ("false", "0") for e in edges]))
+    return parsed
 
 
 def _drawn_in_yed(node: Element) -> Data:
+    """Return the label, place and shape that the editor yEd stores for a node."""
     data: Data = {}
     for part in node.iterfind("{*}data/*/*"):
         tag = part.tag.rpartition("}")[2]
@@ -100,11 +117,13 @@ def _drawn_in_yed(node: Element) -> Data:
     return data
 
 
-def _from_gexf(graph: Element) -> Found:
-    def data(element: Element, declared: _Declared, *own: str) -> Data:
+def _from_gexf(graph: Element) -> ParsedGraph:
+    """Return the nodes and edges of a GEXF <graph>, noting whether they come and go."""
+
+    def data(element: Element, declared: _Declared) -> Data:
+        """Return the declared attributes of a node or an edge."""
         values = element.iterfind("{*}attvalues/{*}attvalue")
-        given = declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
-        return {name: element.attrib[name] for name in own if name in element.attrib} | given
+        return declared.data((v.get("for", v.get("id")), v.get("value", "")) for v in values)
 
     of_nodes, of_edges = (
         _Declared(graph.iterfind(f"{{*}}attributes[@class='{kind}']/*"), "title", "type")
@@ -112,19 +131,20 @@ def _from_gexf(graph: Element) -> Found:
     )
     default = graph.get("defaultedgetype", "undirected")
     nodes, edges = graph.findall(".//{*}node"), graph.findall(".//{*}edge")
-    listing = Listing("GEXF", default == "directed", names=[node.get("label") for node in nodes])
-    own = "label", "pid", "start", "end"
-    listing.nodes = [(needed(node, "id"), data(node, of_nodes, *own)) for node in nodes]
-    for edge in edges:
-        stated = {name: edge.attrib[name] for name in ("weight", "kind") if name in edge.attrib}
-        ends = needed(edge, "source"), needed(edge, "target")
-        listing.edges.append((*ends, data(edge, of_edges) | stated))
-    found = listing.found()
-    found.set_direction(np.array([edge.get("type", default) != "directed" for edge in edges]))
-    found.is_timed |= any(len(set(map(_lifetime, each))) > 1 for each in (nodes, edges))
+    own, names = ("label", "pid", "start", "end"), [node.get("label") for node in nodes]
+    listed_nodes = [(required_id(n, "id"), _stated(n, *own) | data(n, of_nodes)) for n in nodes]
+    listed_edges = [(*ends_of(e), data(e, of_edges) | _stated(e, "weight", "kind")) for e in edges]
+    parsed = from_listing("GEXF", default == "directed", listed_nodes, listed_edges, names)
+    parsed.set_direction(np.array([edge.get("type", default) != "directed" for edge in edges]))
+    parsed.is_timed |= any(len(set(map(_lifetime, each))) > 1 for each in (nodes, edges))
     timed = (value for edge in edges for value in edge.iterfind("{*}attvalues/*"))
-    found.is_timed |= len({_lifetime(x) for x in timed if any(map(x.get, _GEXF_TIMES))}) > 1
-    return found
+    parsed.is_timed |= len({_lifetime(x) for x in timed if any(map(x.get, _GEXF_TIMES))}) > 1
+    return parsed
+
+
+def _stated(element: Element, *names: str) -> Data:
+    """Return those of these XML attributes that the element has."""
+    return {name: element.attrib[name] for name in names if name in element.attrib}
 
 
 def _lifetime(element: Element) -> tuple:
