@@ -3,8 +3,8 @@
 from manual import publish, table
 
 from socialbandits.study.measures.adoption import Adoption
-from socialbandits.study.measures.followers import Audience
-from socialbandits.study.measures.influencers import Following
+from socialbandits.study.measures.followers import FollowerCounts
+from socialbandits.study.measures.influencers import Influencers
 from socialbandits.world.hook_inputs import INPUTS, POLICY_HOOKS
 
 
@@ -22,6 +22,6 @@ if __name__ == "__main__":
         for row in INPUTS.values()
     ]
     publish("inputs", table(["Input", "Meaning", "Offered to"], rows))
-    for measure in (Following, Audience, Adoption):
+    for measure in (Influencers, FollowerCounts, Adoption):
         rows = [[f"`{name}`", column.meaning] for name, column in measure.columns.items()]
         publish(measure.__name__.lower(), table(["Column", "Meaning"], rows))

@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from socialbandits.options.files import (
-    GraphOptions,
-    TextOptions,
+    GraphFlags,
+    TextFlags,
     reading,
 )
 
@@ -18,8 +18,8 @@ def graph(
     /,
     *,
     as_json: Annotated[bool, Parameter("--json")] = False,
-    of_graph: GraphOptions | None = None,
-    of_text: TextOptions | None = None,
+    of_graph: GraphFlags | None = None,
+    of_text: TextFlags | None = None,
 ) -> None:
     """Show what is understood of a graph file.
 

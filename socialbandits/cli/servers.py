@@ -10,8 +10,8 @@ from cyclopts.validators import Number
 from socialbandits.errors import require
 from socialbandits.options import Several, means_from
 from socialbandits.options.files import (
-    GraphOptions,
-    TextOptions,
+    GraphFlags,
+    TextFlags,
     reading_of,
 )
 
@@ -65,8 +65,8 @@ def lab(
     overwrite: bool = False,
     host: str = "127.0.0.1",
     port: Port = 8000,
-    of_graph: GraphOptions | None = None,
-    of_text: TextOptions | None = None,
+    of_graph: GraphFlags | None = None,
+    of_text: TextFlags | None = None,
 ) -> None:
     """Run the paper's experiment with people. The same command resumes it.
 

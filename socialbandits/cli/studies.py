@@ -6,8 +6,8 @@ from pathlib import Path
 from socialbandits.errors import InputError, require
 from socialbandits.options import Playing
 from socialbandits.options.files import (
-    GraphOptions,
-    TextOptions,
+    GraphFlags,
+    TextFlags,
     reading_of,
 )
 
@@ -21,8 +21,8 @@ def run(
     human_data: Path | None = None,
     dry_run: bool = False,
     how: Playing | None = None,
-    of_graph: GraphOptions | None = None,
-    of_text: TextOptions | None = None,
+    of_graph: GraphFlags | None = None,
+    of_text: TextFlags | None = None,
 ) -> None:
     """Run a scenario into results/NAME, going on from any saved work.
 

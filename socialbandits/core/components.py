@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from annotated_types import Ge, Gt, Le
 
-from socialbandits.core.input_files import InputFile, Used, read_if_there, reading_once
+from socialbandits.core.input_files import InputFile, UsedColumns, read_if_there, reading_once
 from socialbandits.core.introspection import is_ours, users_members
 from socialbandits.errors import InputError, require, unknown
 
@@ -86,7 +86,7 @@ class Component:
         fields: Any = dataclasses.fields(self)  # type: ignore[arg-type]
         return {x.name: getattr(self, x.name) for x in fields if not (x.init or x.name[0] == "_")}
 
-    def _used_parts(self) -> dict[str, Used]:
+    def _used_parts(self) -> dict[str, UsedColumns]:
         """Return what was read of each table that it names, by the parameter that names it."""
         return {}
 

@@ -27,7 +27,7 @@ class InputFile:
 
 
 @dataclass(frozen=True)
-class Used:
+class UsedColumns:
     """The part of a table that was read, which is all that a result folder keeps of it."""
 
     columns: Mapping[str, frozenset[int]]  # positions from 0, by sheet; "" is a file of text

@@ -44,13 +44,13 @@ class CompiledBatch(Batch):
         self._pointers = [StatePointer(state) for state in self._states]
         self._minds = self._states[0].minds
         self._minds.true_mean[:] = self.means()
-        self._lost = np.zeros((len(self._layout.row) if setting.bandit.wanders else 0, WIDTH))
+        self._lost = np.zeros((len(self._layout.row) if setting.bandit.drifts else 0, WIDTH))
 
     def last_arms(self) -> np.ndarray:
         """Return the arm that each agent played last, as [run, agent]."""
         return self._layout.to_agents(self._states[0].recent.action[self.round % 2])
 
-    def last_wrong_favourite(self) -> np.ndarray:
+    def last_wrong_most_played(self) -> np.ndarray:
         """Return the latest round after which each agent's most played arm was not a best one."""
         return self._layout.to_agents(self._states[0].most_played.last_wrong)
 
@@ -87,7 +87,7 @@ class CompiledBatch(Batch):
 
     def _drifter(self) -> Callable:
         """Return the function that moves drifting means, compiled if it is needed."""
-        return _compiled_drift() if self.setting.bandit.wanders else drift_means
+        return _compiled_drift() if self.setting.bandit.drifts else drift_means
 
     def _live_arcs(self) -> Arcs:
         """Return a copy of the arcs as rewiring has left them."""
@@ -116,7 +116,7 @@ class CompiledBatch(Batch):
         total = self._states[0].tally.total.copy()
         stretch = Stretch(
             first=first,
-            marks=checkpoints,
+            checkpoints=checkpoints,
             means=self._means,
             group_plays=np.moveaxis(self._by_group(total), 0, 2),
             group_regret=self._by_group(log.regret),
@@ -156,7 +156,7 @@ class CompiledBatch(Batch):
             means=np.ascontiguousarray(self._means.swapaxes(1, 2)),
             gaps=np.ascontiguousarray(self._gaps.swapaxes(1, 2)),
             near=widest_near_gap(self._gaps, self.setting.bandit.arms_in(first)).copy(),
-            drifts=self.setting.bandit.wanders,
+            drifts=self.setting.bandit.drifts,
             lost=self._lost,
             actions=np.zeros(by_lane, np.int16),
             rewards=np.zeros(by_lane),

@@ -12,7 +12,7 @@ from socialbandits.migrations.input_files import as_it_was_read
 from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.scenario.building import build
 from socialbandits.scenario.keys import Table
-from socialbandits.scenario.python_objects import Given
+from socialbandits.scenario.python_objects import PythonObject
 from socialbandits.scenario.study import Condition
 from socialbandits.world.policy import states_probabilities
 from socialbandits.world.rewiring_rules import Agreement
@@ -62,7 +62,7 @@ def as_it_was_built(condition: Table, manifest: Manifest) -> Table:
     if isinstance(policy, dict) and policy.get("kind") == "replay" and "rewards" in policy:
         others = {key: value for key, value in policy.items() if key != "rewards"}
         replay = build("policy", as_it_was_read({"policy": others}, manifest)["policy"])
-        kind = Given("replay")
+        kind = PythonObject("replay")
         kind.part, kind.table = with_drawn_rewards(replay), {}
         table["policy"] = {"kind": kind}
     if "group" in table:

@@ -69,7 +69,7 @@ class MesaBatch(Batch):
         """Return the arm that each agent played last, as [run, agent]."""
         return self._latest("last_arm")
 
-    def last_wrong_favourite(self) -> np.ndarray:
+    def last_wrong_most_played(self) -> np.ndarray:
         """Return the latest round after which each agent's most played arm was not a best one."""
         return self._last_wrong
 
@@ -109,7 +109,7 @@ class MesaBatch(Batch):
         regret, on_best, playing, earned, actions, rewards = [], [], [], [], [], []
         rewired, followers = self.revisions(first, int(checkpoints[-1])), []
         for t in range(first, int(checkpoints[-1]) + 1):
-            if self.setting.bandit.wanders and t > first:
+            if self.setting.bandit.drifts and t > first:
                 counter = counter.with_gaps(self._gaps[t - first], plays.copy())
             action, reward = self._play_round(t)
             run, agent = np.nonzero(action != NO_ARM)
@@ -131,7 +131,7 @@ class MesaBatch(Batch):
                 rewards.append(reward)
         return Stretch(
             first=first,
-            marks=checkpoints,
+            checkpoints=checkpoints,
             means=self._means,
             group_plays=plays,
             group_regret=np.array(regret)[checkpoints - first],

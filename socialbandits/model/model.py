@@ -243,7 +243,7 @@ class SocialBanditModel(mesa.Model):
         super().__setattr__("round", t)
         if t == 1:
             align_for_batch_run(self.datacollector)
-        if self.bandit.wanders or t in self.bandit.turning_points:
+        if self.bandit.drifts or t in self.bandit.change_rounds:
             path = self.bandit.means_through(
                 np.array([self.means]), t, t, np.array([self._run_key])
             )

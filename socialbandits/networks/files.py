@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.core.graph import Graph
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.errors import notify
 from socialbandits.readers.graphs import GraphRead, read
 from socialbandits.readers.graphs.options import GraphOptions
@@ -28,7 +28,7 @@ class GraphFile(GraphOptions, Network):
         """Return the file's graph, whatever the key."""
         return self._read.graph
 
-    def _used_parts(self) -> dict[str, Used]:
+    def _used_parts(self) -> dict[str, UsedColumns]:
         """Return which columns of its tables were read, by the option that names each file."""
         return self._read.used
 

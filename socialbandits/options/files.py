@@ -14,7 +14,7 @@ _AnyText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 @Parameter(name="*", group="Reading the file")
 @dataclass(kw_only=True)
-class TextOptions:
+class TextFlags:
     """How to read any table.
 
     Args:
@@ -28,7 +28,7 @@ class TextOptions:
 
 @Parameter(name="*", group="Reading the graph")
 @dataclass(kw_only=True)
-class GraphOptions:
+class GraphFlags:
     """How to read a graph.
 
     Args:
@@ -70,7 +70,7 @@ class GraphOptions:
 
 @Parameter(name="*", group="Reading the recording")
 @dataclass(kw_only=True)
-class RecordingOptions:
+class RecordingFlags:
     """How to read a recording.
 
     Args:
@@ -86,7 +86,7 @@ class RecordingOptions:
 
 @Parameter(name="*", group="Reading the recording")
 @dataclass(kw_only=True)
-class PlayersOptions(RecordingOptions):
+class PlayersFlags(RecordingFlags):
     """How to read a recording, and who saw whom in it.
 
     Args:

@@ -95,7 +95,7 @@ class EpsilonGreedy(Policy):
         return self.epsilon / arms + (1 - self.epsilon) / tied
 
 
-def nudged(value: float, reward: float, rate: float) -> float:
+def delta_rule(value: float, reward: float, rate: float) -> float:
     """Return a value moved towards a reward by the delta rule (Rescorla and Wagner 1972)."""
     return value + rate * (reward - value)
 
@@ -128,7 +128,7 @@ class QLearner(Policy):
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
         """Move the played arm's Q-value towards its reward."""
-        memory[arm] = nudged(memory[arm], reward, self.alpha)
+        memory[arm] = delta_rule(memory[arm], reward, self.alpha)
 
 
 @dataclass(frozen=True)

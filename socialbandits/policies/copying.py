@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 from socialbandits.core.components import Positive, Probability
 from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
-from socialbandits.policies.baselines import nudged
+from socialbandits.policies.baselines import delta_rule
 from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import Policy, bounds, powers
 from socialbandits.world.probabilities import odds, softmax
@@ -135,4 +135,4 @@ class Conformist(Policy):
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
         """Move the played arm's Q-value towards its reward."""
-        memory[arm] = nudged(memory[arm], reward, self.alpha)
+        memory[arm] = delta_rule(memory[arm], reward, self.alpha)

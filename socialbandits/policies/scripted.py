@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from socialbandits.core.components import Count, Probability, Whole
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.core.randomness import below, fold, uniform
 from socialbandits.errors import counted, located, require
 from socialbandits.world.policy import Policy
 from socialbandits.world.reward_ranges import LARGEST, covers, shown
 
 if TYPE_CHECKING:
-    from socialbandits.readers.recordings.players import Player
+    pass
 
 _FINEST = 2.0**-32  # rewards are multiples of a power of two, so that their sums are exact
 
@@ -130,8 +130,8 @@ class Replay(_Scripted):
     missed: tuple[str | int, ...] | str | int | None = None
     script: tuple[int, ...] = field(init=False, repr=False, default=())
     script_rewards: tuple[float, ...] = field(init=False, repr=False, compare=False, default=())
-    _recorded: "Player | None" = field(init=False, repr=False, compare=False, default=None)
-    _used: Used | None = field(init=False, repr=False, compare=False, default=None)
+    _recorded: "RecordedPlayer | None" = field(init=False, repr=False, compare=False, default=None)
+    _used: UsedColumns | None = field(init=False, repr=False, compare=False, default=None)
     _is_paid_by_bandit: bool = field(init=False, repr=False, default=False)
     _means_move: bool = field(init=False, repr=False, compare=False, default=False)
     _notices: tuple[str, ...] = field(init=False, repr=False, compare=False, default=())
@@ -149,11 +149,11 @@ class Replay(_Scripted):
             object.__setattr__(self, "_used", recording.used)
             self._follow(recording.player(self.player))
 
-    def _used_parts(self) -> dict[str, Used]:
+    def _used_parts(self) -> dict[str, UsedColumns]:
         """Return which columns of the recording were read, so that only those are archived."""
         return {"path": self._used} if self._used else {}
 
-    def _follow(self, player: "Player") -> None:
+    def _follow(self, player: "RecordedPlayer") -> None:
         """Take a recorded player's arms as the script."""
         object.__setattr__(self, "_recorded", player)
         # An arm that has no number is refused by `check_fit`.

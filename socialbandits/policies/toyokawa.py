@@ -10,7 +10,7 @@ from annotated_types import Ge, Le
 from socialbandits.core.components import Probability
 from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import gumbel, uniform
-from socialbandits.policies.baselines import nudged
+from socialbandits.policies.baselines import delta_rule
 from socialbandits.policies.copying import OTHERS_ONLY, conformity, crowd_share, head_count
 from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import Policy, bounds, powers
@@ -39,7 +39,7 @@ def _learn_from_the_first(memory: list[float], arm: int, reward: float, alpha: f
     is_first = memory[-1] == 0
     for each in range(len(memory) - 1):
         if is_first or each == arm:
-            memory[each] = nudged(memory[each], reward, alpha)
+            memory[each] = delta_rule(memory[each], reward, alpha)
     memory[-1] = arm + 1.0
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from socialbandits.core.graph import natural_key
-from socialbandits.core.input_files import Used, read_file
+from socialbandits.core.input_files import UsedColumns, read_file
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, Row, as_number, heading
 from socialbandits.readers.column_roles import ColumnRoles, find_arm, find_rewards
@@ -27,7 +27,7 @@ class Rewards(NamedTuple):
     by_arm: dict[str, list[float]]  # in the columns' order, or the natural order of names
     summary: str  # the name that was left out as a mean or a total, if any
     notices: list[str]
-    used: Used
+    used: UsedColumns
 
 
 def read_rewards(
@@ -56,7 +56,7 @@ def read_rewards(
     ]
     more = ", …" if len(listed) > 12 else ""
     content.notices.append(f"read {counted(len(listed), 'arm')}: {', '.join(listed[:12])}{more}")
-    used = Used(
+    used = UsedColumns(
         {place: frozenset(sheet.used or range(sheet.width))},
         table.separator,
         encoding,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bs4.dammit import EncodingDetector
 
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.readers.cells import MISSING, Row, as_number, heading, is_value
 from socialbandits.readers.file_content import GZIP, FileContent
 from socialbandits.readers.graphs.headers import NOT_ENDS
@@ -41,7 +41,7 @@ _UsedSheet = tuple[list[Row], frozenset[int]]  # with the columns that are used
 class Trim(NamedTuple):
     """What to keep of a file."""
 
-    used: Used | None  # None if it is no table, and only what is packed beside it goes
+    used: UsedColumns | None  # None if it is no table, and only what is packed beside it goes
     is_graph: bool = False  # the comments above a graph may state its direction and size
     # A reader may go by other columns, as to tell a header from a row. With this, their numbers
     # become 1 and their words x, but for usual headings such as time.
@@ -75,7 +75,7 @@ def _stand_in(cell: str, keeps_shape: bool) -> str:
     return "1" if is_value(cell) else "x"
 
 
-def _text_file(content: FileContent, used: Used, trim: Trim) -> bytes:
+def _text_file(content: FileContent, used: UsedColumns, trim: Trim) -> bytes:
     """Return a text file without its unused cells, in the encoding that it came in."""
     text, encoding = content.decoded
     separator = used.separator or separator_of(text, None)
@@ -86,13 +86,13 @@ def _text_file(content: FileContent, used: Used, trim: Trim) -> bytes:
     return content.data[: -len(body)] + kept.encode(marked or encoding)
 
 
-def _untitled(text: str, used: Used) -> str:
+def _untitled(text: str, used: UsedColumns) -> str:
     """Return the text with the title lines above its header emptied."""
     lines = text.split("\n", max(used.titles, default=0))
     return "\n".join("" if number in used.titles else x for number, x in enumerate(lines, 1))
 
 
-def _lines(text: str, separator: str, used: Used, trim: Trim) -> Iterator[str]:
+def _lines(text: str, separator: str, used: UsedColumns, trim: Trim) -> Iterator[str]:
     """Yield each row's line without its unused cells, and each comment as its bare mark."""
     rows, columns = _rows(text, separator), used.columns[""]
     if trim.is_graph:
@@ -165,7 +165,7 @@ def _preamble(rows: Iterator[_Line], separator: str) -> tuple[list[str], list[_L
     return [line for line, _ in top[:first]], top[first:]
 
 
-def _used_sheets(sheets: dict[str, CellTable], used: Used) -> dict[str, _UsedSheet]:
+def _used_sheets(sheets: dict[str, CellTable], used: UsedColumns) -> dict[str, _UsedSheet]:
     """Return the rows and the used columns of each sheet that was read."""
     columns = used.columns
     kept = {name: (sheet.rows, columns[name]) for name, sheet in sheets.items() if name in columns}

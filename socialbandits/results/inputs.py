@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from socialbandits.core.components import Component, parameter_values
 from socialbandits.core.fingerprints import fingerprint
 from socialbandits.core.graph import Graph
-from socialbandits.core.input_files import InputFile, Used, reading_instead
+from socialbandits.core.input_files import InputFile, UsedColumns, reading_instead
 from socialbandits.core.introspection import is_ours
 from socialbandits.errors import InputError, require
 from socialbandits.readers.trimming import Trim, trimmed
@@ -155,7 +155,7 @@ def _both(one: Trim, other: Trim) -> Trim:
     )
 
 
-def _with_attributes(used: Used, wanted: set[str]) -> Used:
+def _with_attributes(used: UsedColumns, wanted: set[str]) -> UsedColumns:
     """Return what is used of a file, with the columns of these node attributes."""
     columns = dict(used.columns)
     for (sheet, column), name in used.attributes.items():

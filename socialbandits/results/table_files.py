@@ -76,8 +76,9 @@ def read_contents(folder: Path, manifest: Manifest) -> dict[str, Any]:
     if has_only_csv(manifest):
         return contents_from_csv(read, manifest)
     tables = {name: read_table(f"{TABLES}{name}.parquet") for name in manifest["tables"]}
-    tables, withheld = upgraded(tables, manifest)
-    notify(*withheld)
+    if manifest["analysis"] == "study":
+        tables, withheld = upgraded(tables, manifest)
+        notify(*withheld)
     fields = {name: manifest[name] for name in ("title", "notices", *manifest["facts"])}
     return fields | {"tables": tables}
 

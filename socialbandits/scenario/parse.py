@@ -21,7 +21,14 @@ from socialbandits.scenario.bundled import locate
 from socialbandits.scenario.human_data import PAPER, fetch_recording
 from socialbandits.scenario.keys import Table
 from socialbandits.scenario.python_objects import as_data, as_saved
-from socialbandits.scenario.study import Condition, FigureStyle, Size, Study, checked, new_study
+from socialbandits.scenario.study import (
+    Condition,
+    FigureStyle,
+    Size,
+    Study,
+    new_study,
+    with_delay_checked,
+)
 from socialbandits.scenario.sweep import Sweep, expand, flatten, keys_of, without
 from socialbandits.scenario.trust import guarding_code
 from socialbandits.scenario.user_measures import load_measures, saved_measures
@@ -41,10 +48,12 @@ def read_study(
     """
     if isinstance(scenario, Mapping):
         with guarding_code(Path(), trust_code):
-            return checked(parse(as_data(scenario), "study", Path(), **changes))
+            return with_delay_checked(parse(as_data(scenario), "study", Path(), **changes))
     path = locate(scenario)
     with located(scenario), guarding_code(path, trust_code):
-        return checked(parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes))
+        return with_delay_checked(
+            parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes)
+        )
 
 
 def parse_toml(data: bytes) -> Table:

@@ -16,7 +16,7 @@ from socialbandits.core.limits import check_limit
 from socialbandits.errors import located, require, unknown
 from socialbandits.scenario.building import Saving
 from socialbandits.world.hooks import outside_input_of
-from socialbandits.world.rewiring_rules import Blind
+from socialbandits.world.rewiring_rules import RandomRule
 from socialbandits.world.setting import Setting, checked_seed
 
 
@@ -210,21 +210,21 @@ class Study:
         return points
 
 
-def checked(study: Study) -> Study:
+def with_delay_checked(study: Study) -> Study:
     """Return the study, or raise `InputError` if observation is delayed past the last round.
 
     Only new studies are checked so, since a stored one must still play.
     """
     for condition in study.conditions:
         with located(f'condition "{condition.label}"'):
-            condition.setting.check_sight(condition.size.rounds)
+            condition.setting.check_delay(condition.size.rounds)
     return study
 
 
 def null_model(condition: Condition) -> Condition | None:
     """Return the condition with random rewiring in place of its rule; None if it has no rule."""
     rewiring = condition.setting.rewiring
-    if rewiring is None or type(rewiring.rule) is Blind:
+    if rewiring is None or type(rewiring.rule) is RandomRule:
         return None
     setting = replace(condition.setting, rewiring=replace(rewiring, rule="random"))
     name = f"{condition.name}, null model"

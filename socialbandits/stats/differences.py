@@ -49,7 +49,7 @@ class Difference(NamedTuple):
 NOT_COMPARED = Difference(Estimate(nan, nan, nan), OTHER_ROUNDS, 0, 0)
 
 
-def less(values: Any, others: Any) -> np.ndarray:
+def minus(values: Any, others: Any) -> np.ndarray:
     """Return `values` minus `others`, or 0 where they differ only by rounding."""
     difference = np.subtract(values, others)
     return np.where(abs(difference) < _ROUNDING * abs(values), 0.0, difference)
@@ -59,7 +59,7 @@ def differences(first: Values, second: Values) -> Sample:
     """Return each run's difference. A rare run on either side would be one in these too."""
     own, other = _paired(first, second)
     bounds = own.bounds[0] - other.bounds[1], own.bounds[1] - other.bounds[0]
-    sample = Sample(less(own.values, other.values), bounds)
+    sample = Sample(minus(own.values, other.values), bounds)
     if own.is_yes_or_no and other.is_yes_or_no:
         return replace(sample, bounds=(-1, 1), unseen=(-1, 1))
     if _are_the_same_runs(own, other):
@@ -127,7 +127,7 @@ def _more_variance(sample: Sample) -> float:
 def _are_the_same_runs(own: Sample, other: Sample) -> bool:
     """Return whether values that vary match in every run. A rare run would then be shared."""
     varied = len(np.unique(own.defined)) >= min(FEWEST_RUNS, max(2, len(own.values) // 2))
-    return varied and not less(own.values, other.values)[~np.isnan(own.values)].any()
+    return varied and not minus(own.values, other.values)[~np.isnan(own.values)].any()
 
 
 def _paired(first: Values, second: Values) -> tuple[Sample, Sample]:

@@ -11,7 +11,7 @@ from socialbandits.policies import Policy
 from socialbandits.running.options import Options
 from socialbandits.scenario.building import Saving, table_of
 from socialbandits.scenario.parse import read_study
-from socialbandits.scenario.study import Condition, Size, Study, checked, new_study
+from socialbandits.scenario.study import Condition, Size, Study, new_study, with_delay_checked
 from socialbandits.scenario.user_measures import load_measures, saved_measures
 from socialbandits.study.analysis import StudyAnalysis
 from socialbandits.study.result import Result
@@ -116,7 +116,7 @@ def study_of(
         own = {"measures": saved_measures(dict(functions))} if functions else {}
         return {"title": title, **size.to_table(), **own, "condition": tables}
 
-    return checked(new_study("study", title, conditions, table))
+    return with_delay_checked(new_study("study", title, conditions, table))
 
 
 def _combinations(network: Any, weight: Any, policy: Any) -> Iterator[tuple[str, Network, Any]]:

@@ -214,17 +214,17 @@ class Bandit(Component):
     # How means move
 
     @property
-    def wanders(self) -> bool:
+    def drifts(self) -> bool:
         """Return whether the means drift or are redrawn, and so may move in every round."""
         return bool(self.drift or self.redraw)
 
     @property
     def is_fixed(self) -> bool:
         """Return whether the arms and their means stay the same for the whole run."""
-        return not (self.changes or self.new_arm or self.wanders)
+        return not (self.changes or self.new_arm or self.drifts)
 
     @property
-    def turning_points(self) -> list[int]:
+    def change_rounds(self) -> list[int]:
         """Return the rounds, after the first, that have a change or the launch of the new arm."""
         rounds = {change.round for change in self.changes}
         if self.new_arm and self.new_arm.round > 1:
@@ -247,7 +247,7 @@ class Bandit(Component):
             fold(fold(start_keys, ARMS)[:, None], np.arange(self.first_arms))
         )
         self._apply_changes(means, 1)
-        for t in range(2, round_ + 1) if self.wanders else self.turning_points:
+        for t in range(2, round_ + 1) if self.drifts else self.change_rounds:
             if t <= round_:
                 (means,) = self.means_through(means, t, t, run_keys)
         return means
@@ -272,10 +272,10 @@ class Bandit(Component):
         Returns:
             The means, as [round, run, arm]. Unless they drift, one row stands for all rounds.
         """
-        path = np.empty((2 + last - first if self.wanders else 2, self.all_arms, len(run_keys)))
+        path = np.empty((2 + last - first if self.drifts else 2, self.all_arms, len(run_keys)))
         path[:2] = before.T
         how = fold(run_keys, MEANS), self.redraw, self.drift, *map(float, self.reward_range)
-        if self.wanders and first > 1:
+        if self.drifts and first > 1:
             drift(path[:2], first, self.arms_in(first - 1), *how)
         if first > 1:
             self._apply_changes(path[1].T, first)

@@ -10,7 +10,7 @@ from annotated_types import Le
 
 from socialbandits.core.beta_draws import beta
 from socialbandits.core.components import Count, Mean, Probability, Shape, Spread
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.core.randomness import below, binomial, normal, uniform
 from socialbandits.errors import located, require
 from socialbandits.world.bandit import Bandit
@@ -236,7 +236,7 @@ class Resampled(_OnOwnGrid):
         """Return what the reader had to say about the file of rewards."""
         return getattr(self, "_notices", [])
 
-    def _used_parts(self) -> dict[str, Used]:
+    def _used_parts(self) -> dict[str, UsedColumns]:
         """Return which columns of its file were read, so that only those are archived."""
         return getattr(self, "_used", {})
 

@@ -17,10 +17,10 @@ STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array
 
 
 class Stretch(NamedTuple):
-    """Holds what happened over some rounds. `marks` are its checkpoints, where regret was noted."""
+    """Holds what happened over some rounds. `checkpoints` are its checkpoints, where regret was noted."""
 
     first: int
-    marks: np.ndarray
+    checkpoints: np.ndarray
     means: np.ndarray  # [round, run, arm]; one row stands for all rounds while they are fixed
     group_plays: np.ndarray  # [run, group, arm], from round 1 to the last checkpoint
     group_regret: np.ndarray  # [checkpoint, run, group]: summed over agents, from round 1
@@ -59,7 +59,7 @@ class Batch(ABC):
         self._group_regret = np.zeros(shape[:2])
         self._agent_counter = RegretCounter(self._gaps[0])
         self._group_counter = RegretCounter(self._gaps[0], self.group_plays, self._group_regret)
-        self._turning_points = set(setting.bandit.turning_points)
+        self._turning_points = set(setting.bandit.change_rounds)
         self._plays: np.ndarray | None = None
 
     @abstractmethod
@@ -86,7 +86,7 @@ class Batch(ABC):
         """Return the arm that each agent played last, as [run, agent]."""
 
     @abstractmethod
-    def last_wrong_favourite(self) -> np.ndarray:
+    def last_wrong_most_played(self) -> np.ndarray:
         """Return the latest round after which each agent's most played arm was not a best one.
 
         It is [run, agent], and 0 where there was no such round.
@@ -108,7 +108,7 @@ class Batch(ABC):
     def longest_stretch(self) -> int:
         """Return the most rounds to play at once, so that memory does not grow with them."""
         bandit = self.setting.bandit
-        in_a_round = self.group_plays.size // (1 if bandit.wanders else bandit.all_arms)
+        in_a_round = self.group_plays.size // (1 if bandit.drifts else bandit.all_arms)
         if rewiring := self.setting.rewiring:
             in_a_round = max(in_a_round, self.runs.membership.size // (4 * rewiring.every))
         return max(1, STRETCH_CELLS // max(128, 4 * in_a_round))
@@ -126,13 +126,13 @@ class Batch(ABC):
         and reward is kept.
         """
         bandit, first, last = self.setting.bandit, self.round + 1, int(checkpoints[-1])
-        if bandit.wanders or first in self._turning_points:
+        if bandit.drifts or first in self._turning_points:
             self._means = bandit.means_through(
                 self._means[-1], first, last, self.runs.keys, self._drifter()
             )
             self._gaps = gaps_of(self._means, bandit.arms_in(first))
             self._group_counter = RegretCounter(self._gaps[0], self.group_plays, self._group_regret)
-            if not bandit.wanders:
+            if not bandit.drifts:
                 self._agent_counter = self._agent_counter.with_gaps(self._gaps[0], self.plays())
         stretch = self._play(first, checkpoints, history)
         self.round, self._plays = last, None
@@ -151,7 +151,7 @@ class Batch(ABC):
 
     def regret(self) -> np.ndarray:
         """Return each agent's regret so far, as [run, agent]."""
-        if self.setting.bandit.wanders:
+        if self.setting.bandit.drifts:
             return self._sum_losses()
         return self._agent_counter.regret(self.plays())
 

@@ -167,7 +167,7 @@ def check_pay(
         name = fingerprint(bandit.content(), traits if traits[0] else None)
     if name in _probed:
         return
-    rounds = min([_PROBE_ROUNDS, *(turn - 1 for turn in bandit.turning_points)])
+    rounds = min([_PROBE_ROUNDS, *(turn - 1 for turn in bandit.change_rounds)])
     agents, audit = _PROBE_PLAYS // rounds, Audit(bandit)
     traits = [traits[agent * len(traits) // agents] for agent in range(agents)]
     audit.begin(1, agents, {key: np.array([[own[key] for own in traits]]) for key in traits[0]})

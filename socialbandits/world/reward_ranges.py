@@ -28,7 +28,7 @@ def check_reward_range(policy: Policy, bandit: Any) -> None:
         )
 
 
-def lapses(policy: Policy, bandit: Any) -> list[str]:
+def range_notices(policy: Policy, bandit: Any) -> list[str]:
     """Return a list with a notice if the arms can pay beyond what the policy's theory assumes."""
     if covers(policy.assumes_range, bandit.reward_range):
         return []

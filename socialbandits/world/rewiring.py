@@ -12,7 +12,7 @@ from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.world.hooks import check_hook
 from socialbandits.world.recommenders import Popular, Recommender, recommender_from
-from socialbandits.world.rewiring_rules import Blind, ByTrait, RandomGrowthRule, Rule
+from socialbandits.world.rewiring_rules import ByTrait, RandomGrowthRule, RandomRule, Rule
 from socialbandits.world.weights import NO_REWIRING
 
 CANDIDATES = ("anyone", "friends-of-friends", "popular")
@@ -101,7 +101,7 @@ class Rewiring(Component):
     @property
     def active_rule(self) -> Rule:
         """Return the rule whose `worth` is called; "random" has a form of its own for growth."""
-        return RandomGrowthRule() if self.grows and type(self.rule) is Blind else self.rule
+        return RandomGrowthRule() if self.grows and type(self.rule) is RandomRule else self.rule
 
     @cached_property
     def recommender(self) -> Recommender | None:

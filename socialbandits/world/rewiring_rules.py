@@ -74,7 +74,7 @@ def overall_mean(mean: Sequence[float], plays: Sequence[int]) -> float:
 
 
 @dataclass(frozen=True)
-class Blind(Rule):
+class RandomRule(Rule):
     """Replaces a neighbour, chosen uniformly, by every candidate. It is the null model."""
 
     kind = "random"
@@ -85,7 +85,7 @@ class Blind(Rule):
 
 
 @dataclass(frozen=True)
-class RandomGrowthRule(Blind):
+class RandomGrowthRule(RandomRule):
     """Values others at random, as the null model of growth.
 
     Taking every candidate would grow far faster than any rule.

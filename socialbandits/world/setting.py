@@ -27,7 +27,7 @@ from socialbandits.world.observation import (
 )
 from socialbandits.world.opening import opening_order
 from socialbandits.world.policy import Policy, check_policy_object
-from socialbandits.world.reward_ranges import check_reward_range, lapses
+from socialbandits.world.reward_ranges import check_reward_range, range_notices
 from socialbandits.world.rewiring import Rewiring
 from socialbandits.world.runs import Runs
 from socialbandits.world.traits import Traits, as_traits
@@ -215,7 +215,7 @@ class Setting:
             policy.check_fit(self.bandit.all_arms, rounds)
         if rounds is None:
             return
-        last = max(self.bandit.turning_points, default=1)
+        last = max(self.bandit.change_rounds, default=1)
         require(
             last <= rounds,
             f"the arms change at round {last}, after the last round ({rounds}); "
@@ -230,7 +230,7 @@ class Setting:
             )
             self._check_growth(rounds)
 
-    def check_sight(self, rounds: int) -> None:
+    def check_delay(self, rounds: int) -> None:
         """Raise `InputError` if observation is delayed past the last round."""
         require(
             self.delay < rounds,
@@ -247,7 +247,11 @@ class Setting:
         """Return every distinct warning about its network, arms, policies and rewiring."""
         own = []
         for policy in self._examples:
-            own += policy.notices() + policy._notices_on(self.bandit) + lapses(policy, self.bandit)
+            own += (
+                policy.notices()
+                + policy._notices_on(self.bandit)
+                + range_notices(policy, self.bandit)
+            )
         own += self.rewiring.notices(self.network.sample) if self.rewiring else []
         return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 

@@ -16,7 +16,6 @@ import socialbandits as sb
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.networks import as_network
 from socialbandits.scenario.study import Condition, Size
-from socialbandits.study.report import page as report
 from socialbandits.world.setting import Setting
 from tests.helpers import ROOT, TWO_ARMS, net, played, whole, write
 
@@ -152,8 +151,7 @@ STUDY = {
 
 
 @pytest.fixture
-def quickly(monkeypatch, here):
-    monkeypatch.setattr(report, "write_report", lambda *_: None)
+def quickly(without_figures, here):
     return lambda **options: whole(sb.run(STUDY, "out", **options))["regret"].item()
 
 

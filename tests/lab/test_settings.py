@@ -48,12 +48,12 @@ def test_the_forms_errors_use_the_forms_words(lab, typed, words):
     assert words in lab.post(f"{lab.host}/form", json=values | typed).json()["detail"]
 
 
-def test_a_graph_sets_the_seats_and_says_what_it_overrules(asked):
+def test_a_graph_sets_the_seats_and_refuses_what_contradicts_it(asked):
     write("room.csv", "source,target\nAna,Ben\nBen,Cy\n")
-    design, said = asked("--graph", "room.csv", "--agents", 1, "--network", "loop")
+    design, _ = asked("--graph", "room.csv", "--agents", 1, "--people", 2)
     assert (design.labels(), design.policies) == (["Ana", "Ben", "Cy"], {"Cy": "target-ucb"})
-    assert "--network loop is ignored" in said
-    assert "ignored" not in asked("--graph", "room.csv", "--agents", 1)[1]
+    assert "leave out --network" in asked("--graph", "room.csv", "--network", "loop")[1]
+    assert "a game needs 3; leave --people out" in asked("--graph", "room.csv", "--people", 4)[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -14,7 +14,7 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.core.folder_paths import without_folders
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.wording import in_words
 from socialbandits.study.simulation import plan
@@ -260,7 +260,7 @@ def test_a_users_subclass_keeps_the_file_whole_only_if_it_may_open_it(
 
 
 def test_a_copy_that_would_be_read_otherwise_is_never_stored(tables, monkeypatch):
-    used = {"path": Used({"": frozenset({0, 2, 3})}, ",")}  # without the rewards
+    used = {"path": UsedColumns({"": frozenset({0, 2, 3})}, ",")}  # without the rewards
     monkeypatch.setattr(sb.Replay, "_used_parts", lambda _: used)
     with pytest.raises(sb.InputError, match=r"plays\.csv reads differently without"):
         sb.run(study({"policy": {"kind": "replay", "path": "plays.csv"}}), "out")

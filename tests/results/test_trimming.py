@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.readers.tables import split
 from socialbandits.readers.trimming import Trim, trimmed
 from tests.helpers import unpacked, workbook, zipped
@@ -18,7 +18,7 @@ TABLE, KEPT = b"a,email,b\n1,x@y.org,2\n", b"a,,b\n1,,2\n"
 
 
 def only(*columns, separator=",", encoding=None, **more):
-    return Trim(Used({"": frozenset(columns)}, separator, encoding), **more)
+    return Trim(UsedColumns({"": frozenset(columns)}, separator, encoding), **more)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_workbook_keeps_only_the_values_of_the_used_columns():
     book.properties.creator = book["plays"].oddHeader.left.text = "secret"
     book["plays"]["A1"].comment = openpyxl.comments.Comment("secret", "secret")
     book.save(data := io.BytesIO())
-    trim = Trim(Used({"plays": frozenset({0, 2})}))
+    trim = Trim(UsedColumns({"plays": frozenset({0, 2})}))
     kept = trimmed(data.getvalue(), trim)
     assert b"secret" not in unpacked(kept)
     assert b"dcterms:modified" not in unpacked(kept)
@@ -111,6 +111,6 @@ def test_of_nodexls_settings_only_the_direction_is_kept():
     settings = [["Workbook Settings 1", "secret"], ["Graph Directedness", "Directed"]]
     sheets = {"Edges": [["a", "b"]], "Vertices": [["a"]], "Misc": settings}
     kept = unpacked(
-        trimmed(workbook(**sheets), Trim(Used(dict.fromkeys(sheets, frozenset({0, 1})))))
+        trimmed(workbook(**sheets), Trim(UsedColumns(dict.fromkeys(sheets, frozenset({0, 1})))))
     )
     assert (b"secret" in kept, b">Directed<" in kept) == (False, True)

@@ -160,7 +160,7 @@ def test_workers_that_join_later_get_work(client, monkeypatch):
     client.cluster.sync(client.cluster._correct_state)
     condition = read_study({"bandit": {"arms": 2}, "condition": [ALONE]}).conditions[0]
     runs = [
-        plan.Task(condition, range(run, run + 1), "compiled").for_runner(1) for run in range(70)
+        plan.PlayTask(condition, range(run, run + 1), "compiled").for_runner(1) for run in range(70)
     ]
     assert len(list(driver.run(runs, lambda _: None))) == 70
 

@@ -11,7 +11,6 @@ from socialbandits.running.options import Options
 from socialbandits.running.stores import MemoryStore
 from socialbandits.scenario.parse import read_study
 from socialbandits.study.simulation import dry_run, timing
-from socialbandits.study.simulation.plan import MemoryStore
 from socialbandits.world.batch import Batch
 from tests.helpers import both_engines, net
 

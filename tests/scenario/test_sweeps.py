@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import socialbandits as sb
 from socialbandits.core.folder_paths import SCENARIO
 from socialbandits.results.saved_scenario import work_with_scenario
-from socialbandits.results.table_files import _write_pieces
 from socialbandits.scenario.parse import parse_toml, read_study
+from socialbandits.study.agents_file import write_agents
 from socialbandits.study.figures.sweep import heat_map_figure, line_figure
 from socialbandits.study.records import Records
 from tests.helpers import net, write
@@ -193,7 +193,7 @@ def test_a_baseline_at_the_same_value_is_preferred_to_one_that_lacks_the_key():
 
 def test_swept_text_that_the_first_condition_lacks_is_saved(here):
     pieces = [pd.DataFrame({"kind": [text]}, dtype=object) for text in (None, "star")]  # pandas 2
-    _write_pieces(here / "agents.parquet", lambda: iter(pieces))
+    write_agents(here / "agents.parquet", iter(pieces))
     assert pd.read_parquet("agents.parquet")["kind"].fillna("").tolist() == ["", "star"]
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from socialbandits.errors import InputError, require
 from socialbandits.options import Running, Several, means_from, recordings, words
 from socialbandits.options.files import (
-    GraphOptions,
-    PlayersOptions,
-    TextOptions,
+    GraphFlags,
+    PlayersFlags,
+    TextFlags,
     reading,
     reading_of,
 )
@@ -29,9 +29,9 @@ def fit(
     seed: int = 0,
     graph: Path | None = None,
     how: Running | None = None,
-    of_recording: PlayersOptions | None = None,
-    of_text: TextOptions | None = None,
-    of_graph: GraphOptions | None = None,
+    of_recording: PlayersFlags | None = None,
+    of_text: TextFlags | None = None,
+    of_graph: GraphFlags | None = None,
 ) -> None:
     """Fit policies to each person in a recording, and compare them.
 

@@ -13,9 +13,9 @@ from socialbandits.analyses.fitting.visibility import Neighbours, nobody, sights
 from socialbandits.core.graph import Graph
 from socialbandits.core.limits import check_memory
 from socialbandits.errors import counted, located, require
-from socialbandits.readers.recordings import Listed, Recording
+from socialbandits.readers.recordings import GameSpan, RecordingFile
 from socialbandits.readers.recordings.arms import ArmNames
-from socialbandits.readers.recordings.players import Player, policies_moves
+from socialbandits.readers.recordings.players import RecordedPlayer, moves_by_policies
 from socialbandits.world.mind import NO_ARM
 
 EXAMPLE = Path(__file__).with_name("simulated-class.csv")
@@ -24,7 +24,7 @@ _LONGEST_GAP = 1000  # rounds in which nobody plays
 
 
 def games_of(
-    recordings: Sequence[Recording],
+    recordings: Sequence[RecordingFile],
     graph: Graph | None,
     company: str,
     means: Sequence[float],
@@ -58,7 +58,9 @@ def games_of(
     return found
 
 
-def _without_unbegun(recordings: Sequence[Recording], notices: list[str]) -> Iterator[Recording]:
+def _without_unbegun(
+    recordings: Sequence[RecordingFile], notices: list[str]
+) -> Iterator[RecordingFile]:
     """Leave out a lab's games that stopped in their first round, as when seats stayed empty."""
     has_longer = any(x.first < x.last for each in recordings for x in each.games.values())
     for recording in recordings:
@@ -75,7 +77,7 @@ def _without_unbegun(recordings: Sequence[Recording], notices: list[str]) -> Ite
 
 
 def _games_in(
-    recording: Recording,
+    recording: RecordingFile,
     prefix: str,
     names: ArmNames,
     graph: Graph | None,
@@ -85,7 +87,7 @@ def _games_in(
     notices: list[str],
 ) -> Iterator[Game]:
     """Yield each game of one recording as arrays, with who saw whom and any means."""
-    by_game: dict[str, list[Player]] = {}
+    by_game: dict[str, list[RecordedPlayer]] = {}
     for player in recording.players:
         by_game.setdefault(player.game, []).append(replace(player, names=names))
     origins, factor = _origins(recording.games), scale or 1.0
@@ -103,7 +105,7 @@ def _games_in(
         yield replace(_game(name, players, seen, origins[game], factor), means=own)
 
 
-def _first_gap(recordings: Sequence[Recording], of_all: bool) -> str:
+def _first_gap(recordings: Sequence[RecordingFile], of_all: bool) -> str:
     """Return where a reward is first missing in a person's seat, or `of_all` in any; else ""."""
     places = (
         f"{recording.path}: {choice.place}"
@@ -116,7 +118,7 @@ def _first_gap(recordings: Sequence[Recording], of_all: bool) -> str:
     return next(places, "")
 
 
-def _prefixes(recordings: Sequence[Recording]) -> list[str]:
+def _prefixes(recordings: Sequence[RecordingFile]) -> list[str]:
     """Return a prefix for each file's games, which tells the games of several files apart."""
     paths = [recording.path for recording in recordings]
     for path, count in Counter(path.resolve() for path in paths).items():
@@ -128,7 +130,7 @@ def _prefixes(recordings: Sequence[Recording]) -> list[str]:
 
 
 def _arm_names(
-    recordings: Sequence[Recording], means: Sequence[float], notices: list[str]
+    recordings: Sequence[RecordingFile], means: Sequence[float], notices: list[str]
 ) -> ArmNames:
     """Return the names with an order that holds every arm, whether it is played or not."""
     uses: dict[str, tuple[str, str]] = {}
@@ -158,7 +160,7 @@ def _arm_names(
     return names
 
 
-def _origins(games: dict[str, Listed]) -> dict[str, int]:
+def _origins(games: dict[str, GameSpan]) -> dict[str, int]:
     """Return, for each game, the number that the file gives to round 1.
 
     A game that starts late has missed its first rounds, unless the first games were over by then.
@@ -169,7 +171,11 @@ def _origins(games: dict[str, Listed]) -> dict[str, int]:
 
 
 def _game(
-    name: str, players: list[Player], sights: list[Neighbours] | None, origin: int, scale: float
+    name: str,
+    players: list[RecordedPlayer],
+    sights: list[Neighbours] | None,
+    origin: int,
+    scale: float,
 ) -> Game:
     """Return one game's choices and rewards as arrays of rounds and seats."""
     rounds = np.unique([choice.round for player in players for choice in player.choices])
@@ -198,9 +204,9 @@ def _game(
     return Game(name, labels, sights, int(rounds[0]) - origin + 1, arms, rewards, by_person)
 
 
-def _on_policies(games: list[Game], recordings: Sequence[Recording]) -> Iterator[str]:
+def _on_policies(games: list[Game], recordings: Sequence[RecordingFile]) -> Iterator[str]:
     """Yield notices about moves and seats that were a policy's, and so are not fitted."""
-    moves = policies_moves(player for recording in recordings for player in recording.players)
+    moves = moves_by_policies(player for recording in recordings for player in recording.players)
     seats = [Person(g, s) for g in games for s in np.flatnonzero(~g.by_person.any(axis=0)).tolist()]
     if moves:
         yield f"taken as a policy’s, and so seen by others but not fitted: {moves}"

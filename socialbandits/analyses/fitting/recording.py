@@ -188,7 +188,7 @@ def read_recording(
     return Recording(games, paths[0].stem if len(paths) == 1 else f"{len(paths)} recordings")
 
 
-def _read_each(paths: list[Path], how: tuple) -> tuple[list[recordings.Recording], list[str]]:
+def _read_each(paths: list[Path], how: tuple) -> tuple[list[recordings.RecordingFile], list[str]]:
     """Return the recordings that hold plays, and a notice for each that holds none."""
     read = []
     notices: list[str] = []

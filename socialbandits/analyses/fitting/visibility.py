@@ -10,7 +10,7 @@ from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.recordings import UNKNOWN
 from socialbandits.readers.recordings.arms import arm_name
-from socialbandits.readers.recordings.players import Player
+from socialbandits.readers.recordings.players import RecordedPlayer
 
 _MOST_TOGETHER = 2000
 
@@ -23,7 +23,7 @@ class Neighbours(NamedTuple):
 
 
 def sights_in(
-    players: list[Player], graph: Graph | None, idle: Sequence[str], notices: list[str]
+    players: list[RecordedPlayer], graph: Graph | None, idle: Sequence[str], notices: list[str]
 ) -> list[Neighbours] | None:
     """Return whom each player saw, if a graph or a column says. `idle` players never chose."""
     has_column = players[0].choices[0].watches not in (None, UNKNOWN)
@@ -71,7 +71,7 @@ class _Places:
         return self._exact.get(label, alike[0] if len(alike) == 1 else None)
 
 
-def _by_column(player: Player, seats: _Places, idle: _Places) -> Neighbours:
+def _by_column(player: RecordedPlayer, seats: _Places, idle: _Places) -> Neighbours:
     """Return whom a player saw, by the recording's column `watches`."""
 
     def is_known(label: str) -> bool:
@@ -99,7 +99,7 @@ def _by_column(player: Player, seats: _Places, idle: _Places) -> Neighbours:
     return Neighbours(sorted(seat for seat in sights[0] if seat is not None))
 
 
-def _by_graph(players: list[Player], graph: Graph, notices: list[str]) -> list[Neighbours]:
+def _by_graph(players: list[RecordedPlayer], graph: Graph, notices: list[str]) -> list[Neighbours]:
     """Return whom each player saw, by a graph whose nodes have their labels."""
     labels = [str(label) for label in graph.labels]
     nodes, seat_of = _Places(labels), np.full(graph.agents, -1)

@@ -6,8 +6,8 @@ from typing import Any
 from socialbandits.errors import notify, require
 from socialbandits.options import Playing
 from socialbandits.options.files import (
-    GraphOptions,
-    TextOptions,
+    GraphFlags,
+    TextFlags,
     reading,
 )
 
@@ -21,8 +21,8 @@ def influence(
     sample: int = 100,
     runs: int = 200,
     how: Playing | None = None,
-    of_graph: GraphOptions | None = None,
-    of_text: TextOptions | None = None,
+    of_graph: GraphFlags | None = None,
+    of_text: TextFlags | None = None,
 ) -> None:
     """Rank agents by how much one of them, made stubborn, sways the rest.
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from socialbandits.analyses.influence.centrality import CENTRALITIES
-from socialbandits.stats.differences import from_zero, less
+from socialbandits.stats.differences import from_zero, minus
 from socialbandits.stats.intervals import FEWEST_RUNS, Estimate, Sample, margin, mean_of
 from socialbandits.stats.ranks import correlation_of_ranks, ranks
 
@@ -24,7 +24,7 @@ class Effects:
         self._samples = [Sample(each) for each in values.T]
         self._mean, covariance = values.mean(axis=0), np.atleast_2d(np.cov(values, rowvar=False))
         self._variance = covariance.diagonal()
-        self._lead = sign * less(self._mean[:, None], self._mean)
+        self._lead = sign * minus(self._mean[:, None], self._mean)
         self._pair_sd = np.sqrt((self._variance[:, None] + self._variance - 2 * covariance).clip(0))
 
     def table(self) -> pd.DataFrame:

@@ -50,7 +50,7 @@ def cost_of_lock_in(condition: Condition) -> float:
     setting, size = condition.setting, condition.size
     share = share_at_risk(at_risk(setting, setting.draw(size.seed, [0]).membership[0]))
     keys = run_key(size.seed, np.arange(min(size.runs, 1000)))
-    means = setting.bandit.means_at(1 if setting.bandit.wanders else size.rounds, keys, keys)
+    means = setting.bandit.means_at(1 if setting.bandit.drifts else size.rounds, keys, keys)
     return share * regret_when_locked_in(means, size.rounds).mean()
 
 

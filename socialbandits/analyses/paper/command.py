@@ -6,9 +6,9 @@ from pathlib import Path
 from socialbandits.errors import require
 from socialbandits.options import Running, Several, means_from, recordings
 from socialbandits.options.files import (
-    PlayersOptions,
-    RecordingOptions,
-    TextOptions,
+    PlayersFlags,
+    RecordingFlags,
+    TextFlags,
     reading,
     reading_of,
 )
@@ -55,8 +55,8 @@ def replay(
     rounds: int | None = None,
     seed: int | None = None,
     how: Running | None = None,
-    of_recording: PlayersOptions | None = None,
-    of_text: TextOptions | None = None,
+    of_recording: PlayersFlags | None = None,
+    of_text: TextFlags | None = None,
 ) -> None:
     """Report the regret of recorded players, and of Target-UCB watching each.
 
@@ -96,8 +96,8 @@ def bound(
     seed: int | None = None,
     plot: Path | None = None,
     overwrite: bool = False,
-    of_recording: RecordingOptions | None = None,
-    of_text: TextOptions | None = None,
+    of_recording: RecordingFlags | None = None,
+    of_text: TextFlags | None = None,
 ) -> None:
     """Compute Theorem 2's bound, check Assumption 1, and measure regret beside them.
 

@@ -17,14 +17,14 @@ from socialbandits.analyses.fitting.payoffs import (
 from socialbandits.analyses.fitting.population import bandit_like
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.policies.ucb import TargetUCB
-from socialbandits.readers.recordings import Recording, read_recording
-from socialbandits.readers.recordings.players import Player, policies_moves
+from socialbandits.readers.recordings import RecordingFile, read_recording
+from socialbandits.readers.recordings.players import RecordedPlayer, moves_by_policies
 from socialbandits.scenario.parse import read_study
 from socialbandits.scenario.study import Study
 from socialbandits.world.bandit import Bandit
 from socialbandits.world.bandit_kinds import Bernoulli
 from socialbandits.world.policy import UNIT
-from socialbandits.world.reward_ranges import covers, lapses
+from socialbandits.world.reward_ranges import covers, range_notices
 
 PEOPLE, POLICIES, AGENTS = "the people together", "the policies together", "a Target-UCB clique"
 _LEARNERS_COLUMNS = {
@@ -103,13 +103,13 @@ def replayed_study(
     }
     study = read_study(scenario, **size)
     # What the theory says of the arms' range and of C is for C before it was scaled.
-    moot = [*lapses(TargetUCB(), bandit), *TargetUCB(c * (spread or 1) ** 2).notices()]
+    moot = [*range_notices(TargetUCB(), bandit), *TargetUCB(c * (spread or 1) ** 2).notices()]
     notices += TargetUCB(c).notices() if spread != 1 else []
     said = (*study.notices, *(f"{file.name}: {notice}" for notice in notices))
     return replace(study, notices=said, moot_notices=tuple(moot if spread != 1 else ())), pairs
 
 
-def _means_of(recording: Recording, given: Sequence[float]) -> tuple[float, ...]:
+def _means_of(recording: RecordingFile, given: Sequence[float]) -> tuple[float, ...]:
     """Return the arms' means: the recording's own, or else those given."""
     order = recording.players[0].names.order
     means = {tuple(game.means(order, given)) for game in recording.games.values()}
@@ -118,7 +118,7 @@ def _means_of(recording: Recording, given: Sequence[float]) -> tuple[float, ...]
     return means.pop()
 
 
-def _arms_of(players: list[Player], means: Sequence[float]) -> tuple[Bandit, float]:
+def _arms_of(players: list[RecordedPlayer], means: Sequence[float]) -> tuple[Bandit, float]:
     """Return arms that pay as the recorded ones did, and how far their rewards lie apart.
 
     That is 0 if the means are amounts, and no rewards show how they vary.
@@ -157,13 +157,17 @@ def _on_arms(bandit: Bandit, spread: float) -> Iterator[str]:
         )
 
 
-def _own_choices(player: Player) -> Player:
+def _own_choices(player: RecordedPlayer) -> RecordedPlayer:
     """Return a player without the rounds in which a policy moved for them."""
     return replace(player, choices=[choice for choice in player.choices if choice.is_persons])
 
 
 def _members(
-    players: list[Player], kept: list[Player], source: dict, arms: int, rounds: int | None
+    players: list[RecordedPlayer],
+    kept: list[RecordedPlayer],
+    source: dict,
+    arms: int,
+    rounds: int | None,
 ) -> Iterator[_Member]:
     """Yield each player who has choices of their own, with the script that replays them."""
     seats: dict[str, int] = {}
@@ -227,9 +231,11 @@ def _as_a_group(members: list[_Member], c: float | None, who: str) -> list[dict]
     return [people | clique] if c is None else [people | clique, agents | clique]
 
 
-def _on_policies(players: list[Player], kept: list[Player], has_people: bool) -> Iterator[str]:
+def _on_policies(
+    players: list[RecordedPlayer], kept: list[RecordedPlayer], has_people: bool
+) -> Iterator[str]:
     """Yield notices about moves and seats that were a policy's."""
-    moves = policies_moves(players)
+    moves = moves_by_policies(players)
     if not has_people:
         yield f'no move is by a "person" in the column played_by, so these are replayed: {moves}'
     elif moves:

@@ -5,9 +5,9 @@ from pathlib import Path
 from socialbandits.analyses.fitting.command import recording_options
 from socialbandits.options import Running, recordings
 from socialbandits.options.files import (
-    GraphOptions,
-    PlayersOptions,
-    TextOptions,
+    GraphFlags,
+    PlayersFlags,
+    TextFlags,
 )
 
 
@@ -18,9 +18,9 @@ def ties(
     fdr: float = 0.05,
     graph: Path | None = None,
     how: Running | None = None,
-    of_recording: PlayersOptions | None = None,
-    of_text: TextOptions | None = None,
-    of_graph: GraphOptions | None = None,
+    of_recording: PlayersFlags | None = None,
+    of_text: TextFlags | None = None,
+    of_graph: GraphFlags | None = None,
 ) -> None:
     """Find who follows whom in a recording.
 

@@ -13,7 +13,7 @@ from scipy.special import log_softmax, softmax
 
 from socialbandits.analyses.fitting.games import Game, Person
 from socialbandits.analyses.ties.misfit import TESTS, longer_history, score_tests
-from socialbandits.policies.baselines import nudged
+from socialbandits.policies.baselines import delta_rule
 from socialbandits.world.mind import NO_ARM
 
 _RATES = (0.05, 0.1, 0.2, 0.35, 0.6, 0.9)  # of learning; each person gets the likeliest
@@ -109,7 +109,7 @@ def _own_record(game: Game, seat: int, arms: int) -> tuple[np.ndarray, np.ndarra
                 wins[arm] + rewards[row],
                 np.eye(arms)[arm],
             )
-            q[arm] = nudged(q[arm], rewards[row], rates)  # type: ignore[arg-type]
+            q[arm] = delta_rule(q[arm], rewards[row], rates)  # type: ignore[arg-type]
     return np.array(habits), np.array(values)
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 
 from socialbandits.analyses.worlds import statistics
 from socialbandits.analyses.worlds.explained_variance import explained_in_each
-from socialbandits.running.stores import Store
+from socialbandits.running.stores import Chunk, Store
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.stats.differences import NOT_COMPARED, difference_of
 from socialbandits.stats.intervals import FROM_ZERO, SHARE, Sample, mean_of
 from socialbandits.stats.lock_in import at_risk, share_at_risk
 from socialbandits.study.measures import all_columns
-from socialbandits.study.measures.outcome import Chunk, group_names
+from socialbandits.study.measures.outcome import group_names
 from socialbandits.study.tables.gathering import chunks_of
 from socialbandits.study.tables.samples import Samples
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from socialbandits.core.graph import Graph
-from socialbandits.core.input_files import Used, read_file
+from socialbandits.core.input_files import UsedColumns, read_file
 from socialbandits.core.threads import interruptibly
 from socialbandits.errors import counted, located, require
 from socialbandits.readers.file_content import FileContent
@@ -41,7 +41,7 @@ class GraphRead(NamedTuple):
 
     graph: Graph
     format: str
-    used: dict[str, Used]  # of each table, by the option that names it
+    used: dict[str, UsedColumns]  # of each table, by the option that names it
 
 
 def read(options: GraphOptions) -> GraphRead:
@@ -60,7 +60,7 @@ def _read(options: GraphOptions) -> GraphRead:
     used = {}
     if columns := {sheet: frozenset(each) for sheet, each in parsed.used.items()}:
         layout = parsed.attribute_columns, parsed.short_header, parsed.titles
-        used["path"] = Used(columns, parsed.separator, options.encoding, *layout)
+        used["path"] = UsedColumns(columns, parsed.separator, options.encoding, *layout)
     if options.nodes is not None:
         with located(options.nodes):
             content = FileContent(_data(options, "nodes"), options.encoding)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from socialbandits.core.input_files import Used
+from socialbandits.core.input_files import UsedColumns
 from socialbandits.errors import InputError, counted, require
 from socialbandits.readers.cells import MISSING, R_MISSING, Row, as_number, check_decimal_marks
 from socialbandits.readers.columns import TITLE_ROWS
@@ -19,7 +19,7 @@ from socialbandits.readers.tables import is_workbook, read_table
 _KEYS = ("id", "nodeid", "node", "vertex", "name", "label")  # the likeliest first
 
 
-def add_file(parsed: ParsedGraph, content: FileContent, options: GraphOptions) -> Used:
+def add_file(parsed: ParsedGraph, content: FileContent, options: GraphOptions) -> UsedColumns:
     """Add the table of nodes that a file holds, and return what was read of it."""
     # Under one heading alone, a space is part of a name.
     is_one_column = not is_workbook(content) and re.match(
@@ -30,7 +30,7 @@ def add_file(parsed: ParsedGraph, content: FileContent, options: GraphOptions) -
     key, names = add_table(parsed, table.rows, options)
     titles = frozenset(range(1, _header_in(table.rows).number))
     attributes = {(sheet, column): name for column, name in names.items()}
-    return Used(
+    return UsedColumns(
         {sheet: frozenset({key})}, table.separator, options.encoding, attributes, titles=titles
     )
 

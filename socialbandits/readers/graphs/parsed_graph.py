@@ -44,7 +44,7 @@ class ParsedGraph:
     separator: str | None = None
     attribute_columns: dict[tuple[str, int], str] = field(default_factory=dict)
     titles: frozenset[int] = frozenset()
-    short_header: int = 0  # as in `Used`
+    short_header: int = 0  # as in `UsedColumns`
     attributes: dict[str, Sequence[Any]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from socialbandits.core.garbage_collection import without_collecting
-from socialbandits.core.input_files import InputFile, Used, read_file
+from socialbandits.core.input_files import InputFile, UsedColumns, read_file
 from socialbandits.errors import InputError, counted, located, require
 from socialbandits.readers.cells import as_number
 from socialbandits.readers.column_roles import ColumnRoles
@@ -23,7 +23,7 @@ from socialbandits.readers.recordings.choices import (
     choice_reader,
 )
 from socialbandits.readers.recordings.layouts import Turn, turns_in
-from socialbandits.readers.recordings.players import Player
+from socialbandits.readers.recordings.players import RecordedPlayer
 from socialbandits.readers.recordings.roles import ask_for_rewards, ask_who_saw_whom
 from socialbandits.readers.tables import read_table
 
@@ -39,7 +39,7 @@ class NoPlays(InputError):
 
 
 @dataclass
-class Listed:
+class GameSpan:
     """One game's first and last round, its players who made no choice, and its arms' chances."""
 
     first: int  # round
@@ -62,20 +62,20 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordingFile:
     """What was read from a file of recorded play: its players, its games and any notices."""
 
     path: Path
-    players: list[Player]  # in the file's order; someone who plays two games comes twice
+    players: list[RecordedPlayer]  # in the file's order; someone who plays two games comes twice
     notices: list[str]
     only_game: str  # its name, if there is just one
-    games: dict[str, Listed]  # by `Player.game`
-    used: Used
+    games: dict[str, GameSpan]  # by `Player.game`
+    used: UsedColumns
     # What to ask if the answer is needed, and the file does not give it.
     who_saw_whom: Callable[[], Question | None]
     which_rewards: Callable[[], Question]
 
-    def player(self, position: int) -> Player:
+    def player(self, position: int) -> RecordedPlayer:
         """Return the player at a position in the file, from 1, or raise `InputError`."""
         require(
             position <= len(self.players),
@@ -93,7 +93,7 @@ def read_recording(
     encoding: str | None = None,
     missed: Codes | None = None,
     to_fit: bool = False,
-) -> Recording:
+) -> RecordingFile:
     """Return the players and choices in a file, or raise a `Question` if it is ambiguous.
 
     `columns` gives columns their roles, `arms` lists the arms in order, and `missed` gives the
@@ -126,7 +126,7 @@ def _read(
     separator: str | None,
     encoding: str | None,
     to_fit: bool,
-) -> Recording:
+) -> RecordingFile:
     """Return the recording in a file, given options that are checked and hashable."""
     content = FileContent(file.data, encoding)
     place, table = read_table(content, separator)
@@ -144,7 +144,7 @@ def _read(
         name, game = own[0].name, own[0].game
         label = own[0].player if isinstance(own[0].player, str) else name
         if choices := [choice for choice in map(read, own) if choice]:
-            players.append(Player(name, game, choices, names, label, games[game].first))
+            players.append(RecordedPlayer(name, game, choices, names, label, games[game].first))
         else:
             notices.append(f"left out {name}, who made no choice")
             games[game].idle.append(label)
@@ -159,9 +159,9 @@ def _read(
         games = {"": games[only_game]}
     notices += _absences(players, games, to_fit)
     titles = sheet.titles(kept=0 if "player" in sheet.roles else 1)  # names may stand above columns
-    used = Used({place: frozenset(sheet.used)}, table.separator, encoding, titles=titles)
+    used = UsedColumns({place: frozenset(sheet.used)}, table.separator, encoding, titles=titles)
     asked = partial(_who_saw_whom, sheet), partial(ask_for_rewards, sheet)
-    return Recording(Path(file.name), players, notices, only_game, games, used, *asked)
+    return RecordingFile(Path(file.name), players, notices, only_game, games, used, *asked)
 
 
 def _who_saw_whom(sheet: ColumnRoles) -> Question | None:
@@ -176,7 +176,7 @@ def _who_saw_whom(sheet: ColumnRoles) -> Question | None:
     return ask_who_saw_whom(sheet, is_unknown=True) if UNKNOWN in sheet.cells(*watches) else None
 
 
-def _listed(turns: list[Turn], sheet: ColumnRoles) -> dict[str, Listed]:
+def _listed(turns: list[Turn], sheet: ColumnRoles) -> dict[str, GameSpan]:
     """Return each game's span of rounds and its arms' chances, by its name."""
     by_game: dict[str, list[Turn]] = {}
     for turn in turns:
@@ -185,7 +185,7 @@ def _listed(turns: list[Turn], sheet: ColumnRoles) -> dict[str, Listed]:
     games = {}
     for game, own in by_game.items():
         rounds = [turn.round for turn in own]
-        games[game] = Listed(min(rounds), max(rounds), [], _chances(own, columns))
+        games[game] = GameSpan(min(rounds), max(rounds), [], _chances(own, columns))
     return games
 
 
@@ -198,7 +198,9 @@ def _chances(turns: list[Turn], columns: list[int]) -> tuple[float, ...]:
     return chances if paid <= {0, 1, None} and None not in chances else ()
 
 
-def _absences(players: list[Player], games: dict[str, Listed], to_fit: bool) -> Iterator[str]:
+def _absences(
+    players: list[RecordedPlayer], games: dict[str, GameSpan], to_fit: bool
+) -> Iterator[str]:
     """Yield notices of the players who missed rounds, and of those who dropped out."""
     gaps = [p.choices[-1].round - p.first_round + 1 - len(p.choices) for p in players]
     if missing := [player for player, gap in zip(players, gaps, strict=True) if gap]:

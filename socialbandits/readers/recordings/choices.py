@@ -11,7 +11,7 @@ from socialbandits.readers.column_roles import ColumnRoles
 from socialbandits.readers.questions import Question
 from socialbandits.readers.recordings.arms import ArmNames, arm_name
 from socialbandits.readers.recordings.layouts import Turn
-from socialbandits.readers.recordings.players import Choice, Player
+from socialbandits.readers.recordings.players import Choice, RecordedPlayer
 from socialbandits.readers.recordings.roles import ways_to_tell_apart
 
 
@@ -68,7 +68,7 @@ def _check_spellings(players: dict[tuple, dict[int, Turn]]) -> None:
             )
 
 
-def check_no_reward_is_a_code(sheet: ColumnRoles, players: list[Player]) -> None:
+def check_no_reward_is_a_code(sheet: ColumnRoles, players: list[RecordedPlayer]) -> None:
     """Raise if a reward such as -999 lies so far from all others that it may mean none."""
     cells = {cell for column in sheet.roles["reward"] for cell in sheet.cells(column)}
     for code in sorted(cell for cell in cells if re.fullmatch(r"-99+|999+", cell)):

@@ -33,7 +33,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Player:
+class RecordedPlayer:
     """One person's recorded choices in one game."""
 
     name: str
@@ -54,14 +54,14 @@ class Player:
         """Return the reward of each choice; None where none is recorded."""
         return [choice.reward for choice in self.choices]
 
-    def for_arms(self, arms: int) -> "Player":
+    def for_arms(self, arms: int) -> "RecordedPlayer":
         """Return the player with the arms' names matched to a bandit of so many arms."""
         return replace(self, names=self.names.for_arms(arms))
 
     def notices(self) -> list[str]:
         """Return what a user who replays the player should know: the arms' order, and stand-ins."""
         said = self.names.notices()
-        if moves := policies_moves([self]):
+        if moves := moves_by_policies([self]):
             said.append(f"{self.name} is replayed with moves that no person made: {moves}")
         return said
 
@@ -86,7 +86,7 @@ class Player:
             )
 
 
-def policies_moves(players: Iterable[Player]) -> str:
+def moves_by_policies(players: Iterable[RecordedPlayer]) -> str:
     """Return words that count the moves that policies made for these players; "" if none did.
 
     Each policy's name is shown, so that a misspelt "person" is noticed.

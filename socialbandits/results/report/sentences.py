@@ -14,7 +14,7 @@ from socialbandits.stats.differences import (
     SAME,
     TOO_FEW,
     Difference,
-    less,
+    minus,
 )
 from socialbandits.stats.intervals import Estimate
 
@@ -76,7 +76,7 @@ def range_in(estimates: Mapping[str, Estimate], share: bool, word: str, differ: 
     low, high = (f"{with_interval(estimates[x], share)} {word} {x}" for x in (names[0], names[-1]))
     if len(names) == 1:
         return low
-    if not less(estimates[names[0]].value, estimates[names[-1]].value):
+    if not minus(estimates[names[0]].value, estimates[names[-1]].value):
         return f"{low}, as in all the others"
     if not differ(names[0], names[-1]):
         return f"no clear difference: even the gap between {low} and {high} is inconclusive"

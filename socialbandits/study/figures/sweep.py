@@ -33,7 +33,7 @@ def main_key(records: Records) -> str | None:
     return max(records.swept_keys, key=lambda key: points[key].nunique())
 
 
-def series_of(records: Records) -> list[str]:
+def line_names(records: Records) -> list[str]:
     """Return the name of each point's line or panel: its condition and other swept values."""
     key, names = main_key(records), []
     for each in records.conditions:
@@ -50,7 +50,7 @@ def line_figure(records: Records, what: Plotted = REGRET) -> Figure:
     points, key = records.named(records.whole_rows()), main_key(records)
     if key is None:
         return _listed_figure(records, points, what)
-    series = list(points.groupby(np.array(series_of(records)), sort=False))
+    series = list(points.groupby(np.array(line_names(records)), sort=False))
     if not pd.api.types.is_numeric_dtype(points[key]):
         return _dot_figure(points, series, key, what)
     figure, (ax,) = style.panels(1, size=(7, 4.6))

@@ -7,13 +7,15 @@ from typing import ClassVar, cast
 import numpy as np
 import pandas as pd
 
+from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import mean_of
 from socialbandits.stats.rounds import evenly_spaced
 from socialbandits.study.measures.adoption_prediction import can_predict, prediction_table
 from socialbandits.study.measures.adoption_tree import NEVER, Parents, structural_virality
-from socialbandits.study.measures.base import Column, Measure, Picture
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.base import Column, Measure
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.bandit import NewArm
 from socialbandits.world.batch import Batch, Stretch

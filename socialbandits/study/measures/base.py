@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import ANY, FROM_ZERO, SHARE, Bounds, Sample
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 

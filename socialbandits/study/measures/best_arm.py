@@ -7,12 +7,14 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import Estimate, band_of_shares, is_far, lower_end, margin
 from socialbandits.stats.ranks import ratio
-from socialbandits.study.measures.base import Column, Measure, Picture
+from socialbandits.study.measures.base import Column, Measure
 from socialbandits.study.measures.curves import CurveSums, curve_of
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.groups import ALL
@@ -65,7 +67,7 @@ class BestArm(Measure):
             **self._reward.results(),
             "group/on_best": self._on_best,
             "group/playing": self._playing,
-            "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_favourite()),
+            "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_most_played()),
             "group/present": batch.sum_by_group(batch.present().astype(int)),
             "agent/last_arm": batch.last_arms().astype(np.int16),
         }

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from socialbandits.running.stores import Chunk
 from socialbandits.stats.moments import mean_and_sd, sums_of
 from socialbandits.stats.rounds import curve_rounds
-from socialbandits.study.measures.outcome import CURVE, Chunk, Outcome
+from socialbandits.study.measures.outcome import CURVE, Outcome
 from socialbandits.world.batch import Batch
 from socialbandits.world.setting import Setting
 

@@ -4,15 +4,16 @@ from typing import ClassVar
 
 import numpy as np
 
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import FROM_ZERO
 from socialbandits.study.measures.base import Column, Measure
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch
 
 
-class Audience(Measure):
+class FollowerCounts(Measure):
     """Measures how many an agent watches, and how many watch it at the start and at the end."""
 
     order = 3

@@ -6,14 +6,16 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import FROM_ZERO, SHARE, mean_of
 from socialbandits.stats.ranks import correlation_of_ranks, rank_correlation, ranks, ratio
 from socialbandits.stats.rounds import SNAPSHOTS, evenly_spaced
-from socialbandits.study.measures.base import Column, Measure, Picture
+from socialbandits.study.measures.base import Column, Measure
 from socialbandits.study.measures.leaders import Leaders
 from socialbandits.study.measures.network_snapshots import left_undrawn
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 
@@ -58,7 +60,7 @@ def _as_if_all_had_played(totals: np.ndarray, batch: Batch) -> np.ndarray:
     return totals * ratio(np.array(batch.round), batch.plays().sum(axis=2))
 
 
-class Following(Measure):
+class Influencers(Measure):
     """Measures how unequal and deserved followers are: at the end, or all along if arcs move."""
 
     order = 3

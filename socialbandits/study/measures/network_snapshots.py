@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.rounds import SNAPSHOTS, evenly_spaced
-from socialbandits.study.measures.base import Measure, Picture
-from socialbandits.study.measures.outcome import Chunk, Outcome, group_names
+from socialbandits.study.measures.base import Measure
+from socialbandits.study.measures.outcome import Outcome, group_names
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 

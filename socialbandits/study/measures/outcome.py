@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import InputError
-from socialbandits.running.stores import Chunk as Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import FROM_ZERO, Sample
 from socialbandits.stats.lock_in import at_risk, share_at_risk

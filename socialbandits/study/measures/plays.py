@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.core.graph import Graph
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.rounds import SNAPSHOTS, evenly_spaced
 from socialbandits.study.measures.base import Measure
-from socialbandits.study.measures.outcome import Chunk, group_names
+from socialbandits.study.measures.outcome import group_names
 from socialbandits.study.measures.withheld_attributes import withholding
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.mind import NO_ARM

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import Sample, lower_end, upper_end
 from socialbandits.stats.rounds import curve_rounds
-from socialbandits.study.measures.base import Measure, Picture
+from socialbandits.study.measures.base import Measure
 from socialbandits.study.measures.curves import CurveSums, curve_of
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.mind import NO_ARM
@@ -44,7 +46,7 @@ class Regret(Measure):
 
     def see(self, stretch: Stretch) -> None:
         """Add a stretch of rounds to the curve of regret, and count its late plays of good arms."""
-        self._curve.add(stretch.marks, stretch.group_regret)
+        self._curve.add(stretch.checkpoints, stretch.group_regret)
         self._group_regret = stretch.group_regret[-1].copy()
         if self.batch.round == self._late_after:
             self._early_plays = self.batch.group_plays.sum(axis=2)

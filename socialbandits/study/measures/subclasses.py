@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from socialbandits.core.graph import object_array
 from socialbandits.errors import counted
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.study.measures.base import Column, Measure
-from socialbandits.study.measures.outcome import Chunk, Outcome
+from socialbandits.study.measures.outcome import Outcome
 
 
 class Subclass(Measure):

@@ -1,7 +1,7 @@
 """Each agent's traits and drawn parameters, as columns of the agents' table."""
 
+from socialbandits.running.stores import Chunk
 from socialbandits.study.measures.base import Measure
-from socialbandits.study.measures.outcome import Chunk
 
 
 class TraitColumns(Measure):

@@ -10,19 +10,21 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import InputError, require
+from socialbandits.results.report.picture import Picture
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import Sample, mean_of
 from socialbandits.stats.lock_in import SAFE, at_risk
 from socialbandits.stats.rounds import curve_rounds
-from socialbandits.study.measures.base import Column, Picture
-from socialbandits.study.measures.outcome import Chunk, Outcome, check_one_shape, joined
+from socialbandits.study.measures.base import Column
+from socialbandits.study.measures.outcome import Outcome, check_one_shape, joined
 from socialbandits.study.measures.plays import Recorder, Run
 from socialbandits.study.measures.withheld_attributes import UsedWithheld
 from socialbandits.study.records import Records
 from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
-class Own(Recorder):
+class UserMeasures(Recorder):
     """Calls each of the user's measures on every run, and reports their means.
 
     A measure's values are "own/NAME": [run] for a number, and [run, step] for a series.

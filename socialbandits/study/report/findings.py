@@ -14,7 +14,7 @@ from socialbandits.results.report.sentences import (
     together,
 )
 from socialbandits.scenario.wording import values_in_words
-from socialbandits.study.figures.sweep import main_key, series_of
+from socialbandits.study.figures.sweep import line_names, main_key
 from socialbandits.study.records import Records
 from socialbandits.study.report.comparisons import (
     BASELINE,
@@ -176,7 +176,7 @@ class _Measured:
 
     def _by_series(self) -> Iterator[str]:
         """Yield a line for each condition of a sweep, as the figure has."""
-        names, key = series_of(self.records), main_key(self.records)
+        names, key = line_names(self.records), main_key(self.records)
         series: dict[str, list[int]] = {}
         for point in self.estimates:
             series.setdefault(names[point], []).append(point)

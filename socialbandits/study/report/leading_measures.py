@@ -14,7 +14,7 @@ def leading(records: Records) -> list[str]:
     They are those that the scenario names, or else a user's, a new arm's, rewiring's, or regret.
     """
     implied = (each.leads(records) for each in reversed(all_measures()))
-    return records.style.get("lead") or next(filter(None, implied), ["regret"])
+    return records.style["lead"] or next(filter(None, implied), ["regret"])
 
 
 def column_for(name: str) -> str:

@@ -10,7 +10,7 @@ from socialbandits.results.report.sentences import together
 from socialbandits.scenario.study import Study
 from socialbandits.study.figures import networks, regret, series, sweep
 from socialbandits.study.measures import all_measures
-from socialbandits.study.measures.user_defined import Own
+from socialbandits.study.measures.user_defined import UserMeasures
 from socialbandits.study.records import Records
 from socialbandits.study.report.findings import findings_of
 from socialbandits.study.report.glossary import IN_POINTS, INTERVALS, columns_of, glossary
@@ -51,7 +51,9 @@ def _leading_picture(records: Records) -> str:
     """
     first, plotted = leading(records)[0], _plotted_leads(records)
     own = columns_of(records)[first].picture
-    if own and (first in plotted or first in Own.columns_in(records)):  # or else none is drawn
+    if own and (
+        first in plotted or first in UserMeasures.columns_in(records)
+    ):  # or else none is drawn
         return own
     if plotted and plotted[0] != "regret":
         return _LEAD

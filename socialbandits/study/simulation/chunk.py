@@ -7,11 +7,12 @@ import numpy as np
 
 from socialbandits.core.threads import check_not_halted
 from socialbandits.errors import InputError
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.rounds import curve_rounds
 from socialbandits.study.measures import all_measures
 from socialbandits.study.measures.base import Measure
-from socialbandits.study.measures.outcome import Chunk, joined
+from socialbandits.study.measures.outcome import joined
 from socialbandits.study.measures.plays import BYTES_PER_PLAY
 from socialbandits.world.batch import STRETCH_CELLS, Batch
 from socialbandits.world.setting import Setting
@@ -38,7 +39,7 @@ def bytes_per_run(condition: Condition) -> float:
     """
     setting = condition.setting
     in_a_round = (
-        BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.wanders
+        BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.drifts
     )
     rounds = condition.size.rounds
     of_new_arm = condition.decisions_per_run / 8 if setting.bandit.new_arm else 0
@@ -133,7 +134,7 @@ def play_until(
     A rehearsal sees only run 0, so if `checked`, every batch checks a user's hooks now and then.
     """
     agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
-    stops = {last, *(turn - 1 for turn in batch.setting.bandit.turning_points)}
+    stops = {last, *(turn - 1 for turn in batch.setting.bandit.change_rounds)}
     stops = stops.union(*(measure.stops for measure in measures))
     most_decisions = _STRETCH_DECISIONS[engine] // decision_cost(batch.setting)
     next_check = 1
@@ -146,8 +147,8 @@ def play_until(
             history = any(measure.wants_history() for measure in measures)
             budget = min(most_decisions, STRETCH_CELLS if history else 2**62)
             until = min(stop, done + max(1, min(budget // agents, batch.longest_stretch)))
-            marks = np.append(curve[(curve > done) & (curve < until)], until)
-            stretch = batch.advance(marks, history)
+            checkpoints = np.append(curve[(curve > done) & (curve < until)], until)
+            stretch = batch.advance(checkpoints, history)
             for measure in measures:
                 measure.see(stretch)
             if on_played:

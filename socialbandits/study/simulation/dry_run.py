@@ -12,7 +12,7 @@ from socialbandits.running.options import Options
 from socialbandits.running.stores import Store
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.study.simulation import plan
-from socialbandits.study.simulation.plan import Task, by_engine
+from socialbandits.study.simulation.plan import PlayTask, by_engine
 from socialbandits.study.simulation.play import list_tasks
 from socialbandits.study.simulation.timing import seconds_per_run
 
@@ -48,12 +48,12 @@ def _seconds_around(study: Study) -> float:
     return 5 + 0.4 * min(conditions, 12) + 0.05 * conditions + 1e-6 * rows
 
 
-def _time_conditions(tasks: list[Task], at_once: int, cores: int) -> dict[Condition, float]:
+def _time_conditions(tasks: list[PlayTask], at_once: int, cores: int) -> dict[Condition, float]:
     """Return the seconds that a run of each condition takes, from trials of a few.
 
     Conditions with the same kinds of parts are a family, and differ about as their effort.
     """
-    families: dict[tuple, list[Task]] = defaultdict(list)
+    families: dict[tuple, list[PlayTask]] = defaultdict(list)
     for task in tasks:
         setting = task.condition.setting
         families[bool(setting.bandit.new_arm), *map(type, setting.hooked)].append(task)
@@ -74,7 +74,7 @@ def _effort(condition: Condition) -> float:
     return condition.size.rounds * (agents * (10 + condition.setting.bandit.all_arms) + edges)
 
 
-def _spread_over(tasks: list[Task]) -> list[Task]:
+def _spread_over(tasks: list[PlayTask]) -> list[PlayTask]:
     """Return the first tasks of a few conditions, at even steps through a family's effort."""
     first = {task.condition: task for task in reversed(tasks)}
     efforts = {condition: _effort(condition) for condition in first}
@@ -84,7 +84,7 @@ def _spread_over(tasks: list[Task]) -> list[Task]:
     return [first[condition] for condition in picked]
 
 
-def _time(task: Task, budget: float, at_once: int, cores: int) -> float:
+def _time(task: PlayTask, budget: float, at_once: int, cores: int) -> float:
     """Return the seconds that one run of a task takes, from a trial.
 
     Threads share memory and Python, so as many play the trial as would play the study.

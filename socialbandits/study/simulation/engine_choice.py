@@ -8,9 +8,9 @@ import numpy as np
 
 from socialbandits.errors import InputError, require
 from socialbandits.running.options import check_engine
+from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.rounds import evenly_spaced
-from socialbandits.study.measures.outcome import Chunk
 from socialbandits.study.simulation.chunk import Engine, open_batch, play_chunk
 from socialbandits.world.batch import Batch
 from socialbandits.world.hooks import USE_THE_KEY
@@ -95,7 +95,7 @@ def _rehearse(condition: Condition) -> str | None:
         *range(bandit.first_arms + 1, bandit.first_arms + _CHECKS),
         *np.geomspace(1, rounds, _CHECKS).round().astype(int).tolist(),
         *evenly_spaced(rounds, _CHECKS).tolist(),
-        *bandit.turning_points,
+        *bandit.change_rounds,
     }
     batch, notice = open_batch(condition, runs, "compiled"), None
     for t in sorted(t for t in checked if t <= rounds):

@@ -91,7 +91,7 @@ def _rehearse(setting: Setting, size: Size, engine: Engine) -> None:
 def _ends_of_parts(setting: Setting, rounds: int) -> list[int]:
     """Return the rounds that cut a run into the parts that are tested separately, from 0."""
     doubling = (2**power for power in range((rounds // _PARTS).bit_length()))
-    before_turns = (turn - 1 for turn in setting.bandit.turning_points)
+    before_turns = (turn - 1 for turn in setting.bandit.change_rounds)
     return sorted({0, *doubling, *before_turns, *evenly_spaced(rounds, _PARTS).tolist()})
 
 

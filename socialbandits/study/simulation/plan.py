@@ -8,11 +8,10 @@ from typing import Any
 from socialbandits.core.limits import check_memory
 from socialbandits.core.machine import free_memory
 from socialbandits.errors import located
-from socialbandits.running.stores import missing_ranges
-from socialbandits.running.tasks import Task as RunnerTask
+from socialbandits.running.stores import Chunk, missing_ranges
+from socialbandits.running.tasks import Task
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.stats.moments import MOST_RUNS
-from socialbandits.study.measures.outcome import Chunk
 from socialbandits.study.simulation.chunk import (
     Engine,
     bytes_per_run,
@@ -34,7 +33,7 @@ _MESA_BYTES_PER_AGENT, _MESA_BYTES_PER_ARM, _MESA_BYTES_PER_EDGE = 2000, 150, 12
 
 
 @dataclass(frozen=True)
-class Task:
+class PlayTask:
     """Some runs of a condition, and the engine that is to play them."""
 
     condition: Condition
@@ -45,11 +44,11 @@ class Task:
     def decisions(self) -> int:
         return len(self.runs) * self.condition.decisions_per_run
 
-    def for_runner(self, threads: int) -> RunnerTask:
+    def for_runner(self, threads: int) -> Task:
         """Return the call that plays these runs on so many threads."""
         label = f'condition "{self.condition.label}"'
         arguments = label, self.runs, self.engine, threads
-        return RunnerTask(_play, self.condition, arguments, self.decisions, label)
+        return Task(_play, self.condition, arguments, self.decisions, label)
 
 
 def _play(condition: Condition, label: str, *arguments: Any) -> Chunk:
@@ -59,7 +58,7 @@ def _play(condition: Condition, label: str, *arguments: Any) -> Chunk:
 
 def tasks_for(
     condition: Condition, engine: Engine, held: list[range], workers: int
-) -> Iterator[Task]:
+) -> Iterator[PlayTask]:
     """Yield tasks of about half a second for the runs of a condition that are not `held`."""
     batch = runs_per_batch(condition, engine)
     size = min(
@@ -70,10 +69,10 @@ def tasks_for(
     )
     size = min(MOST_RUNS, max(1, size // batch) * batch, ceil(condition.size.runs / workers))
     for runs in missing_ranges(held, condition.size.runs, size):
-        yield Task(condition, runs, engine)
+        yield PlayTask(condition, runs, engine)
 
 
-def by_engine(tasks: list[Task], cores: int) -> Iterator[tuple[list[Task], int]]:
+def by_engine(tasks: list[PlayTask], cores: int) -> Iterator[tuple[list[PlayTask], int]]:
     """Yield each engine's tasks, and how many of them to play at once."""
     for engine in ("compiled", "mesa"):
         if not (own := [task for task in tasks if task.engine == engine]):

@@ -11,14 +11,14 @@ from socialbandits.study.measures.user_defined import check_same_sort
 from socialbandits.study.simulation import plan
 from socialbandits.study.simulation.engine_choice import choose_engine, rehearse_measures
 from socialbandits.study.simulation.pay_audit import audit_pay
-from socialbandits.study.simulation.plan import Task
+from socialbandits.study.simulation.plan import PlayTask
 
 
 def list_tasks(
     study: Study, store: Store, asked_engine: str | None, cores: int
-) -> tuple[list[Task], list[str]]:
+) -> tuple[list[PlayTask], list[str]]:
     """Return the tasks that a study has left, and notices about how they will be played."""
-    tasks: list[Task] = []
+    tasks: list[PlayTask] = []
     notices, seen = [], set()
     dimensions: dict[str, int] = {}
     series_bytes = 0.0

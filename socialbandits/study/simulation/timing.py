@@ -16,10 +16,10 @@ from socialbandits.study.simulation.chunk import (
     play_until,
     runs_per_batch,
 )
-from socialbandits.study.simulation.plan import Task
+from socialbandits.study.simulation.plan import PlayTask
 
 
-def seconds_per_run(task: Task, threads: int, budget: float) -> float:
+def seconds_per_run(task: PlayTask, threads: int, budget: float) -> float:
     """Estimate the seconds that one run of a task takes, by playing for about `budget` seconds.
 
     The opening gets time of its own, and so do the rounds after a new arm's launch.
@@ -38,7 +38,7 @@ def seconds_per_run(task: Task, threads: int, budget: float) -> float:
 class _Trial:
     """Plays parts of a task's first batch against the clock."""
 
-    def __init__(self, task: Task, threads: int) -> None:
+    def __init__(self, task: PlayTask, threads: int) -> None:
         self._started = time.perf_counter()
         self._task, self._runs = task, task.runs[: runs_per_batch(task.condition, task.engine)]
         self.batch = open_batch(task.condition, self._runs, task.engine, threads)

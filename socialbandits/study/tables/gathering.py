@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from socialbandits.errors import require
-from socialbandits.running.stores import Store
+from socialbandits.running.stores import Chunk, Store
 from socialbandits.scenario.study import Condition
-from socialbandits.study.measures.outcome import CURVE, Chunk, Outcome, joined
+from socialbandits.study.measures.outcome import CURVE, Outcome, joined
 
 
 def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk]]:

@@ -194,12 +194,12 @@ def test_a_scenarios_measures_are_reported_archived_and_resumed(cli, here, monke
     assert "last" in cli("run", "s.toml", "--out", "out").out
     assert "The &lt;last&gt; arm" in (here / "out/report.html").read_text("utf-8")
     assert {"measure-last", "measure-paid", "best-arm-share"} <= sb.load("out").figures().keys()
-    monkeypatch.setattr("socialbandits.study.report.page.write_report", lambda *_: None)
+    monkeypatch.setattr("socialbandits.results.analysis.Analysis._write_page", lambda *_: None)
     write("mine.py", MINE.replace("[-1, 0]", "[0, 0]"))
     assert cli("run", "s.toml", "--out", "out").code == 1
-    played, play = [], plan.Task.play
+    played, play = [], plan.play_chunk
     monkeypatch.setattr(
-        plan.Task, "play", lambda task, *how: played.extend(task.runs) or play(task, *how)
+        plan, "play_chunk", lambda x, runs, *how: played.extend(runs) or play(x, runs, *how)
     )
     more = sb.run("out/scenario.toml", "out", runs=8)
     assert sorted(played) == [6, 6, 7, 7]
@@ -232,7 +232,7 @@ def test_a_result_with_a_measure_from_python_plays_again(here, without_figures):
     ],
 )
 def test_a_bad_measure_is_refused_before_any_work(measures, message, monkeypatch):
-    monkeypatch.delattr(plan.Task, "play")
+    monkeypatch.delattr(plan, "play_chunk")
     with pytest.raises(sb.InputError, match=message):
         sb.simulate({"a": None, "b": PAIR}, TWO_ARMS, sb.UCB(), rounds=5, measures=measures)
 
