@@ -15,7 +15,7 @@ from socialbandits.world.policy import Policy
 from socialbandits.world.reward_ranges import LARGEST, covers, shown
 
 if TYPE_CHECKING:
-    pass
+    from socialbandits.readers.recordings.players import RecordedPlayer
 
 _FINEST = 2.0**-32  # rewards are multiples of a power of two, so that their sums are exact
 

@@ -17,7 +17,7 @@ STRETCH_CELLS = 2 * 10**6  # what one stretch may write down in one array
 
 
 class Stretch(NamedTuple):
-    """Holds what happened over some rounds. `checkpoints` are its checkpoints, where regret was noted."""
+    """Holds what happened over some rounds. Regret was noted at its `checkpoints`."""
 
     first: int
     checkpoints: np.ndarray

@@ -57,7 +57,7 @@ def asked(source, policy="chance", **options):
 def test_each_doubtful_file_is_fitted_rightly_once_it_is_answered(
     cli, monkeypatch, command, answer, result
 ):
-    monkeypatch.setattr(sb.Fit, "_write", lambda *_: None)
+    monkeypatch.setattr("socialbandits.results.analysis.Analysis._write", lambda *_: None)
     file, *options = command.split()
     if answer:
         ran = cli("fit", DOUBTFUL / file, *options)

@@ -38,7 +38,7 @@ def only_the_leading_figure(monkeypatch):
     monkeypatch.setattr(study, "pictures_of", leading_picture)
     monkeypatch.setattr(pages, "save_figure", as_png)
     monkeypatch.setattr(study, "_animation", lambda *_: ())
-    monkeypatch.setattr("socialbandits.study.result._export_networks", lambda *_: None)
+    monkeypatch.setattr("socialbandits.study.analysis._export_networks", lambda *_: None)
     monkeypatch.setattr("socialbandits.study.measures.network_snapshots.MOST_DRAWN", 1)
 
 

@@ -119,7 +119,7 @@ def check_figures(study):
     columns = ["point", "compared_regret", "compared_regret_low", "compared_regret_high"]
     summary = pd.DataFrame(dict.fromkeys(columns, points)).assign(group="all")
     conditions = [{"name": x.name, "swept": x.swept, "listed": False} for x in study.conditions]
-    records = Records("", {}, conditions, [], {"summary": summary}, None)
+    records = Records("", [], {"summary": summary}, conditions)
     assert line_figure(records).axes
     keys = {each.name: set() for each in study.conditions}
     for each in study.conditions:
