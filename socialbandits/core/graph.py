@@ -33,7 +33,7 @@ class Graph:
         attributes: For each node attribute, every agent's value, or None where it has none.
         notices: What was dropped or assumed on the way in.
 
-    Example:
+    Examples:
         >>> import numpy as np
         >>> graph = Graph(3, np.array([1, 2]), np.array([0, 0]), directed=True)
         >>> graph
@@ -140,7 +140,7 @@ class Graph:
         Returns:
             A `DiGraph` or a `Graph`, with the labels as nodes, and the weights and attributes.
 
-        Example:
+        Examples:
             >>> list(Graph(3, complete=True).to_networkx().edges)
             [(0, 1), (0, 2), (1, 2)]
         """

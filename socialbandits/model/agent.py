@@ -30,7 +30,8 @@ _NOT_OVERRIDDEN = {
 class BanditAgent(mesa.Agent):
     """Chooses an arm, learns from its reward, and observes its neighbours.
 
-    Subclass it to change any of the three, and pass the class as `agent_class`.
+    Subclass it to change any of the three, and pass the class as `agent_class`. The model makes
+    its agents, so a subclass's `__init__` only passes its arguments on.
 
     Attributes:
         number: Its place among the agents, from 0.

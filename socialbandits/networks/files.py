@@ -88,7 +88,7 @@ def read_graph(
     Raises:
         InputError: If the file cannot be read, or can be read in several ways.
 
-    Example:
+    Examples:
         >>> from tempfile import TemporaryDirectory
         >>> with TemporaryDirectory() as folder:
         ...     path = Path(folder, "class.csv")

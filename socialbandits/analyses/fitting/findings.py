@@ -43,7 +43,7 @@ def _on_held_out(table: pd.DataFrame) -> str:
     )
     if in_sum != by_count:
         return f" Held-out choices favour {in_sum} in sum, but {by_count} player by player."
-    return f" Held-out choices favour {in_sum}." * (in_sum != table["policy"][0])
+    return f" Held-out choices favour {in_sum}." if in_sum != table["policy"][0] else ""
 
 
 def _lead_over(rival: pd.Series, players: int) -> str:
@@ -74,7 +74,7 @@ def _other_rivals(table: pd.DataFrame, players: int) -> str:
         for _, rival in table.iloc[2:].iterrows()
         if "bic_gap_low" in rival and is_in_doubt(rival, players)
     ]
-    return f" Against {' and '.join(close)}, its lead is inconclusive." * bool(close)
+    return f" Against {' and '.join(close)}, its lead is inconclusive." if close else ""
 
 
 def comparison(tables: Tables) -> pd.DataFrame:

@@ -155,7 +155,7 @@ def _arm_names(
     lowest = min(rewards := {x.reward for x in choices if x.reward is not None}, default=0)
     unpaid = None, 0, lowest if len(rewards) > 1 else 0
     names = names.as_played(Counter(x.arm for x in choices if x.reward not in unpaid))
-    listed = ", ".join(names.played[:12]) + ", …" * (len(uses) > 12)
+    listed = ", ".join(names.played[:12]) + (", …" if len(uses) > 12 else "")
     notices.append(f"the arms are the {len(uses)} that were played: {listed}")
     return names
 

@@ -91,7 +91,7 @@ def payoffs_of(games: Games) -> tuple[list[Payoffs], list[str]]:
     ]
     if _bic(apart, each) < _bic([pooled], [plays]):
         changing = sum(len(own.periods) > 1 for own in apart)
-        changes = f", and they change in {counted(changing, 'game')}" * bool(changing)
+        changes = f", and they change in {counted(changing, 'game')}" if changing else ""
         notice += f". The means differ between games{changes}"
         return _doubted(apart, [notice, *unplayed], _on_luck(apart))
     bests = [f"{games.arm_names[s.means.argmax()]} from round {s.first}" for s in pooled.periods]
@@ -138,7 +138,7 @@ def _on_luck(payoffs: list[Payoffs]) -> str:
     fewest = min(len(s.rewards[s.means.argmax()]) for each in payoffs for s in each.periods)
     plays = counted(fewest, "play")
     doubt = f"an arm seems the best after only {plays}, which may be luck; give --means"
-    return doubt * (fewest < _TELLING)
+    return doubt if fewest < _TELLING else ""
 
 
 def _plays_in(game: Game) -> Plays:

@@ -30,7 +30,7 @@ def population_files(
     if candidate.source:
         source, class_name = candidate.source
         files[place_of(source)] = source.data
-        soft = SOFT * (type(policy) is not type(candidate.as_given))
+        soft = "" if type(policy) is type(candidate.as_given) else SOFT
         table["kind"] = f"{place_of(source)}:{soft}{class_name}"
     scenario: dict[str, Any] = {
         "title": f"People fitted as {candidate.label}",

@@ -37,7 +37,7 @@ def _why(table: pd.DataFrame) -> str:
     """Return a sentence on whose choices the logit misfits."""
     people = table.drop_duplicates(["game", "watcher"])
     alone = int(people["flags"].str.contains("the watcher misfits").sum())
-    whom = [f"{alone:,} of the {counted(len(people), 'watcher')} singly"] * bool(alone)
+    whom = [f"{alone:,} of the {counted(len(people), 'watcher')} singly"] if alone else []
     if people["flags"].str.contains("the recording misfits").any():
         whom.append("the recording as a whole")
     elif games := people["game"][people["flags"].str.contains("the game misfits")].nunique():
@@ -56,7 +56,9 @@ def _found(table: pd.DataFrame, fdr: float) -> str:
         seen = table["is_tie"][table["could_see"]]
         text += f" The watcher could see the watched in {len(seen):,} pairs, and {seen.sum():,} of "
         text += "those are ties."
-    return text + " That does not show that there are none: short games hide them." * (not found)
+    if not found:
+        text += " That does not show that there are none: short games hide them."
+    return text
 
 
 def found_ties(table: pd.DataFrame) -> pd.DataFrame:

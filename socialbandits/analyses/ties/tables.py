@@ -72,14 +72,9 @@ def _rows(
     game, seat = person
     others = np.delete(np.arange(len(game.players)), seat)
     has_one_arm = len(np.unique(game.arms[game.by_person[:, seat], seat])) == 1
-    flags = [
-        "; ".join(
-            ["few choices"] * (count < max(_FEW, len(others)))
-            + ["only one arm"] * has_one_arm
-            + withheld
-        )
-        for count in found.occasions.tolist()
-    ]
+    own = ["only one arm", *withheld] if has_one_arm else withheld
+    is_few = found.occasions < max(_FEW, len(others))
+    flags = ["; ".join(["few choices", *own] if each else own) for each in is_few]
     who = {"game": game.name, "watcher": person.label, "watched": [game.players[n] for n in others]}
     columns = {"weight": found.weight * 1.0, "z": found.z * 1.0, "choices": found.occasions}
     seen = {"could_see": np.isin(others, _seen(person))} if knows_sights else {}

@@ -184,7 +184,7 @@ def legend(owner: Axes | Figure, *axes: Axes, **options: Any) -> None:
         options = {"loc": "outside lower center", "ncols": columns} | options
         rows = ceil(len(lines) / columns)
         owner.set_figheight(owner.get_figheight() + 0.19 * max(0, rows - 2))  # the axes keep theirs
-    labels = [" " * line.get_label().startswith("_") + line.get_label() for line in lines]
+    labels = [f" {x}" if x.startswith("_") else x for x in (line.get_label() for line in lines)]
     owner.legend(lines, labels, frameon=False, **{"fontsize": 9} | options)
 
 

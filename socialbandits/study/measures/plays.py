@@ -134,7 +134,7 @@ class Run:
         regret: Each agent's regret at the last round.
         means: The arms' true means in the last round.
 
-    Example:
+    Examples:
         >>> import socialbandits as sb
         >>> def first_arm_share(run):
         ...     return (run.actions == 0).mean()
@@ -177,7 +177,7 @@ class Run:
             A row for each round and player, with the arm, the reward and the regret so far.
             Where an agent sat out, its arm and its reward are missing.
 
-        Example:
+        Examples:
             >>> import socialbandits as sb
             >>> run = sb.simulate(None, sb.Bernoulli([1.0, 0.0]), sb.UCB(), runs=1).history()
             >>> list(run.to_frame())

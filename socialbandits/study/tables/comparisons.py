@@ -53,11 +53,12 @@ def paired_series(series: Series, others: Series, is_comparable: bool) -> pd.Dat
 
 def contrasts(groups: dict[str, Samples], arcs_move: bool, claims: int) -> pd.DataFrame:
     """Set each group against each that comes after it."""
+    measures = ["regret", "best_arm_share", *(["mean_followers"] if arcs_move else [])]
     return pd.DataFrame(
         {"group": name, "against": other, "measure": measure}
         | _pair(groups[name][measure], groups[other][measure], "other", claims)
         for name, other in combinations(groups, 2)
-        for measure in ("regret", "best_arm_share", *["mean_followers"] * arcs_move)
+        for measure in measures
     )
 
 
