@@ -107,8 +107,8 @@ def _by_graph(players: list[RecordedPlayer], graph: Graph, notices: list[str]) -
         if (node := nodes.of(player.label)) is None or seat_of[node] >= 0:
             raise InputError(
                 f'the graph has no node of its own for the player "{player.label}"; its nodes are '
-                f"{', '.join(labels[:8])}{', …' if labels[8:] else ''}. Label them as the recording "
-                "does, and list even those who have no edge"
+                f"{', '.join(labels[:8])}{', …' if labels[8:] else ''}. Label them as the "
+                "recording does, and list even those who have no edge"
             )
         seat_of[node] = seat
     watcher, watched = (seat_of[ends] for ends in graph.arcs())
