@@ -19,11 +19,6 @@ def load(folder: str | Path) -> Any:
 
     Returns:
         The `Result`, `Influence`, `Worlds`, `Fit` or `Ties` that it holds.
-
-    Examples:
-        >>> import socialbandits as sb
-        >>> _ = sb.run("topologies", "results/mine", runs=4, rounds=50)  # doctest: +SKIP
-        >>> sb.load("results/mine").summary()  # doctest: +SKIP
     """
     manifest = finished_manifest(Path(folder))
     name = manifest["analysis"]

@@ -39,7 +39,9 @@ def command_line() -> App:
         "Bandit learners on networks who see their neighbours' actions, never their rewards.",
         version=__version__,
         help_format="plaintext",
-        default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+        default_parameter=Parameter(
+            negative=(), allow_repeating=True, json_list=False, json_dict=False
+        ),
     )
     for place, name in enumerate(COMMANDS):
         app.command(pkgutil.resolve_name(f"socialbandits.{name}"), sort_key=place)

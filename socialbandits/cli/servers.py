@@ -4,17 +4,18 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
-from cyclopts.types import NonNegativeInt, Port
 from cyclopts.validators import Number
 
 from socialbandits.errors import require
-from socialbandits.options import Several, means_from
+from socialbandits.options import Several, Whole, means_from
 from socialbandits.options.files import (
     GraphFlags,
     TextFlags,
     reading_of,
 )
 
+_Count = Annotated[Whole, Parameter(validator=Number(gte=0))]
+_Port = Annotated[Whole, Parameter(validator=Number(gte=0, lte=65535))]
 _USUAL_GAME: dict[str, Any] = {
     "network": "clique",
     "people": 4,
@@ -30,7 +31,7 @@ def dashboard(
     /,
     *,
     host: str = "127.0.0.1",
-    port: Port = 8765,
+    port: _Port = 8765,
     allow_host: list[str] | None = None,
     trust_code: bool = False,
 ) -> None:
@@ -51,20 +52,20 @@ def dashboard(
 def lab(
     *,
     db: Path = Path("lab.sqlite"),
-    games: Annotated[int, Parameter(validator=Number(gte=0, lte=1000))] = 1,
-    people: NonNegativeInt | None = None,
-    agents: NonNegativeInt | None = None,
+    games: Annotated[Whole, Parameter(validator=Number(gte=0, lte=1000))] = 1,
+    people: _Count | None = None,
+    agents: _Count | None = None,
     policy: str | None = None,
     network: str | None = None,
     graph: Path | None = None,
     means: Several | None = None,
-    rounds: int | None = None,
+    rounds: Whole | None = None,
     time_limit: float | None = None,
     instructions: Path | None = None,
     export: Path | None = None,
     overwrite: bool = False,
     host: str = "127.0.0.1",
-    port: Port = 8000,
+    port: _Port = 8000,
     of_graph: GraphFlags | None = None,
     of_text: TextFlags | None = None,
 ) -> None:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from socialbandits.errors import InputError, require
-from socialbandits.options import Playing
+from socialbandits.options import Playing, Whole
 from socialbandits.options.files import (
     GraphFlags,
     TextFlags,
@@ -16,7 +16,7 @@ def run(
     scenario: str,
     /,
     *,
-    runs: int | None = None,
+    runs: Whole | None = None,
     graph: Path | None = None,
     human_data: Path | None = None,
     dry_run: bool = False,
@@ -121,7 +121,7 @@ def history(
     print(f"Run {played.run}: mean regret {played.regret.mean():.6g}", file=sys.stderr)
 
 
-def check(policy: str, /, *, arms: int = 4) -> None:
+def check(policy: str, /, *, arms: Whole = 4) -> None:
     """Check that both engines agree on a policy. This runs its file.
 
     Args:

@@ -5,17 +5,27 @@ The parser turns each field of these classes into an option, and takes its help 
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, Token
 
 from socialbandits.errors import InputError, require
 from socialbandits.options.stopping import resumable
 
+
+def _whole_number(_: type, tokens: Sequence[Token]) -> int:
+    """Return an option's value as an int. The parser's own conversion would round 2.7 to 3."""
+    try:
+        return int(tokens[-1].value)
+    except ValueError:
+        raise ValueError(f"{tokens[-1].value} is not a whole number.") from None
+
+
+Whole = Annotated[int, Parameter(converter=_whole_number)]
 # Several values after one option, set apart by spaces or commas.
 Several = Annotated[list[str], Parameter(consume_multiple=True)]
 
@@ -34,7 +44,7 @@ class Running:
 
     out: Path | None = None
     overwrite: bool = False
-    workers: int | None = None
+    workers: Whole | None = None
     cluster: str | None = None
 
     @contextmanager
@@ -63,8 +73,8 @@ class Playing(Running):
         trust_code: Run a result folder's Python files, though they are new to you.
     """
 
-    rounds: int | None = None
-    seed: int | None = None
+    rounds: Whole | None = None
+    seed: Whole | None = None
     engine: str | None = None
     trust_code: bool = False
 

@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+import cloudpickle
 import pandas as pd
 
 from socialbandits.errors import InputError
@@ -29,6 +30,13 @@ class BaseResult(Generic[C]):
     def __init__(self, contents: C, analysis: Any = None, folder: Path | None = None) -> None:
         """A new result has the `Analysis` that made it, and a loaded one has its folder."""
         self._contents, self._analysis, self._folder = contents, analysis, folder
+
+    # An analysis holds functions that only cloudpickle can pack.
+    def __getstate__(self) -> bytes:
+        return cloudpickle.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
 
     def __repr__(self) -> str:
         parts = (x if isinstance(x, str) else as_text(x) for x in self._overview())

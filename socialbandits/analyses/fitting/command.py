@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.errors import InputError, require
-from socialbandits.options import Running, Several, means_from, recordings, words
+from socialbandits.options import Running, Several, Whole, means_from, recordings, words
 from socialbandits.options.files import (
     GraphFlags,
     PlayersFlags,
@@ -25,8 +25,8 @@ def fit(
     recover: bool = False,
     reward_scale: float | None = None,
     means: Several | None = None,
-    starts: int | None = None,
-    seed: int = 0,
+    starts: Whole | None = None,
+    seed: Whole = 0,
     graph: Path | None = None,
     how: Running | None = None,
     of_recording: PlayersFlags | None = None,

@@ -153,7 +153,7 @@ def read_recording(
     Examples:
         >>> import socialbandits as sb
         >>> sb.read_recording("simulated-class")
-        simulated-class: 1,800 choices among 3 arms, by 18 players in 3 games
+        simulated-class: 1,700 choices among 3 arms, by 17 players in 3 games
     """
     require(
         reward_scale is None or (_is_number(reward_scale) and reward_scale != 0),

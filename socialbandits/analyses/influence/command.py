@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.errors import notify, require
-from socialbandits.options import Playing
+from socialbandits.options import Playing, Whole
 from socialbandits.options.files import (
     GraphFlags,
     TextFlags,
@@ -18,8 +18,8 @@ def influence(
     *,
     condition: str | None = None,
     arm: str = "worst",
-    sample: int = 100,
-    runs: int = 200,
+    sample: Whole = 100,
+    runs: Whole = 200,
     how: Playing | None = None,
     of_graph: GraphFlags | None = None,
     of_text: TextFlags | None = None,

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from socialbandits.errors import require
-from socialbandits.options import Running, Several, means_from, recordings
+from socialbandits.options import Running, Several, Whole, means_from, recordings
 from socialbandits.options.files import (
     PlayersFlags,
     RecordingFlags,
@@ -17,8 +17,8 @@ from socialbandits.options.files import (
 def reproduce(
     *,
     human_data: Path | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
+    runs: Whole | None = None,
+    seed: Whole | None = None,
     engine: str | None = None,
     how: Running | None = None,
 ) -> None:
@@ -51,9 +51,9 @@ def replay(
     *,
     means: Several | None = None,
     c: float = 2.0,
-    runs: int = 2000,
-    rounds: int | None = None,
-    seed: int | None = None,
+    runs: Whole = 2000,
+    rounds: Whole | None = None,
+    seed: Whole | None = None,
     how: Running | None = None,
     of_recording: PlayersFlags | None = None,
     of_text: TextFlags | None = None,
@@ -86,14 +86,14 @@ def replay(
 def bound(
     *,
     means: Several,
-    rounds: int = 1000,
+    rounds: Whole = 1000,
     alpha: float | None = None,
     recording: Path | None = None,
-    player: int = 1,
+    player: Whole = 1,
     c: float = 2.0,
     delta: float = 0.1,
-    runs: int = 200,
-    seed: int | None = None,
+    runs: Whole = 200,
+    seed: Whole | None = None,
     plot: Path | None = None,
     overwrite: bool = False,
     of_recording: RecordingFlags | None = None,

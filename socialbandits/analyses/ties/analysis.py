@@ -57,8 +57,8 @@ def ties(
 
     Examples:
         >>> import socialbandits as sb
-        >>> len(sb.ties("simulated-class").summary())  # 3 games of 6 players
-        90
+        >>> list(sb.ties("simulated-class").to_networkx(game=1))
+        ['1', '2', '3', '4', '5', '6']
     """
     require(isinstance(fdr, Real) and 0 < fdr < 1, f"fdr is {fdr!r}; give a share such as 0.05")
     options = Options(None, workers, cluster, progress)

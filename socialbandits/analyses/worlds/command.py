@@ -1,10 +1,10 @@
 """The command `worlds`."""
 
-from socialbandits.options import Playing
+from socialbandits.options import Playing, Whole
 
 
 def worlds(
-    scenario: str, /, *, starts: int = 100, worlds: int = 8, how: Playing | None = None
+    scenario: str, /, *, starts: Whole = 100, worlds: Whole = 8, how: Playing | None = None
 ) -> None:
     """Play the same start many times over, to tell talent from luck.
 
