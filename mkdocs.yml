@@ -3,7 +3,13 @@ strict: true
 theme:
   name: material
   font: false
-markdown_extensions: [tables, pymdownx.superfences, pymdownx.highlight]
+markdown_extensions:
+  - tables
+  - pymdownx.superfences
+  - pymdownx.highlight
+  - pymdownx.snippets:
+      base_path: !relative $config_dir
+      check_paths: true
 plugins:
   - search
   - mkdocstrings:
@@ -13,31 +19,44 @@ plugins:
 validation: { anchors: warn, omitted_files: warn }
 nav:
   - index.md
-  - tutorial.md
-  - model.md
-  - scenarios.md
-  - arms.md
-  - traits.md
-  - results.md
-  - intervals.md
-  - reports.md
-  - measures.md
-  - graphs.md
-  - recordings.md
-  - fitting.md
-  - ties.md
-  - policies.md
-  - own-policy.md
-  - mesa.md
-  - influence.md
-  - attention.md
-  - trends.md
-  - paper.md
-  - classics.md
-  - large-studies.md
-  - dashboard.md
-  - lab.md
-  - speed.md
-  - upgrading.md
-  - architecture.md
-  - api.md
+  - Tutorial: tutorial/index.md
+  - Guides:
+      - guides/scenarios.md
+      - guides/results.md
+      - guides/sharing.md
+      - guides/large-studies.md
+      - guides/traits.md
+      - guides/rewiring.md
+      - guides/worlds.md
+      - guides/influence.md
+      - guides/trends.md
+      - guides/own-policy.md
+      - guides/own-measure.md
+      - guides/mesa.md
+      - guides/dashboard.md
+      - guides/lab.md
+      - guides/fitting.md
+      - guides/ties.md
+  - Reference:
+      - reference/model.md
+      - reference/arms.md
+      - reference/policies.md
+      - reference/hooks.md
+      - reference/measures.md
+      - reference/intervals.md
+      - reference/reports.md
+      - reference/graphs.md
+      - reference/recordings.md
+      - reference/api.md
+      - reference/architecture.md
+  - Findings:
+      - findings/topologies.md
+      - findings/paper.md
+      - findings/classics.md
+      - findings/influencers.md
+      - findings/bad-company.md
+      - findings/calibration.md
+      - findings/fits.md
+      - findings/ties.md
+      - findings/speed.md
+  - Changelog: changelog.md

@@ -1,4 +1,4 @@
-"""What rewiring, recommenders and growing attention cost, for docs/speed.md."""
+"""What rewiring, recommenders and growing attention cost, for docs/findings/speed.md."""
 
 from timing import command_line, fastest, ours  # isort: skip
 
@@ -37,7 +37,8 @@ def measured():
         'network = { kind = "random-out", agents = 100000 }\n'
         'rewiring = { rule = "agreement", candidates = "popular", moves = "grow" }'
     )
-    yield f"Peak memory of 100,000 with `popular` and `grow` ({seconds:.0f} s)", f"{peak:.0f} MB"
+    yield "Peak memory of 100,000 with `popular` and `grow`", f"{peak:.0f} MB"
+    yield "Its time", f"{seconds:.0f} s"
 
 
 def main():

@@ -1,4 +1,4 @@
-"""How often every kind of interval covers, for docs/intervals.md.
+"""How often every kind of interval covers, for docs/findings/calibration.md.
 
 python benchmarks/calibration.py [CASE …]
 

@@ -1,4 +1,4 @@
-"""Runs the three classic scenarios, and writes the tables and the figure of docs/classics.md.
+"""Runs the three classic scenarios, and writes the tables and the figure of docs/findings/classics.md.
 
 python benchmarks/classics.py [sight] [zollman] [toyokawa]
 """
@@ -13,8 +13,9 @@ import socialbandits as sb
 from socialbandits.results.report import style
 
 KEYS = ["observation.chance", "observation.error", "observation.delay"]
+PERFECT = (1, 0, 0)
 SIGHT = {
-    (1, 0, 0): 17.5,
+    PERFECT: 17.5,
     (0.25, 0, 0): 22.8,
     (1, 0, 20): 20.1,
     (1, 0.02, 0): 43.2,
@@ -32,21 +33,24 @@ def show(name, text):
 
 def sight():
     summary = sb.run("imperfect-sight").summary()
-    lone, groups = summary["regret"][0], summary[1:].fillna(dict(zip(KEYS, (1, 0, 0), strict=True)))
+    lone, groups = summary["regret"][0], summary[1:].fillna(dict(zip(KEYS, PERFECT, strict=True)))
     regret = groups.pivot_table("regret", KEYS, "condition", sort=False)
-    kept = (lone - regret) / (lone - regret.loc[1, 0, 0])
-    rows = [
-        [*point, *(f"{regret.loc[point, x]:.1f}; {kept.loc[point, x]:.0%}" for x in regret)]
-        for point in SIGHT
-    ]
+    kept = (lone - regret) / (lone - regret.loc[PERFECT])
+    rows = [[*point, *(f"{x:.0%}" for x in kept.loc[point])] for point in SIGHT if point != PERFECT]
     header, runs = ["Chance", "Error", "Delay"], summary["runs"][0]
-    footer = f"The lone learner loses {lone:.0f}. Each cell has {runs} runs."
+    guarded = "{:.1f}, {:.1f} and {:.1f}".format(*regret.loc[PERFECT].filter(like="guarded"))
+    footer = (
+        f"Each cell has {runs} runs. "
+        f"With perfect sight, the guarded policy's regrets are {guarded}."
+    )
     show("sight-lead", f"{table([*header, *regret], rows)}\n{footer}")
     loop, rows = {"kind": "loop", "agents": 20}, []
     for point, theirs in SIGHT.items():
         how = {"runs": 3000, "observation": sb.Observation(*point)}
         row = sb.simulate(loop, sb.Bernoulli(arms=10), sb.TargetUCB(), **how).summary().iloc[0]
         ours = f"{row['regret']:.1f} [{row['ci_low']:.1f}, {row['ci_high']:.1f}]"
+        if point == PERFECT:
+            ours = "See [Topologies](topologies.md)"
         rows.append([*point, ours, theirs, f"{row['regret'] / theirs - 1:+.1%}"])
     show("sight-reference", table([*header, "Our regret", "Reference", "Difference"], rows))
 

@@ -1,4 +1,4 @@
-"""Times the process that drives a Dask cluster, for docs/large-studies.md.
+"""Times the process that drives a Dask cluster, for docs/findings/speed.md.
 
 No machine at hand has 128 cores. So one worker has that many threads, and each sleeps for as long
 as a chunk takes and then returns a real one. The driver sends, fetches and saves as it always does.
@@ -84,7 +84,7 @@ if __name__ == "__main__":
     rows = [
         ["Playing a chunk", f"{1000 * seconds:.0f} ms"],
         [f"The driver's time for a chunk, with {THREADS[0]} threads", f"{few:.1f} ms"],
-        [f"The same with {THREADS[1]} threads", f"{many:.1f} ms, or {many / few:.2f}×"],
+        [f"The same with {THREADS[1]} threads", f"{many:.1f} ms"],
         [f"The scheduler's time for a chunk, with {THREADS[1]}", f"{scheduler:.1f} ms"],
         ["Cores that they can keep busy", f"{1000 * seconds / max(many, scheduler):.0f}"],
     ]

@@ -1,4 +1,4 @@
-"""What each option adds to the cost of a plain study, for docs/speed.md."""
+"""What each option adds to the cost of a plain study, for docs/findings/speed.md."""
 
 from timing import ARMS, LOOP, in_turns, on_one_core, ours  # isort: skip
 

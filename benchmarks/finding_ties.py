@@ -1,4 +1,4 @@
-"""How well `ties` finds who follows whom, for docs/ties.md: python benchmarks/finding_ties.py"""
+"""How well `ties` finds who follows whom, for docs/findings/ties.md: python benchmarks/finding_ties.py"""
 
 import warnings
 from typing import NamedTuple
@@ -108,14 +108,13 @@ def cells(pairs):
 
 def row(name, setting):
     together, alone = together_and_alone(setting)
-    both = [
-        f"{first} ({second})" for first, second in zip(cells(together), cells(alone), strict=True)
-    ]
+    both = cells(together) + cells(alone)
     print(found := [name, f"{setting.rounds:,}", setting.games, auc(together), *both], flush=True)
     return found
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    header = ["agents", "rounds", "games", "AUC", "no verdict", "true ties found"]
-    publish("ties", table([*header, "false among those found"], [row(*each) for each in SETTINGS]))
+    outcomes = ["no verdict", "true ties found", "false among those found"]
+    header = ["agents", "rounds", "games", "AUC", *outcomes, *(f"{x}, singly" for x in outcomes)]
+    publish("ties", table(header, [row(*each) for each in SETTINGS]))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from guard_settings import TABLE, alpha, drawn, watching
-from guard_tuning import FixedGuard, regrets
+from guard_tuning import regrets
 from manual import DOCS, publish, table
 
 import socialbandits as sb
@@ -20,6 +20,8 @@ from socialbandits.results.report.formatting import headline, labelled, readable
 from socialbandits.study.figures.influencers import before_and_after_figure
 
 HELD_OUT_SEED = 2
+_SHAPES = ("chain", "loop", "clique", "erdos-renyi", "barabasi-albert", "pooled clique")
+FIGURE_3 = ["alone", *(f"{shape} of 20" for shape in _SHAPES)]  # in the order of `topologies`
 
 
 def save(name, header, rows, footer=""):
@@ -35,17 +37,16 @@ def keep(figure, name):
 def guard():
     guarded, settings = sb.GuardedTargetUCB(), drawn(HELD_OUT_SEED)
     rivals = {"Target-UCB": sb.TargetUCB(), "lone UCB": sb.UCB(), "lone Thompson": sb.Thompson()}
-    rivals["fixed guard"] = FixedGuard()
     ours, rows = regrets(settings, guarded, 99, 4e6), []
     for name, rival in rivals.items():
         # Lone learners have no lock-in to catch, so fewer runs do.
         ratios = ours / regrets(settings, rival, 99, 1e6 if "lone" in name else 4e6)
-        worst = f"{ratios.max():.2f} ({list(settings)[ratios.argmax()]})"
+        worst = [f"{ratios.max():.2f}", list(settings)[ratios.argmax()]]
         within = f"{(ratios <= 1.3).sum()} of {len(settings)}"
-        rows.append([name, f"{np.exp(np.log(ratios).mean()):.2f}", within, worst])
+        rows.append([name, f"{np.exp(np.log(ratios).mean()):.2f}", within, *worst])
     save(
         "guard-held-out",
-        ["Its regret over that of", "Geometric mean", "At most 1.3", "Worst"],
+        ["Its regret over that of", "Geometric mean", "At most 1.3", "Worst", "Where"],
         rows,
     )
     bad_target = dict([next(iter(TABLE.items()))])
@@ -56,9 +57,9 @@ def guard():
     publish(
         "guard-safety",
         f"- Beside a target that plays the better of 0.9 and 0.8 once in a thousand rounds, "
-        f"it loses {loss:.0f} in 15,000 rounds. Target-UCB loses "
-        f"{beside['Target-UCB']:.0f}, lone UCB {beside['lone UCB']:.0f} and lone Thompson "
-        f"{beside['lone Thompson']:.0f}.\n"
+        f"it loses {loss:.0f} in 15,000 rounds. Lone UCB loses {beside['lone UCB']:.0f}, "
+        f"lone Thompson {beside['lone Thompson']:.0f}, and Target-UCB "
+        "[far more](paper.md#the-comparison).\n"
         f"- In a pair on arms of 0.6 and 0.4, {runs.runs()['locked_in'].sum()} of 10,000 runs of "
         "5,000 rounds lock in.",
     )
@@ -109,7 +110,6 @@ def quality(runs=200):
 
 def scenarios():
     figures = {
-        "topologies": {"regret.png": "topologies"},
         "influencers": {
             "figures/emergence.png": "emergence",
             "figures/animation.gif": "influencers",
@@ -132,12 +132,10 @@ def scenarios():
             "recommenders": ["regret", "ci", "gini", "merit", "mean_watched"],
             "viral": ["viral", "time_to_half", "structural_virality"],
         }.get(name)
-        if measures or name == "topologies":
-            shown = (
-                labelled(records, records.tables["summary"].round({"merit": 3}), measures)
-                if measures
-                else headline(records)
-            )
+        if measures:
+            shown = labelled(records, records.tables["summary"].round({"merit": 3}), measures)
+            if name == "recommenders":  # the table of influencers has these two
+                shown = shown[~shown["condition"].isin(["agreement, anyone", "random, anyone"])]
             save(name, list(shown), shown.to_numpy().tolist())
 
 
@@ -188,7 +186,25 @@ def paper():
         shown = readable(reproduce(Path(folder), False, Options()).drop(columns="note"))
         for figure in Path(folder).glob("figure-*"):
             shutil.copy(figure / "regret.png", DOCS / "figures" / f"{figure.name}.png")
-    save("paper", list(shown), shown.to_numpy().tolist())
+    verdicts, is_third = shown.pop("verdict"), shown["figure"] == "3"
+    agreeing, judged = (verdicts == "agrees").sum(), (verdicts != "no verdict").sum()
+    footer = f"With Figure 3's, {agreeing} of {judged} values agree."
+    save("paper", list(shown), shown[~is_third].to_numpy().tolist(), footer)
+    topologies(shown[is_third])
+
+
+def topologies(figure_3):
+    """The scenario plays the runs of Figure 3, so one table serves both."""
+    with tempfile.TemporaryDirectory() as folder:
+        result = sb.run("topologies", folder)
+        shutil.copy(Path(folder, "regret.png"), DOCS / "figures/topologies.png")
+    shown, published = headline(result._contents), figure_3.set_index("condition").loc[FIGURE_3]
+    for column in ("published", "allowed"):
+        shown[column] = published[column].to_numpy()
+    header = ["condition", "regret", "published", "allowed", "median"]
+    header += ["ratio to baseline", "consensus"]
+    footer = f"Of all these runs, {result.runs()['locked_in'].sum()} lock in."
+    save("topologies", header, shown[header].to_numpy().tolist(), footer)
 
 
 if __name__ == "__main__":

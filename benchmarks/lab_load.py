@@ -1,7 +1,4 @@
-"""200 simulated players in 50 games on loopback. Writes the outcome into the docs.
-
-python benchmarks/lab_load.py [PYTHON]: also loads version 1.0, as installed for that interpreter.
-"""
+"""200 simulated players in 50 games on loopback. Writes the outcome into the docs."""
 
 import asyncio
 import random
@@ -21,7 +18,7 @@ SUSPENSE_SECONDS, LOOKING_SECONDS = 0.5, 0.25  # as in the player's page
 
 
 class Program:
-    """Waits for the next round in one long request, as the pages of version 1.0 did."""
+    """Waits for the next round in one long request."""
 
     def __init__(self, client, link):
         self.client, self.link, self.extra = client, link, {}
@@ -41,7 +38,7 @@ class Program:
 
 
 class Page(Program):
-    """Asks for news again and again, as today's page does."""
+    """Asks for news again and again, as the player's page does."""
 
     async def join(self):
         self.extra = {"window": "only"}
@@ -80,10 +77,10 @@ async def play_all(page, kind):
     return sum(kept), waits
 
 
-def load(python, kind):
+def load(kind):
     """The moves that were lost, and the median and 99th percentile of a click's reply in ms."""
     with tempfile.TemporaryDirectory() as folder:
-        lab = [python, "-m", "socialbandits", "lab"]
+        lab = [sys.executable, "-m", "socialbandits", "lab"]
         options = ["--games", str(GAMES), "--rounds", str(ROUNDS), "--port", "0"]
         with subprocess.Popen(
             [*lab, *options], stdout=subprocess.PIPE, text=True, cwd=folder
@@ -97,15 +94,12 @@ def load(python, kind):
     return len(waits) - min(kept, stored), *np.percentile(waits, [50, 99]) * 1000
 
 
-def main(first_release=None):
-    ours = sys.executable
-    cases = {"Pages, asking for news": (ours, Page), "Programs, waiting": (ours, Program)}
-    if first_release:
-        cases["The same on version 1.0"] = Path(first_release).absolute(), Program
+def main():
+    cases = {"Pages, asking for news": Page, "Programs, waiting": Program}
     found = {name: [] for name in cases}
     for _ in range(REPEATS):
         for name, case in cases.items():
-            found[name].append(load(*case))
+            found[name].append(load(case))
             print(name, np.round(found[name][-1], 1), flush=True)
     rows = []
     for name, loads in found.items():
@@ -117,4 +111,4 @@ def main(first_release=None):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

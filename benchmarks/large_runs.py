@@ -1,4 +1,4 @@
-"""Times Ctrl-C, and sets the dry run's estimate beside the time taken, for docs/large-studies.md.
+"""Times Ctrl-C, and sets the dry run's estimate beside the time taken, for docs/findings/speed.md.
 
 python benchmarks/large_runs.py              # all studies, and the page
 python benchmarks/large_runs.py kl-ucb       # only prints the studies whose names hold that

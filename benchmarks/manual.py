@@ -25,7 +25,7 @@ def table(header, rows):
 
 def publish(name, text):
     block = re.compile(f"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    (page,) = (page for page in DOCS.glob("*.md") if block.search(page.read_text("utf-8")))
+    (page,) = (page for page in DOCS.rglob("*.md") if block.search(page.read_text("utf-8")))
     page.write_text(
         block.sub(lambda _: f"\n{text.strip()}\n\n", page.read_text("utf-8"), 1), "utf-8"
     )

@@ -1,4 +1,4 @@
-"""A decision's time for each policy, beside batched NumPy, for docs/speed.md."""
+"""A decision's time for each policy, beside batched NumPy, for docs/findings/speed.md."""
 
 from timing import DECISIONS, LOOP, fastest, on_one_core, ours, shown  # isort: skip
 

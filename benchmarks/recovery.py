@@ -1,4 +1,4 @@
-"""What a fit can tell, for docs/fitting.md: python benchmarks/recovery.py [HUMAN_DATA]
+"""What a fit can tell, for docs/findings/fits.md: python benchmarks/recovery.py [HUMAN_DATA]
 
 HUMAN_DATA is a local copy of the paper's recordings of people.
 """
@@ -49,12 +49,14 @@ def recovery():
             for column, values in true.items():
                 correlation = own[column].corr(pd.Series(values), "spearman")
                 is_held = (own[f"{column}_low"] <= values) & (values <= own[f"{column}_high"])
-                cell = f"{correlation:.2f}; {(own[column] - values).abs().median():.2f}"
+                error = (own[column] - values).abs().median()
                 cells = parameters.setdefault((f"`{name}`", f"`{column}`"), [])
-                cells.append(f"{cell}; {is_held.mean():.0%}")
+                cells += [f"{correlation:.2f}", f"{error:.2f}", f"{is_held.mean():.0%}"]
             best = fit.summary().set_index("policy")["best_by_bic"][POLICIES]
             confusion[f"`{name}`", f"{rounds:,}"] = [f"{each:.0f}" for each in best]
-    header = ["policy", "parameter", "100 choices", "1,000 choices"]
+    header = ["policy", "parameter"]
+    for choices in ("100", "1,000"):
+        header += [f"{each}, {choices} choices" for each in ("correlation", "error", "coverage")]
     yield "recovery", table(header, [[*key, *cells] for key, cells in parameters.items()])
     header = ["simulated from", "choices", *(f"`{name}`" for name in POLICIES)]
     yield "confusion", table(header, [[*key, *cells] for key, cells in confusion.items()])
@@ -62,6 +64,7 @@ def recovery():
 
 def papers_players(data):
     names, rows = ["chance", "q-learner", "ucb", "conformist", "target-ucb"], []
+    of_people = {}
     for who, folder, means in (
         ("alone", "single_humans", [0.4, 0.6]),
         ("in cliques", "cliques", [0.6, 0.4]),
@@ -70,14 +73,15 @@ def papers_players(data):
         print(fit)
         for each in fit.summary().itertuples():
             people = fit.table("best_arm").query("policy == @each.policy")
-            shares = [
+            fitted, of_people[who] = (
                 np.average(people[x], weights=people["choices"]) for x in ("fitted", "people")
-            ]
+            )
             cells = [f"{each.bic:,.0f}", f"{each.held_out:,.0f}".replace("-", "−")]
-            cells += [f"{each.best_by_bic:.2g}", "{:.0%} ({:.0%})".format(*shares)]
+            cells += [f"{each.best_by_bic:.2g}", f"{fitted:.0%}"]
             rows.append([who, f"`{each.policy}`", *cells])
-    header = ["players", "policy", "BIC", "held out", "best for", "best arm (people)"]
-    return "papers-players", table(header, rows)
+    header = ["players", "policy", "BIC", "held out", "best for", "best arm"]
+    shares = " and ".join(f"{share:.0%} {who}" for who, share in of_people.items())
+    return "papers-players", f"{table(header, rows)}\nThe people's own share is {shares}."
 
 
 if __name__ == "__main__":

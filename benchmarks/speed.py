@@ -1,4 +1,4 @@
-"""Times the engine beside its baselines, and writes the tables and the plot of docs/speed.md.
+"""Times the engine beside its baselines, and writes the tables and the plot of docs/findings/speed.md.
 
 python benchmarks/speed.py              # all but fitting, and the files
 python benchmarks/speed.py engines      # only prints the parts named
@@ -47,8 +47,8 @@ FIGURE_3 = [
 rows = []
 
 
-def report(what, value, unit="×"):
-    rows.append([what, f"{shown(value)}{unit}"])
+def report(what, value, unit="×", ratio=None):
+    rows.append([what, f"{shown(value)}{unit}", f"{shown(ratio)}×" if ratio else ""])
     print(*rows[-1], flush=True)
 
 
@@ -77,7 +77,7 @@ def engines():
     *others, own = total / len(FIGURE_3) / DECISIONS * 1e9
     report("A decision: the compiled engine", own, " ns")
     for name, pace in zip(ways, others, strict=True):
-        report(f"A decision: {name}", pace, f" ns, or {shown(pace / own)}× that")
+        report(f"A decision: {name}", pace, " ns", pace / own)
     floor = fastest(partial(baselines.floor, 128, 10, 100_000))[0] / 128e5 * 1e9
     report("A decision: the floor", floor, " ns")
 
@@ -89,7 +89,7 @@ def extra_runs():
         turns = [(pace_of_extra_runs(), fastest(plain)[0] / 500 / DECISIONS) for _ in range(5)]
     own, theirs = np.median(turns, axis=0) * (1, 1e9)
     report("A decision in extra runs from the command line, on a loop", own, " ns")
-    report("Plain numba on that loop", theirs, f" ns, or {shown(theirs / own)}× that")
+    report("Plain numba on that loop", theirs, " ns", theirs / own)
 
 
 def starting():
@@ -164,7 +164,8 @@ def whole_commands():
 def memory():
     for kind, agents in (("barabasi-albert", 1_000_000), ("clique", 100_000)):
         seconds, peak = command_line(f'network = {{ kind = "{kind}", agents = {agents} }}')
-        report(f"Peak memory: {kind} of {agents:,} ({seconds:.0f} s with the report)", peak, " MB")
+        report(f"Peak memory: {kind} of {agents:,}", peak, " MB")
+        report("Its time, with the report", seconds, " s")
     loop = 'network = { kind = "loop", agents = 100 }'
     base = command_line(loop, 400)[1]
     report("Peak memory with ten times the rounds", command_line(loop, 400, 10_000)[1] / base)
@@ -192,7 +193,10 @@ if __name__ == "__main__":
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()
         if len(sys.argv) == 1:
-            publish(block, table(["What", "Measured"], rows))
+            header = ["What", "Measured"]
+            if any(ratio for *_, ratio in rows):
+                header.append("Over the engine's")
+            publish(block, table(header, [row[: len(header)] for row in rows]))
         rows.clear()
     if len(sys.argv) == 1:
         publish("hardware", f"Measured on {hardware()}.")

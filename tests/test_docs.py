@@ -3,8 +3,7 @@
 import doctest
 import re
 import shlex
-import sys
-from importlib import import_module
+from inspect import getmodule
 
 import pytest
 
@@ -15,15 +14,15 @@ from tests.helpers import ROOT, write
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     if re.search("^```(python|bash|toml)", page.read_text("utf-8"), re.MULTILINE)
 ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, cli, here, monkeypatch):
-    monkeypatch.syspath_prepend(here)
-    monkeypatch.delitem(sys.modules, "mine", raising=False)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_examples_run(page, cli, request):
+    if page.parent.name != "tutorial":  # its reports stand for all, since drawing is slow
+        request.getfixturevalue("without_figures")
     scope = {"__name__": "__main__"}
     for language, file, code in BLOCK.findall(page.read_text("utf-8")):
         if file:
@@ -38,18 +37,26 @@ def test_examples_run(page, cli, here, monkeypatch):
                 assert ran.code == 0, ran.err
 
 
-@pytest.mark.parametrize("name", ["simulate", "Learner"])
-def test_docstring_examples_run(name):
-    failed, tried = doctest.testmod(import_module(getattr(sb, name).__module__))
-    assert tried > 0
-    assert failed == 0
+def docstring_examples():
+    """Those of every module that holds a public name, or a base class of one."""
+    public = [getattr(sb, name) for name in sb.__all__]
+    modules = {getmodule(x) for each in public for x in getattr(each, "__mro__", [each])}
+    ours = [each for each in modules if each.__name__.startswith("socialbandits")]
+    found = [test for module in ours for test in doctest.DocTestFinder().find(module)]
+    return sorted(test for test in found if test.examples)
+
+
+@pytest.mark.parametrize("examples", docstring_examples(), ids=lambda each: each.name)
+def test_docstring_examples_run(examples, here, without_figures):
+    assert doctest.DocTestRunner(verbose=False).run(examples).failed == 0
 
 
 def test_the_reference_lists_exactly_the_public_names():
-    listed = re.findall(r"^::: .*\.(\w+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
+    page = (ROOT / "docs/reference/api.md").read_text("utf-8")
+    listed = re.findall(r"^::: socialbandits\.(\w+)$", page, re.MULTILINE)
     assert sorted(listed) == sorted(sb.__all__)
 
 
 def test_the_manual_gives_every_inputs_meaning():
-    page = (ROOT / "docs/own-policy.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/hooks.md").read_text("utf-8")
     assert [row.name for row in INPUTS.values() if row.meaning not in page] == []

@@ -118,7 +118,7 @@ def behind_nginx(lab, folder):
         (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(
             "it needs nginx on PATH"
         )
-    manual, port = (ROOT / "docs/lab.md").read_text("utf-8"), free_port()
+    manual, port = (ROOT / "docs/guides/lab.md").read_text("utf-8"), free_port()
     location = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
     location = location.replace("http://127.0.0.1:8000", lab.address)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
