@@ -15,7 +15,13 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
-          options: { heading_level: 3, show_source: false, show_bases: false, show_root_heading: true, show_root_full_path: false }
+          options:
+            heading_level: 3
+            show_source: false
+            show_bases: false
+            show_root_heading: true
+            show_root_full_path: false
+            filters: ["!^_"]
 validation: { anchors: warn, omitted_files: warn }
 nav:
   - index.md

@@ -1,4 +1,4 @@
-"""Runs the three classic scenarios, and writes the tables and the figure of docs/findings/classics.md.
+"""Runs the three classic scenarios, and writes the measurements of docs/findings/classics.md.
 
 python benchmarks/classics.py [sight] [zollman] [toyokawa]
 """

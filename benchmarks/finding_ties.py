@@ -1,4 +1,4 @@
-"""How well `ties` finds who follows whom, for docs/findings/ties.md: python benchmarks/finding_ties.py"""
+"""How well `ties` finds who follows whom, for docs/findings/ties.md."""
 
 import warnings
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from manual import publish, table
 from scipy.stats import mannwhitneyu
 
 import socialbandits as sb
-from socialbandits.analyses.ties.logit import pulls_on
+from socialbandits.analyses.ties.logit import tie_weights
 from socialbandits.analyses.ties.tables import ties_table
 
 _FIRST_SEED = 2000  # the logit and its test of misfit were chosen on lower ones
@@ -83,10 +83,10 @@ def together_and_alone(setting):
     """The table of `sb.ties` for all games and for one at a time, from one fit of each logit."""
     games = sb.read_recording(recorded(setting))._games
     people, size = games.people, setting.agents
-    pulls = [pulls_on(games.arms, person) for person in people]
+    weights = [tie_weights(games.arms, person) for person in people]
     parts = [slice(first, first + size) for first in range(0, len(people), size)]
-    alone = [ties_table(games, people[part], pulls[part], 0.05) for part in parts]
-    return ties_table(games, people, pulls, 0.05), pd.concat(alone)
+    alone = [ties_table(games, people[part], weights[part], 0.05) for part in parts]
+    return ties_table(games, people, weights, 0.05), pd.concat(alone)
 
 
 def auc(pairs):

@@ -16,8 +16,9 @@ from manual import DOCS, publish, table
 
 import socialbandits as sb
 from socialbandits.analyses.worlds.figures import shares_figure
-from socialbandits.results.report.formatting import headline, labelled, readable
+from socialbandits.results.report.formatting import readable
 from socialbandits.study.figures.influencers import before_and_after_figure
+from socialbandits.study.report.tables import headline, labelled
 
 HELD_OUT_SEED = 2
 _SHAPES = ("chain", "loop", "clique", "erdos-renyi", "barabasi-albert", "pooled clique")

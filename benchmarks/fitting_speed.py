@@ -1,4 +1,6 @@
-"""The speed and reach of a fit, for docs/findings/speed.md: python benchmarks/fitting_speed.py DATA [PYTHON]
+"""The speed and reach of a fit, for docs/findings/speed.md.
+
+python benchmarks/fitting_speed.py DATA [PYTHON]
 
 DATA is a folder with choices.csv and fits.csv of Toyokawa, Whalen and Laland (2019). PYTHON is an
 interpreter that has cpm-toolbox; without it, that row is left out.

@@ -24,4 +24,4 @@ if __name__ == "__main__":
     publish("inputs", table(["Input", "Meaning", "Offered to"], rows))
     for measure in (Following, Audience, Adoption):
         rows = [[f"`{name}`", column.meaning] for name, column in measure.columns.items()]
-        publish(measure.__name__.lower(), table(["Column", "Meaning"], rows))
+        publish(f"{measure.__name__} columns", table(["Column", "Meaning"], rows))

@@ -1,4 +1,4 @@
-"""Times the engine beside its baselines, and writes the tables and the plot of docs/findings/speed.md.
+"""Times the engine beside its baselines, and writes the measurements of docs/findings/speed.md.
 
 python benchmarks/speed.py              # all but fitting, and the files
 python benchmarks/speed.py engines      # only prints the parts named
