@@ -17,7 +17,7 @@ from socialbandits.world.policy import UNIT, Policy
 from socialbandits.world.setting import Setting
 
 SAFE = -1
-_SMALL_CIRCLE = 10  # agents; docs/intervals.md shows how fast lock-in falls with their number
+_SMALL_CIRCLE = 10  # agents; docs/findings/calibration.md shows how fast lock-in falls with their number
 _SELDOM = 0.01  # a chance in each round that is too low to count on
 
 

@@ -23,10 +23,9 @@ def test_no_whole_number_is_rounded(cli):
         assert (ran.code, "2.7 is not a whole number" in ran.err) == (2, True), (command, option)
 
 
-def test_an_option_given_twice_takes_its_last_value(cli):
-    assert (
-        "runs left       28" in cli("run", "topologies", "--runs", 3, "--runs", 4, "--dry-run").out
-    )
+def test_an_option_given_twice_takes_its_last_value():
+    _, given, _ = APP.parse_args(["run", "topologies", "--runs", "3", "--runs", "4"])
+    assert given.arguments["runs"] == 4
 
 
 @pytest.mark.parametrize("code", ["none", "NULL", "-1", "-"])
