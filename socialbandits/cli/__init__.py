@@ -49,6 +49,7 @@ def command_line() -> App:
 
 
 def _show_notice(message: Any, *_: Any, **__: Any) -> None:
+    """Print a warning as a notice, without Python's file and line."""
     print(f"notice: {message}", file=sys.stderr)
 
 

@@ -53,6 +53,7 @@ def read_sealed(path: Path, label: str) -> bytes | None:
 
 
 def _seal(data: bytes | memoryview, label: str) -> bytes:
+    """Return the checksum of some data and its label."""
     digest = hashlib.sha256(f"{label}\n".encode())
     digest.update(data)
     return digest.digest()

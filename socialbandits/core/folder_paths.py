@@ -12,6 +12,7 @@ _ROOTED = re.compile(r"(?<![\w./\\:)\]])(\.\.|[A-Za-z]:)?[/\\][^\n]*")
 
 
 def place_of(file: InputFile) -> str:
+    """Return the path, within a result folder, at which an input file is kept."""
     return f"{INPUTS}{file.digest[:_DIGITS]}/{file.name}"
 
 

@@ -45,6 +45,7 @@ def contents_from_csv(read: Read, manifest: Manifest) -> dict[str, Any]:
 
 
 def _table(read: Read, name: str) -> pd.DataFrame:
+    """Return a table from its CSV file, with users' text as text."""
     as_text = dict.fromkeys((*_TEXT, *_TEXT_OF_TABLE.get(name, ())), unescaped)
     file = read(f"{name}.csv")
     return pd.read_csv(file, converters=as_text, keep_default_na=False, na_values=[""])

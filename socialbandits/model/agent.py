@@ -244,7 +244,10 @@ class BanditAgent(mesa.Agent):
         self.mind.true_mean = self.model.means if self._sees_means else ()
 
     def _end_round(self) -> None:
-        """Count its play, and move its mind on if it sat out or did not observe."""
+        """Add the round's play to the agent's record.
+
+        If it sat out or did not observe, advance its round counter and clear what it saw last.
+        """
         record, mind, model = self._play_record, self.mind, self.model
         if record.paid not in (None, self.reward):
             raise model._error(

@@ -89,8 +89,12 @@ def _are_joined(far_ends: np.ndarray, half: int, u: int, v: int) -> bool:
     return False
 
 
-def _shortcut(edges: np.ndarray, degree: np.ndarray, key: int, n: int, k: int, p: float) -> int:
-    """Fill `edges` with a Watts–Strogatz ring of n agents of degree k, and return the count."""
+def _small_world(edges: np.ndarray, degree: np.ndarray, key: int, n: int, k: int, p: float) -> int:
+    """Fill `edges` with a Watts–Strogatz graph, and return how many edges it has.
+
+    It has n agents on a ring, each with k neighbours, and each edge is moved with chance p.
+    `degree` is scratch space.
+    """
     half = k // 2
     for u in range(n):
         degree[u] = k
@@ -268,7 +272,7 @@ class WattsStrogatz(_Random):
 
     def draw(self, key: int) -> Graph:
         """Return the ring with some edges moved, by draws from the key."""
-        edges = _draw(_shortcut, self.size()[1], key, self.agents, self.k, self.p)
+        edges = _draw(_small_world, self.size()[1], key, self.agents, self.k, self.p)
         return Graph(self.agents, *edges)
 
 

@@ -94,6 +94,7 @@ def recordings(given: list[Path] | None, *lists: list[str] | None) -> list[Path]
 
 
 def _is_recording(word: str) -> bool:
+    """Return whether a word of the command line names a recording, and not a value."""
     return word == "simulated-class" or ("." in word and os.path.isfile(word))  # noqa: PTH113
 
 

@@ -114,7 +114,10 @@ def reading(*groups: object) -> dict[str, Any]:
 
 
 def reading_of(file: object, option: str, *groups: object) -> dict[str, Any]:
-    """Return `reading(*groups)` for an optional file. Raise `InputError` if they have no file."""
+    """Return the options for reading an optional file, as the readers take them.
+
+    Raise `InputError` if any is given without the file, which `option` would name.
+    """
     given = reading(*groups)
     names = ", ".join(f"--{name.replace('_', '-')}" for name in given)
     require(file or not given, f"{names} says how to read a file; give one with {option}")

@@ -51,6 +51,7 @@ class Analysis(ABC, Generic[R]):
 
     @cached_property
     def work(self) -> Work:
+        """Return what `describe_work` returns, which is worked out only once."""
         return self.describe_work()
 
     def say(self, *notices: str) -> None:

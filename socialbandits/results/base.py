@@ -43,6 +43,7 @@ class BaseResult(Generic[C]):
         return self._contents.title + "\n" + "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
+        """Return what a notebook shows: the title, and the main sentences and tables."""
         return "\n".join(
             f"<p>{escape(part)}</p>" if isinstance(part, str) else part.to_html(index=False)
             for part in (self._contents.title, *self._overview())

@@ -86,9 +86,11 @@ class ChunkFolder:
                         path.rmdir()
 
     def _homes(self) -> list[Path]:
+        """Return the folders of chunks, one for each identity."""
         return [home for home in self._folder.glob("*") if _IDENTITY.fullmatch(home.name)]
 
     def _name(self, job: Job, items: range) -> str:
+        """Return a chunk's path within the folder of chunks."""
         return f"{self._within}/{job.work[0]}/{items.start}-{items.stop}.npz".lstrip("/")
 
     def _is_whole(self, name: str) -> bool:

@@ -37,11 +37,13 @@ def explaining_failure(path: Path) -> Iterator[None]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
+    """Write bytes to a file, whole or not at all."""
     with replacing(path) as temporary:
         temporary.write_bytes(data)
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write text to a file as UTF-8, whole or not at all."""
     write_bytes(path, text.encode())
 
 
@@ -51,6 +53,7 @@ def check_free(path: Path, overwrite: bool) -> None:
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """Write a table as CSV, whole or not at all."""
     write_text(path, csv_text(table))
 
 
@@ -63,6 +66,7 @@ def csv_text(table: pd.DataFrame) -> str:
 
 
 def _inert(value: Any) -> Any:
+    """Return a cell so that no spreadsheet would run it as a formula."""
     return escaped(value) if isinstance(value, str) else value
 
 

@@ -129,11 +129,13 @@ class Inputs:
             return None
 
     def _reading_of(self, part: Component) -> str:
+        """Return a fingerprint of what a part read from its files."""
         attributes = part.digests_of(self.attributes) if isinstance(part, Network) else ()
         return fingerprint(part._as_read(), attributes)
 
 
 def _notices(part: Any) -> set[str]:
+    """Return the notices that a network or a policy gives about its files."""
     return set(part.sample.notices if isinstance(part, Network) else part.notices())
 
 

@@ -45,6 +45,7 @@ def write_manifest(folder: Path, **entries: Any) -> None:
 
 
 def digest_of(data: bytes) -> str:
+    """Return the SHA-256 checksum of some bytes."""
     return hashlib.sha256(data).hexdigest()
 
 

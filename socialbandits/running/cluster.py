@@ -88,6 +88,7 @@ class Cluster:
             return self._client.map(operator.call, calls, payloads, pure=False)
 
     def _say_no_workers(self) -> None:
+        """Give a notice that the cluster has no workers, and how to start one."""
         notify(
             f"the cluster has no workers, so the work waits for one. Start one with "
             f"`dask worker {self._address}`, or stop with Ctrl-C"
@@ -121,10 +122,10 @@ class Cluster:
                 raise
             raise self._lost("it does not answer") from error
 
-    def _lost(self, sign: str) -> WorkLost:
-        """Return the error for a scheduler that has gone."""
+    def _lost(self, symptom: str) -> WorkLost:
+        """Return the error for a scheduler that has gone, with the symptom by which that showed."""
         return WorkLost(
-            f"the Dask scheduler at {self._address} was lost or restarted ({sign}); "
+            f"the Dask scheduler at {self._address} was lost or restarted ({symptom}); "
             "see that it is running"
         )
 

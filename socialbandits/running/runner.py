@@ -152,6 +152,7 @@ class Runner:
         return step, {x: _decoded(self.store.get(step, x), kind) for x in self.store.held(step)}
 
     def _save(self, step: _Step | None, items: range, values: list) -> None:
+        """Save the results of some items, if their step is one that is saved."""
         if step:
             self.store.put(step, items, _encoded(values))
 

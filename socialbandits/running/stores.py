@@ -24,9 +24,11 @@ class Store(Protocol):
     def held(self, job: Job) -> list[range]:
         """Return the items already done, as ranges in order that do not overlap."""
 
-    def put(self, job: Job, items: range, chunk: Chunk) -> None: ...
+    def put(self, job: Job, items: range, chunk: Chunk) -> None:
+        """Keep the chunk of some items."""
 
-    def get(self, job: Job, items: range) -> Chunk: ...
+    def get(self, job: Job, items: range) -> Chunk:
+        """Return the chunk of some items, which `held` must have listed."""
 
 
 class MemoryStore:

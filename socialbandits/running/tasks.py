@@ -37,6 +37,7 @@ class _Pickler(cloudpickle.Pickler):
     """Pickles input files without their bytes."""
 
     def reducer_override(self, value: Any) -> Any:
+        """Return how to rebuild a value; an input file gets only its name and checksum."""
         if isinstance(value, InputFile):  # what was read from it travels already
             return InputFile, (value.name, b""), {"digest": value.digest}
         return super().reducer_override(value)

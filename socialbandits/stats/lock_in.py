@@ -17,7 +17,8 @@ from socialbandits.world.policy import UNIT, Policy
 from socialbandits.world.setting import Setting
 
 SAFE = -1
-_SMALL_CIRCLE = 10  # agents; docs/findings/calibration.md shows how fast lock-in falls with their number
+# docs/findings/calibration.md shows how fast lock-in falls with the number of agents.
+_SMALL_CIRCLE = 10
 _SELDOM = 0.01  # a chance in each round that is too low to count on
 
 
@@ -120,5 +121,5 @@ def _finds_best_in_company(policy: Policy, bandit: Bandit) -> bool:
 
 
 def _at_least(parameter: object, least: float) -> bool:
-    """Return whether a parameter is a number of at least `least`. A drawn one could be anything."""
+    """Return whether a parameter is a plain number of at least `least`; False for a `Draw`."""
     return isinstance(parameter, float | int) and parameter >= least

@@ -38,12 +38,14 @@ class Simulation(Analysis[R]):
         self.study = study
 
     def describe_work(self) -> Work:
+        """Return each condition's identity and runs, with the scenario and inputs to keep."""
         # Of twin conditions, the one with the most runs comes last, and so counts.
         ordered = sorted(self.study.conditions, key=lambda each: each.size.runs)
         plan = dict(each.work for each in ordered)
         return work_with_scenario(self.study, plan, self.always_written)
 
     def run(self, out: str | Path | None = None, overwrite: bool = False) -> R:
+        """Check that the study fits in memory, and then run it."""
         check_fits(self.study, self.options.engine, in_memory=out is None)
         return super().run(out, overwrite)
 
@@ -64,6 +66,7 @@ class StudyAnalysis(Simulation[Result]):
         super().__init__(study, options)
 
     def compute(self, runner: Runner) -> Result:
+        """Play the runs that are left, and return the study's tables."""
         study, store = self.study, runner.store
         self.play(runner)
         records = tabulate(study, store)
@@ -74,11 +77,13 @@ class StudyAnalysis(Simulation[Result]):
         return result
 
     def sections(self, result: Result, place: "Place") -> "list[Section]":
+        """Save a study's figures, and return the sections of its page."""
         from socialbandits.study.report.page import sections_of
 
         return sections_of(result._contents, self.study, place)
 
     def write_files(self, result: Result, folder: ResultFolder) -> None:
+        """Write the table of agents, and run 0's networks where they move."""
         with replacing(folder.file(AGENTS)) as temporary:
             write_agents(temporary, result._agent_rows())
         _export_networks(folder, self.study)

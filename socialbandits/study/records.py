@@ -32,6 +32,7 @@ class Records(Contents):
 
     @property
     def swept_keys(self) -> list[str]:
+        """Return the keys that any condition sweeps, in order."""
         return list(dict.fromkeys(key for each in self.conditions for key in each["swept"]))
 
     def rows(self, table: str, point: int) -> pd.DataFrame:
@@ -55,6 +56,7 @@ class Records(Contents):
         return self.tables[table]["point"].unique().tolist() if table in self.tables else []
 
     def label(self, point: int) -> str:
+        """Return a point's name, with its swept values."""
         return self.conditions[point]["label"]
 
     def point_of(self, condition: str | int | None) -> int:
@@ -86,6 +88,7 @@ class Records(Contents):
         return f"{name} ({values})" if values else name
 
     def table(self, name: str) -> pd.DataFrame:
+        """Return a copy of a table, with each row's condition and swept values."""
         return self.named(super().table(name))
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +106,10 @@ class Records(Contents):
 
 
 def _column(values: list[Any], points: Any) -> Any:
-    """Return each row's value, from one for each point. If any is text, all become text."""
+    """Return a table's column, given each condition's value and each row's condition.
+
+    If any value is text, all become text.
+    """
     if any(isinstance(value, str) for value in values):
         values = [None if value is None else str(value) for value in values]
     return pd.Series(values).array.take(points)

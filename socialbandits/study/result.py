@@ -128,6 +128,7 @@ class Result(BaseResult[Records]):
 
     @classmethod
     def _load(cls, folder: Path, manifest: Manifest) -> Self:
+        """Return the study that a folder holds, ready to read its agents and replay its runs."""
         result, path = super()._load(folder, manifest), folder.resolve() / AGENTS
         digest = manifest["sha256"].get(AGENTS) if "sha256" in manifest else file_digest(path)
         result._agent_rows = partial(read_agents, path, digest)
@@ -135,10 +136,12 @@ class Result(BaseResult[Records]):
         return result
 
     def _overview(self) -> Iterator[str | pd.DataFrame]:
+        """Yield what is printed: each condition's regret and main measures."""
         yield headline(self._contents)
         yield why_wide(self._contents)
 
     def _pictures(self) -> Iterator[Picture]:
+        """Yield every figure of the study."""
         from socialbandits.study.report.page import pictures_of
 
         return pictures_of(self._contents)

@@ -119,9 +119,11 @@ class Audit:
         spread = 2 * (sums[_SQUARES] + (reach + rounding) * excess)
         return np.divide(excess**2, spread, out=np.zeros(len(excess)), where=spread > 0)
 
-    def _finding(self, words: str, arm: int, sums: np.ndarray, sign: int) -> str:
-        """Return the error message for an arm that was paid too much or too little in a set of
-        plays.
+    def _finding(self, which: str, arm: int, sums: np.ndarray, sign: int) -> str:
+        """Return the error message for an arm that paid more or less than its mean.
+
+        `which` describes the plays, `sums` holds their count, means and residuals, and `sign` is 1
+        for too much.
         """
         bandit, plays = self._bandit, int(sums[_PLAYS])
         mean = sums[_MEANS] / plays
@@ -132,7 +134,7 @@ class Audit:
             hint = ""
         return (
             f'bandit "{bandit.kind}" does not pay its means: in a rehearsal, arm {arm} paid {paid} '
-            f"on average over {counted(plays, 'play')}{words}, and its stated mean {was} {stated}. "
+            f"on average over {counted(plays, 'play')}{which}, and its stated mean {was} {stated}. "
             "Regret is worked out from the means, so make the expected value of pay equal "
             f"true_mean for every agent in every round, and move means by changes, drift or "
             f"redraw{hint}"

@@ -143,11 +143,13 @@ class Fitting(Analysis[Fit]):
         self._priors: dict[str, Prior] = {}
 
     def describe_work(self) -> Work:
+        """Return the work's identity: the games, the policies with their bounds, and the method."""
         policies = [(each.label, each.policy.content(), each.free) for each in self._candidates]
         content = "fit", self._games.content(), policies, self._method
         return work_identified_by(content, _ALWAYS_WRITTEN)
 
     def compute(self, runner: Runner) -> Fit:
+        """Fit every policy to everybody, test recovery if asked, and return the tables."""
         games, method, unit = self._scaled, self._method, self._unit
         self._problems = problems_of(games, method.seed)
         fits = [fit_fully(runner, each, self._problems, method) for each in self._candidates]
@@ -184,6 +186,7 @@ class Fitting(Analysis[Fit]):
         tables["best_arm"] = best_arm_table(*how, played)
 
     def sections(self, result: Fit, place: "Place") -> "list[Section]":
+        """Save a fit's figures, and return the sections of its page."""
         from socialbandits.analyses.fitting.page import sections_of, setup_of
 
         shown = [each.for_the_recording(self._unit) for each in self._candidates]
@@ -191,6 +194,7 @@ class Fitting(Analysis[Fit]):
         return sections_of(result._contents.tables, setup, place)
 
     def write_files(self, result: Fit, folder: ResultFolder) -> None:
+        """Add the table of the best arm, and write the population's scenarios."""
         self.add_best_arm(result._contents.tables)
         for name, data in self.population_files(result).items():
             write_bytes(folder.file(name), data)
@@ -220,7 +224,7 @@ class Fitting(Analysis[Fit]):
         return self._unit if are_wins or fitted.candidate.keeps_unit_of_search else 1.0
 
     def _prior_of(self, fitted: Fitted) -> Prior:
-        """Return the group's prior, which is learnt here if the fit had none."""
+        """Return the prior over all the people's parameters, learning it if the fit used none."""
         label = fitted.candidate.label
         if not fitted.prior and label not in self._priors:
             check_enough_for_each(fitted.candidate, fitted.estimates)
@@ -258,12 +262,14 @@ class Fitting(Analysis[Fit]):
 
     @property
     def _why_no_best_arm(self) -> str:
+        """Return why the best arm is not known, or "" if it is."""
         if not self._payoffs:
             return "the best arm is not known; give the recording means"
         return self._payoffs[0].doubt and f"the best arm is not known: {self._payoffs[0].doubt}"
 
     @cached_property
     def _scaled_payoffs(self) -> list[Payoffs]:
+        """Return what each game's arms paid, in the unit of the search."""
         scaled = {id(each): each for each in self._payoffs}  # games may share theirs
         scaled = {key: each.in_units_of(self._unit) for key, each in scaled.items()}
         return [scaled[id(each)] for each in self._payoffs]

@@ -50,6 +50,7 @@ class Candidate:
 
     @property
     def inputs(self) -> set[str]:
+        """Return the names of the inputs that its hooks are told in a fit."""
         return _inputs_of(self.policy)
 
     @property
@@ -189,6 +190,7 @@ def _stated(policies: Any) -> list[Candidate]:
 
 
 def _with_lapses(policy: Policy) -> Policy:
+    """Return the policy in a form that sometimes chooses at random, if it is not one already."""
     return policy if hasattr(policy, "lapse") or isinstance(policy, Chance) else softened(policy)
 
 

@@ -27,6 +27,7 @@ class Game:
 
     @property
     def sights(self) -> Sequence[Neighbours]:
+        """Return whom each seat could see."""
         return self.listed_sights or everybody(len(self.players))
 
     @property
@@ -78,10 +79,12 @@ class Games:
 
     @property
     def people(self) -> list[Person]:
+        """Return every seat in which a person played, game by game."""
         return [Person(game, seat) for game in self.games for seat in game.seats_of_people]
 
     @property
     def rewards(self) -> np.ndarray:
+        """Return all the rewards that were recorded, as one array."""
         rewards = np.concatenate([game.rewards.ravel() for game in self.games])
         return rewards[~np.isnan(rewards)]
 
@@ -91,10 +94,12 @@ class Games:
 
     @property
     def may_be_alone(self) -> bool:
+        """Return whether people played alone, or the recording leaves that open."""
         return self.company == "alone" or bool(self.who_saw_whom)
 
     @property
     def is_weighted(self) -> bool:
+        """Return whether anybody's neighbours have weights."""
         return any(sight.weights for game in self.games for sight in game.listed_sights or ())
 
     def content(self) -> tuple:

@@ -26,6 +26,7 @@ class Plays(NamedTuple):
     reward: np.ndarray
 
     def where(self, kept: np.ndarray) -> "Plays":
+        """Return the plays that a mask keeps."""
         return Plays(*(column[kept] for column in self))
 
 
@@ -120,6 +121,7 @@ def _by_means(games: Games, each: list[Plays]) -> tuple[list[Payoffs], list[str]
 
 
 def _joined(each: list[Plays]) -> Plays:
+    """Return the plays of several games as one."""
     return Plays(*map(np.concatenate, zip(*each, strict=True)))
 
 
@@ -158,7 +160,10 @@ def _outcomes_in(rewards: np.ndarray) -> Range | None:
 
 
 def outcomes_if_chances(plays: Plays, chances: np.ndarray, amounts: np.ndarray) -> Range | None:
-    """Return the loss and the win, if the rewards suit given means as chances, not as amounts."""
+    """Return what a loss and a win pay, if the user's means are chances of winning; else None.
+
+    The same means are given as `chances` and as `amounts`, and the closer to the rewards wins.
+    """
     outcomes = _outcomes_in(plays.reward)
     if not (outcomes and covers(UNIT, (chances.min(), chances.max()))):
         return None

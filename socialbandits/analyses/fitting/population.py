@@ -29,6 +29,7 @@ def why_no_population(fitted: Fitted) -> str:
 
 
 def _missing_for_some(fitted: Fitted) -> list[str]:
+    """Return the free parameters of which at least one person has no estimate."""
     counts = np.all([each.counts for each in fitted.estimates], axis=0)
     return [name for name, has in zip(fitted.candidate.free, counts, strict=True) if not has]
 

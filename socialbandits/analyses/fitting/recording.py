@@ -92,10 +92,12 @@ class Recording:
 
     @cached_property
     def _turns(self) -> list[Turns]:
+        """Return what each person knew at each choice."""
         return turns_of(self._games)
 
     @cached_property
     def _turns_alone(self) -> list[Turns]:
+        """Return what each person would have known at each choice, had they seen nobody."""
         return turns_of(self._games.unwatched())
 
     def _place_of(self, player: str, game: Any) -> int:
@@ -229,6 +231,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _as_csv(table: pd.DataFrame) -> bytes:
+    """Return a DataFrame as the bytes of a CSV file, with its index if that is named."""
     return table.to_csv(index=any(table.index.names)).encode()
 
 

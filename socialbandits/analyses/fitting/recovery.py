@@ -24,6 +24,7 @@ class Recovered(NamedTuple):
     criteria: list[dict[str, np.ndarray]]  # for each policy that was fitted
 
     def for_the_recording(self, unit: float) -> "Recovered":
+        """Return it with its estimates restated in the recording's unit of reward."""
         estimates = [each.rescaled(self.source.candidate, unit) for each in self.estimates]
         return self._replace(source=self.source.for_the_recording(unit), estimates=estimates)
 

@@ -113,6 +113,7 @@ class Fit(BaseResult[FitContents]):
             self._analysis.add_best_arm(self._contents.tables)
 
     def _overview(self) -> Iterator[str | pd.DataFrame]:
+        """Yield what is printed: the comparison, the parameters, any recovery, and the verdict."""
         tables = self._contents.tables
         yield self._contents.recording
         yield findings.comparison(tables)
@@ -125,5 +126,6 @@ class Fit(BaseResult[FitContents]):
         yield findings.verdict(tables)
 
     def _pictures(self) -> Iterator[Picture]:
+        """Yield the figures of the fit."""
         self._add_best_arm()
         return findings.pictures_of(self._contents.tables)

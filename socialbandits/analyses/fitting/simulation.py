@@ -62,6 +62,7 @@ def simulated(
 
 
 def _key(seed: int, repeat: int, game: int) -> int:
+    """Return the random key of one repeat of one game."""
     return agent_key(run_key(seed, 1 + repeat), FITTING, game)
 
 

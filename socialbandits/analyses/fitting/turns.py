@@ -28,6 +28,7 @@ class Turns(NamedTuple):
 
     @property
     def choices(self) -> int:
+        """Return how many of the turns are fitted."""
         return int(self.is_fitted.sum())
 
     def only(self, choices: slice) -> "Turns":

@@ -63,6 +63,7 @@ class _Places:
 
     @staticmethod
     def _loosely(label: str) -> str:
+        """Return a label in a plain form, so that "Player 3" and "3" match."""
         return arm_name(re.sub(r"(?i)^player\s*(?=\d)", "", label))
 
     def of(self, label: str) -> int | None:

@@ -130,12 +130,14 @@ class InfluenceAnalysis(Analysis[Influence]):
         self._study, self._condition, self._arm, self._sample = study, condition, arm, sample
 
     def describe_work(self) -> Work:
+        """Return the work's identity, with the scenario and inputs that its folder keeps."""
         identity = fingerprint("influence", self._condition.identity, self._arm, self._sample)
         plan = {identity: self._condition.size.runs}
         work = work_with_scenario(self._study, plan, _ALWAYS_WRITTEN)
         return work._replace(chunks_within=identity)
 
     def compute(self, runner: Runner) -> Influence:
+        """Force each agent in turn, and return the ranking with its centralities."""
         self.say(*self._condition.setting.notices())
         condition = self._on_one_graph()
         graph = condition.setting.network.sample
@@ -155,6 +157,7 @@ class InfluenceAnalysis(Analysis[Influence]):
         return Influence(Contents(title, self.notices, tables), self)
 
     def sections(self, result: Influence, place: "Place") -> "list[Section]":
+        """Save the ranking's figure, and return the sections of its page."""
         from socialbandits.analyses.influence.page import sections_of
 
         return sections_of(result, self._condition, place)

@@ -78,5 +78,6 @@ def _paths_through(
 
 @cache
 def _compiled() -> Any:
+    """Return `_paths_through`, compiled."""
     whole, real = np.empty(0, np.int64), np.empty(0)
     return compile_function(_paths_through, (whole, whole, 0, whole, whole, real, real))

@@ -53,6 +53,7 @@ _MEANINGS = {
 
 
 def _meanings(*names: str) -> dict[str, str]:
+    """Return the meanings of some columns, by name."""
     return {name: _MEANINGS[name] for name in names}
 
 

@@ -58,6 +58,7 @@ class Influence(BaseResult[Contents]):
         return legible(ax)
 
     def _overview(self) -> Iterator[str | pd.DataFrame]:
+        """Yield what is printed: the top of the ranking, and how well centrality predicts it."""
         table = self.summary()
         yield readable(table.head(_MOST_PRINTED).drop(columns="verdict", errors="ignore"))
         if len(table) > _MOST_PRINTED:
@@ -65,6 +66,7 @@ class Influence(BaseResult[Contents]):
         yield readable(self.predictors())
 
     def _pictures(self) -> Iterator[Picture]:
+        """Yield the figure of influence against centrality."""
         from socialbandits.analyses.influence.figures import influence_figure
 
         figure = influence_figure(self.summary(), self.predictors(), self._contents.title)

@@ -74,10 +74,12 @@ class TiesAnalysis(Analysis[Ties]):
         self._recording, self._fdr, self.notices = recording, fdr, recording.notices
 
     def describe_work(self) -> Work:
+        """Return the work's identity: the games and the false discovery rate."""
         content = "ties", self._recording._games.content(), self._fdr
         return work_identified_by(content, _ALWAYS_WRITTEN)
 
     def compute(self, runner: Runner) -> Ties:
+        """Fit a logit to each person, and return the table of ties."""
         games = self._recording._games
         people = [person for person in games.people if len(person.game.players) > 1]
         if lone := len(games.people) - len(people):
@@ -92,11 +94,13 @@ class TiesAnalysis(Analysis[Ties]):
         )
 
     def sections(self, result: Ties, place: "Place") -> "list[Section]":
+        """Save the figures of the ties, and return the sections of their page."""
         from socialbandits.analyses.ties.page import sections_of
 
         return sections_of(result, repr(self._recording), place)
 
     def write_files(self, result: Ties, folder: ResultFolder) -> None:
+        """Write the network of ties as GraphML and GEXF."""
         graph = result.to_networkx()
         write_graphml(folder.file("ties.graphml"), graph)
         write_gexf(folder.file("ties.gexf"), graph)

@@ -91,6 +91,7 @@ class Ties(BaseResult[TiesContents]):
         return legible(ax)
 
     def _overview(self) -> Iterator[str | pd.DataFrame]:
+        """Yield what is printed: the ties that were found, if they are few, and the verdict."""
         yield self._contents.recording
         if 0 < len(found := findings.found_ties(self.summary())) <= _MOST_PRINTED:
             yield found
@@ -98,6 +99,7 @@ class Ties(BaseResult[TiesContents]):
         yield findings.ASSUMES
 
     def _pictures(self) -> Iterator[Picture]:
+        """Yield the figures of the ties and their evidence."""
         from socialbandits.analyses.ties.page import pictures_of
 
         graphs = {game: self.to_networkx(game) for game in self.summary()["game"].unique()}

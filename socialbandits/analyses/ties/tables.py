@@ -82,6 +82,7 @@ def _rows(
 
 
 def _seen(person: Person) -> Sequence[int]:
+    """Return the seats that a person could see."""
     game, seat = person
     return game.listed_sights[seat].seats if game.listed_sights else range(len(game.players))
 

@@ -97,6 +97,7 @@ class WorldsAnalysis(Simulation[Worlds]):
     always_written = ("worlds.csv", "explained.csv", "starts.csv", "shares.csv", "report.html")
 
     def compute(self, runner: Runner) -> Worlds:
+        """Play every world of every start, and return the tables."""
         study = self.study
         self.play(runner)
         conditions = [{key: getattr(each, key) for key in _DESCRIBED} for each in study.conditions]
@@ -107,6 +108,7 @@ class WorldsAnalysis(Simulation[Worlds]):
         )
 
     def sections(self, result: Worlds, place: "Place") -> "list[Section]":
+        """Save the figures of the worlds, and return the sections of their page."""
         from socialbandits.analyses.worlds.page import sections_of
 
         return sections_of(result._contents, self.study, place)

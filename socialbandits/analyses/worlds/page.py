@@ -74,10 +74,12 @@ def findings_of(records: Records) -> Iterator[Finding]:
 
 
 def _meaning(term: str) -> dict[str, str]:
+    """Return one term with its meaning."""
     return {term: _MEANINGS[term]}
 
 
 def _name(records: Records, row: pd.Series) -> str:
+    """Return the name of a row's condition, in quotes."""
     return quoted(records.in_words(int(row["point"])))
 
 

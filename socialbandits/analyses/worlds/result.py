@@ -54,9 +54,11 @@ class Worlds(BaseResult[Records]):
         return legible(ax)
 
     def _overview(self) -> Iterator[str | pd.DataFrame]:
+        """Yield what is printed: the main measures, and what explains who is followed."""
         yield overview.headline(self._contents)
         yield "The variance in followers that is explained by"
         yield overview.explained(self._contents)
 
     def _pictures(self) -> Iterator[Picture]:
+        """Yield the figures of the worlds."""
         return overview.pictures_of(self._contents)

@@ -33,6 +33,7 @@ class Table:
         return common, [self.rows[part] for part in parts]
 
     def _width(self, name: str) -> int:
+        """Return about how many characters wide a column is on the page."""
         longest = max(map(len, [*self.rows[name], *name.split()]))
         return min(longest, _WIDEST_COLUMN) + _PADDING
 

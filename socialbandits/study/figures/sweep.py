@@ -34,7 +34,7 @@ def main_key(records: Records) -> str | None:
 
 
 def line_names(records: Records) -> list[str]:
-    """Return the name of each point's line or panel: its condition and other swept values."""
+    """Return the name of each condition's line: its own, and any swept values not on the x axis."""
     key, names = main_key(records), []
     for each in records.conditions:
         others = {name: value for name, value in each["swept"].items() if key and name != key}

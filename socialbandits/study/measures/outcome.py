@@ -56,6 +56,7 @@ class Outcome:
 
     @property
     def sizes(self) -> np.ndarray:
+        """Return the number of agents in each group."""
         return np.array(self.condition.setting.group_sizes)
 
     @property
@@ -66,10 +67,12 @@ class Outcome:
 
     @property
     def remarks(self) -> list[Remarks]:
+        """Return what a Mesa subclass did in each run; none for other conditions."""
         return list(self.arrays.get("subclass/remarks", ()))
 
     @property
     def arcs_move(self) -> bool:
+        """Return whether who watches whom changes, by rewiring or by a subclass."""
         return bool(self.condition.setting.rewiring) or any(r.arcs_moved for r in self.remarks)
 
     @property
@@ -112,6 +115,7 @@ class Outcome:
 
     @cached_property
     def _at_risk(self) -> np.ndarray:
+        """Return each agent's risk of locking in, as `at_risk` gives it for run 0."""
         return at_risk(self.condition.setting, self.first_run["group"])
 
 

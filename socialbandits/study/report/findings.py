@@ -121,9 +121,11 @@ class _Measured:
         return f"Too few runs have a value for a mean in {' and '.join(each)}." if each else ""
 
     def _name(self, point: int) -> str:
+        """Return a point's name in words, in quotes."""
         return quoted(self.records.in_words(point))
 
     def _count(self, point: int) -> str:
+        """Return how many of a point's runs have a value, in words, if not all do."""
         return of_runs(len(self.samples[point].defined), len(self.samples[point].values))
 
     def _remarks(self, point: int) -> str:
@@ -135,13 +137,16 @@ class _Measured:
         ) + self._count(point)
 
     def _item(self, point: int) -> str:
+        """Return a point's line of the list: its name, and its value with its interval."""
         value = with_interval(self.estimates[point], self.column.is_share)
         return f"{self.records.in_words(point)}: {value}{self._remarks(point)}"
 
     def _in_order(self) -> list[int]:
+        """Return the points from the lowest value up, those of equal length together."""
         return sorted(lowest_first(self.estimates), key=self.ends.__getitem__)
 
     def _one_by_one(self) -> list[str]:
+        """Return a line for each point, from the lowest value up."""
         return list(map(self._item, self._in_order()))
 
     def _gaps(self, besides: list[Comparison]) -> str:
@@ -197,6 +202,7 @@ class _Measured:
                 yield f"{name}: {self._range({x: place(x) for x in points}, 'with')}"
 
     def _is_close(self, first: int, second: int) -> bool:
+        """Return whether the paired difference of two points is statistically inconclusive."""
         return self.records.difference(self.key, first, second).is_inconclusive
 
     def _are_rivals(self, first: int, second: int) -> bool:

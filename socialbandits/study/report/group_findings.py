@@ -27,6 +27,7 @@ def is_about_groups(records: Records) -> bool:
 
 
 def _is_among(pairs: list[set[str]], *pair: str) -> bool:
+    """Return whether two names are one of the pairs, in either order."""
     return set(pair) in pairs
 
 

@@ -42,6 +42,7 @@ class PlayTask:
 
     @property
     def decisions(self) -> int:
+        """Return how many choices the agents make in these runs."""
         return len(self.runs) * self.condition.decisions_per_run
 
     def for_runner(self, threads: int) -> Task:
@@ -52,6 +53,7 @@ class PlayTask:
 
 
 def _play(condition: Condition, label: str, *arguments: Any) -> Chunk:
+    """Play some runs of a condition, and name it in any error."""
     with located(label):
         return play_chunk(condition, *arguments)
 
