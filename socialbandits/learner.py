@@ -123,7 +123,7 @@ class Learner:
         """
         require(
             self._mind.t > 1 and self._choice is None,
-            "observe was called before this round's update; call choose, update, then observe",
+            "observe must come straight after update; call choose, update, then observe",
         )
         seen: Any = [actions] if isinstance(actions, str | Integral) else actions
         if isinstance(seen, Mapping):

@@ -9,6 +9,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 from socialbandits import __version__
+from socialbandits.cli.lists import with_one_value_each
 from socialbandits.errors import InputError, Notice
 from socialbandits.options.stopping import INTERRUPTED, OUT_OF_MEMORY, exit_at_once
 
@@ -57,7 +58,7 @@ def _run_command(arguments: list[str]) -> None:
     """Parse the arguments and run their command, or else say what is wrong with them."""
     try:
         command, given, _ = command_line().parse_args(
-            arguments, print_error=False, exit_on_error=False
+            with_one_value_each(arguments), print_error=False, exit_on_error=False
         )
     except CycloptsError as error:
         print(f"error: {error} See --help.", file=sys.stderr)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from socialbandits.errors import require
-from socialbandits.options import Several, Whole, means_from
+from socialbandits.options import Text, Whole, means_from
 from socialbandits.options.files import (
     GraphFlags,
     TextFlags,
@@ -58,7 +58,7 @@ def lab(
     policy: str | None = None,
     network: str | None = None,
     graph: Path | None = None,
-    means: Several | None = None,
+    means: Text | None = None,
     rounds: Whole | None = None,
     time_limit: float | None = None,
     instructions: Path | None = None,

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from socialbandits.errors import InputError, require
-from socialbandits.options import Playing, Whole
+from socialbandits.options import Playing, Text, Whole
 from socialbandits.options.files import (
     GraphFlags,
     TextFlags,
@@ -86,7 +86,7 @@ def history(
     folder: Path,
     /,
     *,
-    condition: str | None = None,
+    condition: Text | None = None,
     run: str = "worst",
     out: Path | None = None,
     dynamic: bool = False,

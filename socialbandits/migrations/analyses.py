@@ -48,7 +48,9 @@ def _table(read: Read, name: str) -> pd.DataFrame:
     """Return a table from its CSV file, with users' text as text."""
     as_text = dict.fromkeys((*_TEXT, *_TEXT_OF_TABLE.get(name, ())), unescaped)
     file = read(f"{name}.csv")
-    return pd.read_csv(file, converters=as_text, keep_default_na=False, na_values=[""])
+    return pd.read_csv(
+        file, converters=as_text, keep_default_na=False, na_values=[""], lineterminator="\n"
+    )
 
 
 def _by_point(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:

@@ -53,6 +53,19 @@ def as_it_was_played(condition: Condition, manifest: Manifest) -> Condition:
     return replace(condition, setting=setting)
 
 
+def with_rewards_to_sweep(scenario: Table) -> Table:
+    """Return a stored scenario in which a sweep that sets a replay's `rewards` finds that key."""
+    conditions = scenario.get("condition", [])
+    parts = (*conditions, *(group for each in conditions for group in each.get("group", ())))
+    policies = (each.get("policy") for each in parts)
+    replays = [x for x in policies if isinstance(x, dict) and x.get("kind") == "replay"]
+    sweeps = [each.get("sweep") for each in (scenario, *conditions)]
+    if "policy.rewards" in repr(sweeps) and not any("rewards" in each for each in replays):
+        for each in replays:
+            each["rewards"] = ""
+    return scenario
+
+
 def as_it_was_built(condition: Table, manifest: Manifest) -> Table:
     """Return `as_it_was_read` of a stored condition, whose replays may have `rewards = "drawn"`.
 
@@ -63,7 +76,10 @@ def as_it_was_built(condition: Table, manifest: Manifest) -> Table:
         others = {key: value for key, value in policy.items() if key != "rewards"}
         replay = build("policy", as_it_was_read({"policy": others}, manifest)["policy"])
         kind = PythonObject("replay")
-        kind.part, kind.table = with_drawn_rewards(replay), {}
+        kind.part, kind.table = (
+            with_drawn_rewards(replay) if policy["rewards"] == "drawn" else replay,
+            {},
+        )
         table["policy"] = {"kind": kind}
     if "group" in table:
         table["group"] = [as_it_was_built(group, manifest) for group in table["group"]]

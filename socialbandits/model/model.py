@@ -83,6 +83,7 @@ class SocialBanditModel(mesa.Model):
 
     agent_class: type[BanditAgent] = BanditAgent
     _is_built = False
+    _is_round_due = False  # from the start of a step until its round is closed
     _probes_pay = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -126,6 +127,7 @@ class SocialBanditModel(mesa.Model):
         self._is_quiet = self._arcs_moved = False
         self._by_number: list[BanditAgent] = []
         self.means: Sequence[float] = bandit.checked_means(self._scheduled_means(bandit, 1), 0)
+        self._assigned_means = self.means
         self._update_gaps()
         self._closed_gaps = self._gaps  # those of the latest closed round
         names, policies, graph = setting.group_names, setting.policies, drawn.graphs[0]
@@ -209,6 +211,7 @@ class SocialBanditModel(mesa.Model):
             super().__setattr__(name, value)
         elif name == "means":
             super().__setattr__(name, self.bandit.checked_means(value, self.round))
+            self._assigned_means = value
             self._update_gaps()
         elif name == "bandit":
             self._check_bandit(value)
@@ -234,6 +237,7 @@ class SocialBanditModel(mesa.Model):
 
     def _open_round(self) -> None:
         """Start the next round unless one is open: move the means, and spread word of a new arm."""
+        self._follow_means()
         if self._is_open:
             return
         if self._probes_pay and self.round == 0:
@@ -255,18 +259,24 @@ class SocialBanditModel(mesa.Model):
                     agent.mind.arms = self.bandit.all_arms
 
     def _before_choice(self, agent: BanditAgent) -> None:
-        """Open the round if need be; raise `InputError` if the agent has already played in it."""
+        """Open the round if need be; raise `InputError` if the agent cannot choose in it."""
+        require(
+            self._is_open or self._is_round_due,
+            f'{type(agent).__name__} "{agent.label}" chose between two rounds, which would start '
+            "another; to see what it would play, call agent.mind.preview().choose()",
+        )
         self._open_round()
         if agent._play_record.entered == self.round:
             raise self._error(agent, "chose again after its play; let each step be one round,")
 
     def _close_round(self, collect: bool = True) -> None:
         """Count every agent's play, rewire if that is due, and collect data."""
+        self._follow_means()
         for agent in self._by_number:
             if agent._play_record.entered != self.round:
                 self._enter_without_pull(agent)
             agent._end_round()
-        self._is_open = False
+        self._is_open = self._is_round_due = False
         self._closed_gaps = self._gaps
         if rewiring := self.rewiring:
             terms = rewiring.terms(len(self._by_number), self.bandit.first_arms)
@@ -310,6 +320,11 @@ class SocialBanditModel(mesa.Model):
         keys = np.array([[self._start_key], [self._run_key]])
         means = bandit.means_at(max(1, round_), *keys)
         return tuple(means[0].tolist())
+
+    def _follow_means(self) -> None:
+        """Take up any change made in place to the list or array that was assigned to `means`."""
+        if tuple(self._assigned_means) != self.means:
+            self.means = self._assigned_means
 
     def _update_gaps(self) -> None:
         """Work out each arm's regret from the means, and pass them to the agents who see them."""

@@ -15,7 +15,9 @@ def as_a_round(step: Callable) -> Callable:
     @wraps(step)
     def whole_step(self: Any, *args: Any, **kwargs: Any) -> Any:
         rows = rows_in(self.datacollector)
+        self._is_round_due = True
         result = step(self, *args, **kwargs)
+        self._is_round_due = False
         if self._is_open:
             self._close_round(collect=rows_in(self.datacollector) == rows)
         if not self.running:

@@ -3,7 +3,6 @@
 The parser turns each field of these classes into an option, and takes its help from the docstring.
 """
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, Token
 
-from socialbandits.errors import InputError, require
+from socialbandits.errors import InputError
 from socialbandits.options.stopping import resumable
 
 
@@ -26,8 +25,7 @@ def _whole_number(_: type, tokens: Sequence[Token]) -> int:
 
 
 Whole = Annotated[int, Parameter(converter=_whole_number)]
-# Several values after one option, set apart by spaces or commas.
-Several = Annotated[list[str], Parameter(consume_multiple=True)]
+Text = Annotated[str, Parameter(allow_leading_hyphen=True)]  # it may be -1,1
 
 
 @Parameter(name="*")
@@ -79,34 +77,9 @@ class Playing(Running):
     trust_code: bool = False
 
 
-def recordings(given: list[Path] | None, *lists: list[str] | None) -> list[Path]:
-    """Return a command's recordings, which may also end the values of an option that takes several.
-
-    Those are taken off that option's list.
-    """
-    found = list(given or ())
-    for values in filter(None, lists):
-        start = next((n for n, x in enumerate(values) if n and _is_recording(x)), len(values))
-        found += map(Path, values[start:])
-        del values[start:]
-    require(found, "give a recording's file")
-    return found
-
-
-def _is_recording(word: str) -> bool:
-    """Return whether a word of the command line names a recording, and not a value."""
-    return word == "simulated-class" or ("." in word and os.path.isfile(word))  # noqa: PTH113
-
-
-def words(given: list[str] | None) -> list[str]:
-    """Return the values of an option that takes several, split at any commas."""
-    return [word for each in given or () for word in each.split(",")]
-
-
-def means_from(given: list[str] | None) -> list[float]:
+def means_from(text: str) -> list[float]:
     """Return the numbers that follow --means."""
-    text = " ".join(words(given))
     try:
-        return [float(word) for word in text.split()]
+        return [float(word) for word in text.replace(",", " ").split()]
     except ValueError:
         raise InputError(f'--means is "{text}"; give numbers, as in --means 0.6 0.4') from None

@@ -7,9 +7,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from socialbandits.errors import require
-from socialbandits.options import Several, words
-
-_AnyText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+from socialbandits.options import Text
 
 
 @Parameter(name="*", group="Reading the file")
@@ -22,8 +20,8 @@ class TextFlags:
         encoding: That of the file's text, such as cp1250.
     """
 
-    separator: _AnyText = None
-    encoding: str | None = None
+    separator: Text | None = None
+    encoding: Text | None = None
 
 
 @Parameter(name="*", group="Reading the graph")
@@ -52,20 +50,20 @@ class GraphFlags:
 
     directed: Annotated[bool | None, Parameter(negative="--undirected")] = None
     reverse: bool | None = None
-    source: str | None = None
-    target: str | None = None
-    weight: str | None = None
-    tie: str | None = None
+    source: Text | None = None
+    target: Text | None = None
+    weight: Text | None = None
+    tie: Text | None = None
     header: Annotated[bool | None, Parameter(negative="--no-header")] = None
-    layout: str | None = None
+    layout: Text | None = None
     nodes: Path | None = None
     largest_component: bool | None = None
     all_ties: bool | None = None
-    na: str | None = None
+    na: Text | None = None
     merge_spellings: Annotated[bool | None, Parameter(negative="--no-merge-spellings")] = None
     merge_times: bool | None = None
-    relation: str | None = None
-    part: str | None = None
+    relation: Text | None = None
+    part: Text | None = None
 
 
 @Parameter(name="*", group="Reading the recording")
@@ -79,9 +77,9 @@ class RecordingFlags:
         arms: The arms as the file writes them, in the order of the means.
     """
 
-    columns: str | None = None
-    missed: _AnyText = None
-    arms: Several | None = None
+    columns: Text | None = None
+    missed: Text | None = None
+    arms: Text | None = None
 
 
 @Parameter(name="*", group="Reading the recording")
@@ -106,10 +104,8 @@ def reading(*groups: object) -> dict[str, Any]:
         given["weight"] = True
     if "nodes" in given:
         given["nodes"] = str(given["nodes"].resolve())
-    if "arms" in given:
-        given["arms"] = words(given["arms"])
-    if "missed" in given:
-        given["missed"] = words([given["missed"]])
+    for name in given.keys() & {"arms", "missed"}:
+        given[name] = given[name].split(",")
     return given
 
 

@@ -12,9 +12,10 @@ import filelock
 
 from socialbandits import __version__
 from socialbandits.core.atomic_files import is_temporary
+from socialbandits.core.components import Component
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.folder_paths import INPUTS, TABLES
-from socialbandits.errors import InputError, require
+from socialbandits.errors import InputError, notify, require
 from socialbandits.results.chunks import ChunkFolder
 from socialbandits.results.manifest import (
     NO_RESULTS,
@@ -24,6 +25,7 @@ from socialbandits.results.manifest import (
     read_manifest,
     we_wrote,
 )
+from socialbandits.world.hooks import outside_input
 
 _LOCK, _MARKER = ".lock", ".socialbandits-is-writing"
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
@@ -40,15 +42,24 @@ class Work(NamedTuple):
     chunks_within: str = ""  # its own identity, if its jobs have others
 
 
-def work_identified_by(content: tuple, names: Sequence[str]) -> Work:
+def work_identified_by(
+    content: tuple, names: Sequence[str], parts: Sequence[Component] = ()
+) -> Work:
     """Return the `Work` of an analysis whose result depends on `content` alone.
 
-    What cannot be fingerprinted matches no other work, and so never resumes.
+    What cannot be fingerprinted matches no other work, and so never resumes. That is also so if
+    one of the `parts` that it plays has a hook that reads a file or the environment.
     """
     try:
+        for source in filter(None, map(outside_input, parts)):
+            raise Unidentifiable(source)
         identity = fingerprint(__version__, *content)
-    except Unidentifiable:
+    except Unidentifiable as obstacle:
         identity = secrets.token_hex(12)
+        notify(
+            f"the analysis depends on {obstacle}, which cannot be fingerprinted, so its saved work "
+            "is never reused"
+        )
     return Work({identity: 1}, names, chunks_within=identity)
 
 

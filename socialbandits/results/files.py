@@ -1,10 +1,12 @@
 """Writing files whole or not at all, and keeping users' text as text."""
 
+import csv
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +64,9 @@ def csv_text(table: pd.DataFrame) -> str:
     text = table.select_dtypes(exclude=["number", "bool"])
     safe = table.assign(**{name: table[name].astype(object).map(_inert) for name in text})
     safe.columns = safe.columns.map(_inert)
-    return safe.to_csv(index=False, float_format="%.12g", lineterminator="\n")
+    write = partial(safe.to_csv, index=False, float_format="%.12g", lineterminator="\n")
+    # Before Python 3.13, a cell with a carriage return is not quoted, and would end its row.
+    return write(quoting=csv.QUOTE_ALL) if "\r" in (written := write()) else written
 
 
 def _inert(value: Any) -> Any:

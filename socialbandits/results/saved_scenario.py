@@ -16,7 +16,7 @@ from socialbandits.core.folder_paths import (
 )
 from socialbandits.core.input_files import InputFile, reading_once
 from socialbandits.errors import located, notify, require
-from socialbandits.migrations.rules import as_it_was_built, as_it_was_played
+from socialbandits.migrations.rules import as_it_was_built, as_it_was_played, with_rewards_to_sweep
 from socialbandits.migrations.sweeps import condition_of_format_1
 from socialbandits.results.claims import Work
 from socialbandits.results.inputs import Inputs
@@ -68,7 +68,7 @@ class SavedScenario:
         guard = guarding_code(scenario, trust_code, is_stored=True)
         with located(scenario), guard, reading_once() as files:
             require(self._data, "no such file, so no run can be played again")
-            table = parse_toml(self._data)
+            table = with_rewards_to_sweep(parse_toml(self._data))
             table.pop("measures", None)  # a run plays the same without them
             is_old = self._manifest["format_version"] == 1
             found = (

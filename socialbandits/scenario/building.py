@@ -27,6 +27,7 @@ class Saving(NamedTuple):
 
     place: Callable[[InputFile], str]  # gives the path by which it names a file
     attributes: Container[str]  # those that are listed with a graph
+    only: Any = None  # the one condition to keep, with no sweep or measure; by default all are
 
 
 PARTS = ("policy", "network", "bandit", "rewiring", "observation")

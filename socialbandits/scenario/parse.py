@@ -89,8 +89,9 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
             path = Path(name)
             return saving.place(files[path]) if path in files else path.name
 
-        saved = as_saved(table, saving.attributes)
-        if "measures" in table:
+        kept = _alone(points[saving.only], saving.only.label) if saving.only else table
+        saved = as_saved(kept, saving.attributes)
+        if "measures" in kept:
             saved["measures"] = saved_measures(table["measures"])
         return with_paths(saved, place)
 
@@ -99,10 +100,17 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
     with reading_once() as files:
         table = _resolve(with_paths(data, find), name, changes)
         with_paths(table, _read_now)
-        conditions = list(_conditions(table, notices, migrate))
+        points = dict(_conditions(table, notices, migrate))
     style = FigureStyle.from_table(table.get("figure", {}))
     options = {"style": style, "notices": tuple(notices), "lead": _lead(table.get("lead", []))}
-    return new_study(name, table["title"], conditions, placed, **options)
+    return new_study(name, table["title"], list(points), placed, **options)
+
+
+def _alone(point: Table, label: str) -> Table:
+    """Return a scenario whose only condition is one point of another."""
+    own = {key: value for key, value in point.items() if key not in (*_SIZE_KEYS, "baseline")}
+    size = {key: point[key] for key in _SIZE_KEYS}
+    return {"title": label, **size, "condition": [own | {"name": label}]}
 
 
 def _lead(given: Any) -> tuple[str, ...]:
@@ -123,8 +131,8 @@ def _read_now(path: str) -> str:
 
 def _conditions(
     table: Table, notices: list[str], migrate: Callable[[Table], Table]
-) -> Iterator[Condition]:
-    """Yield a built `Condition` for each condition and swept point of a resolved scenario."""
+) -> Iterator[tuple[Condition, Table]]:
+    """Yield each condition and swept point of a resolved scenario, built and as its table."""
     shared = {key: table[key] for key in _SIZE_KEYS}
     networks: dict[str, Network] = {}  # a graph file is parsed once, however many points use it
     written = [shared | condition for condition in table["condition"]]
@@ -139,7 +147,10 @@ def _conditions(
             setting = build_setting(parts, networks[repr(network)])
             size = Size(*(point[key] for key in _SIZE_KEYS))
             name, baseline = point["name"], point.get("baseline")
-            yield Condition(name, setting, size, swept, baseline, measures=measures, listed=listed)
+            built = Condition(
+                name, setting, size, swept, baseline, measures=measures, listed=listed
+            )
+            yield built, point
 
 
 def _resolve(table: Table, name: str, changes: Table) -> Table:

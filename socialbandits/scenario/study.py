@@ -197,6 +197,21 @@ class Study:
             )
         return None if not points or points[0] == point else points[0]
 
+    def only(self, point: int) -> "Study":
+        """Return the study of one point, whose folder keeps no other's files and no measure's.
+
+        For a null model that was added, that is the condition for which it was added.
+        """
+        if self.conditions[point].is_added_null:
+            point = next(each for each, null in self.nulls.items() if null == point)
+        given = self.conditions[point]
+        kept = (replace(given, measures={}),)
+
+        def table(saving: Saving) -> dict[str, Any]:
+            return self.table(saving._replace(only=given))
+
+        return Study(self.name, given.label, kept, table, written=kept)
+
     def are_comparable(self, point: int, other: int) -> bool:
         """Return whether two points play as many rounds. Measures are taken at the last."""
         return self.conditions[point].size.rounds == self.conditions[other].size.rounds

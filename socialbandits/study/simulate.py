@@ -110,7 +110,8 @@ def study_of(
     )
 
     def table(saving: Saving) -> dict[str, Any]:
-        tables = [{"name": each.name} | table_of(each.setting, saving) for each in conditions]
+        kept = [saving.only] if saving.only else conditions
+        tables = [{"name": each.name} | table_of(each.setting, saving) for each in kept]
         if subclass := model_class or agent_class:
             tables = [each | {"policy": f"python:{subclass.__name__}"} for each in tables]
         own = {"measures": saved_measures(dict(functions))} if functions else {}

@@ -3,6 +3,7 @@
 import pytest
 
 from socialbandits.cli import command_line
+from socialbandits.cli.lists import with_one_value_each
 from tests.helpers import write
 
 APP = command_line()
@@ -39,4 +40,20 @@ def test_a_recording_may_come_before_or_after_a_list(cli):
     first = cli("replay", "plays.csv", "--runs", 3, "--means", 0.6, 0.4)
     assert first.code == 0
     assert cli("replay", "--runs", 3, "--means", 0.6, 0.4, "plays.csv") == first
-    assert "give a recording's file" in cli("replay", "--means", 0.6, 0.4).err
+    assert (
+        cli("replay", "--means", 0.1, 0.9, "plays.csv", "--runs", 3, "--means", 0.6, 0.4) == first
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fit --policy a b x.csv --arms -1,1 --means -0.5 0.5 --alone y.csv --relation -ve",
+        "fit x.csv --means=-0.5,0.5 y.csv --policy a b --relation -ve --arms 2 --arms -1,1",
+    ],
+)
+def test_files_keep_their_order_among_lists_and_values_with_a_minus_sign(line):
+    given = APP.parse_args(with_one_value_each(line.split()))[1].arguments
+    assert list(map(str, [given["first"], *given["others"]])) == ["x.csv", "y.csv"]
+    assert (given["policy"], given["means"]) == (["a", "b"], "-0.5,0.5")
+    assert (given["of_recording"].arms, given["of_graph"].relation) == ("-1,1", "-ve")

@@ -251,7 +251,7 @@ def test_a_choice_after_the_round_is_refused():
             super().step()
             self.agents.do("choose")
 
-    with pytest.raises(sb.InputError, match="should play one round"):
+    with pytest.raises(sb.InputError, match="chose between two rounds"):
         study(sb.TargetUCB(), model_class=Previewing)
 
 

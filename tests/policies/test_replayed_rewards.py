@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import socialbandits as sb
-from socialbandits.migrations.rules import as_it_was_built
+from socialbandits.migrations.rules import as_it_was_built, with_rewards_to_sweep
 from socialbandits.policies.scripted import with_drawn_rewards
 from socialbandits.scenario.parse import parse
 from tests.helpers import ROOT, TWO_ARMS, both_engines, net, played, write
@@ -73,6 +73,15 @@ def test_only_a_stored_scenario_may_ask_for_drawn_rewards(version):
     (stored,) = parse(scenario, "study", FIXTURES, migrate=migrate).conditions
     person = stored.setting.policies[0]
     assert (person.script, person.script_rewards) == (sb.Replay(FILE).script, ())
+
+
+def test_a_stored_sweep_may_ask_for_drawn_rewards():
+    alone = {"name": "alone", "policy": {"kind": "replay", "path": FILE.name}}
+    scenario = {"rounds": 30, "bandit": {"means": [0.6, 0.4]}, "condition": [alone]}
+    scenario["sweep"] = [{"policy.rewards": "drawn"}, {"seed": 1}]
+    migrate = partial(as_it_was_built, manifest={"format_version": 2})
+    points = parse(with_rewards_to_sweep(scenario), "study", FIXTURES, migrate=migrate).conditions
+    assert [list(each.setting.policy.script_rewards)[:30] for each in points] == [[], RECORDED]
 
 
 def test_a_run_stored_with_drawn_rewards_plays_again_as_it_was(here, without_figures):

@@ -100,9 +100,10 @@ def test_only_unedited_files_that_the_new_result_lacks_are_removed(here):
 
 def test_influence_does_not_remove_the_scenario_that_it_is_given(cli, here):
     sb.run(write("study.toml", SMALL), "out")
-    before = contents("out")["scenario.toml"]
-    ran = cli("influence", "out/scenario.toml", "--runs", 6, "--out", "out", "--overwrite")
-    assert (ran.code, contents("out")["scenario.toml"]) == (0, before)
+    before = contents("out")
+    ran = cli("influence", "out/scenario.toml", "--out", "out", "--overwrite")
+    assert "would be removed with the results" in ran.err
+    assert contents("out") == before
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs links")

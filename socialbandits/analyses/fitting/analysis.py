@@ -146,7 +146,8 @@ class Fitting(Analysis[Fit]):
         """Return the work's identity: the games, the policies with their bounds, and the method."""
         policies = [(each.label, each.policy.content(), each.free) for each in self._candidates]
         content = "fit", self._games.content(), policies, self._method
-        return work_identified_by(content, _ALWAYS_WRITTEN)
+        played = [x for each in self._candidates for x in (each.as_given, each.policy)]
+        return work_identified_by(content, _ALWAYS_WRITTEN, played)
 
     def compute(self, runner: Runner) -> Fit:
         """Fit every policy to everybody, test recovery if asked, and return the tables."""

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.errors import InputError, require
-from socialbandits.options import Running, Several, Whole, means_from, recordings, words
+from socialbandits.options import Running, Text, Whole, means_from
 from socialbandits.options.files import (
     GraphFlags,
     PlayersFlags,
@@ -15,16 +15,16 @@ from socialbandits.options.files import (
 
 
 def fit(
-    files: list[Path] | None = None,
+    first: Path,
     /,
-    *,
-    policy: Several,
-    fix: Several | None = None,
-    bounds: Several | None = None,
+    *others: Path,
+    policy: list[str],
+    fix: list[str] | None = None,
+    bounds: list[str] | None = None,
     prior: bool = False,
     recover: bool = False,
     reward_scale: float | None = None,
-    means: Several | None = None,
+    means: Text | None = None,
     starts: Whole | None = None,
     seed: Whole = 0,
     graph: Path | None = None,
@@ -36,7 +36,8 @@ def fit(
     """Fit policies to each person in a recording, and compare them.
 
     Args:
-        files: Recordings, or simulated-class for an example.
+        first: A recording, or simulated-class for an example.
+        others: Further recordings.
         policy: Built-in names, or my_file.py:Name.
         fix: Hold a parameter, as in alpha=0.3.
         bounds: Bound a parameter, as in beta=0.1:20.
@@ -50,16 +51,13 @@ def fit(
     """
     from socialbandits.analyses.fitting.analysis import fit
 
-    files = recordings(
-        files, policy, fix, bounds, means, of_recording.arms if of_recording else None
-    )
     how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
     given |= {"reward_scale": reward_scale, "means": means and means_from(means)}
     given |= {"prior": prior, "recover": recover, "starts": starts, "seed": seed}
     given["fixed"] = {name: value for name, (value,) in _numbers(fix, "--fix", "alpha=0.3").items()}
     given["bounds"] = _numbers(bounds, "--bounds", "beta=0.1:20")
-    with how.into(f"{files[0].stem}-fit"):
-        print(fit(files, policy, progress=True, **vars(how), **given))
+    with how.into(f"{first.stem}-fit"):
+        print(fit([first, *others], policy, progress=True, **vars(how), **given))
 
 
 def recording_options(
@@ -75,7 +73,7 @@ def recording_options(
 def _numbers(given: list[str] | None, option: str, example: str) -> dict[str, tuple[Any, ...]]:
     """Return the numbers of each NAME=… by name, as many as the example has."""
     found = {}
-    for text in words(given):
+    for text in (part for each in given or () for part in each.split(",")):
         name, _, values = text.rpartition("=")
         require(name.strip() not in found, f"{option} names {name} twice")
         try:

@@ -12,6 +12,7 @@ from socialbandits.analyses.influence.effects import Effects
 from socialbandits.analyses.influence.interventions import cost_of_lock_in, effects_of_forcing
 from socialbandits.analyses.influence.result import Influence
 from socialbandits.core.fingerprints import fingerprint
+from socialbandits.core.folder_paths import SCENARIO
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import fold, run_key
 from socialbandits.errors import InputError, require, unknown
@@ -21,6 +22,7 @@ from socialbandits.policies.scripted import Stubborn
 from socialbandits.results.analysis import Analysis
 from socialbandits.results.claims import Work
 from socialbandits.results.contents import Contents
+from socialbandits.results.manifest import read_manifest
 from socialbandits.results.saved_scenario import work_with_scenario
 from socialbandits.running.options import Options
 from socialbandits.running.runner import Runner
@@ -100,6 +102,8 @@ def influence(
         )
         given = [name for name, value in (parts | {"weight": weight}).items() if value]
         require(not given, f"with a scenario, set {' and '.join(given)} in the scenario")
+        if out is not None and not isinstance(network, Mapping):
+            _check_scenario_is_kept(Path(network), Path(out))
         study = read_study(network, runs=runs, rounds=rounds, seed=seed, trust_code=trust_code)
     elif isinstance(bandit, Bandit) and policy is not None:
         size = Size(1000 if rounds is None else rounds, runs, 0 if seed is None else seed)
@@ -119,15 +123,17 @@ class InfluenceAnalysis(Analysis[Influence]):
         self, study: Study, label: str | None, arm: Any, sample: int, options: Options
     ) -> None:
         super().__init__(options)
-        networked = {each.label: each for each in study.conditions if each.setting.agents > 1}
+        networked = {x.label: n for n, x in enumerate(study.conditions) if x.setting.agents > 1}
         require(networked, "influence needs a condition with a network of at least 2 agents")
         if label is not None and label not in networked:
             raise unknown("condition", label, networked)
-        condition = replace(networked[label or next(iter(networked))], measures={})
+        point = networked[label or next(iter(networked))]
+        condition = replace(study.conditions[point], measures={})
         require(arm in ("worst", "best"), f'arm is {arm!r}; use "worst" or "best"')
         require(sample in range(2, 5001), f"sample is {sample}; use 2 to 5,000")
         require(condition.size.runs > 1, "an interval needs at least 2 runs")
-        self._study, self._condition, self._arm, self._sample = study, condition, arm, sample
+        self._study, self._condition = study.only(point), condition
+        self._arm, self._sample = arm, sample
 
     def describe_work(self) -> Work:
         """Return the work's identity, with the scenario and inputs that its folder keeps."""
@@ -194,6 +200,15 @@ class InfluenceAnalysis(Analysis[Influence]):
             return condition
         setting = replace(setting, network=as_network(graph), rewiring=None)
         return replace(condition, setting=setting)
+
+
+def _check_scenario_is_kept(scenario: Path, out: Path) -> None:
+    """Raise `InputError` if a study's own scenario would be replaced by one of its conditions."""
+    if scenario.resolve() == (out / SCENARIO).resolve() and (manifest := read_manifest(out)):
+        require(
+            SCENARIO not in manifest["files"] or "influence.csv" in manifest["files"],
+            f"{scenario} would be removed with the results in {out}; use another folder (--out)",
+        )
 
 
 def _with_first_leaders(setting: Setting, seed: int) -> Setting:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from socialbandits.errors import notify, require
-from socialbandits.options import Playing, Whole
+from socialbandits.options import Playing, Text, Whole
 from socialbandits.options.files import (
     GraphFlags,
     TextFlags,
@@ -16,7 +16,7 @@ def influence(
     file: str,
     /,
     *,
-    condition: str | None = None,
+    condition: Text | None = None,
     arm: str = "worst",
     sample: Whole = 100,
     runs: Whole = 200,

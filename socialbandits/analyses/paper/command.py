@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from socialbandits.errors import require
-from socialbandits.options import Running, Several, Whole, means_from, recordings
+from socialbandits.options import Running, Text, Whole, means_from
 from socialbandits.options.files import (
     PlayersFlags,
     RecordingFlags,
@@ -46,10 +46,10 @@ def reproduce(
 
 
 def replay(
-    file: Path | None = None,
+    file: Path,
     /,
     *,
-    means: Several | None = None,
+    means: Text = "",
     c: float = 2.0,
     runs: Whole = 2000,
     rounds: Whole | None = None,
@@ -73,10 +73,6 @@ def replay(
     from socialbandits.running.options import Options
     from socialbandits.study.analysis import StudyAnalysis
 
-    file, *more = recordings(
-        [file] if file else [], means, of_recording.arms if of_recording else None
-    )
-    require(not more, "give one recording's file")
     how, given = how or Running(), reading(of_recording, of_text)
     study, pairs = replayed_study(file, means_from(means), c, rounds, given, runs=runs, seed=seed)
     analysis = StudyAnalysis(study, Options(None, how.workers, how.cluster))
@@ -85,7 +81,7 @@ def replay(
 
 def bound(
     *,
-    means: Several,
+    means: Text,
     rounds: Whole = 1000,
     alpha: float | None = None,
     recording: Path | None = None,

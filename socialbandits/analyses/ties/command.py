@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from socialbandits.analyses.fitting.command import recording_options
-from socialbandits.options import Running, recordings
+from socialbandits.options import Running
 from socialbandits.options.files import (
     GraphFlags,
     PlayersFlags,
@@ -12,9 +12,9 @@ from socialbandits.options.files import (
 
 
 def ties(
-    files: list[Path] | None = None,
+    first: Path,
     /,
-    *,
+    *others: Path,
     fdr: float = 0.05,
     graph: Path | None = None,
     how: Running | None = None,
@@ -25,13 +25,13 @@ def ties(
     """Find who follows whom in a recording.
 
     Args:
-        files: Recordings, or simulated-class for an example.
+        first: A recording, or simulated-class for an example.
+        others: Further recordings.
         fdr: The false discovery rate.
         graph: A graph file of who watches whom, by the players' labels.
     """
     from socialbandits.analyses.ties.analysis import ties
 
-    files = recordings(files, of_recording.arms if of_recording else None)
     how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
-    with how.into(f"{files[0].stem}-ties"):
-        print(ties(files, fdr=fdr, progress=True, **vars(how), **given))
+    with how.into(f"{first.stem}-ties"):
+        print(ties([first, *others], fdr=fdr, progress=True, **vars(how), **given))
