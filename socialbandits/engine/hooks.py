@@ -73,7 +73,10 @@ def _needs_scaling(setting: Setting) -> bool:
 def compile_component(
     component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
 ) -> Compiled:
-    """Compile the hooks of a policy, bandit, rule or recommender; without drafts if those fail."""
+    """Compile the hooks of a policy, bandit, rule or recommender, and return the code.
+
+    A score whose fast approximations (its drafts) do not compile is compiled without them.
+    """
     owner, parameters = type(component), Parameters(component, arms, traits)
     passes: list[Any] = []
     notice = None

@@ -29,7 +29,11 @@ def count_near_best(
 
 
 def sum_regret(regret: np.ndarray, log: Log, plays: np.ndarray, gaps: np.ndarray) -> None:
-    """Fill `regret` with each group's regret so far, in the order of `RegretCounter.regret`."""
+    """Fill `regret` with each group's regret so far: its plays of each arm times that arm's gap.
+
+    `log` holds what came before the means last changed. The sum's order is that of
+    `RegretCounter.regret`, so that both round alike.
+    """
     runs = np.uint64(gaps.shape[1])
     for each in range(len(regret)):
         regret[each] = 0.0

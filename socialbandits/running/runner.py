@@ -52,7 +52,7 @@ class Runner:
     def run(
         self, tasks: list[Task], at_once: int, advance: Advance, use_threads: bool = False
     ) -> Results:
-        """Run tasks on the cluster, or else `at_once` at a time here, and yield their results.
+        """Run tasks on the cluster, or else `at_once` at a time here; yield results as they finish.
 
         Only work that releases Python's lock gains from `use_threads`; the rest needs processes.
         """

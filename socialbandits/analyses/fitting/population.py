@@ -35,7 +35,7 @@ def _missing_for_some(fitted: Fitted) -> list[str]:
 
 
 def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
-    """Return a policy in which each agent gets all the parameters of one person, and notices."""
+    """Return a policy in which each agent gets one person's parameters, with a list of notices."""
     is_whole, notices = np.array([each.counts.all() for each in fitted.estimates]), []
     if not is_whole.all():
         notices.append(
@@ -48,7 +48,7 @@ def these_people(fitted: Fitted) -> tuple[Policy, list[str]]:
 
 
 def people_like_them(fitted: Fitted, prior: Prior) -> Policy:
-    """Return a policy in which each agent's parameters are drawn from the prior, one by one."""
+    """Return a policy whose agents draw each parameter independently from the fitted prior."""
     each = zip(prior.mean.tolist(), prior.sd.tolist(), fitted.candidate.free.values(), strict=True)
     draws = [
         Draw("normal", mean=mean, sd=sd, link="logistic", low=low, high=high)

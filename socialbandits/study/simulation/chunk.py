@@ -100,7 +100,7 @@ def play_chunk(
 
 
 def _check_hooks(batch: Batch) -> None:
-    """Raise `InputError` if a user's compiled hooks now disagree with their Python."""
+    """Raise `InputError` if, in the batch's present state, compiled hooks and their Python differ."""
     try:
         batch.check_hooks()
     except InputError as error:
