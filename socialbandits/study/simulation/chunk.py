@@ -100,7 +100,7 @@ def play_chunk(
 
 
 def _check_hooks(batch: Batch) -> None:
-    """Raise `InputError` if, in the batch's present state, compiled hooks and their Python differ."""
+    """Raise `InputError` if compiled hooks and their Python differ in the batch's state."""
     try:
         batch.check_hooks()
     except InputError as error:
