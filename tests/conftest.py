@@ -1,9 +1,11 @@
+import gc
 import os
 import shutil
 from dataclasses import dataclass
 from importlib.util import find_spec
 
 import matplotlib
+import PIL.Image
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,6 +21,22 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("SOCIALBANDITS_HUMAN_DATA", None)
+# Or each of the many processes that tests start would compile the package's source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# With so many libraries loaded, Python's own threshold spends a tenth of the time collecting.
+gc.set_threshold(100_000)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since the tests of servers and browsers mostly wait."""
+    workers = yield
+    return workers if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ else workers + 1
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector from going through the modules and the tests again."""
+    gc.freeze()
 
 
 @dataclass
@@ -44,6 +62,27 @@ def without_figures(monkeypatch):
         write_text(folder.file("report.html"), "")
 
     monkeypatch.setattr(Analysis, "_write_page", empty_page)
+
+
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """The page is written and its figures are built, but their files hold one pixel."""
+
+    def save_blank(figure, path, suffix):
+        PIL.Image.new("1", (1, 1)).save(path, "PNG")
+
+    monkeypatch.setattr("socialbandits.results.report.style.save", save_blank)
+
+
+@pytest.fixture
+def only_png(monkeypatch):
+    """Every figure is drawn, but once: its SVG and PDF are empty."""
+    from socialbandits.results.report import style
+
+    def save_png(figure, path, suffix, save=style.save):
+        save(figure, path, suffix) if suffix == ".png" else path.touch()
+
+    monkeypatch.setattr(style, "save", save_png)
 
 
 @pytest.fixture

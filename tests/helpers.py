@@ -15,6 +15,12 @@ from socialbandits.world.setting import Setting
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "socialbandits"]
+# Importing matplotlib and drawing would take most of a small study's time.
+NO_PAGE = """\
+from socialbandits.results.analysis import Analysis
+Analysis._write_page = lambda *_: None
+"""
+COMMAND_WITHOUT_PAGE = [sys.executable, "-c", f"{NO_PAGE}import socialbandits.cli as x; x.main()"]
 TWO_ARMS = sb.Bernoulli([0.6, 0.4])
 both_engines = pytest.mark.parametrize("engine", ["compiled", "mesa"])
 

@@ -15,7 +15,7 @@ from tests.helpers import shared, write
 ONE = "single_humans/single_human_1_plays.csv"
 
 
-def test_reproduce_agrees_with_the_paper_and_with_independent_values(cli, here):
+def test_reproduce_agrees_with_the_paper_and_with_independent_values(cli, here, blank_figures):
     ran = cli("reproduce", "--human-data", shared("data/humans"))
     assert ran.code == 0
     assert "35 of 35 agree" in ran.err
@@ -68,7 +68,9 @@ def test_a_download_with_the_wrong_checksum_is_refused(serve, here):
         human_data.fetch_recording(ONE)
 
 
-def test_offline_the_rest_is_made_and_added_optimisms_fail_the_check(cli, serve, here, monkeypatch):
+def test_offline_the_rest_is_made_and_added_optimisms_fail_the_check(
+    cli, serve, here, monkeypatch, blank_figures
+):
     def added(self, mean, plays, watched, degree, log_t):
         estimation = sqrt(estimation_optimism(self.c, log_t, plays))
         return mean + estimation + sqrt(target_optimism(plays, watched, degree))
@@ -84,7 +86,7 @@ def test_offline_the_rest_is_made_and_added_optimisms_fail_the_check(cli, serve,
     assert verdicts.get_group("target-ucb").iloc[0] == "DISAGREES"
 
 
-def test_replay_reports_each_person_and_the_group(cli):
+def test_replay_reports_each_person_and_the_group(cli, blank_figures):
     recording = write("game.csv", "Ann,Bo\nArm,Arm\n" + "A,B\n" * 7 + "B,B\n" * 3)
     lines = cli("replay", recording, "--means", 0.75, 0.25, "--runs", 20).out.splitlines()
     assert [line[:24].split() for line in lines[1:]] == [

@@ -152,7 +152,7 @@ def test_starts_that_straddle_chunks_change_nothing():
     pd.testing.assert_frame_equal(one.table("starts"), three.table("starts"), check_exact=True)
 
 
-def test_the_command_writes_a_folder_that_only_the_same_work_extends(cli):
+def test_the_command_writes_a_folder_that_only_the_same_work_extends(cli, only_png):
     write("study.toml", SMALL + 'rewiring = { rule = "agreement", one_way = true }\n')
     ran = cli("worlds", "study.toml", "--starts", 3, "--worlds", 2, "--out", "out")
     assert "left out: 1 condition with a lone agent" in ran.err

@@ -45,7 +45,7 @@ def test_list_shows_scenarios_and_what_policies_see(cli):
     assert "actions, rewards" in lines["pooled-ucb"]
 
 
-def test_a_graph_file_replaces_the_networks(cli, here):
+def test_a_graph_file_replaces_the_networks(cli, here, without_figures):
     write("g.txt", "a b\nb c\n")
     assert cli("run", write("study.toml", SMALL), "--graph", "g.txt").code == 0
     assert sb.load("results/study").summary()["agents"].tolist() == [1, 3]
@@ -60,7 +60,7 @@ def test_a_dry_run_estimates_and_writes_nothing(cli, here):
     assert not (here / "results").exists()
 
 
-def test_influence_of_a_graph_file(cli, here):
+def test_influence_of_a_graph_file(cli, here, only_png):
     ran = cli("influence", write("g.csv", "Source,Target\nhub,a\nhub,b\nhub,c\n"), "--runs", 30)
     assert ran.out.splitlines()[2].startswith("hub")
     assert len(pd.read_csv("results/g-influence/influence.csv")) == 4

@@ -299,7 +299,7 @@ class Collecting(sb.SocialBanditModel):
         )
 
 
-def test_a_subclasss_datacollector_becomes_tables_that_are_saved(here):
+def test_a_subclasss_datacollector_becomes_tables_that_are_saved(here, blank_figures):
     study(sb.Stubborn(1), rounds=3, model_class=Collecting).save("out")
     result = sb.load("out")
     assert result.table("model_vars")[["run", "round", "twice"]].values.tolist() == [

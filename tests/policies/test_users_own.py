@@ -9,7 +9,7 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.core.fingerprints import fingerprint
-from tests.helpers import COMMAND, TWO_ARMS, both_engines, net, played, whole, write
+from tests.helpers import COMMAND_WITHOUT_PAGE, TWO_ARMS, both_engines, net, played, whole, write
 
 FILE = """\
 import socialbandits as sb
@@ -92,7 +92,7 @@ def test_editing_a_policy_file_changes_the_next_result(here):
         os.utime(write("mine.py", FILE.format(arm=arm)), (1, 1))
         assert whole(sb.run("study.toml", engine="compiled"))["regret"].item() == regret
     write("mine.py", FILE.format(arm=1))
-    subprocess.run([*COMMAND, "run", "study.toml"], check=True, capture_output=True)
+    subprocess.run([*COMMAND_WITHOUT_PAGE, "run", "study.toml"], check=True, capture_output=True)
     assert whole(sb.load("results/study"))["regret"].item() == 5
 
 

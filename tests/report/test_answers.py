@@ -177,7 +177,7 @@ def test_a_bad_lead_is_refused_before_any_work(lead, message, here):
     assert not (here / "out").exists()
 
 
-def test_a_page_keeps_its_lead_shows_shares_alike_and_holds_its_warnings(here):
+def test_a_page_keeps_its_lead_shows_shares_alike_and_holds_its_warnings(here, blank_figures):
     pair = LOOP | {"name": "pair", "network": net("clique", 2)}
     result = sb.run(
         scenario({"name": "alone", "policy": "ucb"}, pair, lead=["consensus"], rounds=1000), "out"
@@ -318,7 +318,7 @@ def test_graphs_of_one_size_are_told_apart_and_a_users_name_is_only_a_name():
     ]
 
 
-def test_swept_graphs_keep_their_names_in_the_set_up(here):
+def test_swept_graphs_keep_their_names_in_the_set_up(here, blank_figures):
     swept = LOOP | {"sweep": {"network": [nx.path_graph(5), nx.star_graph(4)]}}
     sb.run(scenario({"name": "alone", "policy": "ucb"}, swept, runs=2, rounds=5), "out")
     text = soup_of("out").select_one("#part-1").get_text()
@@ -362,7 +362,7 @@ def test_rounding_is_no_difference():
     assert Effects(np.array([[0.1 + 0.2, 0.3]] * 8), 1).table()["rank_low"].tolist() == [1, 1]
 
 
-def test_two_runs_alike_show_no_lead_in_influence(here):
+def test_two_runs_alike_show_no_lead_in_influence(here, blank_figures):
     sure = sb.Bernoulli([1.0, 0.0])
     sb.influence(net("star", 3), sure, sb.TargetUCB(), rounds=10, runs=2).save("out")
     assert "Its lead is inconclusive for lack of runs." in answer_of("out")

@@ -8,8 +8,6 @@ import pytest
 
 import socialbandits as sb
 from socialbandits.analyses.fitting.game_building import EXAMPLE
-from socialbandits.results.report import page as pages
-from socialbandits.results.report import style
 from socialbandits.scenario.bundled import bundled
 from socialbandits.study.report import page as study
 from tests.helpers import TWO_ARMS, net, shared
@@ -21,7 +19,7 @@ NOT_MEASURES |= {"label", "centrality", "parameter", "game", "watcher", "watched
 
 
 @pytest.fixture
-def only_the_leading_figure(monkeypatch):
+def only_the_leading_figure(monkeypatch, only_png):
     """Drawing the others would take minutes, and they lie below the first screen."""
     every_picture = study.pictures_of
 
@@ -30,13 +28,7 @@ def only_the_leading_figure(monkeypatch):
             next(x for x in every_picture(records) if x.name == study._leading_picture(records))
         ]
 
-    def as_png(figure, place, name):
-        (path := place(f"{name}.png")).parent.mkdir(parents=True, exist_ok=True)
-        style.save(figure, path, ".png")
-        return pages.Image(path)
-
     monkeypatch.setattr(study, "pictures_of", leading_picture)
-    monkeypatch.setattr(pages, "save_figure", as_png)
     monkeypatch.setattr(study, "_animation", lambda *_: ())
     monkeypatch.setattr("socialbandits.study.analysis._export_networks", lambda *_: None)
     monkeypatch.setattr("socialbandits.study.measures.network_snapshots.MOST_DRAWN", 1)
@@ -97,7 +89,7 @@ def test_a_bundled_scenario_opens_on_its_answer(
     check_page(request.getfixturevalue("browser"), "out")  # last, since it may skip
 
 
-def test_influence_opens_on_who_sways_the_rest(browser, here):
+def test_influence_opens_on_who_sways_the_rest(browser, here, only_png):
     found = sb.influence(net("star", 6), TWO_ARMS, sb.TargetUCB(), rounds=200, runs=30)
     found.save("out")
     check_page(browser, "out")
@@ -111,7 +103,7 @@ def test_influence_opens_on_who_sways_the_rest(browser, here):
     ] * 3
 
 
-def test_worlds_opens_on_whether_it_would_happen_again(browser, here):
+def test_worlds_opens_on_whether_it_would_happen_again(browser, here, only_png):
     condition = {
         "name": "a",
         "policy": "target-ucb",
@@ -133,7 +125,7 @@ def test_worlds_opens_on_whether_it_would_happen_again(browser, here):
     assert is_among(start, estimates_in(rows, "explained"))
 
 
-def test_a_fit_opens_on_the_best_policy(browser, here):
+def test_a_fit_opens_on_the_best_policy(browser, here, only_png):
     found = sb.fit(EXAMPLE, ["q-learner", "chance"], "out", starts=1, workers=1)
     check_page(browser, "out")
     assert answer_of("out").startswith("q-learner has the lowest BIC")
@@ -144,7 +136,7 @@ def test_a_fit_opens_on_the_best_policy(browser, here):
 @pytest.mark.parametrize(
     ("fdr", "figure"), [(0.05, "Who follows whom?"), (1e-9, "The evidence for every pair")]
 )
-def test_ties_open_on_the_network_or_else_on_the_evidence(browser, here, fdr, figure):
+def test_ties_open_on_the_network_or_else_on_the_evidence(browser, here, fdr, figure, only_png):
     table = sb.ties(EXAMPLE, "out", fdr=fdr, workers=1).table()
     check_page(browser, "out")
     assert soup_of("out").img["alt"] == figure

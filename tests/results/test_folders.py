@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import socialbandits as sb
-from tests.helpers import COMMAND, SMALL, write
+from tests.helpers import COMMAND, NO_PAGE, SMALL, write
 
 SWEEP = (
     SMALL.replace("60", "400").replace("runs = 6", "runs = 600")
@@ -128,16 +128,16 @@ sb.run("study.toml", "whole")
 rng = random.Random(0)
 for attempt in range(20):
     saved = len(list(Path().glob("out/chunks/*/*.npz")))
+    # The first kills follow a saved chunk, and the last ones the start of writing the tables.
+    sign, longest = ("out/chunks/*/*.npz", 0.01) if attempt < 14 else ("out/.result.*", 0.3)
+    before = set(Path().glob(sign))
     if not (child := os.fork()):
         sb.run("study.toml", "out", workers=1 + attempt % 2)
         time.sleep(60)
-    deadline = time.monotonic() + rng.uniform(0.1, 1.0)
-    while attempt < 14 and time.monotonic() < deadline + 2:
-        if len(list(Path().glob("out/chunks/*/*.npz"))) > saved:
-            deadline = time.monotonic() + rng.uniform(0, 0.01)
-            break
+    deadline = time.monotonic() + 10
+    while set(Path().glob(sign)) <= before and time.monotonic() < deadline:
         time.sleep(0.002)
-    time.sleep(max(0, deadline - time.monotonic()) + (attempt >= 14) * rng.uniform(0, 1.5))
+    time.sleep(rng.uniform(0, longest))
     os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
     print(saved)
@@ -149,7 +149,7 @@ sb.run("study.toml", "out")
 def test_a_sweep_killed_twenty_times_ends_as_one_never_interrupted(here):
     write("study.toml", SWEEP.replace("runs = 600", "runs = 8000"))
     done = subprocess.run(
-        [sys.executable, write("killer.py", KILLER)], capture_output=True, timeout=400
+        [sys.executable, write("killer.py", NO_PAGE + KILLER)], capture_output=True, timeout=400
     )
     assert done.returncode == 0, done.stderr.decode()
     assert len(set(done.stdout.split())) >= 10  # the kills fell at many stages of the work

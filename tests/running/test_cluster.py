@@ -12,7 +12,7 @@ from socialbandits.running import cluster, tasks
 from socialbandits.running.tasks import Task, call_in_worker, pack
 from socialbandits.scenario.parse import read_study
 from socialbandits.study.simulation import plan
-from tests.helpers import COMMAND, SMALL, TWO_ARMS, write
+from tests.helpers import COMMAND, COMMAND_WITHOUT_PAGE, SMALL, TWO_ARMS, write
 from tests.servers import free_port, running
 
 distributed = pytest.importorskip("distributed")
@@ -60,7 +60,7 @@ def wait_for_chunks(folder, count, run):
         time.sleep(0.02)
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_summary(here):
+def test_a_cluster_that_loses_a_worker_gives_the_same_summary(here, without_figures):
     write("mine.py", POLICY), write("study.toml", STUDY)
     write("g.csv", "".join(f"{n},{(n * n + 1) % 20}\n" for n in range(20)))
     sb.run("study.toml", "local")
@@ -74,7 +74,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_summary(here):
         distributed.Client(address) as client,
     ):
         client.wait_for_workers(2, timeout=90)
-        with running([*COMMAND, "run", "study.toml", "--out", "out", "--cluster", address]) as run:
+        arguments = ["run", "study.toml", "--out", "out", "--cluster", address]
+        with running([*COMMAND_WITHOUT_PAGE, *arguments]) as run:
             wait_for_chunks(here / "out", 4, run)
             doomed.kill()
             done_at_kill = saved(here / "out")

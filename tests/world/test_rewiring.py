@@ -1,5 +1,6 @@
 """Recommenders, growth, and rules that see followers and traits."""
 
+import tomllib
 from collections import Counter
 
 import networkx as nx
@@ -9,6 +10,7 @@ from scipy import stats
 
 import socialbandits as sb
 from socialbandits.networks import as_network
+from socialbandits.scenario.bundled import bundled
 from socialbandits.world.rewiring_step import recommended, to_shares
 from socialbandits.world.setting import Setting
 from tests.helpers import TWO_ARMS, both_engines, net, played, whole, write
@@ -32,12 +34,18 @@ def after_each_round(network, rewiring, engine="compiled"):
 
 def test_recommenders_and_growth_match_an_independent_implementation():
     names = ["random, popular", "random, popular squared", "agreement, popular"]
-    result = sb.run("recommenders", runs=400)
-    table = whole(result).loc[[*names, "popularity, anyone", "agreement, growing"]]
+    names += ["popularity, anyone", "agreement, growing"]
+    scenario = tomllib.loads(bundled()["recommenders"].read_text("utf-8"))
+    scenario["condition"] = [each for each in scenario["condition"] if each["name"] in names]
+    table = whole(sb.run(scenario, runs=400)).loc[names]
     assert table["regret"].tolist() == pytest.approx([27.3, 20.0, 17.2, 19.6, 20.0], rel=0.05)
     assert table["mean_watched"].tolist() == pytest.approx([3, 3, 3, 3, 7.14], rel=0.05)
     assert table["gini"].tolist() == pytest.approx([0.51, 0.94, 0.91, 0.94, 0.40], abs=0.04)
     assert table["merit"].tolist() == pytest.approx([0.01, 0.11, 0.52, 0.11, 0.50], abs=0.04)
+
+
+def test_each_bundled_recommender_is_compared_with_its_own_null_model():
+    result = sb.run("recommenders", runs=2, rounds=20)
     assert result.table("versus_null").groupby("condition")["null_model"].first().to_dict() == {
         "agreement, anyone": "random, anyone",
         "popularity, anyone": "random, anyone",

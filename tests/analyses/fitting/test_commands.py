@@ -69,7 +69,7 @@ def test_a_population_that_cannot_be_written_is_not_left_out_in_silence(cli):
     assert "population.toml is not written, since the arms are not known" in ran.err
 
 
-def test_other_results_are_not_replaced_without_leave(cli, file):
+def test_other_results_are_not_replaced_without_leave(cli, file, blank_figures):
     arguments = "fit", *file, "--policy", "chance", "--out", "out"
     assert cli(*arguments).code == cli(*arguments).code == 0
     before = contents("out")

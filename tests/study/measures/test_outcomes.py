@@ -189,7 +189,7 @@ MINE = 'def last(run):\n    "The <last> arm."\n    return run.actions[-1, 0]\n'
 MINE += "def paid(run):\n    return run.rewards[:, 0]\n"
 
 
-def test_a_scenarios_measures_are_reported_archived_and_resumed(cli, here, monkeypatch):
+def test_a_scenarios_measures_are_reported_archived_and_resumed(cli, here, monkeypatch, only_png):
     write("mine.py", MINE), write("s.toml", f'measures = ["mine.py:last", "mine.py:paid"]\n{SMALL}')
     assert "last" in cli("run", "s.toml", "--out", "out").out
     assert "The &lt;last&gt; arm" in (here / "out/report.html").read_text("utf-8")
