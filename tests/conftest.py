@@ -3,6 +3,7 @@ import os
 import shutil
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 
 import matplotlib
 import PIL.Image
@@ -23,6 +24,9 @@ settings.load_profile("seeded")
 os.environ.pop("SOCIALBANDITS_HUMAN_DATA", None)
 # Or each of the many processes that tests start would compile the package's source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("startup"))])
+)
 # With so many libraries loaded, Python's own threshold spends a tenth of the time collecting.
 gc.set_threshold(100_000)
 

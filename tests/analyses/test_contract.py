@@ -54,7 +54,7 @@ def assert_same_tables(found, wanted):
 
 @pytest.mark.parametrize("analyse", kinds.KINDS)
 class TestEveryAnalysis:
-    def test_saves_and_loads_as_it_was(self, analyse, here):
+    def test_saves_and_loads_as_it_was(self, analyse, here, only_png):
         result = expected(analyse)
         result.save("out")
         loaded = sb.load(shutil.move("out", "moved"))

@@ -10,6 +10,7 @@ import socialbandits as sb
 from socialbandits.analyses.worlds import statistics
 from socialbandits.analyses.worlds.explained_variance import explained_by
 from tests.helpers import SMALL, contents, net, write
+from tests.report.pages import answer_of
 
 BY_QUALITY = {"kind": "trait", "name": "quality"}
 
@@ -199,3 +200,9 @@ def test_users_text_stays_text(here):
     sb.worlds(setting, "out", starts=2, worlds=2)
     assert "<b>" not in (here / "out/report.html").read_text("utf-8")
     assert set(pd.read_csv("out/shares.csv")["label"]) == {"'=1+1", "$x^$", "<b>"}
+
+
+def test_many_conditions_that_differ_by_chance_alone_are_not_given_as_a_range(here, blank_figures):
+    sb.worlds(scenario(20) | {"sweep": {"seed": list(range(6))}}, "out", starts=2, worlds=2)
+    assert "no clear difference: even the gap between" in answer_of("out")
+    assert "runs from" not in answer_of("out")

@@ -83,3 +83,16 @@ def test_what_cannot_fit_in_memory_is_refused_under_a_2_gb_cap(here):
     assert done.returncode == 1
     assert done.stderr.startswith(b"error: study.toml")
     assert b"GB of memory" in done.stderr
+
+
+def test_check_says_whether_the_engines_agree(cli):
+    assert cli("check", "ucb", "--arms", 2).out.startswith("Both engines agree on ucb")
+    uncompilable = """\
+import socialbandits as sb
+class Mine(sb.Policy):
+    def score(self, mean):
+        return float(f"{mean}")
+"""
+    ran = cli("check", f"{write('mine.py', uncompilable)}:Mine")
+    assert (ran.code, ran.out) == (1, "")
+    assert "cannot be compiled" in ran.err

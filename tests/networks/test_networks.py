@@ -192,3 +192,18 @@ def test_graphs_with_fixed_counts_have_them_and_favour_no_pair(table, edges):
 def test_impossible_shapes_are_refused(table, message):
     with pytest.raises(sb.InputError, match=message):
         as_network(table)
+
+
+def test_blocks_know_their_size_without_being_drawn():
+    blocks = as_network({"kind": "stochastic-block", "sizes": [600, 400], "p": BLOCKS})
+    assert blocks.size() == (1000, pytest.approx(blocks.sample.edges, rel=0.01))
+
+
+def test_a_network_from_a_function_is_saved_by_name_alone(here, without_figures):
+    def ring(seed):
+        return nx.cycle_graph(4)
+
+    sb.simulate(ring, TWO_ARMS, sb.UCB(), rounds=5, runs=2).save("out")
+    assert "python:ring" in (here / "out/scenario.toml").read_text("utf-8")
+    with pytest.raises(sb.InputError, match="was defined in Python"):
+        sb.run("out/scenario.toml")

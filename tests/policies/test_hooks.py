@@ -1,5 +1,6 @@
 """A user's hook sees the user's units, cannot touch the books, and does what its Python says."""
 
+import copy
 import math
 import random
 import time
@@ -351,6 +352,16 @@ def test_a_hook_may_write_to_a_copy():
             return 0 if scores[0] > scores[1] else 1
 
     assert sb.check_policy(Copying(), arms=2)
+
+
+def test_the_copy_modules_copy_of_an_input_may_be_written_to():
+    class Copying(sb.Policy):
+        def choose(self, plays):
+            own = copy.copy(plays)
+            own[0] = math.inf
+            return own.index(math.inf)
+
+    assert not played(None, TWO_ARMS, Copying(), "mesa").actions[2:].any()
 
 
 GENERATOR = np.random.default_rng(0)

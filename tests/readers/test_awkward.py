@@ -202,6 +202,7 @@ def test_a_graph_written_by_pandas_or_networkx_is_never_misread(here, form, grap
         ),
         ("id,friend\n1,2\n1,3\n", {}, both_ways("12", "13"), ""),
         ('"V1","V2"\n"a","b"\n', {}, both_ways("ab"), ""),
+        ("V1 V2\n3 a b\n7 b c\n", {}, both_ways("ab", "bc"), ""),
         ('"","V1","V2"\n"1",0,1\n"2",0,0\n', {}, {("1", "2")}, ""),
         (",0,1\n0,0,1\n1,1,2\n", {}, both_ways("01", "12"), ""),
         ("from,to,note\na,b,x\nb,c,y\nc,d", {"layout": "edges"}, both_ways("ab", "bc", "cd"), ""),

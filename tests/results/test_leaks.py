@@ -190,6 +190,15 @@ def test_nor_may_it_do_so_in_a_late_run_alone(tables, without_figures):
         sb.simulate(graph, TWO_ARMS, sb.UCB(), rounds=5, runs=4, measures=[sometimes])
 
 
+def test_nor_may_it_call_a_method_of_one(tables):
+    def shouting(run):
+        return len(run.to_networkx().nodes["a"]["".join(["cl", "ub"])].upper())
+
+    graph = sb.read_graph("edges.csv", nodes="nodes.csv")
+    with pytest.raises(sb.InputError, match='uses the node attribute "club"'):
+        sb.simulate(graph, TWO_ARMS, sb.UCB(), rounds=5, runs=2, measures=[shouting])
+
+
 def test_a_measure_that_cannot_be_looked_into_keeps_no_attribute(tables, without_figures):
     lock = threading.Lock()
 
