@@ -80,6 +80,21 @@ def test_the_time_for_which_a_page_holds_still_is_not_taken_from_the_player(stor
     assert asyncio.run(time_given()) >= 60 + held_ms / 1000
 
 
+def test_a_request_that_waits_for_news_is_woken_by_the_rounds_last_move(stored, monkeypatch):
+    monkeypatch.setattr("socialbandits.lab.room._LONGEST_WAIT_SECONDS", None)
+    stored.add_game(drawn(2))
+
+    async def play():
+        room = Room(stored)
+        waiting = asyncio.create_task(room.wait_for_news(1))
+        await room.change(stored.choose, 1, 0, 1, "A", None)
+        assert not waiting.done()
+        await room.change(stored.choose, 1, 1, 1, "A", None)
+        await asyncio.wait_for(waiting, 60)
+
+    asyncio.run(play())
+
+
 def test_the_clock_waits_for_all_to_join_and_obeys_the_host(lab):
     game, links = lab.add(network=net("clique", 3), policies={"2": "ucb"}, time_limit=600)
     assert lab.join(links[0]).json()["seconds_left"] is None

@@ -257,6 +257,17 @@ def test_runs_with_no_value_are_counted_and_said():
     assert "at some steps in up to 3 of 5 runs" in result.notices[-1]
 
 
+def test_the_run_that_a_measure_gets_prints_its_number_and_size():
+    printed = set()
+
+    def printing(run):
+        printed.add(repr(run))
+        return 0
+
+    sb.simulate(PAIR, TWO_ARMS, sb.UCB(), rounds=9, runs=2, measures=printing)
+    assert printed == {f"<Run of run {run}: 2 agents, 9 rounds>" for run in (0, 1)}
+
+
 def test_a_stopped_run_keeps_its_last_share_and_reward():
     class Brief(sb.SocialBanditModel):
         def step(self):
