@@ -45,7 +45,7 @@ def test_list_shows_scenarios_and_what_policies_see(cli):
     assert "actions, rewards" in lines["pooled-ucb"]
 
 
-def test_a_graph_file_replaces_the_networks(cli, here):
+def test_a_graph_file_replaces_the_networks(cli, here, without_figures):
     write("g.txt", "a b\nb c\n")
     assert cli("run", write("study.toml", SMALL), "--graph", "g.txt").code == 0
     assert sb.load("results/study").summary()["agents"].tolist() == [1, 3]
@@ -60,7 +60,7 @@ def test_a_dry_run_estimates_and_writes_nothing(cli, here):
     assert not (here / "results").exists()
 
 
-def test_influence_of_a_graph_file(cli, here):
+def test_influence_of_a_graph_file(cli, here, only_png):
     ran = cli("influence", write("g.csv", "Source,Target\nhub,a\nhub,b\nhub,c\n"), "--runs", 30)
     assert ran.out.splitlines()[2].startswith("hub")
     assert len(pd.read_csv("results/g-influence/influence.csv")) == 4
@@ -83,3 +83,16 @@ def test_what_cannot_fit_in_memory_is_refused_under_a_2_gb_cap(here):
     assert done.returncode == 1
     assert done.stderr.startswith(b"error: study.toml")
     assert b"GB of memory" in done.stderr
+
+
+def test_check_says_whether_the_engines_agree(cli):
+    assert cli("check", "ucb", "--arms", 2).out.startswith("Both engines agree on ucb")
+    uncompilable = """\
+import socialbandits as sb
+class Mine(sb.Policy):
+    def score(self, mean):
+        return float(f"{mean}")
+"""
+    ran = cli("check", f"{write('mine.py', uncompilable)}:Mine")
+    assert (ran.code, ran.out) == (1, "")
+    assert "cannot be compiled" in ran.err

@@ -189,7 +189,7 @@ MINE = 'def last(run):\n    "The <last> arm."\n    return run.actions[-1, 0]\n'
 MINE += "def paid(run):\n    return run.rewards[:, 0]\n"
 
 
-def test_a_scenarios_measures_are_reported_archived_and_resumed(cli, here, monkeypatch):
+def test_a_scenarios_measures_are_reported_archived_and_resumed(cli, here, monkeypatch, only_png):
     write("mine.py", MINE), write("s.toml", f'measures = ["mine.py:last", "mine.py:paid"]\n{SMALL}')
     assert "last" in cli("run", "s.toml", "--out", "out").out
     assert "The &lt;last&gt; arm" in (here / "out/report.html").read_text("utf-8")
@@ -255,6 +255,17 @@ def test_runs_with_no_value_are_counted_and_said():
     assert row[["value", "baseline_value", "difference", "pairs"]].tolist() == [3, 2.5, 0, 3]
     assert result.table("series")["defined_runs"].tolist() == [2, 5, 2, 5]
     assert "at some steps in up to 3 of 5 runs" in result.notices[-1]
+
+
+def test_the_run_that_a_measure_gets_prints_its_number_and_size():
+    printed = set()
+
+    def printing(run):
+        printed.add(repr(run))
+        return 0
+
+    sb.simulate(PAIR, TWO_ARMS, sb.UCB(), rounds=9, runs=2, measures=printing)
+    assert printed == {f"<Run of run {run}: 2 agents, 9 rounds>" for run in (0, 1)}
 
 
 def test_a_stopped_run_keeps_its_last_share_and_reward():
