@@ -54,6 +54,6 @@ def test_a_recording_may_come_before_or_after_a_list(cli):
 )
 def test_files_keep_their_order_among_lists_and_values_with_a_minus_sign(line):
     given = APP.parse_args(with_one_value_each(line.split()))[1].arguments
-    assert list(map(str, [given["first"], *given["others"]])) == ["x.csv", "y.csv"]
+    assert list(map(str, [given["file"], *given["more_files"]])) == ["x.csv", "y.csv"]
     assert (given["policy"], given["means"]) == (["a", "b"], "-0.5,0.5")
     assert (given["of_recording"].arms, given["of_graph"].relation) == ("-1,1", "-ve")

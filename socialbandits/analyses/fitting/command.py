@@ -15,9 +15,9 @@ from socialbandits.options.files import (
 
 
 def fit(
-    first: Path,
+    file: Path,
     /,
-    *others: Path,
+    *more_files: Path,
     policy: list[str],
     fix: list[str] | None = None,
     bounds: list[str] | None = None,
@@ -36,8 +36,8 @@ def fit(
     """Fit policies to each person in a recording, and compare them.
 
     Args:
-        first: A recording, or simulated-class for an example.
-        others: Further recordings.
+        file: A recording, or simulated-class for an example.
+        more_files: Further recordings.
         policy: Built-in names, or my_file.py:Name.
         fix: Hold a parameter, as in alpha=0.3.
         bounds: Bound a parameter, as in beta=0.1:20.
@@ -56,8 +56,8 @@ def fit(
     given |= {"prior": prior, "recover": recover, "starts": starts, "seed": seed}
     given["fixed"] = {name: value for name, (value,) in _numbers(fix, "--fix", "alpha=0.3").items()}
     given["bounds"] = _numbers(bounds, "--bounds", "beta=0.1:20")
-    with how.into(f"{first.stem}-fit"):
-        print(fit([first, *others], policy, progress=True, **vars(how), **given))
+    with how.into(f"{file.stem}-fit"):
+        print(fit([file, *more_files], policy, progress=True, **vars(how), **given))
 
 
 def recording_options(

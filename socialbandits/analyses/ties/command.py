@@ -12,9 +12,9 @@ from socialbandits.options.files import (
 
 
 def ties(
-    first: Path,
+    file: Path,
     /,
-    *others: Path,
+    *more_files: Path,
     fdr: float = 0.05,
     graph: Path | None = None,
     how: Running | None = None,
@@ -25,13 +25,13 @@ def ties(
     """Find who follows whom in a recording.
 
     Args:
-        first: A recording, or simulated-class for an example.
-        others: Further recordings.
+        file: A recording, or simulated-class for an example.
+        more_files: Further recordings.
         fdr: The false discovery rate.
         graph: A graph file of who watches whom, by the players' labels.
     """
     from socialbandits.analyses.ties.analysis import ties
 
     how, given = how or Running(), recording_options(of_recording, of_text, graph, of_graph)
-    with how.into(f"{first.stem}-ties"):
-        print(ties([first, *others], fdr=fdr, progress=True, **vars(how), **given))
+    with how.into(f"{file.stem}-ties"):
+        print(ties([file, *more_files], fdr=fdr, progress=True, **vars(how), **given))
