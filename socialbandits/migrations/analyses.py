@@ -11,6 +11,7 @@ import pandas as pd
 from socialbandits.errors import notify
 from socialbandits.migrations import Manifest
 from socialbandits.readers.formulas import unescaped
+from socialbandits.scenario.study import label_of
 
 Read = Callable[[str], IO[bytes]]  # opens a file of the folder, once it is known to be whole
 
@@ -62,9 +63,8 @@ def _by_point(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
         swept = {
             key: _as_written(row[key]) for key in keys if pd.notna(row[key]) and row[key] != ""
         }
-        name, values = row["condition"], ", ".join(f"{k} = {v}" for k, v in swept.items())
-        label = f"{name} ({values})" if values else name
-        conditions.append({"name": name, "label": label, "swept": swept})
+        name = row["condition"]
+        conditions.append({"name": name, "label": label_of(name, swept), "swept": swept})
     bare = {name: table.drop(columns=["condition", *keys]) for name, table in tables.items()}
     return {"conditions": conditions, "tables": bare}
 

@@ -1,4 +1,4 @@
-"""What a result folder from an earlier version needs, to open and to play again as it was."""
+"""Upgrades the tables of a study that an earlier version stored."""
 
 from math import nan
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from socialbandits.core.folder_paths import MANIFEST
 from socialbandits.errors import InputError, require
+from socialbandits.migrations import Manifest
 from socialbandits.results.files import write_text
 
 FORMAT_VERSION = 5
 _KINDS = {"plan": dict, "files": list, "complete": bool}
 
-Manifest = dict[str, Any]
 NO_RESULTS: Manifest = {"plan": {}, "files": [], "sha256": {}, "complete": False}
 
 

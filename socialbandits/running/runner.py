@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, contextmanager
+from operator import attrgetter
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,6 +19,7 @@ from socialbandits.running.stores import Chunk, Store, missing_ranges
 from socialbandits.running.tasks import Advance, Results, Task, WorkLost
 
 T = TypeVar("T")
+_START = attrgetter("start")
 
 _WORTH_WORKERS = 5.0  # seconds of work, done or foreseen; starting processes takes about two
 _SECONDS_IN_A_BATCH = 0.5  # an interruption loses the batches that are under way
@@ -90,7 +92,7 @@ class Runner:
                 is_shared = left > 1 and self._is_worth_workers(left * seconds_each)
                 if is_shared:
                     size = min(size, max(1, left // (2 * self.cores)))
-                missing = missing_ranges(sorted(done, key=min), len(items), size)
+                missing = missing_ranges(sorted(done, key=_START), len(items), size)
                 batches = list(missing) if is_shared else [next(missing)]
                 parts = [(function, items[each.start : each.stop], arguments) for each in batches]
                 tasks = [Task(_call_each, shared, x, len(x[1]), self.caption) for x in parts]
@@ -104,7 +106,7 @@ class Runner:
                     self._save(step, batches[place], values)
                 self._seconds_mapping += (spent := perf_counter() - began)
                 seconds_each = spent / len(batches[0])
-        return [value for batch in sorted(done, key=min) for value in done[batch]]
+        return [value for batch in sorted(done, key=_START) for value in done[batch]]
 
     def once(self, compute: Callable[[], T], saved_as: type[T]) -> T:
         """Return the named tuple that `compute` returns, which is saved and resumed as in `map`.

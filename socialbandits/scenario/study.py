@@ -1,7 +1,7 @@
 """`Study` and its `Condition`s: a scenario, checked and ready to run."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import isfunction, unwrap
@@ -69,8 +69,7 @@ class Condition:
     @property
     def label(self) -> str:
         """Return the condition's name with its swept values, which is unique in a study."""
-        values = ", ".join(f"{key} = {value}" for key, value in self.swept.items())
-        return f"{self.name} ({values})" if values else self.name
+        return label_of(self.name, self.swept)
 
     @property
     def decisions_per_run(self) -> int:
@@ -223,6 +222,12 @@ class Study:
         for point, condition in enumerate(self.conditions):
             points.setdefault(condition.name, []).append(point)
         return points
+
+
+def label_of(name: str, swept: Mapping[str, Any]) -> str:
+    """Return a condition's name, followed by any swept values."""
+    values = ", ".join(f"{key} = {value}" for key, value in swept.items())
+    return f"{name} ({values})" if values else name
 
 
 def with_delay_checked(study: Study) -> Study:
