@@ -4,6 +4,7 @@ They hold their tables only as CSV files, and their manifests say little.
 """
 
 from collections.abc import Callable
+from math import nan
 from typing import IO, Any
 
 import pandas as pd
@@ -19,10 +20,20 @@ Read = Callable[[str], IO[bytes]]  # opens a file of the folder, once it is know
 _TEXT = ("condition", "against", "factor", "label", "group", "game", "player", "policy")
 _TEXT_OF_TABLE = {"ties": ("watcher", "watched"), "confusion": ("simulated", "fitted")}
 _MENDED_SINCE = {"influence": 3, "worlds": 3, "ties": 3, "fitting": 4}  # by format
-_AS_STORED = (
-    "these tables are as an earlier version stored them, and the changelog lists faults in its "
-    "intervals and verdicts; run the analysis again before you quote them"
+_RUN_AGAIN = (
+    "an earlier version made this result, with faults that the changelog lists. Any intervals that "
+    "it made too narrow are left empty; run the analysis again before you quote it"
 )
+# Before format 3, by table. The second are those of a fit with a prior.
+_TOO_NARROW = {
+    "predictors": "^correlation_(low|high)$",
+    "explained": "^explained_(low|high)$",
+    "comparison": "^bic_gap_(low|high)$",
+    "best_arm": "^fitted_(low|high)$",
+}
+_TOO_NARROW_UNDER_A_PRIOR = dict.fromkeys(("fits", "parameters", "recovered"), "_(low|high)$") | {
+    "recovery": "^coverage$"
+}
 
 
 def has_only_csv(manifest: Manifest) -> bool:
@@ -35,14 +46,25 @@ def contents_from_csv(read: Read, manifest: Manifest) -> dict[str, Any]:
     tables = {name: _table(read, name) for name in manifest["tables"]}
     fields = {"title": manifest["title"], "notices": manifest["notices"], "tables": tables}
     if manifest["format_version"] < _MENDED_SINCE[manifest["analysis"]]:
-        notify(_AS_STORED)
-        fields["notices"] = [*manifest["notices"], _AS_STORED]
+        notify(_RUN_AGAIN)
+        fields["notices"] = [*manifest["notices"], _RUN_AGAIN]
+    if manifest["format_version"] < 3:
+        _empty_narrow_intervals(tables, manifest)
     if manifest["analysis"] == "worlds":
         fields |= _by_point(tables)
     if manifest["analysis"] == "ties":
         tables["players"] = _players(read)
         fields["fdr"] = manifest["fdr"]
     return fields
+
+
+def _empty_narrow_intervals(tables: dict[str, pd.DataFrame], manifest: Manifest) -> None:
+    """Empty the intervals that are known to be too narrow. Only running again could mend them."""
+    has_prior = manifest.get("method", {}).get("with_prior")
+    patterns = _TOO_NARROW | (_TOO_NARROW_UNDER_A_PRIOR if has_prior else {})
+    for name in patterns.keys() & tables.keys():
+        columns = tables[name].filter(regex=patterns[name]).columns
+        tables[name] = tables[name].assign(**dict.fromkeys(columns, nan))
 
 
 def _table(read: Read, name: str) -> pd.DataFrame:

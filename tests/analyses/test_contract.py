@@ -20,6 +20,12 @@ from tests.analyses import kinds
 from tests.helpers import ROOT, contents, write
 
 FIXTURES = ROOT / "tests/fixtures"
+TOO_NARROW = {
+    "predictors": "correlation",
+    "explained": "explained",
+    "comparison": "bic_gap",
+    "best_arm": "fitted",
+}
 KILLED_AFTER_TWO_CHUNKS = """\
 import os, sys
 from socialbandits.results.chunks import ChunkFolder
@@ -139,7 +145,12 @@ def test_a_stored_analysis_of_each_format_opens_whole(folder):
     result = sb.load(folder)
     assert type(result).__name__.lower() == folder.name
     for file in folder.glob("*.csv"):
-        assert csv_text(result.table(file.stem)) == file.read_text("utf-8")
+        table, stored = result.table(file.stem), file.read_text("utf-8")
+        if folder.parent.name < "analyses-3" and file.stem in TOO_NARROW:
+            ends = [TOO_NARROW[file.stem] + end for end in ("_low", "_high")]
+            assert table[ends].isna().all(axis=None)
+            table[ends] = pd.read_csv(file)[ends]
+        assert csv_text(table) == stored
     assert repr(result).count("\n") > 1
     assert result.figures()
     assert result.plot().has_data()
@@ -153,6 +164,18 @@ def test_stored_ties_give_their_network(version):
     graph, stored = sb.load(folder).to_networkx(), nx.read_graphml(folder / "ties.graphml")
     assert (list(graph), set(graph.edges)) == (list(stored), set(stored.edges))
     assert graph.edges
+
+
+def test_an_old_fit_claims_no_clear_lead_and_no_interval_under_a_prior(here):
+    manifest = Path(shutil.copytree(FIXTURES / "analyses-2/fit", "old"), "manifest.json")
+    assert sb.load("old").table()["alpha_low"].notna().all()
+    write(manifest, manifest.read_text().replace('"with_prior": false', '"with_prior": true'))
+    fit = sb.load("old")
+    assert fit.table().filter(regex="_(low|high)$").isna().all(axis=None)
+    assert fit.table()["alpha"].notna().all()
+    assert "coverage" not in repr(fit)
+    assert "for a player, which is inconclusive" in repr(fit)
+    assert fit.figures()
 
 
 def test_a_loaded_fit_says_where_its_population_is():

@@ -61,7 +61,7 @@ def _lead_over(rival: pd.Series, players: int) -> str:
 def is_in_doubt(rival: pd.Series, players: int) -> bool:
     """Return whether the best policy has a lead over a rival, and that lead is inconclusive."""
     gap = estimate_in(rival, "bic_gap")
-    return 0 < gap.value < np.inf and (gap.low <= 0 or rests_on_too_few(gap, players))
+    return 0 < gap.value < np.inf and (not gap.low > 0 or rests_on_too_few(gap, players))
 
 
 def _other_rivals(table: pd.DataFrame, players: int) -> str:
