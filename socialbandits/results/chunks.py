@@ -29,7 +29,7 @@ class ChunkFolder:
         self._whole: set[str] = set()
 
     def held(self, job: Job) -> list[range]:
-        """Return the items of a job that have whole chunks, as ranges that do not overlap."""
+        """Return which of a job's runs or people are saved undamaged, as disjoint ranges."""
         identity, count = job.work
         home = self._folder / self._within / identity
         names = (_CHUNK.fullmatch(path.name) for path in home.glob("*"))

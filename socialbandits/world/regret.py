@@ -13,7 +13,10 @@ def gaps_of(means: np.ndarray, launched: int | None = None) -> np.ndarray:
 
 
 def widest_near_gap(gaps: np.ndarray, launched: int) -> np.ndarray:
-    """Return the widest gap that is near the best, on any scale. Arms are the last axis."""
+    """Return the gap up to which an arm counts as near the best: 5% of the worst arm's gap.
+
+    Arms are the last axis, and only the first `launched` count.
+    """
     return _NEAR_BEST * gaps[..., :launched].max(axis=-1)
 
 

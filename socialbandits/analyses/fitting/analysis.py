@@ -174,7 +174,10 @@ class Fitting(Analysis[Fit]):
         )
 
     def add_best_arm(self, tables: dict[str, pd.DataFrame], runner: Runner | None = None) -> None:
-        """Add the table `best_arm`, if that arm is known, by playing the games again."""
+        """Add the table `best_arm`: how often the people, and their fitted policies, play that arm.
+
+        The policies play the games again. Nothing is added if the best arm is unknown.
+        """
         if "best_arm" in tables or self._why_no_best_arm:
             return
         how, repeats = (self._scaled, self._scaled_payoffs), repeats_for(self._games)

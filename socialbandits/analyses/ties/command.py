@@ -28,7 +28,7 @@ def ties(
         file: A recording, or simulated-class for an example.
         more_files: Further recordings.
         fdr: The false discovery rate.
-        graph: A graph file of who watches whom, by the players' labels.
+        graph: A graph file of who could see whom, by players' labels, to compare the ties with.
     """
     from socialbandits.analyses.ties.analysis import ties
 

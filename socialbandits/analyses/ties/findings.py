@@ -21,9 +21,9 @@ def verdicts(table: pd.DataFrame, fdr: float) -> list[str]:
         pairs = counted(len(withheld), "ordered pair")
         pairs = f"{pairs} more" if len(judged) else f"the {pairs}"
         texts.append(
-            f"There is no verdict on {pairs}. {_why(table)} The test holds only the last round, so "
-            "it would take look-alikes for ties. The table has those pairs’ weights, which do not "
-            "show who follows whom."
+            f"There is no verdict on {pairs}. {_misfit_sentence(table)} The test holds only the "
+            "last round, so it would take look-alikes for ties. The table has those pairs’ "
+            "weights, which do not show who follows whom."
         )
     return texts
 
@@ -33,8 +33,8 @@ def with_verdict(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["q"].notna()]
 
 
-def _why(table: pd.DataFrame) -> str:
-    """Return a sentence on whose choices the logit misfits."""
+def _misfit_sentence(table: pd.DataFrame) -> str:
+    """Return a sentence that counts the watchers and games that the logit fits badly."""
     people = table.drop_duplicates(["game", "watcher"])
     alone = int(people["flags"].str.contains("the watcher misfits").sum())
     whom = [f"{alone:,} of the {counted(len(people), 'watcher')} singly"] if alone else []

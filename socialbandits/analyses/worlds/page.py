@@ -49,7 +49,11 @@ _FACTORS = {
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
-    """Yield the sentences on the same leader, unpredictability, and what the start explains."""
+    """Yield the page's three findings.
+
+    They say how often two worlds end with the same most followed agent, how much an agent's share
+    of follows differs between worlds, and how much of that share is fixed before round 1.
+    """
     table, factors = records.tables["worlds"], records.tables["explained"]
 
     nulls = added_nulls(records)

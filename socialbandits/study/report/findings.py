@@ -125,7 +125,7 @@ class _Measured:
         return quoted(self.records.in_words(point))
 
     def _count(self, point: int) -> str:
-        """Return how many of a point's runs have a value, in words, if not all do."""
+        """Return " (8 of 10 runs)" if only some of a condition's runs have a value, or else ""."""
         return of_runs(len(self.samples[point].defined), len(self.samples[point].values))
 
     def _remarks(self, point: int) -> str:
