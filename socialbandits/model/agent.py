@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _NOT_OVERRIDDEN = {
     "policy": "assign self.policy",
+    "regret": "keep your own figure under another name",
     "neighbours": "call self.watch",
     "watch": "call it from choose, learn, observe or the model",
 }
@@ -251,7 +252,9 @@ class BanditAgent(mesa.Agent):
         record, mind, model = self._play_record, self.mind, self.model
         if record.paid not in (None, self.reward):
             raise model._error(
-                self, "did not keep what it was paid; write self.reward = self.model.pull(self),"
+                self,
+                "did not keep what it was paid; write self.reward = self.model.pull(self), and "
+                "let only the bandit decide what pull returns,",
             )
         record.count(self.reward)
         if record.arm == NO_ARM and mind.t == model.round:

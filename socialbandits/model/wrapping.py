@@ -14,10 +14,12 @@ def as_a_round(step: Callable) -> Callable:
 
     @wraps(step)
     def whole_step(self: Any, *args: Any, **kwargs: Any) -> Any:
-        rows = rows_in(self.datacollector)
+        rows, before, was_due = rows_in(self.datacollector), self.round, self._is_round_due
         self._is_round_due = True
-        result = step(self, *args, **kwargs)
-        self._is_round_due = False
+        try:
+            result = step(self, *args, **kwargs)
+        finally:  # a parent's step that played no round leaves that to the child's
+            self._is_round_due = was_due and self.round == before
         if self._is_open:
             self._close_round(collect=rows_in(self.datacollector) == rows)
         if not self.running:

@@ -386,6 +386,24 @@ def test_overriding_what_must_be_assigned_is_refused():
         type("Fixed", (sb.BanditAgent,), {"policy": sb.UCB()})
     with pytest.raises(sb.InputError, match="overrides watch"):
         type("Picky", (sb.BanditAgent,), {"watch": lambda *_: None})
+    with pytest.raises(sb.InputError, match="overrides regret"):
+        type("Content", (sb.BanditAgent,), {"regret": 0.0})
+
+
+def test_a_parents_step_may_leave_the_round_to_its_child():
+    class Turning(sb.SocialBanditModel):
+        def step(self):
+            if self.round == 2:
+                self.means = [0, 1]
+
+    class Playing(Turning):
+        def step(self):
+            super().step()
+            for stage in ("choose", "learn", "observe"):
+                self.agents.do(stage)
+
+    model = stepped(Playing(LOOP, SURE, sb.Stubborn(0)), 5)
+    assert {agent.regret for agent in model.agents} == {3}
 
 
 AGENTS, ARMS, ROUNDS = 6, 3, 24
