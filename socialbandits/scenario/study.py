@@ -14,7 +14,7 @@ from socialbandits.core.fingerprints import Unidentifiable, fingerprint, texts_i
 from socialbandits.core.introspection import is_library, is_ours
 from socialbandits.core.limits import check_limit
 from socialbandits.errors import located, require, unknown
-from socialbandits.scenario.building import Saving
+from socialbandits.scenario.building import Saving, as_table
 from socialbandits.world.hooks import outside_input_of
 from socialbandits.world.rewiring_rules import RandomRule
 from socialbandits.world.setting import Setting, checked_seed
@@ -197,19 +197,22 @@ class Study:
         return None if not points or points[0] == point else points[0]
 
     def only(self, point: int) -> "Study":
-        """Return the study of one point, whose folder keeps no other's files and no measure's.
-
-        For a null model that was added, that is the condition for which it was added.
-        """
-        if self.conditions[point].is_added_null:
-            point = next(each for each, null in self.nulls.items() if null == point)
-        given = self.conditions[point]
+        """Return the study of one point, whose folder keeps no other's files and no measure's."""
+        given = listed = self.conditions[point]
+        if given.is_added_null:  # the scenario lists only the condition for which it was added
+            listed = self.conditions[next(x for x, null in self.nulls.items() if null == point)]
         kept = (replace(given, measures={}),)
 
         def table(saving: Saving) -> dict[str, Any]:
-            return self.table(saving._replace(only=given))
+            found = self.table(saving._replace(only=listed))
+            if given is listed:
+                return found
+            (own,) = found["condition"]
+            rewiring = as_table("rewiring", own["rewiring"]) | {"rule": "random"}
+            null = own | {"name": given.label, "rewiring": rewiring}
+            return found | {"title": given.label, "condition": [null]}
 
-        return Study(self.name, given.label, kept, table, written=kept)
+        return Study(self.name, given.label, kept, table, written=(replace(listed, measures={}),))
 
     def are_comparable(self, point: int, other: int) -> bool:
         """Return whether two points play as many rounds. Measures are taken at the last."""

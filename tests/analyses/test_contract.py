@@ -193,6 +193,16 @@ def test_influence_archives_what_it_needs_to_run_again(cli, here, without_figure
     assert "was not made by run" in cli("history", "out").err
 
 
+@pytest.mark.parametrize("rule", ["agreement", {"rule": "popularity", "every": 2}])
+def test_the_influence_in_a_null_model_runs_again_from_its_folder(rule, here, without_figures):
+    condition = {"name": "a", "policy": "target-ucb", "rewiring": rule}
+    condition["network"] = {"kind": "random-out", "agents": 6, "watch": 2}
+    scenario = {"rounds": 60, "bandit": {"arms": 3}, "condition": [condition]}
+    first = sb.influence(scenario, condition="a, null model", runs=4, out="out")
+    assert repr(sb.influence("out/scenario.toml", runs=4, out="out")) == repr(first)
+    assert not sb.influence(scenario, runs=4).summary().equals(first.summary())
+
+
 @pytest.mark.parametrize(
     ("arguments", "more", "said"),
     [
