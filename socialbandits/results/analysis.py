@@ -54,6 +54,10 @@ class Analysis(ABC, Generic[R]):
         """Return what `describe_work` returns, which is worked out only once."""
         return self.describe_work()
 
+    def fix_identity(self) -> None:
+        """Fingerprint the work now, since a user's code may change before the result is saved."""
+        _ = self.work
+
     def say(self, *notices: str) -> None:
         """Give each notice that is new, and keep it for the result."""
         new = [each for each in dict.fromkeys(notices) if each not in self.notices]
@@ -62,6 +66,7 @@ class Analysis(ABC, Generic[R]):
 
     def run(self, out: str | Path | None = None, overwrite: bool = False) -> R:
         """Return the result. Given a folder, go on from its saved work, and write into it."""
+        self.fix_identity()
         if out is None:
             with open_runner(self.options, MemoryStore()) as runner:
                 return self.compute(runner)

@@ -15,7 +15,7 @@ from socialbandits.core.atomic_files import is_temporary
 from socialbandits.core.components import Component
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint
 from socialbandits.core.folder_paths import INPUTS, TABLES
-from socialbandits.errors import InputError, notify, require
+from socialbandits.errors import InputError, require
 from socialbandits.results.chunks import ChunkFolder
 from socialbandits.results.manifest import (
     NO_RESULTS,
@@ -40,6 +40,7 @@ class Work(NamedTuple):
     sources: Collection[Path] | None = None  # the files that it read, if they are known
     private_notices: Mapping[str, str] = {}  # each with what is stored in its place, if anything
     chunks_within: str = ""  # its own identity, if its jobs have others
+    why_unique: str = ""  # what kept it from being fingerprinted, if anything did
 
 
 def work_identified_by(
@@ -53,14 +54,10 @@ def work_identified_by(
     try:
         for source in filter(None, map(outside_input, parts)):
             raise Unidentifiable(source)
-        identity = fingerprint(__version__, *content)
+        identity, why_unique = fingerprint(__version__, *content), ""
     except Unidentifiable as obstacle:
-        identity = secrets.token_hex(12)
-        notify(
-            f"the analysis depends on {obstacle}, which cannot be fingerprinted, so its saved work "
-            "is never reused"
-        )
-    return Work({identity: 1}, names, chunks_within=identity)
+        identity, why_unique = secrets.token_hex(12), str(obstacle)
+    return Work({identity: 1}, names, chunks_within=identity, why_unique=why_unique)
 
 
 def check_claim(folder: Path, work: Work, overwrite: bool) -> None:

@@ -31,6 +31,11 @@ _PACKAGES = ("numpy", "numba", "mesa", "networkx", "scipy", "pandas")
 @contextmanager
 def claim(folder: Path, work: Work, overwrite: bool) -> Iterator["ResultFolder"]:
     """Check that nothing in a folder would be lost, lock it, and yield it for writing."""
+    if work.why_unique:
+        notify(
+            f"the analysis depends on {work.why_unique}, which cannot be fingerprinted, so its "
+            "saved work is never reused"
+        )
     check_claim(folder, work, overwrite)
     with locked(folder):
         check_claim(folder, work, overwrite)  # it may have changed before the lock was ours

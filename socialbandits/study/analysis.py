@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from socialbandits.errors import InputError, notify
 from socialbandits.results.analysis import Analysis, R
 from socialbandits.results.claims import Work
 from socialbandits.results.files import replacing, slug
@@ -14,9 +15,7 @@ from socialbandits.running.runner import Runner
 from socialbandits.scenario.study import Study
 from socialbandits.scenario.wording import GIVEN_KINDS
 from socialbandits.study.agents_file import AGENTS, write_agents
-from socialbandits.study.history import History
 from socialbandits.study.result import Result
-from socialbandits.study.simulation.engine_choice import choose_engine
 from socialbandits.study.simulation.plan import check_fits
 from socialbandits.study.simulation.play import notices_of, play_study
 from socialbandits.study.tables.agents import agent_rows
@@ -43,6 +42,11 @@ class Simulation(Analysis[R]):
         ordered = sorted(self.study.conditions, key=lambda each: each.size.runs)
         plan = dict(each.work for each in ordered)
         return work_with_scenario(self.study, plan, self.always_written)
+
+    def fix_identity(self) -> None:
+        """Fingerprint the conditions alone, since a large graph is slow to list for a folder."""
+        for condition in self.study.conditions:
+            _ = condition.identity
 
     def run(self, out: str | Path | None = None, overwrite: bool = False) -> R:
         """Check that the study fits in memory, and then run it."""
@@ -86,10 +90,10 @@ class StudyAnalysis(Simulation[Result]):
         """Write the table of agents, and run 0's networks where they move."""
         with replacing(folder.file(AGENTS)) as temporary:
             write_agents(temporary, result._agent_rows())
-        _export_networks(folder, self.study)
+        _export_networks(folder, self.study, result)
 
 
-def _export_networks(folder: ResultFolder, study: Study) -> None:
+def _export_networks(folder: ResultFolder, study: Study, result: Result) -> None:
     """Write run 0's network, where something moves on it and it is quick to play again."""
     moving = [
         (point, each)
@@ -99,7 +103,11 @@ def _export_networks(folder: ResultFolder, study: Study) -> None:
         and each.setting.network.sample.edges + each.setting.most_grown(each.size.rounds) <= 10**5
     ]
     for point, condition in moving[:_MOST_EXPORTED]:
-        history = History(condition, 0, choose_engine(condition, None)[0])
+        try:
+            history = result.history(point, 0)
+        except InputError as error:
+            notify(f'the network of "{condition.label}" is not exported, since {error}')
+            continue
         if condition.setting.network.kind in GIVEN_KINDS:
             history._keep_attributes(condition.attributes)
         name = f"networks/{point}-{slug(condition.label)}"

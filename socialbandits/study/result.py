@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -117,13 +118,17 @@ class Result(BaseResult[Records]):
         )
         chosen = self._condition(point, trust_code)
         history = History(chosen, int(number), choose_engine(chosen, engine)[0])
-        stored = self._contents.rows("runs", point)["regret"].iloc[number]
-        require(
-            abs(history.regret.mean() - stored)
-            <= 1e-9 * (chosen.setting.bandit.typical_gap + stored),
-            f"run {number} does not play as it did (regret {history.regret.mean():g}, stored "
-            f"{stored:g}); its scenario, an input file or the software has changed",
-        )
+        stored = self._contents.rows("runs", point).iloc[number]
+        # Regret alone would miss another network among agents who ignore their neighbours.
+        for name, found, scale in (
+            ("regret", history.regret.mean(), chosen.setting.bandit.typical_gap),
+            ("gini", history._gini, 1),
+        ):
+            require(
+                pd.isna(was := stored.get(name, nan)) or abs(found - was) <= 1e-9 * (scale + was),
+                f"run {number} does not play as it did ({name} {found:g}, stored {was:g}); "
+                "its scenario, its code, an input file or the software has changed",
+            )
         return history
 
     @classmethod

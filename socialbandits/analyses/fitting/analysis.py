@@ -166,7 +166,8 @@ class Fitting(Analysis[Fit]):
         if method.recovers:
             found = recover(runner, fits, games, self._scaled_payoffs, method)
             tables |= recovery_tables(games, [each.for_the_recording(unit) for each in found])
-        if runner.store.lasts:
+        # It is put off only if a later change to a policy's code would be noticed.
+        if runner.store.lasts or not self._is_unchanged():
             self.add_best_arm(tables, runner)
         facts = str(self._games), self._why_no_best_arm, vars(method)
         return Fit(
@@ -181,7 +182,7 @@ class Fitting(Analysis[Fit]):
         if "best_arm" in tables or self._why_no_best_arm:
             return
         how, repeats = (self._scaled, self._scaled_payoffs), repeats_for(self._games)
-        with nullcontext(runner) if runner else self._local_runner() as runner:
+        with nullcontext(runner) if runner else self._later_runner() as runner:
             runner.caption = "Simulating"
             played = {
                 label: simulated(runner, each, *how, repeats, self._method.seed)
@@ -197,9 +198,13 @@ class Fitting(Analysis[Fit]):
         setup = setup_of(self._name, self._games, shown, self._method)
         return sections_of(result._contents.tables, setup, place)
 
-    def write_files(self, result: Fit, folder: ResultFolder) -> None:
-        """Add the table of the best arm, and write the population's scenarios."""
+    def save(self, result: Fit, out: Path, overwrite: bool) -> None:
+        """Add the table of the best arm, which may be refused, and only then write the folder."""
         self.add_best_arm(result._contents.tables)
+        super().save(result, out, overwrite)
+
+    def write_files(self, result: Fit, folder: ResultFolder) -> None:
+        """Write the population's scenarios."""
         for name, data in self.population_files(result).items():
             write_bytes(folder.file(name), data)
 
@@ -232,7 +237,7 @@ class Fitting(Analysis[Fit]):
         label = fitted.candidate.label
         if not fitted.prior and label not in self._priors:
             check_enough_for_each(fitted.candidate, fitted.estimates)
-            with self._local_runner() as runner:
+            with self._later_runner() as runner:
                 likelihood = Likelihood(fitted.candidate, self._problems[0].turns)
                 prior, said = learn_prior(runner, likelihood, self._problems, self._method)
             self._priors[label] = prior
@@ -260,8 +265,17 @@ class Fitting(Analysis[Fit]):
             files |= population_files(name, fitted.candidate, policy, notices, arms, max(lengths))
         return files
 
-    def _local_runner(self) -> AbstractContextManager[Runner]:
+    def _is_unchanged(self) -> bool:
+        """Return whether the policies are known to be the same as when they were fitted."""
+        return self.describe_work().plan == self.work.plan
+
+    def _later_runner(self) -> AbstractContextManager[Runner]:
         """Return a runner for work that is asked for after the fit, when a cluster may be gone."""
+        require(
+            self.work.why_unique or self._is_unchanged(),
+            "a policy's code, or a value that it uses, has changed since the fit, and this would "
+            "play it again; set it back, or fit again. Give a policy fields in place of globals",
+        )
         return open_runner(replace(self.options, cluster=None), MemoryStore())
 
     @property

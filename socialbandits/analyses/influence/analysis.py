@@ -142,6 +142,10 @@ class InfluenceAnalysis(Analysis[Influence]):
         work = work_with_scenario(self._study, plan, _ALWAYS_WRITTEN)
         return work._replace(chunks_within=identity)
 
+    def fix_identity(self) -> None:
+        """Fingerprint the condition alone, since a large graph is slow to list for a folder."""
+        _ = self._condition.identity
+
     def compute(self, runner: Runner) -> Influence:
         """Force each agent in turn, and return the ranking with its centralities."""
         self.say(*self._condition.setting.notices())

@@ -25,6 +25,7 @@ class Replayed(Run):
         super().__init__(recorder, 0)
         self._snapshots = {t: x for t, x in snapshots.graphs.items() if t < len(self.actions)}
         self._snapshots[len(self.actions)] = self._end  # a subclass may have stopped early
+        self._gini = float(results["run/gini"][0]) if "run/gini" in results else np.nan
         self._of_agents: dict[str, np.ndarray] = {
             name[6:]: values[0] for name, values in results.items() if name.startswith("agent/")
         }
