@@ -59,8 +59,7 @@ def test_influence_keeps_only_its_own_condition_and_runs_again_from_that(here, s
     first = sb.influence(write("s.toml", TWO_GRAPHS), condition=chosen, runs=4, out="out")
     kept = b"".join([*contents("out/inputs").values(), contents("out")["scenario.toml"]])
     assert [word for word in (b"secret", b"777111", b"rich", b"other") if word in kept] == []
-    label = f"ours (policy.c = 1.75){suffix}"
-    again = sb.influence("out/scenario.toml", condition=label, runs=4)
+    again = sb.influence("out/scenario.toml", runs=4)
     pd.testing.assert_frame_equal(again.summary(), first.summary())
 
 
