@@ -54,7 +54,7 @@ def contents_from_csv(read: Read, manifest: Manifest) -> dict[str, Any]:
         fields |= _by_point(tables)
     if manifest["analysis"] == "ties":
         tables["players"] = _players(read)
-        fields["fdr"] = manifest["fdr"]
+        fields |= {"fdr": manifest["fdr"], "is_fit_checked": manifest["format_version"] >= 3}
     return fields
 
 

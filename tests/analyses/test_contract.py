@@ -164,6 +164,7 @@ def test_stored_ties_give_their_network(version):
     graph, stored = sb.load(folder).to_networkx(), nx.read_graphml(folder / "ties.graphml")
     assert (list(graph), set(graph.edges)) == (list(stored), set(stored.edges))
     assert graph.edges
+    assert ("at a false discovery rate of" in repr(sb.load(folder))) == (version > 2)
 
 
 def test_an_old_fit_claims_no_clear_lead_and_no_interval_under_a_prior(here):

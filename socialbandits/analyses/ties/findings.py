@@ -11,6 +11,11 @@ ASSUMES = (
     "rewards and habits. A cue that both get from outside, such as a hint on the screen, looks "
     "just the same."
 )
+UNCHECKED = (
+    "There is no verdict. An earlier version judged these pairs without checking that the test "
+    "suits the data, so the false discovery rate of its ties is unknown. The table and the network "
+    "are as it stored them; run ties again."
+)
 
 
 def verdicts(table: pd.DataFrame, fdr: float) -> list[str]:

@@ -28,6 +28,7 @@ class TiesContents(Contents):
 
     fdr: float
     recording: str = ""  # its size, in words
+    is_fit_checked: bool = True  # without that check, the rate may be far higher than `fdr`
 
 
 class Ties(BaseResult[TiesContents]):
@@ -93,9 +94,12 @@ class Ties(BaseResult[TiesContents]):
     def _overview(self) -> Iterator[str | pd.DataFrame]:
         """Yield what is printed: the ties that were found, if they are few, and the verdict."""
         yield self._contents.recording
-        if 0 < len(found := findings.found_ties(self.summary())) <= _MOST_PRINTED:
-            yield found
-        yield from findings.verdicts(self.summary(), self._contents.fdr)
+        if self._contents.is_fit_checked:
+            if 0 < len(found := findings.found_ties(self.summary())) <= _MOST_PRINTED:
+                yield found
+            yield from findings.verdicts(self.summary(), self._contents.fdr)
+        else:
+            yield findings.UNCHECKED
         yield findings.ASSUMES
 
     def _pictures(self) -> Iterator[Picture]:
