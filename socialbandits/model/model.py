@@ -260,11 +260,11 @@ class SocialBanditModel(mesa.Model):
 
     def _before_choice(self, agent: BanditAgent) -> None:
         """Open the round if need be; raise `InputError` if the agent cannot choose in it."""
-        require(
-            self._is_open or self._is_round_due,
-            f'{type(agent).__name__} "{agent.label}" chose between two rounds, which would start '
-            "another; to see what it would play, call agent.mind.preview().choose()",
-        )
+        if not (self._is_open or self._is_round_due):
+            raise InputError(
+                f'{type(agent).__name__} "{agent.label}" chose between two rounds, which would '
+                "start another; to see what it would play, call agent.mind.preview().choose()"
+            )
         self._open_round()
         if agent._play_record.entered == self.round:
             raise self._error(agent, "chose again after its play; let each step be one round,")

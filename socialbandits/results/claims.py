@@ -25,7 +25,7 @@ from socialbandits.results.manifest import (
     read_manifest,
     we_wrote,
 )
-from socialbandits.world.hooks import outside_input
+from socialbandits.world.hooks import check_no_outside_input
 
 _LOCK, _MARKER = ".lock", ".socialbandits-is-writing"
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
@@ -52,8 +52,7 @@ def work_identified_by(
     one of the `parts` that it plays has a hook that reads a file or the environment.
     """
     try:
-        for source in filter(None, map(outside_input, parts)):
-            raise Unidentifiable(source)
+        check_no_outside_input(parts)
         identity, why_unique = fingerprint(__version__, *content), ""
     except Unidentifiable as obstacle:
         identity, why_unique = secrets.token_hex(12), str(obstacle)

@@ -80,10 +80,14 @@ def is_users_own(component: Component) -> bool:
     return not all(map(is_ours, [type(component), *hook_methods(component)]))
 
 
-def outside_input(component: Component) -> str | None:
-    """Return words for how a user's hooks read a file or the environment, or None."""
-    methods = hook_methods(component) if is_users_own(component) else ()
-    return next(filter(None, (outside_input_of(method, component) for method in methods)), None)
+def check_no_outside_input(components: Iterable[Component]) -> None:
+    """Raise `Unidentifiable` if a user's hook reads a file or the environment."""
+    from socialbandits.core.fingerprints import Unidentifiable  # NumPy would slow `list`
+
+    for component in filter(is_users_own, components):
+        for method in hook_methods(component):
+            if source := outside_input_of(method, component):
+                raise Unidentifiable(source)
 
 
 def outside_input_of(start: Callable, owner: object = None) -> str | None:

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.components import Component
-from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.core.limits import LIMITS, check_limit, check_memory
 from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key, world_key
 from socialbandits.errors import located, require
 from socialbandits.world.bandit import Bandit
 from socialbandits.world.draws import Draw
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
-from socialbandits.world.hooks import check_hook, is_users_own, outside_input
+from socialbandits.world.hooks import check_hook, check_no_outside_input, is_users_own
 from socialbandits.world.network import Network
 from socialbandits.world.observation import (
     NO_NEW_NEIGHBOURS,
@@ -260,9 +259,7 @@ class Setting:
 
         Raises `Unidentifiable` if a hook reads a file or the environment.
         """
-        for part in self.hooked:
-            if source := outside_input(part):
-                raise Unidentifiable(source)
+        check_no_outside_input(self.hooked)
         parts: list[Any] = [self.network, self.bandit, *self.policies, *self.groups, self.rewiring]
         parts += [self.observation] if self.observation else []
         content = [self.forced and self.forced[0], *(part and part.content() for part in parts)]

@@ -27,6 +27,8 @@ def test_a_choice_between_rounds_is_refused_and_starts_none():
 
     with pytest.raises(sb.InputError, match="chose between two rounds"):
         ChoosesLate(*PARTS).step()
+    with pytest.raises(sb.InputError, match="chose between two rounds"):
+        sb.simulate(*PARTS[:2], sb.TargetUCB(), runs=2, workers=1, model_class=ChoosesLate)
     model = sb.SocialBanditModel(*PARTS)
     model.step()
     with pytest.raises(sb.InputError, match=r"call agent\.mind\.preview"):

@@ -245,16 +245,6 @@ def test_a_step_from_a_mixin_is_refused_unless_the_class_calls_it():
     assert whole(study(sb.Stubborn(1), SURE, model_class=Calling))["regret"].item() == 20
 
 
-def test_a_choice_after_the_round_is_refused():
-    class Previewing(sb.SocialBanditModel):
-        def step(self):
-            super().step()
-            self.agents.do("choose")
-
-    with pytest.raises(sb.InputError, match="chose between two rounds"):
-        study(sb.TargetUCB(), model_class=Previewing)
-
-
 def test_an_action_left_over_from_the_round_before_is_a_play():
     class Idle(sb.BanditAgent):
         def learn(self):
