@@ -61,7 +61,9 @@ from .world.draws import Draw as Draw
 from .world.groups import Group as Group
 from .world.observation import Observation as Observation
 from .world.probabilities import softmax as softmax
+from .world.probabilities import softmax_into as softmax_into
 from .world.rewiring import Rewiring as Rewiring
 from .world.rewiring_rules import Rule as Rule
+from .world.tastes import Tastes as Tastes
 
 __version__: str

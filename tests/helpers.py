@@ -11,6 +11,7 @@ import socialbandits as sb
 from socialbandits.networks import as_network
 from socialbandits.scenario.study import Condition, Size
 from socialbandits.study.history import History
+from socialbandits.world.modules import module_keys
 from socialbandits.world.setting import Setting
 
 ROOT = Path(__file__).parent.parent
@@ -57,7 +58,8 @@ def arcs(*pairs):
 
 def condition_of(network, bandit, policy, rounds=50, seed=0, **parts):
     shape = as_network(network, parts.pop("weight", None))
-    setting = Setting(shape, bandit, policy, tuple(parts.pop("groups", ())), **parts)
+    rules = {key: parts.pop(key) for key in module_keys() if key in parts}
+    setting = Setting(shape, bandit, policy, tuple(parts.pop("groups", ())), rules=rules, **parts)
     return Condition("test", setting, Size(rounds, 1, seed))
 
 

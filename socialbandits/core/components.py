@@ -182,7 +182,8 @@ class Component:
         One that a user's code may open counts whole.
         """
         fields = parameter_values(self)
-        content = {name: _content(value) for name, value in fields.items()}
+        unused = {x.name for x in self.parameters() if "optional" in x.metadata}
+        content = {k: _content(v) for k, v in fields.items() if v is not None or k not in unused}
         content |= {name: file.digest for name, file in self._input_files.items()}
         others = self.other_attributes()
         if self._parsed_files and (read := self._as_read()):
@@ -211,6 +212,11 @@ def implied(*unless: str, when: tuple[str, str] | None = None) -> Any:
     With `when`, it has a meaning only while that key has that value.
     """
     return dataclasses.field(default=None, metadata={"unless": unless, "when": when})
+
+
+def optional(**metadata: Any) -> Any:
+    """Return a keyword field that is no part of a fingerprint while it is None."""
+    return dataclasses.field(default=None, kw_only=True, metadata={"optional": True, **metadata})
 
 
 def file_name() -> Any:

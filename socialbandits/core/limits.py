@@ -3,6 +3,7 @@
 from socialbandits.core.machine import free_memory
 from socialbandits.errors import require
 
+WIDTH = 128  # the agents that compiled code handles side by side
 LIMITS = {
     "agents": 20_000_000,
     "edges": 500_000_000,

@@ -104,13 +104,13 @@ class Choices:
         """Return the setting that the sliders and menus describe."""
         network = as_network({"kind": self.topology, "agents": self.agents})
         parts = network, _bandit(self.arms), Policy.of_kind(self.policy)()
+        sight = Observation(self.chance, self.error, self.delay)
         if self.rule == NO_REWIRING:
-            return Setting(*parts, observation=Observation(self.chance, self.error, self.delay))
+            return Setting(*parts, observation=sight)
         table = {"rule": self.rule, "candidates": self.candidates, "moves": self.moves}
         recommender = {"exponent": self.exponent} if self.candidates == "popular" else {}
-        return Setting(
-            *parts, rewiring=Rewiring.from_table(table | recommender | {"one_way": True})
-        )
+        rewiring = Rewiring.from_table(table | recommender | {"one_way": True})
+        return Setting(*parts, rewiring=rewiring, observation=sight)
 
 
 def first_choices() -> Choices:

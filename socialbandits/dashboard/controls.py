@@ -81,15 +81,14 @@ def Controls(choices: Choices, on_choices: Callable[[Any], None]) -> None:
         solara.InputText(
             "Arms: their means, or a count", continuous_update=True, dense=True, **bound("arms")
         )
+        slider("Chance of a look", "chance", 0, 1, 0.05)
+        slider("Chance of a mistake", "error", 0, 1, 0.01)
+        slider("Delay of sight", "delay", 0, 50, 1)
         select("Rewiring rule", "rule", RULES)
         if choices.rule == NO_REWIRING:
-            slider("Chance of a look", "chance", 0, 1, 0.05)
-            slider("Chance of a mistake", "error", 0, 1, 0.01)
-            slider("Delay of sight", "delay", 0, 50, 1)
             solara.Text("Choose a rewiring rule to add a recommender.", classes=["fact"])
             return
         select("Candidates (popular is a recommender)", "candidates", CANDIDATES)
         if choices.candidates == "popular":
             slider("Exponent of followers + 1", "exponent", -2, 4, 0.25)
         select("Moves", "moves", ["swap", "grow"])
-        solara.Text("Under rewiring, sight is always perfect.", classes=["fact"])

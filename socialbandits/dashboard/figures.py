@@ -53,7 +53,9 @@ def shares(model: WatchedRun) -> Figure:
     if model.played:
         rounds = _rounds(model)
         plays = np.diff([model.plays[each] for each in rounds], axis=0)
-        steps = np.vstack([plays, plays[-1]]).T / [*plays.sum(axis=1), plays[-1].sum()]
+        steps = np.vstack([plays, plays[-1]]).T / np.maximum(
+            1, [*plays.sum(axis=1), plays[-1].sum()]
+        )
         ax.stackplot(rounds, steps, colors=style.arm_colours(len(steps)), step="post")
     ax.set(xlim=(0, max(10, model.played)), ylim=(0, 1))
     style.in_percent(ax.yaxis)

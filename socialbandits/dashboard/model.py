@@ -6,9 +6,9 @@ import numpy as np
 
 from socialbandits.model.agent import BanditAgent
 from socialbandits.model.batch import build_model
-from socialbandits.networks import as_network
 from socialbandits.policies.ucb import UCB
 from socialbandits.study.figures.networks import lay_out
+from socialbandits.world.mind import NO_ARM
 from socialbandits.world.setting import Setting
 
 
@@ -20,6 +20,7 @@ class WatchedRun:
 
     Attributes:
         means: Those of the arms launched by the latest round that is over.
+        latest: Each agent's action and reward in that round.
         knowers: The agents who are told of a new arm at its launch.
         regret: After each round from 0, the learners' mean and the lone learners'.
         plays: After each round from 0, all agents' plays of each arm so far.
@@ -29,10 +30,10 @@ class WatchedRun:
         self.setting, self.last_round = setting, last_round
         self.social, self._lone = (build_model(x, seed, 0) for x in (setting, _alone(setting)))
         self.social.collecting = self._lone.collecting = False
-        self.agents: list[BanditAgent] = sorted(self.social.agents, key=lambda each: each.number)
-        self.learners = [each for each in self.agents if not each.policy.scripted] or self.agents
+        self.agents: list[BanditAgent] = self.social._by_number  # which follows any newcomers
+        self.latest = [(NO_ARM, 0.0)] * setting.agents
         self.regret, self.plays = [(0.0, 0.0)], [np.zeros(setting.bandit.all_arms, int)]
-        self.directed = bool(setting.rewiring or setting.network.sample.directed)
+        self.directed = bool(setting.arcs_move_every or setting.network.sample.directed)
         self._first_arcs = self._list_arcs()
         self.positions = lay_out(setting.agents, self._first_arcs)
         self.knowers = np.flatnonzero(setting.draw(seed, [0]).knowers[0]).tolist()
@@ -42,6 +43,11 @@ class WatchedRun:
     def played(self) -> int:
         """Return the number of rounds that are over."""
         return len(self.regret) - 1
+
+    @property
+    def learners(self) -> list[BanditAgent]:
+        """Return the agents who follow no script, or all if all do."""
+        return [each for each in self.agents if not each.policy.scripted] or self.agents
 
     @property
     def is_over(self) -> bool:
@@ -54,15 +60,17 @@ class WatchedRun:
             return
         self.social.step()
         self._lone.step()
-        social, lone = ([x.regret for x in each] for each in (self.learners, self._lone.agents))
+        twins = [self._lone._by_number[each.number] for each in self.learners]
+        social, lone = ([x.regret for x in each] for each in (self.learners, twins))
         self.regret.append((sum(social) / len(social), sum(lone) / len(lone)))
-        actions = [agent.action for agent in self.agents]
+        self.latest = [(agent.action, agent.reward) for agent in self.agents]
+        actions = [action for action, _ in self.latest if action != NO_ARM]
         self.plays.append(self.plays[-1] + np.bincount(actions, minlength=len(self.plays[0])))
         self._open_next_round()
 
     def arcs(self) -> np.ndarray:
         """Return who watches whom now, as [arc, (watcher, watched)]."""
-        return self._list_arcs() if self.setting.rewiring else self._first_arcs
+        return self._list_arcs() if self.setting.arcs_move_every else self._first_arcs
 
     def _list_arcs(self) -> np.ndarray:
         """Return the arcs, read afresh from the agents."""
@@ -77,12 +85,10 @@ class WatchedRun:
 
 
 def _alone(setting: Setting) -> Setting:
-    """Return the setting with every agent a lone UCB learner."""
+    """Return the setting with every agent a lone UCB learner, who leads the same life."""
     bandit = setting.bandit
     if new_arm := bandit.new_arm:  # they have nobody to hear of it from, so they are told
         bandit = replace(bandit, new_arm=type(new_arm)(new_arm.mean, new_arm.round, share=1.0))
-    alone = as_network({"kind": "alone", "agents": setting.agents})
-    # Arms may pay by a trait, which may come from the graph. UCB ignores its neighbours anyway.
-    return Setting(
-        setting.network if setting.traits else alone, bandit, UCB(), traits=setting.traits
-    )
+    # The network stays, since traits, camps and groups may come from it. UCB ignores it anyway.
+    lone = replace(setting, bandit=bandit, rewiring=None, observation=None)
+    return lone.with_policies(lambda _: UCB())

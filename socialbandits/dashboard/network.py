@@ -46,8 +46,8 @@ def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
                 "y": y,
                 "size": round(float(sizes[number]), 1),
                 "shape": shapes[agent.group],
-                "colour": colours[agent.action],
-                "arm": agent.action,
+                "colour": colours[model.latest[number][0]],
+                "arm": model.latest[number][0],
                 "label": f"{name} ({followers[number]})" if number in leaders else label,
                 "leads": number in leaders,
                 "about": _about(model, number, int(followers[number])),
@@ -111,10 +111,10 @@ def _about(model: WatchedRun, number: int, followers: int) -> str:
     group = f", of the group {agent.group}," if agent.group != REST else ""
     text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
     text += f" and watches {agent.mind.neighbours}."
+    action, reward = model.latest[number]
     if model.played:
-        text += (
-            f" In round {model.played:,} it played arm {agent.action} and got {agent.reward:.4g}."
-        )
+        did = "did not play" if action < 0 else f"played arm {action} and got {reward:.4g}"
+        text += f" In round {model.played:,} it {did}."
     return text
 
 
@@ -153,4 +153,4 @@ def _mean(model: WatchedRun, arm: int) -> str:
     """Return an arm's true mean as text, or when it will be launched."""
     if (new_arm := model.setting.bandit.new_arm) and arm >= len(model.means):
         return f"to be launched in round {new_arm.round:,}"
-    return f"{model.means[arm]:.4g}"
+    return f"{model.means[arm]:.4g}" + " before tastes" * model.setting.has("gives_own_means")

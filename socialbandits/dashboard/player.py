@@ -109,6 +109,6 @@ class Playback:
 
     def edges(self) -> dict[str, Any]:
         """Return the drawing of the edges, made afresh only under rewiring."""
-        if self.model and (not self._edges or self.model.setting.rewiring):
+        if self.model and (not self._edges or self.model.setting.arcs_move_every):
             self._edges = network.edges(self.model)
         return self._edges

@@ -18,7 +18,7 @@ from socialbandits.policies.ucb import (
     target_optimism,
 )
 from socialbandits.scenario.wording import in_words
-from socialbandits.world.hook_inputs import INPUTS
+from socialbandits.world.hook_inputs import INPUTS, STATING
 from socialbandits.world.hooks import inputs_of
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import states_probabilities
@@ -70,6 +70,9 @@ def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
     Everything is tried on copies, so the agent is left as it was.
     """
     mind, policy = agent.mind, agent.policy
+    if not agent._place.is_playing:
+        why = "It rests." if agent._place.is_present else "It is not there."
+        return {"round": round_, "arm": None, "why": why, "terms": [], "rows": []}
     arm = mind.preview().choose()
     is_trying = policy.opening and 0 in mind.plays[: mind.arms]
     terms = [*_counts(mind), *(() if is_trying else _terms(mind))]
@@ -79,7 +82,7 @@ def reasons(agent: BanditAgent, round_: int) -> dict[str, Any]:
         scores = terms[-1].values
         tie = ", in a tie that is broken at random" if list(scores).count(scores[arm]) > 1 else ""
         why = f"It has the highest score{tie}."
-    elif policy._decides_by() == "probability":
+    elif policy._decides_by() in STATING:
         why = "It was drawn by these chances."
     else:
         why = "It follows a script." if policy.scripted else "Its policy picks an arm outright."

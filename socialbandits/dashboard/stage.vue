@@ -44,7 +44,7 @@
         <p id="about">{{ frame.network.nodes[frame.chosen].about }}</p>
         <p class="fine">{{ frame.policy }}</p>
         <template v-if="frame.reasons">
-          <p><b id="next">In round {{ counted(frame.reasons.round) }} it will play arm {{ frame.reasons.arm }}.</b> {{ frame.reasons.why }}</p>
+          <p><b id="next">In round {{ counted(frame.reasons.round) }} it will {{ frame.reasons.arm === null ? "not play" : `play arm ${frame.reasons.arm}` }}.</b> {{ frame.reasons.why }}</p>
           <div class="rows"><table>
             <tr><th>arm</th><th v-for="term in frame.reasons.terms" :key="term.name">{{ term.name }}</th></tr>
             <tr v-for="(row, arm) in frame.reasons.rows" :key="arm" :class="{ winner: arm === frame.reasons.arm }">

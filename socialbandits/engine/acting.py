@@ -10,14 +10,14 @@ from socialbandits.engine.state import (
     LEARN,
     MAIN,
     REPAID,
-    Log,
     RecentPlays,
     Scratch,
     ThreadState,
     Tiling,
 )
 from socialbandits.jit.hook_pointers import call_at
-from socialbandits.world.bandit import hears_of_new_arm
+
+_NO_ARM = np.uint32(2**32 - 1)  # which is −1 in the narrower, signed form of published actions
 
 
 def run_pass(state: ThreadState, pass_: int, where: tuple) -> None:
@@ -27,7 +27,7 @@ def run_pass(state: ThreadState, pass_: int, where: tuple) -> None:
     """
     scratch, hooks = state.scratch, state.hooks
     scratch.status[0], scratch.status[1] = where[5], where[0]
-    call_at(hooks.address[where[0], pass_], (state.minds, scratch, hooks, where))  # type: ignore[call-arg]
+    call_at(hooks.address[where[0], pass_], (state.minds, scratch, hooks, state.world, where))  # type: ignore[call-arg]
 
 
 def choose(state: ThreadState, tile: int, t: int) -> None:
@@ -39,6 +39,10 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
     unbroken = False
     while start < width:
         arms = minds.arms[tile, start] + 0  # widened to 64 bits
+        if not scratch.is_asked[start]:
+            scratch.action[start] = 0
+            start += 1
+            continue
         if tiling.opened[tile, start] < arms:
             order = tiling.opening[minds.run[tile, start]]
             scratch.action[start] = order[tiling.opened[tile, start]]
@@ -47,24 +51,13 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
             continue
         stop = width if tiling.is_uniform[tile] else start + 1
         while stop < width and tiling.opened[tile, stop] >= minds.arms[tile, stop] == arms:
+            if not scratch.is_asked[stop]:
+                break
             stop += 1
         run_pass(state, MAIN, (row, tile, start, stop, arms, t))
         pick_best(scratch, tiling.tie_key[tile], start, stop, arms, t)
         start, unbroken = stop, stop - start == width
     tiling.is_uniform[tile] = unbroken
-
-
-def reveal_new_arm(state: ThreadState, _: Log, tile: int, t: int) -> None:
-    """Make the new arm known to the lanes of a tile that are told of it, or have seen it played."""
-    minds, tiling, arms = state.minds, state.tiling, state.minds.plays.shape[1]
-    if t < tiling.launch:
-        return
-    for lane in range(tiling.width[tile]):
-        if minds.arms[tile, lane] < arms and hears_of_new_arm(
-            t, tiling.launch, tiling.is_told[tile, lane], minds.watched[tile, arms - 1, lane]
-        ):
-            minds.arms[tile, lane] = arms
-            tiling.is_uniform[tile] = False
 
 
 def publish_plays(recent: RecentPlays, scratch: Scratch, tile: int, width: int, t: int) -> None:
@@ -97,30 +90,20 @@ def add_rewards(earned: np.ndarray, tiling: Tiling, scratch: Scratch, tile: int)
 
 
 def act(state: ThreadState, earned: np.ndarray, tile: int, t: int) -> None:
-    """Have every lane of a tile choose an arm, be paid, and learn."""
+    """Have every lane of a tile that plays choose an arm, be paid, and learn."""
     scratch, hooks, zero = state.scratch, state.hooks, np.int64(0)
     width, row = state.tiling.width[tile], state.tiling.row[tile]
-    choose(state, tile, t)
-    run_pass(state, MAIN, (hooks.bandit, tile, zero, width, zero, t))
-    if hooks.address[row, REPAID]:
-        run_pass(state, REPAID, (row, tile, zero, width, zero, t))
-    for lane in range(width):
-        count_play(state.minds, scratch, tile, lane, t)
+    if scratch.resting[0] < width:
+        choose(state, tile, t)
+        run_pass(state, MAIN, (hooks.bandit, tile, zero, width, zero, t))
+        if hooks.address[row, REPAID]:
+            run_pass(state, REPAID, (row, tile, zero, width, zero, t))
+        for place in range(np.uint64(width - scratch.resting[0])):
+            count_play(state.minds, scratch, tile, scratch.players[place], t)
+        if hooks.address[row, LEARN]:
+            run_pass(state, LEARN, (row, tile, zero, width, zero, t))
+    for lane in range(np.uint64(width if scratch.resting[0] else 0)):
+        scratch.action[lane] = scratch.action[lane] if scratch.is_playing[lane] else _NO_ARM
+        scratch.reward[lane] = scratch.reward[lane] if scratch.is_playing[lane] else 0.0
     add_rewards(earned, state.tiling, scratch, tile)
-    if hooks.address[row, LEARN]:
-        run_pass(state, LEARN, (row, tile, zero, width, zero, t))
     publish_plays(state.recent, scratch, tile, width, t)
-
-
-def add_losses(state: ThreadState, log: Log, tile: int, t: int) -> None:
-    """Add each lane's regret from this round's play to its total. Drifting means need this."""
-    gaps = log.gaps[t - log.first]
-    for lane in range(state.tiling.width[tile]):
-        log.lost[tile, lane] += gaps[state.scratch.action[lane], state.minds.run[tile, lane]]
-
-
-def write_history(state: ThreadState, log: Log, tile: int, t: int) -> None:
-    """Copy a tile's actions and rewards of round t into the log."""
-    for lane in range(state.tiling.width[tile]):
-        log.actions[t - log.first, tile, lane] = state.scratch.action[lane]
-        log.rewards[t - log.first, tile, lane] = state.scratch.reward[lane]

@@ -2,39 +2,45 @@
 
 import numpy as np
 
-from socialbandits.engine.observing import add_to
 from socialbandits.engine.state import Log, ThreadState
 
 
-def set_watched_in_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> None:
-    """Set what each lane of a tile has watched to its run's totals, less its own plays."""
+def watch_the_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> None:
+    """Add the last round's totals of its run, less its own play, to what each lane has watched."""
     minds, tiling, tally = state.minds, state.tiling, state.tally
-    last = state.recent.action[1 - t % 2, tile]
+    last, sees = state.recent.action[1 - t % 2, tile], tiling.is_present[tile]
     start = np.int64(0)
     while start < tiling.width[tile]:
         run, stop = minds.run[tile, start], np.int64(tiling.run_end[tile, start])
         lanes = range(np.uint64(start), np.uint64(stop))
         for arm in range(minds.plays.shape[1]):
-            total, now = tally.clique_total[run, arm], tally.clique_now[run, arm]
+            now = tally.clique_now[run, arm]
             for lane in lanes:
-                minds.watched[tile, arm, lane] = total - minds.plays[tile, arm, lane]
+                minds.watched_last[tile, arm, lane] = (now - (last[lane] == arm)) * sees[lane]
             for lane in lanes:
-                minds.watched_last[tile, arm, lane] = now - (last[lane] == arm)
+                minds.watched[tile, arm, lane] += minds.watched_last[tile, arm, lane]
             if len(minds.watched_wins):
-                wins = tally.clique_wins[run, arm]
+                wins, rewards = tally.clique_wins[run, arm], state.recent.reward[1 - t % 2, tile]
                 for lane in lanes:
-                    minds.watched_wins[tile, arm, lane] = wins - minds.wins[tile, arm, lane]
+                    own = rewards[lane] if last[lane] == arm else 0.0
+                    minds.watched_wins[tile, arm, lane] += (wins - own) * sees[lane]
         start = stop
 
 
-def count_clique_moves(state: ThreadState, _: Log, __: int, t: int) -> None:
-    """Update each run's count of agents on every arm, and add it to the run's total plays."""
-    recent, now = state.recent, state.tally.clique_now
+def count_the_clique(state: ThreadState, _: Log, __: int, t: int) -> None:
+    """Update each run's count of agents on every arm, and any rewards that they got in round t."""
+    recent, now, wins = state.recent, state.tally.clique_now, state.tally.clique_wins
     for tile in range(len(state.tiling.width)):
         for move in range(recent.moves[t % 2, tile]):
-            lane = recent.movers[t % 2, tile, move]
-            run = state.minds.run[tile, lane]
-            now[run, np.uint64(recent.action[t % 2, tile, lane])] += 1
-            if t > 1:
-                now[run, np.uint64(recent.left[t % 2, tile, move])] -= 1
-    add_to(state.tally.clique_total, now)
+            lane, left = recent.movers[t % 2, tile, move], recent.left[t % 2, tile, move]
+            run, arm = state.minds.run[tile, lane], recent.action[t % 2, tile, lane]
+            now[run, np.uint64(max(arm, 0))] += arm >= 0
+            now[run, np.uint64(max(left, 0))] -= left >= 0
+    if len(recent.reward):
+        for each in range(len(wins)):
+            for arm in range(wins.shape[1]):
+                wins[each, arm] = 0.0
+        for tile in range(len(state.tiling.width)):
+            for lane in range(state.tiling.width[tile]):
+                arm = max(recent.action[t % 2, tile, lane], 0)  # one who rested has no reward
+                wins[state.minds.run[tile, lane], arm] += recent.reward[t % 2, tile, lane]

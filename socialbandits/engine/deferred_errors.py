@@ -10,7 +10,7 @@ from typing import Any
 
 from socialbandits.core.drafts import nan_if_raises
 from socialbandits.core.introspection import is_ours
-from socialbandits.engine.hook_loops import pass_source
+from socialbandits.engine.hook_loops import Form, pass_source
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.state import Scratch
 from socialbandits.jit.compiler import trusted
@@ -31,10 +31,10 @@ def can_defer(owner: Any, hooks: list[str]) -> bool:
     return is_last and not is_ours(owner.score) and "memory" not in inputs_of(owner, "score")
 
 
-def deferring_source(owner: type, hooks: list[str], parameters: Parameters, scaled: bool) -> str:
+def deferring_source(owner: type, hooks: list[str], parameters: Parameters, form: Form) -> str:
     """Return the source of a loop that takes NaN for a score that raises, then reruns to raise."""
-    once = pass_source(owner, hooks, parameters, scaled, drafts=0)
-    twice = pass_source(owner, [*hooks, "score"], parameters, scaled, drafts=0)
+    once = pass_source(owner, hooks, parameters, form, drafts=0)
+    twice = pass_source(owner, [*hooks, "score"], parameters, form, drafts=0)
     return re.sub(r"\bscore\(", "score_or_nan(", once) + _UNLESS_NAN + twice.removeprefix(once)
 
 

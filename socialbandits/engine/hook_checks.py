@@ -6,7 +6,6 @@ few lanes play their next round both ways, and are then put back as they were.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,19 +14,22 @@ from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of
 from socialbandits.core.randomness import fold
 from socialbandits.engine.argmax import NEAR
-from socialbandits.engine.cliques import set_watched_in_clique
+from socialbandits.engine.cliques import watch_the_clique
 from socialbandits.engine.hook_loops import count_play
 from socialbandits.engine.hooks import compiled_hooks
 from socialbandits.engine.observing import add_watched
-from socialbandits.engine.state import FOLLOWERS, LEARN, MAIN, WIDTH, ThreadState
+from socialbandits.engine.state import LEARN, MAIN, WIDTH, ThreadState
+from socialbandits.engine.tables import go_by_seen
 from socialbandits.errors import InputError
 from socialbandits.jit.state_pointers import StatePointer
 from socialbandits.world.hook_inputs import KEPT
-from socialbandits.world.hooks import call_hook, hooks_of
+from socialbandits.world.hooks import hooks_of
 from socialbandits.world.mind import Mind
+from socialbandits.world.module import Rating
 from socialbandits.world.policy import for_agent
-from socialbandits.world.rewiring_step import AgentSnapshot, given_to_rule
 from socialbandits.world.setting import Setting
+from socialbandits.world.stage import as_views, rate_pair
+from socialbandits.world.tables import new_pairs
 
 _MOST_LANES, _MOST_SCORES, _MOST_PAIRS = 8, 80, 16
 _USUAL_CAUSE = ". The usual cause is a whole number past 64 bits"
@@ -53,7 +55,9 @@ class HookCheck:
     def __init__(self, setting: Setting, state: ThreadState, t: int) -> None:
         self._setting, self._state, self._t = setting, state, t
         self._compiled = compiled_hooks(setting)
-        self._pointers = [StatePointer(each) for each in (state.minds, state.scratch, state.hooks)]
+        self._world = state.world._replace(pairs=new_pairs(1))
+        parts = state.minds, state.scratch, state.hooks, self._world
+        self._pointers = list(map(StatePointer, parts))
         self.notice: str | None = None
 
     def run(self) -> None:
@@ -65,15 +69,25 @@ class HookCheck:
             tile = int(tiles[fold(t, row) % len(tiles)])
             width = int(state.tiling.width[tile])
             with self._restored_after(tile):
-                add_watched(state, tile)
-                if len(state.tally.clique_now):
-                    set_watched_in_clique(state, None, tile, t)
+                self._catch_up(tile)
                 for lane in sorted(range(width), key=lambda lane: fold(t, lane))[:lanes]:
                     self._play(row, tile, lane)
-        if self._setting.rewiring:
-            self._check_rule()
-        if len(state.rewiring.shares) and t > state.rewiring.terms.first:
-            self._check_recommender()
+        for module in self._setting.modules:
+            for step in module.steps():
+                if isinstance(step, Rating) and t > 1:
+                    self._check_rating(step)
+
+    def _catch_up(self, tile: int) -> None:
+        """Bring a tile's minds to where they would be before a round in which all play."""
+        state = self._state
+        add_watched(state, tile)
+        if len(state.tally.clique_now):
+            watch_the_clique(state, None, tile, self._t)
+        if state.ways.own_clocks:
+            state.minds.clock[tile] = state.world.agents.clock[state.tiling.agent[tile]]
+            state.scratch.is_playing[:] = True
+        if state.ways.counts_seen:
+            go_by_seen(state, None, tile, self._t)
 
     @contextmanager
     def _restored_after(self, tile: int) -> Iterator[None]:
@@ -94,14 +108,17 @@ class HookCheck:
         traits = dict(zip(self._setting.differences.names, values, strict=True))
         mind = Mind(for_agent(policy, traits), self._setting.bandit.all_arms, 0, 0)
         mind.traits = traits
-        mind.t, mind.scale = self._t, minds.scale[tile, lane].item()
+        mind.t = minds.clock[tile, lane].item() if self._state.ways.own_clocks else self._t
+        mind.round, mind.scale = self._t, minds.scale[tile, lane].item()
         for row in KEPT:
             if len(array := getattr(minds, row.name)):
                 value = array[tile, ..., lane]
                 is_scaled = row.weighted and mind.scale != 1
                 setattr(mind, row.name, (value / mind.scale if is_scaled else value).tolist())
+        if self._state.ways.counts_seen:
+            mind.go_by_seen()
         mind.memory = minds.memory[tile, lane, : len(mind.memory)].tolist()
-        mind.true_mean = minds.true_mean[minds.run[tile, lane]].tolist()
+        mind.true_mean = self._world.means.mean[minds.row[tile, lane]].tolist()
         mind.policy_key = minds.policy_key[tile, lane].item()
         return mind
 
@@ -132,33 +149,26 @@ class HookCheck:
             memory = self._call(row, LEARN, where, minds.memory[tile, lane, : len(mind.memory)])
             self._agree(mind.policy, "memory", mind, learn, memory)
 
-    def _check_rule(self) -> None:
-        """Compare both forms of the rule's `worth`, on pairs from the latest rewiring step."""
-        scratch = self._state.scratch
-        for pair, (watcher, other, _, _) in enumerate(scratch.pairs[:_MOST_PAIRS].tolist()):
-            if watcher == other:  # not in use
-                break
-            self._value(self._state.hooks.rule, "worth", pair)
+    def _check_rating(self, step: Rating) -> None:
+        """Compare both forms of a rule or recommender, on agents from the least followed up."""
+        world, t, size = self._world, self._t - 1, self._setting.agents
+        pairs, row = world.pairs, [each is step.part for each in self._setting.hooked].index(True)
+        played = np.flatnonzero(world.agents.clock > self._state.ways.first_arms)
+        played = played[np.argsort(world.arcs.followers[played], kind="stable")]
+        places = np.linspace(0, len(played) - 1, min(len(played), _MOST_PAIRS), dtype=int)
+        for own in played[places].tolist():
+            key = fold(t, own)
+            of_its_run = played[played // size == own // size]
+            other = int(of_its_run[key % len(of_its_run)]) if step.hook == "worth" else own
+            pairs.own[0], pairs.other[0], pairs.is_candidate[0] = own, other, key % 2
+            pairs.key[0], pairs.pair_key[0] = key, fold(key, other)
+            mind, theirs = (self._mind(*divmod(world.agents.lane[x], WIDTH)) for x in (own, other))
+            value = self._call(row, MAIN, (0, 0, 1, 0, t), pairs.worth)
 
-    def _check_recommender(self) -> None:
-        """Compare both forms of `exposure`, on agents from the least followed to the most."""
-        scratch, lanes = self._state.scratch, self._state.rewiring.lane_of
-        by_followers = lanes[np.argsort(scratch.snapshots[lanes, FOLLOWERS], kind="stable")]
-        row, kept = len(scratch.pairs) - 1, scratch.pairs[-1].copy()
-        for lane in by_followers[np.linspace(0, len(lanes) - 1, _MOST_LANES, dtype=int)].tolist():
-            scratch.pairs[row] = lane, lane, False, fold(self._t, lane)
-            self._value(self._state.hooks.recommender, "exposure", row)
-        scratch.pairs[row] = kept
+            def rate(mind: Mind, theirs: Mind = theirs) -> list[float]:
+                return [rate_pair(step, as_views(world), (mind, theirs), 0, t)]
 
-    def _value(self, row: int, hook: str, pair: int) -> None:
-        """Compare both forms of `worth` or `exposure` on one row of `scratch.pairs`."""
-        scratch, owner, t = self._state.scratch, self._setting.hooked[row], self._t - 1
-        *lanes, is_candidate, key = scratch.pairs[pair].tolist()
-        mind, other = (self._mind(*divmod(lane, WIDTH)) for lane in lanes)
-        own, theirs = (AgentSnapshot(*scratch.snapshots[lane].tolist()) for lane in lanes)
-        given = given_to_rule(own, theirs, bool(is_candidate), key) | {"other": other, "t": t}
-        value = self._call(row, MAIN, (0, pair, pair + 1, 0, t), scratch.worth[pair : pair + 1])
-        self._agree(owner, hook, mind, partial(call_hook, owner, hook, **given), value)
+            self._agree(step.part, step.hook, mind, rate, value)
 
     def _call(self, row: int, pass_: int, where: tuple, result: np.ndarray) -> Attempt:
         """Run a compiled loop that writes into `result`; return a copy, or the exception."""

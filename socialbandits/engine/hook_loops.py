@@ -11,11 +11,10 @@ from collections import namedtuple
 from collections.abc import Callable
 from math import nan
 from textwrap import indent
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.core.randomness import fold
 from socialbandits.engine.argmax import (
     clear_best,
     is_close,
@@ -25,29 +24,30 @@ from socialbandits.engine.argmax import (
 )
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.scoring import EXACTLY, by_drafts
-from socialbandits.engine.state import FOLLOWERS, LAST_ARM, OWN_KEY, WIDTH
+from socialbandits.engine.state import WIDTH
 from socialbandits.jit.hook_pointers import read_only, stack_row
 from socialbandits.jit.intrinsics import in_vectors
 from socialbandits.world.bandit import rounded_reward
-from socialbandits.world.hook_inputs import INPUTS, MOVED_BY_PLAY, REPAY, input_named
+from socialbandits.world.binder import CHOICE_DRAW, OF_A_PAIR, Binder, formulas
+from socialbandits.world.hook_inputs import INPUTS, KEPT, REPAY, Input, sources_of
 from socialbandits.world.hooks import inputs_of, is_by_ratios
-from socialbandits.world.mind import CHOICE_DRAW, LEARN_DRAW, PREPARE_DRAW
 from socialbandits.world.probabilities import drawn_arm
 
-_ALL_ARMS = ":"
 _ROUND_KEY = "fold(minds.policy_key[tile, lane], t)"
 
 
-def _policy_key(draw: int) -> str:
-    """Return the code for the random key of one of a policy's draws in this round."""
-    return f"fold({_ROUND_KEY}, {draw})"
+class Form(NamedTuple):
+    """Says how a setting keeps its inputs."""
+
+    scaled: bool = False  # a tick may differ from a weight of 1
+    own_clocks: bool = False  # `t` is each lane's own, and some lanes may rest
 
 
 # Unsigned indices spare numba a check for negative ones, which would stop vectorising.
 _HEAD = """\
 Parameters = namedtuple("Parameters", {names})
 
-def entry(minds, scratch, hooks, where):
+def entry(minds, scratch, hooks, world, where):
     row, tile, start, stop, arms, t = where
     self = Parameters({values})
     tile, lanes = np.uint64(tile), range(np.uint64(start), np.uint64(stop))
@@ -56,11 +56,21 @@ _KEY_THE_ROUND = f"""
     for lane in lanes:
         scratch.round_key[lane] = {_ROUND_KEY}
 """
+_OF_THE_CLOCK = """
+    {name}_row = stack_row()
+    for lane in lanes:
+        {name}_row[lane] = {value}
+"""
 _OVER_PAIRS = """
     for pair in lanes:
-        own, other = np.uint64(scratch.pairs[pair, 0]), np.uint64(scratch.pairs[pair, 1])
-        tile, lane = divmod(own, WIDTH)
-{fill}        scratch.worth[pair] = {call}
+        own, other = np.uint64(world.pairs.own[pair]), np.uint64(world.pairs.other[pair])
+        tile, lane = divmod(np.uint64(world.agents.lane[own]), WIDTH)
+        their_tile, their_lane = divmod(np.uint64(world.agents.lane[other]), WIDTH)
+{fill}        world.pairs.worth[pair] = {call}
+"""
+_DRAWING = f"""\
+        key = fold({_ROUND_KEY}, {CHOICE_DRAW})
+        scratch.prepared[lane] = drawn_arm(scratch.chances, arms, key)
 """
 _RATE_CHOICES = EXACTLY.format(call="rate_choice(scratch.prepared[lane], arm, len(scratch.scores))")
 _PAYING = """
@@ -80,22 +90,34 @@ _LOOPS = {
 {fill}        scratch.prepared[lane] = {call}
 """
     + _RATE_CHOICES,
-    "probability": f"""
+    "probability": """
     for lane in lanes:
-{{fill}}        for arm in range(arms):
-            scratch.scores[arm, lane] = {{call}}
-        key = {_policy_key(CHOICE_DRAW)}
-        scratch.prepared[lane] = drawn_arm(scratch.scores[:, lane], arms, key)
+{fill}        for arm in range(arms):
+            scratch.chances[arm] = {call}
 """
+    + _DRAWING
+    + _RATE_CHOICES,
+    "probabilities": """
+    for lane in lanes:
+{fill}        clear(scratch.chances)
+        {call}
+"""
+    + _DRAWING
     + _RATE_CHOICES,
     "score": EXACTLY,
     "learn": """
     for lane in lanes:
+        if not scratch.is_playing[lane]:
+            continue
 {fill}        {call}
 """,
     "pay": _PAYING,
     REPAY: _PAYING,
-    "worth": _OVER_PAIRS,
+    "worth": _OVER_PAIRS
+    + """\
+        if np.isnan(world.pairs.worth[pair]):
+            raise FloatingPointError
+""",
     "exposure": _OVER_PAIRS,
 }
 # A sequence that is not kept as the hook needs it is first worked out in a spare row.
@@ -107,35 +129,14 @@ for each in range(len(scratch.scores)):
 # What each hook's caller supplies, as `given` does in Python.
 _PLAYED = {"arm": "np.int64(scratch.action[lane])", "reward": "scratch.reward[lane]"}
 _MEMORY = "minds.memory[tile, lane, : self.memory_size_]"
-_OF_A_PAIR = {
-    "followers": f"np.float64(scratch.snapshots[own, {FOLLOWERS}])",
-    "their_followers": f"np.float64(scratch.snapshots[other, {FOLLOWERS}])",
-    "last_arm": f"scratch.snapshots[own, {LAST_ARM}]",
-    "their_last_arm": f"scratch.snapshots[other, {LAST_ARM}]",
-    "pair_key": f"fold(scratch.snapshots[own, {OWN_KEY}], scratch.snapshots[other, {OWN_KEY}])",
-    "is_candidate": "scratch.pairs[pair, 2] == 1",
-    "key": "scratch.pairs[pair, 3]",
-}
 _GIVEN = {
-    "prepare": {"key": _policy_key(PREPARE_DRAW)},
-    "choose": {"key": _policy_key(PREPARE_DRAW)},
-    "score": {
-        "key": "fold(scratch.round_key[lane], arm)",
-        "arm": "arm",
-        "prepared": "scratch.prepared[lane]",
-    },
-    "probability": {
-        "arm": "arm",
-        "prepared": "scratch.prepared[lane]",
-        "memory": f"read_only({_MEMORY})",
-    },
-    "learn": {"key": _policy_key(LEARN_DRAW), **_PLAYED},
+    "score": {"key": "fold(scratch.round_key[lane], arm)"},
+    "learn": _PLAYED,
     "pay": {"key": "fold(minds.reward_key[tile, lane], t)", **_PLAYED},
     REPAY: _PLAYED,
-    "worth": _OF_A_PAIR,
-    "exposure": _OF_A_PAIR,
+    "worth": OF_A_PAIR,
+    "exposure": OF_A_PAIR,
 }
-_ONE_ARM = {"score": "arm", "pay": "scratch.action[lane]"}
 
 
 def _rate_choice(chosen: float, arm: int, arms: int) -> float:
@@ -144,53 +145,56 @@ def _rate_choice(chosen: float, arm: int, arms: int) -> float:
     return (1.0 if arm == chosen else 0.0) if is_an_arm else nan
 
 
-def _value(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
-    """Return the code that reads one lane's input. `scaled` turns ticks into the user's units."""
-    row = input_named(name)
-    if name in given or name == "t":
-        return given.get(name, name)
-    if name == "memory":
-        return _MEMORY
-    if name == "true_mean":
-        return f"minds.true_mean[minds.run[tile, lane], {arm}]"
-    if row.formula:
-        return _formula(name, arm, given, scaled)
-    tile, lane = ("other // WIDTH", "other % WIDTH") if row.other else ("tile", "lane")
-    place = f"{tile}, {arm}, {lane}" if row.per_arm else f"{tile}, {lane}"
-    kept = INPUTS[row.other or name]
-    cell = f"minds.{kept.name}[{place}]"
-    if row.per_arm and arm == _ALL_ARMS:
-        return cell
-    if scaled and kept.weighted:
-        return f"{cell} / minds.scale[{tile}, {lane}]"
-    return f"np.int64({cell})" if kept.kept == "int32" else cell
+def _clear(row: np.ndarray) -> None:
+    """Set a row to zeros."""
+    for place in range(len(row)):
+        row[place] = 0.0
 
 
-def _formula(name: str, arm: str, given: dict[str, str], scaled: bool) -> str:
-    """Return the code that works an input out from the inputs that its formula names."""
-    arguments = (_value(each, arm, given, scaled) for each in INPUTS[name].arguments)
-    return f"{name}_formula({', '.join(arguments)})"
+class _LaneBinder(Binder):
+    """Binds inputs from one lane of the minds' arrays.
 
+    Attributes:
+        fill: The code that must come before a call, to fill any spare rows.
+    """
 
-def _call(
-    owner: type, hook: str, given: dict[str, str], scaled: bool, self: str
-) -> tuple[str, str]:
-    """Return the code that fills any spare rows, and the code that calls the hook for one lane."""
-    arguments, fill = [self], ""
-    for place, name in enumerate(inputs_of(owner, hook)):
-        row = input_named(name)
-        if hook in _ONE_ARM or not row.per_arm:
-            arguments.append(_value(name, _ONE_ARM.get(hook, _ALL_ARMS), given, scaled))
-        elif row.formula or (scaled and row.weighted):
-            fill += _FILL.format(place=place, value=_value(name, "each", given, scaled))
-            arguments.append(f"read_only(scratch.spare[{place}])")
-        else:
-            arguments.append(f"read_only({_value(name, _ALL_ARMS, given, scaled)})")
-    return indent(fill, " " * 8), f"{hook}({', '.join(arguments)})"
+    round_key = _ROUND_KEY
+
+    def __init__(self, given: dict[str, str], form: Form) -> None:
+        clock = "np.int64(minds.clock[tile, lane])" if form.own_clocks else "t"
+        own = {
+            "memory": _MEMORY,
+            "prepared": "scratch.prepared[lane]",
+            "chances": "scratch.chances",
+        }
+        super().__init__({"round": "t", "t": clock} | own | given)
+        self._in_units, self.fill = form.scaled, ""
+
+    def read(self, row: Input, arm: str) -> str:
+        if row.name == "true_mean":
+            return f"world.means.mean[minds.row[tile, lane], {arm}]"
+        kept = INPUTS[row.other or row.name]
+        if self._in_units and kept.weighted:
+            return f"({self.cell(row, arm)} / minds.scale[tile, lane])"
+        return f"np.int64({self.cell(row, arm)})" if kept.kept == "int32" else self.cell(row, arm)
+
+    def cell(self, row: Input, arm: str) -> str:
+        tile, lane = ("their_tile", "their_lane") if row.other else ("tile", "lane")
+        place = f"{tile}, {arm}, {lane}" if row.per_arm else f"{tile}, {lane}"
+        return f"minds.{row.other or row.name}[{place}]"
+
+    def sequence(self, row: Input) -> str:
+        if not (row.formula or (self._in_units and row.weighted)):
+            return self.read_only(
+                self.cell(row, ":") if row.name != "true_mean" else self.read(row, ":")
+            )
+        place = self.fill.count("scratch.spare")
+        self.fill += _FILL.format(place=place, value=self.value(row.name, "each"))
+        return self.read_only(f"scratch.spare[{place}]")
 
 
 def pass_source(
-    owner: type, hooks: list[str], parameters: Parameters, scaled: bool, drafts: int
+    owner: type, hooks: list[str], parameters: Parameters, form: Form, drafts: int
 ) -> str:
     """Return the source of a function `entry` that runs some hooks, in turn, over lanes.
 
@@ -201,31 +205,46 @@ def pass_source(
     own = (parameters.drawn.get(name, f"self.{name}") for name in shared)
     self = f"Parameters({', '.join(own)})" if parameters.drawn else "self"
     traits = {name: code for name, code in parameters.own.items() if name not in INPUTS}
-    once = [row.name for row in INPUTS.values() if row.formula and row.arguments == ("t",)]
-    for name in once:  # the same for every lane, so worked out before the loops
-        source += f"    {name} = {_formula(name, _ALL_ARMS, {}, scaled)}\n"
+    prelude, once = _of_the_clock(owner, hooks, form)
+    source += prelude
     for hook in hooks:
-        given = _GIVEN[hook] | {name: name for name in once} | traits | parameters.theirs
-        in_units = scaled and not is_by_ratios(owner, hook)
+        given = _GIVEN.get(hook, {}) | once | traits | parameters.theirs
         loop = _LOOPS[hook]
         if drafts and hook == "score":  # it may run twice, so it must not write
             loop, given["memory"] = by_drafts(twice=drafts > 1), f"read_only({_MEMORY})"
         if hook == "score" and "key" in inputs_of(owner, hook):
             source += _KEY_THE_ROUND
-        fill, call = _call(owner, hook, given, in_units, self)
+        binder = _LaneBinder(
+            given, form._replace(scaled=form.scaled and not is_by_ratios(owner, hook))
+        )
+        call = binder.call(owner, hook, self, "scratch.action[lane]" if hook == "pay" else "arm")
         if "step_" in shared:
             call = f"rounded_reward({call}, self.low_, self.high_, self.step_)"
-        source += loop.format(fill=fill, call=call)
+        source += loop.format(fill=indent(binder.fill, " " * 8), call=call)
     return source
+
+
+def _of_the_clock(owner: type, hooks: list[str], form: Form) -> tuple[str, dict[str, str]]:
+    """Return code that works out formulas of `t` alone up front, and code that reads them."""
+    asked = sources_of(name for hook in hooks for name in inputs_of(owner, hook))
+    source, readers = "", {}
+    for name, row in INPUTS.items():
+        if name in asked and row.formula and row.arguments == ("t",):
+            value = _LaneBinder({}, form).value(name)
+            if form.own_clocks:
+                source += _OF_THE_CLOCK.format(name=name, value=value)
+            else:
+                source += f"    {name} = {value}\n"
+            readers[name] = f"{name}_row[lane]" if form.own_clocks else name
+    return source, readers
 
 
 def scope() -> dict[str, Any]:
     """Return all that the generated code refers to by name, other than the hooks."""
-    rows = [row for row in INPUTS.values() if row.formula or row.after_play]
-    return {f"{row.name}_formula": row.formula or row.after_play for row in rows} | {
+    return formulas() | {
         "namedtuple": namedtuple,
         "np": np,
-        "fold": fold,
+        "clear": _clear,
         "clear_best": clear_best,
         "near_best_from": near_best_from,
         "list_unsure": list_unsure,
@@ -241,18 +260,30 @@ def scope() -> dict[str, Any]:
     }
 
 
-def _write_count_play() -> Callable:
-    """Return a generated function that adds a play to one lane's counts, like `Mind.update`."""
-    lines = ["def count_play(minds, scratch, tile, lane, t):", "arm = scratch.action[lane]"]
-    given = dict(_PLAYED)
-    for row in MOVED_BY_PLAY:
-        place = "tile, arm, lane" if row.per_arm else "tile, lane"
-        lines.append(f"{row.name} = {_formula(row.name, 'arm', given, scaled=True)}")
-        lines.append(f"minds.{row.name}[{place}] = {row.name}")
-        given[row.name] = row.name
+def _written(name: str, arguments: str, lines: list[str]) -> Callable:
+    """Return a generated function."""
     names: dict[str, Any] = scope() | {"__name__": __name__}
-    exec("\n    ".join(lines), names)
-    return names["count_play"]
+    exec("\n    ".join([f"def {name}({arguments}):", *lines]), names)
+    return names[name]
 
 
-count_play = _write_count_play()
+def _blanking(row: Input) -> str:
+    """Return the code that sets one kept input of a lane to 0."""
+    cell = _LaneBinder({}, Form()).cell(row, "arm")
+    if not row.per_arm:
+        return f"{cell} = 0"
+    return f"for arm in range(minds.plays.shape[1] if len(minds.{row.name}) else 0): {cell} = 0"
+
+
+# Adds a play to one lane's counts, like `Mind.update`.
+count_play = _written(
+    "count_play",
+    "minds, scratch, tile, lane, t",
+    ["arm = scratch.action[lane]", *_LaneBinder(_PLAYED, Form(scaled=True)).count_play()],
+)
+# Makes one lane forget all that it has played and seen. What belongs to its place stays.
+blank_mind = _written(
+    "blank_mind",
+    "minds, tile, lane",
+    ["clear(minds.memory[tile, lane])", *(_blanking(row) for row in KEPT if not row.of_place)],
+)

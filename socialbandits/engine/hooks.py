@@ -12,20 +12,21 @@ from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of, drafts_for
 from socialbandits.core.fingerprints import Unidentifiable
 from socialbandits.engine.deferred_errors import can_defer, deferring_scope, deferring_source
-from socialbandits.engine.hook_loops import pass_source, scope
+from socialbandits.engine.hook_loops import Form, pass_source, scope
 from socialbandits.engine.parameters import Parameters
 from socialbandits.engine.state import Hooks, new_minds, new_scratch
 from socialbandits.errors import InputError, require
 from socialbandits.jit.compiler import compile_source, summarise_failure
 from socialbandits.jit.hook_pointers import address_of, allocates
 from socialbandits.jit.state_pointers import StatePointer
-from socialbandits.world.hook_inputs import REPAY
+from socialbandits.world.hook_inputs import REPAY, STATING
 from socialbandits.world.hooks import hooks_of, is_users_own
 from socialbandits.world.setting import Setting
+from socialbandits.world.tables import World, new_agents, new_arcs, new_means, new_pairs
 from socialbandits.world.weights import own_ticks
 
 _HOOKS_BY_PASS = (
-    ("prepare", "choose", "score", "probability", "pay", "worth", "exposure"),
+    ("prepare", "choose", "score", *STATING, "pay", "worth", "exposure"),
     ("learn",),
     (REPAY,),
 )
@@ -53,9 +54,13 @@ def compiled_hooks(setting: Setting) -> list[Compiled]:
     Raises `NotCompilable` if numba refuses a user's hook.
     """
     if setting not in _compiled:
-        arms, scaled = setting.bandit.all_arms, _needs_scaling(setting)
-        traits = setting.differences.names
-        _compiled[setting] = [compile_component(x, arms, scaled, traits) for x in setting.hooked]
+        arms, traits = setting.bandit.all_arms, setting.differences.names
+        form = Form(_needs_scaling(setting))
+        of_policies = form._replace(own_clocks=setting.has("changes_players"))
+        _compiled[setting] = [
+            compile_component(x, arms, of_policies if x.role == "policy" else form, traits)
+            for x in setting.hooked
+        ]
     return _compiled[setting]
 
 
@@ -71,7 +76,7 @@ def _needs_scaling(setting: Setting) -> bool:
 
 
 def compile_component(
-    component: Component, arms: int, scaled: bool = False, traits: Sequence[str] = ()
+    component: Component, arms: int, form: Form, traits: Sequence[str]
 ) -> Compiled:
     """Compile the hooks of a policy, bandit, rule or recommender, and return the code.
 
@@ -82,7 +87,7 @@ def compile_component(
     notice = None
     for hooks in _HOOKS_BY_PASS:
         methods = {hook: method for hook, method in hooks_of(component).items() if hook in hooks}
-        compile_pass, code = partial(_compile_pass, owner, methods, parameters, scaled), None
+        compile_pass, code = partial(_compile_pass, owner, methods, parameters, form), None
         if draft_of(methods.get("score")):
             try:
                 code = compile_pass(drafts_for(methods["score"]))
@@ -97,14 +102,16 @@ def compile_component(
 
 
 def _compile_pass(
-    owner: type, methods: dict[str, Any], parameters: Parameters, scaled: bool, drafts: list
+    owner: type, methods: dict[str, Any], parameters: Parameters, form: Form, drafts: list
 ) -> Any:
     """Generate and compile one loop over lanes that calls these hooks."""
-    example = new_minds(0, 1, 0, 0, False), new_scratch(1), hook_table([], 0)
-    source = pass_source(owner, list(methods), parameters, scaled, len(drafts))
+    minds, means = new_minds(0, 1, 0, False), new_means(np.zeros((1, 1)), 1, 1)
+    world = World(new_agents(0, 0, 1, []), means, new_arcs(0), new_pairs(0), minds.watched)
+    example = minds, new_scratch(1), hook_table([], 0), world
+    source = pass_source(owner, list(methods), parameters, form, len(drafts))
     names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
     if not drafts and can_defer(owner, list(methods)):
-        source = deferring_source(owner, list(methods), parameters, scaled)
+        source = deferring_source(owner, list(methods), parameters, form)
         names |= deferring_scope(methods["score"])
     code = compile_source(source, names, (*map(StatePointer, example), (0,) * 6), checked=True)
     # numba frees nothing when an exception passes, as one does from a draft that is unsure.
@@ -138,16 +145,14 @@ def _reason(error: Exception, parameters: Parameters) -> str:
 def hook_table(rows: list[Compiled], policies: int) -> Hooks:
     """Return the addresses and parameters of compiled components, as the kernel reads them.
 
-    `rows` are the policies, then the bandit, then any rewiring rule and recommender.
+    `rows` are the policies, then the bandit, then the modules' parts.
     """
     address = np.zeros((len(rows), len(_HOOKS_BY_PASS)), np.int64)
     for row, compiled in enumerate(rows):
         address[row] = [address_of(code) if code else 0 for code in compiled.passes]
     reals = _padded([each.parameters.reals for each in rows], np.float64)
     integers = _padded([each.parameters.integers for each in rows], np.int64)
-    return Hooks(
-        address, reals, integers, bandit=policies, rule=policies + 1, recommender=policies + 2
-    )
+    return Hooks(address, reals, integers, bandit=policies)
 
 
 def _padded(rows: list[list], dtype: type) -> np.ndarray:

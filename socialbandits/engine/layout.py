@@ -5,30 +5,35 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.randomness import POLICY, REWARDS, REWIRING, TIES, agent_key
-from socialbandits.engine.imperfect_observation import imperfect_observation, perfect_observation
+from socialbandits.core.introspection import is_ours
+from socialbandits.core.randomness import POLICY, REWARDS, TIES
 from socialbandits.engine.observing import index_followers
-from socialbandits.engine.rewiring_arrays import no_rewiring, ready_to_rewire
 from socialbandits.engine.state import (
     NEVER,
     WIDTH,
     Followers,
     Hooks,
+    Ledger,
     Minds,
     MostPlayed,
-    ObservationState,
     RecentPlays,
+    Steps,
     Tally,
     ThreadState,
     Tiling,
+    Ways,
     aligned,
     new_minds,
     new_scratch,
 )
 from socialbandits.jit.compiler import compile_function
-from socialbandits.world.observation import arc_key
+from socialbandits.world.hook_inputs import STATING
+from socialbandits.world.hooks import inputs_of
+from socialbandits.world.policy import Policy
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
+from socialbandits.world.stage import Stage
+from socialbandits.world.tables import Arcs, new_arcs
 from socialbandits.world.weights import Ticks, ticks_of
 
 _SMALL_CLIQUE = 24  # up to here, following the edges is quicker than subtracting from a total
@@ -52,6 +57,16 @@ class TileLayout:
         self.lane_of = np.empty(len(group), np.uint32)
         order = np.argsort(group, kind="stable")
         self.lane_of[order] = np.arange(len(group)) + padding[group[order]]
+        self._pooled = setting.sees("rewards")
+        self._ways, self._by_totals = self._choose_ways()
+        self.minds = self._minds()
+        self.stage = Stage(setting, runs, self._arcs(), self.minds.watched)
+        table = self.stage.world.agents
+        table.lane[:] = self.lane_of[: len(table.lane)]
+        rows = (
+            table.row.reshape(self.shape) if setting.modules else np.arange(self.shape[0])[:, None]
+        )
+        self.minds.row[:] = self.to_lanes(rows, np.uint32)
 
     def to_lanes(self, values: Any, dtype: type) -> np.ndarray:
         """Return values of [run, agent] rearranged as [tile, lane]."""
@@ -64,53 +79,88 @@ class TileLayout:
         picked = values[self.lane_of // WIDTH, ..., self.lane_of % WIDTH]
         return picked.reshape(*self.shape, *picked.shape[1:])
 
-    def keys(self, purpose: int) -> np.ndarray:
-        """Return each agent's random key for one purpose, as [run, agent]."""
-        return agent_key(self.runs.keys[:, None], purpose, np.arange(self.shape[1]))
-
-    def thread_states(self, hooks: Hooks, count: int) -> list[ThreadState]:
-        """Return the state before round 1 for each of `count` threads; just one under rewiring."""
-        setting, (runs, agents) = self.setting, self.shape
-        arms, pooled = setting.bandit.all_arms, setting.sees("rewards")
-        watching = pooled or setting.sees("actions") or setting.bandit.new_arm or setting.rewiring
-        complete = self.runs.complete and not (setting.rewiring or setting.observation)
-        by_totals = bool(complete and watching and (agents > _SMALL_CLIQUE or pooled))
+    def thread_states(self, hooks: Hooks, steps: Steps, count: int) -> list[ThreadState]:
+        """Return the state before round 1 for each of `count` threads."""
+        runs, arms = self.shape[0], self.setting.bandit.all_arms
         watcher, watched, weight = _NONE, _NONE, _NONE
-        if watching and not by_totals:
+        if self._ways.by_movers:
             watcher, watched = self.runs.union.arcs()
             weight = self._ticks.of_arcs if self._ticks else _NONE
-        minds = self._minds(pooled)
-        tiling, recent = self._tiling(minds), self._recent_plays(pooled)
-        most_played = MostPlayed(*(aligned((len(self.row), WIDTH), np.int32) for _ in range(2)))
-        cells, cliques = runs * len(setting.policies), runs if by_totals else 0
-        followers = [self._followers(watcher, watched, weight, n, count) for n in range(count)]
-        states = [
+        lanes = len(self.row), WIDTH
+        cells, cliques = runs * len(self.setting.policies), runs if self._by_totals else 0
+        totals = lanes if self._ways.by_play else (0, WIDTH)
+        shared = {
+            "ways": self._ways,
+            "world": self.stage.world,
+            "steps": steps,
+            "minds": self.minds,
+            "tiling": self._tiling(),
+            "most_played": MostPlayed(aligned(lanes, np.int32), aligned(lanes, np.int32)),
+            "ledger": Ledger(
+                aligned(lanes, float),
+                *(aligned(totals, kind) for kind in (float, float, np.int32)),
+                *np.zeros((2, cells)),
+            ),
+            "hooks": hooks,
+            "recent": self._recent_plays(),
+        }
+        return [
             ThreadState(
-                number,
-                count,
-                minds._replace(true_mean=minds.true_mean.copy()),  # each thread moves its own
-                tiling,
-                most_played,
-                hooks,
-                recent,
-                no_rewiring(),
-                followers[number],
-                self._observation(followers[number]),
-                Tally(
+                thread=number,
+                threads=count,
+                followers=self._followers(watcher, watched, weight, number, count),
+                tally=Tally(
                     now=aligned((arms, cells), np.int64),
                     total=aligned((arms, cells), np.int64),
                     clique_now=aligned((cliques, arms), np.int32),
-                    clique_total=aligned((cliques, arms), float),
                     clique_wins=aligned((cliques, arms), float),
                 ),
-                new_scratch(arms),
+                scratch=new_scratch(arms),
+                **shared,
             )
             for number in range(count)
         ]
-        if not setting.rewiring:
-            return states
-        keys = self.keys(REWIRING)
-        return [ready_to_rewire(states[0], setting, (watcher, watched), self.lane_of, keys)]
+
+    def _choose_ways(self) -> tuple[Ways, bool]:
+        """Return the ways that the setting needs, and whether a clique's totals can serve."""
+        setting, bandit = self.setting, self.setting.bandit
+        asked = {name for part in setting.hooked for name in inputs_of(type(part), "pay")}
+        asked |= {
+            x for each in setting.policies for h in each._hooks() for x in inputs_of(type(each), h)
+        }
+        own_clocks, counts_seen = setting.has("changes_players"), setting.counts_seen
+        # Agents hear of a further arm by what they see, and `degree` may go by it.
+        watching = (
+            self._pooled
+            or setting.sees("actions")
+            or setting.uses_arcs
+            or bandit.all_arms > bandit.first_arms
+            or (counts_seen and "degree" in asked)
+        )
+        is_large = setting.agents > _SMALL_CLIQUE or self._pooled or own_clocks
+        by_totals = watching and is_large and self.runs.complete and not setting.uses_arcs
+        needs_arcs = setting.has("is_channel") or own_clocks or (counts_seen and setting.uses_arcs)
+        ways = Ways(
+            by_play=setting.sums_by_play,
+            by_movers=watching and not by_totals and not needs_arcs,
+            by_arcs=watching and not by_totals and needs_arcs,
+            has_channel=setting.has("is_channel"),
+            counts_seen=counts_seen and watching,
+            own_clocks=own_clocks,
+            means_move=not setting.has_one_best,
+            arcs_move_every=setting.arcs_move_every,
+            first_arms=bandit.first_arms,
+        )
+        return ways, by_totals
+
+    def _arcs(self) -> Arcs:
+        """Return the table of arcs, which is empty unless something works on it."""
+        if not (self._ways.by_arcs or self.setting.uses_arcs):
+            return new_arcs(0)
+        watcher, watched = self.runs.union.arcs()
+        order = np.lexsort((watched, watcher))
+        weight = self._ticks.of_arcs[order] if self._ticks else ()
+        return new_arcs(len(self.lane_of), watcher[order], watched[order], weight)
 
     @cached_property
     def _ticks(self) -> Ticks | None:
@@ -125,12 +175,12 @@ class TileLayout:
         of_arcs = np.hstack([each.of_arcs.reshape(ways, -1) for each in by_run]).ravel()
         return Ticks(of_arcs, np.array([each.scale for each in by_run]))
 
-    def _minds(self, pooled: bool) -> Minds:
-        """Return every agent's inputs before round 1. `pooled` says whether any sees rewards."""
+    def _minds(self) -> Minds:
+        """Return every agent's inputs before round 1."""
         setting, (runs, _) = self.setting, self.shape
         arms = setting.bandit.all_arms
         memory = max(policy.memory_size(arms) for policy in setting.policies)
-        minds = new_minds(len(self.row), arms, runs, memory, pooled, len(self.runs.traits))
+        minds = new_minds(len(self.row), arms, memory, self._pooled, len(self.runs.traits))
         for place, values in enumerate(self.runs.traits.values()):
             minds.traits[:, place] = self.to_lanes(values, float)
         degree = neighbours = self.runs.degrees()
@@ -142,19 +192,20 @@ class TileLayout:
         return minds._replace(
             run=self.to_lanes(np.arange(runs)[:, None], np.uint32),
             degree=self.to_lanes(degree, float),
+            total_weight=self.to_lanes(degree, float),
             neighbours=self.to_lanes(neighbours, np.int32),
-            policy_key=self.to_lanes(self.keys(POLICY), np.int64),
-            reward_key=self.to_lanes(self.keys(REWARDS), np.int64),
+            policy_key=self.to_lanes(self.runs.agent_keys(POLICY), np.int64),
+            reward_key=self.to_lanes(self.runs.agent_keys(REWARDS), np.int64),
         )
 
-    def _tiling(self, minds: Minds) -> Tiling:
+    def _tiling(self) -> Tiling:
         """Return the engine's own facts about each tile and lane, such as its policy and run."""
         setting, membership = self.setting, self.runs.membership
-        launch = setting.bandit.new_arm.round if setting.bandit.new_arm else NEVER
+        everyone = np.arange(membership.size, dtype=np.uint32)
         opened = np.array([0 if policy.opening else NEVER for policy in setting.policies])
         cell = membership * self.shape[0] + np.arange(self.shape[0])[:, None]
         width = self.to_lanes(1, np.uint8).sum(axis=1, dtype=np.int64)
-        ends = np.where(np.diff(minds.run, append=0) != 0, np.arange(1, WIDTH + 1), WIDTH)
+        ends = np.where(np.diff(self.minds.run, append=0) != 0, np.arange(1, WIDTH + 1), WIDTH)
         run_end = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
         return Tiling(
             width=width,
@@ -162,36 +213,28 @@ class TileLayout:
             is_uniform=np.zeros(len(self.row), bool),
             opened=self.to_lanes(opened[membership], np.int32),
             opening=self.runs.opening,
-            is_told=self.to_lanes(self.runs.knowers, bool),
-            tie_key=self.to_lanes(self.keys(TIES), np.int64),
+            first_opened=opened[self.row],
+            is_pure=np.array(list(map(_is_pure, setting.policies)))[self.row],
+            agent=self.to_lanes(everyone.reshape(self.shape), np.uint32),
+            everyone=everyone,
+            is_present=self.to_lanes(True, bool),
+            tie_key=self.to_lanes(self.runs.agent_keys(TIES), np.int64),
             cell=self.to_lanes(cell, np.uint32),
             run_end=np.ascontiguousarray(np.minimum(run_end, width[:, None]), np.uint8),
-            launch=launch,
         )
 
-    def _recent_plays(self, pooled: bool) -> RecentPlays:
+    def _recent_plays(self) -> RecentPlays:
         """Return the arrays for the last two rounds' plays, with no play in them yet."""
         tiles = len(self.row)
         recent = RecentPlays(
             action=aligned((2, tiles, WIDTH), np.int16),
-            reward=aligned((2 if pooled else 0, tiles, WIDTH), float),
+            reward=aligned((2 if self._pooled else 0, tiles, WIDTH), float),
             movers=aligned((2, tiles, WIDTH), np.uint8),
             left=aligned((2, tiles, WIDTH), np.int16),
             moves=np.zeros((2, tiles), np.int64),
         )
         recent.action[:] = -1
         return recent
-
-    def _observation(self, followers: Followers) -> ObservationState:
-        """Return the state of observation for one thread's arcs, each with its random key."""
-        if self.setting.observation is None:
-            return perfect_observation()
-        agents, arcs = self.shape[1], np.diff(followers.start)
-        agent_in = self.to_lanes(np.arange(len(self.lane_of)).reshape(self.shape), np.int64).ravel()
-        run, watched = np.divmod(np.repeat(agent_in, arcs), agents)
-        watcher = agent_in[followers.lane[: len(run)]] % agents
-        keys = arc_key(self.runs.keys[run], watcher, watched)
-        return imperfect_observation(self.setting.observation, keys, len(arcs))
 
     def _followers(
         self,
@@ -211,6 +254,15 @@ class TileLayout:
         ends = (np.ascontiguousarray(end, np.int32) for end in (watcher, watched))
         _indexer()(followers, *ends, weight, self.lane_of, thread, threads)
         return followers
+
+
+def _is_pure(policy: Policy) -> bool:
+    """Return whether a policy cannot write to its memory while it chooses."""
+    owner = type(policy)
+    deciding = (hook for hook in owner._hooks() if hook not in ("learn", *STATING))
+    return all(
+        "memory" not in inputs_of(owner, hook) or is_ours(getattr(owner, hook)) for hook in deciding
+    )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Follows each lane's most played arm, for the round of consensus.
+"""Notes each lane's loss, and follows its most played arm, for the round of consensus.
 
 An arm's count is twice its plays, plus 1 if it is not a best arm. So the highest count is odd
 just if `favours_best` is false, and a play can raise only that of its own arm.
@@ -9,22 +9,30 @@ import numpy as np
 from socialbandits.engine.state import WIDTH, Log, ThreadState
 
 
-def track_most_played(state: ThreadState, log: Log, tile: int, t: int) -> None:
+def track_most_played(state: ThreadState, tile: int, t: int) -> None:
     """Note the lanes whose most played arm, with this round's play, is not a best one."""
-    plays, run, action = state.minds.plays[tile], state.minds.run[tile], state.scratch.action
+    plays, row, scratch = state.minds.plays[tile], state.minds.row[tile], state.scratch
     highest, last_wrong = state.most_played.highest[tile], state.most_played.last_wrong[tile]
-    gaps, lanes = log.gaps[t - log.first if log.drifts else 0], np.uint64(state.tiling.width[tile])
-    if log.drifts or t == log.first:  # the means may have moved
-        for lane in range(WIDTH):
-            highest[lane] = 0
-        for each in range(len(plays)):
-            for lane in range(lanes):
-                count = 2 * plays[each, lane] + (gaps[each, run[lane]] > 0.0)
-                highest[lane] = max(highest[lane], count)
-    else:
-        for lane in range(lanes):
-            arm = action[lane]
-            count = 2 * plays[arm, lane] + (gaps[arm, run[lane]] > 0.0)
-            highest[lane] = max(highest[lane], count)
+    gap, loss = state.world.means.gap, state.ledger.loss[tile]
+    for lane in range(WIDTH if scratch.resting[0] else 0):
+        loss[lane] = 0.0
+    for place in range(np.uint64(state.tiling.width[tile] - scratch.resting[0])):
+        lane = scratch.players[place]
+        arm = scratch.action[lane]
+        loss[lane] = gap[row[lane], arm]
+        highest[lane] = max(highest[lane], 2 * plays[arm, lane] + (gap[row[lane], arm] > 0.0))
     for lane in range(WIDTH):
-        last_wrong[lane] = max(last_wrong[lane], np.int32(t) & -(highest[lane] & np.int32(1)))
+        is_wrong = highest[lane] & np.int32(state.tiling.is_present[tile, lane])
+        last_wrong[lane] = max(last_wrong[lane], np.int32(t) & -is_wrong)
+
+
+def recount_most_played(state: ThreadState, _: Log, tile: int, t: int) -> None:
+    """Work out a tile's highest counts afresh, if any of its means moved in round t."""
+    plays, row, means = state.minds.plays[tile], state.minds.row[tile], state.world.means
+    highest, lanes = state.most_played.highest[tile], np.uint64(state.tiling.width[tile])
+    for lane in range(lanes):
+        if means.moved[row[lane]] == t:
+            most = 0
+            for arm in range(len(plays)):
+                most = max(most, 2 * plays[arm, lane] + (means.gap[row[lane], arm] > 0.0))
+            highest[lane] = most if most > 1 else 0

@@ -13,7 +13,7 @@ _WIDTH = np.uint64(WIDTH)
 
 def add_watched(state: ThreadState, tile: int) -> None:
     """Add the neighbours' plays of the last round to a tile's running `watched` counts."""
-    if len(state.followers.lane) == 0:
+    if not (state.ways.by_movers or state.ways.by_arcs):
         return
     watched, watched_last = state.minds.watched[tile], state.minds.watched_last[tile]
     for arm in range(len(watched)):
@@ -22,22 +22,19 @@ def add_watched(state: ThreadState, tile: int) -> None:
 
 
 def spread_moves(state: ThreadState, t: int) -> None:
-    """Update the groups' tallies, and each follower's `watched_last`, for lanes that changed arm.
-
-    Under imperfect observation the followers are left to a later phase.
-    """
+    """Update the groups' tallies, and each follower's `watched_last`, for lanes that moved."""
     recent, followers, now = state.recent, state.followers, state.tally.now
     on_arm, weighted = state.minds.watched_last, len(followers.weight) > 0
-    is_seen = len(state.observation.past) == 0
     for tile in range(len(state.tiling.width)):
         for move in range(recent.moves[t % 2, tile]):
             lane = recent.movers[t % 2, tile, move]
-            arm, cell = np.uint64(recent.action[t % 2, tile, lane]), state.tiling.cell[tile, lane]
-            # In round 1 there is no arm to leave.
-            left, leaves = (np.uint64(recent.left[t % 2, tile, move]), 1) if t > 1 else (arm, 0)
-            now[arm, cell] += 1
+            action, before = recent.action[t % 2, tile, lane], recent.left[t % 2, tile, move]
+            # There is no arm to leave in round 1, and none to enter for one who rests.
+            arm, left, leaves = np.uint64(max(action, 0)), np.uint64(max(before, 0)), before >= 0
+            cell = state.tiling.cell[tile, lane]
+            now[arm, cell] += action >= 0
             now[left, cell] -= leaves
-            if not is_seen:
+            if not state.ways.by_movers:
                 continue
             mover = tile * WIDTH + lane
             for arc in range(followers.start[mover], followers.start[mover + 1]):
@@ -48,15 +45,12 @@ def spread_moves(state: ThreadState, t: int) -> None:
 
 
 def spread_rewards(state: ThreadState, _: Log, __: int, t: int) -> None:
-    """Add each lane's reward to its followers' `watched_wins`, or to its clique's total."""
-    minds, recent, followers, tally = state.minds, state.recent, state.followers, state.tally
+    """Add each lane's reward to its followers' `watched_wins`."""
+    minds, recent, followers = state.minds, state.recent, state.followers
     for tile in range(len(state.tiling.width)):
         for lane in range(state.tiling.width[tile]):
             arm = np.uint64(recent.action[t % 2, tile, lane])
             reward = recent.reward[t % 2, tile, lane]
-            if len(tally.clique_wins):
-                tally.clique_wins[minds.run[tile, lane], arm] += reward
-                continue
             earner = tile * WIDTH + lane
             for arc in range(followers.start[earner], followers.start[earner + 1]):
                 their_tile, their_lane = divmod(np.uint64(followers.lane[arc]), _WIDTH)

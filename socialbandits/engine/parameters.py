@@ -44,7 +44,7 @@ class Parameters:
                 self._add(name, value)
         self.own = {name: f"minds.traits[tile, {place}, lane]" for place, name in enumerate(traits)}
         self.theirs = {
-            argument: f"minds.traits[other // WIDTH, {traits.index(row.other)}, other % WIDTH]"
+            argument: f"minds.traits[their_tile, {traits.index(row.other)}, their_lane]"
             for argument in inputs_of(type(component), "worth")
             if (row := input_named(component._input_for(argument))).other in traits
         }

@@ -1,6 +1,6 @@
 """The parts of a round that only some studies have. Each is compiled when one first needs it.
 
-A phase is a function of (state, log, tile, t). Those that follow a whole round ignore the tile.
+A phase is a function of (state, log, tile, t). Those that serve a whole round ignore the tile.
 """
 
 from collections.abc import Callable
@@ -9,62 +9,66 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.engine.acting import add_losses, reveal_new_arm, write_history
-from socialbandits.engine.cliques import count_clique_moves, set_watched_in_clique
-from socialbandits.engine.imperfect_observation import observe_imperfectly
+from socialbandits.engine.arcs import count_along_arcs, follow_arcs
+from socialbandits.engine.cliques import count_the_clique, watch_the_clique
+from socialbandits.engine.history import write_means, write_plays
 from socialbandits.engine.kernel import play
+from socialbandits.engine.most_played import recount_most_played
 from socialbandits.engine.observing import spread_rewards
-from socialbandits.engine.regret import restart_regret
-from socialbandits.engine.rewiring import count_followers, rewire
-from socialbandits.engine.state import NEVER, Log, Phases, ThreadState
-from socialbandits.jit.compiler import compile_call
+from socialbandits.engine.regret import book_plays, record_by_play
+from socialbandits.engine.state import Log, Phases, ThreadState
+from socialbandits.engine.tables import (
+    before_choice,
+    end_round,
+    go_by_seen,
+    note_plays,
+    start_round,
+)
+from socialbandits.jit.compiler import compile_once
 from socialbandits.jit.hook_pointers import address_of
 from socialbandits.jit.state_pointers import StatePointer
-
-_compiled: dict[tuple, Any] = {}
+from socialbandits.world.module import CHOICE, END, ENTRY, SIGHT, START
 
 
 def kernel_for(state: StatePointer, log: StatePointer) -> Callable[[int, int], None]:
-    """Return the compiled round for one thread, as a function of the first half and the stop."""
-    pointers = state, log, StatePointer(_phases(state.values, log.values, (state, log)))
-    return partial(_compile(play, pointers).entry_point, *pointers)
+    """Return the compiled round for one thread, as a function of the first part and the stop."""
+    pointers = state, log, StatePointer(_phases(state.values, log.values, (state, log, 0, 0)))
+    return partial(compile_once(play, (*pointers, 0, 0)).entry_point, *pointers)
 
 
-def _phases(state: ThreadState, log: Log, example: tuple[StatePointer, StatePointer]) -> Phases:
+def _phases(state: ThreadState, log: Log, example: tuple) -> Phases:
     """Compile the phases that this study needs, and return their addresses."""
 
     def addresses(*phases: tuple[Callable, Any]) -> np.ndarray:
         """Return the addresses of the phases whose condition is true."""
-        used = [_compile(phase, example) for phase, is_used in phases if is_used]
+        used = [compile_once(phase, example) for phase, is_used in phases if is_used]
         return np.array(list(map(address_of, used)), np.int64)
 
+    ways, steps_at = state.ways, np.diff(state.steps.first)
     by_totals = len(state.tally.clique_now)
     return Phases(
+        opening=addresses(
+            (start_round, steps_at[ENTRY] or steps_at[START]), (write_means, len(log.means))
+        ),
         before_tile=addresses(
-            (set_watched_in_clique, by_totals),
-            (reveal_new_arm, state.tiling.launch != NEVER),
+            (watch_the_clique, by_totals),
+            (before_choice, ways.own_clocks or steps_at[CHOICE]),
+            (go_by_seen, ways.counts_seen),
+            (recount_most_played, ways.means_move),
         ),
         after_tile=addresses(
-            (add_losses, log.drifts),
-            (write_history, len(log.actions)),
+            (book_plays, ways.by_play),
+            (note_plays, ways.own_clocks or ways.by_arcs or steps_at[SIGHT] or steps_at[END]),
+            (write_plays, len(log.actions)),
         ),
-        after_round=addresses(
-            (count_clique_moves, by_totals),
-            (observe_imperfectly, len(state.observation.past)),
-            (spread_rewards, len(state.recent.reward)),
-            (rewire, len(state.rewiring.key)),
-            (count_followers, len(state.rewiring.key)),
-            (restart_regret, log.drifts and state.thread == 0),
+        observing=addresses(
+            (count_the_clique, by_totals),
+            (count_along_arcs, ways.by_arcs),
+            (spread_rewards, len(state.recent.reward) and ways.by_movers),
+        ),
+        closing=addresses(
+            (record_by_play, ways.by_play),
+            (end_round, steps_at[END]),
+            (follow_arcs, ways.arcs_move_every),
         ),
     )
-
-
-def _compile(function: Callable, pointers: tuple[StatePointer, ...]) -> Any:
-    """Return a function compiled for these pointers and two whole numbers.
-
-    It is kept here, since taking a fingerprint is too slow to repeat.
-    """
-    key = (function, *(pointer._numba_type_ for pointer in pointers))
-    if key not in _compiled:
-        _compiled[key] = compile_call(function, (*pointers, 0, 0))
-    return _compiled[key]

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.jit import WIDTH
+from socialbandits.core.limits import WIDTH
 from socialbandits.world.hook_inputs import INPUTS, KEPT
-from socialbandits.world.rewiring import RewiringTerms
+from socialbandits.world.tables import World
 
 NEVER = 2**31 - 1
 MAIN, LEARN, REPAID = range(3)  # a component's passes; the first has all its other hooks
-FOLLOWERS, LAST_ARM, OWN_KEY = range(3)  # the fields of a `AgentSnapshot`
+OPEN, ACT, OBSERVE, CLOSE, PARTS = range(5)  # the parts of a round, and their number
 
 # Every agent's mind. Each kept input is [tile, arm, lane] or [tile, lane], and the weighted
 # ones are in ticks. `new_minds` shows the other arrays.
-_OTHERS = ["memory", "true_mean", "run", "scale", "policy_key", "reward_key", "traits"]
+_OTHERS = ["memory", "clock", "run", "row", "scale", "policy_key", "reward_key", "traits"]
 if TYPE_CHECKING:
     Minds = Any
 else:
@@ -36,11 +36,48 @@ class Tiling(NamedTuple):
     is_uniform: np.ndarray  # [tile]: its lanes have all tried, and know, the same arms
     opened: np.ndarray  # [tile, lane]: arms tried in the opening
     opening: np.ndarray  # [run, place]: the order of those arms
-    is_told: np.ndarray  # of the new arm, at its launch
+    first_opened: np.ndarray  # [tile]: a newcomer's `opened`; NEVER if the policy has no opening
+    is_pure: np.ndarray  # [tile]: its policy cannot write to memory as it chooses
+    agent: np.ndarray  # [tile, lane]: its row in the table of agents
+    everyone: np.ndarray  # all those rows, in order
+    is_present: np.ndarray
     tie_key: np.ndarray
     cell: np.ndarray  # its group and run, as a column of `Tally`
     run_end: np.ndarray  # the first later lane that is in another run
-    launch: int  # the new arm's round
+
+
+class Ways(NamedTuple):
+    """Says which general ways a setting needs, in place of the fast paths for a fixed world."""
+
+    by_play: bool  # regret is summed by play
+    by_movers: bool  # only the followers of those who change arm are visited
+    by_arcs: bool  # every arc is visited in every round
+    has_channel: bool  # arcs show what they hold, and not true actions
+    counts_seen: bool
+    own_clocks: bool  # agents may rest, leave or come
+    means_move: bool  # some row of means may change
+    arcs_move_every: int
+    first_arms: int
+
+
+class Steps(NamedTuple):
+    """Lists the modules' steps, in order."""
+
+    first: np.ndarray  # [moment + 1]
+    module: np.ndarray  # [step]: its place among the setting's
+    address: np.ndarray  # of its machine code; 0 for a `Rating`
+    own: np.ndarray  # the address of its module's state, or a `Rating`'s row of `Hooks`
+
+
+class Ledger(NamedTuple):
+    """Holds the sums of a world whose regret is summed by play. Places keep theirs."""
+
+    loss: np.ndarray  # [tile, lane]: in the latest round
+    lost: np.ndarray
+    earned: np.ndarray
+    plays: np.ndarray
+    of_round: np.ndarray  # [cell]: the group's losses in the latest round
+    of_groups: np.ndarray
 
 
 class MostPlayed(NamedTuple):
@@ -61,25 +98,25 @@ class Scratch(NamedTuple):
     unsure: np.ndarray  # arm · WIDTH + lane, for each score that a draft left open
     action: np.ndarray
     reward: np.ndarray
-    pairs: np.ndarray  # [pair, (watcher's lane, other's lane, is candidate, key)]
-    worth: np.ndarray  # [pair]
-    snapshots: np.ndarray  # [lane, field]; these three are empty without rewiring
+    players: np.ndarray  # the lanes that play, in order
+    resting: np.ndarray  # one number: how many do not
+    is_playing: np.ndarray  # [lane]
+    is_asked: np.ndarray  # [lane]: whether its policy decides for it
+    chances: np.ndarray  # [arm]: those that one lane's policy states
     spare: np.ndarray  # [argument, arm]: sequences that are worked out for one call
-    status: np.ndarray  # (round, row, lane) at work, to name in an error
+    status: np.ndarray  # (round, row, lane) at work, to name in an error; −1 − row is a module
 
 
 Scratch.row_lengths = {"scores": WIDTH}  # type: ignore[attr-defined]
 
 
 class Hooks(NamedTuple):
-    """Holds the machine code and parameters of each policy, the bandit, rule and recommender."""
+    """Holds the machine code and parameters of each of `Setting.hooked`."""
 
     address: np.ndarray  # [row, pass]
     reals: np.ndarray  # [row, parameter]
     integers: np.ndarray
     bandit: int
-    rule: int
-    recommender: int
 
 
 class RecentPlays(NamedTuple):
@@ -106,64 +143,39 @@ class Tally(NamedTuple):
     now: np.ndarray  # [arm, cell]
     total: np.ndarray
     clique_now: np.ndarray  # [run, arm]; empty unless totals stand in for a clique's edges
-    clique_total: np.ndarray
-    clique_wins: np.ndarray
-
-
-class RewiringState(NamedTuple):
-    """Holds the arcs that rewiring moves, between agents numbered run · agents + agent.
-
-    Its arrays are empty if the arcs are fixed.
-    """
-
-    terms: RewiringTerms
-    start: np.ndarray  # an agent's arcs are start[agent] … start[agent + 1] − 1
-    watcher: np.ndarray  # [arc], with room after the last for those that growth adds
-    watched: np.ndarray
-    lane_of: np.ndarray
-    key: np.ndarray
-    candidate: np.ndarray
-    shares: np.ndarray  # [agent], from `to_shares`; empty without a recommender
-
-
-class ObservationState(NamedTuple):
-    """Holds what each arc of one thread's `Followers` has shown, under imperfect observation."""
-
-    key: np.ndarray  # [arc]
-    held: np.ndarray  # [arc]: the action last seen along it
-    past: np.ndarray  # [round modulo delay + 1, lane]: the actions; empty if observation is perfect
-    chance: float
-    error: float
+    clique_wins: np.ndarray  # in the latest round
 
 
 class Log(NamedTuple):
-    """Holds the means for one stretch of rounds, and the arrays in which it is recorded."""
+    """Holds the arrays in which one stretch of rounds is recorded. A step is round − first."""
 
     first: int
-    checkpoint: np.ndarray  # [round − first]: its place among the checkpoints, or −1
-    plays_before: np.ndarray  # [arm, cell]: the groups' plays before these means
-    regret_before: np.ndarray  # [cell]
+    checkpoint: np.ndarray  # [step]: its place among the checkpoints, or −1
     regret: np.ndarray  # [checkpoint, cell]
     good: np.ndarray  # [cell]
-    on_best: np.ndarray  # [round − first, cell]
-    earned: np.ndarray  # [thread, round − first, cell]
-    means: np.ndarray  # [round − first, arm, run]; one row stands for all while they are fixed
-    gaps: np.ndarray
-    near: np.ndarray  # [round − first, run]: the widest gap that is near the best
-    drifts: bool
-    lost: np.ndarray  # [tile, lane]: regret from round 1; empty unless the means drift
-    actions: np.ndarray  # [round − first, tile, lane]; empty unless wanted
+    on_best: np.ndarray  # [step, cell]
+    playing: np.ndarray  # empty unless regret is summed by play
+    earned: np.ndarray  # [thread, step, cell]
+    gaps: np.ndarray  # [arm, run], in a fixed world
+    near: np.ndarray  # [run]: the widest gap that is near the best
+    means: np.ndarray  # [step, run, arm]; empty unless they move, and the history is wanted
+    actions: np.ndarray  # [step, agent]; these five are empty unless the history is wanted
     rewards: np.ndarray
-    followers: np.ndarray  # [rewiring step, agent]; empty without rewiring
+    losses: np.ndarray
+    expected: np.ndarray
+    ages: np.ndarray
+    followers: np.ndarray  # [revision, agent]
     halt: np.ndarray  # one number, which another thread sets to end the stretch unfinished
 
 
 class Phases(NamedTuple):
     """Lists the addresses of what this study adds to the plain round. `phases.py` picks them."""
 
+    opening: np.ndarray
     before_tile: np.ndarray
     after_tile: np.ndarray
-    after_round: np.ndarray
+    observing: np.ndarray
+    closing: np.ndarray
 
 
 class ThreadState(NamedTuple):
@@ -171,21 +183,21 @@ class ThreadState(NamedTuple):
 
     thread: int
     threads: int
+    ways: Ways
+    world: World
+    steps: Steps
     minds: Minds
     tiling: Tiling
     most_played: MostPlayed
+    ledger: Ledger
     hooks: Hooks
     recent: RecentPlays
-    rewiring: RewiringState
     followers: Followers
-    observation: ObservationState
     tally: Tally
     scratch: Scratch
 
 
-def new_minds(
-    tiles: int, arms: int, runs: int, memory: int, pooled: bool, traits: int = 0
-) -> Minds:
+def new_minds(tiles: int, arms: int, memory: int, pooled: bool, traits: int = 0) -> Minds:
     """Return blank arrays for every agent's inputs. Those of others' rewards need `pooled`."""
     kept = {}
     for row in KEPT:
@@ -195,7 +207,8 @@ def new_minds(
     return Minds(
         **kept,
         memory=np.zeros((tiles, WIDTH, memory)),
-        true_mean=np.zeros((runs, arms)),
+        clock=np.ones((tiles, WIDTH), np.int32),
+        row=aligned((tiles, WIDTH), np.uint32),
         run=aligned((tiles, WIDTH), np.uint32),
         scale=np.ones((tiles, WIDTH)),
         policy_key=aligned((tiles, WIDTH), np.int64),
@@ -215,9 +228,11 @@ def new_scratch(arms: int) -> Scratch:
         unsure=aligned((arms * WIDTH,), np.uint32),
         action=aligned((WIDTH,), np.uint32),
         reward=aligned((WIDTH,), float),
-        pairs=np.zeros((0, 4), np.int64),
-        worth=np.zeros(0),
-        snapshots=np.zeros((0, 3), np.int64),
+        players=np.arange(WIDTH, dtype=np.uint8),
+        resting=np.zeros(1, np.int64),
+        is_playing=np.ones(WIDTH, bool),
+        is_asked=np.ones(WIDTH, bool),
+        chances=np.zeros(arms),
         spare=np.zeros((len(INPUTS), arms)),
         status=aligned((3,), np.int64),
     )

@@ -23,6 +23,7 @@ from socialbandits.jit.cache import MachineCode
 _Function = TypeVar("_Function", bound=Callable)
 _lock = threading.RLock()
 _entries: dict[str, Any] = {}
+_by_types: dict[tuple, Any] = {}
 
 
 def trusted(function: _Function) -> _Function:
@@ -103,6 +104,17 @@ def compile_call(function: Any, example: tuple) -> Any:
     arguments = ", ".join(f"a{index}" for index in range(len(example)))
     source = f"def entry({arguments}):\n    return function({arguments})\n"
     return compile_source(source, {"function": function}, example, checked=False)
+
+
+def compile_once(function: Any, example: tuple) -> Any:
+    """Return `compile_call`, kept by the types of the example, since fingerprints are slow.
+
+    The function must not change, and arguments other than pointers must keep their types.
+    """
+    key = (function, *(getattr(each, "_numba_type_", None) for each in example))
+    if key not in _by_types:
+        _by_types[key] = compile_call(function, example)
+    return _by_types[key]
 
 
 def summarise_failure(error: Exception) -> str:

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic
 
-from socialbandits.jit import WIDTH
+from socialbandits.core.limits import WIDTH
 
 
 def address_of(compiled: Any) -> int:

@@ -16,13 +16,13 @@ def _attribute(name: str, agent: Any) -> Any:
 
 def _mean_regret(model: Any) -> float:
     """Return the mean regret of the agents who are still in the model."""
-    return fmean([agent.regret for agent in model._present()] or [nan])
+    return fmean([place.regret for place in model._places if not place.is_removed] or [nan])
 
 
 def _best_arm_share(model: Any) -> float:
     """Return the share of the latest round's players who played a best arm."""
-    records = [agent._play_record for agent in model._present() if agent._play_record.arm >= 0]
-    return fmean([record.loss == 0 for record in records] or [nan])
+    players = (place for place in model._places if place.arm >= 0 and not place.is_removed)
+    return fmean([place.loss == 0 for place in players] or [nan])
 
 
 # `batch_run` puts both levels in one row, where the agents' `regret` hides the model's.
@@ -90,7 +90,7 @@ class CollectorReader:
 
     def _by_label(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return a table of agent variables, with columns for the round and the agent's label."""
-        labels = {agent.unique_id: str(agent.label) for agent in self._model._by_number}
+        labels = {number: str(label) for number, label in self._model._labels.items()}
         steps, ids = (table.index.get_level_values(level) for level in ("Step", "AgentID"))
         return prefixed(table, round=steps.astype(int), agent=[labels.get(each) for each in ids])
 

@@ -2,6 +2,7 @@
 
 import inspect
 import secrets
+import weakref
 from math import nan
 from typing import Any
 
@@ -67,3 +68,8 @@ def align_for_batch_run(collector: Any) -> None:
         for values in getattr(collector, "model_vars", {}).values():
             if not values:
                 values.append(nan)
+
+
+def free_with(owner: object, model: Any) -> None:
+    """Let a model be freed with its owner. Mesa 3.3 would keep it, in its table of counters."""
+    weakref.finalize(owner, getattr(mesa.Agent, "_ids", {}).pop, model, None)

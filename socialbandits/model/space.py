@@ -33,7 +33,7 @@ class NetworkView(Network):
         number, cell = agent.number, self[agent.number]
         for occupant in cell.agents:
             cell.remove_agent(occupant)
-        if agent._play_record.is_present:
+        if not agent._place.is_removed:
             cell.add_agent(agent)
             if not hasattr(agent, "cell"):  # a subclass may keep it in a space of its own
                 agent.cell = cell
@@ -42,8 +42,8 @@ class NetworkView(Network):
             cell.disconnect(self[other])
             if number not in self._watching[other]:
                 nx.Graph.remove_edge(self.G, number, other)  # past the freeze
-        self._watching[number] = agent._watching
-        nx.Graph.add_edges_from(self.G, [(number, other) for other in agent._watching])
+        self._watching[number] = agent._place.watching
+        nx.Graph.add_edges_from(self.G, [(number, other) for other in agent._place.watching])
         self._connect_single_cell(cell)
 
     def _connect_single_cell(self, cell: Any) -> None:

@@ -6,22 +6,18 @@ import numpy as np
 
 from socialbandits.core.graph import Graph
 from socialbandits.errors import require
+from socialbandits.model.agent import BanditAgent
 from socialbandits.model.batch import MesaBatch
 from socialbandits.model.data_collection import CollectorReader, own_collectors
 from socialbandits.model.model import SocialBanditModel
 from socialbandits.world.batch import Remarks, Stretch
-from socialbandits.world.mind import NO_ARM
 from socialbandits.world.policy import draws_of
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
 
 class SubclassBatch(MesaBatch):
-    """Plays runs of a user's Mesa subclass, reading means, arcs and policies from the models.
-
-    Regret is added up play by play. But a run whose plays have all cost what the setting says
-    reports the same sums as the compiled engine, to the last bit.
-    """
+    """Plays runs of a user's Mesa subclass, reading arcs and policies from the models."""
 
     def __init__(self, setting: Setting, runs: Runs, models: Sequence[SocialBanditModel]) -> None:
         for run, model in enumerate(models):
@@ -31,49 +27,33 @@ class SubclassBatch(MesaBatch):
         for model, wish, graph in zip(models, wishes, runs.graphs, strict=True):
             model.collecting = wish and "datacollector" in own_collectors(model)
             model._is_quiet = True  # its notices go into the result
-            model._arcs_moved |= not _same_arcs(model._first_graph, graph)
+            model._arcs_moved |= not _same_arcs(model._tables.runs.graphs[0], graph)
         self._readers = [CollectorReader(model) for model in models]
         self._names = [(agent.number, agent.label, agent.group) for agent in self._agents]
-        self._has_own_means = np.zeros(len(models), bool)
-        self._group_losses = np.zeros(self.group_plays.shape[:2])
-        # For each round of the stretch: every loss, and the groups' regret where means are own.
-        self._losses: list[np.ndarray] = []
-        self._keeps_means = False
-        self._own_means: list[np.ndarray] = []
-        self._own_regret: dict[int, np.ndarray] = {}
+
+    @property
+    def _agents(self) -> list[BanditAgent]:
+        """Return the agent now in each place of each run."""
+        return [agent for model in self._models for agent in model._by_number]
 
     def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
-        """Play through the last checkpoint, with each run's own means and regret in the result."""
-        self._losses, self._own_means, self._own_regret = [], [], {}
-        self._keeps_means = history
-        stretch = super().advance(checkpoints, history)
+        """Play through the last checkpoint, and check that the results can follow the subclass."""
+        stretch, bandit = super().advance(checkpoints, history), self.setting.bandit
         require(
-            not self.setting.bandit.new_arm or all(m.round == self.round for m in self._models),
+            bandit.all_arms == bandit.first_arms
+            or all(m.round == self.round for m in self._models),
             "a run stopped early, and adoption of the new arm is judged at the last round; "
             "let it run to the end",
         )
         self._check_agents()
-        own = np.array([self._own_regret[t] for t in checkpoints.tolist()])
-        group_regret = np.where(np.isnan(own), stretch.group_regret, own)
-        means = np.array(self._own_means) if history else stretch.means
-        return stretch._replace(means=means, group_regret=group_regret)
+        return stretch
 
-    def _play_round(self, t: int) -> tuple[np.ndarray, np.ndarray]:
-        """Step the models still running, note each loss, and return the arms and rewards."""
+    def _play_round(self, t: int) -> None:
+        """Step the models that are still running."""
         for model, reader in zip(self._models, self._readers, strict=True):
             if model.running and model.round == t - 1:
                 self._step(model, t)
                 reader.note_round()
-        if self._keeps_means:
-            self._own_means.append(self.means())
-        action, loss = self._entries("arm", t, NO_ARM), self._entries("loss", t, 0.0)
-        gaps = self._gaps[min(len(self._losses), len(self._gaps) - 1)]
-        as_set = np.where(action == NO_ARM, 0.0, np.take_along_axis(gaps, action, axis=1))
-        self._has_own_means |= (loss != as_set).any(axis=1)
-        self._group_losses += self.sum_by_group(loss)
-        self._losses.append(loss)
-        self._own_regret[t] = np.where(self._has_own_means[:, None], self._group_losses, np.nan)
-        return action, self._entries("reward", t, 0.0)
 
     def _step(self, model: SocialBanditModel, t: int) -> None:
         """Step a model, and raise `InputError` unless it played exactly round t or stopped."""
@@ -94,18 +74,6 @@ class SubclassBatch(MesaBatch):
                 "results cannot follow; use groups=, or an attribute of your own",
             )
 
-    def means(self) -> np.ndarray:
-        """Return each model's true means now, as [run, arm]."""
-        return np.array([model.means for model in self._models])
-
-    def regret(self) -> np.ndarray:
-        """Return each agent's regret, as [run, agent], under the means that its run really had."""
-        return np.where(self._has_own_means[:, None], self._sum_losses(), super().regret())
-
-    def losses(self, stretch: Stretch) -> np.ndarray:
-        """Return what each play of the latest stretch added to regret, as [round, run, agent]."""
-        return np.array(self._losses)
-
     @property
     def arcs_move_every(self) -> int:
         """Return 1, since a subclass may change arcs in any round."""
@@ -117,27 +85,29 @@ class SubclassBatch(MesaBatch):
 
     def arc_weights(self) -> np.ndarray | None:
         """Return the weight of each arc now, or None if no agent has weights."""
-        if not any(agent._weights for agent in self._agents):
+        if not any(place.weights for place in self._places):
             return None
-        return np.array([w for a in self._agents for w in a._weights or [1.0] * len(a._watching)])
+        return np.array([w for x in self._places for w in x.weights or [1.0] * len(x.watching)])
 
     def directed(self) -> np.ndarray:
         """Return, for each run, whether its arcs are one-way."""
         return np.array(
             [
-                model._first_graph.directed or bool(model.rewiring) or not _all_mutual(model)
+                model._tables.runs.graphs[0].directed
+                or bool(model._tables.setting.arcs_move_every)
+                or not _all_mutual(model)
                 for model in self._models
             ]
         )
 
     def present(self) -> np.ndarray:
         """Return whether each agent has played and has not been removed, as [run, agent]."""
-        return self._latest("is_present") & self.plays().any(axis=2)
+        return self._latest("is_present") & (self.turns() > 0)
 
     def watchers(self) -> np.ndarray:
         """Return whether each agent's present policy sees neighbours' actions, as [run, agent]."""
         return self._for_agents(
-            [a._play_record.is_present and "actions" in a.policy.sees() for a in self._agents]
+            [not a._place.is_removed and "actions" in a.policy.sees() for a in self._agents]
         )
 
     def remarks(self) -> list[Remarks]:
@@ -150,14 +120,14 @@ class SubclassBatch(MesaBatch):
         kinds: list[dict[str, None]] = [{} for _ in self.setting.policies]
         notices = list(model._notices)
         for agent, group in zip(model._by_number, self.runs.membership[run].tolist(), strict=True):
-            kinds[group] |= dict.fromkeys(agent._play_record.kinds)
+            kinds[group] |= dict.fromkeys(agent._place.kinds)
             if agent.policy.scripted != self.setting.policies[group].scripted:
                 notices.append(
                     "an agent changed to or from a scripted policy; comparisons and lock-in "
                     "still take learners to be those whose group's policy is not scripted"
                 )
             for name in draws_of(self.setting.policies[group]):
-                if getattr(agent.policy, name, None) != self.runs.traits[name][run, agent.number]:
+                if getattr(agent.policy, name, None) != model._traits[agent.number][name]:
                     notices.append(
                         f"an agent changed its policy; the agents' table shows the {name} that "
                         "was drawn for it, and not the one that it ended with"
@@ -183,7 +153,7 @@ def _same_arcs(one: Graph, other: Graph) -> bool:
 
 def _all_mutual(model: SocialBanditModel) -> bool:
     """Return whether everyone who is watched also watches back."""
-    arcs = {(agent.number, other) for agent in model._by_number for other in agent._watching}
+    arcs = {(agent.number, other) for agent in model._by_number for other in agent._place.watching}
     return all((watched, watcher) in arcs for watcher, watched in arcs)
 
 
@@ -196,7 +166,7 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
     )
     require(model.round == 0, f"{name} should play no rounds in its __init__")
     groups = [setting.group_names[group] for group in runs.membership[run]]
-    bandits = [(each.first_arms, each.new_arm) for each in (model.bandit, setting.bandit)]
+    bandits = [each._frame() for each in (model.bandit, setting.bandit)]
     require(
         [agent.label for agent in model._by_number] == runs.graphs[run].labels.tolist()
         and [agent.group for agent in model._by_number] == groups
@@ -205,13 +175,24 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
         "give them to simulate, and pass them on unchanged",
     )
     for trait, values in runs.traits.items():
-        own = [traits.get(trait, np.nan) for traits in model._traits]
+        drawn = [traits.get(trait, np.nan) for traits in model._traits]
         require(
-            np.array_equal(own, values[run], equal_nan=True),
+            np.array_equal(drawn, values[run], equal_nan=True),
             f'{name} gives its agents another "{trait}" than simulate was given; pass policy and '
             "traits on unchanged",
         )
+    own = model._tables.setting
     require(
-        setting.observation in (None, model._observation),
+        setting.observation in (None, own.observation),
         f"{name} should pass observation on to SocialBanditModel unchanged",
     )
+    require(
+        _lives_in(own) == _lives_in(setting),
+        f"{name} gives its agents other lives than simulate was given; give groups, activity and "
+        "turnover to simulate, and pass them on unchanged",
+    )
+
+
+def _lives_in(setting: Setting) -> tuple:
+    """Return what decides who plays in a setting, and against what means of their own."""
+    return setting.rules_in_use, [(x.arrives, x.leaves, x.means) for x in setting.groups]

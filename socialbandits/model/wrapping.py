@@ -1,10 +1,9 @@
-"""Wraps a subclass's `step` or `choose`, so that it need not open or close the round itself."""
+"""Wraps a subclass's own methods, so that it need not open or close the round itself."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from socialbandits.errors import require
 from socialbandits.model.data_collection import rows_in
 from socialbandits.model.mesa_versions import show_batch_run_the_last_round
 
@@ -16,6 +15,7 @@ def as_a_round(step: Callable) -> Callable:
     def whole_step(self: Any, *args: Any, **kwargs: Any) -> Any:
         rows, before, was_due = rows_in(self.datacollector), self.round, self._is_round_due
         self._is_round_due = True
+        self._let_in()  # now, since `step` may list the agents before any of them chooses
         try:
             result = step(self, *args, **kwargs)
         finally:  # a parent's step that played no round leaves that to the child's
@@ -26,32 +26,26 @@ def as_a_round(step: Callable) -> Callable:
             show_batch_run_the_last_round(self)
         return result
 
-    whole_step.is_wrapped = True  # type: ignore[attr-defined]
     return whole_step
 
 
-def within_a_round(choose: Callable) -> Callable:
-    """Wrap an agent's `choose`, so that the first choice opens the round."""
+def only_if(is_due: Callable[[Any], bool]) -> Callable[[Callable], Callable]:
+    """Return a decorator under which an agent's method does nothing unless it is due."""
 
-    @wraps(choose)
-    def choose_within_a_round(self: Any, *args: Any, **kwargs: Any) -> Any:
-        self.model._before_choice(self)
-        return choose(self, *args, **kwargs)
+    def decorator(method: Callable) -> Callable:
+        @wraps(method)
+        def if_due(self: Any, *args: Any, **kwargs: Any) -> Any:
+            return method(self, *args, **kwargs) if is_due(self) else None
 
-    choose_within_a_round.is_wrapped = True  # type: ignore[attr-defined]
-    return choose_within_a_round
+        return if_due
+
+    return decorator
 
 
-def wrap_override(cls: type, name: str, decorator: Callable[[Callable], Callable]) -> None:
-    """Apply a decorator to a subclass's own method, or raise `InputError` if a mixin supplies it.
-
-    The decorator must set `is_wrapped` on what it returns.
-    """
-    if hasattr(getattr(cls, name), "is_wrapped"):
-        return
-    require(
-        name in vars(cls),
-        f"{cls.__name__} takes {name} from a mixin; give it a method {name} of its own, "
-        f"even one that only calls super().{name}()",
-    )
-    setattr(cls, name, decorator(vars(cls)[name]))
+def wrap_override(cls: Any, base: type, name: str, decorator: Callable) -> None:
+    """Apply a decorator to the method that a subclass of `base` defines, or takes from a mixin."""
+    owner = next(each for each in cls.__mro__ if name in vars(each))
+    if owner is cls:
+        setattr(cls, name, decorator(vars(cls)[name]))
+    elif not issubclass(owner, base):
+        setattr(cls, name, decorator(lambda x, *a, **k: getattr(super(cls, x), name)(*a, **k)))

@@ -9,7 +9,7 @@ from socialbandits.core.drafts import drafted
 from socialbandits.core.randomness import uniform
 from socialbandits.policies.kl_index import highest_plausible
 from socialbandits.world.policy import UNIT, Policy, bounds, powers
-from socialbandits.world.probabilities import softmax
+from socialbandits.world.probabilities import softmax, softmax_into
 
 _SAME_MEAN = 1e-11  # in a fit, rescaling the rewards leaves equal means this far apart
 
@@ -123,8 +123,12 @@ class QLearner(Policy):
     beta: Positive = 6.0
 
     def probability(self, memory: Sequence[float], arm: int, arms: int) -> float:
-        """Return the arm's softmax chance, from the Q-values in `memory`."""
+        """Return one arm's softmax chance, from the Q-values in `memory`."""
         return softmax(memory, self.beta, arm, arms)
+
+    def probabilities(self, chances: list[float], memory: Sequence[float], arms: int) -> None:
+        """Write that chance for every arm."""
+        softmax_into(chances, memory, self.beta, arms)
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
         """Move the played arm's Q-value towards its reward."""

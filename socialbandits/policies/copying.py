@@ -31,9 +31,9 @@ class GreedyFollower(Policy):
         return watched
 
 
-def head_count(watched_last: float, neighbours: int, degree: float) -> float:
+def head_count(watched_last: float, neighbours: int, total_weight: float) -> float:
     """Return how many neighbours are on an arm. Under weights, each counts by its share of them."""
-    return float(watched_last) * neighbours / degree if degree > 0 else 0.0
+    return float(watched_last) * neighbours / total_weight if total_weight > 0 else 0.0
 
 
 @drafted
@@ -45,7 +45,7 @@ def conformity(crowd: float, theta: float) -> float:
 def crowd_share(
     watched_last: Sequence[int],
     neighbours: int,
-    degree: float,
+    total_weight: float,
     own_arm: float,
     theta: float,
     arm: int,
@@ -55,11 +55,13 @@ def crowd_share(
 
     n includes the agent itself, on `own_arm`.
     """
-    pull = conformity(head_count(watched_last[arm], neighbours, degree) + (arm == own_arm), theta)
+    pull = conformity(
+        head_count(watched_last[arm], neighbours, total_weight) + (arm == own_arm), theta
+    )
     total = 1.0
     for other in range(arms):
         if other != arm:
-            crowd = head_count(watched_last[other], neighbours, degree) + (other == own_arm)
+            crowd = head_count(watched_last[other], neighbours, total_weight) + (other == own_arm)
             total += odds(conformity(crowd, theta) - pull)
     return 1.0 / total
 
@@ -94,9 +96,9 @@ class Conformist(Policy):
     beta: Positive = 6.0
 
     @by_ratios
-    def prepare(self, degree: float, key: int) -> float:
+    def prepare(self, total_weight: float, key: int) -> float:
         """Return 1 if the agent copies in this round, or else 0."""
-        return 1.0 if degree > 0 and uniform(key) < self.sigma else 0.0
+        return 1.0 if total_weight > 0 and uniform(key) < self.sigma else 0.0
 
     @drafted
     @by_ratios
@@ -105,7 +107,7 @@ class Conformist(Policy):
         prepared: float,
         watched_last: int,
         neighbours: int,
-        degree: float,
+        total_weight: float,
         memory: Sequence[float],
         arm: int,
         key: int,
@@ -113,7 +115,7 @@ class Conformist(Policy):
         """Return the logarithm of the arm's pull, from the crowd or from Q, plus a Gumbel draw."""
         pull = self.beta * memory[arm]
         if prepared:
-            pull = conformity(head_count(watched_last, neighbours, degree), self.theta)
+            pull = conformity(head_count(watched_last, neighbours, total_weight), self.theta)
         return pull + gumbel(key)
 
     @by_ratios
@@ -121,16 +123,18 @@ class Conformist(Policy):
         self,
         watched_last: Sequence[int],
         neighbours: int,
-        degree: float,
+        total_weight: float,
         memory: Sequence[float],
         arm: int,
         arms: int,
     ) -> float:
         """Return the arm's chance: a mixture of the softmax of Q and the crowd's pull."""
         own = softmax(memory, self.beta, arm, arms)
-        if degree == 0:
+        if total_weight == 0:
             return own
-        copied = crowd_share(watched_last, neighbours, degree, OTHERS_ONLY, self.theta, arm, arms)
+        copied = crowd_share(
+            watched_last, neighbours, total_weight, OTHERS_ONLY, self.theta, arm, arms
+        )
         return (1 - self.sigma) * own + self.sigma * copied
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:

@@ -69,6 +69,7 @@ class GuardedTargetUCB(Policy):
         watched: float,
         watched_last: int,
         degree: float,
+        total_weight: float,
         neighbours: int,
         t: int,
         key: int,
@@ -77,7 +78,8 @@ class GuardedTargetUCB(Policy):
         draw.
         """
         trust, everyone = prepared, degree if degree > 0 else 1.0
-        vouched = wins + trust * self.vouch * sqrt(neighbours) * watched_last / everyone
+        in_sight = total_weight if total_weight > 0 else 1.0
+        vouched = wins + trust * self.vouch * sqrt(neighbours) * watched_last / in_sight
         losses = plays - wins
         p = (vouched + self.prior) / (vouched + losses + 2 * self.prior)
         following = trust * self.follow * target_optimism(plays, watched, degree)

@@ -93,14 +93,14 @@ class Toyokawa(Policy):
         prepared: float,
         watched_last: int,
         neighbours: int,
-        degree: float,
+        total_weight: float,
         memory: Sequence[float],
         arm: int,
         key: int,
     ) -> float:
         """Return the logarithm of the arm's pull, from the crowd or from Q, plus a Gumbel draw."""
         if prepared < 0:
-            crowd = head_count(watched_last, neighbours, degree) + (memory[-1] == arm + 1)
+            crowd = head_count(watched_last, neighbours, total_weight) + (memory[-1] == arm + 1)
             pull = conformity(crowd, self.theta)
         else:
             pull = prepared * memory[arm]
@@ -111,7 +111,7 @@ class Toyokawa(Policy):
         self,
         watched_last: Sequence[int],
         neighbours: int,
-        degree: float,
+        total_weight: float,
         memory: Sequence[float],
         t: int,
         arm: int,
@@ -120,7 +120,9 @@ class Toyokawa(Policy):
         """Return the arm's chance: a mixture of the softmax of Q and the crowd's pull."""
         own = softmax(memory, _simulated_precision(self.beta, self.epsilon, t), arm, arms)
         last_arm = memory[-1] - 1
-        copied = crowd_share(watched_last, neighbours, degree, last_arm, self.theta, arm, arms)
+        copied = crowd_share(
+            watched_last, neighbours, total_weight, last_arm, self.theta, arm, arms
+        )
         return (1 - self.sigma) * own + self.sigma * copied
 
     def learn(self, memory: list[float], arm: int, reward: float) -> None:
@@ -170,7 +172,7 @@ class FittedToyokawa(Policy):
         self,
         watched_last: Sequence[int],
         neighbours: int,
-        degree: float,
+        total_weight: float,
         memory: Sequence[float],
         t: int,
         arm: int,
@@ -178,9 +180,11 @@ class FittedToyokawa(Policy):
     ) -> float:
         """Return the arm's chance in round t: a mixture of Q's softmax and the others' pull."""
         own = softmax(memory, _moved(self.beta, self.epsilon, t), arm, arms)
-        if t == 1 or degree == 0:
+        if t == 1 or total_weight == 0:
             return own
-        copied = crowd_share(watched_last, neighbours, degree, OTHERS_ONLY, self.theta, arm, arms)
+        copied = crowd_share(
+            watched_last, neighbours, total_weight, OTHERS_ONLY, self.theta, arm, arms
+        )
         odds_of_copying = odds(_moved(self.s0, self.s1, t))
         return (own + odds_of_copying * copied) / (1 + odds_of_copying)
 

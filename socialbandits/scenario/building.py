@@ -16,10 +16,12 @@ from socialbandits.scenario.user_code import load_class, load_function, split_re
 from socialbandits.world import bandit_kinds  # noqa: F401  # makes the kinds of bandit known
 from socialbandits.world.bandit import Bandit, NewArm
 from socialbandits.world.groups import Group, Selection
+from socialbandits.world.modules import module_keys
 from socialbandits.world.observation import Observation
 from socialbandits.world.rewiring import Rewiring
 from socialbandits.world.rewiring_rules import Rule
 from socialbandits.world.setting import Setting
+from socialbandits.world.tastes import Tastes
 
 
 class Saving(NamedTuple):
@@ -45,6 +47,7 @@ _PLAIN: dict[str, type[Component]] = {
     "group": Group,
     "new_arm": NewArm,
     "observation": Observation,
+    "tastes": Tastes,
 }
 
 
@@ -52,6 +55,8 @@ def as_table(role: str, value: Any) -> dict[str, Any]:
     """Return a part of a scenario as a table. A name alone is short for a table of that kind."""
     if role == "observation":
         require(isinstance(value, Mapping), f"observation is {value!r}; write {{ error = 0.02 }}")
+    if role == "tastes":
+        require(isinstance(value, Mapping), f"bandit.tastes is {value!r}; write {{ sd = 0.1 }}")
     if isinstance(value, str):
         return {"rule" if role == "rewiring" else "kind": value}
     require(isinstance(value, Mapping), f"{role} is {value!r}; it should be a name or a table")
@@ -148,7 +153,8 @@ def build_setting(table: Mapping[str, Any], network: Network) -> Setting:
     rewiring = build("rewiring", table["rewiring"]) if "rewiring" in table else None
     bandit, policy = build("bandit", table["bandit"]), build("policy", table["policy"])
     options = {key: table[key] for key in ("traits", "observation") if key in table}
-    return Setting(network, bandit, policy, tuple(groups), rewiring, **options)
+    rules = {key: table[key] for key in module_keys() if key in table}
+    return Setting(network, bandit, policy, tuple(groups), rewiring, rules=rules, **options)
 
 
 def table_of(setting: Setting, saving: Saving) -> dict[str, Any]:
@@ -158,6 +164,8 @@ def table_of(setting: Setting, saving: Saving) -> dict[str, Any]:
     table: dict[str, Any] = {role: _table(part, saving) for role, part in parts.items() if part}
     if setting.traits:
         table["traits"] = {name: draw.to_table() for name, draw in setting.traits.items()}
+    for key, value in setting.rules.items():
+        table[key] = value.to_table() if isinstance(value, Component) else value
     # Listed edges carry only plain attributes, so agents picked by them are written out.
     if setting.groups:
         table["group"] = [_by_labels(group, setting, saving) for group in setting.groups]

@@ -7,6 +7,7 @@ from typing import Any
 from socialbandits.errors import InputError
 from socialbandits.scenario.building import PARTS, as_table, is_component, parameters_of
 from socialbandits.world.draws import Draw
+from socialbandits.world.modules import module_keys
 
 Table = dict[str, Any]
 _WHOLE_KEYS = ("rounds", "runs", "seed", "traits", *PARTS)
@@ -35,9 +36,11 @@ def keys_had(condition: Table, swept: Container[str]) -> set[str]:
 
 def keys_allowed(condition: Table) -> set[str]:
     """Return every dotted key that could be set in a condition."""
-    keys = {*keys_had(condition, ()), *_WHOLE_KEYS}
+    keys = {*keys_had(condition, ()), *_WHOLE_KEYS, *module_keys()}
     for prefix, role, table in _tables_within(condition):
         keys |= {prefix + name for name in _parameters(role, table)}
+        if role == "bandit":
+            keys |= {f"{prefix}tastes.{name}" for name in parameters_of("tastes", {})}
     return keys
 
 
@@ -56,6 +59,8 @@ def keys_ruled_out(condition: Table) -> set[str]:
 
 def set_key(condition: Table, key: str, value: Any) -> None:
     """Set a dotted key in a condition's table, and drop any keys that the new value rules out."""
+    if key.startswith("bandit.tastes."):
+        condition["bandit"].setdefault("tastes", {})
     role, table, name = _locate(condition, key)
     name = (name == "size" and _size_key(table)) or name
     for other, field in _parameters(role, table).items():

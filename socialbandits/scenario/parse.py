@@ -26,12 +26,13 @@ from socialbandits.scenario.study import (
     FigureStyle,
     Size,
     Study,
+    checked_as_new,
     new_study,
-    with_delay_checked,
 )
 from socialbandits.scenario.sweep import Sweep, expand, flatten, keys_of, without
 from socialbandits.scenario.trust import guarding_code
 from socialbandits.scenario.user_measures import load_measures, saved_measures
+from socialbandits.world.modules import module_keys
 
 _SIZE_KEYS = ("rounds", "runs", "seed")
 _TOP_KEYS = ("title", *_SIZE_KEYS, "bandit", "condition", "sweep", "figure", "measures", "lead")
@@ -48,10 +49,10 @@ def read_study(
     """
     if isinstance(scenario, Mapping):
         with guarding_code(Path(), trust_code):
-            return with_delay_checked(parse(as_data(scenario), "study", Path(), **changes))
+            return checked_as_new(parse(as_data(scenario), "study", Path(), **changes))
     path = locate(scenario)
     with located(scenario), guarding_code(path, trust_code):
-        return with_delay_checked(
+        return checked_as_new(
             parse(parse_toml(read_file(path).data), path.stem, path.parent, **changes)
         )
 
@@ -186,7 +187,7 @@ def _resolve(table: Table, name: str, changes: Table) -> Table:
 
 def _resolve_condition(condition: Table, sweep: Sweep, changes: Table) -> Table:
     """Return one condition's table, checked, with every default and change written out."""
-    _check_keys(condition, _CONDITION_KEYS)
+    _check_keys(condition, (*_CONDITION_KEYS, *module_keys()))
     for key in ("name", "baseline"):
         text = condition.get(key, "text")
         require(isinstance(text, str) and text.strip(), f"{key} should be text in quotes")
@@ -217,7 +218,7 @@ def _check_keys(table: Table, allowed: tuple[str, ...]) -> None:
             continue
         if key in _TOP_KEYS:
             raise InputError(f'"{key}" belongs at the top of the file, before any [table]')
-        if key in _CONDITION_KEYS:
+        if key in (*_CONDITION_KEYS, *module_keys()):
             raise InputError(f'"{key}" belongs in a [[condition]]')
         raise unknown("key", key, allowed)
 

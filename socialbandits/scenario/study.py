@@ -233,14 +233,15 @@ def label_of(name: str, swept: Mapping[str, Any]) -> str:
     return f"{name} ({values})" if values else name
 
 
-def with_delay_checked(study: Study) -> Study:
-    """Return the study, or raise `InputError` if observation is delayed past the last round.
+def checked_as_new(study: Study) -> Study:
+    """Return the study, or raise `InputError` if a module would make it pointless.
 
     Only new studies are checked so, since a stored one must still play.
     """
     for condition in study.conditions:
         with located(f'condition "{condition.label}"'):
-            condition.setting.check_delay(condition.size.rounds)
+            for module in condition.setting.modules:
+                module.check_study(condition.size.rounds)
     return study
 
 

@@ -18,6 +18,7 @@ from socialbandits.scenario.keys import (
     keys_ruled_out,
     set_key,
 )
+from socialbandits.world.modules import module_keys
 
 Grid = dict[str, list]
 Sweep = Grid | list[Table]  # a grid, or a list of points
@@ -220,8 +221,10 @@ def _points_with(points: list[_Point], key: str) -> set[_Point]:
 
 def _notices_of(points: list[_Point], key: str, owners: set[_Point]) -> Iterator[str]:
     """Yield a notice for each condition that a swept key passes over, and each key it drops."""
-    for point in (point for point in points if key in point.sweep and "." in key):
+    for point in (point for point in points if key in point.sweep):
         name = f'condition "{point.table["name"]}"'
+        if "." not in key and key not in module_keys():
+            continue
         if point not in owners and key in keys_allowed(point.table) - keys_ruled_out(point.table):
             yield f'{name} is not swept over "{key}", which it does not set; set it there to do so'
         elif point in owners and key.endswith(".kind"):

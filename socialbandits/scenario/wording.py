@@ -9,8 +9,8 @@ from socialbandits.core.components import Component, parameter_values
 from socialbandits.core.folder_paths import without_folders
 from socialbandits.errors import counted
 from socialbandits.world.bandit import Bandit, Change
-from socialbandits.world.draws import Draw
-from socialbandits.world.groups import Selection
+from socialbandits.world.draws import Draw, as_draw
+from socialbandits.world.groups import Group, Selection
 from socialbandits.world.rewiring import Rewiring
 from socialbandits.world.setting import Setting
 
@@ -25,6 +25,11 @@ _KEY_NAMES = {
     "observation.chance": "chance of a look",
     "observation.error": "chance of a mistake",
     "observation.delay": "delay of sight",
+    "observation.history": "history counted",
+    "bandit.tastes": "tastes",
+    "bandit.tastes.sd": "sd of tastes",
+    "bandit.tastes.camps": "camps",
+    "bandit.tastes.by": "attribute of camps",
     "rewiring.every": "rounds between offers",
 }
 
@@ -55,18 +60,17 @@ def setting_in_words(
 
     What is random is drawn for each `unit`. If it `holds_graph`, all play on run 0's last.
     """
-    sight, rewiring = setting.observation, setting.rewiring
-    groups = [
-        f"{group.name}: {_picked(group)}" + (f", {in_words(group.policy)}" if group.policy else "")
-        for group in setting.groups
-    ]
+    sight, rewiring, tastes = setting.observation, setting.rewiring, setting.bandit.tastes
     parts = {
         "arms": _arms(setting.bandit, unit),
         "network": _network(setting, "once" if holds_graph else f"afresh for each {unit}"),
         "policy": in_words(setting.policy),
-        "groups": "; ".join(groups),
+        "groups": "; ".join(map(_group, setting.groups)),
         "rewiring": _rewiring(rewiring) if rewiring else "",
-        "sight": _parameters(sight) if sight else "",
+        "sight": _parameters(sight, ["history"]) if sight and not sight.is_perfect else "",
+        "history": "seen: agents count only the plays that they saw" * setting.counts_seen,
+        "tastes": _parameters(tastes) if tastes and tastes.sd else "",
+        **{key: _rule(value) for key, value in setting.rules_in_use.items()},
         "traits": "; ".join(f"{name}: {in_words(draw)}" for name, draw in setting.traits.items()),
     }
     if rewiring and holds_graph:
@@ -124,6 +128,24 @@ def _picked(selection: Selection) -> str:
     if selection.share is not None:
         return f"{100 * selection.share:g}% of the agents, at random"
     return f"{counted(selection.count or 0, 'agent')} at random"
+
+
+def _group(group: Group) -> str:
+    """Return a group in words: whom it picks, and what it has of its own."""
+    parts = [
+        f"{group.name}: {_picked(group)}",
+        group.policy and in_words(group.policy),
+        group.means and f"with means {in_words(group.means)}",
+        (group.arrives or 1) > 1 and f"arriving in round {group.arrives:,}",
+        group.leaves and f"gone from round {group.leaves:,}",
+    ]
+    return ", ".join(part for part in parts if isinstance(part, str))
+
+
+def _rule(value: Any) -> str:
+    """Return the value of a module's key in words. A table stands for a draw."""
+    is_draw = isinstance(value, Mapping) and value.keys() & {"draw", "attribute"}
+    return in_words(as_draw(value) if is_draw else value)
 
 
 def _arms(bandit: Bandit, unit: str) -> str:

@@ -11,7 +11,6 @@ from socialbandits.core.introspection import is_ours
 from socialbandits.policies.baselines import EpsilonGreedy
 from socialbandits.policies.scripted import AlphaOptimal, Replay, Stubborn
 from socialbandits.policies.ucb import UCB, PooledUCB, TargetUCB
-from socialbandits.world.bandit import Bandit
 from socialbandits.world.hooks import hook_methods
 from socialbandits.world.policy import UNIT, Policy
 from socialbandits.world.setting import Setting
@@ -28,25 +27,29 @@ def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
     Lock-in starts in a circle: a few learners who all watch one another at a remove, and nobody
     who would show them the best arm. It can spread to all who are connected to them.
     """
-    graph, bandit, policies = setting.network.sample, setting.bandit, setting.policies
+    graph, policies = setting.network.sample, setting.policies
     is_learner = ~np.array([policy.scripted for policy in policies])[membership]
     watches = np.array(["actions" in policy.sees() for policy in policies])[membership]
-    is_alone = ~watches | (graph.degrees() == 0) & (setting.rewiring is None)
+    is_alone = ~watches | (graph.degrees() == 0) & (not setting.arcs_move_every)
     finds_best = np.where(
         is_alone,
-        np.array([_finds_best_alone(policy, bandit) for policy in policies])[membership],
-        np.array([_finds_best_in_company(policy, bandit) for policy in policies])[membership],
+        np.array([_finds_best_alone(policy, setting) for policy in policies])[membership],
+        np.array([_finds_best_in_company(policy, setting) for policy in policies])[membership],
     )
-    is_exposed, largest = is_learner & ~finds_best, _largest_circle(bandit)
+    is_exposed, largest = is_learner & ~finds_best, _largest_circle(setting)
     if not is_exposed.any() or largest < 1:
         return np.full(setting.agents, SAFE)
+    # Only one who stays, and has the same best arm, can be counted on to show it.
+    shows_best = finds_best & (
+        not setting.has("changes_players") and not setting.has("gives_own_means")
+    )
     is_anyone_watched = setting.network.random and setting.agents <= largest
-    if graph.complete or setting.rewiring or is_anyone_watched:
-        is_circle = (is_exposed & ~is_alone).sum() <= largest and not finds_best.any()
+    if graph.complete or setting.arcs_move_every or is_anyone_watched:
+        is_circle = (is_exposed & ~is_alone).sum() <= largest and not shows_best.any()
         parts = np.where(is_alone, 1 + np.arange(setting.agents), 0 if is_circle else SAFE)
         return np.where(is_exposed, parts, SAFE)
     watcher, watched = graph.arcs()
-    counts = is_exposed[watcher] & watches[watcher] & (is_exposed | finds_best)[watched]
+    counts = is_exposed[watcher] & watches[watcher] & (is_exposed | shows_best)[watched]
     return _parts_with_a_circle(watcher[counts], watched[counts], is_exposed, largest)
 
 
@@ -69,20 +72,22 @@ def _parts_with_a_circle(
     return np.where(is_exposed & np.isin(part, part[starts_it]), part, SAFE)
 
 
-def _largest_circle(bandit: Bandit) -> float:
+def _largest_circle(setting: Setting) -> float:
     """Return the most learners whom bad luck could all mislead about the best arm.
 
     That is more where it seldom pays, and fewer where it stands far out from the rest.
     """
+    bandit = setting.bandit
     best = max(bandit.means) if bandit.means and tuple(bandit.reward_range) == UNIT else 0.5
     if best < 0.5:
         return _SMALL_CIRCLE * log(0.5) / log(1 - max(best, 1e-9))
-    return _SMALL_CIRCLE / max(1.0, _divergence(bandit))
+    return _SMALL_CIRCLE / max(1.0, _divergence(setting))
 
 
-def _divergence(bandit: Bandit) -> float:
+def _divergence(setting: Setting) -> float:
     """Return minus the log of a bound on the chance that the best arm ever looks second best."""
-    if not (bandit.means and bandit.is_fixed and len(bandit.means) > 1):
+    bandit = setting.bandit
+    if not (bandit.means and setting.has_one_best and len(bandit.means) > 1):
         return 0.0
     *_, second, best = sorted(bandit.means)
     if spreads := bandit._spreads():
@@ -92,8 +97,9 @@ def _divergence(bandit: Bandit) -> float:
     return 0.0
 
 
-def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
+def _finds_best_alone(policy: Policy, setting: Setting) -> bool:
     """Return whether a policy is sure to go on playing a best arm, with nobody to watch."""
+    bandit = setting.bandit
     if not all(map(is_ours, hook_methods(policy))):
         return False  # a user's own might not
     if isinstance(policy, UCB | TargetUCB | PooledUCB):
@@ -103,7 +109,7 @@ def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
         return _at_least(policy.epsilon, _SELDOM)
     if isinstance(policy, AlphaOptimal):
         return _at_least(policy.alpha, _SELDOM)
-    best = int(np.argmax(bandit.means)) if bandit.means and bandit.is_fixed else None
+    best = int(np.argmax(bandit.means)) if bandit.means and setting.has_one_best else None
     if isinstance(policy, Stubborn):
         return policy.arm in ("best", best)
     if isinstance(policy, Replay):
@@ -111,13 +117,13 @@ def _finds_best_alone(policy: Policy, bandit: Bandit) -> bool:
     return policy.kind != "zollman"
 
 
-def _finds_best_in_company(policy: Policy, bandit: Bandit) -> bool:
+def _finds_best_in_company(policy: Policy, setting: Setting) -> bool:
     """Return whether a policy is sure to go on playing a best arm, whatever its neighbours do.
 
     Those who are led by actions alone leave their exploring to the others.
     """
     copies = policy.sees() == ["actions"] and not policy._keeps_exploring
-    return not copies and _finds_best_alone(policy, bandit)
+    return not copies and _finds_best_alone(policy, setting)
 
 
 def _at_least(parameter: object, least: float) -> bool:

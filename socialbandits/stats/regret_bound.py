@@ -160,11 +160,12 @@ def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFra
     bandit, graph = setting.bandit, setting.network.sample
     gap = gap_of(bandit.means)
     require(
-        bandit.is_fixed and not (setting.rewiring or setting.network.random),
+        setting.has_one_best and not (setting.arcs_move_every or setting.network.random),
         "the theory covers fixed arms and a fixed graph",
     )
     require(covers(UNIT, bandit.reward_range), "the theory covers rewards in [0, 1]")
-    require(not setting.observation, "the theory covers perfect sight")
+    require(not setting.has("is_channel"), "the theory covers perfect sight")
+    require(not setting.has("changes_players"), "the theory covers agents who play every round")
     require(not any(map(draws_of, setting.policies)), "it needs parameters that are not drawn")
     policies = [setting.policies[group] for group in setting.draw(0, [0]).membership[0]]
     arcs = zip(*graph.arcs(), strict=True)

@@ -98,7 +98,7 @@ def _export_networks(folder: ResultFolder, study: Study, result: Result) -> None
     moving = [
         (point, each)
         for point, each in enumerate(study.conditions)
-        if (each.setting.rewiring or each.setting.bandit.new_arm)
+        if (each.setting.arcs_move_every or each.setting.bandit.new_arm)
         and each.decisions_per_run <= _MOST_EXPORTED_DECISIONS
         and each.setting.network.sample.edges + each.setting.most_grown(each.size.rounds) <= 10**5
     ]
@@ -112,5 +112,5 @@ def _export_networks(folder: ResultFolder, study: Study, result: Result) -> None
             history._keep_attributes(condition.attributes)
         name = f"networks/{point}-{slug(condition.label)}"
         history.export(folder.file(f"{name}.graphml"), overwrite=True)
-        if condition.setting.rewiring:
+        if condition.setting.arcs_move_every:
             history.export(folder.file(f"{name}.gexf"), overwrite=True, dynamic=True)

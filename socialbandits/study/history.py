@@ -91,7 +91,7 @@ class History(Replayed):
         setting, number = self._condition.setting, self._number(agent)
         watched, weights = self._watched_by(number)
         same_means = np.array_equal(self.losses, gaps_of(self.means)[self.actions])
-        require(same_means and setting.bandit.is_fixed, "the theory covers fixed arms")
+        require(same_means and setting.has_one_best, "the theory covers fixed arms, alike for all")
         gap = regret_bound.gap_of(self.means)
         good = (self.actions[:, watched] == self.means.argmax()).cumsum(axis=0) @ weights
         bad = np.arange(1, len(good) + 1) * weights.sum() - good
@@ -163,9 +163,12 @@ class History(Replayed):
         """Return each arc's ends and weight. Raise `InputError` if the theory does not apply."""
         graph, setting = self._start, self._condition.setting
         require(covers(UNIT, setting.bandit.reward_range), "this needs rewards in [0, 1]")
-        require(not setting.observation, "this needs perfect sight, since it goes by true plays")
+        require(
+            not setting.has("is_channel"), "this needs perfect sight, since it goes by true plays"
+        )
         require(self._end is graph, "this needs a fixed graph, and this one rewires")
-        require(NO_ARM not in self.actions, "this needs every agent to play in every round")
+        is_whole = NO_ARM not in self.actions and not setting.has("changes_players")
+        require(is_whole, "this needs every agent to play in every round")
         (watcher, watched), weights = graph.arcs(), graph.arc_weights()
         if weights is None:
             return watcher, watched, np.ones(len(watcher), int)

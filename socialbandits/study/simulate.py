@@ -11,11 +11,12 @@ from socialbandits.policies import Policy
 from socialbandits.running.options import Options
 from socialbandits.scenario.building import Saving, table_of
 from socialbandits.scenario.parse import read_study
-from socialbandits.scenario.study import Condition, Size, Study, new_study, with_delay_checked
+from socialbandits.scenario.study import Condition, Size, Study, checked_as_new, new_study
 from socialbandits.scenario.user_measures import load_measures, saved_measures
 from socialbandits.study.analysis import StudyAnalysis
 from socialbandits.study.result import Result
 from socialbandits.world.bandit import Bandit
+from socialbandits.world.draws import Draw
 from socialbandits.world.groups import Group, as_groups
 from socialbandits.world.observation import Observation
 from socialbandits.world.rewiring import Rewiring
@@ -42,6 +43,8 @@ def simulate(
     traits: Mapping[str, Any] | None = None,
     observation: Observation | None = None,
     measures: Callable | Sequence[Callable] | Mapping[str, Callable] = (),
+    activity: float | Draw | None = None,
+    turnover: float | None = None,
 ) -> Result:
     """Play many runs of one policy on a network, or of several to compare them.
 
@@ -69,6 +72,8 @@ def simulate(
         traits: Names, each with the `Draw` of a number for every agent.
         observation: How well agents see their neighbours; by default, perfectly.
         measures: Functions of a `Run` that return a number or a series. A dict names them.
+        activity: The chance that an agent plays in a round, or a `Draw` of it; by default 1.
+        turnover: The chance that an agent is replaced by a newcomer before a round; by default 0.
 
     Returns:
         The study's tables and figures, in memory.
@@ -80,7 +85,13 @@ def simulate(
         >>> result.summary()["agents"].tolist()
         [20]
     """
-    parts = {"groups": groups, "rewiring": rewiring, "traits": traits, "observation": observation}
+    parts: dict[str, Any] = {
+        "groups": groups,
+        "rewiring": rewiring,
+        "traits": traits,
+        "observation": observation,
+    }
+    parts["rules"] = {"activity": activity, "turnover": turnover}
     size, classes = Size(rounds, runs, seed), (model_class, agent_class)
     study = study_of(network, bandit, policy, size, weight, parts, measures, *classes)
     return StudyAnalysis(study, Options(engine, workers, cluster, progress)).run()
@@ -117,7 +128,7 @@ def study_of(
         own = {"measures": saved_measures(dict(functions))} if functions else {}
         return {"title": title, **size.to_table(), **own, "condition": tables}
 
-    return with_delay_checked(new_study("study", title, conditions, table))
+    return checked_as_new(new_study("study", title, conditions, table))
 
 
 def _combinations(network: Any, weight: Any, policy: Any) -> Iterator[tuple[str, Network, Any]]:

@@ -1,6 +1,6 @@
 """What every bandit has: its arms, the range of their rewards, and how their means move."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -10,17 +10,27 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from socialbandits.core.components import Component, Count, Mean, Probability, Spread, Whole
+from socialbandits.core.components import (
+    Component,
+    Count,
+    Mean,
+    Probability,
+    Spread,
+    Whole,
+    optional,
+)
+from socialbandits.core.graph import Graph
 from socialbandits.core.limits import check_limit
-from socialbandits.core.randomness import ARMS, MEANS, fold, uniform
+from socialbandits.core.randomness import ARMS, KNOWERS, fold, uniform
 from socialbandits.errors import require
-from socialbandits.world.drift import drift_means
+from socialbandits.world.calls import call_hook
 from socialbandits.world.groups import Selection
-from socialbandits.world.hooks import call_hook, hook_error, inputs_of, is_users_own
+from socialbandits.world.hooks import hook_error, inputs_of, is_users_own
 from socialbandits.world.mind import Mind
 from socialbandits.world.opening import Order
 from socialbandits.world.policy import UNIT, Range
 from socialbandits.world.reward_ranges import LARGEST, covers, paid_out_of_range, shown
+from socialbandits.world.tastes import Tastes
 
 
 def rounded_reward(reward: float, low: float, high: float, step: float) -> float:
@@ -82,6 +92,12 @@ class NewArm(Selection):
     round: Count
     window: Count = 50
 
+    def _told(self, graph: Graph, start_key: int) -> np.ndarray:
+        """Return the agents of one run who are told of it at its launch."""
+        if (named := self.named(graph)) is not None:
+            return named
+        return self.drawn(graph, np.arange(graph.agents), fold(start_key, KNOWERS))
+
 
 @dataclass(frozen=True)
 class Bandit(Component):
@@ -100,6 +116,7 @@ class Bandit(Component):
         drift: The standard deviation of the normal step that a mean takes if it is not redrawn.
         order: The order in which agents first try the arms: `"shuffled"` for each run, so that
             no result depends on how they are listed, or as `"given"`.
+        tastes: `Tastes`, by which each agent's means differ from these.
         reward_range: On the class, the least and the most that an arm can pay.
 
     Examples:
@@ -123,6 +140,7 @@ class Bandit(Component):
     redraw: Probability = 0.0
     drift: Spread = 0.0
     order: Order = "shuffled"
+    tastes: Tastes | None = optional(part=Tastes)
 
     def validate(self) -> None:
         """Raise `InputError` unless the arms, their changes and their range fit together."""
@@ -137,6 +155,7 @@ class Bandit(Component):
         check_limit("arms", self.all_arms)
         require(isinstance(self.changes, tuple), "bandit.changes should be a list of changes")
         require(not isinstance(self.new_arm, tuple), "bandit.new_arm should be one table")
+        require(not isinstance(self.tastes, tuple), "bandit.tastes should be one table")
         for earlier, later in pairwise(self.changes):
             require(earlier.round <= later.round, "list bandit.changes in order of their rounds")
         for change in self.changes:
@@ -211,6 +230,14 @@ class Bandit(Component):
         """Return whether `pay` may treat an arm differently because of its number."""
         return "arm" in inputs_of(type(self), "pay")
 
+    def _frame(self) -> tuple:
+        """Return what must stay the same if it takes the place of another within a run."""
+        return self.first_arms, self.new_arm, self.tastes
+
+    def _follows_means(self) -> bool:
+        """Return whether `pay` goes by the mean that it is given."""
+        return "true_mean" in inputs_of(type(self), "pay")
+
     # How means move
 
     @property
@@ -231,69 +258,20 @@ class Bandit(Component):
             rounds.add(self.new_arm.round)
         return sorted(rounds)
 
-    def means_at(self, round_: int, start_keys: np.ndarray, run_keys: np.ndarray) -> np.ndarray:
-        """Work out the true means in one round of some runs.
+    def first_means(self, start_keys: np.ndarray) -> np.ndarray:
+        """Work out the means with which some runs start. A new arm's is 0 until its launch.
 
         Args:
-            round_: The round, from 1.
             start_keys: Each run's key for its first means, which parallel worlds share.
-            run_keys: Each run's key for their drift.
 
         Returns:
             The means, as [run, arm].
         """
-        means = np.zeros((len(run_keys), self.all_arms))
+        means = np.zeros((len(start_keys), self.all_arms))
         means[:, : self.first_arms] = self.means or uniform(
             fold(fold(start_keys, ARMS)[:, None], np.arange(self.first_arms))
         )
-        self._apply_changes(means, 1)
-        for t in range(2, round_ + 1) if self.drifts else self.change_rounds:
-            if t <= round_:
-                (means,) = self.means_through(means, t, t, run_keys)
         return means
-
-    def means_through(
-        self,
-        before: np.ndarray,
-        first: int,
-        last: int,
-        run_keys: np.ndarray,
-        drift: Callable = drift_means,
-    ) -> np.ndarray:
-        """Work out the true means of some runs in the rounds from `first` to `last`.
-
-        Args:
-            before: The means of the round before, as [run, arm].
-            first: The first round, which alone may have a change or the launch.
-            last: The last round.
-            run_keys: Each run's key.
-            drift: `drift_means`, or a compiled form of it.
-
-        Returns:
-            The means, as [round, run, arm]. Unless they drift, one row stands for all rounds.
-        """
-        path = np.empty((2 + last - first if self.drifts else 2, self.all_arms, len(run_keys)))
-        path[:2] = before.T
-        how = fold(run_keys, MEANS), self.redraw, self.drift, *map(float, self.reward_range)
-        if self.drifts and first > 1:
-            drift(path[:2], first, self.arms_in(first - 1), *how)
-        if first > 1:
-            self._apply_changes(path[1].T, first)
-        if len(path) > 2:
-            drift(path[1:], first + 1, self.arms_in(first), *how)
-        return path[1:].swapaxes(1, 2)
-
-    def _apply_changes(self, means: np.ndarray, round_: int) -> None:
-        """Write one round's changes, and any launch, into `means`, whose last axis is the arms."""
-        if self.new_arm and self.new_arm.round == round_:
-            means[..., -1] = self.new_arm.mean
-        for change in self.changes:
-            if change.round != round_:
-                continue
-            if change.means:
-                means[..., : self.first_arms] = change.means
-            else:
-                means[..., change.arm] = change.mean
 
     def checked_means(self, means: Any, round_: int) -> tuple[float, ...]:
         """Check means that are assigned to a Mesa model, and raise `InputError` if they do not fit.
@@ -378,13 +356,8 @@ class Bandit(Component):
         Returns:
             The reward.
         """
-        (paid,) = call_hook(self, "pay", mind, arm=arm, true_mean=means, key=key)
+        paid = call_hook(self, "pay", mind, {"arm": arm, "true_mean": means, "key": key})
         try:
             return float(rounded_reward(paid, *self._rounding)) if self._rounding else paid
         except FloatingPointError:
-            raise hook_error(self, mind.t, paid_out_of_range(self.reward_range)) from None
-
-
-def hears_of_new_arm(t: int, launch: int, is_told: bool, watched: float) -> bool:
-    """Return whether an agent knows of the new arm in round t, having `watched` plays of it."""
-    return t >= launch and (is_told or watched > 0)
+            raise hook_error(self, mind.round, paid_out_of_range(self.reward_range)) from None

@@ -1,14 +1,13 @@
 """What an engine reports. Every measure is taken through this, whichever engine plays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialbandits.world.drift import drift_means
-from socialbandits.world.regret import RegretCounter, gaps_of
+from socialbandits.world.regret import gaps_of, regret_of
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
@@ -21,16 +20,20 @@ class Stretch(NamedTuple):
 
     first: int
     checkpoints: np.ndarray
-    means: np.ndarray  # [round, run, arm]; one row stands for all rounds while they are fixed
     group_plays: np.ndarray  # [run, group, arm], from round 1 to the last checkpoint
     group_regret: np.ndarray  # [checkpoint, run, group]: summed over agents, from round 1
     good_plays: np.ndarray  # [run, group]: those near the best arm, in this stretch alone
     on_best: np.ndarray  # [round, run, group]: its agents who play a best arm
     earned: np.ndarray  # [round, run, group]: their rewards
-    actions: np.ndarray = np.empty(0)  # [round, run, agent], if the history was asked for
-    rewards: np.ndarray = np.empty(0)
     playing: np.ndarray | None = None  # [round, run, group]: its agents who play, unless all do
     followers: np.ndarray = np.empty(0)  # [step, run, agent], after each of `Batch.revisions`
+    # The rest is filled in only if the history was asked for.
+    means: np.ndarray = np.empty(0)  # [round, run, arm]; one row stands for all if they are fixed
+    actions: np.ndarray = np.empty(0)  # [round, run, agent]
+    rewards: np.ndarray = np.empty(0)
+    losses: np.ndarray = np.empty(0)  # what each play added to regret
+    expected: np.ndarray = np.empty(0)  # the agent's own mean of the arm that it played
+    ages: np.ndarray = np.empty(0)  # 1 in an agent's first round, and 0 while its place is empty
 
 
 @dataclass(frozen=True)
@@ -50,24 +53,14 @@ class Batch(ABC):
     def __init__(self, setting: Setting, runs: Runs) -> None:
         self.setting, self.runs = setting, runs
         self.round = 0
-        first_means = setting.bandit.means_at(1, runs.start_keys, runs.keys)
-        self._means = first_means[None]  # as in the latest `Stretch`
-        self._gaps = gaps_of(self._means, setting.bandit.arms_in(1))
         shape = len(runs.keys), len(setting.policies), setting.bandit.all_arms
         self.group_plays = np.zeros(shape, np.int64)
         self.group_sizes = np.bincount(runs.membership[0], minlength=shape[1])
-        self._group_regret = np.zeros(shape[:2])
-        self._agent_counter = RegretCounter(self._gaps[0])
-        self._group_counter = RegretCounter(self._gaps[0], self.group_plays, self._group_regret)
-        self._turning_points = set(setting.bandit.change_rounds)
         self._plays: np.ndarray | None = None
 
     @abstractmethod
     def _play(self, first: int, checkpoints: np.ndarray, history: bool) -> Stretch:
-        """Play from round `first` through the last checkpoint, and return what happened.
-
-        The groups' regret goes on from `_group_counter`, and restarts each round if means drift.
-        """
+        """Play from round `first` through the last checkpoint, and return what happened."""
 
     @abstractmethod
     def _count_plays(self) -> np.ndarray:
@@ -79,7 +72,27 @@ class Batch(ABC):
 
     @abstractmethod
     def _sum_losses(self) -> np.ndarray:
-        """Return each agent's regret, added up play by play, as [run, agent]."""
+        """Return each place's regret, added up play by play, as [run, agent]."""
+
+    @abstractmethod
+    def turns(self) -> np.ndarray:
+        """Return how many plays have been made in each place, as [run, agent]."""
+
+    @abstractmethod
+    def means(self) -> np.ndarray:
+        """Return the runs' true means now, as [run, arm]."""
+
+    @abstractmethod
+    def own_means(self) -> np.ndarray:
+        """Return each agent's true means now, as [run, agent, arm]; one may stand for all."""
+
+    @abstractmethod
+    def column(self, name: str) -> np.ndarray:
+        """Return a column of the table of agents, as [run, agent, …]. It needs some module."""
+
+    @abstractmethod
+    def reports(self) -> dict[str, np.ndarray]:
+        """Return what the modules have for measures to read, by name."""
 
     @abstractmethod
     def last_arms(self) -> np.ndarray:
@@ -94,75 +107,66 @@ class Batch(ABC):
 
     @abstractmethod
     def earnings(self) -> np.ndarray:
-        """Return each agent's total reward, as [run, agent]."""
+        """Return each place's total reward, as [run, agent]."""
 
     @abstractmethod
     def pretend_played(self, times: int) -> None:
         """Add so many plays of every arm, at its mean, to all counts. It serves only for timing."""
 
-    def _drifter(self) -> Callable:
-        """Return the function that moves drifting means."""
-        return drift_means
-
     @property
     def longest_stretch(self) -> int:
         """Return the most rounds to play at once, so that memory does not grow with them."""
-        bandit = self.setting.bandit
-        in_a_round = self.group_plays.size // (1 if bandit.drifts else bandit.all_arms)
-        if rewiring := self.setting.rewiring:
-            in_a_round = max(in_a_round, self.runs.membership.size // (4 * rewiring.every))
+        setting, (runs, groups, arms) = self.setting, self.group_plays.shape
+        in_a_round = runs * groups * (arms if setting.has("moves_means") else 1)
+        if every := setting.arcs_move_every:
+            in_a_round = max(in_a_round, self.runs.membership.size // (4 * every))
+        in_a_round += int(runs * sum(module.cells_per_round() for module in setting.modules))
         return max(1, STRETCH_CELLS // max(128, 4 * in_a_round))
 
     def revisions(self, first: int, last: int) -> np.ndarray:
-        """Return those of some rounds after which the setting's rewiring could move arcs."""
-        if not (rewiring := self.setting.rewiring):
+        """Return those of some rounds after which a module could move arcs."""
+        if not (every := self.setting.arcs_move_every):
             return np.empty(0, int)
-        return np.arange(first + -first % rewiring.every, last + 1, rewiring.every)
+        return np.arange(first + -first % every, last + 1, every)
 
     def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
         """Play on through the last of `checkpoints`, and return what happened.
 
-        Only the first of those rounds may have a change or a launch. With `history`, every action
-        and reward is kept.
+        With `history`, every play is kept.
         """
-        bandit, first, last = self.setting.bandit, self.round + 1, int(checkpoints[-1])
-        if bandit.drifts or first in self._turning_points:
-            self._means = bandit.means_through(
-                self._means[-1], first, last, self.runs.keys, self._drifter()
-            )
-            self._gaps = gaps_of(self._means, bandit.arms_in(first))
-            self._group_counter = RegretCounter(self._gaps[0], self.group_plays, self._group_regret)
-            if not bandit.drifts:
-                self._agent_counter = self._agent_counter.with_gaps(self._gaps[0], self.plays())
-        stretch = self._play(first, checkpoints, history)
-        self.round, self._plays = last, None
-        self.group_plays, self._group_regret = stretch.group_plays, stretch.group_regret[-1].copy()
+        stretch = self._play(self.round + 1, checkpoints, history)
+        self.round, self._plays, self.group_plays = int(checkpoints[-1]), None, stretch.group_plays
         return stretch
 
     def plays(self) -> np.ndarray:
-        """Return each agent's plays of each arm so far, as [run, agent, arm]."""
+        """Return the plays of each arm by the agent now in each place, as [run, agent, arm]."""
         if self._plays is None:
             self._plays = self._count_plays()
         return self._plays
 
-    def means(self) -> np.ndarray:
-        """Return the true means now, as [run, arm]."""
-        return self._means[-1]
-
     def regret(self) -> np.ndarray:
-        """Return each agent's regret so far, as [run, agent]."""
-        if self.setting.bandit.drifts:
+        """Return each place's regret so far, as [run, agent]."""
+        if self.setting.sums_by_play:
             return self._sum_losses()
-        return self._agent_counter.regret(self.plays())
+        return regret_of(self.plays(), self._fixed_gaps[:, None])
 
-    def losses(self, stretch: Stretch) -> np.ndarray:
-        """Return what each play of the latest stretch added to regret, as [round, run, agent]."""
-        return np.take_along_axis(self._gaps, stretch.actions, axis=2)
+    @cached_property
+    def _fixed_gaps(self) -> np.ndarray:
+        """Return the gaps of the setting's first means, as [run, arm]."""
+        return gaps_of(self.setting.bandit.first_means(self.runs.start_keys))
+
+    def traits(self) -> dict[str, np.ndarray]:
+        """Return the traits of the agent now in each place, as [run, agent], by name."""
+        if not self.setting.has("brings_newcomers"):
+            return self.runs.traits
+        return dict(
+            zip(self.runs.traits, np.moveaxis(self.column("traits"), 2, 0).copy(), strict=True)
+        )
 
     @property
-    def arcs_move_every(self) -> int | None:
-        """Return n if arcs can change after every nth round, or None if they never do."""
-        return self.setting.rewiring.every if self.setting.rewiring else None
+    def arcs_move_every(self) -> int:
+        """Return n if arcs can change after every nth round, or 0 if they never do."""
+        return self.setting.arcs_move_every
 
     def arcs(self) -> Arcs:
         """Return who watches whom now, as arrays of watchers and watched."""
@@ -170,7 +174,7 @@ class Batch(ABC):
 
     def arcs_moved(self) -> bool:
         """Return whether the arcs may by now be other than the graphs' own."""
-        return self.setting.rewiring is not None and self.round > 0
+        return bool(self.setting.arcs_move_every and self.round)
 
     def arc_weights(self) -> np.ndarray | None:
         """Return the weight of each of `arcs`, or None without weights."""
@@ -178,7 +182,7 @@ class Batch(ABC):
 
     def directed(self) -> np.ndarray:
         """Return, for each run, whether its arcs are one-way and not the two ends of edges."""
-        directed = self.runs.graphs[0].directed or self.setting.rewiring is not None
+        directed = self.runs.graphs[0].directed or bool(self.setting.arcs_move_every)
         return np.full(len(self.runs.keys), directed)
 
     def degrees(self) -> np.ndarray:
@@ -203,7 +207,9 @@ class Batch(ABC):
         return most.reshape(runs, groups)
 
     def present(self) -> np.ndarray:
-        """Return whether each agent has played and has not been removed, as [run, agent]."""
+        """Return whether each agent is there, and its place has had a play, as [run, agent]."""
+        if self.setting.has("changes_players"):
+            return self.column("present") & (self.turns() > 0)
         return np.ones(self.runs.membership.shape, bool)
 
     def watchers(self) -> np.ndarray:

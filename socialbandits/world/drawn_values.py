@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, ndtri, stdtrit
 
 from socialbandits.core.graph import Graph
-from socialbandits.core.randomness import DEALS, TRAITS, agent_key, fold, inside_unit
+from socialbandits.core.randomness import DEALS, TRAITS, agent_key, fold, inside_unit, uniform
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.readers.cells import THOUSANDS
 from socialbandits.world.draws import Draw
@@ -25,8 +25,14 @@ def drawn_values(draw: Draw, name: str, run_keys: np.ndarray, agents: np.ndarray
     """
     if draw.values:
         return np.array(draw.values)[_dealt(len(draw.values), run_keys, agents)]
-    number = int.from_bytes(sha256(name.encode()).digest()[:7])
-    return _at(draw, fold(agent_key(run_keys[:, None], TRAITS, agents), number))
+    return values_for(draw, name, agent_key(run_keys[:, None], TRAITS, agents))
+
+
+def values_for(draw: Draw, name: str, keys: np.ndarray) -> np.ndarray:
+    """Return the number that a draw gives to the agent of each key, whatever the others get."""
+    if draw.values:
+        return np.array(draw.values)[(uniform(keys) * len(draw.values)).astype(int)]
+    return _at(draw, fold(keys, int.from_bytes(sha256(name.encode()).digest()[:7])))
 
 
 def extremes(draw: Draw) -> list[float]:

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from annotated_types import Le
 
-from socialbandits.core.components import Component, Probability, Whole
+from socialbandits.core.components import Component, Count, Mean, Probability, Whole, optional
 from socialbandits.core.graph import Graph
+from socialbandits.core.limits import LIMITS
 from socialbandits.core.randomness import fold
 from socialbandits.errors import InputError, located, require, unknown
 from socialbandits.world.policy import Policy
 
 REST, ALL = "rest", "all"
 _WAYS = ("nodes", "where", "top", "share", "count")
+_Round = Annotated[Count, Le(LIMITS["rounds"] + 1)]
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ class Selection(Component):
 class Group(Selection):
     """Sets some agents apart in the results, usually with a policy of their own.
 
-    Pick them by exactly one of the keyword arguments.
+    Pick them by exactly one of `nodes`, `where`, `top`, `share` and `count`.
 
     Attributes:
         name: The group's name in tables and figures.
@@ -99,6 +102,9 @@ class Group(Selection):
         top: So many of the most followed, among agents not already in a group.
         share: This share of all agents, at random for each run.
         count: So many agents, at random for each run.
+        arrives: Its first round. Until then its agents play nothing and see nothing.
+        leaves: The first round that it misses.
+        means: Its own mean for each arm, in place of the bandit's.
 
     Examples:
         >>> import socialbandits as sb
@@ -108,13 +114,21 @@ class Group(Selection):
     role = "group"
     name: str
     policy: Policy | None = field(default=None, metadata={"part": Policy})
+    arrives: _Round | None = optional()
+    leaves: _Round | None = optional()
+    means: tuple[Mean, ...] | None = optional()
 
     def validate(self) -> None:
-        """Raise `InputError` unless it has a usable name, and one way of picking agents."""
+        """Raise `InputError` unless it has a usable name and stay, and one way of picking."""
         require(self.name.strip(), "group.name is empty; give the group a name")
         require(
             self.name not in (ALL, REST),
             f'group.name is "{self.name}", which the summary uses itself; choose another',
+        )
+        require(
+            self.leaves is None or self.leaves > (self.arrives or 1),
+            f"group.leaves is {self.leaves} and it arrives in round {self.arrives or 1}, so it "
+            "would never play; let it leave after it arrives",
         )
         super().validate()
 

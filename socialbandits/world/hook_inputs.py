@@ -11,7 +11,8 @@ from functools import cached_property
 from math import log
 from typing import Literal
 
-POLICY_HOOKS = ("prepare", "choose", "score", "probability", "learn")
+STATING = ("probability", "probabilities")  # the two ways in which a policy states its chances
+POLICY_HOOKS = ("prepare", "choose", "score", *STATING, "learn")
 REPAY = "_repay"  # `Replay` alone has it, to put a recorded reward in place of a drawn one
 REWIRING_HOOKS = ("worth", "exposure")
 HOOKS = (*POLICY_HOOKS, "pay", *REWIRING_HOOKS)
@@ -23,7 +24,7 @@ HOOKS_BY_ROLE = {  # a policy names its own
 REVEALABLE = ("actions", "rewards", "true means", "followers", "traits")
 THEIR = "their_"  # before the name of a trait, it asks for the other agent's
 _NOT_RULES = (*POLICY_HOOKS, "pay")
-_DRAWING = tuple(hook for hook in HOOKS if hook != "probability")
+_DRAWING = tuple(hook for hook in HOOKS if hook not in STATING)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Input:
             the value for one arm, and the other hooks get a read-only sequence.
         reveals: What it tells beyond the agent's own rewards: one of `REVEALABLE`.
         weighted: Whether it is a sum of edge weights.
+        of_place: Whether it follows from the agent's place and round, so a newcomer has it too.
     """
 
     name: str
@@ -56,6 +58,7 @@ class Input:
     other: str = ""
     reveals: str = ""
     weighted: bool = False
+    of_place: bool = False
     is_trait: bool = False
 
     @cached_property
@@ -109,10 +112,8 @@ _ROWS = [
     # A float, so that a power of it means the same compiled as in Python.
     Input("followers", "How many watch the agent, as a float", REWIRING_HOOKS),
     Input("their_followers", "How many watch the other agent", ("worth",), reveals="followers"),
-    Input("last_arm", "The arm that the agent has just played", REWIRING_HOOKS),
-    Input(
-        "their_last_arm", "The arm that the other has just played", ("worth",), reveals="actions"
-    ),
+    Input("last_arm", "The arm of the agent's latest play, or −1", REWIRING_HOOKS),
+    Input("their_last_arm", "The same for the other agent", ("worth",), reveals="actions"),
     Input(
         "watched",
         "The neighbours' plays of the arm so far, each times its edge's weight",
@@ -137,17 +138,32 @@ _ROWS = [
         reveals="rewards",
     ),
     Input("true_mean", "The arm's true mean", _NOT_RULES, per_arm=True, reveals="true means"),
-    Input("t", "The round, from 1", HOOKS),
-    Input("log_t", "Its logarithm", _NOT_RULES, formula=lambda t: log(t)),
-    Input("arms", "How many arms the agent knows of", HOOKS, kept="int32"),
+    Input("round", "The round, from 1", HOOKS),
+    Input(
+        "t",
+        "The same. But where agents rest, come or go, a policy's is one more than its own plays",
+        HOOKS,
+    ),
+    Input("log_t", "The logarithm of `t`", _NOT_RULES, formula=lambda t: log(t)),
+    Input("arms", "How many arms the agent knows of", HOOKS, kept="int32", of_place=True),
     Input(
         "degree",
+        "What `watched` is divided by to give the target: `total_weight`, or if it counts only "
+        "what it has seen, the sum of `watched` over its own plays",
+        _NOT_RULES,
+        kept="float64",
+        weighted=True,
+        of_place=True,
+    ),
+    Input(
+        "total_weight",
         "The total weight of its edges; without weights, the same as `neighbours`",
         _NOT_RULES,
         kept="float64",
         weighted=True,
+        of_place=True,
     ),
-    Input("neighbours", "How many agents it watches", _NOT_RULES, kept="int32"),
+    Input("neighbours", "How many agents it watches", _NOT_RULES, kept="int32", of_place=True),
     Input("memory", "Its own `slots + slots_per_arm · arms` floats to write to, all 0 at first"),
     Input("is_candidate", "Whether the other agent is the candidate", ("worth",)),
     Input("key", "For random draws, such as `sb.uniform(key)`", _DRAWING),
@@ -157,7 +173,8 @@ _ROWS = [
         "The arm being rated, or just played, from 0",
         ("score", "probability", "learn", "pay"),
     ),
-    Input("prepared", "What `prepare` returned", ("score", "probability")),
+    Input("prepared", "What `prepare` returned", ("score", *STATING)),
+    Input("chances", "A float for each arm, all 0, to write its chance to", ("probabilities",)),
     Input("reward", "What the arm has just paid", ("learn",)),
 ]
 

@@ -3,9 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
-from itertools import repeat
-from math import isnan
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from socialbandits.core.components import Component
 from socialbandits.core.introspection import called_bare, is_ours, names_used, reach, reads_outside
@@ -14,8 +12,6 @@ from socialbandits.world.hook_inputs import (
     HOOKS_BY_ROLE,
     INPUTS,
     REPAY,
-    THEIR,
-    Input,
     in_listed_order,
     input_named,
     offered_to,
@@ -143,71 +139,6 @@ def _draws_unkeyed(function: Any, values: list[Any], is_helper: bool) -> bool:
 def _is_bound(value: Any) -> bool:
     """Return whether a value is a method that is bound to an object."""
     return inspect.ismethod(value) or inspect.isbuiltin(value)
-
-
-class ReadOnly(list):
-    """Holds a copy of an input, and raises if a hook writes to it."""
-
-    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        """Raise `TypeError`, saying where a hook may write instead."""
-        raise TypeError(
-            "inputs are read-only; work on a copy, or keep state in memory. "
-            "A policy that is fitted may write to that only in prepare and learn"
-        )
-
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
-    append = extend = insert = pop = remove = clear = sort = reverse = _refuse
-
-    def __reduce__(self) -> tuple:
-        """Copy and pickle as a plain list, which can be written to."""
-        return list, (list(self),)  # so that the copy module's copies can be written to
-
-
-def call_hook(component: Component, hook: str, mind: Any, **given: Any) -> list[float]:
-    """Call a hook from Python, with the inputs in `given` and all others from the mind.
-
-    Returns a result for each known arm from `score`, none from `learn`, and else one. A rule's
-    `worth` is given the `other` agent's mind.
-    """
-    owner, is_score = type(component), hook == "score"
-    method = getattr(owner, hook)
-    in_ticks = mind.scale != 1 and is_by_ratios(owner, hook)
-    inputs: list[Any] = []  # for `score`, each is a column with a value for every arm
-    for row in _rows(method):
-        if row.name in given:
-            value = given[row.name]
-        elif row.is_trait and row.other:
-            value = given["other"].traits[component._input_for(row.name).removeprefix(THEIR)]
-        elif row.is_trait:
-            value = mind.traits[row.name]
-        elif row.other:
-            value = getattr(given["other"], row.other)
-        elif in_ticks and row.weighted:
-            value = mind.in_ticks(row.name)
-        else:
-            value = getattr(mind, row.name)
-        if is_score:
-            value = value if row.per_arm or row.name in ("arm", "key") else repeat(value)
-        elif row.per_arm or (row.name == "memory" and hook == "probability"):
-            value = value[given["arm"]] if hook == "pay" else mind.as_sequence(value)
-        inputs.append(value)
-    try:
-        if is_score:
-            results = list(map(float, map(method, repeat(component, mind.arms), *inputs)))
-        else:
-            result = method(component, *inputs)
-            results = [] if hook == "learn" else [float(result)]
-    except Exception as error:
-        raise hook_error(component, given.get("t", mind.t), error) from error
-    if (is_score or hook == "worth") and any(map(isnan, results)):
-        raise hook_error(component, given.get("t", mind.t), RETURNED_NAN)
-    return results
-
-
-@cache
-def _rows(method: Any) -> list[Input]:
-    """Return the table's row for each argument of a hook."""
-    return [input_named(name) for name in _arguments(method)]
 
 
 def hook_error(owner: Component, round_: int, problem: str | Exception) -> InputError:

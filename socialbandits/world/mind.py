@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from functools import partial
 from math import isnan
 from operator import add
 from typing import Any, Self
@@ -11,18 +10,18 @@ import numpy as np
 
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import InputError, require
-from socialbandits.world.hook_inputs import INPUTS, KEPT, MOVED_BY_PLAY, Input, sources_of
-from socialbandits.world.hooks import ReadOnly, call_hook, hook_error, inputs_of, returned_bad_arm
+from socialbandits.world.binder import CHOICE_DRAW
+from socialbandits.world.calls import ReadOnly, call_hook, count_play, formula_of
+from socialbandits.world.hook_inputs import INPUTS, KEPT, sources_of
+from socialbandits.world.hooks import hook_error, inputs_of, returned_bad_arm
 from socialbandits.world.policy import Policy, check_policy_object, draws_of
 from socialbandits.world.probabilities import NOT_CHANCES, drawn_arm
 from socialbandits.world.weights import NO_EXTREMES, NO_POOLING, is_extreme, own_ticks
 
 NO_ARM = -1  # the action of an agent who has not played
 
-# Within a round, `score` gets the key numbered by its arm, and the other hooks get these.
-PREPARE_DRAW, LEARN_DRAW, CHOICE_DRAW = -2, -3, -4
-
-_SAVED = ["t", *(row.name for row in KEPT if row.name != "arms"), "memory"]
+_WORKED_OUT = ("arms", "total_weight")  # from what else is saved
+_SAVED = ["t", *(row.name for row in KEPT if row.name not in _WORKED_OUT), "memory"]
 
 
 class Mind:
@@ -38,6 +37,7 @@ class Mind:
     watched_last: list[float]
     watched_wins: list[float]
     degree: float
+    total_weight: float
     neighbours: int
     log_t: float
     as_sequence: Callable[[Any], Any] = ReadOnly  # the form in which hooks get a value for each arm
@@ -47,6 +47,7 @@ class Mind:
             zero = 0 if row.kept == "int32" else 0.0
             setattr(self, row.name, [zero] * arms if row.per_arm else zero)
         self.t = 1
+        self._missed = 0  # the rounds that its own clock has not counted
         self.arms = arms  # those it knows of; a new arm is the last
         self.opening: Sequence[int] = range(arms)  # the order in which it first tries them
         self.true_mean: Sequence[float] = ()
@@ -54,13 +55,14 @@ class Mind:
         self.traits: Mapping[str, float] = {}
         self.prepared = 0.0
         self.scale = 1.0
-        self.observations = 0  # calls of `observe`
+        self.has_observed = False  # `observe` sets it, and whoever ends a round clears it
         self.policy_key = agent_key(run_key, POLICY, agent)
         self._tie_key = agent_key(run_key, TIES, agent)
-        self._policy = policy
+        self._policy, self._decides = policy, policy._decides_by()
         self._last_observed = self.watched_last
         self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
         self._has_extremes = False  # among those weights
+        self._degree_in_ticks: float | None = None  # if it counts only what it has seen
 
     @property
     def policy(self) -> Policy:
@@ -78,18 +80,16 @@ class Mind:
         require(not self._has_extremes or policy.goes_by_ratios(), NO_EXTREMES)
         if type(policy) is not type(self._policy) or policy.memory_size(arms) != len(self.memory):
             self.memory = [0.0] * policy.memory_size(arms)
-        self._policy = policy
+        self._policy, self._decides = policy, policy._decides_by()
 
     @property
-    def arm(self) -> range:
-        """Return the numbers of the arms that it knows of."""
-        return range(self.arms)
+    def round(self) -> int:
+        """Return the world's round. Setting it leaves the agent's own clock, `t`, as it is."""
+        return self.t + self._missed
 
-    @property
-    def key(self) -> list[int]:
-        """Return this round's random key for each known arm."""
-        round_key = fold(self.policy_key, self.t)
-        return [fold(round_key, arm) for arm in self.arm]
+    @round.setter
+    def round(self, round_: int) -> None:
+        self._missed = round_ - self.t
 
     # Choosing
 
@@ -102,32 +102,37 @@ class Mind:
         if scores.count(best) == 1:
             return scores.index(best)
         tied = [arm for arm, score in enumerate(scores) if score == best]
-        return tied[below(fold(self._tie_key, self.t), len(tied))]
+        return tied[below(fold(self._tie_key, self.round), len(tied))]
 
     def scores(self) -> list[float]:
         """Return this round's score of each known arm; 1 and 0s if the policy picks outright."""
-        policy, decides = self._policy, self._policy._decides_by()
-        if decides == "choose":
-            (chosen,) = call_hook(policy, "choose", self, key=self._key(PREPARE_DRAW))
+        policy = self._policy
+        if self._decides == "choose":
+            chosen = call_hook(policy, "choose", self)
             if chosen not in range(len(self.plays)):
-                raise hook_error(policy, self.t, returned_bad_arm(chosen, len(self.plays)))
-            return [float(arm == chosen) for arm in self.arm]
+                raise hook_error(policy, self.round, returned_bad_arm(chosen, len(self.plays)))
+            return [float(arm == chosen) for arm in range(self.arms)]
         if hasattr(policy, "prepare") and policy._prepares:
             self.prepare()
-        if decides == "score":
+        if self._decides == "score":
             return call_hook(policy, "score", self)
-        chosen = drawn_arm(self.probabilities(), self.arms, self._key(CHOICE_DRAW))
+        key = fold(fold(self.policy_key, self.round), CHOICE_DRAW)
+        chosen = drawn_arm(self.probabilities(self._decides), self.arms, key)
         if isnan(chosen):
-            raise hook_error(policy, self.t, NOT_CHANCES)
-        return [float(arm == chosen) for arm in self.arm]
+            raise hook_error(policy, self.round, NOT_CHANCES)
+        return [float(arm == chosen) for arm in range(self.arms)]
 
     def prepare(self) -> None:
         """Call the policy's `prepare`, and keep the result in `prepared`."""
-        (self.prepared,) = call_hook(self._policy, "prepare", self, key=self._key(PREPARE_DRAW))
+        self.prepared = call_hook(self._policy, "prepare", self)
 
-    def probabilities(self) -> list[float]:
-        """Return the chance of each known arm, as the policy states it."""
-        return [call_hook(self._policy, "probability", self, arm=arm)[0] for arm in self.arm]
+    def probabilities(self, hook: str = "") -> list[float]:
+        """Return the chance of each known arm, by the hook that a fit calls, or else by `hook`."""
+        if (hook or self._policy._states_by()) == "probability":
+            return call_hook(self._policy, "probability", self)
+        chances = np.zeros(len(self.plays))
+        call_hook(self._policy, "probabilities", self, {"chances": chances})
+        return chances[: self.arms].tolist()
 
     def preview(self) -> Self:
         """Return a copy to try a choice or a play on, since even choosing may write to memory."""
@@ -145,15 +150,9 @@ class Mind:
 
     def update(self, arm: int, reward: float) -> None:
         """Count a play of its own, call the policy's `learn`, and move on to the next round."""
-        for row in MOVED_BY_PLAY:
-            value = row.after_play(*self._arguments(row, arm, reward))  # type: ignore[misc]
-            if row.per_arm:
-                getattr(self, row.name)[arm] = value
-            else:
-                setattr(self, row.name, value)
+        count_play(self, arm, reward)
         if hasattr(self._policy, "learn"):
-            key = self._key(LEARN_DRAW)
-            call_hook(self._policy, "learn", self, arm=arm, reward=reward, key=key)
+            call_hook(self._policy, "learn", self, {"arm": arm, "reward": reward})
         self.t += 1
 
     def sit_out(self) -> None:
@@ -167,29 +166,46 @@ class Mind:
         self._has_extremes = is_extreme(max(weights, default=0))
         require(not self._has_extremes or self._policy.goes_by_ratios(), NO_EXTREMES)
         self.neighbours = neighbours
-        self.degree, self._ticks, self.scale = float(neighbours), (), 1.0
+        self.degree = self.total_weight = float(neighbours)
+        self._ticks, self.scale, self._degree_in_ticks = (), 1.0, None
         if weights:
             ticks, scale = own_ticks(np.zeros(neighbours, int), np.array(weights, float), 1)
             self.weigh(ticks.tolist(), scale.item())
 
+    def take_place_of(self, other: "Mind") -> None:
+        """Watch as many agents as another mind does, with the same weights."""
+        self.neighbours, self.total_weight = other.neighbours, other.total_weight
+        self._ticks, self.scale, self._has_extremes = other._ticks, other.scale, other._has_extremes
+
     def weigh(self, ticks: Sequence[int], scale: float) -> None:
         """Set its neighbours' weights as whole numbers, of which `scale` make a weight of 1."""
-        self.degree, self.scale = sum(ticks) / scale, scale
+        self.degree = self.total_weight = sum(ticks) / scale
+        self.scale = scale
         self._ticks = () if scale == 1 and set(ticks) <= {1} else ticks
 
     def observe(self, actions: Iterable[int], *, rewards: Sequence[float] = ()) -> None:
         """Count the arm that each neighbour has just played, and any rewards that are given."""
         actions = list(actions)
-        last = self._count(actions)
-        if self.scale == 1:
-            self.watched[:] = map(add, self.watched, last)
-        else:
+        if self._ticks:
+            last = self._count(actions)
             self.watched[:] = self._to_units(list(map(add, self.in_ticks("watched"), last)))
-        self.watched_last = self._last_observed = self._to_units(last)
-        self.observations += 1
-        for arm, reward in zip(actions, rewards, strict=False):
+            last = self._to_units(last)
+        else:
+            watched, last = self.watched, [0] * len(self.plays)
+            for arm in actions:
+                if arm >= 0:
+                    watched[arm] += 1
+                    last[arm] += 1
+        self.watched_last = self._last_observed = last
+        self.has_observed = True
+        for arm, reward in zip(actions, rewards, strict=False) if rewards else ():
             if arm != NO_ARM:
                 self.watched_wins[arm] += reward
+
+    def go_by_seen(self) -> None:
+        """Set `degree` so that its target is its own plays, shared out as those that it saw."""
+        self._degree_in_ticks = seen_degree(sum(self.in_ticks("watched")), sum(self.plays))
+        self.degree = self._degree_in_ticks / self.scale
 
     def see_nobody(self) -> None:
         """Set `watched_last` to zeros, for a round with no call of `observe`."""
@@ -216,6 +232,8 @@ class Mind:
 
     def in_ticks(self, name: str) -> Any:
         """Return a weighted input in whole units of weight, as a `by_ratios` hook gets it."""
+        if name == "degree" and self._degree_in_ticks is not None:
+            return self._degree_in_ticks
         value = getattr(self, name)
         return list(map(self._to_ticks, value)) if INPUTS[name].per_arm else self._to_ticks(value)
 
@@ -235,23 +253,7 @@ class Mind:
                 if isinstance(fresh, list) and len(fresh) != len(state[name]):
                     raise ValueError(f"{name} has the wrong length")
                 setattr(self, name, state[name])
-        self._last_observed = self.watched_last
-
-    def _key(self, draw: int) -> int:
-        """Return the random key for one of the policy's draws in this round."""
-        return fold(fold(self.policy_key, self.t), draw)
-
-    def _arguments(self, row: Input, arm: int, reward: float = 0.0) -> list[Any]:
-        """Return the values of the inputs that a row's formula names, for one arm."""
-        values: list[Any] = []
-        for name in row.arguments:
-            if name in ("arm", "reward"):
-                values.append(arm if name == "arm" else reward)
-            else:
-                values.append(
-                    getattr(self, name)[arm] if INPUTS[name].per_arm else getattr(self, name)
-                )
-        return values
+        self._last_observed, self.total_weight = self.watched_last, self.degree
 
     def _count(self, actions: Sequence[int]) -> list[float]:
         """Return, for each arm, the total weight in ticks of the neighbours who played it."""
@@ -278,14 +280,11 @@ class Mind:
         return ticks if self.scale == 1 else [each / self.scale for each in ticks]
 
 
-def _formula_value(mind: Mind, row: Input) -> Any:
-    """Return the value of an input that is a formula of others; a list if it is per arm."""
-    formula: Any = row.formula
-    if row.per_arm:
-        return [formula(*mind._arguments(row, arm)) for arm in range(len(mind.plays))]
-    return formula(*mind._arguments(row, NO_ARM))
+def seen_degree(seen: float, plays: int) -> float:
+    """Return the `degree` of an agent who counts only what it has seen: its sightings a play."""
+    return seen / max(1, plays)
 
 
 for _row in INPUTS.values():
     if _row.formula:
-        setattr(Mind, _row.name, property(partial(_formula_value, row=_row)))
+        setattr(Mind, _row.name, property(formula_of(_row)))

@@ -1,22 +1,21 @@
-"""Imperfect observation: what passes along an arc when looks are missed, mistaken or late."""
+"""What agents see of their neighbours, and which plays they count."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import Le
 
-from socialbandits.core.components import Component, Probability, Whole
-from socialbandits.core.limits import LIMITS, check_memory
-from socialbandits.core.randomness import OBSERVATION, agent_key, below, fold, uniform
+from socialbandits.core.components import Component, Probability, Whole, optional
+from socialbandits.core.limits import LIMITS
+from socialbandits.errors import require
 
 NO_SHARING = (
     "imperfect sight cannot be combined with a policy that sees rewards, since a reward would be "
     "credited to the wrong play; use a policy that sees only actions, or leave observation out"
 )
 NO_NEW_NEIGHBOURS = (
-    "imperfect sight cannot be combined with rewiring or any other change of neighbours, since a "
-    "new neighbour's whole count is seen without error; keep the network fixed, or leave "
-    "observation out"
+    "under imperfect sight a new neighbour's whole count cannot be seen; keep the network fixed, "
+    'or set history = "seen" in the observation'
 )
 
 
@@ -31,6 +30,9 @@ class Observation(Component):
         error: The chance that a look shows an arm drawn uniformly from all that the watcher
             knows of, which may be the right one.
         delay: A look shows the action of so many rounds before.
+        history: With `"whole"`, an agent has its neighbours' whole counts, even of a new
+            neighbour. With `"seen"`, it counts only the plays that it saw. The default is
+            `"whole"` wherever that has a meaning.
 
     Examples:
         >>> import socialbandits as sb
@@ -41,29 +43,30 @@ class Observation(Component):
     chance: Probability = 1.0
     error: Probability = 0.0
     delay: Annotated[Whole, Le(LIMITS["rounds"])] = 0
+    history: Literal["whole", "seen"] | None = optional(unless=())
+
+    @property
+    def is_perfect(self) -> bool:
+        """Return whether every look is taken, right and on time."""
+        return (self.chance, self.error, self.delay) == (1, 0, 0)
 
 
 def as_observation(given: Any) -> Observation | None:
-    """Return an `Observation` from one or from a table; None if observation is perfect."""
+    """Return an `Observation` from one or from a table; None if it has only defaults."""
     if not isinstance(given, Observation | None):
         given = Observation.from_table(given)
     return None if given == Observation() else given
 
 
-def check_delay_fits(delay: int, needed: float) -> None:
-    """Raise `InputError` unless there is memory for the actions that are yet to be seen."""
-    what = f"observation.delay is {delay}, and holding back so many rounds of actions"
-    if needed > 2**24:
-        check_memory(needed, what, "lower the delay")
-
-
-def arc_key(run_key: Any, watcher: Any, watched: Any) -> Any:
-    """Return the random key for all of one watcher's looks at one neighbour in a run."""
-    return fold(agent_key(run_key, OBSERVATION, watcher), watched)
-
-
-def after_look(held: int, action: int, arms: int, chance: float, error: float, key: int) -> int:
-    """Return the action that an arc shows after a round: the true, a mistaken or the old one."""
-    if action >= 0 and error > 0.0 and uniform(fold(key, 0)) < error:
-        action = below(fold(key, 1), arms)
-    return action if uniform(key) < chance else held
+def counts_seen(given: Observation | None, players_change: bool, arcs_move: bool) -> bool:
+    """Return whether agents count only what they see. Raise if whole counts are asked in vain."""
+    given, why = given or Observation(), ""
+    if players_change:
+        why = "with activity, turnover or groups that come and go, agents' counts are not alike"
+    elif arcs_move and not given.is_perfect:
+        why = "under imperfect sight, a new neighbour's past cannot be seen"
+    require(
+        not (why and given.history == "whole"),
+        f'observation.history is "whole", but {why}; set it to "seen", or leave it out',
+    )
+    return bool(why) or given.history == "seen"

@@ -63,17 +63,16 @@ class Audit:
             self._by_trait[f" for agents with a high {name}"] = is_high
             self._by_trait[f" for agents with a low {name}"] = ~is_high
 
-    def see(self, first: int, actions: np.ndarray, rewards: np.ndarray, means: np.ndarray) -> None:
+    def see(self, first: int, actions: np.ndarray, rewards: np.ndarray, mean: np.ndarray) -> None:
         """Add the plays of rounds from `first` on, as [round, run, agent], to the sums.
 
-        `means` is [round, run, arm].
+        `mean` is that of the arm played. All agents must have played.
         """
-        mean = np.take_along_axis(means, actions, axis=2)
         residual, last = rewards - mean, first + len(actions) - 1
         self._largest = max(self._largest, np.abs(residual).max())
         self._lowest, self._highest = min(self._lowest, mean.min()), max(self._highest, mean.max())
         own = *np.indices(actions.shape[1:]), actions
-        past, is_high = self._past[own], mean > means.mean()
+        past, is_high = self._past[own], mean > mean.mean()
         np.add.at(self._past, own, residual)
         self._add(actions, mean, residual, "", _during(first, last))
         sets = self._by_trait | {
@@ -161,7 +160,7 @@ def check_pay(
     with other means. The probe has no network, and is silent on a hook that needs one or fails.
     """
     asked = pay_inputs(bandit)
-    if not has_own_pay(bandit) or asked & {"degree", "neighbours"}:
+    if not has_own_pay(bandit) or asked & {"degree", "total_weight", "neighbours"}:
         return
     traits = [{name: own[name] for name in own if name in asked} for own in traits]
     name = None
@@ -179,7 +178,7 @@ def check_pay(
     table = np.reshape(plays[: len(plays) - len(plays) % agents], (-1, 1, agents, 2))
     for first in (2**power for power in range(len(table).bit_length())):
         arms, rewards = np.moveaxis(table[first - 1 : 2 * first - 1], 3, 0)
-        audit.see(first, arms.astype(int), rewards, np.array([[means[: bandit.arms_in(1)]]]))
+        audit.see(first, arms.astype(int), rewards, np.array(means)[arms.astype(int)])
     audit.check()
     if name:
         _probed.add(name)

@@ -11,7 +11,7 @@ from socialbandits.core.components import Component, parameter_values
 from socialbandits.core.introspection import is_ours
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.draws import Draw, as_draw
-from socialbandits.world.hook_inputs import INPUTS, sources_of
+from socialbandits.world.hook_inputs import INPUTS, STATING, sources_of
 from socialbandits.world.hooks import check_hook, inputs_of, is_by_ratios, revealed_to
 
 Range = tuple[float, float]
@@ -33,10 +33,10 @@ class DrawAltered(InputError):
 
 
 class _UnlessStated:
-    """Supplies the default of `opening` for each class: true unless `probability` decides."""
+    """Supplies the default of `opening` for each class: true unless stated chances decide."""
 
     def __get__(self, _: object, owner: Any) -> bool:
-        return owner._decides_by() != "probability"
+        return owner._decides_by() not in STATING
 
 
 class Policy(Component):
@@ -48,6 +48,8 @@ class Policy(Component):
     - `choose(self, ...)`, in place of `score`, returns the arm to play.
     - `probability(self, ...)` returns the chance of playing one `arm`. It serves for fitting, and
       for playing too if there is no `score` or `choose`.
+    - `probabilities(self, chances, ...)` does the same for all arms in one call, by writing each
+      one's chance to `chances`.
     - `prepare(self, ...)`, optional, runs once a round; the others get its result as `prepared`.
     - `learn(self, ...)`, optional, runs after the reward and may write to `memory`.
 
@@ -55,7 +57,7 @@ class Policy(Component):
 
     Attributes:
         opening: Whether each arm is played once before the hooks decide. By default
-            it is, unless `probability` alone decides.
+            it is, unless stated probabilities alone decide.
         scripted: Whether the agent follows a script, and so is left out of learners' measures.
         slots: Floats of `memory` for the agent, all 0 at first.
         slots_per_arm: Further floats of `memory` for each arm.
@@ -112,6 +114,10 @@ class Policy(Component):
         cls = type(self)
         decides = cls._decides_by()
         require(
+            hasattr(cls, decides) or not hasattr(cls, "probabilities"),
+            f"{cls.__name__}.probabilities should ask for chances, and write each arm's to it",
+        )
+        require(
             callable(getattr(cls, decides, None))
             and not (decides == "choose" and hasattr(cls, "score")),
             f"{cls.__name__} should have one of the methods score and choose, or else probability",
@@ -132,7 +138,17 @@ class Policy(Component):
         """Return the name of the hook that picks the arm in play."""
         if hasattr(cls, "choose"):
             return "choose"
-        return "score" if hasattr(cls, "score") else "probability"
+        return "score" if hasattr(cls, "score") else cls._states_by(STATING[::-1])
+
+    @classmethod
+    def _states_by(cls, preferred: tuple[str, ...] = STATING) -> str:
+        """Return the hook that states its chances: a subclass's before its parent's.
+
+        Of a class that has both, a fit needs only one arm's chance, and play needs all.
+        """
+        hooks = preferred if "chances" in inputs_of(cls, "probabilities") else STATING[:1]
+        defined = (hook for each in cls.__mro__ for hook in hooks if hook in vars(each))
+        return next(defined, "probability")
 
     @classmethod
     def _hooks(cls) -> tuple[str, ...]:
@@ -220,14 +236,14 @@ class Policy(Component):
 
 
 def states_probabilities(owner: type[Policy]) -> bool:
-    """Return whether a class has a `probability` hook that describes how it really chooses.
+    """Return whether a class states probabilities that describe how it really chooses.
 
     A parent's says nothing of a subclass that decides in another way.
     """
-    if not isfunction(getattr(owner, "probability", None)):
+    if not isfunction(getattr(owner, owner._states_by(), None)):
         return False
-    stated_in = _defined_in(owner, "probability")
-    deciding = ("prepare", owner._decides_by()) if owner._decides_by() != "probability" else ()
+    stated_in = _defined_in(owner, owner._states_by())
+    deciding = () if owner._decides_by() in STATING else ("prepare", owner._decides_by())
     return all(
         issubclass(stated_in, _defined_in(owner, hook)) for hook in deciding if hasattr(owner, hook)
     )

@@ -1,6 +1,6 @@
 """Choosing by stated probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 from math import exp, nan
 
 from socialbandits.core.randomness import uniform
@@ -36,6 +36,35 @@ def softmax(values: Sequence[float], precision: float, arm: int, arms: int) -> f
         if other != arm:
             total += odds(precision * (values[other] - values[arm]))
     return 1.0 / total
+
+
+def softmax_into(
+    chances: MutableSequence[float], values: Sequence[float], precision: float, arms: int
+) -> None:
+    """Write every arm's chance, in proportion to exp(precision · value). It is for `probabilities`.
+
+    Args:
+        chances: Where to write them. It may be `values` itself.
+        values: A value for each arm, such as a hook's input `mean` or `memory`.
+        precision: The inverse temperature: 0 is even chances, and higher is greedier.
+        arms: How many of the values to choose among, from the first.
+
+    Examples:
+        >>> import socialbandits as sb
+        >>> chances = [0.0, 0.0]
+        >>> sb.softmax_into(chances, [1.0, 0.0], precision=2.0, arms=2)
+        >>> [round(each, 3) for each in chances]
+        [0.881, 0.119]
+    """
+    top, total = values[0], 0.0
+    for arm in range(1, arms):
+        top = max(top, values[arm]) if precision > 0.0 else min(top, values[arm])
+    for arm in range(arms):
+        is_level = values[arm] == top or precision == 0.0  # values may be infinite
+        chances[arm] = 1.0 if is_level else exp(precision * (values[arm] - top))
+        total += chances[arm]
+    for arm in range(arms):
+        chances[arm] /= total
 
 
 def drawn_arm(chances: Sequence[float], arms: int, key: int) -> float:

@@ -1,10 +1,8 @@
-"""Regret, worked out from counts of plays."""
-
-from typing import Any
+"""Regret, and which arms count as best."""
 
 import numpy as np
 
-_NEAR_BEST = 0.05 + 1e-12  # of the way from the best mean to the worst, with room for rounding
+NEAR_BEST = 0.05 + 1e-12  # of the way from the best mean to the worst, with room for rounding
 
 
 def gaps_of(means: np.ndarray, launched: int | None = None) -> np.ndarray:
@@ -17,7 +15,7 @@ def widest_near_gap(gaps: np.ndarray, launched: int) -> np.ndarray:
 
     Arms are the last axis, and only the first `launched` count.
     """
-    return _NEAR_BEST * gaps[..., :launched].max(axis=-1)
+    return NEAR_BEST * gaps[..., :launched].max(axis=-1)
 
 
 def least_bad_arm(gaps: np.ndarray, launched: int) -> np.ndarray:
@@ -45,20 +43,3 @@ def regret_of(plays: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     for arm in range(1, plays.shape[-1]):
         regret += plays[..., arm] * gaps[..., arm]
     return regret
-
-
-class RegretCounter:
-    """Works out the regret of agents or groups from their plays, while the means stay the same."""
-
-    def __init__(self, gaps: np.ndarray, plays_before: Any = 0, regret_before: Any = 0.0) -> None:
-        self.gaps = gaps  # [run, arm]
-        self.plays_before, self.regret_before = plays_before, regret_before
-
-    def regret(self, plays: np.ndarray) -> np.ndarray:
-        """Return the regret so far, from `plays` of [run, agent or group, arm] since round 1."""
-        within = plays - self.plays_before if np.ndim(self.plays_before) else plays
-        return self.regret_before + regret_of(within, self.gaps[:, None])
-
-    def with_gaps(self, gaps: np.ndarray, plays: np.ndarray) -> "RegretCounter":
-        """Return a counter for new means, which starts from the regret of these plays."""
-        return RegretCounter(gaps, plays, self.regret(plays))

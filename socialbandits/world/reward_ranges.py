@@ -1,5 +1,6 @@
 """The range of a bandit's rewards, and whether a policy can play within it."""
 
+from math import inf
 from typing import Any
 
 from socialbandits.errors import InputError
@@ -11,6 +12,16 @@ LARGEST = 1e120  # of a reward: its sums, and their squares, must not overflow
 def covers(outer: Range | None, inner: Range) -> bool:
     """Return whether one range lies within another. An `outer` of None covers everything."""
     return outer is None or (outer[0] <= inner[0] and inner[1] <= outer[1])
+
+
+def reflected(mean: float, low: float, high: float) -> float:
+    """Return a mean folded back into `low` to `high`, as by a mirror at each end."""
+    if low <= mean <= high:
+        return mean
+    if high - low == inf:
+        return 2 * low - mean if mean < low else 2 * high - mean
+    along = abs(mean - low) % (2 * (high - low))
+    return min(high, low + min(along, 2 * (high - low) - along))
 
 
 def shown(ends: Any) -> str:

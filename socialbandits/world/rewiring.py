@@ -23,6 +23,7 @@ class RewiringTerms(NamedTuple):
     """Holds a `Rewiring` as the plain numbers that both engines work with."""
 
     agents: int
+    arms: int  # an agent revises only once it has played so often
     first: int  # the first round that rewiring follows
     every: int
     among_friends: bool
@@ -98,7 +99,7 @@ class Rewiring(Component):
         """Return whether agents add neighbours, and do not just swap them."""
         return self.moves == "grow"
 
-    @property
+    @cached_property
     def active_rule(self) -> Rule:
         """Return the rule whose `worth` is called; "random" has a form of its own for growth."""
         return RandomGrowthRule() if self.grows and type(self.rule) is RandomRule else self.rule
@@ -122,9 +123,8 @@ class Rewiring(Component):
     def terms(self, agents: int, arms: int) -> RewiringTerms:
         """Return its settings as plain numbers, for so many agents and arms."""
         among_friends, most = self.candidates == "friends-of-friends", self.most or agents
-        return RewiringTerms(
-            agents, self.first_round(arms), self.every, among_friends, self.grows, min(most, agents)
-        )
+        first, most = self.first_round(arms), min(most, agents)
+        return RewiringTerms(agents, arms, first, self.every, among_friends, self.grows, most)
 
     def most_added(self, agents: int, steps: int) -> int:
         """Return the most arcs that one agent can gain in so many rewiring steps."""

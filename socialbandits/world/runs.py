@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from socialbandits.core.graph import Graph
+from socialbandits.core.randomness import agent_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Runs:
     keys: np.ndarray  # of all later luck; the same, but in parallel worlds
     graphs: list[Graph]
     membership: np.ndarray  # [run, agent]: the agent's place in `Setting.group_names`
+    seats: np.ndarray  # the same, but a forced agent keeps the group that it was drawn into
     knowers: np.ndarray  # [run, agent]: who is told of the new arm
     traits: dict[str, np.ndarray]  # [run, agent], for each of `Traits.names`
     opening: np.ndarray  # [run, place]: the arms, in the order in which they are first tried
@@ -46,9 +48,9 @@ class Runs:
         """Return whether every graph is a clique that lists no edges."""
         return all(graph.complete for graph in self.graphs)
 
-    def traits_of(self, run: int, agent: int) -> dict[str, float]:
-        """Return one agent's traits and drawn parameters in one run, by name."""
-        return {name: values[run, agent].item() for name, values in self.traits.items()}
+    def agent_keys(self, purpose: int) -> np.ndarray:
+        """Return each agent's random key for one purpose, as [run, agent]."""
+        return agent_key(self.keys[:, None], purpose, np.arange(self.membership.shape[1]))
 
     def degrees(self) -> np.ndarray:
         """Return how many agents each one watches at the start, as [run, agent]."""

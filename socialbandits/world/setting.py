@@ -1,29 +1,28 @@
 """A setting: the network, bandit, policies and rules of one simulation, checked together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain
+from math import gcd
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from socialbandits.core.components import Component
-from socialbandits.core.limits import LIMITS, check_limit, check_memory
-from socialbandits.core.randomness import GRAPH, GROUPS, KNOWERS, fold, run_key, world_key
-from socialbandits.errors import located, require
+from socialbandits.core.limits import check_limit, check_memory
+from socialbandits.core.randomness import GRAPH, GROUPS, fold, run_key, world_key
+from socialbandits.errors import located, require, unknown
 from socialbandits.world.bandit import Bandit
 from socialbandits.world.draws import Draw
 from socialbandits.world.groups import REST, Group, draw_membership, named_membership
 from socialbandits.world.hooks import check_hook, check_no_outside_input, is_users_own
+from socialbandits.world.module import Module
+from socialbandits.world.modules import MODULES, module_keys
 from socialbandits.world.network import Network
-from socialbandits.world.observation import (
-    NO_NEW_NEIGHBOURS,
-    NO_SHARING,
-    Observation,
-    as_observation,
-)
+from socialbandits.world.observation import Observation, as_observation, counts_seen
 from socialbandits.world.opening import opening_order
 from socialbandits.world.policy import Policy, check_policy_object
 from socialbandits.world.reward_ranges import check_reward_range, range_notices
@@ -33,7 +32,7 @@ from socialbandits.world.traits import Traits, as_traits
 from socialbandits.world.weights import NO_POOLING
 
 _BYTES_PER_AGENT, _BYTES_PER_AGENT_AND_ARM, _BYTES_PER_EDGE = 260, 56, 70
-_BYTES_PER_TRAIT, _BYTES_PER_EDGE_SEEN = 32, 70
+_BYTES_PER_TRAIT, _BYTES_PER_AGENT_AND_MODULE = 32, 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,9 @@ class Setting:
     rewiring: Rewiring | None = None
     forced: tuple[int, Policy] | None = None  # an intervention: this agent plays this policy
     traits: dict[str, Draw] = field(default_factory=dict)
-    observation: Observation | None = None  # None for perfect observation
+    observation: Observation | None = None  # None if it has only defaults
+    rules: Mapping[str, Any] = field(default_factory=dict)  # by a module's key, as "turnover"
+    modules: list[Module] = field(init=False, repr=False)  # those that it has, in order
 
     def __post_init__(self) -> None:
         require(
@@ -55,7 +56,6 @@ class Setting:
             f"the bandit is {self.bandit!r}; give one such as Bernoulli([0.6, 0.4])",
         )
         require(all(isinstance(group, Group) for group in self.groups), "groups should be Groups")
-        require(isinstance(self.rewiring, Rewiring | None), "rewiring should be a Rewiring")
         object.__setattr__(self, "traits", as_traits(self.traits))
         object.__setattr__(self, "observation", as_observation(self.observation))
         self._check_hooks()
@@ -63,10 +63,12 @@ class Setting:
         agents, edges = self.network.size()
         check_limit("agents", agents)
         check_limit("edges", edges)
-        if self.bytes_per_run > 50e6:
-            check_memory(self.bytes_per_run, "one run", "use fewer agents, edges or arms")
+        object.__setattr__(self, "modules", [])
+        self._check_memory()  # before any module builds the graph, and again after
         self._check_groups()
-        self._check_edges()
+        require(self.network.sample.weight is None or not self.sees("rewards"), NO_POOLING)
+        self._find_modules()
+        self._check_memory()
         _ = self._examples  # making them checks every draw
 
     @property
@@ -74,33 +76,63 @@ class Setting:
         """Return the number of agents in each run."""
         return self.network.size()[0]
 
+    def has(self, effect: str) -> bool:
+        """Return whether any module has an effect: an attribute of `Module`, as "moves_means"."""
+        return any(getattr(module, effect) for module in self.modules)
+
     @property
-    def delay(self) -> int:
-        """Return the rounds by which observation lags; 0 if it is perfect."""
-        return self.observation.delay if self.observation else 0
+    def rules_in_use(self) -> dict[str, Any]:
+        """Return those of its `rules` that do something, unlike an activity of 1."""
+        return {module.key: self.rules[module.key] for module in self.modules if module.key}
+
+    @property
+    def arcs_move_every(self) -> int:
+        """Return n if arcs can move after every nth round, or 0 if they never do."""
+        return gcd(*(module.moves_arcs_every for module in self.modules))
+
+    @property
+    def uses_arcs(self) -> bool:
+        """Return whether a module works on the table of arcs."""
+        return bool(self.arcs_move_every or self.has("is_channel"))
+
+    @property
+    def counts_seen(self) -> bool:
+        """Return whether agents count only the plays that they saw, and not whole counts."""
+        players_change, arcs_move = self.has("changes_players"), bool(self.arcs_move_every)
+        return counts_seen(self.observation, players_change, arcs_move)
+
+    @property
+    def has_one_best(self) -> bool:
+        """Return whether all the agents of a run have the same means, in every round."""
+        return not (self.has("moves_means") or self.has("gives_own_means"))
+
+    @property
+    def sums_by_play(self) -> bool:
+        """Return whether regret must be summed by play, since counts × gaps would not give it."""
+        return not self.has_one_best or self.has("changes_players")
 
     @property
     def bytes_per_run(self) -> float:
         """Return an estimate of the memory that one run takes at its start."""
         agents, edges = self.network.size()
-        if (self.rewiring or self.observation) and self.network.kind == "clique":
+        if self.uses_arcs and self.network.kind == "clique":
             edges = agents**2 / 2
         arms = self.bandit.all_arms
         memory = 8 * max(policy.memory_size(arms) for policy in self.policies)
         per_agent = _BYTES_PER_AGENT + _BYTES_PER_AGENT_AND_ARM * arms + memory
-        per_agent += _BYTES_PER_TRAIT * len(self.differences.names)
-        per_edge = _BYTES_PER_EDGE + (_BYTES_PER_EDGE_SEEN if self.observation else 0)
+        per_agent += _BYTES_PER_TRAIT * len(self._drawn().names)
+        per_agent += _BYTES_PER_AGENT_AND_MODULE * len(self.modules)
+        per_edge = _BYTES_PER_EDGE * (2 if self.uses_arcs or self.counts_seen else 1)
         return agents * per_agent + edges * per_edge
 
     def most_grown(self, rounds: int) -> int:
-        """Return the most arcs that rewiring can add to one run in so many rounds."""
-        if not self.rewiring:
-            return 0
-        return self.agents * self.rewiring.most_added(self.agents, rounds // self.rewiring.every)
+        """Return the most arcs that can be added to one run in so many rounds."""
+        return sum(module.most_added(rounds) for module in self.modules)
 
     def bytes_after(self, rounds: int) -> float:
         """Return an estimate of one run's memory after so many rounds, with all possible growth."""
-        return self.bytes_per_run + _BYTES_PER_EDGE * self.most_grown(rounds)
+        of_modules = sum(module.bytes_per_run() for module in self.modules)
+        return self.bytes_per_run + of_modules + _BYTES_PER_EDGE * self.most_grown(rounds)
 
     @property
     def group_names(self) -> list[str]:
@@ -117,8 +149,8 @@ class Setting:
     @property
     def hooked(self) -> list[Component]:
         """Return the parts that have hooks: the policies, the bandit, any rule and recommender."""
-        parts: list[Component] = [*self.policies, self.bandit]
-        return [*parts, *self.rewiring.hooked] if self.rewiring else parts
+        of_modules = (part for module in self.modules for part in module.hooked())
+        return [*self.policies, self.bandit, *of_modules]
 
     @property
     def users_parts(self) -> list[Component]:
@@ -142,13 +174,20 @@ class Setting:
     @cached_property
     def differences(self) -> Traits:
         """Return the traits and drawn parameters by which its agents differ."""
-        return Traits(self.traits, self.policies)
+        return self._drawn()
+
+    def _drawn(self) -> Traits:
+        """Return the traits of the setting and of the modules found so far."""
+        of_modules = {k: v for module in self.modules for k, v in module.traits().items()}
+        return Traits(self.traits | of_modules, self.policies)
 
     @property
     def attributes(self) -> set[str]:
         """Return the node attributes that pick agents, or give their traits and parameters."""
-        selections = filter(None, [*self.groups, self.bandit.new_arm])
-        return self.differences.attributes.union(*(each.where or () for each in selections))
+        return self.differences.attributes.union(
+            *(group.where or () for group in self.groups),
+            *(module.attributes() for module in self.modules),
+        )
 
     @cached_property
     def _examples(self) -> list[Policy]:
@@ -187,10 +226,8 @@ class Setting:
                 )
             membership[run] = draw_membership(self.groups, named, graph, fold(key, GROUPS))
             if new_arm:
-                told = new_arm.named(graph)
-                if told is None:
-                    told = new_arm.drawn(graph, np.arange(self.agents), fold(key, KNOWERS))
-                knowers[run, told] = True
+                knowers[run, new_arm._told(graph, key)] = True
+        seats = membership.copy() if self.forced else membership
         if self.forced:
             membership[:, self.forced[0]] = len(self.groups) + 1
         if self.network.random and self.differences.attributes:
@@ -198,7 +235,8 @@ class Setting:
                 self.differences.examples(graph, groups == np.arange(len(self.policies))[:, None])
         traits = self.differences.values(keys, graphs, membership)
         luck = np.array(list(map(world_key, keys.tolist(), numbers.tolist())), np.int64)
-        return Runs(runs, keys, luck, graphs, membership, knowers, traits, self.opening(luck))
+        opening = self.opening(luck)
+        return Runs(runs, keys, luck, graphs, membership, seats, knowers, traits, opening)
 
     def opening(self, run_keys: Any) -> np.ndarray:
         """Return the order in which each run's agents first try the arms, as [run, place]."""
@@ -212,38 +250,38 @@ class Setting:
         """Raise `InputError` unless everything can happen within so many rounds."""
         for policy in self._examples:
             policy.check_fit(self.bandit.all_arms, rounds)
-        if rounds is None:
-            return
         last = max(self.bandit.change_rounds, default=1)
         require(
-            last <= rounds,
+            rounds is None or last <= rounds,
             f"the arms change at round {last}, after the last round ({rounds}); "
             "move the change or play more rounds",
         )
-        if self.rewiring:
-            first = self.rewiring.first_round(self.bandit.first_arms)
-            require(
-                first <= rounds,
-                f"the first swap would follow round {first}, after the last round ({rounds}); "
-                "lower rewiring.every or play more rounds",
-            )
-            self._check_growth(rounds)
-
-    def check_delay(self, rounds: int) -> None:
-        """Raise `InputError` if observation is delayed past the last round."""
-        require(
-            self.delay < rounds,
-            f"observation.delay is {self.delay}, so nobody would see anything by the last round "
-            f"({rounds}); lower the delay or play more rounds",
-        )
+        for module in self.modules:
+            module.check_rounds(rounds)
 
     def with_policies(self, change: Callable[[Policy], Policy]) -> "Setting":
         """Return the setting with each of its policies changed."""
         groups = (replace(each, policy=each.policy and change(each.policy)) for each in self.groups)
         return replace(self, policy=change(self.policy), groups=tuple(groups))
 
+    def with_bandit(self, bandit: Bandit) -> "Setting":
+        """Return the setting with other arms, for a run that has begun and has its own policies."""
+        other = copy(self)
+        vars(other).update(bandit=bandit, modules=[])
+        check_hook(bandit, "pay", self.traits)
+        for owner in MODULES:
+            kept = (each for each in self.modules if type(each) is owner)
+            is_of_arms = owner.moves_means or owner.gives_own_means
+            other.modules.extend(filter(None, [owner.of(other)] if is_of_arms else kept))
+        return other
+
+    def settle_on(self, network: Network) -> None:
+        """Keep only the network that one run has drawn, so that the setting can be pickled."""
+        if self.network.random:
+            vars(self).update(network=network)
+
     def notices(self) -> list[str]:
-        """Return every distinct warning about its network, arms, policies and rewiring."""
+        """Return every distinct warning about its network, arms, policies and modules."""
         own = []
         for policy in self._examples:
             own += (
@@ -251,7 +289,7 @@ class Setting:
                 + policy._notices_on(self.bandit)
                 + range_notices(policy, self.bandit)
             )
-        own += self.rewiring.notices(self.network.sample) if self.rewiring else []
+        own += [notice for module in self.modules for notice in module.notices()]
         return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 
     def content(self) -> list[Any]:
@@ -263,7 +301,9 @@ class Setting:
         parts: list[Any] = [self.network, self.bandit, *self.policies, *self.groups, self.rewiring]
         parts += [self.observation] if self.observation else []
         content = [self.forced and self.forced[0], *(part and part.content() for part in parts)]
-        return [*content, *((name, draw.content()) for name, draw in self.traits.items())]
+        for name, value in chain(self.traits.items(), self.rules_in_use.items()):
+            content.append((name, value.content() if isinstance(value, Component) else value))
+        return content
 
     def _check_hooks(self) -> None:
         """Raise `InputError` unless the hooks of every part are sound, and suit the arms."""
@@ -272,18 +312,25 @@ class Setting:
             check_reward_range(policy, self.bandit)
         require(hasattr(self.bandit, "pay"), f"{type(self.bandit).__name__} needs a method pay")
         check_hook(self.bandit, "pay", self.traits)
-        if self.rewiring:
-            self.rewiring.check_fit(self.agents, self.traits)
 
-    def _check_growth(self, rounds: int) -> None:
-        """Raise `InputError` if rewiring could, at worst, add more arcs than memory or limits
-        allow.
-        """
-        if (grown := self.most_grown(rounds)) > 10**6:
-            what = f'with moves = "grow" attention could gain {grown:,} arcs, and one run then'
-            fix = "cap it with rewiring.most, or raise rewiring.every"
-            check_memory(self.bytes_after(rounds), what, fix)
-            require(grown <= LIMITS["edges"], f"{what} passes the limit on edges; {fix}")
+    def _check_memory(self) -> None:
+        """Raise `InputError` unless there is memory for one run."""
+        if (needed := self.bytes_per_run) > 50e6:
+            check_memory(needed, "one run", "use fewer agents, edges or arms")
+
+    def _find_modules(self) -> None:
+        """List the modules that it has, each of which checks its own keys."""
+        given = {key: value for key, value in self.rules.items() if value is not None}
+        rules = {
+            k: float(v) if isinstance(v, np.floating | np.integer) else v for k, v in given.items()
+        }
+        object.__setattr__(self, "rules", rules)
+        for key in rules:
+            if key not in module_keys():
+                raise unknown("key", key, module_keys())
+        for owner in MODULES:
+            if module := owner.of(self):
+                self.modules.append(module)
 
     def _adapt_policies(self) -> None:
         """Replace each policy by its form for this bandit, such as a replay with its rewards."""
@@ -295,7 +342,7 @@ class Setting:
             object.__setattr__(self, "forced", (self.forced[0], self.forced[1]._for_bandit(bandit)))
 
     def _check_groups(self) -> None:
-        """Raise `InputError` unless the groups, and those told of a new arm, fit the network."""
+        """Raise `InputError` unless the groups fit the network."""
         names = [group.name for group in self.groups]
         for name in names:
             require(names.count(name) == 1, f'two groups are named "{name}"; rename one')
@@ -306,22 +353,6 @@ class Setting:
                 f"the groups overlap: they ask for {sum(self.group_sizes[:-1])} agents, "
                 f"and the network has {self.agents}",
             )
-        if new_arm := self.bandit.new_arm:
-            with located("bandit.new_arm"):
-                told = new_arm.size(self.network.sample)
-                require(
-                    1 <= told <= self.agents,
-                    f"{told} agents would know it at first; choose from 1 to {self.agents}",
-                )
-
-    def _check_edges(self) -> None:
-        """Raise `InputError` if weights, shared rewards, observation and rewiring conflict."""
-        graph = self.network.sample
-        require(graph.weight is None or not self.sees("rewards"), NO_POOLING)
-        require(not (self.observation and self.sees("rewards")), NO_SHARING)
-        require(not (self.observation and self.rewiring), NO_NEW_NEIGHBOURS)
-        if self.rewiring:
-            self.rewiring.check_start(graph, self.network.random)
 
 
 def checked_seed(seed: Any, name: str = "seed") -> int:

@@ -2,13 +2,17 @@
 
 For Target-UCB, the hook that is written here comes out like this:
 
-    def probability(self, arm, arms, degree, log_t, mean, plays, watched):
-        if untried(plays, arms):
-            return with_lapse((plays[arm] == 0) / untried(plays, arms), self.lapse, arms)
-        own, total = score(self, mean[arm], plays[arm], watched[arm], degree, log_t), 0.0
-        for each in range(arms):
-            total += odds_over(score(self, mean[each], …), own, self.precision)
-        return with_lapse(1.0 / total, self.lapse, arms)
+    def probabilities(self, arms, chances, degree, log_t, mean, plays, watched):
+        waiting = untried(plays, arms)
+        if waiting:
+            for arm in range(arms):
+                chances[arm] = with_lapse((plays[arm] == 0) / waiting, self.lapse, arms)
+            return
+        for arm in range(arms):
+            chances[arm] = score(self, mean[arm], plays[arm], watched[arm], degree, log_t)
+        softmax_into(chances, chances, self.precision, arms)
+        for arm in range(arms):
+            chances[arm] = with_lapse(chances[arm], self.lapse, arms)
 """
 
 from collections.abc import Callable, Sequence
@@ -21,24 +25,37 @@ from annotated_types import Ge
 from socialbandits.core.components import Probability, parameter_values
 from socialbandits.core.introspection import is_ours
 from socialbandits.errors import require
-from socialbandits.world.hook_inputs import input_named
+from socialbandits.world.binder import Binder
+from socialbandits.world.hook_inputs import STATING, Input, input_named
 from socialbandits.world.hooks import inputs_of
 from socialbandits.world.policy import Policy, states_probabilities
-from socialbandits.world.probabilities import odds
+from socialbandits.world.probabilities import softmax_into
 
 SOFT = "soft-"  # before a kind, it names the softened policy
 _ADDED = {"precision": (Annotated[float, Ge(0)], 10.0), "lapse": (Probability, 0.05)}
 _BOUNDS = {"precision": (0.0, 100.0)}
 _POWERS = {"precision": -1}
 
-_OPENING = """
-    if untried(plays, arms):
-        return with_lapse((plays[arm] == 0) / untried(plays, arms), self.lapse, arms)"""
+# A class that states one arm's chance keeps to that.
+_OPENING = {
+    "probability": """
+    waiting = untried(plays, arms)
+    if waiting:
+        return with_lapse((plays[arm] == 0) / waiting, self.lapse, arms)""",
+    "probabilities": """
+    waiting = untried(plays, arms)
+    if waiting:
+        for arm in range(arms):
+            chances[arm] = with_lapse((plays[arm] == 0) / waiting, self.lapse, arms)
+        return""",
+}
 _BY_SCORE = """
-    own, total = {own}, 0.0
-    for each in range(arms):
-        total += odds_over({each}, own, self.precision)
-    return with_lapse(1.0 / total, self.lapse, arms)"""
+    for arm in range(arms):
+        chances[arm] = {call}
+    softmax_into(chances, chances, self.precision, arms)"""
+_LAPSES = """
+    for arm in range(arms):
+        chances[arm] = with_lapse(chances[arm], self.lapse, arms)"""
 
 
 def untried(plays: Sequence[int], arms: int) -> int:
@@ -47,13 +64,6 @@ def untried(plays: Sequence[int], arms: int) -> int:
     for arm in range(arms):
         count += plays[arm] == 0
     return count
-
-
-def odds_over(score: float, rival: float, precision: float) -> float:
-    """Return the softmax odds of one score against a rival's."""
-    if score == rival or precision == 0.0:  # scores may be infinite
-        return 1.0
-    return odds(precision * (score - rival))
 
 
 def with_lapse(chance: float, lapse: float, arms: int) -> float:
@@ -100,13 +110,15 @@ def soft_class(owner: type[Policy]) -> type[Policy]:
             f"{owner.kind} would be fitted with a further parameter {name}, and has that name "
             "already; rename its own",
         )
+    inner = owner._states_by() if states_probabilities(owner) else "score"
+    hook = "probability" if inner == "probability" else "probabilities"
     members: dict[str, Any] = {
         "__module__": __name__ if is_ours(owner) else owner.__module__,
         "__doc__": owner.__doc__,
         "opening": False,
-        "probability": _probability_of(owner),
+        hook: _with_noise(owner, inner, hook),
         "fit_bounds": {**(_BOUNDS if "precision" in added else {}), **owner.fit_bounds},
-        "_decides_by": classmethod(lambda _: "probability"),
+        "_decides_by": classmethod(lambda cls: cls._states_by(STATING[::-1])),
     }
     if owner.reward_powers is not None:
         members["reward_powers"] = {
@@ -119,35 +131,43 @@ def soft_class(owner: type[Policy]) -> type[Policy]:
         f"Soft{owner.__name__}", fields, bases=(owner,), namespace=members, frozen=is_frozen
     )
     soft.__module__, soft.kind = members["__module__"], SOFT + owner.kind
-    if "prepared" not in inputs_of(soft, "probability") and "key" in inputs_of(owner, "prepare"):
+    if "prepared" not in inputs_of(soft, hook) and "key" in inputs_of(owner, "prepare"):
         soft._prepares = False
     return soft
 
 
-def _probability_of(owner: type[Policy]) -> Callable:
-    """Return a generated `probability` hook that adds noise to a class's score or chances."""
-    hook = "probability" if states_probabilities(owner) else "score"
-    asked = inputs_of(owner, hook)
+class _Arguments(Binder):
+    """Binds inputs to the arguments of the same names, of a hook that is written here."""
 
-    def call(arm: str) -> str:
-        """Return the code that calls the class's own hook for one arm."""
+    def value(self, name: str, arm: str = "arm") -> str:
+        return self.read(input_named(name), arm)  # even a formula has been worked out
 
-        def value(name: str) -> str:
-            if hook == "score" and input_named(name).per_arm:
-                return f"{name}[{arm}]"
-            return arm if name == "arm" else name
+    def read(self, row: Input, arm: str) -> str:
+        return f"{row.name}[{arm}]" if row.per_arm else row.name
 
-        return f"inner_hook({', '.join(['self', *map(value, asked)])})"
+    def sequence(self, row: Input) -> str:
+        return row.name
 
-    source = f"def probability(self, {', '.join(sorted({*asked, 'arm', 'arms', 'plays'}))}):"
-    source += _OPENING if owner.opening else ""
-    if hook == "score":
-        source += _BY_SCORE.format(own=call("arm"), each=call("each"))
+    def read_only(self, code: str) -> str:
+        return code
+
+
+def _with_noise(owner: type[Policy], inner: str, hook: str) -> Callable:
+    """Return a generated `hook` that adds noise to a class's `inner` score or chances."""
+    asked = {*inputs_of(owner, inner), "arms", "plays"}
+    asked = asked | {"arm"} if hook == "probability" else (asked - {"arm"}) | {"chances"}
+    call = f"inner_{_Arguments().call(owner, inner)}"
+    source = f"def {hook}(self, {', '.join(sorted(asked))}):"
+    source += _OPENING[hook] if owner.opening else ""
+    if inner == "score":
+        source += _BY_SCORE.format(call=call) + _LAPSES
     elif owner._has_lapses:
-        source += f"\n    return {call('arm')}"
+        source += f"\n    return {call}"
+    elif inner == "probabilities":
+        source += f"\n    {call}{_LAPSES}"
     else:
-        source += f"\n    return with_lapse({call('arm')}, self.lapse, arms)"
-    scope: dict[str, Any] = {"__name__": __name__, "inner_hook": getattr(owner, hook)}
-    scope |= {each.__name__: each for each in (untried, odds_over, with_lapse)}
+        source += f"\n    return with_lapse({call}, self.lapse, arms)"
+    scope: dict[str, Any] = {"__name__": __name__, f"inner_{inner}": getattr(owner, inner)}
+    scope |= {each.__name__: each for each in (untried, softmax_into, with_lapse)}
     exec(source, scope)
-    return scope["probability"]
+    return scope[hook]

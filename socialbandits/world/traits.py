@@ -10,7 +10,7 @@ import numpy as np
 from socialbandits.core.components import parameter_values
 from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, located, require
-from socialbandits.world.drawn_values import drawn_values, extremes, read_attribute
+from socialbandits.world.drawn_values import drawn_values, extremes, read_attribute, values_for
 from socialbandits.world.draws import Draw, as_draw
 from socialbandits.world.hook_inputs import INPUTS, THEIR
 from socialbandits.world.policy import (
@@ -116,10 +116,29 @@ class Traits:
             else:
                 values = drawn_values(draw, name, keys, np.arange(membership.shape[1]))
             np.copyto(found[name], values, where=has_it)
+        self._check_agents(found, membership)
+        return found
+
+    @property
+    def has_draws(self) -> bool:
+        """Return whether any is drawn at random, and not read from the graph."""
+        return any(source.draw.draw for source in self._sources)
+
+    def afresh(self, before: np.ndarray, keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """Draw newcomers' traits, as [newcomer, trait]. Those read from a node stay as `before`."""
+        found = dict(zip(self.names, before.T.copy(), strict=True))
+        for name, draw, group in self._sources:
+            if draw.draw:
+                has_it = slice(None) if group is None else groups == group
+                found[name][has_it] = values_for(draw, name, keys[has_it])
+        self._check_agents(found, groups)
+        return np.column_stack(list(found.values()))
+
+    def _check_agents(self, found: dict[str, np.ndarray], groups: np.ndarray) -> None:
+        """Raise `InputError` if a user's policy refuses the numbers of any of these agents."""
         for group, policy in enumerate(self._policies):
             if draws_of(policy) and has_own_checks(policy):
-                _check_each_agent(policy, {k: v[membership == group] for k, v in found.items()})
-        return found
+                _check_each_agent(policy, {k: v[groups == group] for k, v in found.items()})
 
     def fixed(self, name: str) -> np.ndarray:
         """Return each group's parameter of that name where it is a plain number, and else NaN."""

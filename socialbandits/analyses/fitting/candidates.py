@@ -121,7 +121,7 @@ def fitting_hooks(owner: type[Policy]) -> list[str]:
     A `prepare` that draws can serve only the score, and a fit has no use for that.
     """
     prepares = "key" not in inputs_of(owner, "prepare")
-    hooks = [*(["prepare"] if prepares else []), "probability", "learn"]
+    hooks = [*(["prepare"] if prepares else []), owner._states_by(), "learn"]
     return [hook for hook in hooks if hasattr(owner, hook)]
 
 
@@ -232,7 +232,7 @@ def stating_probabilities(policy: Policy) -> Policy:
         raise InputError(f"it {how}, so the chance of a choice is not known; {_STATE_THEM}")
     stating = softened(policy) if needs_softening(owner) else policy
     owner = type(stating)
-    check_hook(stating, "probability")
+    check_hook(stating, stating._states_by())
     asked = _inputs_of(stating)
     require("true_mean" not in asked, "it is told the true means, which people are not")
     require(

@@ -21,7 +21,8 @@ from socialbandits.engine.hooks import Compiled, NotCompilable, hook_table, not_
 from socialbandits.engine.parameters import Parameters
 from socialbandits.errors import InputError, located
 from socialbandits.jit.compiler import compile_source
-from socialbandits.world.hook_inputs import INPUTS, sources_of
+from socialbandits.world.binder import Binder
+from socialbandits.world.hook_inputs import Input, sources_of
 from socialbandits.world.hooks import inputs_of
 from socialbandits.world.mind import Mind
 from socialbandits.world.policy import Policy
@@ -33,7 +34,7 @@ ZERO = 1e-300  # a lesser chance has run out of range, and so is not exact
 _SOURCE = """\
 Parameters = namedtuple("Parameters", {names})
 
-def entry(points, totals, chances, memory, hooks, chosen, rewards, is_fitted, {inputs}):
+def entry(points, totals, table, chances, memory, hooks, chosen, rewards, is_fitted, {inputs}):
     row = 0
     for point in range(len(points)):
         self, total = Parameters({values}), 0.0
@@ -41,10 +42,11 @@ def entry(points, totals, chances, memory, hooks, chosen, rewards, is_fitted, {i
             memory[slot] = 0.0
         for turn in range(len(chosen)):
             prepared, arm = {prepare}, chosen[turn]
+            {state_all}
             if is_fitted[turn]:
                 total += floored_log({probability})
-            for arm in range(chances.shape[1]):
-                chances[turn, arm] = {probability}
+            for arm in range(table.shape[1]):
+                table[turn, arm] = {probability}
             arm, reward = chosen[turn], rewards[turn]
             {learn}
         totals[point] = total
@@ -93,7 +95,7 @@ class Likelihood:
         owner = type(policy)
         methods = {hook: getattr(owner, hook) for hook in fitting_hooks(owner)}
         asked = sources_of(name for hook in methods for name in inputs_of(owner, hook))
-        self._inputs = sorted(asked & example.inputs.keys())
+        self._inputs = sorted({"t", *asked} & example.inputs.keys())
         parameters = Parameters(policy, self._arms, list(candidate.free), list(methods.values()))
         self._hooks = hook_table([Compiled([None] * 3, parameters)], 1)
         source = _source(owner, parameters, list(candidate.free), self._inputs)
@@ -114,7 +116,13 @@ class Likelihood:
         """Return one person's turns as the arguments of the compiled function."""
         memory = np.zeros(self.candidate.policy.memory_size(self._arms))
         own = turns.arm, turns.reward, turns.is_fitted
-        return memory, self._hooks, *own, *(turns.inputs[name] for name in self._inputs)
+        return (
+            np.zeros(self._arms),
+            memory,
+            self._hooks,
+            *own,
+            *(turns.inputs[name] for name in self._inputs),
+        )
 
     def of(self, turns: Turns) -> LogLikelihoods:
         """Return a function from rows of parameters to one person's log-likelihoods.
@@ -162,27 +170,45 @@ class Likelihood:
             ) from error
 
 
+class _TurnBinder(Binder):
+    """Binds inputs from the arrays of a person's turns, as they were before or after a play."""
+
+    def __init__(self, inputs: list[str], has_played: bool) -> None:
+        super().__init__({"round": "t[turn]"})
+        self._inputs, self._has_played = inputs, has_played
+
+    def read(self, row: Input, arm: str) -> str:
+        if row.name not in self._inputs:
+            return row.name
+        return self._of_turn(row) + (f"[{arm}]" if row.per_arm else "")
+
+    def sequence(self, row: Input) -> str:
+        return self.read_only(self._of_turn(row))
+
+    def _of_turn(self, row: Input) -> str:
+        """Return the code for an input's row of its array, or its formula over whole rows."""
+        if row.formula:
+            return self.formula(row, ":")
+        return (
+            f"{row.name}[turn + 1]" if row.after_play and self._has_played else f"{row.name}[turn]"
+        )
+
+
 def _source(owner: type[Policy], parameters: Parameters, free: list[str], inputs: list[str]) -> str:
     """Return the source of a function that walks through a person's turns and calls the hooks."""
     own = {name: f"points[point, {free.index(name)}]" for name in parameters.drawn}
-    readers, hooks = parameters.readers | own, fitting_hooks(owner)
-
-    def value(name: str, hook: str) -> str:
-        row = INPUTS[name]
-        if row.formula:
-            return f"{name}_formula({', '.join(value(each, hook) for each in row.arguments)})"
-        if name not in inputs:
-            return "read_only(memory)" if (name, hook) == ("memory", "probability") else name
-        cell = f"{name}[turn + 1]" if row.after_play and hook == "learn" else f"{name}[turn]"
-        return f"read_only({cell})" if row.per_arm else cell
-
-    calls = {
-        hook: f"{hook}({', '.join(['self', *(value(x, hook) for x in inputs_of(owner, hook))])})"
-        for hook in hooks
+    readers, stating = parameters.readers | own, owner._states_by()
+    calls = {"prepare": "0.0", "learn": "pass"} | {
+        hook: _TurnBinder(inputs, hook == "learn").call(owner, hook)
+        for hook in fitting_hooks(owner)
     }
+    is_one_call = stating == "probabilities"
     return _SOURCE.format(
         names=list(readers),
         values=", ".join(readers.values()),
         inputs=", ".join(inputs),
-        **{"prepare": "0.0", "learn": "pass"} | calls,
+        prepare=calls["prepare"],
+        state_all=f"clear(chances); {calls[stating]}" if is_one_call else "pass",
+        probability="chances[arm]" if is_one_call else calls[stating],
+        learn=calls["learn"],
     )

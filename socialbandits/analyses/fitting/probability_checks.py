@@ -71,7 +71,7 @@ def check_plays_as_stated(candidate: Candidate, turns: Turns, values: np.ndarray
     )
     every = max(1, len(turns.arm) // _STATES)
     for mind in islice(minds_through(policy, turns), every - 1, None, every):
-        if owner._decides_by() == "probability" or (policy.opening and 0 in mind.plays):
+        if owner._decides_by() == owner._states_by() or (policy.opening and 0 in mind.plays):
             continue
         stating = mind.preview()
         if "prepare" in fitting_hooks(owner):

@@ -32,6 +32,7 @@ from socialbandits.study.simulate import study_of
 from socialbandits.study.simulation.engine_choice import choose_engine
 from socialbandits.study.simulation.replay import Replayed
 from socialbandits.world.bandit import Bandit
+from socialbandits.world.draws import Draw
 from socialbandits.world.groups import Group
 from socialbandits.world.observation import Observation
 from socialbandits.world.rewiring import Rewiring
@@ -66,6 +67,8 @@ def influence(
     cluster: Any = None,
     progress: bool | None = None,
     trust_code: bool = False,
+    activity: float | Draw | None = None,
+    turnover: float | None = None,
 ) -> Influence:
     """Force each agent in turn onto one arm, with the same draws, and measure the others.
 
@@ -94,6 +97,7 @@ def influence(
         '0'
     """
     parts = {"groups": groups, "rewiring": rewiring, "traits": traits, "observation": observation}
+    rules = {"activity": activity, "turnover": turnover}
     if bandit is None and policy is None:
         require(
             isinstance(network, str | Path)
@@ -101,13 +105,14 @@ def influence(
             "with a network, give a bandit and a policy too; or else give a scenario alone",
         )
         given = [name for name, value in (parts | {"weight": weight}).items() if value]
+        given += [name for name, value in rules.items() if value is not None]
         require(not given, f"with a scenario, set {' and '.join(given)} in the scenario")
         if out is not None and not isinstance(network, Mapping):
             _check_scenario_is_kept(Path(network), Path(out))
         study = read_study(network, runs=runs, rounds=rounds, seed=seed, trust_code=trust_code)
     elif isinstance(bandit, Bandit) and policy is not None:
         size = Size(1000 if rounds is None else rounds, runs, 0 if seed is None else seed)
-        study = study_of(network, bandit, policy, size, weight, parts)
+        study = study_of(network, bandit, policy, size, weight, parts | {"rules": rules})
     else:
         raise InputError(
             "give a network, a bandit and a policy; or a scenario, with any folder as out=…"
@@ -188,7 +193,7 @@ class InfluenceAnalysis(Analysis[Influence]):
     def _on_one_graph(self) -> Condition:
         """Return the condition with run 0's graph held fixed, if its graph is random or rewired."""
         condition, setting = self._condition, self._condition.setting
-        if setting.rewiring:
+        if setting.arcs_move_every:
             graph = Replayed(condition, 0, choose_engine(condition, self.options.engine)[0])._end
             self.say("the graph is the one that rewiring left at the end of run 0, held fixed")
             setting = _with_first_leaders(setting, condition.size.seed)
@@ -202,6 +207,9 @@ class InfluenceAnalysis(Analysis[Influence]):
             self.say("the graph is the one drawn for run 0, held fixed")
         else:
             return condition
+        if setting.counts_seen:  # which may have followed from the rewiring
+            seen = replace(setting.observation or Observation(), history="seen")
+            setting = replace(setting, observation=seen)
         setting = replace(setting, network=as_network(graph), rewiring=None)
         return replace(condition, setting=setting)
 

@@ -154,7 +154,9 @@ def save_animation(records: Records, point: int, path: Path) -> None:
     positions = lay_out(condition["agents"], arcs_at(records, point, np.inf))
     colours = style.arm_colours(condition["arms"])
     figure, (ax,) = style.panels(1, size=(5, 5))
-    arm_legend(figure, {arm: f"arm {arm}" for arm in np.unique(frames["arm"])[:20]}, len(colours))
+    played = np.unique(frames["arm"][frames["arm"] >= 0])[:20]
+    arm_legend(figure, {arm: f"arm {arm}" for arm in played}, len(colours))
+    colours = [*colours, "white"]  # the last, −1, is for one who has not played
     canvas, images = FigureCanvasAgg(figure), []
     for round_, frame in frames.groupby("round"):
         ax.clear()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import inf
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from socialbandits.results.report.picture import Picture
 from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import mean_of
+from socialbandits.stats.ranks import ratio
 from socialbandits.stats.rounds import evenly_spaced
 from socialbandits.study.measures.adoption_prediction import can_predict, prediction_table
 from socialbandits.study.measures.adoption_tree import NEVER, Parents, structural_virality
@@ -106,31 +107,32 @@ class Adoption(Measure):
         if self.batch.round >= self._new_arm.round:
             actions = stretch.actions.reshape(len(stretch.actions), -1)
             is_new = actions == self.batch.setting.bandit.first_arms
-            self._follow(2 * is_new.view(np.int8) - (actions != NO_ARM).view(np.int8))
+            is_there = stretch.ages.reshape(actions.shape) > 0
+            self._follow(2 * is_new.view(np.int8) - (actions != NO_ARM).view(np.int8), is_there)
             self._parents.note_plays(is_new, self._date)
         self._parents.note_arcs()
 
-    def _follow(self, steps: np.ndarray) -> None:
+    def _follow(self, steps: np.ndarray, is_there: np.ndarray) -> None:
         """Update who is an adopter, and each run's share of them, from steps as [round, agent]."""
         rounds = np.arange(self.batch.round - len(steps), self.batch.round) + 1
         both = np.concatenate([self._recent, steps])
         in_window = self._in_window + np.cumsum(steps - both[: len(steps)], 0, np.int32)
         self._recent, self._in_window = both[len(steps) :], in_window[-1]
-        adopter, playing = in_window > 0, self._count_playing(steps, rounds)
-        share = adopter.reshape(len(steps), *self._shape).sum(axis=2) / playing
+        adopter, playing = (in_window > 0) & is_there, self._count_playing(steps, is_there, rounds)
+        share = ratio(adopter.reshape(len(steps), *self._shape).sum(axis=2), playing)
         self._shares.append(share[np.isin(rounds, self._times)])
         reached = np.flatnonzero((self._half == 0) & (share >= 0.5).any(axis=0))
         self._half[reached] = (playing[(share >= 0.5).argmax(axis=0)[reached], reached] + 1) // 2
         self._date_adoptions(steps, adopter, rounds)
 
-    def _count_playing(self, steps: np.ndarray, rounds: np.ndarray) -> np.ndarray:
-        """Return how many agents played within the window, and at least 1, as [round, run]."""
+    def _count_playing(self, steps: np.ndarray, is_there: Any, rounds: np.ndarray) -> np.ndarray:
+        """Return how many agents are there and played within the window, as [round, run]."""
         if steps.all():
             self._last_played[:] = rounds[-1]
             return np.full((len(steps), self._shape[0]), self._shape[1])
         latest = np.maximum.accumulate(np.where(steps, rounds[:, None], self._last_played))
         self._last_played, is_playing = latest[-1], rounds[:, None] - latest < self._new_arm.window
-        return is_playing.reshape(len(steps), *self._shape).sum(axis=2).clip(1)
+        return (is_playing & is_there).reshape(len(steps), *self._shape).sum(axis=2)
 
     def _date_adoptions(self, steps: np.ndarray, adopter: np.ndarray, rounds: np.ndarray) -> None:
         """Update the round from which each agent's adoption dates, until it is confirmed.
@@ -161,7 +163,9 @@ class Adoption(Measure):
         half_round = np.sort(adopted)[np.arange(len(adopted)), self._half - 1]
         viral: np.ndarray = share[:, -1] >= 0.5
         if _is_too_late(self.condition):
-            share, viral = np.full(share.shape, np.nan), np.full(viral.shape, np.nan)
+            share = np.full(share.shape, np.nan)
+        if np.isnan(share[:, -1]).any():
+            viral = np.where(np.isnan(share[:, -1]), np.nan, viral)
         return {
             "adoption/adopters": share,
             "run/adopters": share[:, -1],
@@ -178,10 +182,11 @@ class Adoption(Measure):
         launch = cast(NewArm, outcome.condition.setting.bandit.new_arm).round
         rounds = evenly_spaced(outcome.condition.size.rounds, _POINTS, launch)
         shares, viral = outcome.arrays["adoption/adopters"].T, outcome.arrays["run/viral"]
+        known = ~np.isnan(shares).any(axis=0)  # the runs in which someone always played
         adoption = pd.DataFrame(
             {"round": t}
             | mean_of(cls.columns["adopters"].sample(share)).columns("adopters")
-            | {"median": np.median(share)}
+            | {"median": pd.Series(share).median()}
             for t, share in zip(rounds, shares, strict=True)
         )
         if _is_too_late(outcome.condition):
@@ -189,8 +194,9 @@ class Adoption(Measure):
                 "adoption has no value, since the rounds from the launch on are not most of "
                 "new_arm.window; play more rounds, or shorten the window"
             )
-        elif can_predict(viral):
-            return {"adoption": adoption, "prediction": prediction_table(rounds, shares, viral)}
+        elif can_predict(viral := viral[known] == 1):
+            prediction = prediction_table(rounds, shares[:, known], viral)
+            return {"adoption": adoption, "prediction": prediction}
         else:
             notices.append("no prediction is scored, as that needs 5 viral runs and 5 others")
         return {"adoption": adoption}

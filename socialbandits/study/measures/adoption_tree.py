@@ -3,7 +3,7 @@
 import numpy as np
 
 from socialbandits.world.batch import Arcs, Batch
-from socialbandits.world.rewiring_step import NOBODY
+from socialbandits.world.tables import NOBODY
 
 NEVER = 2**31 - 1
 

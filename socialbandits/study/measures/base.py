@@ -96,6 +96,11 @@ class Measure:
         return {}
 
     @classmethod
+    def in_plain_world(cls, name: str, condition: Condition) -> float:
+        """Return the value of one of its agents' columns in a condition where it is not taken."""
+        return np.nan
+
+    @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
         """Return its columns in a study."""
         return cls.columns

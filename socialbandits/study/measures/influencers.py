@@ -20,13 +20,19 @@ from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 
 
+def _without_rounding(regret: np.ndarray) -> np.ndarray:
+    """Return regrets cut to 36 bits, so that the same losses tie, in whatever order they came."""
+    fraction, exponent = np.frexp(regret)
+    return np.ldexp(np.rint(np.ldexp(fraction, 36)), exponent - 36)
+
+
 def follower_statistics(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
     """Return the inequality and the merit of followers, for each row of [row, agent] arrays."""
     agents, follows, most = followers.shape[1], followers.sum(axis=1), followers.max(axis=1)
     by_rank = np.sort(followers) * (2 * np.arange(agents) - agents + 1)
     # Freeman's index is 1 for a star. Where edges go both ways, each leaf has a follower too.
     in_a_star = (agents - 1) * np.where(directed, agents - 1, max(1, agents - 2))
-    regret_ranks, leaders = ranks(regret), followers == most[:, None]
+    regret_ranks, leaders = ranks(_without_rounding(regret)), followers == most[:, None]
     leaders_rank = (regret_ranks * leaders).sum(axis=1) / leaders.sum(axis=1)
     return {
         "gini": ratio(by_rank.sum(axis=1), agents * follows),
@@ -57,7 +63,7 @@ def _as_if_all_had_played(totals: np.ndarray, batch: Batch) -> np.ndarray:
     """Return agents' totals scaled to all the rounds, so that sitting out is not playing well."""
     if (batch.group_plays.sum(axis=2) == batch.round * batch.group_sizes).all():
         return totals
-    return totals * ratio(np.array(batch.round), batch.plays().sum(axis=2))
+    return totals * ratio(np.array(batch.round), batch.turns())
 
 
 class Influencers(Measure):
@@ -106,16 +112,16 @@ class Influencers(Measure):
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
-        self._times = evenly_spaced(self.rounds, SNAPSHOTS if batch.setting.rewiring else 1)
+        self._times = evenly_spaced(self.rounds, SNAPSHOTS if batch.setting.arcs_move_every else 1)
         self.stops = set(self._times.tolist())
         self._snapshots: list[tuple[np.ndarray, ...]] = []
-        if batch.setting.rewiring:
+        if batch.setting.arcs_move_every:
             self._leaders = Leaders(batch.followers())
 
     def see(self, stretch: Stretch) -> None:
         """Follow the leaders through a stretch of rounds, and take a snapshot if one is due."""
         batch = self.batch
-        if batch.setting.rewiring:
+        if batch.setting.arcs_move_every:
             self._leaders.see(batch.revisions(stretch.first, batch.round), stretch.followers)
             if batch.round == self._times[0]:
                 self._early_earnings = _as_if_all_had_played(batch.earnings(), batch)
@@ -129,7 +135,7 @@ class Influencers(Measure):
         found = among_present(present, follower_statistics, *rows)
         series = {name: values.reshape(len(self._times), -1).T for name, values in found.items()}
         results = {f"run/{name}": values[:, -1] for name, values in series.items()}
-        if not self.batch.setting.rewiring:
+        if not self.batch.setting.arcs_move_every:
             return results
         results |= {f"emergence/{name}": values for name, values in series.items()}
         present, followers, *_ = self._snapshots[-1]
@@ -144,7 +150,7 @@ class Influencers(Measure):
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
         """Return a rewired condition's tables of emergence by round and of followers by rank."""
-        if not outcome.condition.setting.rewiring:
+        if not outcome.condition.setting.arcs_move_every:
             return {}
         rounds = evenly_spaced(outcome.condition.size.rounds, SNAPSHOTS)
         emergence = pd.DataFrame(

@@ -13,6 +13,7 @@ from socialbandits.study.measures.base import Measure
 from socialbandits.study.measures.outcome import Outcome, group_names
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
+from socialbandits.world.mind import NO_ARM
 
 MOST_AGENTS, MOST_EDGES = 400, 20_000  # a larger drawing is slow to lay out and shows little
 MOST_DRAWN = 12  # conditions whose networks are kept for drawing
@@ -35,7 +36,7 @@ class NetworkSnapshots(Measure):
         self._is_drawn = batch.runs.numbers[0] == 0 and batch.runs.graphs[0].edges <= MOST_EDGES
         if not self._is_drawn:
             return
-        moving = setting.rewiring or not setting.bandit.is_fixed
+        moving = setting.arcs_move_every or setting.has("moves_means")
         self._times = evenly_spaced(self.rounds, SNAPSHOTS if moving else 1)
         self.stops = set(self._times.tolist())
         self._arcs = [self._arcs_now()]
@@ -59,12 +60,13 @@ class NetworkSnapshots(Measure):
         if not self._is_drawn:
             return {}
         lately = np.diff(self._plays, axis=0)
-        # An agent who has not played lately keeps the colour of its favourite arm.
-        shown = np.where(lately.any(axis=2, keepdims=True), lately, self._plays[1:])
+        # An agent who has not played lately or is new, shows its favourite arm.
+        has_gone_on = lately.any(axis=2, keepdims=True) & (lately >= 0).all(axis=2, keepdims=True)
+        shown = np.where(has_gone_on, lately, self._plays[1:])
         return {
             "example/rounds": self._times,
             "example/arcs": np.concatenate(self._arcs),
-            "example/arm": shown.argmax(axis=2),
+            "example/arm": np.where(shown.any(axis=2), shown.argmax(axis=2), NO_ARM),
         }
 
     @classmethod

@@ -11,6 +11,7 @@ from socialbandits.errors import InputError
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import FROM_ZERO, Sample
 from socialbandits.stats.lock_in import at_risk, share_at_risk
+from socialbandits.stats.ranks import ratio
 from socialbandits.world.batch import Remarks
 from socialbandits.world.groups import ALL
 
@@ -73,7 +74,9 @@ class Outcome:
     @property
     def arcs_move(self) -> bool:
         """Return whether who watches whom changes, by rewiring or by a subclass."""
-        return bool(self.condition.setting.rewiring) or any(r.arcs_moved for r in self.remarks)
+        return bool(self.condition.setting.arcs_move_every) or any(
+            r.arcs_moved for r in self.remarks
+        )
 
     @property
     def stopped_early(self) -> int:
@@ -97,6 +100,17 @@ class Outcome:
         """Return each run's mean regret in some groups, allowing for a run that locks in."""
         sample = Sample(self.per_agent("regret", groups), FROM_ZERO)
         return sample.allowing(sample.mean + self.cost_of_lock_in(groups))
+
+    def regret_per_play(self, groups: np.ndarray) -> Sample:
+        """Return each run's regret over its plays, in some groups; NaN where they never played."""
+        plays, regret = self.per_agent("plays", groups), self.regret(groups)
+        sample = Sample(ratio(regret.values, plays), FROM_ZERO)
+        return sample.allowing(*(each / plays.mean() for each in regret.unseen if plays.any()))
+
+    @property
+    def has_rests(self) -> bool:
+        """Return whether some place went without a play in some round."""
+        return bool((self.arrays["group/plays"] < self.sizes * self.condition.size.rounds).any())
 
     def compared_regret(self) -> Sample:
         """Return each run's mean regret of the learners, or of everyone if all are scripted."""

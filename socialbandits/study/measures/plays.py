@@ -21,7 +21,7 @@ from socialbandits.world.mind import NO_ARM
 if TYPE_CHECKING:
     import networkx as nx
 
-BYTES_PER_PLAY = 40
+BYTES_PER_PLAY = 56
 
 
 class _OnRequest(Measure):
@@ -50,14 +50,14 @@ class Recorder(_OnRequest):
         return True
 
     def see(self, stretch: Stretch) -> None:
-        """Keep the actions, rewards, losses and means of a stretch of rounds."""
+        """Keep the actions, rewards, losses, ages and means of a stretch of rounds."""
         means = np.broadcast_to(stretch.means, (len(stretch.actions), *stretch.means.shape[1:]))
         self._stretches.append(
-            (stretch.actions, stretch.rewards, self.batch.losses(stretch), means)
+            (stretch.actions, stretch.rewards, stretch.losses, stretch.ages, means)
         )
 
     def pieces(self, place: int) -> Iterator[list[np.ndarray]]:
-        """Yield one run's actions, rewards, losses and means, each as a list of its stretches."""
+        """Yield one run's actions, rewards, losses, ages and means, as lists of stretches."""
         for arrays in zip(*self._stretches, strict=True):
             yield [array[:, place] for array in arrays]
 
@@ -75,6 +75,21 @@ class Recorder(_OnRequest):
     def regret(self) -> np.ndarray:
         """Return the regret after the last round, as [run, agent]."""
         return self.batch.regret()
+
+    @cached_property
+    def traits(self) -> dict[str, np.ndarray]:
+        """Return the traits of the agents of the last round, as [run, agent], by name."""
+        return self.batch.traits()
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """Return the runs' means in the last round, as [run, arm]."""
+        return self.batch.means()
+
+    @cached_property
+    def own_means(self) -> np.ndarray:
+        """Return the agents' means in the last round, as `Batch.own_means` does."""
+        return self.batch.own_means()
 
 
 class Snapshots(_OnRequest):
@@ -127,12 +142,15 @@ class Run:
         run: The run's number.
         labels: The agents' labels, in the order of the arrays' columns.
         groups: The name of each agent's group.
-        traits: For each trait and each drawn parameter, every agent's value.
+        traits: For each trait and each drawn parameter, every agent's value in the last round.
         actions: The arm played, indexed by round − 1 and agent; −1 if the agent sat out.
         rewards: What it paid, indexed likewise.
         losses: What it added to regret, indexed likewise; 0 for a best arm.
-        regret: Each agent's regret at the last round.
-        means: The arms' true means in the last round.
+        ages: The agent's age, indexed likewise: 1 in its first round, and 0 while it is absent.
+        regret: Each agent's regret at the last round. Under turnover, a column or a value stands
+            for a place, and so for all the agents who have been in it.
+        means: The arms' true means in the last round, before any tastes.
+        own_means: Each agent's own means in the last round, indexed by agent and arm.
 
     Examples:
         >>> import socialbandits as sb
@@ -152,11 +170,15 @@ class Run:
         self.run = int(runs.numbers[place])
         self.labels: list[Hashable] = self._start.labels.tolist()
         self.groups = np.array(group_names(recorder.condition))[runs.membership[place]]
-        self.traits = {name: values[place].copy() for name, values in runs.traits.items()}
+        self.traits = {name: values[place].copy() for name, values in recorder.traits.items()}
         *played, self._means = recorder.pieces(place)
-        self.actions, self.rewards, self.losses = (_whole(each, rounds) for each in played)
+        self.actions, self.rewards, self.losses, self.ages = (
+            _whole(each, rounds) for each in played
+        )
         self.regret: np.ndarray = recorder.regret[place].copy()
-        self.means: np.ndarray = recorder.batch.means()[place].copy()
+        self.means: np.ndarray = recorder.means[place].copy()
+        shape = len(self.labels), len(self.means)
+        self.own_means: np.ndarray = np.broadcast_to(recorder.own_means[place], shape).copy()
 
     def __repr__(self) -> str:
         rounds, agents = self.actions.shape

@@ -21,15 +21,19 @@ from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
 def locked_in(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
-    """Return, for each run, whether under 1% of the groups' late plays were near the best arm."""
+    """Return, for each run, whether under 1% of the groups' late plays were near the best arm.
+
+    It is 1 or 0, and NaN where they had no late play.
+    """
     good, late = (outcome.arrays[f"group/{kind}_plays"][:, groups] for kind in ("good", "late"))
-    return 100 * good.sum(axis=1) < late.sum(axis=1)
+    return np.where(late.any(axis=1), 100 * good.sum(axis=1) < late.sum(axis=1), np.nan)
 
 
-def regret_when_locked_in(means: np.ndarray, rounds: int) -> np.ndarray:
-    """Return each run's regret if its agents stuck to the least bad of the bad arms."""
+def regret_when_locked_in(means: np.ndarray, plays: Any) -> np.ndarray:
+    """Return the regret of so many plays of the least bad of the bad arms, for rows of means."""
     gaps = gaps_of(means)
-    return rounds * gaps[np.arange(len(gaps)), least_bad_arm(gaps, gaps.shape[1])]
+    arm = least_bad_arm(gaps, gaps.shape[-1])
+    return plays * np.take_along_axis(gaps, arm[..., None], axis=-1)[..., 0]
 
 
 class Regret(Measure):
@@ -58,11 +62,12 @@ class Regret(Measure):
         batch = self.batch
         degrees, plays = batch.degrees(), batch.plays()
         favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
+        turns = batch.turns() if batch.setting.has("changes_players") else self.rounds
         return self._curve.results() | {
             "group/regret": self._group_regret,
             "group/good_plays": self._good_plays,
             "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
-            "regret/when_locked_in": regret_when_locked_in(batch.means(), self.rounds),
+            "regret/when_locked_in": regret_when_locked_in(batch.own_means(), turns).mean(axis=1),
             "regret/watch_nobody": (batch.watchers() & (degrees == 0)).sum(axis=1),
             "agent/group": batch.runs.membership.astype(np.int16),
             "agent/degree": degrees.astype(np.int32),

@@ -11,4 +11,4 @@ class TraitColumns(Measure):
 
     def results(self) -> Chunk:
         """Return every trait and drawn parameter, as [run, agent]."""
-        return {f"agent/{name}": values for name, values in self.batch.runs.traits.items()}
+        return {f"agent/{name}": values for name, values in self.batch.traits().items()}

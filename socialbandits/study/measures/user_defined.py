@@ -21,6 +21,7 @@ from socialbandits.study.measures.outcome import Outcome, check_one_shape, joine
 from socialbandits.study.measures.plays import Recorder, Run
 from socialbandits.study.measures.withheld_attributes import UsedWithheld
 from socialbandits.study.records import Records
+from socialbandits.world.mind import NO_ARM
 from socialbandits.world.regret import gaps_of, least_bad_arm
 
 
@@ -75,10 +76,16 @@ class UserMeasures(Recorder):
         if (parts == SAFE).all():
             return None
         run, agents = Run(self, 0), parts == np.bincount(parts[parts != SAFE]).argmax()
-        arm, means = least_bad_arm(gaps_of(run.means), opening), run.means_by_round()[opening:]
-        run.actions[opening:, agents] = arm
-        run.rewards[opening:, agents] = means[:, [arm]]
-        run.losses[opening:, agents] = gaps_of(means)[:, [arm]]
+        own = run.own_means[agents]
+        arms = least_bad_arm(gaps_of(own), opening)
+        if self.batch.setting.has("gives_own_means"):
+            paid, lost = (each[np.arange(len(own)), arms] for each in (own, gaps_of(own)))
+        else:
+            means = run.means_by_round()[opening:]
+            paid, lost = means[:, arms], gaps_of(means)[:, arms]
+        played = run.actions[opening:, agents] != NO_ARM
+        run.actions[opening:, agents] = np.where(played, arms, NO_ARM)
+        run.rewards[opening:, agents], run.losses[opening:, agents] = played * paid, played * lost
         run.regret = run.losses.sum(axis=0)
         return run
 

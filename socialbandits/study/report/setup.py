@@ -10,11 +10,13 @@ from socialbandits.results.report.sentences import quoted
 from socialbandits.results.report.table_layout import Table, in_common
 from socialbandits.scenario.study import Condition
 from socialbandits.scenario.wording import GIVEN_KINDS, listed, setting_in_words
+from socialbandits.world.modules import module_keys
 
 HEADING = "Set-up"
-_ORDER = ("arms", "network", "policy", "groups", "rewiring", "sight", "traits", "Mesa class")
+_ORDER = ("arms", "network", "policy", "groups", "rewiring", "sight", "history", "tastes")
+_LAST = ("traits", "Mesa class", "rounds", "runs", "seed")
 _NULLS = "A null model is the condition that it is named after, with the rewiring rule “random”."
-_NOT_SET = {"sight": "perfect"}
+_NOT_SET = {"sight": "perfect", "history": "whole", "activity": "1", "turnover": "0"}
 
 
 def setup_section(
@@ -28,7 +30,7 @@ def setup_section(
     conditions = [each for each in conditions if not each.is_added_null] or conditions
     points = pd.DataFrame(_in_words(each, how) for each in conditions)
     points["network"] = _told_apart(points["network"], conditions)
-    parts = [name for name in (*_ORDER, "rounds", "runs", "seed") if name in points]
+    parts = [name for name in (*_ORDER, *module_keys(), *_LAST) if name in points]
     points = points[parts].fillna(_NOT_SET).fillna("none")
     if sizes:
         points = points.drop(columns="runs").assign(**sizes)

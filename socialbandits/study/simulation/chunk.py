@@ -35,18 +35,17 @@ def bytes_per_run(condition: Condition) -> float:
 
     A user's measures are shown every play of a run, and any means that wander.
 
-    Of a new arm's plays, one bit is kept, and of a delayed action two bytes.
+    Of a new arm's plays, one bit is kept.
     """
     setting = condition.setting
-    in_a_round = (
-        BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.bandit.drifts
+    in_a_round = BYTES_PER_PLAY * setting.agents + 8 * setting.bandit.all_arms * setting.has(
+        "moves_means"
     )
     rounds = condition.size.rounds
     of_new_arm = condition.decisions_per_run / 8 if setting.bandit.new_arm else 0
     return (
         setting.bytes_after(rounds)
         + of_new_arm
-        + 2 * setting.agents * setting.delay
         + (in_a_round * rounds if condition.measures else 0)
     )
 
@@ -134,8 +133,7 @@ def play_until(
     A rehearsal sees only run 0, so if `checked`, every batch checks a user's hooks now and then.
     """
     agents, curve = batch.runs.membership.size, curve_rounds(measures[0].rounds)
-    stops = {last, *(turn - 1 for turn in batch.setting.bandit.change_rounds)}
-    stops = stops.union(*(measure.stops for measure in measures))
+    stops = {last}.union(*(measure.stops for measure in measures))
     most_decisions = _STRETCH_DECISIONS[engine] // decision_cost(batch.setting)
     next_check = 1
     for stop in sorted(stop for stop in stops if stop <= last):

@@ -56,7 +56,7 @@ def _time_conditions(tasks: list[PlayTask], at_once: int, cores: int) -> dict[Co
     families: dict[tuple, list[PlayTask]] = defaultdict(list)
     for task in tasks:
         setting = task.condition.setting
-        families[bool(setting.bandit.new_arm), *map(type, setting.hooked)].append(task)
+        families[*map(type, [*setting.modules, *setting.hooked])].append(task)
     tried = [_spread_over(family) for family in families.values()]
     budget = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / sum(map(len, tried)))
     _time(min(tasks, key=lambda task: _effort(task.condition)), 0, 1, 1)  # this may compile

@@ -1,6 +1,7 @@
 """Plays a user's own arms before a study, to test that they pay their stated means."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from math import ceil
 from typing import Any
@@ -24,7 +25,7 @@ _DECISIONS = {"compiled": 10**6, "mesa": 30_000}
 _MOST_RUNS, _MOST_AGENTS = {"compiled": 5000, "mesa": 1000}, {"compiled": 10**6, "mesa": 5000}
 _LONE_RUNS = 100  # each has its own drawn means
 _PARTS = 8  # of equal length, besides those that double from round 1
-_SAME_FOR_ALL = {"true_mean", "arm", "key", "t", "log_t"}  # whoever plays, and however
+_SAME_FOR_ALL = {"true_mean", "arm", "key", "round", "t", "log_t"}  # whoever plays, and however
 
 _passed: set[tuple[str, Engine]] = set()
 
@@ -38,7 +39,7 @@ def audit_pay(condition: Condition, asked: Any) -> None:
     settings = [_at_random(setting, condition.size.rounds, engine)]
     if pay_inputs(setting.bandit) - _SAME_FOR_ALL - set(setting.traits):
         # A recorded reward says nothing about `pay`.
-        settings.append(setting.with_policies(with_drawn_rewards))
+        settings.append(_all_playing(setting).with_policies(with_drawn_rewards))
     for each in settings:
         try:
             _rehearse(each, condition.size, engine)
@@ -46,6 +47,12 @@ def audit_pay(condition: Condition, asked: Any) -> None:
             # Hooks that fail on the plain model may be meant to work only with the subclass.
             if isinstance(error, WrongPay) or not condition.subclass:
                 raise
+
+
+def _all_playing(setting: Setting) -> Setting:
+    """Return the setting with its first agents there for good, and playing in every round."""
+    groups = tuple(replace(group, arrives=None, leaves=None) for group in setting.groups)
+    return replace(setting, groups=groups, rules={})
 
 
 def _affordable(setting: Setting, rounds: int, engine: Engine) -> float:
@@ -59,6 +66,8 @@ def _at_random(setting: Setting, rounds: int, engine: Engine) -> Setting:
     Every arm gets played, since regret rests also on the means of those that a policy shuns.
     """
     bandit = setting.bandit
+    if setting.has("gives_own_means"):
+        return _all_playing(setting).with_policies(lambda _: Chance())
     if bandit.new_arm or pay_inputs(bandit) - _SAME_FOR_ALL - {"plays", "wins", "mean", "arms"}:
         return Setting(setting.network, bandit, Chance(), traits=setting.traits)
     agents = ceil(_affordable(setting, rounds, engine) / _LONE_RUNS)
@@ -83,7 +92,7 @@ def _rehearse(setting: Setting, size: Size, engine: Engine) -> None:
             for _ in _stretches(batch, last - ceil(min(1, share) * (last - done)), history=False):
                 pass
             for stretch in _stretches(batch, last, history=True):
-                audit.see(stretch.first, stretch.actions, stretch.rewards, stretch.means)
+                audit.see(stretch.first, stretch.actions, stretch.rewards, stretch.expected)
     audit.check()
     _passed.add((condition.identity, engine))
 

@@ -19,7 +19,6 @@ from socialbandits.study.simulation.chunk import (
     play_chunk,
     runs_per_batch,
 )
-from socialbandits.world.observation import check_delay_fits
 
 # About half a second of Target-UCB's work. An interruption loses the chunks that are under way.
 _CHUNK_DECISIONS = {"compiled": 16 * 10**6, "mesa": 10**5}
@@ -28,7 +27,6 @@ _WORTH_A_PROCESS = 10**6  # Mesa decisions; fewer take less time than starting o
 _LIBRARY_BYTES = 3e8
 _BYTES_PER_RUN_KEPT = 400
 _BYTES_PER_VALUE, _BYTES_PER_STEP = 40, 2000  # of a user's series, with the copies made on the way
-_TILE = 128  # the compiled engine fills each group up to so many agents
 _MESA_BYTES_PER_AGENT, _MESA_BYTES_PER_ARM, _MESA_BYTES_PER_EDGE = 2000, 150, 120
 
 
@@ -99,15 +97,7 @@ def bytes_per_worker(condition: Condition, engine: Engine) -> float:
         needed += agents * per_agent + edges * _MESA_BYTES_PER_EDGE
     if new_arm := setting.bandit.new_arm:
         needed += 2 * setting.agents * min(new_arm.window, condition.size.rounds)
-    return needed * runs_per_batch(condition, engine) + _bytes_of_delay(condition, engine)
-
-
-def _bytes_of_delay(condition: Condition, engine: Engine) -> float:
-    """Return what a batch takes for a delay, beyond two bytes for each agent and round."""
-    setting = condition.setting
-    if engine == "mesa":  # it holds each action by a pointer
-        return 6 * setting.delay * setting.agents * runs_per_batch(condition, engine)
-    return 2 * setting.delay * _TILE * sum(map(bool, setting.group_sizes))
+    return needed * runs_per_batch(condition, engine)
 
 
 def bytes_kept(study: Study, in_memory: bool) -> float:
@@ -128,10 +118,7 @@ def check_fits(study: Study, engine: Any, in_memory: bool) -> None:
     check_memory(kept, "the result", fix)
     heaviest = max(study.conditions, key=lambda each: bytes_per_worker(each, engine or "compiled"))
     with located(f'condition "{heaviest.label}"'):
-        setting, engine = heaviest.setting, engine or "compiled"
-        delayed = 2 * setting.agents * setting.delay + _bytes_of_delay(heaviest, engine)
-        check_delay_fits(setting.delay, delayed)
-        needed = kept + bytes_per_worker(heaviest, engine)
+        needed = kept + bytes_per_worker(heaviest, engine or "compiled")
         check_memory(needed, "one run", "use fewer agents, edges, arms or rounds")
 
 

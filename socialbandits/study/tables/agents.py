@@ -10,10 +10,10 @@ from socialbandits.core.graph import Graph
 from socialbandits.running.stores import Store
 from socialbandits.scenario.study import Study
 from socialbandits.study.measures import all_measures
-from socialbandits.study.measures.base import Column
+from socialbandits.study.measures.base import Measure
 from socialbandits.study.measures.outcome import group_names
 from socialbandits.study.tables.gathering import chunks_of
-from socialbandits.world.rewiring_step import NOBODY
+from socialbandits.world.tables import NOBODY
 
 _ROWS = 250_000
 
@@ -26,10 +26,10 @@ def _label_texts(graph: Graph) -> pa.Array:
     return pa.array([str(label) for label in labels], pa.string())
 
 
-def _optional_columns(study: Study) -> dict[str, Column]:
-    """Return the agents' columns that only some conditions have. All conditions then get them."""
+def _optional_columns(study: Study) -> dict[str, type[Measure]]:
+    """Return the agents' columns that only some conditions have. Each comes with its measure."""
     measures = [each for each in all_measures() if any(map(each.applies_to, study.conditions))]
-    return {name: c for each in measures for name, c in each.columns.items() if c.of_agents}
+    return {name: each for each in measures for name, c in each.columns.items() if c.of_agents}
 
 
 def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
@@ -48,11 +48,12 @@ def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
                 piece = {name: values[start : start + _ROWS] for name, values in columns.items()}
                 own = {name: piece.pop(name, fixed[name][piece["group"]]) for name in traits}
                 piece["group"] = groups.take(piece["group"])
-                for name, column in optional.items():
-                    if column.names_an_agent:
+                for name, measure in optional.items():
+                    if measure.columns[name].names_an_agent:
                         numbers = piece.pop(name, np.full(len(run), NOBODY))
                         piece[name] = labels.take(pa.array(numbers, mask=numbers == NOBODY))
                     else:
-                        piece[name] = piece.pop(name, np.full(len(run), np.nan)).astype(float)
+                        usual = np.full(len(run), measure.in_plain_world(name, condition))
+                        piece[name] = piece.pop(name, usual).astype(float)
                 head = {"point": np.full(len(run), point), "run": run + runs.start}
                 yield pa.table(head | {"label": labels.take(agent)} | piece | own).to_pandas()

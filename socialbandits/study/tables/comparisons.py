@@ -9,6 +9,7 @@ import pandas as pd
 from socialbandits.scenario.study import Study
 from socialbandits.stats.differences import NOT_COMPARED, difference_of, ratio_of
 from socialbandits.stats.intervals import Sample
+from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.tables.samples import Samples
 
 Series = dict[str, dict[int, Sample]]  # for a measure and a step, the value in each run
@@ -51,9 +52,10 @@ def paired_series(series: Series, others: Series, is_comparable: bool) -> pd.Dat
     return pd.DataFrame(x.estimate.columns("difference") | {"pairs": x.pairs} for x in differences)
 
 
-def contrasts(groups: dict[str, Samples], arcs_move: bool, claims: int) -> pd.DataFrame:
+def contrasts(groups: dict[str, Samples], outcome: Outcome, claims: int) -> pd.DataFrame:
     """Set each group against each that comes after it."""
-    measures = ["regret", "best_arm_share", *(["mean_followers"] if arcs_move else [])]
+    measures = ["regret", *["regret_per_play"] * outcome.has_rests, "best_arm_share"]
+    measures += ["mean_followers"] * outcome.arcs_move
     return pd.DataFrame(
         {"group": name, "against": other, "measure": measure}
         | _pair(groups[name][measure], groups[other][measure], "other", claims)

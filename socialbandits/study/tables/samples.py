@@ -15,7 +15,8 @@ def samples_of_groups(outcome: Outcome, groups: np.ndarray) -> Samples:
     """Return the measures that some groups have on their own."""
     samples = {"regret": outcome.regret(groups)}
     if (learners := groups & outcome.learning).any() and not outcome.stopped_early:
-        samples["locked_in"] = Sample(1.0 * locked_in(outcome, learners), is_share=True)
+        samples["locked_in"] = Sample(locked_in(outcome, learners), is_share=True)
+    samples["regret_per_play"] = outcome.regret_per_play(groups)
     at_risk = outcome.share_at_risk(groups)
     for measure in all_measures():
         if measure.applies_to(outcome.condition):

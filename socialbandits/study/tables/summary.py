@@ -108,8 +108,8 @@ def _sees(condition: Condition, policies: list[Policy]) -> str:
     if condition.has_own_code:
         return "unknown: a subclass can see anything"
     sights = [sight for policy in policies for sight in policy.sees()]
-    if condition.setting.rewiring:
-        sights += [sight for part in condition.setting.rewiring.hooked for sight in part.sees()]
+    parts = (part for module in condition.setting.modules for part in module.hooked())
+    sights += [sight for part in parts for sight in part.sees()]
     return ", ".join(dict.fromkeys(sights)) or "nothing"
 
 
@@ -117,4 +117,6 @@ def runs_table(samples: Samples) -> pd.DataFrame:
     """Return one condition's table with a row for each run."""
     table = pd.DataFrame({name: sample.values for name, sample in samples.items()})
     table.insert(0, "run", table.index)
-    return table.astype({"locked_in": bool}) if "locked_in" in table else table
+    if "locked_in" not in table:
+        return table
+    return table.astype({"locked_in": "boolean" if table["locked_in"].isna().any() else bool})

@@ -103,7 +103,7 @@ def _tables_of(
         if measure.applies_to(outcome.condition):
             for name, table in measure.tables(outcome, notices).items():
                 tables[name] = _beside(tables[name], table) if name in tables else table
-    if len(contrasts := comparisons.contrasts(of_groups, outcome.arcs_move, claims)):
+    if len(contrasts := comparisons.contrasts(of_groups, outcome, claims)):
         tables["contrasts"] = contrasts
     return tables, samples
 
@@ -176,6 +176,7 @@ def _describe(outcome: Outcome, null: int | None) -> dict[str, Any]:
         "arms": setting.bandit.all_arms,
         "directed": outcome.arcs_move or setting.network.sample.directed,
         "arcs_move": outcome.arcs_move,
+        "has_rests": outcome.has_rests and not outcome.stopped_early,
         "scripted": [name for name, policy in policies if policy.scripted],
         "null": null,
         "is_added_null": condition.is_added_null,

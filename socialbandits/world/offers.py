@@ -1,48 +1,16 @@
-"""One step of rewiring: who is offered to an agent, and what the agent does about it.
-
-The Mesa model calls these functions as they are, and the other engine compiles them. In them,
-agent a watches the agents watched[start[a] : start[a + 1]], and several runs may lie side by side.
-"""
+"""Who is offered to an agent in a revision, and what the agent does about it."""
 
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from socialbandits.core.randomness import below, fold, uniform
+from socialbandits.world.tables import NOBODY, Arcs
 
-NOBODY = -1
 DECLINED = -1
 
 # Within a step, `worth` gets the key numbered by the neighbour's place, and the rest get these.
 _CANDIDATE_DRAW, _SECOND_STEP_DRAW, _CANDIDATE_WORTH_DRAW, _TIE_DRAW = -2, -3, -4, -5
 EXPOSURE_DRAW = -6
-
-
-class AgentSnapshot(NamedTuple):
-    """Holds what is noted of an agent before anyone rewires."""
-
-    followers: int
-    last_arm: int
-    key: int  # of all its draws for rewiring
-
-
-def given_to_rule(
-    own: AgentSnapshot, theirs: AgentSnapshot, is_candidate: bool, key: int
-) -> dict[str, Any]:
-    """Return the inputs of a rule or a recommender that no mind holds, for a call from Python."""
-    return {
-        "followers": float(own.followers),
-        "their_followers": float(theirs.followers),
-        "last_arm": own.last_arm,
-        "their_last_arm": theirs.last_arm,
-        "pair_key": fold(own.key, theirs.key),
-        "is_candidate": is_candidate,
-        "key": key,
-    }
-
-
-def rewires_after(t: int, first_round: int, every: int) -> bool:
-    """Return whether a rewiring step follows round t."""
-    return t >= first_round and t % every == 0
 
 
 def to_shares(exposures: Any, shares: Any, first: int, stop: int) -> bool:
@@ -73,29 +41,29 @@ def recommended(shares: Any, first: int, agents: int, key: int) -> int:
     return first
 
 
-def random_neighbour(start: Any, watched: Any, agent: int, key: int) -> int:
+def random_neighbour(arcs: Arcs, agent: int, key: int) -> int:
     """Return one of the agents that `agent` watches, at random, or NOBODY."""
-    degree = start[agent + 1] - start[agent]
-    return watched[start[agent] + below(key, degree)] if degree else NOBODY
+    degree = arcs.degree[agent]
+    return arcs.watched[arcs.first[agent] + below(key, degree)] if degree else NOBODY
 
 
-def candidate_for(start: Any, watched: Any, shares: Any, terms: Any, agent: int, key: int) -> int:
+def candidate_for(arcs: Arcs, shares: Any, terms: Any, agent: int, key: int) -> int:
     """Return who is offered to `agent`; NOBODY if the draw is itself or a neighbour already.
 
     `shares` is empty unless there is a recommender.
     """
     draw, first_of_run = fold(key, _CANDIDATE_DRAW), agent - agent % terms.agents
-    if start[agent] == start[agent + 1] and (terms.among_friends or not terms.grows):
+    if arcs.degree[agent] == 0 and (terms.among_friends or not terms.grows):
         return NOBODY
     if terms.among_friends:
-        friend = random_neighbour(start, watched, agent, draw)
-        candidate = random_neighbour(start, watched, friend, fold(key, _SECOND_STEP_DRAW))
+        friend = random_neighbour(arcs, agent, draw)
+        candidate = random_neighbour(arcs, friend, fold(key, _SECOND_STEP_DRAW))
     elif len(shares):
         candidate = recommended(shares, first_of_run, terms.agents, draw)
     else:
         candidate = first_of_run + below(draw, terms.agents)
-    for arc in range(start[agent], start[agent + 1]):
-        if watched[arc] == candidate:
+    for arc in range(arcs.first[agent], arcs.first[agent] + arcs.degree[agent]):
+        if arcs.watched[arc] == candidate:
             return NOBODY
     return NOBODY if candidate == agent else candidate
 

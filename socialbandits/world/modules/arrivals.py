@@ -1,0 +1,61 @@
+"""Groups that arrive late, or leave early."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from socialbandits.errors import require
+from socialbandits.world.module import ENTRY, Module, Rating, Step
+from socialbandits.world.runs import Runs
+from socialbandits.world.tables import World
+
+if TYPE_CHECKING:
+    from socialbandits.world.setting import Setting
+
+
+class Stays(NamedTuple):
+    """Holds each agent's first round, and the first that it misses, or 0 if it never leaves."""
+
+    arrives: np.ndarray
+    leaves: np.ndarray
+
+
+def come_and_go(state: Stays, world: World, agents: Any, t: int) -> None:
+    """Let in the agents who arrive in round t, and let out those who leave."""
+    for agent in agents:
+        if t == state.arrives[agent]:
+            world.agents.present[agent], world.agents.born[agent] = True, t
+        if t == state.leaves[agent]:
+            world.agents.present[agent] = False
+
+
+class Arrivals(Module):
+    """Keeps each group present from its `arrives` until its `leaves`."""
+
+    changes_players = True
+
+    @classmethod
+    def of(cls, setting: "Setting") -> Self | None:
+        has_any = any((group.arrives or 1) > 1 or group.leaves for group in setting.groups)
+        return cls(setting) if has_any else None
+
+    @property
+    def brings_newcomers(self) -> bool:  # type: ignore[override]
+        return any((group.arrives or 1) > 1 for group in self.setting.groups)
+
+    def steps(self) -> list[Step | Rating]:
+        return [Step(ENTRY, come_and_go)]
+
+    def start(self, runs: Runs, world: World) -> Stays:
+        stays = [(group.arrives or 1, group.leaves or 0) for group in self.setting.groups]
+        arrives, leaves = np.array([*stays, (1, 0)])[runs.seats.ravel()].T.copy()
+        world.agents.present[:] = arrives == 1
+        return Stays(arrives, leaves)
+
+    def check_rounds(self, rounds: int | None) -> None:
+        for group in self.setting.groups if rounds else ():
+            require(
+                (group.arrives or 1) <= (rounds or 0),
+                f'group "{group.name}" arrives in round {group.arrives}, after the last round '
+                f"({rounds}); move its arrival or play more rounds",
+            )
