@@ -32,6 +32,7 @@ nav:
       - guides/sharing.md
       - guides/large-studies.md
       - guides/traits.md
+      - guides/lives.md
       - guides/rewiring.md
       - guides/worlds.md
       - guides/influence.md
@@ -61,6 +62,7 @@ nav:
       - findings/classics.md
       - findings/influencers.md
       - findings/bad-company.md
+      - findings/lives.md
       - findings/calibration.md
       - findings/fits.md
       - findings/ties.md

@@ -11,7 +11,7 @@ from socialbandits.world.hook_inputs import INPUTS, POLICY_HOOKS
 def offered(row):
     hooks = [f"`{hook}`" for hook in POLICY_HOOKS if hook in row.hooks]
     places = ["a policy"] if len(hooks) == len(POLICY_HOOKS) else hooks
-    places = ["a policy but for `probability`"] if row.name == "key" else places
+    places = ["a policy but for its probabilities"] if row.name == "key" else places
     others = {"worth": "a rule", "exposure": "a recommender", "pay": "arms"}
     return ", ".join([*places, *(name for hook, name in others.items() if hook in row.hooks)])
 

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+from itertools import pairwise
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import socialbandits as sb
 from socialbandits.migrations.rules import as_it_was_played
 from socialbandits.study.history import History
+from socialbandits.world.regret import gaps_of, regret_of
 from tests.helpers import ROOT, both_engines, condition_of, net
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -83,6 +86,17 @@ def cases():
 CASES = dict(cases())
 
 
+def from_counts(history, bandit):
+    """The same sum as the regret, in the order in which it was pinned for means that change."""
+    regret = 0.0
+    for first, stop in pairwise([1, *bandit.change_rounds, ROUNDS + 1]):
+        plays = np.eye(bandit.all_arms, dtype=int)[history.actions[first - 1 : stop - 1]].sum(0)
+        regret += regret_of(
+            plays, gaps_of(history.means_by_round()[first - 1], bandit.arms_in(first))
+        )
+    return regret
+
+
 def digest(case, engine, as_stored=False):
     parts, options = CASES[case]
     condition = condition_of(*parts, ROUNDS, seed=11, **options)
@@ -90,7 +104,11 @@ def digest(case, engine, as_stored=False):
         manifest = {"format_version": 2, "versions": {"socialbandits": "1.9.0"}}
         condition = as_it_was_played(condition, manifest)
     history = History(condition, 3, engine)
-    text = json.dumps([history.actions.tolist(), history.rewards.tolist(), history.regret.tolist()])
+    regret = history.regret
+    if (bandit := parts[1]).change_rounds:
+        regret = from_counts(history, bandit)
+        assert (abs(history.regret - regret) <= ROUNDS * np.spacing(regret)).all()
+    text = json.dumps([history.actions.tolist(), history.rewards.tolist(), regret.tolist()])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

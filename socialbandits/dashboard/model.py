@@ -19,9 +19,9 @@ class WatchedRun:
     agents, so their minds are just as they will be when they choose.
 
     Attributes:
+        knowers: The agents who are told of a new arm at its launch.
         means: Those of the arms launched by the latest round that is over.
         latest: Each agent's action and reward in that round.
-        knowers: The agents who are told of a new arm at its launch.
         regret: After each round from 0, the learners' mean and the lone learners'.
         plays: After each round from 0, all agents' plays of each arm so far.
     """
@@ -36,7 +36,7 @@ class WatchedRun:
         self.directed = bool(setting.arcs_move_every or setting.network.sample.directed)
         self._first_arcs = self._list_arcs()
         self.positions = lay_out(setting.agents, self._first_arcs)
-        self.knowers = np.flatnonzero(setting.draw(seed, [0]).knowers[0]).tolist()
+        self.knowers = np.flatnonzero(self.social._tables.reports().get("is_told", ())).tolist()
         self._open_next_round()
 
     @property

@@ -76,7 +76,10 @@ def _needs_scaling(setting: Setting) -> bool:
 
 
 def compile_component(
-    component: Component, arms: int, form: Form, traits: Sequence[str]
+    component: Component,
+    arms: int,
+    form: Form = Form(),
+    traits: Sequence[str] = (),  # noqa: B008
 ) -> Compiled:
     """Compile the hooks of a policy, bandit, rule or recommender, and return the code.
 

@@ -109,7 +109,7 @@ class History(Replayed):
             with standard error `gain_se`. `flagged_round` is when their favourite arm was first
             shown to be beaten; it is NaN if it never was.
         """
-        require(not self._condition.setting.bandit.drifts, "this needs means that hold still")
+        require(not self._condition.setting.has("wanders"), "this needs means that hold still")
         arms, rows, watchers = len(self.means), [], np.flatnonzero(self._start.degrees()).tolist()
         counted_rounds = {number: self._rounds_really_paid(number) for number in watchers}
         if drawn := [self.labels[n] for n, is_real in counted_rounds.items() if not is_real.all()]:

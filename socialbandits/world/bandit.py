@@ -19,7 +19,6 @@ from socialbandits.core.components import (
     Whole,
     optional,
 )
-from socialbandits.core.graph import Graph
 from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, KNOWERS, fold, uniform
 from socialbandits.errors import require
@@ -30,6 +29,7 @@ from socialbandits.world.mind import Mind
 from socialbandits.world.opening import Order
 from socialbandits.world.policy import UNIT, Range
 from socialbandits.world.reward_ranges import LARGEST, covers, paid_out_of_range, shown
+from socialbandits.world.runs import Runs
 from socialbandits.world.tastes import Tastes
 
 
@@ -92,11 +92,14 @@ class NewArm(Selection):
     round: Count
     window: Count = 50
 
-    def _told(self, graph: Graph, start_key: int) -> np.ndarray:
-        """Return the agents of one run who are told of it at its launch."""
-        if (named := self.named(graph)) is not None:
-            return named
-        return self.drawn(graph, np.arange(graph.agents), fold(start_key, KNOWERS))
+    def _knowers(self, runs: Runs) -> np.ndarray:
+        """Return whether each agent is told of it at its launch, as [run, agent]."""
+        is_told = np.zeros(runs.membership.shape, bool)
+        for row, graph, key in zip(is_told, runs.graphs, runs.start_keys.tolist(), strict=True):
+            if (told := self.named(graph)) is None:
+                told = self.drawn(graph, np.arange(graph.agents), fold(key, KNOWERS))
+            row[told] = True
+        return is_told
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,17 @@ class Mind:
     def round(self, round_: int) -> None:
         self._missed = round_ - self.t
 
+    @property
+    def arm(self) -> range:
+        """Return the numbers of the arms that it knows of."""
+        return range(self.arms)
+
+    @property
+    def key(self) -> list[int]:
+        """Return this round's random key for each known arm."""
+        round_key = fold(self.policy_key, self.round)
+        return [fold(round_key, arm) for arm in self.arm]
+
     # Choosing
 
     def choose(self) -> int:

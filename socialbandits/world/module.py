@@ -47,21 +47,25 @@ class Module:
     Attributes:
         key: The key by which a condition sets it, if it is not part of another table.
         moves_means: Whether it changes the runs' means.
+        wanders: Whether it does so in every round.
         gives_own_means: Whether it gives each agent a row of means.
         changes_players: Whether it makes agents rest, leave or come. Each then has its own clock,
             and counts only what it has seen.
         brings_newcomers: Whether some agents come after round 1.
         is_channel: Whether it sets what each arc holds. Otherwise arcs show true actions.
         moves_arcs_every: n, if it may move arcs after every nth round.
+        begins: The round from which it changes how long a round takes.
     """
 
     key: ClassVar[str] = ""
     moves_means = False
+    wanders = False
     gives_own_means = False
     changes_players = False
     brings_newcomers = False
     is_channel = False
     moves_arcs_every = 0
+    begins = 1
 
     def __init__(self, setting: "Setting") -> None:
         self.setting = setting
@@ -116,6 +120,10 @@ class Module:
     def notices(self) -> list[str]:
         """Return any warnings about how it is set up."""
         return []
+
+    def brought_forward(self) -> "Setting":
+        """Return the setting in which it `begins` at once, so that later rounds can be timed."""
+        return self.setting
 
     def most_added(self, rounds: int) -> int:
         """Return the most arcs that it can add to one run in so many rounds."""

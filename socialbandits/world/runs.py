@@ -21,7 +21,6 @@ class Runs:
     graphs: list[Graph]
     membership: np.ndarray  # [run, agent]: the agent's place in `Setting.group_names`
     seats: np.ndarray  # the same, but a forced agent keeps the group that it was drawn into
-    knowers: np.ndarray  # [run, agent]: who is told of the new arm
     traits: dict[str, np.ndarray]  # [run, agent], for each of `Traits.names`
     opening: np.ndarray  # [run, place]: the arms, in the order in which they are first tried
 

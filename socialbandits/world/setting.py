@@ -213,9 +213,7 @@ class Setting:
         keys = run_key(seed, starts)
         graphs = list(map(cache(self.network.graph), fold(keys, GRAPH).tolist()))
         membership = np.zeros((len(keys), self.agents), np.int32)
-        knowers = np.zeros(membership.shape, bool)
-        new_arm = self.bandit.new_arm
-        for run, key in enumerate(keys.tolist() if self.groups or new_arm else ()):
+        for run, key in enumerate(keys.tolist() if self.groups else ()):
             graph = graphs[run]
             named = self._named
             if self.network.random and any(group.where for group in self.groups):
@@ -225,8 +223,6 @@ class Setting:
                     "a group picked by attribute should be of one size in every run",
                 )
             membership[run] = draw_membership(self.groups, named, graph, fold(key, GROUPS))
-            if new_arm:
-                knowers[run, new_arm._told(graph, key)] = True
         seats = membership.copy() if self.forced else membership
         if self.forced:
             membership[:, self.forced[0]] = len(self.groups) + 1
@@ -236,7 +232,7 @@ class Setting:
         traits = self.differences.values(keys, graphs, membership)
         luck = np.array(list(map(world_key, keys.tolist(), numbers.tolist())), np.int64)
         opening = self.opening(luck)
-        return Runs(runs, keys, luck, graphs, membership, seats, knowers, traits, opening)
+        return Runs(runs, keys, luck, graphs, membership, seats, traits, opening)
 
     def opening(self, run_keys: Any) -> np.ndarray:
         """Return the order in which each run's agents first try the arms, as [run, place]."""

@@ -71,7 +71,7 @@ def rate_pair(step: Rating, world: World, minds: Sequence[Mind], pair: int, t: i
 def means_in(round_: int, setting: Setting, start_keys: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Return the means of the runs with these keys in a round, as [run, arm], without playing."""
     bandit, nobody = setting.bandit, np.zeros((len(keys), 0), np.int32)
-    runs = Runs(range(len(keys)), start_keys, keys, [], nobody, nobody, nobody > 0, {}, nobody)
+    runs = Runs(range(len(keys)), start_keys, keys, [], nobody, nobody, {}, nobody)
     means = new_means(bandit.first_means(start_keys), len(keys), bandit.first_arms)
     world = World(new_agents(0, 0, 0, []), means, new_arcs(0), new_pairs(0), None)
     steps: Any = [
@@ -81,7 +81,7 @@ def means_in(round_: int, setting: Setting, start_keys: np.ndarray, keys: np.nda
         if module.moves_means and isinstance(step, Step) and step.moment == START
     ]
     views = as_views(world)
-    for t in range(2, round_ + 1) if bandit.drifts else bandit.change_rounds:
+    for t in range(2, round_ + 1) if setting.has("wanders") else bandit.change_rounds:
         for function, state in steps if t <= round_ else ():
             function(state, views, (), t)
     return means.mean

@@ -96,11 +96,20 @@ def rewirings(draw):
     return sb.Rewiring(draw(st.sampled_from(RULES)), **terms)
 
 
+LIVES = {
+    "activity": st.sampled_from([0.1, 0.7, sb.Draw("uniform")]),
+    "turnover": st.sampled_from([0.02, 0.2, 1.0]),
+}
+STAYS = {"arrives": st.integers(1, 15), "leaves": st.integers(16, ROUNDS)}
+
+
 @st.composite
 def settings_to_play(draw):
     agents, arms = draw(st.integers(3, 9)), draw(st.integers(2, 5))
     policy, other = draw(st.sampled_from(POLICIES)), draw(st.sampled_from(POLICIES))
-    parts = {"groups": [sb.Group("others", other, count=draw(st.integers(0, 2)))]}
+    has_lives = draw(st.booleans())
+    parts = draw(st.fixed_dictionaries({}, optional=LIVES if has_lives else {}))
+    own = draw(st.fixed_dictionaries({}, optional=STAYS if has_lives else {}))
     graph = nx.empty_graph(agents, draw(st.sampled_from([nx.Graph, nx.DiGraph])))
     ends = st.integers(0, agents - 1)
     weights = st.sampled_from([0.1, 1 / 3, 2.0, 7.0])
@@ -114,12 +123,14 @@ def settings_to_play(draw):
             network = net("random-out", agents, watch=0)
     elif network is graph and "rewards" not in policy.sees() + other.sees() and draw(st.booleans()):
         parts["weight"] = "weight"
-    if (
-        "rewiring" not in parts
-        and "rewards" not in policy.sees() + other.sees()
-        and draw(st.booleans())
-    ):
-        parts["observation"] = sb.Observation(draw(means), draw(means), draw(st.integers(0, 3)))
+    sight = draw(st.sampled_from([{}, {}, {"history": "seen"}]))
+    if "rewards" not in policy.sees() + other.sees() and draw(st.booleans()):
+        sight = sight | {
+            "chance": draw(means),
+            "error": draw(means),
+            "delay": draw(st.integers(0, 3)),
+        }
+    parts["observation"] = sb.Observation(**sight)
     events = draw(st.just({}) | st.fixed_dictionaries({"drift": means, "redraw": means})).copy()
     if "zollman" in (policy.kind, other.kind):
         arms = 2
@@ -127,6 +138,11 @@ def settings_to_play(draw):
         events["new_arm"] = sb.NewArm(draw(means), draw(st.integers(1, 20)), count=1, window=6)
     if draw(st.booleans()):
         events["changes"] = [sb.Change(draw(st.integers(2, ROUNDS)), arm=0, mean=draw(means))]
+    if has_lives and draw(st.booleans()):
+        events["tastes"] = sb.Tastes(draw(means), draw(st.sampled_from([None, 2])))
+    if has_lives and draw(st.booleans()):
+        own["means"] = draw(st.lists(means, min_size=arms, max_size=arms))
+    parts["groups"] = [sb.Group("others", other, count=draw(st.integers(0, 2)), **own)]
     given_means = draw(st.none() | st.lists(means, min_size=arms, max_size=arms))
     kinds = [sb.Bernoulli, sb.Beta, partial(sb.Binomial, trials=draw(st.sampled_from([3, 60])))]
     if not (policy.needs_range or other.needs_range):
@@ -142,13 +158,14 @@ def settings_to_play(draw):
 def test_both_engines_play_the_same_history(case, run):
     compiled, mesa = (played(*case[0], e, ROUNDS, run=run, **case[1]) for e in ("compiled", "mesa"))
     assert np.array_equal(compiled.actions, mesa.actions)
-    assert np.array_equal(compiled.rewards, mesa.rewards)
+    for name in ("rewards", "losses", "ages", "regret", "own_means"):
+        assert np.array_equal(getattr(compiled, name), getattr(mesa, name)), name
     assert set(compiled.to_networkx().edges) == set(mesa.to_networkx().edges)
 
 
 @settings(max_examples=12)
-@given(rewirings(), st.sampled_from([0, 2]))
-def test_both_engines_play_the_same_worlds(rewiring, watch):
+@given(rewirings(), st.sampled_from([0, 2]), st.fixed_dictionaries({}, optional=LIVES))
+def test_both_engines_play_the_same_worlds(rewiring, watch, lives):
     condition = {
         "name": "a",
         "policy": differing(sb.TargetUCB()),
@@ -156,8 +173,10 @@ def test_both_engines_play_the_same_worlds(rewiring, watch):
         "group": [sb.Group("others", sb.AlphaOptimal(0.6), count=2)],
         "traits": {"charm": sb.Draw("uniform")},
         "rewiring": rewiring,
+        **lives,
     }
-    bandit = sb.Beta(arms=3, drift=0.05, new_arm=sb.NewArm(0.9, 10, count=1))
+    events = {"drift": 0.05, "new_arm": sb.NewArm(0.9, 10, count=1)}
+    bandit = sb.Beta(arms=3, tastes=sb.Tastes(0.1 * len(lives)), **events)
     scenario = {"rounds": ROUNDS, "bandit": bandit, "condition": [condition]}
     compiled, mesa = (
         sb.worlds(scenario, starts=2, worlds=3, engine=engine, workers=1).table("starts")
@@ -225,6 +244,22 @@ def test_threads_over_agents_change_nothing(policy, drift, sight, kind, monkeypa
     )
     pd.testing.assert_frame_equal(one.agents(), three.agents(), check_exact=True)
     pd.testing.assert_frame_equal(one.curves(), three.curves(), check_exact=True)
+
+
+@pytest.mark.parametrize("policy", [differing(sb.TargetUCB()), sb.PooledUCB()], ids=["own", "pool"])
+@pytest.mark.parametrize("kind", ["barabasi-albert", "clique"])
+def test_lives_agree_across_tiles_and_threads(policy, kind, monkeypatch):
+    monkeypatch.setattr(batch, "_AGENTS_PER_THREAD", 50)
+    bandit = sb.Beta(arms=3, drift=0.02, tastes=sb.Tastes(0.1))
+    late = [sb.Group("late", count=9, arrives=5, leaves=25)]
+    how = {"rounds": 30, "runs": 1, "activity": 0.7, "turnover": 0.03, "groups": late}
+    mesa, *compiled = (
+        sb.simulate(net(kind, 270), bandit, policy, engine=engine, workers=workers, **how)
+        for engine, workers in (("mesa", 1), ("compiled", 1), ("compiled", 3))
+    )
+    for result in compiled:
+        for table in ("agents", "curves", "ages"):
+            pd.testing.assert_frame_equal(result.table(table), mesa.table(table), check_exact=True)
 
 
 PINNED = {

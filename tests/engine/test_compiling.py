@@ -43,10 +43,10 @@ def test_a_second_process_and_a_new_parameter_value_compile_nothing(here):
 
 PLAIN = """\
 import socialbandits as sb
-from socialbandits.engine import phases
+from socialbandits.jit import compiler
 
 sb.simulate({"kind": "loop", "agents": 20}, sb.Bernoulli(arms=3), sb.TargetUCB(), runs=2)
-print(*(function.__name__ for function, *_ in phases._compiled))
+print(*(function.__name__ for function, *_ in compiler._by_types))
 """
 
 

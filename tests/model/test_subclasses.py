@@ -234,15 +234,16 @@ class Phases:
             self.agents.do(phase)
 
 
-def test_a_step_from_a_mixin_is_refused_unless_the_class_calls_it():
-    with pytest.raises(sb.InputError, match="takes step from a mixin"):
-        type("Mixed", (Phases, sb.SocialBanditModel), {})
+def test_a_step_may_come_from_a_mixin():
+    class Mixed(Phases, sb.SocialBanditModel):
+        pass
 
     class Calling(Phases, sb.SocialBanditModel):
         def step(self):
             super().step()
 
-    assert whole(study(sb.Stubborn(1), SURE, model_class=Calling))["regret"].item() == 20
+    for each in (Mixed, Calling):
+        assert whole(study(sb.Stubborn(1), SURE, model_class=each))["regret"].item() == 20
 
 
 def test_an_action_left_over_from_the_round_before_is_a_play():

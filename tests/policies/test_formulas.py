@@ -141,7 +141,7 @@ def test_the_guards_index_has_each_of_its_terms():
     # With trust 1/2, two of four neighbours on the arm vouch for 1/2 · 1.1 · 2 · 2/4 = 0.55 wins,
     # so p = 3.85/5.15 = 0.747573, and its standard error is 0.194272. Following adds
     # sqrt(1/2 · 0.7 · 0.6 · ln(1 + 21/1.6)) = 0.745700 of those, and leaning 1/2 · 1.5 · 1/2.
-    sights = {"watched": 40, "watched_last": 2, "degree": 4, "neighbours": 4}
+    sights = {"watched": 40, "watched_last": 2, "degree": 4, "total_weight": 4, "neighbours": 4}
     no_draw = 2**63 - 1
     index = sb.GuardedTargetUCB().score(0.5, wins=3, plays=4, t=21, key=no_draw, **sights)
     assert index == pytest.approx(0.747573 + (0.745700 + 0.375) * 0.194272, abs=2e-6)
@@ -150,7 +150,7 @@ def test_the_guards_index_has_each_of_its_terms():
 def test_the_guard_leaves_exploring_to_neighbours_as_far_as_they_cover_the_arm():
     # They cover 2 · (1 + 1)/10 = 0.4 of it, and take over 1/2 · 4 · 0.4² · (6 + 800 · 10/1000)
     # = 4.48 parts of the exploring for each part of the agent's own.
-    sights = {"watched": 4, "watched_last": 0, "degree": 4, "neighbours": 4}
+    sights = {"watched": 4, "watched_last": 0, "degree": 4, "total_weight": 4, "neighbours": 4}
     score = partial(sb.GuardedTargetUCB().score, 0.5, wins=0, plays=9, t=1000, **sights)
     keys, index = [sb.fold(1, n) for n in range(20_000)], score(key=2**63 - 1)
     drawn = [sb.uniform(key) for key in keys if score(key=key) > index]

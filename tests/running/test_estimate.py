@@ -23,7 +23,8 @@ def clock(monkeypatch):
 
     def timed(batch, marks, history=False):
         policy = batch.setting.policy
-        plays = batch._agents[0].mind.plays if hasattr(batch, "_agents") else batch.plays()
+        is_mesa = hasattr(batch, "_models")
+        plays = batch._models[0].agents[0].mind.plays if is_mesa else batch.plays()
         is_opening = policy.opening and not np.all(plays)
         pace = OPENING if is_opening else SCORING.get(policy.kind, 1.0)
         work = (marks[-1] - batch.round) * len(batch.runs.keys)

@@ -18,15 +18,15 @@ def one_gigabyte(monkeypatch):
 @both_engines
 def test_a_long_delay_is_named_as_the_cause(engine, monkeypatch):
     monkeypatch.delattr(plan, "play_chunk")
+    parts, late = (net("loop", 3), *PAIR[1:]), sb.Observation(delay=10**8 - 1)
     with pytest.raises(sb.InputError, match=r"delay is 99999999, .* GB is free; lower the delay"):
-        sb.simulate(*PAIR, rounds=10**8, observation=sb.Observation(delay=10**8 - 1), engine=engine)
+        sb.simulate(*parts, rounds=10**8, observation=late, engine=engine)
 
 
-def test_one_run_is_refused_only_by_the_engine_that_takes_all_the_memory_at_once():
-    parts, late = (net("clique", 20), *PAIR[1:]), sb.Observation(delay=10**8)
-    assert len(played(*parts, "mesa", rounds=3, observation=late).actions) == 3
-    with pytest.raises(sb.InputError, match="lower the delay"):
-        played(*parts, rounds=3, observation=late)
+@both_engines
+def test_a_long_delay_takes_memory_only_for_the_rounds_that_are_played(engine):
+    parts, late = (net("clique", 200), *PAIR[1:]), 10**8
+    assert len(played(*parts, engine, 3, observation=sb.Observation(delay=late)).actions) == 3
 
 
 @pytest.mark.parametrize("is_rehearsed", [True, False])

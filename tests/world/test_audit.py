@@ -126,7 +126,8 @@ def audit_of(rewards, ends):
     audit = Audit(type("Own", (Coin,), {"reward_range": ends})([1]))
     audit.begin(1, rewards.shape[1], {})
     for t, row in enumerate(rewards, 1):
-        audit.see(t, np.zeros((1, 1, len(row)), int), row[None, None], np.ones((1, 1, 1)))
+        arms = np.zeros((1, 1, len(row)), int)
+        audit.see(t, arms, row[None, None], np.ones(arms.shape))
     return audit
 
 

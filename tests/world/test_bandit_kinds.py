@@ -6,9 +6,9 @@ from math import inf
 import numpy as np
 import pytest
 from scipy import stats
-from socialbandits.world.drift import reflected
 
 import socialbandits as sb
+from socialbandits.world.reward_ranges import reflected
 from tests.helpers import both_engines, net, played, whole, write
 
 

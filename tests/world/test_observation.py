@@ -86,13 +86,14 @@ def test_what_has_no_meaning_under_imperfect_sight_is_refused():
     loop, sight = net("loop", 4), {"observation": sb.Observation(error=0.1)}
     with pytest.raises(sb.InputError, match="with a policy that sees rewards"):
         sb.simulate(loop, TWO_ARMS, sb.PooledUCB(), **sight)
-    with pytest.raises(sb.InputError, match="with rewiring"):
-        sb.simulate(loop, TWO_ARMS, sb.UCB(), rewiring=sb.Rewiring(one_way=True), **sight)
+    whole = {"observation": sb.Observation(error=0.1, history="whole")}
+    with pytest.raises(sb.InputError, match="past cannot be seen"):
+        sb.simulate(loop, TWO_ARMS, sb.UCB(), rewiring=sb.Rewiring(one_way=True), **whole)
     with pytest.raises(sb.InputError, match="needs perfect sight"):
         played(loop, TWO_ARMS, sb.TargetUCB(), **sight).target_quality()
     model = sb.SocialBanditModel(loop, TWO_ARMS, sb.TargetUCB(), **sight)
     model.step()
-    with pytest.raises(sb.InputError, match="change of neighbours"):
+    with pytest.raises(sb.InputError, match="whole count cannot be seen"):
         model.agents[0].watch([])
     with pytest.raises(sb.InputError, match="sees rewards"):
         model.agents[0].policy = sb.PooledUCB()

@@ -7,11 +7,11 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import stats
-from socialbandits.world.rewiring_step import recommended, to_shares
 
 import socialbandits as sb
 from socialbandits.networks import as_network
 from socialbandits.scenario.bundled import bundled
+from socialbandits.world.offers import recommended, to_shares
 from socialbandits.world.setting import Setting
 from tests.helpers import TWO_ARMS, both_engines, net, played, whole, write
 

@@ -228,6 +228,6 @@ def _with_first_leaders(setting: Setting, seed: int) -> Setting:
     run, bandit = setting.draw(seed, [0]), setting.bandit
     labels, places = run.graphs[0].labels, run.membership[0]
     groups = tuple(group.pinned(labels[places == n]) for n, group in enumerate(setting.groups))
-    if bandit.new_arm:
-        bandit = replace(bandit, new_arm=bandit.new_arm.pinned(labels[run.knowers[0]]))
+    if new_arm := bandit.new_arm:
+        bandit = replace(bandit, new_arm=new_arm.pinned(labels[new_arm._knowers(run)[0]]))
     return replace(setting, groups=groups, bandit=bandit)

@@ -51,7 +51,7 @@ def cost_of_lock_in(condition: Condition) -> float:
     setting, size = condition.setting, condition.size
     share = share_at_risk(at_risk(setting, setting.draw(size.seed, [0]).membership[0]))
     keys = run_key(size.seed, np.arange(min(size.runs, 1000)))
-    means = means_in(1 if setting.bandit.drifts else size.rounds, setting, keys, keys)
+    means = means_in(1 if setting.has("wanders") else size.rounds, setting, keys, keys)
     return share * regret_when_locked_in(means, size.rounds).mean()
 
 

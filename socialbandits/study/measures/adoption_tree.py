@@ -42,7 +42,7 @@ class Parents:
     def find(self, adopted: np.ndarray) -> np.ndarray:
         """Return each agent's parent within its run, from the rounds in which all adopted."""
         parent, plays = np.full(len(adopted), NOBODY), np.zeros((1, len(adopted)), np.int32)
-        dates = np.where(self._batch.runs.knowers.ravel(), NEVER, adopted)
+        dates = np.where(self._batch.reports()["is_told"].ravel(), NEVER, adopted)
         last = dates[dates < NEVER].max(initial=0)
         for first, bits in (each for each in self._played if each[0] <= last):
             played = np.unpackbits(bits, axis=1, count=len(adopted))

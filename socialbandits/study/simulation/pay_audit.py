@@ -68,7 +68,8 @@ def _at_random(setting: Setting, rounds: int, engine: Engine) -> Setting:
     bandit = setting.bandit
     if setting.has("gives_own_means"):
         return _all_playing(setting).with_policies(lambda _: Chance())
-    if bandit.new_arm or pay_inputs(bandit) - _SAME_FOR_ALL - {"plays", "wins", "mean", "arms"}:
+    of_company = pay_inputs(bandit) - _SAME_FOR_ALL - {"plays", "wins", "mean", "arms"}
+    if of_company or bandit.all_arms > bandit.first_arms:
         return Setting(setting.network, bandit, Chance(), traits=setting.traits)
     agents = ceil(_affordable(setting, rounds, engine) / _LONE_RUNS)
     return Setting(as_network({"kind": "alone", "agents": agents}), bandit, Chance())

@@ -22,16 +22,16 @@ from socialbandits.study.simulation.plan import PlayTask
 def seconds_per_run(task: PlayTask, threads: int, budget: float) -> float:
     """Estimate the seconds that one run of a task takes, by playing for about `budget` seconds.
 
-    The opening gets time of its own, and so do the rounds after a new arm's launch.
+    The opening gets time of its own, and so do the rounds after a launch or a late arrival.
     """
     condition, trial = task.condition, _Trial(task, threads)
-    seconds, bandit = trial.seconds_per_run(budget), condition.setting.bandit
-    if bandit.new_arm is None or trial.batch.round >= bandit.new_arm.round:
+    seconds, modules = trial.seconds_per_run(budget), condition.setting.modules
+    latest = max(modules, key=lambda module: module.begins, default=None)
+    if latest is None or trial.batch.round >= latest.begins:
         return seconds
-    at_once = replace(bandit, new_arm=replace(bandit.new_arm, round=1))
-    launched = replace(condition, setting=replace(condition.setting, bandit=at_once))
-    after = _Trial(replace(task, condition=launched), threads).seconds_per_run(budget)
-    before = bandit.new_arm.round / condition.size.rounds
+    begun = replace(condition, setting=latest.brought_forward())
+    after = _Trial(replace(task, condition=begun), threads).seconds_per_run(budget)
+    before = latest.begins / condition.size.rounds
     return before * seconds + (1 - before) * after
 
 

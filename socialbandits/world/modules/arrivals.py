@@ -1,5 +1,6 @@
 """Groups that arrive late, or leave early."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -34,14 +35,15 @@ class Arrivals(Module):
 
     changes_players = True
 
+    def __init__(self, setting: "Setting") -> None:
+        super().__init__(setting)
+        self.begins = max(group.arrives or 1 for group in setting.groups)
+        self.brings_newcomers = self.begins > 1
+
     @classmethod
     def of(cls, setting: "Setting") -> Self | None:
         has_any = any((group.arrives or 1) > 1 or group.leaves for group in setting.groups)
         return cls(setting) if has_any else None
-
-    @property
-    def brings_newcomers(self) -> bool:  # type: ignore[override]
-        return any((group.arrives or 1) > 1 for group in self.setting.groups)
 
     def steps(self) -> list[Step | Rating]:
         return [Step(ENTRY, come_and_go)]
@@ -59,3 +61,7 @@ class Arrivals(Module):
                 f'group "{group.name}" arrives in round {group.arrives}, after the last round '
                 f"({rounds}); move its arrival or play more rounds",
             )
+
+    def brought_forward(self) -> "Setting":
+        groups = (replace(x, arrives=min(2, x.arrives or 1)) for x in self.setting.groups)
+        return replace(self.setting, groups=tuple(groups))

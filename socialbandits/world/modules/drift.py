@@ -42,7 +42,7 @@ def drift_means(state: Wander, world: World, _: Any, t: int) -> None:
 class Drift(Module):
     """Moves the means before every round after the first."""
 
-    moves_means = True
+    moves_means = wanders = True
 
     @classmethod
     def of(cls, setting: "Setting") -> Self | None:

@@ -1,5 +1,6 @@
 """An arm that is launched midway, and word of it."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -49,6 +50,11 @@ class Launch(Module):
 
     moves_means = True
 
+    def __init__(self, setting: "Setting") -> None:
+        super().__init__(setting)
+        self._new_arm = cast(NewArm, setting.bandit.new_arm)
+        self.begins = self._new_arm.round
+
     @classmethod
     def of(cls, setting: "Setting") -> Self | None:
         if not (new_arm := setting.bandit.new_arm):
@@ -61,18 +67,21 @@ class Launch(Module):
             )
         return cls(setting)
 
-    @property
-    def _new_arm(self) -> NewArm:
-        return cast(NewArm, self.setting.bandit.new_arm)
-
     def steps(self) -> list[Step | Rating]:
         return [Step(START, launch), Step(CHOICE, spread_word)]
 
     def start(self, runs: Runs, world: World) -> News:
         new_arm, arm = self._new_arm, self.setting.bandit.first_arms
-        state = News(arm, new_arm.round, float(new_arm.mean), runs.knowers.ravel())
+        state = News(arm, new_arm.round, float(new_arm.mean), new_arm._knowers(runs).ravel())
         launch(state, world, (), 1)  # so that the means of round 1 can be read before it
         return state
 
+    def report(self, state: News, world: World) -> dict[str, np.ndarray]:
+        return {"is_told": state.is_told.reshape(world.means.runs, -1)}
+
     def attributes(self) -> set[str]:
         return set(self._new_arm.where or ())
+
+    def brought_forward(self) -> "Setting":
+        bandit = replace(self.setting.bandit, new_arm=replace(self._new_arm, round=1))
+        return replace(self.setting, bandit=bandit)

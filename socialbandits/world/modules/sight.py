@@ -22,17 +22,18 @@ class Looks(NamedTuple):
 
     chance: float
     error: float
+    delay: int
     key: np.ndarray  # [agent]
     number: np.ndarray  # [agent]: within its run
-    past: np.ndarray  # [round modulo the delay, agent]
+    past: np.ndarray  # [(round − 1) modulo the delay, agent]; it grows with the rounds
 
 
 def look(state: Looks, world: World, agents: Any, t: int) -> None:
     """Set what each agent's arcs hold: the true action, a mistaken one, or still the old one."""
-    table, arcs, delay = world.agents, world.arcs, len(state.past)
+    table, arcs, delay = world.agents, world.arcs, state.delay
     if t <= delay:
         return
-    then = t % delay if delay else 0
+    then = (t - 1) % delay if delay else 0
     for agent in agents:
         is_new, degree = table.born[agent] == t, arcs.degree[agent] * table.present[agent]
         for arc in range(arcs.first[agent], arcs.first[agent] + degree):
@@ -47,7 +48,7 @@ def look(state: Looks, world: World, agents: Any, t: int) -> None:
 
 def hold_back(state: Looks, world: World, agents: Any, t: int) -> None:
     """Keep round t's actions, in place of those that have just been seen."""
-    now = t % len(state.past)
+    now = (t - 1) % state.delay
     for agent in agents:
         state.past[now, agent] = world.agents.action[agent]
 
@@ -73,11 +74,17 @@ class ImperfectSight(Module):
 
     def start(self, runs: Runs, world: World) -> Looks:
         given, keys = self._given, runs.agent_keys(OBSERVATION).ravel()
-        self._check_memory(len(runs.keys))
-        number, past = np.arange(len(keys)) % self.setting.agents, (given.delay, len(keys))
-        return Looks(
-            float(given.chance), float(given.error), keys, number, np.zeros(past, np.int16)
+        number, past = (
+            np.arange(len(keys)) % self.setting.agents,
+            np.zeros((0, len(keys)), np.int16),
         )
+        return Looks(float(given.chance), float(given.error), given.delay, keys, number, past)
+
+    def prepare(self, state: Looks, world: World, first: int, last: int) -> tuple[Looks, World]:
+        if len(state.past) >= min(state.delay, last):
+            return state, world
+        more = min(state.delay, 2 * last) - len(state.past)
+        return state._replace(past=np.pad(state.past, ((0, more), (0, 0)))), world
 
     def check_study(self, rounds: int) -> None:
         require(
@@ -85,13 +92,9 @@ class ImperfectSight(Module):
             f"observation.delay is {self._given.delay}, so nobody would see anything by the last "
             f"round ({rounds}); lower the delay or play more rounds",
         )
-        self._check_memory(1)
-
-    def _check_memory(self, runs: int) -> None:
-        """Raise `InputError` unless there is memory for the actions that are yet to be seen."""
-        if (needed := runs * self.bytes_per_run()) > 2**24:
+        if (needed := self.bytes_per_run()) > 2**24:
             what = f"observation.delay is {self._given.delay}, and holding back so many rounds"
             check_memory(needed, f"{what} of actions", "lower the delay")
 
     def bytes_per_run(self) -> float:
-        return 2 * self.setting.agents * self._given.delay
+        return 4 * self.setting.agents * self._given.delay  # two copies, as it grows
