@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.engine.argmax import pick_best
+from socialbandits.engine.argmax import overrule, pick_best
 from socialbandits.engine.hook_loops import count_play
 from socialbandits.engine.state import (
     LEARN,
@@ -60,6 +60,18 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
     tiling.is_uniform[tile] = unbroken
 
 
+def choose_with_beginners(state: ThreadState, tile: int, t: int) -> None:
+    """Do as `choose`, but score the whole tile, and then overrule the lanes in their opening."""
+    minds, tiling, scratch, zero = state.minds, state.tiling, state.scratch, np.int64(0)
+    width, arms, opened = tiling.width[tile], minds.arms[tile, 0] + 0, tiling.opened[tile]
+    run_pass(state, MAIN, (tiling.row[tile], tile, zero, width, arms, t))
+    for lane in range(np.uint64(width)):
+        if opened[lane] < arms:
+            overrule(scratch, lane, tiling.opening[minds.run[tile, lane], opened[lane]])
+            opened[lane] += scratch.is_playing[lane]
+    pick_best(scratch, tiling.tie_key[tile], zero, width, arms, t)
+
+
 def publish_plays(recent: RecentPlays, scratch: Scratch, tile: int, width: int, t: int) -> None:
     """Store a tile's actions for observers to read, and list the lanes that changed arm."""
     now, before = recent.action[t % 2, tile], recent.action[1 - t % 2, tile]
@@ -94,12 +106,19 @@ def act(state: ThreadState, earned: np.ndarray, tile: int, t: int) -> None:
     scratch, hooks, zero = state.scratch, state.hooks, np.int64(0)
     width, row = state.tiling.width[tile], state.tiling.row[tile]
     if scratch.resting[0] < width:
-        choose(state, tile, t)
+        if scratch.beginners[0]:
+            choose_with_beginners(state, tile, t)
+        else:
+            choose(state, tile, t)
         run_pass(state, MAIN, (hooks.bandit, tile, zero, width, zero, t))
         if hooks.address[row, REPAID]:
             run_pass(state, REPAID, (row, tile, zero, width, zero, t))
-        for place in range(np.uint64(width - scratch.resting[0])):
-            count_play(state.minds, scratch, tile, scratch.players[place], t)
+        if scratch.resting[0]:
+            for place in range(np.uint64(width - scratch.resting[0])):
+                count_play(state.minds, scratch, tile, np.uint64(scratch.players[place]), t)
+        else:
+            for lane in range(np.uint64(width)):
+                count_play(state.minds, scratch, tile, lane, t)
         if hooks.address[row, LEARN]:
             run_pass(state, LEARN, (row, tile, zero, width, zero, t))
     for lane in range(np.uint64(width if scratch.resting[0] else 0)):

@@ -39,6 +39,11 @@ def put_score(scratch: Scratch, arm: int, lane: int, score: float) -> None:
     scratch.second[lane] = _higher(packed if packed < best else best, second) + fault
 
 
+def overrule(scratch: Scratch, lane: int, arm: int) -> None:
+    """Make an arm the clear best for a lane, whatever the scores were."""
+    scratch.best[lane], scratch.second[lane] = float_of(bits_of(1.0) | arm), 0.0
+
+
 def _higher(one: float, other: float) -> float:
     """Return the higher number, or `other` if either is NaN, in a single instruction."""
     return one if one > other else other

@@ -16,9 +16,9 @@ def watch_the_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> No
         for arm in range(minds.plays.shape[1]):
             now = tally.clique_now[run, arm]
             for lane in lanes:
-                minds.watched_last[tile, arm, lane] = (now - (last[lane] == arm)) * sees[lane]
-            for lane in lanes:
-                minds.watched[tile, arm, lane] += minds.watched_last[tile, arm, lane]
+                seen = np.int32(now - (last[lane] == arm)) & -np.int32(sees[lane])
+                minds.watched_last[tile, arm, lane] = seen
+                minds.watched[tile, arm, lane] += seen
             if len(minds.watched_wins):
                 wins, rewards = tally.clique_wins[run, arm], state.recent.reward[1 - t % 2, tile]
                 for lane in lanes:

@@ -9,6 +9,7 @@ For Target-UCB's `score` the loop comes out like this:
 
 from collections import namedtuple
 from collections.abc import Callable
+from functools import cache
 from math import nan
 from textwrap import indent
 from typing import Any, NamedTuple
@@ -59,7 +60,8 @@ _KEY_THE_ROUND = f"""
 _OF_THE_CLOCK = """
     {name}_row = stack_row()
     for lane in lanes:
-        {name}_row[lane] = {value}
+        clock = np.uint32(minds.clock[tile, lane])
+        {name}_row[lane] = {name}_table[clock] if clock < len({name}_table) else {value}
 """
 _OVER_PAIRS = """
     for pair in lanes:
@@ -228,8 +230,8 @@ def _of_the_clock(owner: type, hooks: list[str], form: Form) -> tuple[str, dict[
     """Return code that works out formulas of `t` alone up front, and code that reads them."""
     asked = sources_of(name for hook in hooks for name in inputs_of(owner, hook))
     source, readers = "", {}
-    for name, row in INPUTS.items():
-        if name in asked and row.formula and row.arguments == ("t",):
+    for name in _clock_tables():
+        if name in asked:
             value = _LaneBinder({}, form).value(name)
             if form.own_clocks:
                 source += _OF_THE_CLOCK.format(name=name, value=value)
@@ -239,25 +241,42 @@ def _of_the_clock(owner: type, hooks: list[str], form: Form) -> tuple[str, dict[
     return source, readers
 
 
+def _clock_tables() -> dict[str, np.ndarray]:
+    """Return the values of each formula of `t` alone, for the clocks that most agents have."""
+    rows = (row for row in INPUTS.values() if row.formula and row.arguments == ("t",))
+    return {row.name: _tabulated(row.formula) for row in rows}
+
+
+@cache
+def _tabulated(formula: Callable) -> np.ndarray:
+    """Return a formula's value for each early clock."""
+    return np.array([nan, *map(formula, range(1, 2048))], float)
+
+
 def scope() -> dict[str, Any]:
     """Return all that the generated code refers to by name, other than the hooks."""
-    return formulas() | {
-        "namedtuple": namedtuple,
-        "np": np,
-        "clear": _clear,
-        "clear_best": clear_best,
-        "near_best_from": near_best_from,
-        "list_unsure": list_unsure,
-        "in_vectors": in_vectors,
-        "is_close": is_close,
-        "put_score": put_score,
-        "drawn_arm": drawn_arm,
-        "rate_choice": _rate_choice,
-        "read_only": read_only,
-        "rounded_reward": rounded_reward,
-        "stack_row": stack_row,
-        "WIDTH": np.uint64(WIDTH),
-    }
+    tables = {f"{name}_table": values for name, values in _clock_tables().items()}
+    return (
+        formulas()
+        | tables
+        | {
+            "namedtuple": namedtuple,
+            "np": np,
+            "clear": _clear,
+            "clear_best": clear_best,
+            "near_best_from": near_best_from,
+            "list_unsure": list_unsure,
+            "in_vectors": in_vectors,
+            "is_close": is_close,
+            "put_score": put_score,
+            "drawn_arm": drawn_arm,
+            "rate_choice": _rate_choice,
+            "read_only": read_only,
+            "rounded_reward": rounded_reward,
+            "stack_row": stack_row,
+            "WIDTH": np.uint64(WIDTH),
+        }
+    )
 
 
 def _written(name: str, arguments: str, lines: list[str]) -> Callable:

@@ -11,6 +11,7 @@ import numpy as np
 from socialbandits.core.components import Component
 from socialbandits.core.drafts import draft_of, drafts_for
 from socialbandits.core.fingerprints import Unidentifiable
+from socialbandits.core.introspection import is_ours
 from socialbandits.engine.deferred_errors import can_defer, deferring_scope, deferring_source
 from socialbandits.engine.hook_loops import Form, pass_source, scope
 from socialbandits.engine.parameters import Parameters
@@ -30,6 +31,7 @@ _HOOKS_BY_PASS = (
     ("learn",),
     (REPAY,),
 )
+_PLAIN = Form()
 
 
 class NotCompilable(Exception):
@@ -46,6 +48,7 @@ class Compiled:
 
 
 _compiled: WeakKeyDictionary[Setting, list[Compiled]] = WeakKeyDictionary()
+_built_in: dict[tuple, Any] = {}  # only a user's code can change, and fingerprints are slow
 
 
 def compiled_hooks(setting: Setting) -> list[Compiled]:
@@ -78,8 +81,8 @@ def _needs_scaling(setting: Setting) -> bool:
 def compile_component(
     component: Component,
     arms: int,
-    form: Form = Form(),
-    traits: Sequence[str] = (),  # noqa: B008
+    form: Form = _PLAIN,
+    traits: Sequence[str] = (),
 ) -> Compiled:
     """Compile the hooks of a policy, bandit, rule or recommender, and return the code.
 
@@ -108,10 +111,13 @@ def _compile_pass(
     owner: type, methods: dict[str, Any], parameters: Parameters, form: Form, drafts: list
 ) -> Any:
     """Generate and compile one loop over lanes that calls these hooks."""
+    source = pass_source(owner, list(methods), parameters, form, len(drafts))
+    key = owner, source, *methods.values()
+    if key in _built_in:
+        return _built_in[key]
     minds, means = new_minds(0, 1, 0, False), new_means(np.zeros((1, 1)), 1, 1)
     world = World(new_agents(0, 0, 1, []), means, new_arcs(0), new_pairs(0), minds.watched)
     example = minds, new_scratch(1), hook_table([], 0), world
-    source = pass_source(owner, list(methods), parameters, form, len(drafts))
     names = scope() | methods | dict(zip(("first_score", "second_score"), drafts, strict=False))
     if not drafts and can_defer(owner, list(methods)):
         source = deferring_source(owner, list(methods), parameters, form)
@@ -119,6 +125,8 @@ def _compile_pass(
     code = compile_source(source, names, (*map(StatePointer, example), (0,) * 6), checked=True)
     # numba frees nothing when an exception passes, as one does from a draft that is unsure.
     require(not (drafts and allocates(code)), "it makes an array, a list or a text")
+    if all(map(is_ours, [owner, *methods.values()])):
+        _built_in[key] = code
     return code
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from socialbandits.core.drafts import draft_of
 from socialbandits.core.introspection import is_ours
 from socialbandits.core.randomness import POLICY, REWARDS, TIES
 from socialbandits.engine.observing import index_followers
@@ -28,7 +29,7 @@ from socialbandits.engine.state import (
 )
 from socialbandits.jit.compiler import compile_function
 from socialbandits.world.hook_inputs import STATING
-from socialbandits.world.hooks import inputs_of
+from socialbandits.world.hooks import hooks_of, inputs_of, is_users_own
 from socialbandits.world.policy import Policy
 from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
@@ -215,6 +216,7 @@ class TileLayout:
             opening=self.runs.opening,
             first_opened=opened[self.row],
             is_pure=np.array(list(map(_is_pure, setting.policies)))[self.row],
+            takes_beginners=np.array(list(map(_takes_beginners, setting.policies)))[self.row],
             agent=self.to_lanes(everyone.reshape(self.shape), np.uint32),
             everyone=everyone,
             is_present=self.to_lanes(True, bool),
@@ -263,6 +265,12 @@ def _is_pure(policy: Policy) -> bool:
     return all(
         "memory" not in inputs_of(owner, hook) or is_ours(getattr(owner, hook)) for hook in deciding
     )
+
+
+def _takes_beginners(policy: Policy) -> bool:
+    """Return whether a policy plays by a built-in score of plain arithmetic, which cannot raise."""
+    is_plain = policy._decides_by() == "score" and not draft_of(hooks_of(policy)["score"])
+    return is_plain and not is_users_own(policy)
 
 
 @cache

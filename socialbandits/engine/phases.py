@@ -15,7 +15,7 @@ from socialbandits.engine.history import write_means, write_plays
 from socialbandits.engine.kernel import play
 from socialbandits.engine.most_played import recount_most_played
 from socialbandits.engine.observing import spread_rewards
-from socialbandits.engine.regret import book_plays, record_by_play
+from socialbandits.engine.regret import book_plays, note_losses, record_by_play
 from socialbandits.engine.state import Log, Phases, ThreadState
 from socialbandits.engine.tables import (
     before_choice,
@@ -57,6 +57,7 @@ def _phases(state: ThreadState, log: Log, example: tuple) -> Phases:
             (recount_most_played, ways.means_move),
         ),
         after_tile=addresses(
+            (note_losses, ways.by_play or len(log.actions)),
             (book_plays, ways.by_play),
             (note_plays, ways.own_clocks or ways.by_arcs or steps_at[SIGHT] or steps_at[END]),
             (write_plays, len(log.actions)),

@@ -38,6 +38,14 @@ def sum_regret(regret: np.ndarray, plays: np.ndarray, gaps: np.ndarray) -> None:
                 regret[cell] += plays[arm, cell] * gaps[arm, run]
 
 
+def note_losses(state: ThreadState, _: Log, tile: int, t: int) -> None:
+    """Work out what each play in a tile has added to regret."""
+    action, row = state.recent.action[t % 2, tile], state.minds.row[tile]
+    gap, loss = state.world.means.gap, state.ledger.loss[tile]
+    for lane in range(np.uint64(state.tiling.width[tile])):
+        loss[lane] = gap[row[lane], np.uint64(max(action[lane], 0))] * (action[lane] >= 0)
+
+
 def book_plays(state: ThreadState, _: Log, tile: int, t: int) -> None:
     """Add this round's loss, reward and play to the totals of each place in a tile."""
     ledger, action = state.ledger, state.recent.action[t % 2, tile]

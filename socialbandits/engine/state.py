@@ -38,6 +38,7 @@ class Tiling(NamedTuple):
     opening: np.ndarray  # [run, place]: the order of those arms
     first_opened: np.ndarray  # [tile]: a newcomer's `opened`; NEVER if the policy has no opening
     is_pure: np.ndarray  # [tile]: its policy cannot write to memory as it chooses
+    takes_beginners: np.ndarray  # [tile]: its policy can score untried arms, cheaply and safely
     agent: np.ndarray  # [tile, lane]: its row in the table of agents
     everyone: np.ndarray  # all those rows, in order
     is_present: np.ndarray
@@ -100,6 +101,7 @@ class Scratch(NamedTuple):
     reward: np.ndarray
     players: np.ndarray  # the lanes that play, in order
     resting: np.ndarray  # one number: how many do not
+    beginners: np.ndarray  # one number: the lanes in their opening that are scored with the rest
     is_playing: np.ndarray  # [lane]
     is_asked: np.ndarray  # [lane]: whether its policy decides for it
     chances: np.ndarray  # [arm]: those that one lane's policy states
@@ -230,6 +232,7 @@ def new_scratch(arms: int) -> Scratch:
         reward=aligned((WIDTH,), float),
         players=np.arange(WIDTH, dtype=np.uint8),
         resting=np.zeros(1, np.int64),
+        beginners=np.zeros(1, np.int64),
         is_playing=np.ones(WIDTH, bool),
         is_asked=np.ones(WIDTH, bool),
         chances=np.zeros(arms),

@@ -28,7 +28,7 @@ def take_steps(state: ThreadState, moment: int, agents: np.ndarray, t: int) -> N
 def compiled_steps(stage: Stage) -> tuple[Steps, list[StatePointer]]:
     """Return the table of a stage's steps, and the pointers that must outlive it."""
     pointers, hooked = list(map(StatePointer, stage.states)), stage.setting.hooked
-    others = StatePointer(stage.world), np.empty(0, np.uint32), 0
+    others = (StatePointer(stage.world), np.empty(0, np.uint32), 0) if pointers else ()
     first, rows = [0], []
     for moment in MOMENTS:
         for place, step in stage.steps_at(moment):

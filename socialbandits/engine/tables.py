@@ -66,13 +66,18 @@ def list_players(state: ThreadState, tile: int) -> None:
         scratch.players[count] = lane  # always stored, and kept only by counting it
         count += np.uint64(table.playing[agent])
     scratch.resting[0] = width - count
-    is_pure, arms, alike = tiling.is_pure[tile], state.minds.arms[tile], np.uint64(0)
+    is_pure, arms = tiling.is_pure[tile], state.minds.arms[tile]
+    ready, unlike, beginners = np.uint64(0), np.uint64(0), np.uint64(0)
     for lane in range(width):
         has_opened = tiling.opened[tile, lane] >= arms[lane]
         is_spare = is_pure & has_opened & tiling.is_present[tile, lane]
         scratch.is_asked[lane] = scratch.is_playing[lane] | is_spare
-        alike += np.uint64(scratch.is_asked[lane] & has_opened & (arms[lane] == arms[0]))
-    tiling.is_uniform[tile] = alike == width
+        ready += np.uint64(scratch.is_asked[lane] & has_opened)
+        unlike += np.uint64(arms[lane] != arms[0])
+        beginners += np.uint64(not has_opened)
+    tiling.is_uniform[tile] = ready == width and not unlike
+    are_few = tiling.takes_beginners[tile] and not unlike and beginners < ready
+    scratch.beginners[0] = np.int64(beginners) * are_few
 
 
 def go_by_seen(state: ThreadState, _: Log | None, tile: int, t: int) -> None:

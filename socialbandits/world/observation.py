@@ -51,16 +51,19 @@ class Observation(Component):
         return (self.chance, self.error, self.delay) == (1, 0, 0)
 
 
+_USUAL = Observation()
+
+
 def as_observation(given: Any) -> Observation | None:
     """Return an `Observation` from one or from a table; None if it has only defaults."""
     if not isinstance(given, Observation | None):
         given = Observation.from_table(given)
-    return None if given == Observation() else given
+    return None if given == _USUAL else given
 
 
 def counts_seen(given: Observation | None, players_change: bool, arcs_move: bool) -> bool:
     """Return whether agents count only what they see. Raise if whole counts are asked in vain."""
-    given, why = given or Observation(), ""
+    given, why = given or _USUAL, ""
     if players_change:
         why = "with activity, turnover or groups that come and go, agents' counts are not alike"
     elif arcs_move and not given.is_perfect:

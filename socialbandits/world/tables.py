@@ -98,9 +98,10 @@ def note_moved(means: Means, row: int, t: int) -> None:
 
 def note_play(agents: Agents, agent: int, arm: int) -> None:
     """Enter what an agent did in a round: a play of an arm, or NO_ARM."""
+    rests = arm == NO_ARM
     agents.action[agent] = arm
-    agents.clock[agent] += arm != NO_ARM
-    agents.last_arm[agent] = agents.last_arm[agent] if arm == NO_ARM else arm
+    agents.clock[agent] += 1 - rests
+    agents.last_arm[agent] = arm + rests * (agents.last_arm[agent] - arm)  # without a branch
 
 
 def note_newcomer(agents: Agents, agent: int, arms: int) -> None:

@@ -258,8 +258,8 @@ def test_lives_agree_across_tiles_and_threads(policy, kind, monkeypatch):
         for engine, workers in (("mesa", 1), ("compiled", 1), ("compiled", 3))
     )
     for result in compiled:
-        for table in ("agents", "curves", "ages"):
-            pd.testing.assert_frame_equal(result.table(table), mesa.table(table), check_exact=True)
+        for table in (sb.Result.agents, sb.Result.curves, lambda each: each.table("ages")):
+            pd.testing.assert_frame_equal(table(result), table(mesa), check_exact=True)
 
 
 PINNED = {

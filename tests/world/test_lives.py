@@ -193,6 +193,17 @@ def test_a_group_plays_from_its_arrival_until_it_leaves(engine):
 
 
 @both_engines
+def test_nobody_is_replaced_as_it_arrives_or_leaves(engine):
+    groups = [sb.Group("visitors", nodes=[0], arrives=3, leaves=4)]
+    how = {"runs": 1, "engine": engine, "groups": groups, "traits": {"x": sb.Draw("uniform")}}
+    calm, restless = (
+        sb.simulate(net("loop", 3), ARMS, sb.UCB(), rounds=6, turnover=p, **how).agents().iloc[0]
+        for p in (0, 1)
+    )
+    assert restless.equals(calm)
+
+
+@both_engines
 @pytest.mark.parametrize("rule", ["agreement", "random"])
 def test_an_absent_agent_is_dropped_first_and_never_offered(engine, rule):
     groups = [sb.Group("gone", nodes=[0], leaves=10)]

@@ -39,7 +39,7 @@ def replace_agents(state: Newcomers, world: World, agents: Any, t: int) -> None:
         if is_replaced(state.key[agent], t, state.chance):
             row = state.next_row[agent]
             state.next_row[agent] += 1
-            if table.present[agent]:
+            if table.present[agent] and table.born[agent] < t:
                 table.born[agent] = t
                 for trait in range(state.traits.shape[1] if len(state.traits) else 0):
                     table.traits[agent, trait] = state.traits[row, trait]
