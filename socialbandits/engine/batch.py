@@ -95,7 +95,7 @@ class CompiledBatch(Batch):
         minds.mean[:] = means[:, None]
         np.multiply(minds.mean, minds.plays, out=minds.wins)
         self._states[0].tiling.opened[:] = NEVER
-        if len(self._states[0].tally.clique_now):
+        if len(self._states[0].tally.clique_wins):
             minds.watched[:] += times * (self.setting.agents - 1)
             minds.watched_wins[:] = (minds.watched * means[:, None])[: len(minds.watched_wins)]
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from socialbandits.engine.observing import tally_moves
 from socialbandits.engine.state import Log, ThreadState
 
 
@@ -14,7 +15,7 @@ def watch_the_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> No
         run, stop = minds.run[tile, start], np.int64(tiling.run_end[tile, start])
         lanes = range(np.uint64(start), np.uint64(stop))
         for arm in range(minds.plays.shape[1]):
-            now = tally.clique_now[run, arm]
+            now = tally.clique_now[arm, run]
             for lane in lanes:
                 seen = np.int32(now - (last[lane] == arm)) & -np.int32(sees[lane])
                 minds.watched_last[tile, arm, lane] = seen
@@ -29,13 +30,8 @@ def watch_the_clique(state: ThreadState, _: Log | None, tile: int, t: int) -> No
 
 def count_the_clique(state: ThreadState, _: Log, __: int, t: int) -> None:
     """Update each run's count of agents on every arm, and any rewards that they got in round t."""
-    recent, now, wins = state.recent, state.tally.clique_now, state.tally.clique_wins
-    for tile in range(len(state.tiling.width)):
-        for move in range(recent.moves[t % 2, tile]):
-            lane, left = recent.movers[t % 2, tile, move], recent.left[t % 2, tile, move]
-            run, arm = state.minds.run[tile, lane], recent.action[t % 2, tile, lane]
-            now[run, np.uint64(max(arm, 0))] += arm >= 0
-            now[run, np.uint64(max(left, 0))] -= left >= 0
+    recent, wins = state.recent, state.tally.clique_wins
+    tally_moves(state, state.tally.clique_now, state.minds.run, t)
     if len(recent.reward):
         for each in range(len(wins)):
             for arm in range(wins.shape[1]):

@@ -81,7 +81,7 @@ class HookCheck:
         """Bring a tile's minds to where they would be before a round in which all play."""
         state = self._state
         add_watched(state, tile)
-        if len(state.tally.clique_now):
+        if len(state.tally.clique_wins):
             watch_the_clique(state, None, tile, self._t)
         if state.ways.own_clocks:
             state.minds.clock[tile] = state.world.agents.clock[state.tiling.agent[tile]]

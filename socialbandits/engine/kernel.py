@@ -4,7 +4,7 @@ import numpy as np
 
 from socialbandits.engine.acting import act
 from socialbandits.engine.most_played import track_most_played
-from socialbandits.engine.observing import add_to, add_watched, spread_moves
+from socialbandits.engine.observing import add_to, add_watched, spread_moves, tally_moves
 from socialbandits.engine.regret import record_by_counts
 from socialbandits.engine.state import ACT, OBSERVE, OPEN, PARTS, Log, Phases, ThreadState
 from socialbandits.jit.hook_pointers import call_at
@@ -41,7 +41,10 @@ def all_act(state: ThreadState, log: Log, phases: Phases, t: int) -> None:
 
 def all_observe(state: ThreadState, log: Log, phases: Phases, t: int) -> None:
     """Pass round t's plays on to followers, and record the totals."""
-    spread_moves(state, t)
+    if state.ways.by_movers:
+        spread_moves(state, t)
+    else:
+        tally_moves(state, state.tally.now, state.tiling.cell, t)
     add_to(state.tally.total, state.tally.now)
     if state.thread == 0 and not state.ways.by_play:
         record_by_counts(log, state.tally, t - log.first)

@@ -113,7 +113,7 @@ class TileLayout:
                 tally=Tally(
                     now=aligned((arms, cells), np.int64),
                     total=aligned((arms, cells), np.int64),
-                    clique_now=aligned((cliques, arms), np.int32),
+                    clique_now=aligned((arms, cliques), np.int32),
                     clique_wins=aligned((cliques, arms), float),
                 ),
                 scratch=new_scratch(arms),

@@ -22,26 +22,37 @@ def add_watched(state: ThreadState, tile: int) -> None:
 
 
 def spread_moves(state: ThreadState, t: int) -> None:
-    """Update the groups' tallies, and each follower's `watched_last`, for lanes that moved."""
+    """Update the groups' tallies, and each follower's `watched_last`, for lanes that changed arm.
+
+    It serves only where all play in every round.
+    """
     recent, followers, now = state.recent, state.followers, state.tally.now
     on_arm, weighted = state.minds.watched_last, len(followers.weight) > 0
     for tile in range(len(state.tiling.width)):
         for move in range(recent.moves[t % 2, tile]):
             lane = recent.movers[t % 2, tile, move]
-            action, before = recent.action[t % 2, tile, lane], recent.left[t % 2, tile, move]
-            # There is no arm to leave in round 1, and none to enter for one who rests.
-            arm, left, leaves = np.uint64(max(action, 0)), np.uint64(max(before, 0)), before >= 0
-            cell = state.tiling.cell[tile, lane]
-            now[arm, cell] += action >= 0
+            arm, cell = np.uint64(recent.action[t % 2, tile, lane]), state.tiling.cell[tile, lane]
+            # In round 1 there is no arm to leave.
+            left, leaves = (np.uint64(recent.left[t % 2, tile, move]), 1) if t > 1 else (arm, 0)
+            now[arm, cell] += 1
             now[left, cell] -= leaves
-            if not state.ways.by_movers:
-                continue
             mover = tile * WIDTH + lane
             for arc in range(followers.start[mover], followers.start[mover + 1]):
                 their_tile, their_lane = divmod(np.uint64(followers.lane[arc]), _WIDTH)
                 weight = followers.weight[arc] if weighted else 1
                 on_arm[their_tile, arm, their_lane] += weight
                 on_arm[their_tile, left, their_lane] -= weight * leaves
+
+
+def tally_moves(state: ThreadState, now: np.ndarray, column: np.ndarray, t: int) -> None:
+    """Update counts of [arm, column] for lanes that changed arm, or began or ended a rest."""
+    recent = state.recent
+    for tile in range(len(state.tiling.width)):
+        for move in range(recent.moves[t % 2, tile]):
+            lane, left = recent.movers[t % 2, tile, move], recent.left[t % 2, tile, move]
+            arm = recent.action[t % 2, tile, lane]
+            now[np.uint64(max(arm, 0)), column[tile, lane]] += arm >= 0
+            now[np.uint64(max(left, 0)), column[tile, lane]] -= left >= 0
 
 
 def spread_rewards(state: ThreadState, _: Log, __: int, t: int) -> None:

@@ -45,7 +45,7 @@ def _phases(state: ThreadState, log: Log, example: tuple) -> Phases:
         return np.array(list(map(address_of, used)), np.int64)
 
     ways, steps_at = state.ways, np.diff(state.steps.first)
-    by_totals = len(state.tally.clique_now)
+    by_totals = len(state.tally.clique_wins)
     return Phases(
         opening=addresses(
             (start_round, steps_at[ENTRY] or steps_at[START]), (write_means, len(log.means))

@@ -144,8 +144,8 @@ class Tally(NamedTuple):
 
     now: np.ndarray  # [arm, cell]
     total: np.ndarray
-    clique_now: np.ndarray  # [run, arm]; empty unless totals stand in for a clique's edges
-    clique_wins: np.ndarray  # in the latest round
+    clique_now: np.ndarray  # [arm, run]; empty unless totals stand in for a clique's edges
+    clique_wins: np.ndarray  # [run, arm], in the latest round
 
 
 class Log(NamedTuple):

@@ -11,7 +11,6 @@ from socialbandits.world.hooks import by_ratios
 from socialbandits.world.policy import UNIT, Policy, bounds, powers
 
 Exploration = Annotated[Positive, Le(1e280)]  # times ln t and a count, any more could overflow
-_ROUNDING = 2.0**-51  # of a degree that is no whole number, times a count
 _FITTED = bounds(c=(0.001, 10))
 
 
@@ -23,12 +22,12 @@ def estimation_optimism(c: float, log_t: float, plays: float) -> float:
 def target_lead(plays: int, watched: float, degree: float) -> tuple[float, float]:
     """Return max(0, Ñ − N) and Ñ, both times the degree, since Ñ = watched / degree.
 
-    Equal counts give a lead of exactly zero, whose square root cannot then decide a tie.
+    From whole numbers, equal counts give a lead of exactly zero.
     """
     if degree == 0.0:
         return 1.0, 1.0  # with no target, play UCB
     lead = watched - degree * plays
-    return lead if lead > _ROUNDING * watched else 0.0, watched if watched > 0.0 else 1.0
+    return lead if lead > 0.0 else 0.0, watched if watched > 0.0 else 1.0
 
 
 def target_optimism(plays: int, watched: float, degree: float) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from math import isnan
+from math import floor, isnan
 from operator import add
 from typing import Any, Self
 
@@ -292,8 +292,12 @@ class Mind:
 
 
 def seen_degree(seen: float, plays: int) -> float:
-    """Return the `degree` of an agent who counts only what it has seen: its sightings a play."""
-    return seen / max(1, plays)
+    """Return the `degree` of an agent who counts only what it has seen: its sightings a play.
+
+    A fraction is rounded up, so that equal shares never give the target a lead by rounding.
+    """
+    degree = seen / max(1, plays)
+    return degree if degree == floor(degree) else degree * (1 + 2.0**-51)
 
 
 for _row in INPUTS.values():
