@@ -29,11 +29,17 @@ WITH_MEMORY = {
     "`drift = 0.01`": {"bandit": sb.Bernoulli(arms=10, drift=0.01)},
     "`redraw = 0.002`": {"bandit": sb.Bernoulli(arms=10, redraw=0.002)},
     "Sight with chance 0.5, error 0.05 and delay 5": {"observation": sb.Observation(0.5, 0.05, 5)},
+    "Tastes with `sd = 0.1`": {"bandit": sb.Bernoulli(arms=10, tastes=sb.Tastes(0.1))},
+    "`activity = 0.5`": {"activity": 0.5},
+    "`turnover = 0.01`": {"turnover": 0.01},
     "Gaussian arms": {"bandit": sb.Gaussian(arms=10, sd=0.4)},
 }
 TIME_ALONE = {
     "Beta arms": {"bandit": sb.Beta(arms=10)},
     "Binomial arms of 1,000 trials": {"bandit": sb.Binomial(arms=10, trials=1000)},
+    "A change of means in round 500": {
+        "bandit": sb.Bernoulli(arms=10, changes=[sb.Change(500, arm=0, mean=0.9)])
+    },
     "A new arm in round 500": {
         "bandit": sb.Bernoulli(arms=10, new_arm=sb.NewArm(0.9, 500, count=1))
     },

@@ -1,6 +1,6 @@
 """Measures what the docs say about policies and scenarios, and writes it into them.
 
-python benchmarks/findings.py [guard] [lock_in] [quality] [scenarios] [talent] [paper]
+python benchmarks/findings.py [guard] [lock_in] [quality] [scenarios] [lives] [talent] [paper]
 """
 
 import shutil
@@ -140,6 +140,24 @@ def scenarios():
             save(name, list(shown), shown.to_numpy().tolist())
 
 
+def lives():
+    with tempfile.TemporaryDirectory() as folder:
+        result = sb.run("real-lives", folder, runs=2000)
+    summary, rows = result.summary(), []
+    keys = ["bandit.tastes.sd", "turnover", "activity"]
+    summary[keys] = summary[keys].fillna(dict(zip(keys, (0, 0, 1), strict=True)))
+    for values, points in summary.groupby(keys, sort=False):
+        lone, *social = points["regret"]
+        cells = [f"{each:.1f} ({1 - each / lone:.0%} less)" for each in social]
+        rows.append([*(f"{value:g}" for value in values), f"{lone:.0f}", *cells])
+    header = ["`sd` of tastes", "Turnover", "Activity", "Lone UCB", "Target-UCB", "Guarded"]
+    error = ((summary["ci_high"] - summary["ci_low"]) / 2 / summary["regret"]).max()
+    save("lives", header, rows, f"The widest 95% interval is ±{error:.1%}.")
+    loop = {"kind": "loop", "agents": 20}
+    turning = sb.simulate(loop, sb.Bernoulli(arms=10), sb.TargetUCB(), turnover=0.002, runs=2000)
+    keep(turning.figures()["ages"], "ages")
+
+
 def talent():
     """The scenario's conditions come in pairs, without a recommender and with one."""
     pairs = {"All equal": (0, 1), "`c` from 2 to 4": (2, 4), "`c` from 2 to 16": (3, 5)}
@@ -210,6 +228,6 @@ def topologies(figure_3):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", sb.Notice)
-    for part in (guard, lock_in, quality, scenarios, talent, paper):
+    for part in (guard, lock_in, quality, scenarios, lives, talent, paper):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

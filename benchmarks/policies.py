@@ -30,6 +30,8 @@ def studies():
     for kind, owner in sb.Policy.kinds().items():
         if kind != "zollman" and not owner.scripted:
             yield f"`{kind}`", owner(), {}
+    for arms in (30, 100):
+        yield f"`q-learner`, on {arms:,} arms", sb.QLearner(), {"bandit": sb.Bernoulli(arms=arms)}
     yield "`soft-target-ucb`", sb.Policy.of_kind("soft-target-ucb")(), {}
     for script in (sb.AlphaOptimal(0.6), sb.Stubborn(0), sb.Replay(actions=[0, 1] * 500)):
         yield f"`{script.kind}`", script, {}

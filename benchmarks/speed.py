@@ -78,6 +78,7 @@ def engines():
     report("A decision: the compiled engine", own, " ns")
     for name, pace in zip(ways, others, strict=True):
         report(f"A decision: {name}", pace, " ns", pace / own)
+    report("Our Mesa model over the ordinary one", others[1] / others[0])
     floor = fastest(partial(baselines.floor, 128, 10, 100_000))[0] / 128e5 * 1e9
     report("A decision: the floor", floor, " ns")
 

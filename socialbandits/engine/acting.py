@@ -62,7 +62,8 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
 
 def choose_with_beginners(state: ThreadState, tile: int, t: int) -> None:
     """Do as `choose`, but score the whole tile, and then overrule the lanes in their opening."""
-    minds, tiling, scratch, zero = state.minds, state.tiling, state.scratch, np.int64(0)
+    minds, tiling, scratch = state.minds, state.tiling, state.scratch
+    zero: Any = np.int64(0)
     width, arms, opened = tiling.width[tile], minds.arms[tile, 0] + 0, tiling.opened[tile]
     run_pass(state, MAIN, (tiling.row[tile], tile, zero, width, arms, t))
     for lane in range(np.uint64(width)):

@@ -103,9 +103,11 @@ class BanditAgent(mesa.Agent):
         elif self._counted_round == model.round and model._is_open:
             neighbours.show_whole_counts(self, True)  # adding would count this round twice
         else:
-            agents = model._by_number
-            rewards = [agents[n].reward for n in place.watching] if self._sees_rewards else ()
-            self.mind.observe([agents[n].action for n in place.watching], rewards=rewards)
+            agents, actions = model._by_number, []
+            for number in place.watching:  # in Python 3.11, quicker than a comprehension
+                actions.append(agents[number].action)
+            rewards = [other.reward for other in self.neighbours] if self._sees_rewards else ()
+            self.mind.observe(actions, rewards=rewards)
 
     @property
     def policy(self) -> Policy:
@@ -159,7 +161,8 @@ class BanditAgent(mesa.Agent):
                 f'{type(self).__name__} "{self.label}" chose between two rounds, which would '
                 "start another; to see what it would play, call agent.mind.preview().choose()"
             )
-        model._open_round()
+        if model._assigned_means is not None or not model._is_open:
+            model._open_round()
         if self._place.entered == model.round:
             raise self._error("chose again after its play; let each step be one round,")
         return self._place.is_playing

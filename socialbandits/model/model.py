@@ -169,7 +169,8 @@ class SocialBanditModel(mesa.Model):
         Returns:
             The reward. Pulling the same arm again in one round gives the same draw.
         """
-        self._open_round()
+        if self._assigned_means is not None or not self._is_open:
+            self._open_round()
         arm, place = self._checked_action(agent), agent._place
         if place.entered != self.round:
             place.enter(self.round, arm, agent.mind.policy.kind)
@@ -307,7 +308,11 @@ class SocialBanditModel(mesa.Model):
     def _checked_action(self, agent: BanditAgent) -> int:
         """Return the agent's action; raise `InputError` if it is no arm, or it may not play."""
         arm, place = agent.action, agent._place
-        if not self._has(agent):
+        if (
+            agent.model is not self
+            or self._by_number[place.number] is not agent
+            or place.is_removed
+        ):
             raise agent._error("is not in this model, but played")
         if not place.is_playing:
             raise agent._error("was resting or absent, but played")

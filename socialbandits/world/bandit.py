@@ -22,7 +22,6 @@ from socialbandits.core.components import (
 from socialbandits.core.limits import check_limit
 from socialbandits.core.randomness import ARMS, KNOWERS, fold, uniform
 from socialbandits.errors import require
-from socialbandits.world.calls import call_hook
 from socialbandits.world.groups import Selection
 from socialbandits.world.hooks import hook_error, inputs_of, is_users_own
 from socialbandits.world.mind import Mind
@@ -359,7 +358,7 @@ class Bandit(Component):
         Returns:
             The reward.
         """
-        paid = call_hook(self, "pay", mind, {"arm": arm, "true_mean": means, "key": key})
+        paid = mind.callers[type(self), "pay", mind.scale](self, mind, arm, means, key)
         try:
             return float(rounded_reward(paid, *self._rounding)) if self._rounding else paid
         except FloatingPointError:

@@ -1,20 +1,35 @@
 """Calls hooks from Python, with their inputs taken from a `Mind`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from math import isnan
 from typing import Any, NoReturn
 
-from socialbandits.core.components import Component
 from socialbandits.world.binder import OF_A_PAIR, Binder, formulas
-from socialbandits.world.hook_inputs import INPUTS, THEIR, Input
+from socialbandits.world.hook_inputs import INPUTS, REWIRING_HOOKS, THEIR, Input
 from socialbandits.world.hooks import RETURNED_NAN, hook_error, is_by_ratios
 
+_FOR_EACH_ARM = """result = []
+    for arm in range(mind.arms):
+        result.append(float({call}))"""
 _RESULTS = {
-    "score": "[float({call}) for arm in range(mind.arms)]",
-    "probability": "[float({call}) for arm in range(mind.arms)]",
-    "probabilities": "{call}",
-    "learn": "{call}",
+    **dict.fromkeys(("score", "probability"), _FOR_EACH_ARM),
+    **dict.fromkeys(("probabilities", "learn"), "result = {call}"),
+}
+_IS_NAN = {"score": "isnan(sum(result)) and any(map(isnan, result))", "worth": "isnan(result)"}
+_BODY = """\
+try:
+    {result}
+except Exception as error:
+    raise hook_error(self, {round}, error) from error
+if {is_nan}:
+    raise hook_error(self, {round}, RETURNED_NAN)
+return result"""
+_SUPPLIED = {  # by whoever calls the hook; `other` is the other agent's mind
+    "probabilities": ("chances",),
+    "learn": ("arm", "reward"),
+    "pay": ("arm", "true_mean", "key"),
+    **dict.fromkeys(REWIRING_HOOKS, ("round", "world", "pair", "other")),
 }
 
 
@@ -37,7 +52,7 @@ class ReadOnly(list):
 
 
 class _MindBinder(Binder):
-    """Binds inputs from `mind`, or from the dict `given`. Each is fetched once, before the call."""
+    """Binds inputs from further arguments, or from `mind`, which is read before the call."""
 
     def __init__(self, supplied: tuple[str, ...] = (), in_ticks: bool = False) -> None:
         super().__init__()
@@ -45,7 +60,7 @@ class _MindBinder(Binder):
         self._supplied, self._in_ticks = supplied, in_ticks
         for name in supplied:
             if name in INPUTS and not INPUTS[name].per_arm:
-                self.given[name] = self._once(name, f"given[{name!r}]")
+                self.given[name] = name
 
     @property
     def round_key(self) -> str:  # type: ignore[override]
@@ -71,14 +86,14 @@ class _MindBinder(Binder):
         """Return the code for an input, with all its arms."""
         name = row.name
         if name in self._supplied:
-            return self._once(name, f"given[{name!r}]")
+            return name
         if row.is_trait and row.other:
             trait = f"self._input_for({name!r}).removeprefix({THEIR!r})"
-            return self._once(name, f"given['other'].traits[{trait}]")
+            return self._once(name, f"other.traits[{trait}]")
         if row.is_trait:
             return self._once(name, f"mind.traits[{name!r}]")
         if row.other:
-            return self._once(name, f"given['other'].{row.other}")
+            return self._once(name, f"other.{row.other}")
         if row.weighted and self._in_ticks:
             return self._once(name, f"mind.in_ticks({name!r})")
         return f"mind.{name}" if row.formula else self._once(name, f"mind.{name}")
@@ -98,37 +113,38 @@ class _MindBinder(Binder):
 
 @cache
 def _bound(owner: Any, method: Any, hook: str, is_scaled: bool, *supplied: str) -> Callable:
-    """Return a function of (self, mind, given) that calls a hook."""
+    """Return a function of (self, mind, *supplied) that calls a hook, and words its errors."""
     binder = _MindBinder(supplied, is_scaled and is_by_ratios(owner, hook))
     if hook == "pay":  # the arms go by the world's round, and not by an agent's own clock
         binder.given["t"] = "mind.round"
     if "pair" in supplied:
-        binder.given |= OF_A_PAIR | {"t": binder.given["round"]}
-        binder.fetched |= {"world": "given['world']", "pair": "given['pair']"}
-    call = binder.call(owner, hook, arm=binder.given.get("arm", "arm"))
-    result = _RESULTS.get(hook, "float({call})").format(call=call)
-    return binder.function("self, mind, given", [f"return {result}"], **{hook: method})
+        binder.given |= OF_A_PAIR | {"t": "round"}
+    call = binder.call(owner, hook)
+    body = _BODY.format(
+        result=_RESULTS.get(hook, "result = float({call})").format(call=call),
+        is_nan=_IS_NAN.get(hook, "False"),
+        round="round" if "round" in supplied else "mind.round",
+    )
+    scope = {hook: method, "hook_error": hook_error, "isnan": isnan, "RETURNED_NAN": RETURNED_NAN}
+    return binder.function(", ".join(["self", "mind", *supplied]), body.splitlines(), **scope)
 
 
-def call_hook(component: Component, hook: str, mind: Any, given: Mapping[str, Any] = {}) -> Any:
-    """Call a hook, with the inputs in `given` and all others from the mind.
+class Callers(dict):
+    """Holds functions that call hooks in Python, by the class, the hook and the mind's `scale`.
 
-    `score` and `probability` give a list, with a result for each known arm. A rule or a
-    recommender must be given the `round`, the `world`, the `pair` and the `other` agent's mind.
+    Each takes the component, a mind, and the inputs that `_SUPPLIED` lists. `score` and
+    `probability` give a list, with a result for each known arm.
     """
-    owner: Any = type(component)
-    bound = _bound(owner, getattr(owner, hook), hook, mind.scale != 1, *given)
-    try:
-        result = bound(component, mind, given)
-    except Exception as error:
-        raise hook_error(component, given.get("round", mind.round), error) from error
-    if hook == "score":
-        is_nan = isnan(sum(result)) and any(map(isnan, result))
-    else:
-        is_nan = hook == "worth" and isnan(result)
-    if is_nan:
-        raise hook_error(component, given.get("round", mind.round), RETURNED_NAN)
-    return result
+
+    def __missing__(self, key: tuple[Any, str, float]) -> Callable:
+        owner, hook, scale = key
+        supplied = _SUPPLIED.get(hook, ())
+        self[key] = _bound(owner, getattr(owner, hook), hook, scale != 1, *supplied)
+        return self[key]
+
+    def __reduce__(self) -> tuple:
+        """Copy and pickle as empty, since generated functions cannot be pickled."""
+        return Callers, ()
 
 
 class _Attributes(Binder):

@@ -11,7 +11,7 @@ import numpy as np
 from socialbandits.core.randomness import POLICY, TIES, agent_key, below, fold
 from socialbandits.errors import InputError, require
 from socialbandits.world.binder import CHOICE_DRAW
-from socialbandits.world.calls import ReadOnly, call_hook, count_play, formula_of
+from socialbandits.world.calls import Callers, ReadOnly, count_play, formula_of
 from socialbandits.world.hook_inputs import INPUTS, KEPT, sources_of
 from socialbandits.world.hooks import hook_error, inputs_of, returned_bad_arm
 from socialbandits.world.policy import Policy, check_policy_object, draws_of
@@ -58,7 +58,8 @@ class Mind:
         self.has_observed = False  # `observe` sets it, and whoever ends a round clears it
         self.policy_key = agent_key(run_key, POLICY, agent)
         self._tie_key = agent_key(run_key, TIES, agent)
-        self._policy, self._decides = policy, policy._decides_by()
+        self.callers = Callers()
+        self._take_up(policy)
         self._last_observed = self.watched_last
         self._ticks: Sequence[int] = ()  # each neighbour's weight; empty if all are 1
         self._has_extremes = False  # among those weights
@@ -80,7 +81,16 @@ class Mind:
         require(not self._has_extremes or policy.goes_by_ratios(), NO_EXTREMES)
         if type(policy) is not type(self._policy) or policy.memory_size(arms) != len(self.memory):
             self.memory = [0.0] * policy.memory_size(arms)
-        self._policy, self._decides = policy, policy._decides_by()
+        self._take_up(policy)
+
+    def _take_up(self, policy: Policy) -> None:
+        """Set its policy, and note which hooks that has."""
+        self._policy, self._opens = policy, policy.opening
+        self._hooks = {hook for hook in policy._hooks() if hasattr(policy, hook)}
+
+    def _call(self, hook: str, *supplied: Any) -> Any:
+        """Call one of its policy's hooks."""
+        return self.callers[type(self._policy), hook, self.scale](self._policy, self, *supplied)
 
     @property
     def round(self) -> int:
@@ -106,7 +116,7 @@ class Mind:
 
     def choose(self) -> int:
         """Return the arm to play: an untried one in the opening, or else the highest scoring."""
-        if self._policy.opening and 0 in self.plays and self.plays.index(0) < self.arms:
+        if self._opens and 0 in self.plays and self.plays.index(0) < self.arms:
             return next(arm for arm in self.opening if self.plays[arm] == 0)
         scores = self.scores()
         best = max(scores)
@@ -118,31 +128,32 @@ class Mind:
     def scores(self) -> list[float]:
         """Return this round's score of each known arm; 1 and 0s if the policy picks outright."""
         policy = self._policy
-        if self._decides == "choose":
-            chosen = call_hook(policy, "choose", self)
+        if "choose" in self._hooks:
+            chosen = self._call("choose")
             if chosen not in range(len(self.plays)):
                 raise hook_error(policy, self.round, returned_bad_arm(chosen, len(self.plays)))
             return [float(arm == chosen) for arm in range(self.arms)]
-        if hasattr(policy, "prepare") and policy._prepares:
+        if "prepare" in self._hooks:
             self.prepare()
-        if self._decides == "score":
-            return call_hook(policy, "score", self)
+        if "score" in self._hooks:
+            return self.callers[type(policy), "score", self.scale](policy, self)
         key = fold(fold(self.policy_key, self.round), CHOICE_DRAW)
-        chosen = drawn_arm(self.probabilities(self._decides), self.arms, key)
+        hook = "probability" if "probability" in self._hooks else "probabilities"
+        chosen = drawn_arm(self.probabilities(hook), self.arms, key)
         if isnan(chosen):
             raise hook_error(policy, self.round, NOT_CHANCES)
         return [float(arm == chosen) for arm in range(self.arms)]
 
     def prepare(self) -> None:
         """Call the policy's `prepare`, and keep the result in `prepared`."""
-        self.prepared = call_hook(self._policy, "prepare", self)
+        self.prepared = self._call("prepare")
 
     def probabilities(self, hook: str = "") -> list[float]:
         """Return the chance of each known arm, by the hook that a fit calls, or else by `hook`."""
         if (hook or self._policy._states_by()) == "probability":
-            return call_hook(self._policy, "probability", self)
+            return self._call("probability")
         chances = np.zeros(len(self.plays))
-        call_hook(self._policy, "probabilities", self, {"chances": chances})
+        self._call("probabilities", chances)
         return chances[: self.arms].tolist()
 
     def preview(self) -> Self:
@@ -162,8 +173,8 @@ class Mind:
     def update(self, arm: int, reward: float) -> None:
         """Count a play of its own, call the policy's `learn`, and move on to the next round."""
         count_play(self, arm, reward)
-        if hasattr(self._policy, "learn"):
-            call_hook(self._policy, "learn", self, {"arm": arm, "reward": reward})
+        if "learn" in self._hooks:
+            self._call("learn", arm, reward)
         self.t += 1
 
     def sit_out(self) -> None:
@@ -196,22 +207,22 @@ class Mind:
 
     def observe(self, actions: Iterable[int], *, rewards: Sequence[float] = ()) -> None:
         """Count the arm that each neighbour has just played, and any rewards that are given."""
-        actions = list(actions)
+        actions = list(actions) if rewards else actions
         if self._ticks:
-            last = self._count(actions)
+            last = self._count(list(actions))
             self.watched[:] = self._to_units(list(map(add, self.in_ticks("watched"), last)))
             last = self._to_units(last)
         else:
             watched, last = self.watched, [0] * len(self.plays)
             for arm in actions:
                 if arm >= 0:
-                    watched[arm] += 1
+                    watched[arm] += 1.0
                     last[arm] += 1
         self.watched_last = self._last_observed = last
         self.has_observed = True
-        for arm, reward in zip(actions, rewards, strict=False) if rewards else ():
-            if arm != NO_ARM:
-                self.watched_wins[arm] += reward
+        if rewards:
+            for arm, reward in zip(actions, rewards, strict=False):
+                self.watched_wins[arm] += reward if arm != NO_ARM else 0.0
 
     def go_by_seen(self) -> None:
         """Set `degree` so that its target is its own plays, shared out as those that it saw."""

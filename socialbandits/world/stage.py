@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.world.calls import call_hook
 from socialbandits.world.mind import Mind
 from socialbandits.world.module import START, Module, Rating, Step
 from socialbandits.world.runs import Runs
@@ -64,8 +63,8 @@ def as_views(value: Any) -> Any:
 
 def rate_pair(step: Rating, world: World, minds: Sequence[Mind], pair: int, t: int) -> float:
     """Call a rule or recommender in Python on a listed pair, given its two agents' minds."""
-    given = {"round": t, "world": world, "pair": pair, "other": minds[1]}
-    return call_hook(step.part, step.hook, minds[0], given)
+    own, other = minds
+    return own.callers[type(step.part), step.hook, own.scale](step.part, own, t, world, pair, other)
 
 
 def means_in(round_: int, setting: Setting, start_keys: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A stated probability is how often the policy makes that choice."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -90,3 +91,58 @@ def test_listed_values_are_dealt_out_together_and_evenly():
     traits = played(net("loop", 9), TWO_ARMS, policy).traits
     assert sorted(traits["beta"]) == [1, 1, 1, 2, 2, 2, 3, 3, 3]
     assert traits["alpha"] * 10 == pytest.approx(traits["beta"])
+
+
+@dataclass(frozen=True)
+class OneByOne(sb.Policy):
+    beta: float = 3.0
+    fit_bounds: ClassVar = {"beta": (0, 30)}
+    reward_powers: ClassVar = {"beta": -1}
+
+    def probability(self, mean, arm, arms):
+        return sb.softmax(mean, self.beta, arm, arms)
+
+
+@dataclass(frozen=True)
+class AllAtOnce(sb.Policy):
+    beta: float = 3.0
+    fit_bounds: ClassVar = {"beta": (0, 30)}
+    reward_powers: ClassVar = {"beta": -1}
+
+    def probabilities(self, chances, mean, arms):
+        sb.softmax_into(chances, mean, self.beta, arms)
+
+
+@both_engines
+def test_probabilities_in_one_call_play_as_those_of_each_arm_do(engine):
+    bandit = sb.Beta(arms=5, new_arm=sb.NewArm(0.9, 20, count=2))
+    one, other = (played(net("loop", 6), bandit, x, engine) for x in (OneByOne(), AllAtOnce()))
+    assert np.array_equal(one.actions, other.actions)
+    assert set(one.actions.ravel()) == set(range(6))
+
+
+def test_probabilities_in_one_call_fit_as_those_of_each_arm_do():
+    moves, _ = recorded(OneByOne(), games=2, seats=3, rounds=30, bandit=sb.Bernoulli(MEANS))
+    one, other = (
+        sb.fit(moves, x, means=MEANS, workers=1).summary() for x in (OneByOne(), AllAtOnce())
+    )
+    numbers = one.select_dtypes("number").columns
+    pd.testing.assert_frame_equal(one[numbers], other[numbers], rtol=1e-4)
+
+
+@both_engines
+def test_probabilities_that_do_not_sum_to_one_are_refused(engine):
+    class Short(sb.Policy):
+        def probabilities(self, chances):
+            chances[0] = 0.5
+
+    with pytest.raises(sb.InputError, match="sum to 1"):
+        played(None, TWO_ARMS, Short(), engine)
+
+
+def test_a_subclass_of_the_q_learner_plays_by_its_own_probability():
+    class Fixed(sb.QLearner):
+        def probability(self, arm):
+            return 1.0 if arm == 1 else 0.0
+
+    assert set(played(None, TWO_ARMS, Fixed()).actions.ravel()) == {1}

@@ -214,6 +214,17 @@ def test_an_absent_agent_is_dropped_first_and_never_offered(engine, rule):
     assert {followers[t] for t in followers if t >= 16} == {0}
 
 
+@pytest.mark.parametrize(
+    ("rule", "sd", "history", "regret"),
+    [("agreement", 0, "seen", 25.0), ("random", 0, "seen", 23.2), ("random", 0.3, "whole", 61.7)],
+)
+def test_regret_under_rewiring_is_what_another_program_found(rule, sd, history, regret):
+    parts = net("random-out", 60), with_tastes(sd, camps=2, arms=10), sb.TargetUCB()
+    how = {"rewiring": sb.Rewiring(rule), "observation": sb.Observation(history=history)}
+    found = sb.simulate(*parts, runs=400, workers=1, **how).summary().iloc[0]
+    assert abs(found["regret"] - regret) < 3 * found["sd"] * (2 / 400) ** 0.5  # both had 400 runs
+
+
 @both_engines
 def test_a_round_in_which_nobody_plays_is_blank(engine):
     groups = [sb.Group("late", share=1.0, arrives=3, leaves=6)]
