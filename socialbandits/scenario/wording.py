@@ -68,7 +68,7 @@ def setting_in_words(
         "groups": "; ".join(map(_group, setting.groups)),
         "rewiring": _rewiring(rewiring) if rewiring else "",
         "sight": _parameters(sight, ["history"]) if sight and not sight.is_perfect else "",
-        "history": "seen: agents count only the plays that they saw" * setting.counts_seen,
+        "history": "seen" * setting.counts_seen,
         "tastes": _parameters(tastes) if tastes and tastes.sd else "",
         **{key: _rule(value) for key, value in setting.rules_in_use.items()},
         "traits": "; ".join(f"{name}: {in_words(draw)}" for name, draw in setting.traits.items()),

@@ -107,6 +107,16 @@ def own_measure_under_lock_in(size):
     yield misses("clique of 4: a measure of your own", rows, "worst_agent")
 
 
+def lives(size):
+    """Bands of ages that have few plays, and a small group that can lock in."""
+    loop = {"name": "loop", "policy": "target-ucb", "network": net("loop", 12)}
+    small = loop | {"name": "clique of 4", "network": net("clique", 4), "turnover": 0.001}
+    loop |= {"turnover": 0.01, "activity": 0.6}
+    scenario = {"rounds": 300, "bandit": TWO_ARMS, "condition": [loop, small]}
+    results, truth = repeated(scenario, 10 * size)
+    yield from everything("lives", results, truth, ["summary", "ages", "versus_baseline"])
+
+
 def equal_conditions(size):
     """Twenty-one points that differ only in their seeds. Any claim on the page is wrong."""
     claims, studies = 0, 8 * size
@@ -121,4 +131,4 @@ def equal_conditions(size):
     yield Tally("21 equal conditions: any claim in the answer", claims, studies)
 
 
-CASES = [lock_in, lone_learners, every_table, own_measure_under_lock_in, equal_conditions]
+CASES = [lock_in, lone_learners, every_table, own_measure_under_lock_in, lives, equal_conditions]

@@ -48,6 +48,8 @@ def with_interval(estimate: Estimate, share: bool = False) -> str:
         return number(value, share)
     if not share and max(map(abs, estimate)) < 0.01:
         return "{:z.3g} [{:z.3g}, {:z.3g}]".format(*estimate)
+    if not share and max(map(abs, estimate)) < 1 and 1e-9 < high - low < 0.002:
+        return "{:z.4f} [{:z.4f}, {:z.4f}]".format(*estimate)
     is_dust = not share and 0 < abs(value) < 0.001 and high - low > 0.01
     cell = f"{value:z.3f}" if is_dust else number(value, share)
     return f"{cell} [{number(low, share)}, {number(high, share)}]"

@@ -23,7 +23,8 @@ def ages_figure(records: Records) -> Figure:
         ax.xaxis.set_major_formatter("{x:,.0f}")
         is_first = ax.get_subplotspec().is_first_col()  # type: ignore[union-attr]
         y = "Regret for each play" if is_first else ""
-        style.finish(ax, "Age, in rounds", y, records.in_words(point))
+        style.finish(ax, "Age, in rounds", y)
+        ax.set_title(style.panel_title(records.in_words(point)), fontsize=10)
     axes[0].set_ylim(bottom=0)
     part = style.first_of(len(shown), len(points), "points")
     figure.suptitle(f"Regret by age (bands: 95% intervals{part})", fontsize=11)

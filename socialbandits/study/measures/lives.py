@@ -1,6 +1,6 @@
 """Measures regret for each play and by age, where agents rest, come and go."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -120,9 +120,10 @@ class ByAge(Measure):
         plays, regret = outcome.arrays["ages/plays"], outcome.arrays["ages/regret"]
         youngest = np.append(1, OLDEST + 1)
         oldest = OLDEST.clip(max=outcome.condition.size.rounds)
+        locked_in = outcome.regret_per_play(outcome.learning).unseen if plays.any() else ()
         rows = [
             {"cohort": COHORTS[cohort], "age_from": youngest[band], "age_to": oldest[band]}
-            | _pooled(regret[:, cohort, band], plays[:, cohort, band])
+            | _pooled(regret[:, cohort, band], plays[:, cohort, band], locked_in)
             for cohort, band in np.argwhere(plays.any(axis=0))
         ]
         return {"ages": pd.DataFrame(rows)} if rows else {}
@@ -140,11 +141,12 @@ class ByAge(Measure):
             yield Picture("ages", "Regret by age", ages_figure(records), text, ("regret_per_play",))
 
 
-def _pooled(regret: np.ndarray, plays: np.ndarray) -> dict[str, float]:
+def _pooled(regret: np.ndarray, plays: np.ndarray, unseen: Sequence[float]) -> dict[str, float]:
     """Return all the runs' regret over all their plays, with an interval over runs."""
     value, runs = regret.sum() / plays.sum(), int((plays > 0).sum())
     low = high = np.nan
     if runs > 1:  # the delta method: each run counts by how far it would move the ratio
-        _, low, high = mean_of(Sample(value + (regret - value * plays) / plays.mean()))
+        sample = Sample(value + (regret - value * plays) / plays.mean())
+        _, low, high = mean_of(sample.allowing(*unseen))
     ends = {"regret_per_play_low": np.maximum(0, low), "regret_per_play_high": high}
     return {"runs": runs, "plays": int(plays.sum()), "regret_per_play": value} | ends
