@@ -59,6 +59,8 @@ def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
         "sight": _path(places[arcs[arcs[:, 0] == chosen]], model.directed),
         "followed": _followed(model, followers, leaders),
         "told": _told(model),
+        "has_tastes": model.setting.has("gives_own_means"),
+        "has_rests": model.setting.has("changes_players"),
         "numbers_arms": model.setting.bandit.all_arms > len(style.ARM_PALETTE),
         "groups": groups if model.setting.groups else [],
         "arms": [
@@ -153,4 +155,4 @@ def _mean(model: WatchedRun, arm: int) -> str:
     """Return an arm's true mean as text, or when it will be launched."""
     if (new_arm := model.setting.bandit.new_arm) and arm >= len(model.means):
         return f"to be launched in round {new_arm.round:,}"
-    return f"{model.means[arm]:.4g}" + " before tastes" * model.setting.has("gives_own_means")
+    return f"{model.means[arm]:.4g}"

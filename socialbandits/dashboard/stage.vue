@@ -25,8 +25,8 @@
             <text v-if="node.label" :key="'name' + number" :class="{ name: true, leads: node.leads }" :x="node.x" :y="node.y - 1.2 * node.size - 3">{{ node.label }}</text>
           </template>
         </svg>
-        <p id="followed">{{ frame.network.followed }} {{ edges.remark }} <template v-if="frame.network.numbers_arms">The number inside an agent is its arm.</template></p>
-        <p id="arms">True means:
+        <p id="followed">{{ frame.network.followed }} {{ edges.remark }} <template v-if="frame.network.numbers_arms">The number inside an agent is its arm.</template> <template v-if="frame.network.has_rests">Pale agents did not play.</template></p>
+        <p id="arms">True means{{ frame.network.has_tastes ? ", before tastes" : "" }}:
           <span v-for="(arm, number) in frame.network.arms" :key="number" class="key"><i :style="{ background: arm.colour }"></i>arm {{ number }}: {{ arm.mean }}</span>
         </p>
         <p id="told" v-if="frame.network.told">{{ frame.network.told }}</p>
@@ -45,7 +45,7 @@
         <p class="fine">{{ frame.policy }}</p>
         <template v-if="frame.reasons">
           <p><b id="next">In round {{ counted(frame.reasons.round) }} it will {{ frame.reasons.arm === null ? "not play" : `play arm ${frame.reasons.arm}` }}.</b> {{ frame.reasons.why }}</p>
-          <div class="rows"><table>
+          <div class="rows" v-if="frame.reasons.rows.length"><table>
             <tr><th>arm</th><th v-for="term in frame.reasons.terms" :key="term.name">{{ term.name }}</th></tr>
             <tr v-for="(row, arm) in frame.reasons.rows" :key="arm" :class="{ winner: arm === frame.reasons.arm }">
               <td><i :style="{ background: frame.network.arms[arm].colour }"></i>{{ arm }}{{ arm === frame.reasons.arm ? " ◀" : "" }}</td>

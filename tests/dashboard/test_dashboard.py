@@ -199,3 +199,15 @@ def test_play_goes_at_the_speed_asked_and_stops_where_it_is_told(monkeypatch):
         player.advance(10, 20)
         seen.append((player.model.played, player.is_playing))
     assert seen == [(1, True), (6, True), (20, False), (20, False)]
+
+
+def test_under_lives_it_shows_the_plays_of_the_study_and_foretells_each_rest():
+    lives, bandit = {"activity": 0.6, "turnover": 0.1}, {"arms": 3, "tastes": {"sd": 0.1}}
+    model = watched(bandit=bandit, **lives)
+    arms = sb.Bernoulli(arms=3, tastes=sb.Tastes(0.1))
+    history = played(net("loop", 5), arms, sb.TargetUCB(), rounds=30, **lives)
+    for t, actions in enumerate(history.actions.tolist(), 1):
+        foretold = [reasons(agent, t)["arm"] for agent in model.agents]
+        model.step()
+        assert [node["arm"] for node in network(model, 0)["nodes"]] == actions
+        assert foretold == [arm if arm >= 0 else None for arm in actions]

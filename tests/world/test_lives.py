@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import socialbandits as sb
+from socialbandits.study.report.findings import findings_of
 from socialbandits.study.simulation import plan
 from tests.helpers import TWO_ARMS, both_engines, net, played, whole
 
@@ -306,6 +307,14 @@ def test_the_report_names_every_key_and_the_folder_plays_again(here, blank_figur
         assert words in page
     assert "Regret by age" in page
     assert np.array_equal(sb.load("out").history(run=2).actions, result.history(run=2).actions)
+
+
+def test_a_group_that_loses_less_only_by_playing_less_is_said_to_play_worse():
+    late = sb.Group("late", sb.Chance(), count=3, arrives=96)
+    result = sb.simulate(LOOP, TWO_ARMS, sb.Thompson(), rounds=100, runs=60, groups=[late])
+    per_play, total = (" ".join(each.paragraphs) for each in findings_of(result._contents))
+    assert "“late” is higher" in per_play
+    assert "“late” is lower" in total
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from socialbandits.study.report.comparisons import (
     sentences_on,
 )
 from socialbandits.study.report.glossary import columns_of
-from socialbandits.study.report.group_findings import is_about_groups, of_groups
+from socialbandits.study.report.group_findings import is_about_groups, is_told_by_group, of_groups
 from socialbandits.study.report.leading_measures import (
     OF_THE_LISTED,
     added_nulls,
@@ -39,8 +39,8 @@ _MOST_LISTED, _MOST_SERIES = 7, 8
 def findings_of(records: Records) -> Iterator[Finding]:
     """Yield a finding for each measure that leads a study's report."""
     for place, name in enumerate(leading(records)):
-        if name == "regret" and is_about_groups(records):
-            yield of_groups(records)
+        if is_about_groups(records) and is_told_by_group(records, name):
+            yield of_groups(records, name)
         else:
             yield _Measured(records, name).finding(in_detail=place == 0)
 

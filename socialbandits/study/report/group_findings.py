@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from socialbandits.results.report.formatting import difference_in
+from socialbandits.results.report.formatting import difference_in, spoken
 from socialbandits.results.report.sentences import (
     MOST_NAMED,
     Finding,
@@ -14,7 +14,7 @@ from socialbandits.results.report.sentences import (
 from socialbandits.stats.differences import HIGHER, LOWER, Difference
 from socialbandits.stats.intervals import Estimate
 from socialbandits.study.records import Records
-from socialbandits.study.report.glossary import REGRET
+from socialbandits.study.report.glossary import columns_of
 from socialbandits.study.report.leading_measures import why_wide
 from socialbandits.world.groups import ALL, REST
 
@@ -31,8 +31,17 @@ def _is_among(pairs: list[set[str]], *pair: str) -> bool:
     return set(pair) in pairs
 
 
-def of_groups(records: Records) -> Finding:
-    """Return a finding that compares each group's regret with the last group's."""
+def is_told_by_group(records: Records, name: str) -> bool:
+    """Return whether a measure is a kind of regret that has a value for every group."""
+    if name != "regret_per_play":
+        return name == "regret"
+    is_compared = name in set(records.tables["contrasts"]["measure"])
+    return is_compared and bool(records.tables["summary"][name].notna().all())
+
+
+def of_groups(records: Records, name: str) -> Finding:
+    """Return a finding that compares each group's regret, or that per play, with the last's."""
+    stem = "ci" if name == "regret" else name
     items: list[str] = []
     differences: dict[tuple[str, str], dict[str, Difference]] = {}
     for point, condition in enumerate(records.conditions):
@@ -41,10 +50,10 @@ def of_groups(records: Records) -> Finding:
         if REST in names:
             names[REST] = f"the rest ({rows['policy'][REST]})"
         estimates = {
-            names[group]: Estimate(*row[["regret", "ci_low", "ci_high"]])
+            names[group]: Estimate(*row[[name, f"{stem}_low", f"{stem}_high"]])
             for group, row in rows.iterrows()
         }
-        contrasts = records.rows("contrasts", point).query("measure == 'regret'")
+        contrasts = records.rows("contrasts", point).query("measure == @name")
         clear = contrasts[contrasts["verdict"].isin([LOWER, HIGHER])]
         apart = [{names[row.group], names[row.against]} for row in clear.itertuples()]
         values = values_in(estimates, False, "for", partial(_is_among, apart))
@@ -65,4 +74,5 @@ def of_groups(records: Records) -> Finding:
             f"Those are the {MOST_NAMED} largest differences from {lasts}; "
             "the table of groups has all."
         )
-    return Finding([*sentences, why_wide(records)], {"regret": REGRET}, items)
+    sentences += [why_wide(records)] if name == "regret" else []
+    return Finding(sentences, {spoken(name): columns_of(records)[name].meaning}, items)
