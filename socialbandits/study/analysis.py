@@ -19,7 +19,7 @@ from socialbandits.study.result import Result
 from socialbandits.study.simulation.plan import check_fits
 from socialbandits.study.simulation.play import notices_of, play_study
 from socialbandits.study.tables.agents import agent_rows
-from socialbandits.study.tables.tabulate import check_lead, check_measure_names, tabulate
+from socialbandits.study.tables.tabulate import check_lead, check_names, tabulate
 
 if TYPE_CHECKING:
     from socialbandits.results.report.page import Place, Section
@@ -65,7 +65,7 @@ class StudyAnalysis(Simulation[Result]):
     always_written = ("summary.csv", "curves.csv", AGENTS, "report.html", "regret.png")
 
     def __init__(self, study: Study, options: Options) -> None:
-        check_measure_names(study)
+        check_names(study)
         check_lead(study)
         super().__init__(study, options)
 

@@ -23,6 +23,7 @@ HOOKS_BY_ROLE = {  # a policy names its own
 }
 REVEALABLE = ("actions", "rewards", "true means", "followers", "traits")
 THEIR = "their_"  # before the name of a trait, it asks for the other agent's
+SHARED_NAMES = {"round", "total_weight", "chances"}  # a trait may have one, unless a hook asks
 _NOT_RULES = (*POLICY_HOOKS, "pay")
 _DRAWING = tuple(hook for hook in HOOKS if hook not in STATING)
 

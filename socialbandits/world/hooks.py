@@ -12,6 +12,7 @@ from socialbandits.world.hook_inputs import (
     HOOKS_BY_ROLE,
     INPUTS,
     REPAY,
+    SHARED_NAMES,
     in_listed_order,
     input_named,
     offered_to,
@@ -112,6 +113,10 @@ def check_hook(component: Component, hook: str, traits: Collection[str] = ()) ->
             if name not in (offered := offered_to(hook, traits)):
                 hint = "" if name in INPUTS else " (A trait must first be declared in traits.)"
                 raise InputError(f"{unknown('input', name, offered)}{hint}")
+            require(
+                not (name in SHARED_NAMES and name in traits and is_users_own(component)),
+                f'it asks for "{name}", which is both an input and a trait; rename the trait',
+            )
         for function, values in reach(method, component) if is_users_own(component) else ():
             require(
                 not _draws_unkeyed(function, values, is_helper=function is not method),

@@ -12,7 +12,7 @@ from socialbandits.core.graph import Graph
 from socialbandits.errors import InputError, located, require
 from socialbandits.world.drawn_values import drawn_values, extremes, read_attribute, values_for
 from socialbandits.world.draws import Draw, as_draw
-from socialbandits.world.hook_inputs import INPUTS, THEIR
+from socialbandits.world.hook_inputs import INPUTS, SHARED_NAMES, THEIR
 from socialbandits.world.policy import (
     DrawAltered,
     Policy,
@@ -27,7 +27,8 @@ _COLUMNS = {"condition", "point", "run", "label", "group", "degree", "followers"
 _COLUMNS |= {"favourite_arm", "last_arm", "adopted_round", "parent", "followers_at_start"}
 _COLUMNS |= {"rounds", "runs", "seed", "policy", "network", "bandit", "rewiring", "observation"}
 _COLUMNS |= {"world_number", "share_of_follows"}
-_TAKEN = {*INPUTS, "traits", "rule", "new_arm", "kind", "name", "path", "draw", "attribute"}
+_TAKEN = INPUTS.keys() - SHARED_NAMES
+_TAKEN |= {"traits", "rule", "new_arm", "kind", "name", "path", "draw", "attribute"}
 _REFUSALS = (ValueError, ArithmeticError, AssertionError)  # by a policy's checks
 
 

@@ -341,3 +341,19 @@ def test_bad_lives_are_refused_before_any_work(keys, message, monkeypatch):
     condition = {"name": "a", "policy": "target-ucb", "network": LOOP} | keys
     with pytest.raises(sb.InputError, match=message):
         sb.run({"bandit": {"arms": 2}, "condition": [condition]})
+
+
+def test_a_trait_or_a_measure_may_share_a_name_until_that_would_confuse():
+    class Asking(sb.Policy):
+        def score(self, mean, round):
+            return mean * round
+
+    how = {"rounds": 20, "runs": 2, "traits": dict.fromkeys(("camp", "round", "total_weight"), 0.5)}
+    named = sb.simulate(LOOP, ARMS, sb.Conformist(), measures={"plays": lambda _: 7}, **how)
+    plain = sb.simulate(LOOP, ARMS, sb.Conformist(), rounds=20, runs=2)
+    assert named.agents()["regret"].equals(plain.agents()["regret"])
+    assert (set(named.agents()["camp"]), named.summary()["plays"][0]) == ({0.5}, 7)
+    with pytest.raises(sb.InputError, match="both an input and a trait"):
+        sb.simulate(LOOP, ARMS, Asking(), **how)
+    with pytest.raises(sb.InputError, match=r'"camp", which is a column of this study'):
+        sb.simulate(LOOP, with_tastes(0.1, camps=2), sb.UCB(), **how)

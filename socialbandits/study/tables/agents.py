@@ -26,7 +26,7 @@ def _label_texts(graph: Graph) -> pa.Array:
     return pa.array([str(label) for label in labels], pa.string())
 
 
-def _optional_columns(study: Study) -> dict[str, type[Measure]]:
+def optional_columns(study: Study) -> dict[str, type[Measure]]:
     """Return the agents' columns that only some conditions have. Each comes with its measure."""
     measures = [each for each in all_measures() if any(map(each.applies_to, study.conditions))]
     return {name: each for each in measures for name, c in each.columns.items() if c.of_agents}
@@ -34,7 +34,7 @@ def _optional_columns(study: Study) -> dict[str, type[Measure]]:
 
 def agent_rows(study: Study, store: Store) -> Iterator[pd.DataFrame]:
     """Yield the table with a row for each run and agent, in pieces that fit in memory."""
-    optional = _optional_columns(study)
+    optional = optional_columns(study)
     traits = dict.fromkeys(n for each in study.conditions for n in each.setting.differences.names)
     for point, condition in enumerate(study.conditions):
         labels = _label_texts(condition.setting.network.sample)

@@ -15,7 +15,7 @@ from socialbandits.study.measures import all_columns, all_measures, network_snap
 from socialbandits.study.measures.outcome import Outcome
 from socialbandits.study.measures.user_defined import check_same_sort, meanings_of, series_of
 from socialbandits.study.records import Records
-from socialbandits.study.tables import comparisons, summary
+from socialbandits.study.tables import agents, comparisons, summary
 from socialbandits.study.tables.gathering import gather
 from socialbandits.study.tables.samples import Samples, samples_of_groups, samples_of_whole
 from socialbandits.world.groups import ALL
@@ -23,10 +23,14 @@ from socialbandits.world.groups import ALL
 _LEADING = ("regret", "compared_regret", "locked_in")  # the first columns of the runs
 
 
-def check_measure_names(study: Study) -> None:
-    """Raise `InputError` if a user's measure has a name that would clash with another column."""
+def check_names(study: Study) -> None:
+    """Raise `InputError` if a user's measure or trait has a name that clashes with a column."""
     swept = {key for each in study.conditions for key in each.swept}
-    taken = {*summary.COLUMNS, *all_columns(), *swept, "condition", "point", "run", "ci"}
+    traits = {name for each in study.conditions for name in each.setting.differences.names}
+    for name in traits & agents.optional_columns(study).keys():
+        raise InputError(f'a trait is named "{name}", which is a column of this study; rename it')
+    ours = (name for name, column in all_columns().items() if not column.of_agents)
+    taken = {*summary.COLUMNS, *ours, *swept, "condition", "point", "run", "ci"}
     taken |= {name + summary.RUNS for name in (*taken, *study.conditions[0].measures)}
     for name in study.conditions[0].measures:
         require(
