@@ -49,7 +49,7 @@ def follow_arcs(state: ThreadState, log: Log, _: int, t: int) -> None:
     if t % state.ways.arcs_move_every == 0:
         counts = log.followers[(t - log.first) // state.ways.arcs_move_every]
         for agent in range(len(counts)):
-            counts[agent] = arcs.followers[agent]
+            counts[agent] = arcs.followers[agent] if state.world.agents.present[agent] else -1
     if arcs.moved[0] != t:
         return
     for agent in range(len(lanes)):

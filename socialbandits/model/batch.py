@@ -140,7 +140,7 @@ class MesaBatch(Batch):
             row = self._tally(t, plays) | (self._history(t) if history else {})
             for name, values in row.items():
                 rows[name].append(values)
-            rows["followers"] += [self.followers()] if t in revisions else []
+            rows["followers"] += [self.audiences()] if t in revisions else []
         found = {name: np.array(values) for name, values in rows.items()}
         found["group_regret"] = found["group_regret"][checkpoints - first]
         found["good_plays"] = found["good_plays"].sum(axis=0)

@@ -233,6 +233,11 @@ class SocialBanditModel(mesa.Model):
             isinstance(bandit, Bandit) and bandit._frame() == self.bandit._frame(),
             "another bandit must have as many arms, and the same new arm and tastes, as the first",
         )
+        require(
+            not self._tables.setting.has("gives_own_means")
+            or bandit.reward_range == self.bandit.reward_range,
+            "agents have means of their own, so another bandit must have the same range of rewards",
+        )
         for agent in self._by_number:
             check_reward_range(agent.policy, bandit)
         setting = self._tables.setting.with_bandit(bandit)

@@ -100,15 +100,13 @@ class SubclassBatch(MesaBatch):
             ]
         )
 
-    def present(self) -> np.ndarray:
-        """Return whether each agent has played and has not been removed, as [run, agent]."""
-        return self._latest("is_present") & (self.turns() > 0)
+    def there(self) -> np.ndarray:
+        """Return whether each place has an agent now, as [run, agent]."""
+        return super().there() & ~self._latest("is_removed")
 
     def watchers(self) -> np.ndarray:
         """Return whether each agent's present policy sees neighbours' actions, as [run, agent]."""
-        return self._for_agents(
-            [not a._place.is_removed and "actions" in a.policy.sees() for a in self._agents]
-        )
+        return self.there() & self._for_agents(["actions" in a.policy.sees() for a in self._agents])
 
     def remarks(self) -> list[Remarks]:
         """Return what the subclass did in each run."""

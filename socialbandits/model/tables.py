@@ -56,7 +56,9 @@ class Tables(Stage):
         table, newcomers = self._views[0].agents, []
         for number, place in enumerate(self._places):
             place.is_present = table.present[number] = table.present[number] > place.is_removed
-            if table.born[number] == t > 1 and place.is_present:
+            if place.is_removed:
+                table.born[number] = place.born
+            elif table.born[number] == t > 1 and place.is_present:
                 note_newcomer(table, number, self.setting.bandit.first_arms)
                 newcomers.append(number)
         return newcomers

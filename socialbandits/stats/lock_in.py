@@ -43,19 +43,33 @@ def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
     shows_best = finds_best & (
         not setting.has("changes_players") and not setting.has("gives_own_means")
     )
+    given = [(group.arrives or 1, group.leaves or np.inf) for group in setting.groups]
+    stays = np.array(given + [(1, np.inf)] * (len(policies) - len(given)))
+    # [group, group]: whether the second is there for all of the first one's stay.
+    outlasts = (stays[:, 0] <= stays[:, :1]) & (stays[:, 1] >= stays[:, 1:])
     is_anyone_watched = setting.network.random and setting.agents <= largest
     if graph.complete or setting.arcs_move_every or is_anyone_watched:
-        is_circle = (is_exposed & ~is_alone).sum() <= largest and not shows_best.any()
+        copiers = np.bincount(membership[is_exposed & ~is_alone], minlength=len(stays))
+        fewest = (outlasts @ copiers)[copiers > 0].min(initial=copiers.sum())
+        is_circle = fewest <= largest and not shows_best.any()
         parts = np.where(is_alone, 1 + np.arange(setting.agents), 0 if is_circle else SAFE)
         return np.where(is_exposed, parts, SAFE)
     watcher, watched = graph.arcs()
     counts = is_exposed[watcher] & watches[watcher] & (is_exposed | shows_best)[watched]
+    counts &= outlasts[membership[watcher], membership[watched]]
     return _parts_with_a_circle(watcher[counts], watched[counts], is_exposed, largest)
 
 
-def share_at_risk(parts: np.ndarray) -> float:
-    """Return the largest share of some agents who could lock in together, from `at_risk`."""
-    return np.bincount(parts[parts != SAFE]).max(initial=0) / len(parts)
+def share_at_risk(parts: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """Return the largest share of some agents, or of their weight, who could lock in together."""
+    weights = np.ones(len(parts)) if weights is None else weights
+    return cost_at_risk(parts, weights) / (weights.mean() or 1)
+
+
+def cost_at_risk(parts: np.ndarray, costs: np.ndarray) -> float:
+    """Return the most that one part could add to some agents' mean, if each has such a cost."""
+    is_exposed = parts != SAFE
+    return np.bincount(parts[is_exposed], costs[is_exposed].clip(0)).max(initial=0) / len(parts)
 
 
 def _parts_with_a_circle(

@@ -26,7 +26,7 @@ class Stretch(NamedTuple):
     on_best: np.ndarray  # [round, run, group]: its agents who play a best arm
     earned: np.ndarray  # [round, run, group]: their rewards
     playing: np.ndarray | None = None  # [round, run, group]: its agents who play, unless all do
-    followers: np.ndarray = np.empty(0)  # [step, run, agent], after each of `Batch.revisions`
+    followers: np.ndarray = np.empty(0)  # [step, run, agent]: `audiences`, after `revisions`
     # The rest is filled in only if the history was asked for.
     means: np.ndarray = np.empty(0)  # [round, run, arm]; one row stands for all if they are fixed
     actions: np.ndarray = np.empty(0)  # [round, run, agent]
@@ -186,12 +186,26 @@ class Batch(ABC):
         return np.full(len(self.runs.keys), directed)
 
     def degrees(self) -> np.ndarray:
-        """Return how many agents each one watches now, as [run, agent]."""
-        return self._by_agent(self.arcs()[0]) if self.arcs_move_every else self.runs.degrees()
+        """Return how many agents each one watches now, as [run, agent]. Both must be there."""
+        return self._count_ends(0, self.there())
 
-    def followers(self) -> np.ndarray:
-        """Return how many agents watch each one now, as [run, agent]."""
-        return self._by_agent(self.arcs()[1]) if self.arcs_move_every else self.runs.followers()
+    def followers(self, of_places: bool = False) -> np.ndarray:
+        """Return how many watch each agent now, likewise; `of_places`, even where one is empty."""
+        return self._count_ends(1, self.there() | of_places)
+
+    def _count_ends(self, end: int, there: np.ndarray) -> np.ndarray:
+        """Return how often each agent is one end of an arc between two who are there."""
+        if not self.arcs_move_every and there.all():
+            return self.runs.followers() if end else self.runs.degrees()
+        if not self.arcs_move_every and self.runs.complete:
+            return there * (there.sum(axis=1, keepdims=True) - 1)
+        ends = self.arcs()
+        kept = slice(None) if there.all() else there.ravel()[ends[0]] & there.ravel()[ends[1]]
+        return np.bincount(ends[end][kept], minlength=there.size).reshape(there.shape)
+
+    def audiences(self) -> np.ndarray:
+        """Return `followers`, with −1 for those who are not there."""
+        return np.where(self.there(), self.followers(), -1)
 
     def sum_by_group(self, values: np.ndarray) -> np.ndarray:
         """Return the sums of values of [run, agent] within each group, as [run, group]."""
@@ -206,16 +220,20 @@ class Batch(ABC):
         np.maximum.at(most, self._cells(), values.ravel())
         return most.reshape(runs, groups)
 
+    def there(self) -> np.ndarray:
+        """Return whether each place has an agent now, as [run, agent]."""
+        if self.setting.has("changes_players"):
+            return self.column("present")
+        return np.ones(self.runs.membership.shape, bool)
+
     def present(self) -> np.ndarray:
         """Return whether each agent is there, and its place has had a play, as [run, agent]."""
-        if self.setting.has("changes_players"):
-            return self.column("present") & (self.turns() > 0)
-        return np.ones(self.runs.membership.shape, bool)
+        return self.there() & (self.turns() > 0)
 
     def watchers(self) -> np.ndarray:
         """Return whether each agent's policy sees neighbours' actions, as [run, agent]."""
         watching = np.array(["actions" in policy.sees() for policy in self.setting.policies])
-        return watching[self.runs.membership]
+        return watching[self.runs.membership] & self.there()
 
     def remarks(self) -> list[Remarks]:
         """Return what a Mesa subclass did in each run; nothing if there is no subclass."""
@@ -229,8 +247,3 @@ class Batch(ABC):
         """Return each agent's place in [run, group], with both flattened."""
         runs, groups = self.group_plays.shape[:2]
         return (self.runs.membership + groups * np.arange(runs)[:, None]).ravel()
-
-    def _by_agent(self, ends: np.ndarray) -> np.ndarray:
-        """Return how often each agent is among these ends of arcs, as [run, agent]."""
-        membership = self.runs.membership
-        return np.bincount(ends, minlength=membership.size).reshape(membership.shape)

@@ -52,6 +52,7 @@ class Module:
         changes_players: Whether it makes agents rest, leave or come. Each then has its own clock,
             and counts only what it has seen.
         brings_newcomers: Whether some agents come after round 1.
+        redraws_traits: Whether they draw traits of their own.
         is_channel: Whether it sets what each arc holds. Otherwise arcs show true actions.
         moves_arcs_every: n, if it may move arcs after every nth round.
         begins: The round from which it changes how long a round takes.
@@ -63,6 +64,7 @@ class Module:
     gives_own_means = False
     changes_players = False
     brings_newcomers = False
+    redraws_traits = False
     is_channel = False
     moves_arcs_every = 0
     begins = 1

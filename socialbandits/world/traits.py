@@ -121,9 +121,9 @@ class Traits:
         return found
 
     @property
-    def has_draws(self) -> bool:
-        """Return whether any is drawn at random, and not read from the graph."""
-        return any(source.draw.draw for source in self._sources)
+    def drawn(self) -> list[str]:
+        """Return the names of those that are drawn at random, and not read from the graph."""
+        return list(dict.fromkeys(each.name for each in self._sources if each.draw.draw))
 
     def afresh(self, before: np.ndarray, keys: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Draw newcomers' traits, as [newcomer, trait]. Those read from a node stay as `before`."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from socialbandits.analyses.worlds.result import Worlds
-from socialbandits.analyses.worlds.tables import worlds_tables
+from socialbandits.analyses.worlds.tables import redrawn_traits, worlds_tables
 from socialbandits.errors import counted, require
 from socialbandits.running.options import Options
 from socialbandits.running.runner import Runner
@@ -77,6 +77,11 @@ def parallel_study(scenario: Any, starts: int, worlds: int, **changes: Any) -> S
         notices.append(f"left out: {counted(lone, 'condition')} with a lone agent")
     if study.conditions[0].measures:
         notices.append("the scenario's own measures are left out; `run` reports them")
+    for name in sorted({x for point in kept for x in redrawn_traits(study.conditions[point])}):
+        notices.append(
+            f'under turnover each world draws its own "{name}", so it is no part of a start, and '
+            "what it explains is left blank; read it from a node attribute to keep it fixed"
+        )
     conditions = tuple(
         replace(
             each,

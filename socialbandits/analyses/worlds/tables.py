@@ -12,8 +12,8 @@ from socialbandits.analyses.worlds.explained_variance import explained_in_each
 from socialbandits.running.stores import Chunk, Store
 from socialbandits.scenario.study import Condition, Study
 from socialbandits.stats.differences import NOT_COMPARED, difference_of
-from socialbandits.stats.intervals import FROM_ZERO, SHARE, Sample, mean_of
-from socialbandits.stats.lock_in import at_risk, share_at_risk
+from socialbandits.stats.intervals import FROM_ZERO, SHARE, Estimate, Sample, mean_of
+from socialbandits.stats.lock_in import at_risk, cost_at_risk
 from socialbandits.study.measures import all_columns
 from socialbandits.study.measures.outcome import group_names
 from socialbandits.study.tables.gathering import chunks_of
@@ -21,7 +21,7 @@ from socialbandits.study.tables.samples import Samples
 
 WHOLE_START, POSITION = "the whole start", "followers at the start"
 _OF_RUNS = ("gini", "merit", "leader_percentile")
-_WHEN_LOCKED_IN = "regret/when_locked_in"
+_ADDED_BY_LOCK_IN = "regret/added_by_lock_in"
 
 
 def worlds_tables(
@@ -59,7 +59,7 @@ def _starts(condition: Condition, store: Store) -> Iterator[Chunk]:
                 waiting = []
 
 
-def _measured(start: Chunk) -> dict[str, float]:
+def _measured(start: Chunk) -> dict[str, Any]:
     """Return one start's value of each measure."""
     followers = start["agent/followers"]
     return {
@@ -68,7 +68,7 @@ def _measured(start: Chunk) -> dict[str, float]:
         "regret": start["agent/regret"].mean(),
         **{name: Sample(start[f"run/{name}"]).mean for name in _OF_RUNS},
         WHOLE_START: statistics.fixed_by_start(followers),
-        _WHEN_LOCKED_IN: start[_WHEN_LOCKED_IN].mean(),
+        _ADDED_BY_LOCK_IN: start[_ADDED_BY_LOCK_IN].mean(axis=0),
     }
 
 
@@ -76,14 +76,19 @@ def _samples(condition: Condition, measured: pd.DataFrame, membership: np.ndarra
     """Return each measure's values over the starts, allowing for rare runs."""
     values = {name: column.to_numpy() for name, column in measured.items()}
     regret = Sample(values["regret"], FROM_ZERO)
-    share = share_at_risk(at_risk(condition.setting, membership))
-    cost = share * max(0, values[_WHEN_LOCKED_IN].mean() - regret.mean) / condition.worlds
+    each = values[_ADDED_BY_LOCK_IN].mean() / np.maximum(1, condition.setting.group_sizes)
+    cost = cost_at_risk(at_risk(condition.setting, membership), each[membership]) / condition.worlds
     return {
         "unpredictability": Sample(values["unpredictability"], SHARE),
         "same_leader": Sample(values["same_leader"], SHARE, is_share=True),
         "regret": regret.allowing(regret.mean + cost),  # if one world of a start locked in
         **{name: all_columns()[name].sample(values[name]) for name in _OF_RUNS},
     }
+
+
+def redrawn_traits(condition: Condition) -> list[str]:
+    """Return the traits that newcomers draw afresh, and that are therefore no part of a start."""
+    return condition.setting.differences.drawn if condition.setting.has("redraws_traits") else []
 
 
 def _factors(condition: Condition, start: Chunk) -> dict[tuple[str, str], np.ndarray]:
@@ -104,7 +109,9 @@ def _explained(condition: Condition, store: Store, whole: Sample) -> Iterator[di
         )
 
     for factor, kind in _factors(condition, next(_starts(condition, store))):
-        explained = explained_in_each(partial(pairs, (factor, kind)), whole)
+        explained = Estimate(np.nan, np.nan, np.nan)
+        if not (kind == "trait" and factor in redrawn_traits(condition)):
+            explained = explained_in_each(partial(pairs, (factor, kind)), whole)
         yield {"factor": factor, "kind": kind} | explained.columns("explained")
     yield {"factor": WHOLE_START, "kind": "total"} | mean_of(whole).columns("explained")
 

@@ -23,6 +23,7 @@ from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.mind import NO_ARM
 
 _POINTS = 100  # on the curve of adoption
+Verdicts = tuple[np.ndarray, np.ndarray]  # [round, agent]: who is an adopter, and who counts
 
 
 def _rounds_from_launch(condition: Condition) -> int:
@@ -82,7 +83,10 @@ class Adoption(Measure):
         everyone, rounds = batch.runs.membership.size, self.rounds
         self._new_arm = cast(NewArm, batch.setting.bandit.new_arm)
         self._shape = batch.runs.membership.shape
-        self.stops = {self._new_arm.round - 1}
+        # Where agents rest, come or go, their plays before the launch cannot be taken for granted.
+        self._has_lives = batch.setting.has("changes_players")
+        self._first_seen = self._new_arm.round - self._has_lives * self._new_arm.window
+        self.stops = {self._new_arm.round - 1, max(0, self._first_seen - 1)}
         if every := batch.arcs_move_every:  # so that one set of arcs holds throughout a stretch
             self.stops |= set(range(0, rounds, every))
         # A step is 1 for a play of the new arm, −1 for a play of another, and 0 for none.
@@ -99,40 +103,58 @@ class Adoption(Measure):
         self._shares: list[np.ndarray] = []
 
     def wants_history(self) -> bool:
-        """Return whether every play is needed, as it is from the new arm's launch on."""
-        return self.batch.round + 1 >= self._new_arm.round
+        """Return whether every play is needed, as it is from about the new arm's launch on."""
+        return self.batch.round + 1 >= self._first_seen
 
     def see(self, stretch: Stretch) -> None:
         """Note who played the new arm in a stretch of rounds, and whom each agent watched."""
-        if self.batch.round >= self._new_arm.round:
+        if self.batch.round >= max(1, self._first_seen):
             actions = stretch.actions.reshape(len(stretch.actions), -1)
             is_new = actions == self.batch.setting.bandit.first_arms
-            is_there = stretch.ages.reshape(actions.shape) > 0
-            self._follow(2 * is_new.view(np.int8) - (actions != NO_ARM).view(np.int8), is_there)
-            self._parents.note_plays(is_new, self._date)
+            steps = 2 * is_new.view(np.int8) - (actions != NO_ARM).view(np.int8)
+            both = np.concatenate([self._recent, steps])
+            self._recent = both[len(steps) :]
+            if self.batch.round >= self._new_arm.round:
+                self._follow(both, stretch.ages.reshape(actions.shape))
+                self._parents.note_plays(is_new, self._date)
         self._parents.note_arcs()
 
-    def _follow(self, steps: np.ndarray, is_there: np.ndarray) -> None:
-        """Update who is an adopter, and each run's share of them, from steps as [round, agent]."""
+    def _follow(self, both: np.ndarray, ages: np.ndarray) -> None:
+        """Update who is an adopter, and each run's share of them.
+
+        `both` has the steps of a window and then those of the stretch, as [round, agent].
+        """
+        steps = both[-len(ages) :]
         rounds = np.arange(self.batch.round - len(steps), self.batch.round) + 1
-        both = np.concatenate([self._recent, steps])
-        in_window = self._in_window + np.cumsum(steps - both[: len(steps)], 0, np.int32)
-        self._recent, self._in_window = both[len(steps) :], in_window[-1]
-        adopter, playing = (in_window > 0) & is_there, self._count_playing(steps, is_there, rounds)
+        judge = self._judge_by_own_plays if self._has_lives else self._judge
+        adopter, is_judged = judge(both, ages, rounds)
+        playing = is_judged.reshape(len(steps), *self._shape).sum(axis=2)
         share = ratio(adopter.reshape(len(steps), *self._shape).sum(axis=2), playing)
         self._shares.append(share[np.isin(rounds, self._times)])
         reached = np.flatnonzero((self._half == 0) & (share >= 0.5).any(axis=0))
         self._half[reached] = (playing[(share >= 0.5).argmax(axis=0)[reached], reached] + 1) // 2
         self._date_adoptions(steps, adopter, rounds)
 
-    def _count_playing(self, steps: np.ndarray, is_there: Any, rounds: np.ndarray) -> np.ndarray:
-        """Return how many agents are there and played within the window, as [round, run]."""
+    def _judge(self, both: np.ndarray, ages: np.ndarray, rounds: np.ndarray) -> Verdicts:
+        """Judge agents who were all there, and played other arms, until the launch."""
+        steps, is_there = both[-len(ages) :], ages > 0
+        in_window = self._in_window + np.cumsum(steps - both[: len(steps)], 0, np.int32)
+        self._in_window = in_window[-1]
         if steps.all():
             self._last_played[:] = rounds[-1]
-            return np.full((len(steps), self._shape[0]), self._shape[1])
+            return in_window > 0, is_there
         latest = np.maximum.accumulate(np.where(steps, rounds[:, None], self._last_played))
         self._last_played, is_playing = latest[-1], rounds[:, None] - latest < self._new_arm.window
-        return (is_playing & is_there).reshape(len(steps), *self._shape).sum(axis=2)
+        return (in_window > 0) & is_there, is_playing & is_there
+
+    def _judge_by_own_plays(self, both: np.ndarray, ages: Any, rounds: np.ndarray) -> Verdicts:
+        """Judge each agent by its own plays in the window, once it has lived through most of it."""
+        window, ends = self._new_arm.window, np.arange(len(both) - len(ages), len(both)) + 1
+        starts = ends[:, None] - ages.clip(max=min(window, self.rounds))
+        sums = (np.pad(x, ((1, 0), (0, 0))).cumsum(0, np.int32) for x in (both, abs(both)))
+        lead, plays = (each[ends] - np.take_along_axis(each, starts, 0) for each in sums)
+        is_settled, is_founder = 2 * ages > min(window, 2 * self.rounds), ages == rounds[:, None]
+        return (lead > 0) & is_settled, (plays > 0) & (is_settled | is_founder)
 
     def _date_adoptions(self, steps: np.ndarray, adopter: np.ndarray, rounds: np.ndarray) -> None:
         """Update the round from which each agent's adoption dates, until it is confirmed.

@@ -49,12 +49,16 @@ class BestArm(Measure):
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
         self._share, self._reward = (CurveSums(name, batch, self.rounds) for name in _CURVES)
+        self._idle = np.zeros(batch.group_plays.shape[:2], int)  # rounds before a group first plays
 
     def see(self, stretch: Stretch) -> None:
         """Add a stretch of rounds to the curves of the best-arm share and of reward."""
         rounds = np.arange(stretch.first, self.batch.round + 1)
         self._share.add(rounds, stretch.on_best, stretch.playing)
         self._reward.add(rounds, stretch.earned, stretch.playing)
+        if stretch.playing is not None:
+            is_waiting = self._idle == stretch.first - 1
+            self._idle += is_waiting * (stretch.playing.cumsum(axis=0) == 0).sum(axis=0)
         self._on_best = stretch.on_best[-1].copy()
         playing = self.batch.group_sizes if stretch.playing is None else stretch.playing[-1]
         self._playing = np.broadcast_to(playing, self._on_best.shape)
@@ -68,6 +72,7 @@ class BestArm(Measure):
             "group/on_best": self._on_best,
             "group/playing": self._playing,
             "group/last_wrong_favourite": batch.most_by_group(batch.last_wrong_most_played()),
+            "group/idle": self._idle,
             "group/present": batch.sum_by_group(batch.present().astype(int)),
             "agent/last_arm": batch.last_arms().astype(np.int16),
         }
@@ -79,6 +84,7 @@ class BestArm(Measure):
         if (learners := groups & outcome.learning).any():
             share = _last_share(outcome, learners)
             start = outcome.arrays["group/last_wrong_favourite"][:, learners].max(axis=1) + 1
+            start = np.maximum(start, outcome.arrays["group/idle"][:, learners].min(axis=1) + 1)
             columns["consensus"] = np.where(np.isnan(share), nan, share == 1)
             has_any = outcome.arrays["group/present"][:, learners].any(axis=1)
             is_reached = has_any & (start <= outcome.condition.size.rounds)
@@ -124,7 +130,8 @@ def _last_share(outcome: Outcome, groups: np.ndarray) -> np.ndarray:
 
 def _reward_band(outcome: Outcome, groups: np.ndarray, mean: Any, sd: Any, runs: Any) -> Estimate:
     """Return the mean reward in each round with its interval, which allows for lock-in."""
-    locked_in = mean - outcome.cost_of_lock_in(groups) / outcome.condition.size.rounds
+    plays = outcome.per_agent("plays", groups).mean()
+    locked_in = mean - outcome.cost_of_lock_in(groups) / (plays or 1)
     if tuple(outcome.condition.setting.bandit.reward_range) == UNIT:
         return band_of_shares(mean, sd, runs, locked_in)
     unseen = np.where(is_far(locked_in, mean, sd), locked_in, nan)

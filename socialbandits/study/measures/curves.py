@@ -18,7 +18,8 @@ _LACKING = f"{CURVE}runs lacking "
 def _usual_size(name: str, setting: Setting, rounds: int) -> float:
     """Return the typical size of a curve's values, which sets the precision of their sums."""
     bandit = setting.bandit
-    return {"regret": rounds * bandit.typical_gap, "reward": bandit.typical_reward}.get(name, 1)
+    sizes = {"regret": rounds * bandit.typical_gap, "reward": bandit.typical_reward}
+    return (sizes | {"plays": rounds}).get(name, 1)
 
 
 class CurveSums:

@@ -30,7 +30,7 @@ class FollowerCounts(Measure):
 
     def __init__(self, batch: Batch, condition: Condition) -> None:
         super().__init__(batch, condition)
-        self._at_start = batch.followers()
+        self._at_start = batch.followers(of_places=True)
 
     def results(self) -> Chunk:
         """Return each group's totals of watched agents and followers, and each agent's at first."""

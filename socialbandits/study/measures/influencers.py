@@ -26,20 +26,27 @@ def _without_rounding(regret: np.ndarray) -> np.ndarray:
     return np.ldexp(np.rint(np.ldexp(fraction, 36)), exponent - 36)
 
 
-def follower_statistics(followers: np.ndarray, regret: np.ndarray, directed: np.ndarray) -> Chunk:
-    """Return the inequality and the merit of followers, for each row of [row, agent] arrays."""
+def inequality(followers: np.ndarray, directed: np.ndarray) -> Chunk:
+    """Return how unequal followers are, for each row of a [row, agent] array."""
     agents, follows, most = followers.shape[1], followers.sum(axis=1), followers.max(axis=1)
     by_rank = np.sort(followers) * (2 * np.arange(agents) - agents + 1)
     # Freeman's index is 1 for a star. Where edges go both ways, each leaf has a follower too.
     in_a_star = (agents - 1) * np.where(directed, agents - 1, max(1, agents - 2))
-    regret_ranks, leaders = ranks(_without_rounding(regret)), followers == most[:, None]
-    leaders_rank = (regret_ranks * leaders).sum(axis=1) / leaders.sum(axis=1)
     return {
         "gini": ratio(by_rank.sum(axis=1), agents * follows),
         "top_share": ratio(most, follows),
         "centralisation": (agents * most - follows) / in_a_star,
+    }
+
+
+def merit(followers: np.ndarray, regret: np.ndarray) -> Chunk:
+    """Return how far followers go with low regret, for each row of [row, agent] arrays."""
+    regret_ranks = ranks(_without_rounding(regret))
+    leaders = followers == followers.max(axis=1, keepdims=True)
+    leaders_rank = (regret_ranks * leaders).sum(axis=1) / leaders.sum(axis=1)
+    return {
         "merit": -correlation_of_ranks(ranks(followers), regret_ranks),
-        "leader_percentile": 100 * (leaders_rank - 1) / (agents - 1),
+        "leader_percentile": 100 * (leaders_rank - 1) / (followers.shape[1] - 1),
     }
 
 
@@ -116,7 +123,7 @@ class Influencers(Measure):
         self.stops = set(self._times.tolist())
         self._snapshots: list[tuple[np.ndarray, ...]] = []
         if batch.setting.arcs_move_every:
-            self._leaders = Leaders(batch.followers())
+            self._leaders = Leaders(batch.audiences())
 
     def see(self, stretch: Stretch) -> None:
         """Follow the leaders through a stretch of rounds, and take a snapshot if one is due."""
@@ -127,18 +134,21 @@ class Influencers(Measure):
                 self._early_earnings = _as_if_all_had_played(batch.earnings(), batch)
         if batch.round in self.stops:
             regret = _as_if_all_had_played(batch.regret(), batch)
-            self._snapshots.append((batch.present(), batch.followers(), regret, batch.directed()))
+            who = batch.there(), batch.present()
+            self._snapshots.append((*who, batch.followers(), regret, batch.directed()))
 
     def results(self) -> Chunk:
         """Return each run's statistics of followers, and under rewiring their course."""
-        present, *rows = map(np.concatenate, zip(*self._snapshots, strict=True))
-        found = among_present(present, follower_statistics, *rows)
+        columns = zip(*self._snapshots, strict=True)
+        there, present, followers, regret, directed = map(np.concatenate, columns)
+        found = among_present(there, inequality, followers, directed)
+        found |= among_present(present, merit, followers, regret)
         series = {name: values.reshape(len(self._times), -1).T for name, values in found.items()}
         results = {f"run/{name}": values[:, -1] for name, values in series.items()}
         if not self.batch.setting.arcs_move_every:
             return results
         results |= {f"emergence/{name}": values for name, values in series.items()}
-        present, followers, *_ = self._snapshots[-1]
+        _, present, followers, *_ = self._snapshots[-1]
         throughout = present & np.isfinite(self._early_earnings)
         return results | {
             "run/concentrated": np.isfinite(self._leaders.concentration_round),

@@ -1,14 +1,13 @@
 """Follows who is most followed, and when followers concentrate, through every revision of arcs."""
 
-from math import ceil
-
 import numpy as np
 
 
 class Leaders:
     """Counts each run's changes of leader, and finds when a tenth first hold half the follows.
 
-    It begins with each agent's followers before round 1, as [run, agent].
+    It begins with each agent's followers before round 1, as [run, agent]. One who is not there
+    has −1.
     """
 
     def __init__(self, followers: np.ndarray) -> None:
@@ -34,6 +33,9 @@ class Leaders:
 
 def _is_concentrated(followers: np.ndarray) -> np.ndarray:
     """Return whether a tenth of the agents, who are the last axis, hold half the follows."""
-    tenth = ceil(followers.shape[-1] / 10)
-    held = np.partition(followers, -tenth)[..., -tenth:].sum(axis=-1)
-    return 2 * held >= followers.sum(axis=-1).clip(1)
+    tenth = ((followers >= 0).sum(axis=-1, keepdims=True) + 9) // 10
+    widest, counts = max(1, tenth.max()), followers.clip(0)
+    top = np.partition(counts, -widest)[..., -widest:]
+    if tenth.min() < widest:
+        top = np.sort(top)[..., ::-1] * (np.arange(widest) < tenth)
+    return 2 * top.sum(axis=-1) >= counts.sum(axis=-1).clip(1)

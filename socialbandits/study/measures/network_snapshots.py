@@ -46,7 +46,9 @@ class NetworkSnapshots(Measure):
         """Return run 0's arcs as they are now, as rows of round, watcher and watched."""
         watcher, watched = self.batch.arcs()
         arcs = np.column_stack([np.full(len(watcher), self.batch.round), watcher, watched])
-        return np.unique(arcs[watcher < self.batch.setting.agents], axis=0)
+        there = self.batch.there().ravel() | (self.batch.round == 0)
+        is_shown = (watcher < self.batch.setting.agents) & there[watcher] & there[watched]
+        return np.unique(arcs[is_shown], axis=0)
 
     def see(self, stretch: Stretch) -> None:
         """Keep run 0's counts of plays, and its arcs if they move, when a snapshot is due."""

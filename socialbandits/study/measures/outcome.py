@@ -10,7 +10,7 @@ import pandas as pd
 from socialbandits.errors import InputError
 from socialbandits.scenario.study import Condition
 from socialbandits.stats.intervals import FROM_ZERO, Sample
-from socialbandits.stats.lock_in import at_risk, share_at_risk
+from socialbandits.stats.lock_in import at_risk, cost_at_risk, share_at_risk
 from socialbandits.stats.ranks import ratio
 from socialbandits.world.batch import Remarks
 from socialbandits.world.groups import ALL
@@ -117,15 +117,18 @@ class Outcome:
         return self.regret(self.learning if self.learning.any() else self.sizes > 0)
 
     def share_at_risk(self, groups: np.ndarray) -> float:
-        """Return the largest share of some groups' agents who could lock in together."""
-        return share_at_risk(self._at_risk[groups[self.first_run["group"]]])
+        """Return the largest share of some groups' plays, in all or late, that could lock in."""
+        ways = (self._of_each(f"group/{name}", groups) for name in ("plays", "late_plays"))
+        return max(share_at_risk(*each) for each in ways)
 
     def cost_of_lock_in(self, groups: np.ndarray) -> float:
-        """Return what it would add to those groups' mean regret in a run, if that share did."""
-        if not (share := self.share_at_risk(groups)):
-            return 0.0
-        usual = self.per_agent("regret", groups & self.learning).mean()
-        return share * max(0.0, self.arrays["regret/when_locked_in"].mean() - usual)
+        """Return the most that locking in together would add to some groups' mean regret."""
+        return cost_at_risk(*self._of_each("regret/added_by_lock_in", groups))
+
+    def _of_each(self, name: str, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the risk of each agent in some groups, and its share of its group's mean total."""
+        membership, each = self.first_run["group"], self.arrays[name].mean(0) / self.sizes.clip(1)
+        return self._at_risk[groups[membership]], each[membership[groups[membership]]]
 
     @cached_property
     def _at_risk(self) -> np.ndarray:

@@ -107,7 +107,23 @@ class Snapshots(_OnRequest):
 
 
 def graphs_now(batch: Batch) -> list[Graph]:
-    """Return each run's graph as it is in the batch's present round."""
+    """Return each run's graph as it is in the batch's present round, among those who are there."""
+    graphs = _graphs_of_places(batch)
+    return list(map(_among, graphs, batch.there())) if batch.round else graphs
+
+
+def _among(graph: Graph, there: np.ndarray) -> Graph:
+    """Return a graph without the edges of those who are not there."""
+    if there.all():
+        return graph
+    graph = graph.listed()
+    kept = there[graph.source] & there[graph.target]
+    weight = None if graph.weight is None else graph.weight[kept]
+    return replace(graph, source=graph.source[kept], target=graph.target[kept], weight=weight)
+
+
+def _graphs_of_places(batch: Batch) -> list[Graph]:
+    """Return each run's graph with its arcs as they are now."""
     if not batch.arcs_moved():
         return batch.runs.graphs
     (watcher, watched), weight = batch.arcs(), batch.arc_weights()

@@ -46,11 +46,17 @@ class Regret(Measure):
         self._late_after = self.rounds * 9 // 10  # lock-in is judged over the last tenth
         self.stops = {self._late_after}
         self._curve = CurveSums("regret", batch, self.rounds)
+        has_lives = batch.setting.has("changes_players")
+        self._plays = CurveSums("plays", batch, self.rounds) if has_lives else None
         self._good_plays, self._early_plays = np.zeros((2, *batch.group_plays.shape[:2]), int)
 
     def see(self, stretch: Stretch) -> None:
         """Add a stretch of rounds to the curve of regret, and count its late plays of good arms."""
         self._curve.add(stretch.checkpoints, stretch.group_regret)
+        if self._plays and stretch.playing is not None:
+            so_far = stretch.playing.cumsum(axis=0)
+            so_far += self.batch.group_plays.sum(axis=2) - so_far[-1]
+            self._plays.add(stretch.checkpoints, so_far[stretch.checkpoints - stretch.first])
         self._group_regret = stretch.group_regret[-1].copy()
         if self.batch.round == self._late_after:
             self._early_plays = self.batch.group_plays.sum(axis=2)
@@ -63,16 +69,18 @@ class Regret(Measure):
         degrees, plays = batch.degrees(), batch.plays()
         favourite = np.where(plays.any(axis=2), plays.argmax(axis=2), NO_ARM)
         turns = batch.turns() if batch.setting.has("changes_players") else self.rounds
+        regret, when_locked_in = batch.regret(), regret_when_locked_in(batch.own_means(), turns)
         return self._curve.results() | {
+            **(self._plays.results() if self._plays else {}),
             "group/regret": self._group_regret,
             "group/good_plays": self._good_plays,
             "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
-            "regret/when_locked_in": regret_when_locked_in(batch.own_means(), turns).mean(axis=1),
+            "regret/added_by_lock_in": batch.sum_by_group(when_locked_in - regret),
             "regret/watch_nobody": (batch.watchers() & (degrees == 0)).sum(axis=1),
             "agent/group": batch.runs.membership.astype(np.int16),
             "agent/degree": degrees.astype(np.int32),
             "agent/followers": batch.followers().astype(np.int32),
-            "agent/regret": batch.regret(),
+            "agent/regret": regret,
             "agent/favourite_arm": favourite.astype(np.int16),
         }
 
@@ -110,9 +118,13 @@ def _curves_table(outcome: Outcome) -> pd.DataFrame:
     """Return each group's mean regret by round, with its deviation and interval."""
     (mean, sd, _), runs = curve_of(outcome, "regret"), outcome.condition.size.runs
     rounds, tables = curve_rounds(outcome.condition.size.rounds), []
+    has_lives = outcome.condition.setting.has("changes_players")
+    plays = (
+        curve_of(outcome, "plays")[0] if has_lives else np.broadcast_to(rounds[:, None], sd.shape)
+    )
     for place, name, groups in outcome.reported_groups():
         own = {"group": name, "round": rounds, "regret": mean[:, place], "sd": sd[:, place]}
-        regret, part = outcome.regret(groups), rounds / rounds[-1]
+        regret, part = outcome.regret(groups), plays[:, place] / (plays[-1, place] or 1)
         tables.append(pd.DataFrame(own | _band(mean[:, place], sd[:, place], runs, regret, part)))
     return pd.concat(tables)
 

@@ -54,6 +54,18 @@ def _add_pair(state: Offers, pairs: Pairs, own: int, other: int, is_new: bool, k
     pairs.key[pair], pairs.pair_key[pair] = key, fold(state.key[own], state.key[other])
 
 
+def count_followers(state: Offers, world: World, agents: Any, t: int) -> None:
+    """Count each agent's followers afresh, since a follow needs both agents to be present."""
+    arcs, present = world.arcs, world.agents.present
+    if t % state.terms.every:
+        return
+    for agent in agents:
+        arcs.followers[agent] = 0
+    for agent in agents:
+        for arc in range(arcs.first[agent], arcs.first[agent] + arcs.degree[agent]):
+            arcs.followers[arcs.watched[arc]] += present[agent] & present[arcs.watched[arc]]
+
+
 def list_exposed(state: Offers, world: World, agents: Any, t: int) -> None:
     """List each agent who is present, paired with itself, for the recommender."""
     world.pairs.listed[0] = 0
@@ -158,10 +170,11 @@ class Revision(Module):
             Rating(END, rule, "worth"),
             Step(END, move_arcs),
         ]
-        if not recommender:
-            return steps
-        exposure = Rating(END, recommender[0], "exposure")
-        return [Step(END, list_exposed), exposure, Step(END, share_exposure), *steps]
+        if recommender:
+            exposure = Rating(END, recommender[0], "exposure")
+            steps = [Step(END, list_exposed), exposure, Step(END, share_exposure), *steps]
+        recount = [Step(END, count_followers)] if self.setting.has("changes_players") else []
+        return [*recount, *steps, *recount]
 
     def start(self, runs: Runs, world: World) -> Offers:
         keys, agents = runs.agent_keys(REWIRING).ravel(), self.setting.agents

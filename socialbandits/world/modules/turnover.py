@@ -49,7 +49,7 @@ class Turnover(Module):
     """Replaces agents by newcomers, who have blank minds and fresh traits."""
 
     key = "turnover"
-    changes_players = brings_newcomers = True
+    changes_players = brings_newcomers = redraws_traits = True
 
     @classmethod
     def of(cls, setting: "Setting") -> Self | None:
@@ -66,7 +66,7 @@ class Turnover(Module):
     def prepare(
         self, state: Newcomers, world: World, first: int, last: int
     ) -> tuple[Newcomers, World]:
-        if not self.setting.differences.has_draws:
+        if not self.setting.differences.drawn:
             return state, world
         rounds = np.arange(first, last + 1)
         place, when = np.nonzero(is_replaced(state.key[:, None], rounds, state.chance))
@@ -79,4 +79,4 @@ class Turnover(Module):
 
     def cells_per_round(self) -> float:
         differences = self.setting.differences
-        return differences.has_draws * self.setting.agents * (1 + len(differences.names))
+        return bool(differences.drawn) * self.setting.agents * (1 + len(differences.names))

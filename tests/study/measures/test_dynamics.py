@@ -52,7 +52,8 @@ def test_swaps_wait_until_each_arm_has_been_tried():
 
 def test_measures_on_a_star_and_on_equals():
     followers, regret = np.array([[3, 0, 0, 0], [2, 2, 2, 2]]), np.array([[1.0, 2, 3, 4]] * 2)
-    found = influencers.follower_statistics(followers, regret, directed=np.array([True, True]))
+    found = influencers.inequality(followers, directed=np.array([True, True]))
+    found |= influencers.merit(followers, regret)
     found = {name: values.tolist() for name, values in found.items()}
     assert found == {
         "gini": [0.75, 0],
