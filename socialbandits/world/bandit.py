@@ -94,10 +94,11 @@ class NewArm(Selection):
     def _knowers(self, runs: Runs) -> np.ndarray:
         """Return whether each agent is told of it at its launch, as [run, agent]."""
         is_told = np.zeros(runs.membership.shape, bool)
-        for row, graph, key in zip(is_told, runs.graphs, runs.start_keys.tolist(), strict=True):
+        for run, graph in enumerate(runs.graphs):
             if (told := self.named(graph)) is None:
-                told = self.drawn(graph, np.arange(graph.agents), fold(key, KNOWERS))
-            row[told] = True
+                key = fold(int(runs.start_keys[run]), KNOWERS)
+                told = self.drawn(graph, np.arange(graph.agents), key)
+            is_told[run, told] = True
         return is_told
 
 

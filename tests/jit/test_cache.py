@@ -91,5 +91,6 @@ def test_a_built_in_policy_never_falls_back_to_mesa(monkeypatch):
         raise EOFError("Ran out of input")
 
     monkeypatch.setattr(hooks, "compile_source", fail)
+    monkeypatch.setattr(hooks, "_built_in", {})  # an earlier test may have compiled it
     with pytest.raises(sb.InputError, match='the built-in policy "target-ucb" did not compile'):
         sb.simulate(None, TWO_ARMS, sb.TargetUCB())
