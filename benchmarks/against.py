@@ -24,7 +24,7 @@ from manual import DOCS
 RUNS = {"target-ucb": 1520, "ucb": 1520, "pooled-ucb": 1520, "epsilon-greedy": 1520}
 RUNS |= {"thompson": 152, "kl-ucb": 76, "guarded-target-ucb": 380, "conformist": 380}
 RUNS |= {"q-learner": 152}
-TURNS = 7
+TURNS = 21
 ON_REQUEST = """
 import hashlib, sys, socialbandits as sb
 for line in sys.stdin:

@@ -28,15 +28,16 @@ def drift_means(state: Wander, world: World, _: Any, t: int) -> None:
     """Move or redraw the mean of each arm that has been launched, after the first round."""
     means = world.means
     for run in range(means.runs if t > 1 else 0):
-        round_key = fold(state.key[run], t)
+        round_key, has_moved = fold(state.key[run], t), state.drift > 0.0
         for arm in range(means.launched[0]):
             key = fold(round_key, arm)
             if state.redraw > 0.0 and uniform(fold(key, 1)) < state.redraw:
-                means.mean[run, arm] = uniform(fold(key, 2))
+                means.mean[run, arm], has_moved = uniform(fold(key, 2)), True
             elif state.drift > 0.0:
                 moved = means.mean[run, arm] + state.drift * normal(key)
                 means.mean[run, arm] = reflected(moved, state.low, state.high)
-        note_moved(means, run, t)
+        if has_moved:
+            note_moved(means, run, t)
 
 
 class Drift(Module):
