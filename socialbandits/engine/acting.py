@@ -10,6 +10,7 @@ from socialbandits.engine.state import (
     LEARN,
     MAIN,
     REPAID,
+    Log,
     RecentPlays,
     Scratch,
     ThreadState,
@@ -60,9 +61,11 @@ def choose(state: ThreadState, tile: int, t: int) -> None:
     tiling.is_uniform[tile] = unbroken
 
 
-def choose_with_beginners(state: ThreadState, tile: int, t: int) -> None:
-    """Do as `choose`, but score the whole tile, and then overrule the lanes in their opening."""
+def choose_with_beginners(state: ThreadState, _: Log, tile: int, t: int) -> None:
+    """Choose for a tile with a few lanes in their opening: score it all, and overrule those."""
     minds, tiling, scratch = state.minds, state.tiling, state.scratch
+    if not scratch.beginners[0]:
+        return
     zero: Any = np.int64(0)
     width, arms, opened = tiling.width[tile], minds.arms[tile, 0] + 0, tiling.opened[tile]
     run_pass(state, MAIN, (tiling.row[tile], tile, zero, width, arms, t))
@@ -107,9 +110,7 @@ def act(state: ThreadState, earned: np.ndarray, tile: int, t: int) -> None:
     scratch, hooks, zero = state.scratch, state.hooks, np.int64(0)
     width, row = state.tiling.width[tile], state.tiling.row[tile]
     if scratch.resting[0] < width:
-        if scratch.beginners[0]:
-            choose_with_beginners(state, tile, t)
-        else:
+        if not scratch.beginners[0]:  # otherwise `choose_with_beginners` has chosen
             choose(state, tile, t)
         run_pass(state, MAIN, (hooks.bandit, tile, zero, width, zero, t))
         if hooks.address[row, REPAID]:

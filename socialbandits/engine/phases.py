@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from socialbandits.engine.acting import choose_with_beginners
 from socialbandits.engine.arcs import count_along_arcs, follow_arcs
 from socialbandits.engine.cliques import count_the_clique, watch_the_clique
 from socialbandits.engine.history import write_means, write_plays
@@ -55,6 +56,7 @@ def _phases(state: ThreadState, log: Log, example: tuple) -> Phases:
             (before_choice, ways.own_clocks or steps_at[CHOICE]),
             (go_by_seen, ways.counts_seen),
             (recount_most_played, ways.means_move),
+            (choose_with_beginners, ways.own_clocks),
         ),
         after_tile=addresses(
             (note_losses, ways.by_play or len(log.actions)),
