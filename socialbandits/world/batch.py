@@ -230,6 +230,11 @@ class Batch(ABC):
         """Return whether each agent is there, and its place has had a play, as [run, agent]."""
         return self.there() & (self.turns() > 0)
 
+    def stayers(self) -> np.ndarray:
+        """Return whether each place has had an agent in every round so far, as [run, agent]."""
+        is_late = np.array([*((group.arrives or 1) > 1 for group in self.setting.groups), False])
+        return self.there() & ~is_late[self.runs.seats]
+
     def watchers(self) -> np.ndarray:
         """Return whether each agent's policy sees neighbours' actions, as [run, agent]."""
         watching = np.array(["actions" in policy.sees() for policy in self.setting.policies])

@@ -16,6 +16,7 @@ from socialbandits.world.batch import Remarks
 from socialbandits.world.groups import ALL
 
 CURVE = "curve/"  # arrays so named are sums over runs, and are added rather than joined
+STAYERS = "regret/stayers"  # [run, agent], so it is used as each chunk passes, and not kept
 
 
 def joined(name: str, parts: Sequence[np.ndarray]) -> np.ndarray:

@@ -13,7 +13,7 @@ from socialbandits.stats.intervals import Sample, lower_end, upper_end
 from socialbandits.stats.rounds import curve_rounds
 from socialbandits.study.measures.base import Measure
 from socialbandits.study.measures.curves import CurveSums, curve_of
-from socialbandits.study.measures.outcome import Outcome
+from socialbandits.study.measures.outcome import STAYERS, Outcome
 from socialbandits.study.records import Records
 from socialbandits.world.batch import Batch, Stretch
 from socialbandits.world.mind import NO_ARM
@@ -77,6 +77,7 @@ class Regret(Measure):
             "group/late_plays": batch.group_plays.sum(axis=2) - self._early_plays,
             "regret/added_by_lock_in": batch.sum_by_group(when_locked_in - regret),
             "regret/watch_nobody": (batch.watchers() & (degrees == 0)).sum(axis=1),
+            STAYERS: batch.stayers(),
             "agent/group": batch.runs.membership.astype(np.int16),
             "agent/degree": degrees.astype(np.int32),
             "agent/followers": batch.followers().astype(np.int32),
@@ -89,7 +90,8 @@ class Regret(Measure):
         """Return the tables of regret by round and by degree, noting agents who watch nobody."""
         setting = outcome.condition.setting
         if alone := outcome.arrays["regret/watch_nobody"].mean():
-            on_average = " on average" if setting.network.random else ""
+            varies = setting.network.random or np.ptp(outcome.arrays["regret/watch_nobody"])
+            on_average = " on average" if varies else ""
             notices.append(
                 f"{alone:,.6g} of {setting.agents:,} agents watch nobody{on_average}, "
                 "so they have no target (Target-UCB then plays UCB)"
@@ -109,7 +111,8 @@ class Regret(Measure):
         if has_degrees and len(records.conditions) <= MOST_CURVES:
             text = (
                 "An agent’s degree is how many others it watches after the last round. Degrees "
-                f"that occur in fewer than {FEWEST_RUNS} runs are left out, if others are commoner."
+                f"that occur in fewer than {FEWEST_RUNS} runs are left out, if others are "
+                "commoner. So are groups that came late, and agents who left an empty place."
             )
             yield Picture("degree", "Regret by degree", degree_figure(records), text, ("regret",))
 

@@ -10,7 +10,7 @@ import pandas as pd
 from socialbandits.errors import require
 from socialbandits.running.stores import Chunk, Store
 from socialbandits.scenario.study import Condition
-from socialbandits.study.measures.outcome import CURVE, Outcome, joined
+from socialbandits.study.measures.outcome import CURVE, STAYERS, Outcome, joined
 
 
 def chunks_of(condition: Condition, store: Store) -> Iterator[tuple[range, Chunk]]:
@@ -38,11 +38,11 @@ def gather(condition: Condition, store: Store) -> Outcome:
                 first_run[name.removeprefix("agent/")] = values[0].copy()
             elif name.startswith(CURVE):
                 curves[name] += values.astype(object)
-            elif not name.startswith("agent/"):
+            elif not name.startswith(("agent/", STAYERS)):
                 parts[name].append(values)
         by_agent = by_agent + chunk["agent/regret"].sum(axis=0)
         by_rank = by_rank + np.sort(chunk["agent/followers"]).sum(axis=0)[::-1]
-        sums = _by_degree(chunk, ~scripted[chunk["agent/group"]])
+        sums = _by_degree(chunk, ~scripted[chunk["agent/group"]] & chunk[STAYERS])
         by_degree = sums if by_degree.empty else by_degree.add(sums, fill_value=0)
     arrays = {name: joined(name, values) for name, values in parts.items()} | curves
     count = condition.size.runs

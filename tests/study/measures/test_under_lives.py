@@ -110,3 +110,33 @@ def test_a_mesa_model_with_tastes_keeps_its_range_of_rewards():
     model = sb.SocialBanditModel(net("loop", 3), sb.Gaussian([0.6, 0.4], tastes=tastes), sb.UCB())
     with pytest.raises(sb.InputError, match="same range of rewards"):
         model.bandit = sb.Bernoulli([0.6, 0.4], tastes=tastes)
+
+
+@both_engines
+@pytest.mark.parametrize("stay", [{"leaves": 10}, {"arrives": 10}], ids=str)
+def test_regret_by_degree_leaves_out_those_who_came_late_or_left(engine, stay):
+    groups = [sb.Group("visitors", count=3, **stay)]
+    how = {"rounds": 30, "runs": 6, "groups": groups, "turnover": 0.02, "engine": engine}
+    result = sb.simulate(net("chain", 8), TWO_ARMS, sb.TargetUCB(), **how)
+    by_run = result.agents().query("group == 'rest'").groupby(["degree", "run"])["regret"].mean()
+    found = result.table("degrees").set_index("degree")["regret"]
+    assert found.to_dict() == pytest.approx(by_run.groupby("degree").mean().to_dict())
+
+
+def test_regret_by_degree_leaves_out_an_agent_who_was_removed():
+    class Leaving(sb.BanditAgent):
+        def observe(self):
+            super().observe()
+            if self.number == 0:
+                self.remove()
+
+    parts = net("clique", 4), TWO_ARMS, sb.UCB()
+    result = sb.simulate(*parts, rounds=9, runs=2, agent_class=Leaving)
+    assert result.table("degrees")["degree"].tolist() == [2]
+
+
+def test_there_is_no_regret_by_degree_where_nobody_stays():
+    groups = [sb.Group("visitors", count=4, leaves=5)]
+    result = sb.simulate(net("loop", 4), TWO_ARMS, sb.UCB(), rounds=9, runs=2, groups=groups)
+    with pytest.raises(sb.InputError, match="degrees"):
+        result.table("degrees")
