@@ -23,6 +23,7 @@ from .errors import Notice as Notice
 from .learner import Learner as Learner
 from .model.agent import BanditAgent as BanditAgent
 from .model.model import SocialBanditModel as SocialBanditModel
+from .networks.contacts import Contacts as Contacts
 from .networks.files import read_graph as read_graph
 from .policies import Policy as Policy
 from .policies.baselines import KLUCB as KLUCB

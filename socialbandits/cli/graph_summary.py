@@ -1,27 +1,31 @@
-"""Summarises a graph file for the command that shows how it was read."""
+"""Summarises a file of edges or contacts for the command that shows how it was read."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from socialbandits.readers.graphs import read
-from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.networks import as_network
 
 _SHOWN = 5
 
 
-def facts_of(file: Path, **options: Any) -> dict[str, Any]:
-    """Return a graph file's format, size, notices and a few of its edges and most watched nodes.
+def facts_of(table: dict[str, Any]) -> dict[str, Any]:
+    """Return a file's format, size, notices and a few of its edges and most watched nodes.
 
-    `options` are those of `read_graph`.
+    `table` names it as a scenario does. Contacts also give their span and windows.
     """
-    graph, form, _ = read(GraphOptions(str(file), **options))
+    network: Any = as_network(table)
+    graph, read, of_time = network.sample, network._read, {}
+    if network.schedule:
+        counts = network.counts()
+        of_time = {"span": read.span, "step": read.step, "windows": len(counts)}
+        of_time |= {"contacts": int(counts.sum()), "contacts_by_window": counts.tolist()}
     labels, followers = graph.labels, graph.followers()
     edges = np.linspace(0, graph.edges - 1, min(_SHOWN, graph.edges), dtype=int)
     top = np.argsort(-followers, kind="stable")[:_SHOWN]
     return {
-        "format": form,
+        "format": read.format,
+        **of_time,
         "nodes": graph.agents,
         "edges": graph.edges,
         "directed": graph.directed,

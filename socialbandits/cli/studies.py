@@ -6,8 +6,10 @@ from pathlib import Path
 from socialbandits.errors import InputError, require
 from socialbandits.options import Playing, Text, Whole
 from socialbandits.options.files import (
+    ContactFlags,
     GraphFlags,
     TextFlags,
+    network_of,
     reading_of,
 )
 
@@ -22,6 +24,7 @@ def run(
     dry_run: bool = False,
     how: Playing | None = None,
     of_graph: GraphFlags | None = None,
+    of_contacts: ContactFlags | None = None,
     of_text: TextFlags | None = None,
 ) -> None:
     """Run a scenario into results/NAME, going on from any saved work.
@@ -29,7 +32,7 @@ def run(
     Args:
         scenario: A bundled name or a TOML file.
         runs: The number of runs.
-        graph: A graph file to replace the networks.
+        graph: A file of edges or contacts to replace the networks.
         human_data: A local copy of the paper's recordings of people.
         dry_run: Only estimate work, memory and time.
     """
@@ -41,8 +44,8 @@ def run(
 
     how = how or Playing()
     options = Options(how.engine, how.workers, how.cluster, progress=True)
-    given = reading_of(graph, "--graph", of_graph, of_text)
-    network = graph and {"kind": "file", "path": str(graph.resolve()), **given}
+    given = reading_of(graph, "--graph", of_graph, of_contacts, of_text)
+    network = graph and network_of(graph.resolve(), given)
     size = {"runs": runs, "rounds": how.rounds, "seed": how.seed}
     study = read_study(
         scenario, trust_code=how.trust_code, network=network, human_data=human_data, **size

@@ -155,6 +155,10 @@ class Component:
         kind = self.kind if is_ours(type(self)) else f"python:{self.kind}"
         return {"kind": kind} | table if kind else table
 
+    def _with(self, **changes: Any) -> Self:
+        """Return a copy with some parameters changed."""
+        return dataclasses.replace(self, **changes)  # type: ignore[type-var]
+
     def _input_for(self, argument: str) -> str:
         """Return the name of the input that an argument of its hooks asks for."""
         return argument

@@ -192,7 +192,7 @@ def build_graph(
     require(len(labels), "the graph has no nodes")
     check_limit("agents", len(labels))
     check_limit("edges", len(source))
-    names, order = _in_natural_order(labels)
+    names, order = in_natural_order(labels)
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
     source, target = (np.asarray(end, dtype=np.int32) for end in (source, target))
@@ -279,7 +279,7 @@ def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray
     return codes, None if weight is None else weight[first]
 
 
-def _in_natural_order(labels: Any) -> tuple[np.ndarray, np.ndarray]:
+def in_natural_order(labels: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the labels sorted, 2 before 10, and the position that each one had."""
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "iu" and labels.min() >= 0:
         order = np.argsort(labels, kind="stable")

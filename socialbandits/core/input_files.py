@@ -26,6 +26,12 @@ class InputFile:
         return hashlib.sha256(self.data).hexdigest()
 
 
+class HeldFile(str):
+    """The name of a file that is only in memory, as a DataFrame is. It carries the file."""
+
+    file: InputFile
+
+
 @dataclass(frozen=True)
 class UsedColumns:
     """The part of a table that was read, which is all that a result folder keeps of it."""
@@ -72,6 +78,9 @@ def reading_instead(files: Mapping[str, InputFile]) -> Iterator[None]:
 
 def read_if_there(path: str) -> InputFile | None:
     """Return the file, or None if there is none, so that whoever needs it can explain."""
+    if isinstance(path, HeldFile):
+        with reading_once() as files:
+            return files.setdefault(Path(path), path.file)
     if Path(path) not in (_already_read.get() or ()) and not Path(path).is_file():
         return None
     with located(path):

@@ -7,6 +7,8 @@ WIDTH = 128  # the agents that compiled code handles side by side
 LIMITS = {
     "agents": 20_000_000,
     "edges": 500_000_000,
+    "contacts": 500_000_000,
+    "windows": 10_000_000,
     "arms": 10_000,
     "rounds": 100_000_000,
     "runs": 10_000_000,

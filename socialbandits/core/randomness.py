@@ -18,7 +18,7 @@ _SECOND = 0x94D049BB133111EB & _MASK
 # What a draw is for. These numbers are part of every seeded result.
 ARMS, GRAPH, GROUPS, KNOWERS, REWARDS, POLICY, TIES, REWIRING = range(8)
 TRAITS, MEANS, OBSERVATION, WORLDS, DEALS, FITTING, OPENING = range(8, 15)
-TASTES, TURNOVER, ACTIVITY = range(15, 18)
+TASTES, TURNOVER, ACTIVITY, WINDOWS = range(15, 19)
 
 
 def fold(key: Any, number: Any) -> Any:

@@ -33,6 +33,15 @@ def count_along_arcs(state: ThreadState, _: Log, __: int, t: int) -> None:
                 _add_rewards_seen(state, tile, lane, range(first, first + degree), t)
 
 
+def count_neighbours(state: ThreadState, _: Log, __: int, t: int) -> None:
+    """Tell each of this thread's lanes how many it has just watched."""
+    tiling, minds = state.tiling, state.minds
+    for tile in range(state.thread, len(tiling.width), state.threads):
+        for lane in range(tiling.width[tile]):
+            degree = state.world.arcs.degree[tiling.agent[tile, lane]]
+            minds.neighbours[tile, lane] = minds.total_weight[tile, lane] = degree
+
+
 def _add_rewards_seen(state: ThreadState, tile: int, lane: int, arcs: range, t: int) -> None:
     """Add the rewards of those whom a lane watches along these arcs to its `watched_wins`."""
     table = state.world.agents

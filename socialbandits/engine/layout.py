@@ -48,7 +48,7 @@ class TileLayout:
     """
 
     def __init__(self, setting: Setting, runs: Runs) -> None:
-        self.setting, self.runs = setting, runs
+        self.setting, self.runs = setting, setting.in_round(1, runs)
         self.shape = runs.membership.shape
         group = runs.membership.ravel()
         sizes = np.bincount(group, minlength=len(setting.policies))
@@ -149,6 +149,7 @@ class TileLayout:
             counts_seen=counts_seen and watching,
             own_clocks=own_clocks,
             means_move=not setting.has_one_best,
+            lists_arcs=setting.has("lists_arcs"),
             arcs_move_every=setting.arcs_move_every,
             first_arms=bandit.first_arms,
         )

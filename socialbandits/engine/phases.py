@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from socialbandits.engine.acting import choose_with_beginners
-from socialbandits.engine.arcs import count_along_arcs, follow_arcs
+from socialbandits.engine.arcs import count_along_arcs, count_neighbours, follow_arcs
 from socialbandits.engine.cliques import count_the_clique, watch_the_clique
 from socialbandits.engine.history import write_means, write_plays
 from socialbandits.engine.kernel import play
@@ -67,6 +67,7 @@ def _phases(state: ThreadState, log: Log, example: tuple) -> Phases:
         observing=addresses(
             (count_the_clique, by_totals),
             (count_along_arcs, ways.by_arcs),
+            (count_neighbours, ways.lists_arcs),
             (spread_rewards, len(state.recent.reward) and ways.by_movers),
         ),
         closing=addresses(

@@ -57,6 +57,7 @@ class Ways(NamedTuple):
     counts_seen: bool
     own_clocks: bool  # agents may rest, leave or come
     means_move: bool  # some row of means may change
+    lists_arcs: bool  # they are set afresh in each round
     arcs_move_every: int
     first_arms: int
 

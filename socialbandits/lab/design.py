@@ -64,6 +64,7 @@ class Design(Component):
             f"means should hold 2 to {MOST_ARMS} numbers, one for each button",
         )
         require(self.network.get("kind") != "file", "give a graph file with --graph")
+        require(self.network.get("kind") != "contacts", "a game needs a fixed graph, not contacts")
         network = as_network(self.network)
         require(network.size()[0] <= MOST_SEATS, f"a game has at most {MOST_SEATS} seats")
         require(network.sample.weight is None, "people cannot be shown weights; leave them out")

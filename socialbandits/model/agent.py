@@ -203,6 +203,8 @@ class BanditAgent(mesa.Agent):
         if not mind.has_observed and self._counted_round != model.round:
             mind.see_nobody()
         mind.has_observed = False
+        if model._has_contacts:
+            mind.watch(len(place.watching))
         if model._counts_seen:
             mind.go_by_seen()
 

@@ -14,7 +14,7 @@ from socialbandits.errors import InputError, notify, require
 from socialbandits.model.agent import BanditAgent
 from socialbandits.model.data_collection import new_collector
 from socialbandits.model.mesa_versions import OMITTED, align_for_batch_run, chosen_seed
-from socialbandits.model.neighbours import connect, cut_off, move
+from socialbandits.model.neighbours import connect, cut_off, meet, move
 from socialbandits.model.place import Place
 from socialbandits.model.space import NetworkView
 from socialbandits.model.tables import Tables
@@ -124,6 +124,7 @@ class SocialBanditModel(mesa.Model):
         self.bandit, self.rewiring, self.round, self.collecting = bandit, rewiring, 0, True
         self._has_channel, self._counts_seen = setting.has("is_channel"), setting.counts_seen
         self._has_own_clocks = setting.has("changes_players")
+        self._has_contacts = setting.has("lists_arcs")
         self._opening = tuple(setting.opening(drawn.keys)[0].tolist())
         self._is_open = self._is_quiet = self._arcs_moved = False
         self._notices: list[str] = []
@@ -145,7 +146,7 @@ class SocialBanditModel(mesa.Model):
             "an agent cannot watch or leave in its __init__, before the others exist; "
             "do it in the model's __init__",
         )
-        connect(self._by_number, drawn.graphs[0])
+        connect(self._by_number, setting.in_round(1, drawn).graphs[0])
         self._arcs_moved = False
         self._settle(self._tables.before_choices, 1)
         self.datacollector = new_collector()
@@ -250,8 +251,8 @@ class SocialBanditModel(mesa.Model):
         """Put any newcomers of the coming round in their places, unless that has been done."""
         if self._is_open or self._entered > self.round or not self._tables.states:
             return
-        self._entered = self.round + 1
-        for number in self._tables.enter(self._entered):
+        newcomers, self._entered = self._tables.enter(self.round + 1), self.round + 1
+        for number in newcomers:
             old, self._places[number].born = self._by_number[number], self._entered
             values = self._tables.world.agents.traits[number].tolist()
             self._traits[number] = dict(zip(self._traits[number], values, strict=True))
@@ -273,6 +274,8 @@ class SocialBanditModel(mesa.Model):
             align_for_batch_run(self.datacollector)
         if self._tables.states:
             self._settle(self._tables.start, self.round)
+        for number, watching in self._tables.changed_arcs() if self._has_contacts else ():
+            meet(self._by_number[number], watching)
 
     def _settle(self, steps: Callable[[int], None], t: int) -> None:
         """Take some steps of round t, and pass on the means and the rests that they settle."""

@@ -37,6 +37,7 @@ def connect(agents: Sequence["BanditAgent"], graph: Graph) -> None:
 def watch(agent: "BanditAgent", others: Any, weights: Any) -> None:
     """Do what `BanditAgent.watch` says."""
     model, arcs = agent.model, _checked_arcs(agent, others, weights)
+    require(not model._has_contacts, "contacts say who sees whom, so watch cannot change that")
     _set_arcs(agent, list(arcs), () if weights is None else list(arcs.values()))
     if not model._counts_seen:
         all_have_chosen = agent._place.entered == model.round or agent.mind.has_observed
@@ -54,6 +55,12 @@ def move(agent: "BanditAgent", watching: Sequence[int], weights: Sequence[float]
             f"some {type(agent).__name__} had not seen all that its neighbours did, so when "
             "they changed it kept its own counts, and was not shown the newcomers' past"
         )
+
+
+def meet(agent: "BanditAgent", others: Sequence[int]) -> None:
+    """Give an agent the contacts of a new round. Its mind learns their number as the round ends."""
+    agent._place.watching = tuple(others)
+    agent.model._redraw(agent)
 
 
 def cut_off(leaver: "BanditAgent") -> None:

@@ -76,8 +76,8 @@ class SubclassBatch(MesaBatch):
 
     @property
     def arcs_move_every(self) -> int:
-        """Return 1, since a subclass may change arcs in any round."""
-        return 1
+        """Return 1, since a subclass may change arcs in any round, unless they are contacts."""
+        return 0 if self.setting.has("lists_arcs") else 1
 
     def arcs_moved(self) -> bool:
         """Return whether the arcs may by now be other than the graphs' own."""
@@ -95,7 +95,7 @@ class SubclassBatch(MesaBatch):
             [
                 model._tables.runs.graphs[0].directed
                 or bool(model._tables.setting.arcs_move_every)
-                or not _all_mutual(model)
+                or not (model._has_contacts or _all_mutual(model))
                 for model in self._models
             ]
         )
@@ -181,6 +181,10 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
         )
     own = model._tables.setting
     require(
+        own.network.schedule is setting.network.schedule,
+        f"{name} plays other contacts than simulate was given; pass the network on unchanged",
+    )
+    require(
         setting.observation in (None, own.observation),
         f"{name} should pass observation on to SocialBanditModel unchanged",
     )
@@ -193,4 +197,4 @@ def _check_start(model: SocialBanditModel, setting: Setting, runs: Runs, run: in
 
 def _lives_in(setting: Setting) -> tuple:
     """Return what decides who plays in a setting, and against what means of their own."""
-    return setting.rules_in_use, [(x.arrives, x.leaves, x.means) for x in setting.groups]
+    return setting.rules_in_use, [(x.first_round, x.leaves, x.means) for x in setting.groups]

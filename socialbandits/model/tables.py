@@ -124,8 +124,8 @@ class Tables(Stage):
         for other in place.watching:
             table.action[other] = self._agents[other].action
         self._take_steps(SIGHT, t, (place.number,))
-        first = arcs.first[place.number]
-        return list(arcs.held[first : first + len(place.watching)])
+        own = range(arcs.first[place.number], arcs.first[place.number] + arcs.degree[place.number])
+        return [arcs.held[arc] for arc in own if not self._places[arcs.watched[arc]].is_removed]
 
     def end(self, t: int) -> Iterable[tuple[int, list[int]]]:
         """End round t, and return each place whose arcs have moved, with whom it now watches."""
@@ -139,15 +139,26 @@ class Tables(Stage):
         if arcs.moved[0] != t:
             return ()
         require(not any(set(place.weights) - {1} for place in self._places), NO_REWIRING)
-        rows = (
-            list(arcs.watched[first : first + n])
-            for first, n in zip(arcs.first, arcs.degree, strict=False)
-        )
-        return [(n, row) for n, row in enumerate(rows) if tuple(row) != self._places[n].watching]
+        return self.changed_arcs()
+
+    def changed_arcs(self) -> list[tuple[int, list[int]]]:
+        """Return each place whose arcs are not those of the table, with whom it is to watch."""
+        arcs, places, changed = self._views[0].arcs, self._places, []
+        for place, first, degree in zip(places, arcs.first, arcs.degree, strict=False):
+            row = [
+                other
+                for other in arcs.watched[first : first + degree]
+                if not places[other].is_removed
+            ]
+            if tuple(row) != place.watching and not place.is_removed:
+                changed.append((place.number, row))
+        return changed
 
     def _prepare(self, t: int) -> None:
         """List the places' arcs afresh if need be, and let the modules get ready for round t."""
-        is_listed = self.has_old_arcs and self.setting.uses_arcs
+        is_listed = (
+            self.has_old_arcs and self.setting.uses_arcs and not self.setting.has("lists_arcs")
+        )
         if is_listed:
             self._list_arcs()
         if self.prepare(t, t) or is_listed:

@@ -12,6 +12,7 @@ import numpy as np
 from socialbandits.core.graph import Graph, build_graph, from_networkx, from_sparse
 from socialbandits.errors import InputError, require, unknown
 from socialbandits.networks.regular import Alone
+from socialbandits.readers.frames import is_frame
 from socialbandits.world.network import Network
 
 Label = str | int
@@ -157,6 +158,11 @@ def as_graph(value: Any, weight: str | bool | None = None) -> Graph:
         return from_networkx(value, "weight" if weight is True else weight or None)
     if hasattr(value, "tocsr"):
         return from_sparse(value, bool(weight))
+    require(
+        not is_frame(value),
+        "the network is a DataFrame; give sb.Contacts(frame, step=…) for contacts in time, or "
+        "networkx.from_pandas_edgelist(frame) for a fixed graph",
+    )
     raise InputError(
         f"the network is a {type(value).__name__}; give a networkx graph, a scipy sparse matrix, "
         'the result of read_graph, a function of a seed, or a table such as {"kind": "loop", '
@@ -178,6 +184,7 @@ def is_dict_of_networks(value: Any) -> bool:
 def as_network(value: Any, weight: str | bool | None = None) -> Network:
     """Return a `Network` from a table, a graph, a function of a seed, or None for a lone agent."""
     if isinstance(value, Network):
+        require(not (weight and value.schedule), "contacts have no weights; leave weight out")
         return value
     if value is None:
         return Alone()

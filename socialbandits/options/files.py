@@ -66,6 +66,28 @@ class GraphFlags:
     part: Text | None = None
 
 
+@Parameter(name="*", group="Reading contacts")
+@dataclass(kw_only=True)
+class ContactFlags:
+    """How to read a file as contacts in time. Any of these options says that it is such.
+
+    Args:
+        contacts: Play the file's edges in their order of time.
+        step: The length of a round: a number, or for dates such as 15min.
+        time: The column of the times; date+time joins two.
+        end: The column of the times at which contacts are over.
+        day_first: Whether 03/04/2024 is the third of April.
+        repeat: Start the windows again after the last.
+    """
+
+    contacts: bool | None = None
+    step: Text | None = None
+    time: Text | None = None
+    end: Text | None = None
+    day_first: Annotated[bool | None, Parameter(negative="--no-day-first")] = None
+    repeat: bool | None = None
+
+
 @Parameter(name="*", group="Reading the recording")
 @dataclass(kw_only=True)
 class RecordingFlags:
@@ -107,6 +129,12 @@ def reading(*groups: object) -> dict[str, Any]:
     for name in given.keys() & {"arms", "missed"}:
         given[name] = given[name].split(",")
     return given
+
+
+def network_of(file: object, given: dict[str, Any]) -> dict[str, Any]:
+    """Return a scenario's table for the network in a file, given the options for reading it."""
+    kind = "contacts" if given.keys() & vars(ContactFlags()) else "file"
+    return {"kind": kind, "path": str(file)} | {k: v for k, v in given.items() if k != "contacts"}
 
 
 def reading_of(file: object, option: str, *groups: object) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -32,6 +33,7 @@ class CellTable:
     is_quoted: bool = False  # as R writes, from the first cell on
     bulk: pa.Table | None = None  # further rows, all of them full and none a comment
     separator: str | None = None  # a sheet has none
+    text_of_bulk: tuple[bytes, int] = (b"", 0)  # the file, and where in it those rows begin
 
     def below(self, row: Row) -> "CellTable":
         """Return the table of the rows below this one."""
@@ -51,7 +53,11 @@ class CellTable:
         """Return where the cell of row `index`, from 0, is in the file, for a message."""
         if index < len(self.rows):
             return self.rows[index].at(column)
-        return f"edge {index + 1:,}, column {column + 1}"
+        data, cut = self.text_of_bulk
+        (lines := io.BytesIO(data)).seek(cut)
+        first = data.count(b"\n", 0, cut) + 1
+        numbers = (number for number, line in enumerate(lines, first) if line.strip(b"\r\n"))
+        return Row(next(islice(numbers, index - len(self.rows), None), first), []).at(column)
 
 
 def is_workbook(content: FileContent) -> bool:
@@ -150,7 +156,10 @@ def parse_long_table(content: FileContent, given: str | None) -> CellTable | Non
     separator = separator_of(head, given)
     width = len(_record([head[:-1].rpartition("\n")[2]], 0, separator)[0])
     bulk = parse_with_arrow(content.data, cut, separator, width, is_quoted=head.startswith('"'))
-    return None if bulk is None else replace(parse(head, separator, content.notices), bulk=bulk)
+    if bulk is None:
+        return None
+    table = parse(head, separator, content.notices)
+    return replace(table, bulk=bulk, text_of_bulk=(content.data, cut))
 
 
 def separator_of(text: str, given: str | None, ragged: bool = False) -> str:

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from socialbandits.errors import InputError, unknown
+from socialbandits.errors import InputError, require, unknown
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -36,12 +36,22 @@ def locate(scenario: str | Path) -> Path:
 
 
 def start_scenario(file: Path, like: str | None) -> None:
-    """Create `file` as a copy of the scenario `like`, or else of the commented template."""
+    """Create `file` as a copy of the scenario `like`, or else of the commented template.
+
+    A bundled scenario's data is copied beside it.
+    """
     source = locate(like) if like else Path(__file__).with_name("template.toml")
     text = source.read_text(encoding="utf-8").replace("run FILE", f"run {file.name}")
+    beside = source.parent.glob("*.csv") if source in bundled().values() else ()
+    data = {file.with_name(x.name): x.read_bytes() for x in beside if f'"{x.name}"' in text}
+    for path, content in data.items():
+        is_free = not path.exists() or (path.is_file() and path.read_bytes() == content)
+        require(is_free, f"the scenario needs its own {path}; move yours, or use another folder")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as created:
             created.write(text)
+        for path, content in data.items():
+            path.write_bytes(content)
     except OSError as error:
         raise InputError(f"cannot create {file} ({error.strerror}); choose another name") from None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from socialbandits.core.input_files import read_file, read_if_there, reading_once
+from socialbandits.core.input_files import HeldFile, read_file, read_if_there, reading_once
 from socialbandits.errors import InputError, located, notify, require, unknown
 from socialbandits.networks import Network
 from socialbandits.readers.file_content import FileContent
@@ -78,6 +78,8 @@ def parse(data: Mapping[str, Any], name: str, folder: Path, **changes: Any) -> S
 
     def find(path: str) -> str:
         """Return the full path of a file that the scenario names."""
+        if isinstance(path, HeldFile):
+            return path
         if path.startswith(PAPER):
             return str(fetch_recording(path.removeprefix(PAPER), human_data))
         return str((folder / Path(path).expanduser()).resolve())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from inspect import isfunction
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from socialbandits.core.introspection import is_ours
 from socialbandits.errors import InputError, require
 from socialbandits.networks import Network, as_network
 from socialbandits.networks.given import without_other_attributes
+from socialbandits.readers.frames import file_options, is_frame
 from socialbandits.world.bandit import Bandit
 from socialbandits.world.policy import Policy
 from socialbandits.world.rewiring_rules import Rule
@@ -62,10 +64,15 @@ def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
                 name = f"{value.__name__} {next(numbers)}" if is_taken else value.__name__
                 functions[value] = _python_object(name, value, {})
             return functions[value]
+        if key.endswith("path") and is_frame(value):
+            return file_options({"path": value})["path"]
         if isinstance(value, Mapping):
+            value = {**value, **file_options(value)} if is_frame(value.get("path")) else value
             return {k: v if k in _AS_GIVEN else convert(v, str(k)) for k, v in value.items()}
         if isinstance(value, type) and issubclass(value, Component):
             raise InputError(f"{key} is the class {value.__name__}; write {value.__name__}()")
+        if isinstance(value, timedelta):
+            return f"{value.total_seconds():.15g}s"
         value = value.tolist() if hasattr(value, "tolist") else value
         if isinstance(value, list | tuple | range):
             return [convert(each, key) for each in value]

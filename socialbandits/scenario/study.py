@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import isfunction, unwrap
 from string import digits
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from socialbandits import __version__
 from socialbandits.core.components import Component, Count, Whole
 from socialbandits.core.fingerprints import Unidentifiable, fingerprint, texts_in
+from socialbandits.core.graph import Graph
 from socialbandits.core.introspection import is_library, is_ours
 from socialbandits.core.limits import check_limit
+from socialbandits.core.randomness import run_key
 from socialbandits.errors import located, require, unknown
 from socialbandits.scenario.building import Saving, as_table
 from socialbandits.world.hooks import outside_input_of
-from socialbandits.world.rewiring_rules import RandomRule
+from socialbandits.world.module import NullModel
 from socialbandits.world.setting import Setting, checked_seed
 
 
@@ -77,6 +79,19 @@ class Condition:
         return self.setting.agents * self.size.rounds
 
     @property
+    def null_keys(self) -> NullModel | None:
+        """Return the keys that turn it into its null model, if it has one."""
+        found = (module.null_model(self.size.rounds) for module in self.setting.modules)
+        return next(filter(None, found), None)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Return a graph that stands for its runs'. Contacts link all who meet in run 0."""
+        if schedule := self.setting.network.schedule:
+            return schedule.graph_until(self.size.rounds, run_key(self.size.seed, 0))
+        return self.setting.network.sample
+
+    @property
     def subclass(self) -> type | None:
         """Return the user's Mesa model class, or else their agent class, or None."""
         return self.model_class or self.agent_class
@@ -102,7 +117,7 @@ class Condition:
     def code_sees_graph(self) -> bool:
         """Return whether a user's code can get at node attributes. Hooks get only traits."""
         texts, is_whole = self._texts
-        return bool(self.subclass) or not is_whole or "to_networkx" in texts
+        return bool(self.subclass) or not is_whole or bool({"to_networkx", "networks"} & texts)
 
     @cached_property
     def attributes(self) -> set[str]:
@@ -163,7 +178,7 @@ class Study:
     # Gives the resolved scenario. It is a function, since a large graph is slow to list.
     table: Callable[[Saving], dict[str, Any]] = lambda _: {}
     style: FigureStyle = field(default_factory=FigureStyle)
-    nulls: dict[int, int] = field(default_factory=dict)  # a rewiring point's null model
+    nulls: dict[int, int] = field(default_factory=dict)  # each point's null model, if it has one
     notices: tuple[str, ...] = ()
     moot_notices: tuple[str, ...] = ()  # of its conditions, which it has allowed for
     lead: tuple[str, ...] = ()  # the measures that its report opens on
@@ -208,8 +223,8 @@ class Study:
             if given is listed:
                 return found
             (own,) = found["condition"]
-            rewiring = as_table("rewiring", own["rewiring"]) | {"rule": "random"}
-            null = own | {"name": given.label, "rewiring": rewiring}
+            part, keys = cast(NullModel, listed.null_keys)
+            null = own | {"name": given.label, part: as_table(part, own[part]) | keys}
             return found | {"title": given.label, "condition": [null]}
 
         return Study(self.name, given.label, kept, table, written=(replace(listed, measures={}),))
@@ -246,11 +261,11 @@ def checked_as_new(study: Study) -> Study:
 
 
 def null_model(condition: Condition) -> Condition | None:
-    """Return the condition with random rewiring in place of its rule; None if it has no rule."""
-    rewiring = condition.setting.rewiring
-    if rewiring is None or type(rewiring.rule) is RandomRule:
+    """Return the condition with random rewiring or shuffled contacts; None if it has neither."""
+    if not (null := condition.null_keys):
         return None
-    setting = replace(condition.setting, rewiring=replace(rewiring, rule="random"))
+    changed = getattr(condition.setting, null.part)._with(**null.keys)
+    setting = replace(condition.setting, **{null.part: changed})
     name = f"{condition.name}, null model"
     return replace(condition, name=name, setting=setting, is_added_null=True)
 
@@ -258,7 +273,7 @@ def null_model(condition: Condition) -> Condition | None:
 def new_study(
     name: str, title: str, conditions: list[Condition], table: Any, **options: Any
 ) -> Study:
-    """Return a study of these conditions, adding a null model for any rewiring that lacks one."""
+    """Return a study of these conditions, adding any null model that it lacks."""
     conditions = list(conditions)
     null_models = {
         point: null for point, each in enumerate(conditions) if (null := null_model(each))

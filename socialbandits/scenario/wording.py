@@ -14,12 +14,18 @@ from socialbandits.world.groups import Group, Selection
 from socialbandits.world.rewiring import Rewiring
 from socialbandits.world.setting import Setting
 
-GIVEN_KINDS = {"": "a given graph", "edges": "listed edges", "file": "a graph file"}
+GIVEN_KINDS = {
+    "": "a given graph",
+    "edges": "listed edges",
+    "file": "a graph file",
+    "contacts": "contacts",
+}
 _MOST_LISTED = 12
 _OF_EVERY_BANDIT = [field.name for field in Bandit.parameters()]
 _LISTS_OF_A_GRAPH = ("given", "edges", "nodes", "weights", "attributes")
 _KEY_NAMES = {
     "network.agents": "agents",
+    "network.step": "length of a window",
     "bandit.arms": "arms",
     "bandit.means": "means",
     "observation.chance": "chance of a look",
@@ -136,7 +142,7 @@ def _group(group: Group) -> str:
         f"{group.name}: {_picked(group)}",
         group.policy and in_words(group.policy),
         group.means and f"with means {in_words(group.means)}",
-        (group.arrives or 1) > 1 and f"arriving in round {group.arrives:,}",
+        group.first_round > 1 and f"arriving in round {group.arrives:,}",
         group.leaves and f"gone from round {group.leaves:,}",
     ]
     return ", ".join(part for part in parts if isinstance(part, str))
@@ -179,7 +185,9 @@ def _network(setting: Setting, when_drawn: str) -> str:
     network, size = setting.network, counted(setting.agents, "agent")
     if network.kind == "alone":
         return f"{size}, alone"
-    if network.kind in GIVEN_KINDS and not network.random:
+    if schedule := network.schedule:
+        size += f" in {counted(schedule.timeline.windows, 'window')}"
+    elif network.kind in GIVEN_KINDS and not network.random:
         size += (
             f" and {counted(network.sample.edges, 'arc' if network.sample.directed else 'edge')}"
         )

@@ -11,6 +11,7 @@ from socialbandits.core.introspection import is_ours
 from socialbandits.policies.baselines import EpsilonGreedy
 from socialbandits.policies.scripted import AlphaOptimal, Replay, Stubborn
 from socialbandits.policies.ucb import UCB, PooledUCB, TargetUCB
+from socialbandits.scenario.study import Condition
 from socialbandits.world.hooks import hook_methods
 from socialbandits.world.policy import UNIT, Policy
 from socialbandits.world.setting import Setting
@@ -21,13 +22,13 @@ _SMALL_CIRCLE = 10
 _SELDOM = 0.01  # a chance in each round that is too low to count on
 
 
-def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
+def at_risk(condition: Condition, membership: np.ndarray) -> np.ndarray:
     """Return, for each agent, a number shared by all who could lock in with it, or else `SAFE`.
 
     Lock-in starts in a circle: a few learners who all watch one another at a remove, and nobody
     who would show them the best arm. It can spread to all who are connected to them.
     """
-    graph, policies = setting.network.sample, setting.policies
+    setting, graph, policies = condition.setting, condition.graph, condition.setting.policies
     is_learner = ~np.array([policy.scripted for policy in policies])[membership]
     watches = np.array(["actions" in policy.sees() for policy in policies])[membership]
     is_alone = ~watches | (graph.degrees() == 0) & (not setting.arcs_move_every)
@@ -43,7 +44,7 @@ def at_risk(setting: Setting, membership: np.ndarray) -> np.ndarray:
     shows_best = finds_best & (
         not setting.has("changes_players") and not setting.has("gives_own_means")
     )
-    given = [(group.arrives or 1, group.leaves or np.inf) for group in setting.groups]
+    given = [(group.first_round, group.leaves or np.inf) for group in setting.groups]
     stays = np.array(given + [(1, np.inf)] * (len(policies) - len(given)))
     # [group, group]: whether the second is there for all of the first one's stay.
     outlasts = (stays[:, 0] <= stays[:, :1]) & (stays[:, 1] >= stays[:, 1:])

@@ -164,6 +164,7 @@ def bound_table(setting: Setting, rounds: int, notices: list[str]) -> pd.DataFra
         "the theory covers fixed arms and a fixed graph",
     )
     require(covers(UNIT, bandit.reward_range), "the theory covers rewards in [0, 1]")
+    require(not setting.has("lists_arcs"), "the theory covers a fixed graph, and not contacts")
     require(not setting.has("is_channel"), "the theory covers perfect sight")
     require(not setting.has("changes_players"), "the theory covers agents who play every round")
     require(not any(map(draws_of, setting.policies)), "it needs parameters that are not drawn")

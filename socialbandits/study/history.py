@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,9 +22,6 @@ from socialbandits.world.regret import gaps_of
 from socialbandits.world.reward_ranges import covers
 from socialbandits.world.weights import graph_wide_ticks
 
-if TYPE_CHECKING:
-    import networkx as nx
-
 
 class History(Replayed):
     """A `Run` played again by `Result.history`, with ways to export and judge it.
@@ -39,22 +36,6 @@ class History(Replayed):
             if column.names_an_agent and name in measures:
                 measures[name] = [str(self.labels[n]) if n >= 0 else None for n in measures[name]]
         return measures | super()._of_nodes()
-
-    def networks(self) -> "dict[int, nx.Graph]":
-        """Return the network over time.
-
-        Returns:
-            The network before round 1, under the key 0, and after 20 evenly spaced rounds. Nodes
-            carry their group and traits, and their followers and regret at that time. If the arcs
-            ever move, all the networks are directed.
-        """
-        networks, regret = {}, np.vstack([np.zeros(len(self.labels)), self.losses.cumsum(axis=0)])
-        for t, network in self._snapshots.items():
-            columns = {"group": self.groups, **self.traits}
-            columns |= {"followers": network.followers(), "regret": regret[t]}
-            graph = self._with_columns(network, {k: v.tolist() for k, v in columns.items()})
-            networks[t] = graph.to_directed() if self._end.directed else graph
-        return networks
 
     def export(self, path: str | Path, *, overwrite: bool = False, dynamic: bool = False) -> None:
         """Write the plays as `.csv`, or the final network as `.graphml` or `.gexf` for Gephi.
@@ -166,6 +147,7 @@ class History(Replayed):
         require(
             not setting.has("is_channel"), "this needs perfect sight, since it goes by true plays"
         )
+        require(not setting.has("lists_arcs"), "this needs a fixed graph, and not contacts")
         require(self._end is graph, "this needs a fixed graph, and this one rewires")
         is_whole = NO_ARM not in self.actions and not setting.has("changes_players")
         require(is_whole, "this needs every agent to play in every round")

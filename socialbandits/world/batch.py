@@ -155,6 +155,11 @@ class Batch(ABC):
         """Return the gaps of the setting's first means, as [run, arm]."""
         return gaps_of(self.setting.bandit.first_means(self.runs.start_keys))
 
+    @cached_property
+    def camps(self) -> np.ndarray | None:
+        """Return each place's camp, as [run, agent]; None if there are no camps."""
+        return self.setting.camps_in(self.runs)
+
     def traits(self) -> dict[str, np.ndarray]:
         """Return the traits of the agent now in each place, as [run, agent], by name."""
         if not self.setting.has("brings_newcomers"):
@@ -167,6 +172,11 @@ class Batch(ABC):
     def arcs_move_every(self) -> int:
         """Return n if arcs can change after every nth round, or 0 if they never do."""
         return self.setting.arcs_move_every
+
+    @property
+    def is_clique(self) -> bool:
+        """Return whether all watch all throughout, so that `arcs` would be needlessly many."""
+        return self.runs.complete and not self.arcs_move_every
 
     def arcs(self) -> Arcs:
         """Return who watches whom now, as arrays of watchers and watched."""
@@ -197,7 +207,7 @@ class Batch(ABC):
         """Return how often each agent is one end of an arc between two who are there."""
         if not self.arcs_move_every and there.all():
             return self.runs.followers() if end else self.runs.degrees()
-        if not self.arcs_move_every and self.runs.complete:
+        if self.is_clique:
             return there * (there.sum(axis=1, keepdims=True) - 1)
         ends = self.arcs()
         kept = slice(None) if there.all() else there.ravel()[ends[0]] & there.ravel()[ends[1]]
@@ -232,7 +242,7 @@ class Batch(ABC):
 
     def stayers(self) -> np.ndarray:
         """Return whether each place has had an agent in every round so far, as [run, agent]."""
-        is_late = np.array([*((group.arrives or 1) > 1 for group in self.setting.groups), False])
+        is_late = np.array([*(group.first_round > 1 for group in self.setting.groups), False])
         return self.there() & ~is_late[self.runs.seats]
 
     def watchers(self) -> np.ndarray:

@@ -118,6 +118,11 @@ class Group(Selection):
     leaves: _Round | None = optional()
     means: tuple[Mean, ...] | None = optional()
 
+    @property
+    def first_round(self) -> int:
+        """Return the round in which it arrives."""
+        return self.arrives or 1
+
     def validate(self) -> None:
         """Raise `InputError` unless it has a usable name and stay, and one way of picking."""
         require(self.name.strip(), "group.name is empty; give the group a name")
@@ -126,8 +131,8 @@ class Group(Selection):
             f'group.name is "{self.name}", which the summary uses itself; choose another',
         )
         require(
-            self.leaves is None or self.leaves > (self.arrives or 1),
-            f"group.leaves is {self.leaves} and it arrives in round {self.arrives or 1}, so it "
+            self.leaves is None or self.leaves > self.first_round,
+            f"group.leaves is {self.leaves} and it arrives in round {self.first_round}, so it "
             "would never play; let it leave after it arrives",
         )
         super().validate()

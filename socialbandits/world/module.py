@@ -39,6 +39,13 @@ class Rating(NamedTuple):
     hook: str
 
 
+class NullModel(NamedTuple):
+    """Names a part of a setting, such as "rewiring", and the keys that make it its null model."""
+
+    part: str
+    keys: dict[str, Any]
+
+
 class Module:
     """Adds one rule to the round. A subclass is listed in `world/modules/__init__.py`.
 
@@ -54,6 +61,8 @@ class Module:
         brings_newcomers: Whether some agents come after round 1.
         redraws_traits: Whether they draw traits of their own.
         is_channel: Whether it sets what each arc holds. Otherwise arcs show true actions.
+        lists_arcs: Whether it sets all the arcs afresh in each round. Agents then count only what
+            they have seen, and measures link all who meet.
         moves_arcs_every: n, if it may move arcs after every nth round.
         begins: The round from which it changes how long a round takes.
     """
@@ -66,6 +75,7 @@ class Module:
     brings_newcomers = False
     redraws_traits = False
     is_channel = False
+    lists_arcs = False
     moves_arcs_every = 0
     begins = 1
 
@@ -122,6 +132,14 @@ class Module:
     def notices(self) -> list[str]:
         """Return any warnings about how it is set up."""
         return []
+
+    def notices_over(self, rounds: int) -> list[str]:
+        """Return any further warnings about a study of so many rounds."""
+        return []
+
+    def null_model(self, rounds: int) -> NullModel | None:
+        """Return what a study of so many rounds is compared with, if anything."""
+        return None
 
     def brought_forward(self) -> "Setting":
         """Return the setting in which it `begins` at once, so that later rounds can be timed."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from socialbandits.core.components import Component
 from socialbandits.core.graph import Graph
+from socialbandits.core.timeline import Schedule
 
 
 class Network(Component):
@@ -32,6 +33,14 @@ class Network(Component):
     def sample(self) -> Graph:
         """Return one graph, for what all of them share: labels, attributes and direction."""
         return self.draw(0)
+
+    @property
+    def schedule(self) -> Schedule | None:
+        """Return who meets whom in each round, if it is made of contacts.
+
+        Its graph then links all who ever meet.
+        """
+        return None
 
     def graph(self, key: int) -> Graph:
         """Return a run's graph: drawn from `key` if the network is random, or the fixed one."""

@@ -61,11 +61,15 @@ def as_observation(given: Any) -> Observation | None:
     return None if given == _USUAL else given
 
 
-def counts_seen(given: Observation | None, players_change: bool, arcs_move: bool) -> bool:
+def counts_seen(
+    given: Observation | None, players_change: bool, arcs_move: bool, has_contacts: bool
+) -> bool:
     """Return whether agents count only what they see. Raise if whole counts are asked in vain."""
     given, why = given or _USUAL, ""
     if players_change:
         why = "with activity, turnover or groups that come and go, agents' counts are not alike"
+    elif has_contacts:
+        why = "with contacts, agents see each other only while they meet"
     elif arcs_move and not given.is_perfect:
         why = "under imperfect sight, a new neighbour's past cannot be seen"
     require(

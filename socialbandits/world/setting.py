@@ -67,6 +67,7 @@ class Setting:
         self._check_memory()  # before any module builds the graph, and again after
         self._check_groups()
         require(self.network.sample.weight is None or not self.sees("rewards"), NO_POOLING)
+        _ = self.camps
         self._find_modules()
         self._check_memory()
         _ = self._examples  # making them checks every draw
@@ -93,13 +94,13 @@ class Setting:
     @property
     def uses_arcs(self) -> bool:
         """Return whether a module works on the table of arcs."""
-        return bool(self.arcs_move_every or self.has("is_channel"))
+        return bool(self.arcs_move_every or self.has("is_channel") or self.has("lists_arcs"))
 
     @property
     def counts_seen(self) -> bool:
         """Return whether agents count only the plays that they saw, and not whole counts."""
         players_change, arcs_move = self.has("changes_players"), bool(self.arcs_move_every)
-        return counts_seen(self.observation, players_change, arcs_move)
+        return counts_seen(self.observation, players_change, arcs_move, self.has("lists_arcs"))
 
     @property
     def has_one_best(self) -> bool:
@@ -122,7 +123,8 @@ class Setting:
         per_agent = _BYTES_PER_AGENT + _BYTES_PER_AGENT_AND_ARM * arms + memory
         per_agent += _BYTES_PER_TRAIT * len(self._drawn().names)
         per_agent += _BYTES_PER_AGENT_AND_MODULE * len(self.modules)
-        per_edge = _BYTES_PER_EDGE * (2 if self.uses_arcs or self.counts_seen else 1)
+        has_table = (self.uses_arcs or self.counts_seen) and not self.has("lists_arcs")
+        per_edge = _BYTES_PER_EDGE * (2 if has_table else 1)
         return agents * per_agent + edges * per_edge
 
     def most_grown(self, rounds: int) -> int:
@@ -167,6 +169,15 @@ class Setting:
         return [*sizes, self.agents - sum(sizes)]
 
     @cached_property
+    def camps(self) -> list[str]:
+        """Return the name of each camp of tastes, if there are any."""
+        return self.bandit.tastes._names_in(self.network.sample) if self.bandit.tastes else []
+
+    def camps_in(self, runs: Runs) -> np.ndarray | None:
+        """Return each agent's place among `camps`, as [run, agent]; None if there are none."""
+        return self.bandit.tastes._deal(runs, self.camps) if self.bandit.tastes else None
+
+    @cached_property
     def _named(self) -> np.ndarray:
         """Return each agent's group number, for the groups picked by label or attribute."""
         return named_membership(self.groups, self.network.sample)
@@ -183,8 +194,10 @@ class Setting:
 
     @property
     def attributes(self) -> set[str]:
-        """Return the node attributes that pick agents, or give their traits and parameters."""
+        """Return the node attributes that pick agents, or give their camps and traits."""
+        by = self.bandit.tastes and self.bandit.tastes.by
         return self.differences.attributes.union(
+            [by] if by else (),
             *(group.where or () for group in self.groups),
             *(module.attributes() for module in self.modules),
         )
@@ -234,6 +247,19 @@ class Setting:
         opening = self.opening(luck)
         return Runs(runs, keys, luck, graphs, membership, seats, traits, opening)
 
+    def in_round(self, round_: int, runs: Runs) -> Runs:
+        """Return the runs with the graphs of one round, which differ only with contacts."""
+        if not (schedule := self.network.schedule):
+            return runs
+        return replace(runs, graphs=schedule.graphs_in(round_, runs.start_keys))
+
+    def over(self, rounds: int, runs: Runs) -> Runs:
+        """Return the runs as measures see them: contacts link all who meet in so many rounds."""
+        if not (schedule := self.network.schedule):
+            return runs
+        graphs = [schedule.graph_until(rounds, key) for key in runs.start_keys.tolist()]
+        return replace(runs, graphs=graphs)
+
     def opening(self, run_keys: Any) -> np.ndarray:
         """Return the order in which each run's agents first try the arms, as [run, place]."""
         bandit = self.bandit
@@ -276,7 +302,7 @@ class Setting:
         if self.network.random:
             vars(self).update(network=network)
 
-    def notices(self) -> list[str]:
+    def notices(self, rounds: int | None = None) -> list[str]:
         """Return every distinct warning about its network, arms, policies and modules."""
         own = []
         for policy in self._examples:
@@ -286,6 +312,7 @@ class Setting:
                 + range_notices(policy, self.bandit)
             )
         own += [notice for module in self.modules for notice in module.notices()]
+        own += [x for module in self.modules if rounds for x in module.notices_over(rounds)]
         return list(dict.fromkeys([*self.network.sample.notices, *self.bandit.notices(), *own]))
 
     def content(self) -> list[Any]:

@@ -153,9 +153,11 @@ class InfluenceAnalysis(Analysis[Influence]):
 
     def compute(self, runner: Runner) -> Influence:
         """Force each agent in turn, and return the ranking with its centralities."""
-        self.say(*self._condition.setting.notices())
+        self.say(*self._condition.setting.notices(self._condition.size.rounds))
         condition = self._on_one_graph()
-        graph = condition.setting.network.sample
+        graph = condition.graph
+        if condition.setting.has("lists_arcs"):
+            self.say("the centralities are those of the graph that links all who meet")
         agents = self._agents_to_try(graph)
         if graph.agents > centrality.EXACT_BETWEENNESS_UP_TO:
             self.say(f"betweenness is estimated from {centrality.SOURCES} sources")

@@ -49,7 +49,7 @@ class _RegretOfOthers:
 def cost_of_lock_in(condition: Condition) -> float:
     """Return the mean regret of a run that locks in; 0 where that is no risk."""
     setting, size = condition.setting, condition.size
-    share = share_at_risk(at_risk(setting, setting.draw(size.seed, [0]).membership[0]))
+    share = share_at_risk(at_risk(condition, setting.draw(size.seed, [0]).membership[0]))
     keys = run_key(size.seed, np.arange(min(size.runs, 1000)))
     means = means_in(1 if setting.has("wanders") else size.rounds, setting, keys, keys)
     return share * regret_when_locked_in(means, size.rounds).mean()

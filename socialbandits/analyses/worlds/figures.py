@@ -8,8 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from socialbandits.analyses.worlds.tables import ARRIVAL_ROUND
 from socialbandits.results.report import style
 from socialbandits.study.records import Records
+
+_NAMES = {"followers_at_start": "Followers at the start", ARRIVAL_ROUND: "Round of arrival"}
 
 
 def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
@@ -22,9 +25,7 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
         ax.set_xticks(range(len(names)), map(style.plain, names))
     else:
         x = rows[trait].to_numpy()
-        ax.xaxis.set_major_locator(
-            MaxNLocator(5, integer=trait == "followers_at_start", min_n_ticks=1)
-        )
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=trait in _NAMES, min_n_ticks=1))
     shares = rows["share_of_follows"].to_numpy().reshape(rows["world_number"].nunique(), -1)
     x, colour = x[: shares.shape[1]], style.COLOURS[1]
     ax.vlines(x, shares.min(axis=0), shares.max(axis=0), colour, alpha=0.25, linewidth=0.8)
@@ -32,7 +33,7 @@ def draw_shares(ax: Axes, rows: pd.DataFrame, trait: str, title: str) -> None:
     ax.plot(np.tile(x, len(shares)), shares.ravel(), "o", label="in one world", **worlds)
     ax.plot(x, shares.mean(axis=0), "_", color="black", label="the agent’s mean")
     style.in_percent(ax.yaxis)
-    name = "Followers at the start" if trait == "followers_at_start" else trait
+    name = _NAMES.get(trait, trait)
     style.finish(ax, name, "Share of all follows")
     ax.set_title(style.panel_title(title), fontsize=9)
 

@@ -43,6 +43,7 @@ _MEANINGS = {
 _FACTORS = {
     "a trait, or a group": "What a curve fitted to it explains, taken alone. One with no effect "
     "gets 0 on average, and so may come out just below 0",
+    "arrival round": "The same, for the round in which the agent’s group arrives, if any is late",
     POSITION: "The same, for the agent’s starting position",
     WHOLE_START: _MEANINGS[WHOLE_START],
 }

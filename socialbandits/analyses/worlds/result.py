@@ -20,9 +20,9 @@ class Worlds(BaseResult[Records]):
 
     The main table is `"worlds"`. It has a row for each condition, with `unpredictability`,
     `same_leader` and their intervals. `"explained"` has the share of the variance in followers that
-    goes with each trait, each group, the starting position and the whole start. `"differences"`
-    pairs each condition with its baseline and its null model. `"starts"` has a row for each start,
-    and `"shares"` one for each world and agent of start 0.
+    goes with each trait, each group, arrival, the starting position and the whole start.
+    `"differences"` pairs each condition with its baseline and its null model. `"starts"` has a row
+    for each start, and `"shares"` one for each world and agent of start 0.
     """
 
     _contents_class, _summary = Records, "worlds"
@@ -35,7 +35,8 @@ class Worlds(BaseResult[Records]):
         Args:
             ax: Where to draw; by default a new figure.
             condition: Its name, its label or its `point`; by default the first.
-            against: A trait, `"group"` or `"followers_at_start"`; by default the first there is.
+            against: A trait, `"arrival_round"`, `"group"` or `"followers_at_start"`; by default
+                the first there is.
 
         Returns:
             The axes.

@@ -19,7 +19,8 @@ from socialbandits.study.measures.outcome import group_names
 from socialbandits.study.tables.gathering import chunks_of
 from socialbandits.study.tables.samples import Samples
 
-WHOLE_START, POSITION = "the whole start", "followers at the start"
+WHOLE_START, POSITION, ARRIVAL = "the whole start", "followers at the start", "arrival"
+ARRIVAL_ROUND = "arrival_round"  # its column among the shares
 _OF_RUNS = ("gini", "merit", "leader_percentile")
 _ADDED_BY_LOCK_IN = "regret/added_by_lock_in"
 
@@ -77,7 +78,7 @@ def _samples(condition: Condition, measured: pd.DataFrame, membership: np.ndarra
     values = {name: column.to_numpy() for name, column in measured.items()}
     regret = Sample(values["regret"], FROM_ZERO)
     each = values[_ADDED_BY_LOCK_IN].mean() / np.maximum(1, condition.setting.group_sizes)
-    cost = cost_at_risk(at_risk(condition.setting, membership), each[membership]) / condition.worlds
+    cost = cost_at_risk(at_risk(condition, membership), each[membership]) / condition.worlds
     return {
         "unpredictability": Sample(values["unpredictability"], SHARE),
         "same_leader": Sample(values["same_leader"], SHARE, is_share=True),
@@ -91,12 +92,20 @@ def redrawn_traits(condition: Condition) -> list[str]:
     return condition.setting.differences.drawn if condition.setting.has("redraws_traits") else []
 
 
+def _arrival(condition: Condition, start: Chunk) -> np.ndarray | None:
+    """Return the first round of each agent's group, as [world, agent]; None if none is late."""
+    rounds = np.array([*(group.first_round for group in condition.setting.groups), 1])
+    return rounds[start["agent/group"]] if (rounds > 1).any() else None
+
+
 def _factors(condition: Condition, start: Chunk) -> dict[tuple[str, str], np.ndarray]:
     """Return each agent's value of each factor, by the factor's name and kind."""
     setting = condition.setting
     factors = {(name, "trait"): start[f"agent/{name}"][0] for name in setting.differences.names}
     for place, group in enumerate(setting.groups):
         factors[group.name, "group"] = 1.0 * (start["agent/group"][0] == place)
+    if (arrival := _arrival(condition, start)) is not None:
+        factors[ARRIVAL, "arrival"] = 1.0 * arrival[0]
     return factors | {(POSITION, "position"): 1.0 * start["agent/followers_at_start"][0]}
 
 
@@ -144,6 +153,7 @@ def _shares(condition: Condition, start: Chunk) -> pd.DataFrame:
     setting, followers = condition.setting, start["agent/followers"]
     labels = [str(label) for label in setting.network.sample.labels]
     kept = ["followers_at_start", *setting.differences.names]
+    arrival = _arrival(condition, start)
     return pd.DataFrame(
         {
             "world_number": np.repeat(np.arange(len(followers)), len(labels)),
@@ -151,6 +161,7 @@ def _shares(condition: Condition, start: Chunk) -> pd.DataFrame:
             "group": np.array(group_names(condition))[start["agent/group"].ravel()],
             "followers": followers.ravel(),
             "share_of_follows": statistics.shares_of(followers).ravel(),
+            **({} if arrival is None else {ARRIVAL_ROUND: arrival.ravel()}),
             **{name: start[f"agent/{name}"].ravel() for name in kept},
         }
     )

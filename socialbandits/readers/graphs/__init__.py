@@ -52,11 +52,25 @@ def read(options: GraphOptions) -> GraphRead:
 
 def _read(options: GraphOptions) -> GraphRead:
     """Parse the file, apply every option to its edges, and return the graph."""
+    parsed = parse(options)
+    weights = weights_of(parsed, options)
+    used = used_parts(parsed, options)
+    graph = orient(parsed, weights, options)
+    graph = _largest_component(graph) if options.largest_component else graph
+    return GraphRead(graph, parsed.format, used)
+
+
+def parse(options: GraphOptions) -> ParsedGraph:
+    """Return the nodes and edges that a file lists, of the chosen relation."""
     content = FileContent(_data(options, "path"), options.encoding)
     parsed = _find(content, options)
     parsed.notices[:0] = content.notices
     layers.select(parsed, options)
-    weights = weights_of(parsed, options)
+    return parsed
+
+
+def used_parts(parsed: ParsedGraph, options: GraphOptions) -> dict[str, UsedColumns]:
+    """Add any table of nodes to `parsed`, and return what has been read of each table."""
     used = {}
     if columns := {sheet: frozenset(each) for sheet, each in parsed.used.items()}:
         layout = parsed.attribute_columns, parsed.short_header, parsed.titles
@@ -65,9 +79,7 @@ def _read(options: GraphOptions) -> GraphRead:
         with located(options.nodes):
             content = FileContent(_data(options, "nodes"), options.encoding)
             used["nodes"] = node_tables.add_file(parsed, content, options)
-    graph = orient(parsed, weights, options)
-    graph = _largest_component(graph) if options.largest_component else graph
-    return GraphRead(graph, parsed.format, used)
+    return used
 
 
 def _data(options: GraphOptions, option: str) -> bytes:

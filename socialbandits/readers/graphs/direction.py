@@ -16,6 +16,7 @@ _WATCHER = re.compile(r"follower|watcher|observer|subscriber|nominator|^fan(id|n
 _WATCHED = re.compile(r"follow(ed|ee|ing|s)|watche[ds]|observed|nomin(ee|ated)", re.I)
 _PASSIVE = re.compile(r"ed[\W_]*by([\W_]|id|$)", re.I)  # as in followed_by
 _ONE_WAY = re.compile(r"sender|receiver|recipient|caller|callee|citing|cited|advis[eo][er]", re.I)
+_NEEDS_DIRECTED = "the edges are undirected, so reverse needs directed too"
 _DIRECTIONS: dict[str, Options] = {
     "ties go both ways": {"directed": False},
     "the first watches the second": {"directed": True},
@@ -43,9 +44,7 @@ def orient(parsed: ParsedGraph, weight: np.ndarray | None, options: GraphOptions
     source, target, weight = _arcs(parsed, weight)
     ends = (target, source) if options.reverse else (source, target)
     directed = parsed.directed if options.directed is None else options.directed
-    require(
-        directed or not options.reverse, "the edges are undirected, so reverse needs directed too"
-    )
+    require(directed or not options.reverse, _NEEDS_DIRECTED)
     assumed, hint = [], parsed.hint_of_direction if directed is None else ""
     if directed is None:
         assumed.append("read as undirected; set directed if the first watches the second")
@@ -84,6 +83,15 @@ def orient(parsed: ParsedGraph, weight: np.ndarray | None, options: GraphOptions
         directed=False,
         notices=tuple(notices),
     )
+
+
+def is_directed(parsed: ParsedGraph, options: GraphOptions) -> bool:
+    """Return whether contacts go one way, as the options or else the file say. Ask at a hint."""
+    directed = parsed.directed if options.directed is None else options.directed
+    if directed is None and parsed.hint_of_direction:
+        raise ask([], f"{parsed.hint_of_direction}; are the contacts directed?", _DIRECTIONS)
+    require(directed or not options.reverse, _NEEDS_DIRECTED)
+    return bool(directed)
 
 
 def _arcs(

@@ -1,5 +1,6 @@
 """Reads edge lists: tables with a row for each edge."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from statistics import mode
@@ -11,6 +12,7 @@ from socialbandits.errors import require
 from socialbandits.readers.cells import Row, as_number, is_value
 from socialbandits.readers.columns import TITLE_ROWS, Column, column_of
 from socialbandits.readers.graphs import headers
+from socialbandits.readers.graphs.contact_columns import contact_columns
 from socialbandits.readers.graphs.direction import direction_from_headings
 from socialbandits.readers.graphs.end_columns import AS_LISTS, AS_NODES, Ends, end_columns
 from socialbandits.readers.graphs.labels import (
@@ -20,13 +22,15 @@ from socialbandits.readers.graphs.labels import (
     number_labels,
 )
 from socialbandits.readers.graphs.layers import find_layers, is_time
-from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.options import ContactOptions, GraphOptions
 from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph
 from socialbandits.readers.questions import Options, ask
 from socialbandits.readers.tables import CellTable
 
 _AS_ALONE: dict[str, Options] = {"such a row names an agent with no tie": {"layout": "edges"}}
 _NOT_TIES = (*headers.COUNTERS, "key", "visibility", "reciprocated", "dynamicfilter")
+_NOT_TIMES = {*_NOT_TIES, *headers.NOT_ENDS}  # or known as times already
+_LIKE_A_TIME = re.compile(r"^[-+]?\d[\d.,e+]*$|\d[-/:.]\d+[-/:.]\d|\d:\d\d|\b(19|20)\d\d\b")
 
 
 def from_table(
@@ -37,15 +41,17 @@ def from_table(
     `remark` is the comment just above it, which may be its header. `has_header` is None if that
     must be told from the rows.
     """
-    asked = [end for end in (options.source, options.target) if end not in (None, "")]
-    require(len(asked) != 1, "give both source and target, or neither")
     resolve_column = partial(headers.resolve_column, rows=table.rows, options=options)
-    asked = list(map(resolve_column, asked))
-    header, body = headers.split_header(table, remark, asked, has_header)
-    ends = end_columns(header, body, asked)
+    if isinstance(options, ContactOptions):
+        header, body, ends, time, notices = contact_columns(table, remark, has_header, options)
+    else:
+        asked, time, notices = list(map(resolve_column, options.ends())), [], []
+        header, body = headers.split_header(table, remark, asked, has_header)
+        ends = end_columns(header, body, asked)
     _check_shape(body, header, ends, options)
     labels, source, target = number_labels(body.column(ends[0]), body.column(ends[1]))
     parsed = ParsedGraph("edge list", labels, source, target, None, used={"": {*ends}})
+    parsed.notices += notices
     if header and header.cells[1:] in (row.cells for row in table.rows[:TITLE_ROWS]):
         parsed.short_header = len(header.cells) - 1
     first_cells = [row.cell(0) for row in body.rows]
@@ -74,6 +80,8 @@ def from_table(
         if "type" in others and _direction_from_types(parsed, parsed.find(others["type"])):
             del others["type"]
         find_layers(parsed, others)
+    if time:
+        parsed.time_columns = [parsed.find(column + 1) for column in time]
     return parsed
 
 
@@ -135,7 +143,7 @@ def _add_values(
     ends: Ends,
     resolve_column: Callable[[Column], Column],
 ) -> None:
-    """Note in `parsed` the columns besides the ends that could be weights or mark ties."""
+    """Note in `parsed` the columns besides the ends that could be weights, ties or times."""
 
     def values(column: int) -> EdgeValues:
         """Return a column's cells, with the words that messages use for it."""
@@ -168,3 +176,10 @@ def _add_values(
     parsed.usual = None if usual is None else values(usual)
     parsed.possible_ties = list(map(values, others)) if header else [*filter(None, [parsed.usual])]
     parsed.finder = find
+    parsed.maybe_times = [
+        values(column)
+        for column, cell in enumerate(first.cells)
+        if column not in ends
+        and _LIKE_A_TIME.search(cell)
+        and not {*names[column : column + 1]} & _NOT_TIMES
+    ]

@@ -18,6 +18,7 @@ from socialbandits.readers.graphs.headers import (
     heads_nominations,
     margin_of,
 )
+from socialbandits.readers.graphs.layers import AS_CONTACTS
 from socialbandits.readers.questions import Options, Question, ask
 from socialbandits.readers.tables import CellTable
 
@@ -64,18 +65,18 @@ def _by_elimination(header: Row, body: CellTable) -> Ends:
             )
     if len(ends) != 2:
         columns = [c for c in ends if not names[c].endswith(("time", "date"))]
-        pairs = _likely_pairs(body, columns if len(columns) > 1 else range(len(names)))
-        raise _ask_which_ends(_WHICH, pairs, header, body, AS_LISTS if names[0] else {})
+        pairs = likely_pairs(body, columns if len(columns) > 1 else range(len(names)))
+        raise ask_which_ends(_WHICH, pairs, header, body, AS_LISTS if names[0] else {})
     source, target = ends
     are_alike = names[source][:-1] == names[target][:-1]  # such as V1 and V2, or i and j
-    one, two = _sample(body.column(source)), _sample(body.column(target))
-    if not are_alike and len(set(one)) > 1 and not _overlap(one, two):
-        raise _ask_which_ends(_UNSHARED, [(source, target)], header, body)
+    one, two = sample_of(body.column(source)), sample_of(body.column(target))
+    if not are_alike and len(set(one)) > 1 and not overlap(one, two):
+        raise ask_which_ends(_UNSHARED, [(source, target)], header, body)
     # Numbers of two kinds of thing overlap by chance.
     is_lookup = len(set(one)) == len(one) >= 3 * len(set(two)) > 3
     if not are_alike and (is_lookup or _NO_AGENT.fullmatch(names[target])):
         question = f'is "{header.cell(target)}" an agent? If this is a table of nodes, {AS_NODES}'
-        raise _ask_which_ends(question, [(source, target)], header, body)
+        raise ask_which_ends(question, [(source, target)], header, body)
     return source, target
 
 
@@ -86,20 +87,20 @@ def _first_two(body: CellTable) -> Ends:
     if len({len(row.cells) for row in rows}) > 1:
         return usual
     if width > 2:
-        one, two, three = (_sample(body.column(first + n)) for n in range(3))
+        one, two, three = (sample_of(body.column(first + n)) for n in range(3))
         if not all(map(is_value, set(three))):
-            pairs = [usual, *_likely_pairs(body, range(first, len(rows[0].cells)))]
+            pairs = [usual, *likely_pairs(body, range(first, len(rows[0].cells)))]
             question = f"{_WHICH}. Put quotes around names with spaces"
-            raise _ask_which_ends(question, pairs, None, body, AS_LISTS)
+            raise ask_which_ends(f"{question}. {AS_CONTACTS}", pairs, None, body, AS_LISTS)
         pairs = [(first + 1, first + 2)] if _may_ends_come_later(one, two, three) else []
         if _kinds(one) == _kinds(three) and not _kinds(one) & _kinds(two):
             pairs.append((first, first + 2))
         lists = AS_LISTS if _may_be_lists(rows) else {}
         if pairs or lists:
-            raise _ask_which_ends(_WHICH, [usual, *pairs], None, body, lists)
+            raise ask_which_ends(f"{_WHICH}. {AS_CONTACTS}", [usual, *pairs], None, body, lists)
     kinds = [_kinds([row.cell(column) for row in rows[:_ENOUGH_ROWS]]) for column in usual]
     if len(rows) > 2 and all(kinds) and not kinds[0] & kinds[1]:
-        raise _ask_which_ends(_UNSHARED, [usual], None, body)
+        raise ask_which_ends(_UNSHARED, [usual], None, body)
     return usual
 
 
@@ -125,13 +126,13 @@ def _may_ends_come_later(one: Cells, two: Cells, three: Cells) -> bool:
         return True
     if sum(map(eq, two, three)) > few:
         return False
-    usual, later = _overlap(one, two), _overlap(two, three)
-    if _are_times(one) and not _are_times(two) and usual < 0.1:
+    usual, later = overlap(one, two), overlap(two, three)
+    if are_times(one) and not are_times(two) and usual < 0.1:
         return True
     is_star = len(set(one)) == 1 and len(set(two)) == len(two)
     if (loops := sum(map(eq, one, two))) > few:
         return later > usual / 3 or loops > len(one) / 2
-    is_time_last = (_rising(three) and not rising and usual) or _are_times(three)
+    is_time_last = (_rising(three) and not rising and usual) or are_times(three)
     if is_star or is_time_last:
         return False
     repeats = len(one) - len(set(zip(one, two, strict=True)))
@@ -143,7 +144,7 @@ def _may_ends_come_later(one: Cells, two: Cells, three: Cells) -> bool:
     return later > 2 * usual
 
 
-def _are_times(cells: Cells) -> bool:
+def are_times(cells: Cells) -> bool:
     """Return whether the cells are dates, seconds since 1970, or the ticks of a clock."""
     if all(re.match(r"\d+[-/:]\d+[-/:]\d|1\d{9}$", cell) for cell in cells):
         return True
@@ -165,14 +166,14 @@ def _kinds(cells: Cells) -> set[bool]:
     return {as_number(cell) is None for cell in set(cells[:_ENOUGH_ROWS]) - MISSING}
 
 
-def _likely_pairs(body: CellTable, columns: Iterable[int]) -> list[Ends]:
+def likely_pairs(body: CellTable, columns: Iterable[int]) -> list[Ends]:
     """Return up to three pairs of columns that could be the ends, the likeliest first."""
-    cells = {column: _sample(body.column(column)) for column in list(columns)[:8]}
+    cells = {column: sample_of(body.column(column)) for column in list(columns)[:8]}
     cells = {
         column: each
         for column, each in cells.items()
         if all(each)
-        and not _are_times(each)
+        and not are_times(each)
         and not any((as_number(cell) or 0) % 1 for cell in set(each))
     }
     pairs = [
@@ -181,10 +182,10 @@ def _likely_pairs(body: CellTable, columns: Iterable[int]) -> list[Ends]:
         if _kinds(cells[one]) & _kinds(cells[two])
         and sum(map(eq, cells[one], cells[two])) <= len(cells[one]) / 2
     ]
-    return sorted(pairs, key=lambda pair: -_overlap(cells[pair[0]], cells[pair[1]]))[:3]
+    return sorted(pairs, key=lambda pair: -overlap(cells[pair[0]], cells[pair[1]]))[:3]
 
 
-def _ask_which_ends(
+def ask_which_ends(
     question: str,
     pairs: list[Ends],
     header: Row | None,
@@ -206,11 +207,11 @@ def _ask_which_ends(
     return ask([header, *body.rows] if header else body.rows, question, answers | (others or {}))
 
 
-def _sample(column: pa.ChunkedArray) -> Cells:
+def sample_of(column: pa.ChunkedArray) -> Cells:
     """Return a column's cells as text, evenly thinned if it is long."""
     return column[:: len(column) // _SAMPLE + 1].cast(pa.string()).to_pylist()
 
 
-def _overlap(one: Cells, other: Cells) -> float:
+def overlap(one: Cells, other: Cells) -> float:
     """Return the share of two columns' different cells that occur in both (Jaccard's index)."""
     return len(set(one) & set(other)) / len({*one, *other})

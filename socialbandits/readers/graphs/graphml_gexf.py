@@ -19,7 +19,7 @@ from socialbandits.readers.graphs.node_link import (
     required_id,
 )
 from socialbandits.readers.graphs.options import GraphOptions
-from socialbandits.readers.graphs.parsed_graph import ParsedGraph
+from socialbandits.readers.graphs.parsed_graph import ParsedGraph, Spell
 
 BY_IDS = "nodes_go_by_id"  # GraphML says so if a node's `label` or `name` is just an attribute
 _XML_ENDS_EARLY = (3, 5, 6, 20)  # expat's codes
@@ -139,6 +139,14 @@ def _from_gexf(graph: Element) -> ParsedGraph:
     parsed.is_timed |= any(len(set(map(_lifetime, each))) > 1 for each in (nodes, edges))
     timed = (value for edge in edges for value in edge.iterfind("{*}attvalues/*"))
     parsed.is_timed |= len({_lifetime(x) for x in timed if any(map(x.get, _GEXF_TIMES))}) > 1
+    position = {name: n for n, name in enumerate(dict.fromkeys(name for name, _ in listed_nodes))}
+    spells = [Spell(position[n.attrib["id"]], True, *x) for n in nodes for x in _spells(n)]
+    of_each = [_spells(edge) for edge in edges]
+    if spells or any(of_each):
+        always = [("", "", False)]
+        parsed.spells = spells + [
+            Spell(n, False, *x) for n, each in enumerate(of_each) for x in each or always
+        ]
     return parsed
 
 
@@ -148,6 +156,31 @@ def _stated(element: Element, *names: str) -> Data:
 
 
 def _lifetime(element: Element) -> tuple:
-    """Return the times at which a node or an edge exists. GEXF 1.1 calls its spells slices."""
-    spells = [element, *element.iterfind("{*}spells/*"), *element.iterfind("{*}slices/*")]
-    return tuple(tuple(map(spell.get, _GEXF_TIMES)) for spell in spells)
+    """Return the times at which a node or an edge exists, as they are written."""
+    return tuple(tuple(map(spell.get, _GEXF_TIMES)) for spell in (element, *_listed(element)))
+
+
+def _listed(element: Element) -> list[Element]:
+    """Return the spells within a node or an edge. GEXF 1.1 calls them slices."""
+    return [*element.iterfind("{*}spells/*"), *element.iterfind("{*}slices/*")]
+
+
+def _spells(element: Element) -> list[tuple[str, str, bool]]:
+    """Return each start and end of a node or an edge, and whether that end is open."""
+    found = []
+    for spell in _listed(element) or [element]:
+        start, end = (spell.get(x) or spell.get(f"{x}open") or "" for x in ("start", "end"))
+        if start or end:
+            found.append((start, end, spell.get("endopen", "false") != "false"))
+        moments = f"{spell.get('timestamp', '')},{spell.get('timestamps', '')}".split(",")
+        found += [(x, x, False) for each in moments if (x := each.strip("<[]> "))]
+        for first, last, bracket in re.findall(
+            r"[\[(]([^,]*),([^\])]*)([\])])", spell.get("intervals", "")
+        ):
+            found.append((first.strip(), last.strip(), bracket == ")"))
+    return [(_bounded(start), _bounded(end), is_open) for start, end, is_open in found]
+
+
+def _bounded(time: str) -> str:
+    """Return a time, or "" for Gephi's infinity."""
+    return "" if time.lstrip("+-").lower() in ("inf", "infinity") else time

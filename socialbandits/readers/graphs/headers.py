@@ -53,8 +53,7 @@ def resolve_column(choice: Column, rows: list[Row], options: GraphOptions) -> Co
     """Return a column given in digits as a position, unless the header has them as names."""
     if not (isinstance(choice, str) and choice.isdecimal()):
         return choice
-    chosen = options.source, options.target, options.weight, options.tie
-    numerals = {each for each in chosen if isinstance(each, str) and each.isdecimal()}
+    numerals = {each for each in options.columns() if isinstance(each, str) and each.isdecimal()}
     first, width = rows[0], max(len(row.cells) for row in rows[:TITLE_ROWS])
     is_header = options.header
     if is_header is None:

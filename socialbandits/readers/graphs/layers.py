@@ -16,10 +16,10 @@ from socialbandits.readers.questions import ask
 
 TIMES = ("time", "timestamp", "date", "datetime", "day")
 _TIME_HEADINGS = (*TIMES, "t", "round", "period", "step", "tick", "year", "month", "week")
-_SPANS = [
-    *({"start" + end, "end" + end} for end in ("", "time", "date", "year")),
-    *({"start", "stop"}, {"begin", "end"}, {"fromyear", "toyear"}, {"fromdate", "todate"}),
-    *({"onset", "terminus"}, {"spells"}, {"interval"}, {"timeinterval"}, {"wave"}),
+_SPANS: list[tuple[str, ...]] = [
+    *(("start" + end, "end" + end) for end in ("", "time", "date", "year")),
+    *(("start", "stop"), ("begin", "end"), ("fromyear", "toyear"), ("fromdate", "todate")),
+    *(("onset", "terminus"), ("spells",), ("interval",), ("timeinterval",), ("wave",)),
 ]
 _RELATIONS = (
     "relation",
@@ -32,11 +32,23 @@ _RELATIONS = (
     "interaction",
 )
 _OFFERED = 12
+AS_CONTACTS = 'To play contacts in their order of time, set kind = "contacts" (--contacts)'
 
 
 def is_time(name: str) -> bool:
     """Return whether a heading names a time, or the start or the end of a span of time."""
     return name in _TIME_HEADINGS or any(name in span for span in _SPANS)
+
+
+def is_moment(name: str) -> bool:
+    """Return whether a heading names one time, and not an end of a span."""
+    return name in _TIME_HEADINGS or name == "wave"
+
+
+def span_in(names: list[str]) -> tuple[int, int] | None:
+    """Return the places of the headings that name a span's start and its end, if there are such."""
+    spans = (span for span in _SPANS if len(span) == 2 and set(span) <= set(names))
+    return next(((names.index(start), names.index(end)) for start, end in spans), None)
 
 
 def chosen_part(names: list[str], what: str, options: GraphOptions) -> str:
@@ -64,22 +76,44 @@ def find_layers(parsed: ParsedGraph, columns: Mapping[str, Column]) -> None:
     parsed.relations = next((each for each in among(_RELATIONS) if len(_distinct(each)) > 1), None)
     # Gephi writes a set of times as <[1, 2]; [5, 6]>.
     sets = [cell for each in among(["timeset"]) for cell in _distinct(each) if cell[0] == "<"]
-    parsed.is_timed = len(sets) > 1 or any(span <= names.keys() and vary(span) for span in _SPANS)
+    parsed.is_timed = len(sets) > 1 or any(names.keys() >= set(x) and vary(x) for x in _SPANS)
     parsed.time_columns = among(_TIME_HEADINGS)
 
 
-def _meets_again(parsed: ParsedGraph, directed: bool) -> bool:
-    """Return whether some pair of nodes is listed at more than one time.
+def _differing(parsed: ParsedGraph, columns: list[EdgeValues], directed: bool) -> EdgeValues | None:
+    """Return the first of some columns in which a pair of nodes is listed with several values.
 
     A single time for each pair may only say when the tie was made.
     """
+    if not columns:
+        return None
     pairs = edge_codes(np.asarray(parsed.source), np.asarray(parsed.target), directed)
     if not np.any(np.diff(np.sort(pairs)) == 0):
-        return False
+        return None
     order = np.argsort(pairs)
     is_again = np.diff(pairs[order]) == 0
-    times = (each.cells.take(order) for each in parsed.time_columns)
-    return any((np.asarray(pc.not_equal(x[1:], x[:-1])) & is_again).any() for x in times)
+    for column in columns:
+        cells = column.cells.take(order)
+        if (np.asarray(pc.not_equal(cells[1:], cells[:-1])) & is_again).any():
+            return column
+    return None
+
+
+def _check_one_time(parsed: ParsedGraph, options: GraphOptions) -> None:
+    """Ask whether times are to be merged, if edges come and go or a pair is listed at several."""
+    directed = bool(parsed.directed if options.directed is None else options.directed)
+    taken = [
+        parsed.find(x).column for x in (options.weight, options.tie) if x and parsed.maybe_times
+    ]
+    unnamed = [each for each in parsed.maybe_times if each.column not in taken]
+    if parsed.is_timed or _differing(parsed, parsed.time_columns, directed):
+        question = "its edges come and go"
+    elif column := _differing(parsed, unnamed, directed=True):
+        question = f"its edges come and go, if {column.what} is a time: a pair has several values"
+    else:
+        return
+    answers = {"every edge that ever held is to count": {"merge_times": True}}
+    raise ask([], f"{question}. {AS_CONTACTS}", answers)
 
 
 def _distinct(values: EdgeValues) -> list[str]:
@@ -89,15 +123,8 @@ def _distinct(values: EdgeValues) -> list[str]:
 
 def select(parsed: ParsedGraph, options: GraphOptions) -> None:
     """Keep only the edges of the chosen relation; ask if relations or times would be merged."""
-    directed = bool(parsed.directed if options.directed is None else options.directed)
-    if not options.merge_times and (
-        parsed.is_timed or (parsed.time_columns and _meets_again(parsed, directed))
-    ):
-        raise ask(
-            [],
-            "its edges come and go. For the network of one moment, save that moment alone",
-            {"every edge that ever held is to count": {"merge_times": True}},
-        )
+    if not options.merge_times:
+        _check_one_time(parsed, options)
     names = _distinct(parsed.relations) if parsed.relations else []
     if options.relation is None and len(names) > 1:
         answers = {f'only "{name}" is': {"relation": name} for name in names[:_OFFERED]}

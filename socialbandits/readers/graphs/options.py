@@ -1,4 +1,4 @@
-"""The options with which a graph file is read."""
+"""The options with which a file of edges or of contacts is read."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
@@ -40,3 +40,34 @@ class GraphOptions(Component):
             self.directed is not False or not self.reverse,
             "reverse has no meaning with directed = false",
         )
+
+    def ends(self) -> list[Column]:
+        """Return the columns of the source and the target, or none if neither is given."""
+        asked = [end for end in (self.source, self.target) if end is not None and end != ""]
+        require(len(asked) != 1, "give both source and target, or neither")
+        return asked
+
+    def columns(self) -> list[object]:
+        """Return the values of all the options that can name a column."""
+        return [self.source, self.target, self.weight, self.tie]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContactOptions(GraphOptions):
+    """The path of a file of contacts, and the options that `Contacts` describes."""
+
+    time: Column | None = None
+    end: Column | None = None
+    step: int | float | str | None = None
+    day_first: bool | None = None
+
+    def parts_of(self, option: str) -> list[Column]:
+        """Return the columns that `time` or `end` names, which "date+time" makes two."""
+        given = getattr(self, option)
+        if isinstance(given, str):
+            return [part.strip() for part in given.split("+", 1)]
+        return [] if given is None else [given]
+
+    def columns(self) -> list[object]:
+        """Return the values of all the options that can name a column."""
+        return [*super().columns(), *self.parts_of("time"), *self.parts_of("end")]

@@ -22,6 +22,16 @@ class EdgeValues(NamedTuple):
     column: int | None = None  # in a table
 
 
+class Spell(NamedTuple):
+    """A time in which an edge or a node exists. An end that is not given is ""."""
+
+    owner: int  # its position among the edges, or the labels
+    is_node: bool
+    start: str
+    end: str
+    ends_open: bool  # it is over by `end`, and otherwise just after
+
+
 @dataclass
 class ParsedGraph:
     """The nodes and edges that a file lists, before weights, direction and options are applied."""
@@ -39,6 +49,8 @@ class ParsedGraph:
     relations: EdgeValues | None = None
     is_timed: bool = False  # its edges come and go
     time_columns: list[EdgeValues] = field(default_factory=list)  # that may give each edge a time
+    maybe_times: list[EdgeValues] = field(default_factory=list)  # a table's, with no such heading
+    spells: list[Spell] = field(default_factory=list)  # GEXF's
     hint_of_direction: str = ""  # why a file that states none may be directed
     used: dict[str, set[int]] = field(default_factory=dict)  # a table's columns, by sheet
     separator: str | None = None

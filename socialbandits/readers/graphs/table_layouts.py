@@ -11,7 +11,7 @@ from socialbandits.readers.cells import Row, is_value
 from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.graphs import adjacency_lists, edge_lists, headers, matrices
 from socialbandits.readers.graphs.end_columns import AS_LISTS
-from socialbandits.readers.graphs.options import GraphOptions
+from socialbandits.readers.graphs.options import ContactOptions, GraphOptions
 from socialbandits.readers.graphs.parsed_graph import ParsedGraph, check_node_count
 from socialbandits.readers.questions import ask, setting
 from socialbandits.readers.tables import (
@@ -67,6 +67,7 @@ def from_table(table: CellTable, options: GraphOptions) -> ParsedGraph:
     above = [row for row in comments if row.number < table.rows[0].number]
     remarks = "\n".join(" ".join(row.filled) for row in above)
     may_be_matrix = table.bulk is None and (options.layout or not _KONECT.match(remarks))
+    may_be_matrix = may_be_matrix and not isinstance(options, ContactOptions)
     if options.layout == "lists":
         parsed = adjacency_lists.from_rows(table.rows, options)
     elif may_be_matrix and (matrix := matrices.from_rows(table.rows, options)):

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from socialbandits.world.batch import Arcs, Batch
+from socialbandits.core.graph import edge_codes, edge_ends
+from socialbandits.core.timeline import Schedule
+from socialbandits.world.batch import STRETCH_CELLS, Arcs, Batch
 from socialbandits.world.tables import NOBODY
 
 NEVER = 2**31 - 1
@@ -18,9 +20,9 @@ class Parents:
     def __init__(self, batch: Batch) -> None:
         self._batch, self._shape = batch, batch.runs.membership.shape
         self._played: list[tuple[int, np.ndarray]] = []  # each stretch's first round, and its bits
-        is_clique = batch.runs.complete and not batch.arcs_move_every
+        self._schedule = batch.setting.network.schedule
         # Each agent's arcs, as they were in the round from which its adoption would date.
-        self._arcs: Arcs | None = None if is_clique else batch.arcs()
+        self._arcs: Arcs | None = None if batch.is_clique or self._schedule else batch.arcs()
         self._arcs_now = self._arcs
 
     def note_plays(self, played: np.ndarray, dates: np.ndarray) -> None:
@@ -44,11 +46,12 @@ class Parents:
         parent, plays = np.full(len(adopted), NOBODY), np.zeros((1, len(adopted)), np.int32)
         dates = np.where(self._batch.reports()["is_told"].ravel(), NEVER, adopted)
         last = dates[dates < NEVER].max(initial=0)
+        arcs = self._met(self._schedule, adopted, dates) if self._schedule else self._arcs
         for first, bits in (each for each in self._played if each[0] <= last):
             played = np.unpackbits(bits, axis=1, count=len(adopted))
             plays = plays[-1] + np.cumsum(played, 0, np.int32)
             is_due = (first <= dates) & (dates < first + len(played))
-            child, other = self._arcs or self._clique_arcs(is_due, adopted, plays, first)
+            child, other = arcs or self._clique_arcs(is_due, adopted, plays, first)
             eligible = is_due[child] & (adopted[other] < adopted[child])
             child, other = child[eligible], other[eligible]
             # Ties in plays go to the earlier adopter, and then to the lower number.
@@ -57,6 +60,24 @@ class Parents:
             children, best = np.unique(child[order], return_index=True)
             parent[children] = other[order][best] % self._shape[1]
         return parent
+
+    def _met(self, schedule: Schedule, adopted: np.ndarray, dates: np.ndarray) -> Arcs:
+        """Return the arcs along which an agent met an adopter, before its own date."""
+        timeline, agents, codes = schedule.timeline, self._shape[1], [np.empty(0, np.int64)]
+        block = max(1, STRETCH_CELLS // timeline.most_arcs)
+        for run, key in enumerate(self._batch.runs.start_keys.tolist()):
+            since, until = (each.reshape(self._shape)[run] for each in (adopted, dates))
+            until = np.where(until < NEVER, until, 0)
+            rounds = np.arange(min(since.min(), until.max()), until.max())
+            windows = schedule.windows_in(rounds, key)
+            for first in range(0, len(rounds), block):
+                rows, place = timeline.rows_in(windows[first : first + block])
+                ends, t = (timeline.source[rows], timeline.target[rows]), rounds[first + place]
+                for child, other in [ends] if timeline.graph.directed else [ends, ends[::-1]]:
+                    kept = (since[other] <= t) & (t < until[child])
+                    pairs = (each[kept] + run * agents for each in (child, other))
+                    codes.append(np.unique(edge_codes(*pairs)))
+        return edge_ends(np.unique(np.concatenate(codes)))
 
     def _clique_arcs(
         self, is_due: np.ndarray, adopted: np.ndarray, plays: np.ndarray, first: int

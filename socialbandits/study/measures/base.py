@@ -29,6 +29,7 @@ class Column:
     is_a_round: bool = False  # runs that all agree on one do not show that the next would
     latest: Callable[[Condition], int] | None = None  # of a round that a rare run reaches late
     when_locked_in: float | None = None  # its value among agents who are
+    is_reserved: bool = True  # or else a user's measure may have its name, where it is not taken
 
     def sample(self, values: np.ndarray, at_risk: float = 0.0) -> Sample:
         """Return each run's value, where the share `at_risk` of the agents could lock in."""

@@ -80,23 +80,6 @@ class Lifetimes(Measure):
         return condition.size.rounds if name == "plays" else 1
 
 
-class Camps(Measure):
-    """Notes the camp whose tastes each agent shares."""
-
-    order = 5
-    columns: ClassVar = {"camp": Column("The agent’s camp, from 0", of_agents=True)}
-
-    @classmethod
-    def applies_to(cls, condition: Condition) -> bool:
-        """Return whether the agents have tastes by camp."""
-        tastes = condition.setting.bandit.tastes
-        return bool(tastes and tastes.sd and (tastes.camps or tastes.by))
-
-    def results(self) -> Chunk:
-        """Return each agent's camp."""
-        return {"agent/camp": self.batch.reports()["camp"].astype(np.int32)}
-
-
 class ByAge(Measure):
     """Measures the learners' regret for each play by their age, for founders and newcomers."""
 

@@ -119,22 +119,27 @@ class Outcome:
 
     def share_at_risk(self, groups: np.ndarray) -> float:
         """Return the largest share of some groups' plays, in all or late, that could lock in."""
-        ways = (self._of_each(f"group/{name}", groups) for name in ("plays", "late_plays"))
+        agents = groups[self.first_run["group"]]
+        ways = (self._of_each(f"group/{name}", agents) for name in ("plays", "late_plays"))
         return max(share_at_risk(*each) for each in ways)
 
     def cost_of_lock_in(self, groups: np.ndarray) -> float:
         """Return the most that locking in together would add to some groups' mean regret."""
-        return cost_at_risk(*self._of_each("regret/added_by_lock_in", groups))
+        return self.cost_of_lock_in_among(groups[self.first_run["group"]])
 
-    def _of_each(self, name: str, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the risk of each agent in some groups, and its share of its group's mean total."""
+    def cost_of_lock_in_among(self, agents: np.ndarray) -> float:
+        """Return the same for the agents of run 0 that a mask picks."""
+        return cost_at_risk(*self._of_each("regret/added_by_lock_in", agents))
+
+    def _of_each(self, name: str, agents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the risk of each of some agents, and its share of its group's mean total."""
         membership, each = self.first_run["group"], self.arrays[name].mean(0) / self.sizes.clip(1)
-        return self._at_risk[groups[membership]], each[membership[groups[membership]]]
+        return self._at_risk[agents], each[membership[agents]]
 
     @cached_property
     def _at_risk(self) -> np.ndarray:
         """Return each agent's risk of locking in, as `at_risk` gives it for run 0."""
-        return at_risk(self.condition.setting, self.first_run["group"])
+        return at_risk(self.condition, self.first_run["group"])
 
 
 def group_names(condition: Condition) -> list[str]:

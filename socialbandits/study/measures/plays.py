@@ -1,8 +1,8 @@
 """Keeps every play of a batch, and hands out its runs one at a time."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,26 +24,24 @@ if TYPE_CHECKING:
 BYTES_PER_PLAY = 56
 
 
-class _OnRequest(Measure):
-    """A measure that reports nothing, and watches only the batches that it is asked to."""
+class Recorder(Measure):
+    """Keeps every play of a batch, and snapshots of its networks, from which each `Run` is made."""
 
     @classmethod
     def applies_to(cls, condition: Condition) -> bool:
         """Return False, so that no study takes this measure by itself."""
         return False
 
+    def __init__(self, batch: Batch, condition: Condition) -> None:
+        super().__init__(batch, condition)
+        self.starts = _graphs_of_places(batch)
+        self.stops = set(evenly_spaced(self.rounds, SNAPSHOTS).tolist())
+        self._snapshots: dict[int, tuple[list[Graph], np.ndarray]] = {}  # with who is there
+        self._stretches: list[tuple[np.ndarray, ...]] = []
+
     def results(self) -> Chunk:
         """Return no arrays."""
         return {}
-
-
-class Recorder(_OnRequest):
-    """Keeps every action, reward and loss of a batch, from which each `Run` is made."""
-
-    def __init__(self, batch: Batch, condition: Condition) -> None:
-        super().__init__(batch, condition)
-        self.starts = graphs_now(batch)
-        self._stretches: list[tuple[np.ndarray, ...]] = []
 
     def wants_history(self) -> bool:
         """Return True, since every action and reward is kept."""
@@ -55,6 +53,19 @@ class Recorder(_OnRequest):
         self._stretches.append(
             (stretch.actions, stretch.rewards, stretch.losses, stretch.ages, means)
         )
+        if self.batch.round in self.stops:
+            self._snapshots[self.batch.round] = _graphs_of_places(self.batch), self.batch.there()
+
+    def snapshots(self, place: int) -> dict[int, Graph]:
+        """Return one run's graph before round 1 and at each snapshot, or its contacts then."""
+        last, schedule = self.rounds_played[place], self.batch.setting.network.schedule
+        found = {} if schedule else {0: self.starts[place]}
+        for t, (graphs, there) in self._snapshots.items():
+            t, graph = min(t, last), graphs[place]  # a subclass may have stopped early
+            if schedule:
+                (graph,) = schedule.graphs_in(t, self.batch.runs.start_keys[[place]])
+            found[t] = _among(graph, there[place])
+        return found
 
     def pieces(self, place: int) -> Iterator[list[np.ndarray]]:
         """Yield one run's actions, rewards, losses, ages and means, as lists of stretches."""
@@ -69,7 +80,7 @@ class Recorder(_OnRequest):
     @cached_property
     def ends(self) -> list[Graph]:
         """Return each run's graph after the last round."""
-        return graphs_now(self.batch)
+        return list(map(_among, _graphs_of_places(self.batch), self.batch.there()))
 
     @cached_property
     def regret(self) -> np.ndarray:
@@ -90,26 +101,6 @@ class Recorder(_OnRequest):
     def own_means(self) -> np.ndarray:
         """Return the agents' means in the last round, as `Batch.own_means` does."""
         return self.batch.own_means()
-
-
-class Snapshots(_OnRequest):
-    """Keeps the network of a batch's first run at the start and at evenly spaced rounds."""
-
-    def __init__(self, batch: Batch, condition: Condition) -> None:
-        super().__init__(batch, condition)
-        self.stops = set(evenly_spaced(self.rounds, SNAPSHOTS).tolist())
-        self.graphs = {0: graphs_now(batch)[0]}
-
-    def see(self, stretch: Stretch) -> None:
-        """Keep the first run's graph, if a snapshot is due in this round."""
-        if self.batch.round in self.stops:
-            self.graphs[self.batch.round] = graphs_now(self.batch)[0]
-
-
-def graphs_now(batch: Batch) -> list[Graph]:
-    """Return each run's graph as it is in the batch's present round, among those who are there."""
-    graphs = _graphs_of_places(batch)
-    return list(map(_among, graphs, batch.there())) if batch.round else graphs
 
 
 def _among(graph: Graph, there: np.ndarray) -> Graph:
@@ -158,6 +149,7 @@ class Run:
         run: The run's number.
         labels: The agents' labels, in the order of the arrays' columns.
         groups: The name of each agent's group.
+        camps: Each agent's camp of tastes, from 0; None if there are no camps.
         traits: For each trait and each drawn parameter, every agent's value in the last round.
         actions: The arm played, indexed by round − 1 and agent; −1 if the agent sat out.
         rewards: What it paid, indexed likewise.
@@ -186,6 +178,9 @@ class Run:
         self.run = int(runs.numbers[place])
         self.labels: list[Hashable] = self._start.labels.tolist()
         self.groups = np.array(group_names(recorder.condition))[runs.membership[place]]
+        self._snapshots: Callable[[], dict[int, Graph]] = partial(recorder.snapshots, place)
+        camps = recorder.batch.camps
+        self.camps: np.ndarray | None = None if camps is None else camps[place].copy()
         self.traits = {name: values[place].copy() for name, values in recorder.traits.items()}
         *played, self._means = recorder.pieces(place)
         self.actions, self.rewards, self.losses, self.ages = (
@@ -240,15 +235,40 @@ class Run:
         """Return the network after the last round, for networkx.
 
         Returns:
-            A graph whose nodes carry their group, regret, followers and traits. An attribute
-            of yours with such a name is kept too, as in `given_group`.
+            A graph whose nodes carry their group, regret, followers, traits and any camp. An
+            attribute of yours with such a name is kept too, as in `given_group`. Contacts link
+            all who have met.
         """
-        network = self._end if self._named is None else withholding(self._end, self._named)
-        return self._with_columns(network, self._of_nodes())
+        return self._with_columns(self._end, self._of_nodes())
+
+    def networks(self) -> "dict[int, nx.Graph]":
+        """Return the network over time.
+
+        Returns:
+            The network before round 1, under the key 0, and after 20 evenly spaced rounds. Nodes
+            carry their group, traits and any camp, and their followers and regret at that time.
+            If the arcs ever move, all the networks are directed. Contacts give the pairs who meet
+            in each of those rounds, and have no key 0.
+        """
+        networks, regret = {}, np.vstack([np.zeros(len(self.labels)), self.losses.cumsum(axis=0)])
+        for t, network in self._snapshots().items():
+            columns = {"group": self.groups, **self._lasting()}
+            columns |= {"followers": network.followers(), "regret": regret[t]}
+            graph = self._with_columns(network, {k: v.tolist() for k, v in columns.items()})
+            networks[t] = graph.to_directed() if self._end.directed else graph
+        return networks
+
+    def _lasting(self) -> dict[str, np.ndarray]:
+        """Return the agents' traits and any camps, by name."""
+        return self.traits | ({} if self.camps is None else {"camp": self.camps})
+
+    def _shown(self, network: Graph) -> Graph:
+        """Return a network with only those node attributes that may be used."""
+        return network if self._named is None else withholding(network, self._named)
 
     def _with_columns(self, network: Graph, columns: dict[str, list[Any]]) -> "nx.Graph":
         """Return a network for networkx, with these columns added as node attributes."""
-        graph = network.to_networkx()
+        graph = self._shown(network).to_networkx()
         for name, values in columns.items():
             for label, value in zip(self.labels, values, strict=True):
                 data = graph.nodes[label]
@@ -259,7 +279,7 @@ class Run:
         return graph
 
     def _of_nodes(self) -> dict[str, list[Any]]:
-        """Return each agent's group, regret, followers and traits, as columns by name."""
+        """Return each agent's group, regret, followers, traits and camp, as columns by name."""
         columns = {"group": self.groups, "regret": self.regret, "followers": self._end.followers()}
-        columns |= {"followers_at_start": self._start.followers(), **self.traits}
+        columns |= {"followers_at_start": self._start.followers(), **self._lasting()}
         return {name: values.tolist() for name, values in columns.items()}

@@ -56,7 +56,7 @@ class UserMeasures(Recorder):
     def _measure(self, name: str, run: Run) -> np.ndarray:
         """Return one measure's value for a run, withholding attributes that it does not name."""
         network = self.condition.setting.network
-        if network.kind in ("", "file") and not network.random:
+        if network.kind in ("", "file", "contacts") and not network.random:
             run._named = self.condition.attributes
         return _value(name, self.condition.measures[name], run)
 
@@ -68,7 +68,7 @@ class UserMeasures(Recorder):
     @cached_property
     def _at_risk(self) -> np.ndarray:
         """Return which agents of the first run could lock in together, as `at_risk` gives."""
-        return at_risk(self.batch.setting, self.batch.runs.membership[0])
+        return at_risk(self.condition, self.batch.runs.membership[0])
 
     def _locked_in_run(self) -> Run | None:
         """Return the first run as it would be had it locked in, if it could have."""

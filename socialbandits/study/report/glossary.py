@@ -31,8 +31,8 @@ _OTHERS = {
     "difference": "The learners’ regret less that in the baseline, paired run by run; it is "
     "inconclusive if chance could give it somewhere among all the pairs of the study",
     "ratio": "The learners’ regret over that in the baseline",
-    "null model": "It has the same candidates, moves and draws, but judges blindly: it swaps at "
-    "random, or grows by a fixed random liking for each other agent",
+    "null model": "It has the same draws. Under rewiring it judges blindly: it swaps at random, or "
+    "grows by a fixed random liking for each other agent. Contacts come in shuffled windows",
     "sd": "The standard deviation of regret over runs",
     "median": "Half the runs have no more regret than this",
     "q90": "Nine runs in ten have no more regret than this",

@@ -10,6 +10,7 @@ from socialbandits.results.report.sentences import cell_of, together
 from socialbandits.results.report.table_layout import Table
 from socialbandits.study.measures import all_measures
 from socialbandits.study.measures.base import Measure
+from socialbandits.study.measures.camps import OF_A_CAMP
 from socialbandits.study.records import Records
 from socialbandits.study.report.glossary import PAIRED, glossary
 from socialbandits.study.report.leading_measures import added_nulls
@@ -23,7 +24,8 @@ _AVERAGED = (
 def table_sections(records: Records, leading: list[str]) -> tuple[list[Section], list[Section]]:
     """Return the sections of tables that hold a leading measure, and then the others."""
     of_measures = (_of_measure(records, each, leading) for each in all_measures())
-    sections = [_regret(records), *filter(None, of_measures), *_groups(records), _tails(records)]
+    sections = [_regret(records), *filter(None, of_measures), *_groups(records)]
+    sections += [*_camps(records), _tails(records)]
     first = [
         next((each for each in sections if spoken(name) in each.terms), None) for name in leading
     ]
@@ -114,6 +116,17 @@ def _groups(records: Records) -> Iterator[Section]:
         yield table_section(
             "Groups", PAIRED, glossary(records), _of_groups(records, names[1:]), differences
         )
+
+
+def _camps(records: Records) -> Iterator[Section]:
+    """Yield the section with a row for each camp, if there are any."""
+    if (table := records.tables.get("camps")) is not None:
+        rows = table.assign(camp=table["name"])
+        shares = [name for name, column in OF_A_CAMP.items() if column.is_share]
+        shown = Table(labelled(records, rows, ["camp", "agents", *OF_A_CAMP], shares), keys=2)
+        meanings = {spoken(name): column.meaning for name, column in OF_A_CAMP.items()}
+        meanings["camp"] = "Agents who share their tastes"
+        yield table_section("Camps", "Means over runs, after the last round.", meanings, shown)
 
 
 def _tails(records: Records) -> Section:

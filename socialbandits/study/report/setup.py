@@ -15,7 +15,7 @@ from socialbandits.world.modules import module_keys
 HEADING = "Set-up"
 _ORDER = ("arms", "network", "policy", "groups", "rewiring", "sight", "history", "tastes")
 _LAST = ("traits", "Mesa class", "rounds", "runs", "seed")
-_NULLS = "A null model is the condition that it is named after, with the rewiring rule “random”."
+_NULLS = {"rewiring": "with the rewiring rule “random”", "network": "with its windows shuffled"}
 _NOT_SET = {"sight": "perfect", "history": "whole", "activity": "1", "turnover": "0"}
 
 
@@ -26,7 +26,7 @@ def setup_section(
 
     `sizes` stand in place of the runs, and `how` goes to `setting_in_words`.
     """
-    has_nulls = any(each.is_added_null for each in conditions)
+    nulls = _nulls_in_words(conditions)
     conditions = [each for each in conditions if not each.is_added_null] or conditions
     points = pd.DataFrame(_in_words(each, how) for each in conditions)
     points["network"] = _told_apart(points["network"], conditions)
@@ -40,7 +40,16 @@ def setup_section(
     if any(each.swept for each in conditions):
         rows["swept"] = [_swept(conditions, name) for name in rows["condition"]]
     tables = [Table(rows, folds=False)] if rows.size > 1 else []
-    return Section(HEADING, _NULLS if has_nulls else "", facts=alike, tables=tables)
+    return Section(HEADING, nulls, facts=alike, tables=tables)
+
+
+def _nulls_in_words(conditions: Sequence[Condition]) -> str:
+    """Return a sentence on the null models that were added, if any were."""
+    added = (each.setting for each in conditions if each.is_added_null)
+    ways = dict.fromkeys(_NULLS["rewiring" if each.rewiring else "network"] for each in added)
+    return f"A null model is the condition that it is named after, {', or '.join(ways)}." * bool(
+        ways
+    )
 
 
 def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:

@@ -9,12 +9,13 @@ from socialbandits.core.threads import check_not_halted
 from socialbandits.errors import InputError
 from socialbandits.running.stores import Chunk
 from socialbandits.scenario.study import Condition
-from socialbandits.stats.rounds import curve_rounds
+from socialbandits.stats.rounds import SNAPSHOTS, curve_rounds
 from socialbandits.study.measures import all_measures
 from socialbandits.study.measures.base import Measure
 from socialbandits.study.measures.outcome import joined
 from socialbandits.study.measures.plays import BYTES_PER_PLAY
 from socialbandits.world.batch import STRETCH_CELLS, Batch
+from socialbandits.world.runs import Runs
 from socialbandits.world.setting import Setting
 
 Engine = Literal["compiled", "mesa"]
@@ -33,7 +34,7 @@ def decision_cost(setting: Setting) -> int:
 def bytes_per_run(condition: Condition) -> float:
     """Return the memory that one run takes while it is played.
 
-    A user's measures are shown every play of a run, and any means that wander.
+    A user's measures are shown every play of a run, any means that wander, and any arcs that move.
 
     Of a new arm's plays, one bit is kept.
     """
@@ -43,11 +44,10 @@ def bytes_per_run(condition: Condition) -> float:
     )
     rounds = condition.size.rounds
     of_new_arm = condition.decisions_per_run / 8 if setting.bandit.new_arm else 0
-    return (
-        setting.bytes_after(rounds)
-        + of_new_arm
-        + (in_a_round * rounds if condition.measures else 0)
-    )
+    recorded: float = in_a_round * rounds
+    if setting.arcs_move_every:
+        recorded += 16 * SNAPSHOTS * (setting.network.size()[1] + setting.most_grown(rounds))
+    return setting.bytes_after(rounds) + of_new_arm + (recorded if condition.measures else 0)
 
 
 def runs_per_batch(condition: Condition, engine: Engine) -> int:
@@ -62,8 +62,15 @@ def runs_per_batch(condition: Condition, engine: Engine) -> int:
 
 def open_batch(condition: Condition, runs: range, engine: Engine, threads: int = 1) -> Batch:
     """Set up some runs of a condition on an engine, ready for round 1."""
+    drawn = condition.setting.draw(condition.size.seed, runs, condition.worlds)
+    batch = _batch_of(condition, drawn, engine, threads)
+    batch.runs = condition.setting.over(condition.size.rounds, drawn)
+    return batch
+
+
+def _batch_of(condition: Condition, drawn: Runs, engine: Engine, threads: int) -> Batch:
+    """Return an engine's batch of some runs."""
     setting, seed = condition.setting, condition.size.seed
-    drawn = setting.draw(seed, runs, condition.worlds)
     if engine == "compiled":
         from socialbandits.engine.batch import CompiledBatch
 
@@ -72,7 +79,7 @@ def open_batch(condition: Condition, runs: range, engine: Engine, threads: int =
     from socialbandits.model.subclasses import SubclassBatch
 
     classes = condition.model_class, condition.agent_class
-    places = (divmod(run, condition.worlds) for run in runs)
+    places = (divmod(run, condition.worlds) for run in drawn.numbers)
     models = [build_model(setting, seed, start, *classes, world) for start, world in places]
     return (SubclassBatch if condition.subclass else MesaBatch)(setting, drawn, models)
 

@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from socialbandits.errors import counted, located, notify
 from socialbandits.running.runner import Runner
 from socialbandits.running.stores import Store
-from socialbandits.scenario.study import Study
+from socialbandits.scenario.study import Condition, Study
 from socialbandits.study.measures.user_defined import check_same_sort
 from socialbandits.study.simulation import plan
 from socialbandits.study.simulation.engine_choice import choose_engine, rehearse_measures
 from socialbandits.study.simulation.pay_audit import audit_pay
 from socialbandits.study.simulation.plan import PlayTask
+
+_UNALIKE = (
+    "it is compared with a point that counts a new neighbour’s past otherwise, which is part of "
+    'the difference; for one rule in both, set observation = { history = "seen" }'
+)
 
 
 def list_tasks(
@@ -74,8 +79,22 @@ def notices_of(study: Study) -> Iterator[str]:
     yield from study.notices
     names: dict[str, dict[str, None]] = {}
     for condition in study.conditions:
-        for notice in (x for x in condition.setting.notices() if x not in study.moot_notices):
+        own = condition.setting.notices(condition.size.rounds)
+        for notice in (x for x in own if x not in study.moot_notices):
             names.setdefault(notice, {})[condition.name] = None
+    for point, condition in enumerate(study.conditions):
+        if (other := study.baseline_of(point)) is not None and _count_unalike(
+            condition, study.conditions[other]
+        ):
+            names.setdefault(_UNALIKE, {})[condition.name] = None
     for notice, (first, *others) in names.items():
         more = f" and {counted(len(others), 'other')}" if others else ""
         yield f'condition "{first}"{more}: {notice}'
+
+
+def _count_unalike(*pair: Condition) -> bool:
+    """Return whether just one of two rewired conditions counts what was seen, and not by choice."""
+    settings = [each.setting for each in pair]
+    seeing = [each.observation for each in settings if each.counts_seen]
+    is_chosen = any(each and each.history for each in seeing)
+    return all(each.arcs_move_every for each in settings) and len(seeing) == 1 and not is_chosen

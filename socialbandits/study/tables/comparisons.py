@@ -55,7 +55,7 @@ def paired_series(series: Series, others: Series, is_comparable: bool) -> pd.Dat
 def contrasts(groups: dict[str, Samples], outcome: Outcome, claims: int) -> pd.DataFrame:
     """Set each group against each that comes after it."""
     measures = ["regret", *["regret_per_play"] * outcome.has_rests, "best_arm_share"]
-    measures += ["mean_followers"] * outcome.arcs_move
+    measures += ["mean_followers", "leads"] * outcome.arcs_move
     return pd.DataFrame(
         {"group": name, "against": other, "measure": measure}
         | _pair(groups[name][measure], groups[other][measure], "other", claims)

@@ -29,7 +29,13 @@ def check_names(study: Study) -> None:
     traits = {name for each in study.conditions for name in each.setting.differences.names}
     for name in traits & agents.optional_columns(study).keys():
         raise InputError(f'a trait is named "{name}", which is a column of this study; rename it')
-    ours = (name for name, column in all_columns().items() if not column.of_agents)
+    ours = (
+        name
+        for measure in all_measures()
+        for name, column in measure.columns.items()
+        if not column.of_agents
+        and (column.is_reserved or any(map(measure.applies_to, study.conditions)))
+    )
     taken = {*summary.COLUMNS, *ours, *swept, "condition", "point", "run", "ci"}
     taken |= {name + summary.RUNS for name in (*taken, *study.conditions[0].measures)}
     for name in study.conditions[0].measures:

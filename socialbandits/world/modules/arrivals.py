@@ -37,19 +37,19 @@ class Arrivals(Module):
 
     def __init__(self, setting: "Setting") -> None:
         super().__init__(setting)
-        self.begins = max(group.arrives or 1 for group in setting.groups)
+        self.begins = max(group.first_round for group in setting.groups)
         self.brings_newcomers = self.begins > 1
 
     @classmethod
     def of(cls, setting: "Setting") -> Self | None:
-        has_any = any((group.arrives or 1) > 1 or group.leaves for group in setting.groups)
+        has_any = any(group.first_round > 1 or group.leaves for group in setting.groups)
         return cls(setting) if has_any else None
 
     def steps(self) -> list[Step | Rating]:
         return [Step(ENTRY, come_and_go)]
 
     def start(self, runs: Runs, world: World) -> Stays:
-        stays = [(group.arrives or 1, group.leaves or 0) for group in self.setting.groups]
+        stays = [(group.first_round, group.leaves or 0) for group in self.setting.groups]
         arrives, leaves = np.array([*stays, (1, 0)])[runs.seats.ravel()].T.copy()
         world.agents.present[:] = arrives == 1
         return Stays(arrives, leaves)
@@ -57,11 +57,11 @@ class Arrivals(Module):
     def check_rounds(self, rounds: int | None) -> None:
         for group in self.setting.groups if rounds else ():
             require(
-                (group.arrives or 1) <= (rounds or 0),
+                group.first_round <= (rounds or 0),
                 f'group "{group.name}" arrives in round {group.arrives}, after the last round '
                 f"({rounds}); move its arrival or play more rounds",
             )
 
     def brought_forward(self) -> "Setting":
-        groups = (replace(x, arrives=min(2, x.arrives or 1)) for x in self.setting.groups)
+        groups = (replace(x, arrives=min(2, x.first_round)) for x in self.setting.groups)
         return replace(self.setting, groups=tuple(groups))

@@ -12,7 +12,7 @@ from socialbandits.core.limits import LIMITS, check_memory
 from socialbandits.core.randomness import REWIRING, fold
 from socialbandits.errors import InputError, require
 from socialbandits.world.mind import NO_ARM
-from socialbandits.world.module import END, Module, Rating, Step
+from socialbandits.world.module import END, Module, NullModel, Rating, Step
 from socialbandits.world.offers import (
     DECLINED,
     EXPOSURE_DRAW,
@@ -23,6 +23,7 @@ from socialbandits.world.offers import (
 )
 from socialbandits.world.recommenders import exposure_error
 from socialbandits.world.rewiring import Rewiring, RewiringTerms
+from socialbandits.world.rewiring_rules import RandomRule
 from socialbandits.world.runs import Runs
 from socialbandits.world.tables import NOBODY, Arcs, Pairs, World, new_pairs, with_room
 
@@ -159,6 +160,10 @@ class Revision(Module):
         if setting.rewiring is None:
             return None
         require(isinstance(setting.rewiring, Rewiring), "rewiring should be a Rewiring")
+        require(
+            not setting.has("lists_arcs"),
+            "contacts say who sees whom, so they cannot be rewired; leave rewiring out",
+        )
         setting.rewiring.check_fit(setting.agents, setting.traits)
         setting.rewiring.check_start(setting.network.sample, setting.network.random)
         return cls(setting)
@@ -215,6 +220,10 @@ class Revision(Module):
 
     def notices(self) -> list[str]:
         return self._given.notices(self.setting.network.sample)
+
+    def null_model(self, rounds: int) -> NullModel | None:
+        is_null = type(self._given.rule) is RandomRule
+        return None if is_null else NullModel("rewiring", {"rule": "random"})
 
     def most_added(self, rounds: int) -> int:
         agents = self.setting.agents

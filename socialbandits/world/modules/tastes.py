@@ -11,12 +11,10 @@ from socialbandits.world.module import CHOICE, Module, Rating, Step
 from socialbandits.world.reward_ranges import covers, reflected, shown
 from socialbandits.world.runs import Runs
 from socialbandits.world.tables import World, note_moved
-from socialbandits.world.tastes import Tastes
+from socialbandits.world.tastes import OF_AGENTS, OF_CAMPS, Tastes
 
 if TYPE_CHECKING:
     from socialbandits.world.setting import Setting
-
-_OF_AGENTS, _OF_CAMPS, _DEAL = range(3)
 
 
 class Likings(NamedTuple):
@@ -28,7 +26,7 @@ class Likings(NamedTuple):
     given: np.ndarray  # [group, arm]: its own means; NaN where it has the run's
     run: np.ndarray  # [agent]
     group: np.ndarray  # [agent]
-    camp: np.ndarray  # [agent]; empty if each has its own tastes
+    has_camps: bool  # or else each agent has tastes of its own
     key: np.ndarray  # [agent]: of the first tastes in its place
     later_key: np.ndarray  # [agent]: of newcomers' tastes, which parallel worlds do not share
     taste: np.ndarray  # [agent, arm]
@@ -40,7 +38,7 @@ def set_own_means(state: Likings, world: World, agents: Any, t: int) -> None:
     for agent in agents:
         is_new, run = table.born[agent] == t, state.run[agent]
         if is_new:
-            is_fresh = t > 1 and len(state.camp) == 0
+            is_fresh = t > 1 and not state.has_camps
             key = fold(state.later_key[agent], t) if is_fresh else state.key[agent]
             for arm in range(state.taste.shape[1]):
                 state.taste[agent, arm] = state.sd * normal(fold(key, arm))
@@ -61,7 +59,6 @@ class OwnMeans(Module):
     @classmethod
     def of(cls, setting: "Setting") -> Self | None:
         module = cls(setting)
-        module._tastes.camps_in(setting.network.sample)
         for group in setting.groups:
             if group.means is not None:
                 with located(f'group "{group.name}"'):
@@ -102,11 +99,10 @@ class OwnMeans(Module):
         for row, group in zip(given, groups, strict=False):
             row[: len(group.means or ())] = group.means or ()
         first = fold(runs.start_keys, TASTES)[:, None]
-        camps = self._camps(runs, fold(first, _DEAL))
-        if len(camps):
-            keys = fold(fold(first, _OF_CAMPS), camps)
+        if (camps := self.setting.camps_in(runs)) is not None:
+            keys = fold(fold(first, OF_CAMPS), camps)
         else:
-            keys = fold(fold(first, _OF_AGENTS), np.arange(agents))
+            keys = fold(fold(first, OF_AGENTS), np.arange(agents))
         return Likings(
             sd=float(self._tastes.sd),
             low=float(bandit.reward_range[0]),
@@ -114,28 +110,11 @@ class OwnMeans(Module):
             given=given,
             run=np.repeat(np.arange(len(first), dtype=np.uint32), agents),
             group=runs.seats.ravel(),
-            camp=camps.ravel(),
+            has_camps=camps is not None,
             key=keys.ravel(),
             later_key=fold(runs.agent_keys(TASTES), -1).ravel(),
             taste=np.zeros((keys.size, bandit.all_arms)),
         )
-
-    def _camps(self, runs: Runs, deal_keys: np.ndarray) -> np.ndarray:
-        """Return each agent's camp as [run, agent], or an empty array if there are no camps."""
-        tastes = self._tastes
-        if tastes.camps:
-            order = fold(deal_keys, np.arange(self.setting.agents)).argsort(kind="stable")
-            return order % min(tastes.camps, self.setting.agents)
-        if tastes.by is None:
-            return np.empty(0, np.int64)
-        by_graph = {graph: tastes.camps_in(graph) for graph in set(runs.graphs)}
-        return np.array([by_graph[graph] for graph in runs.graphs])
-
-    def report(self, state: Likings, world: World) -> dict[str, np.ndarray]:
-        return {"camp": state.camp.reshape(world.means.runs, -1)} if len(state.camp) else {}
-
-    def attributes(self) -> set[str]:
-        return {self._tastes.by} if self._tastes.by else set()
 
     def notices(self) -> list[str]:
         bandit = self.setting.bandit

@@ -1,0 +1,151 @@
+"""Finds the header of a table of contacts, and its columns for the time and the two agents."""
+
+import re
+from operator import eq
+from statistics import mode
+from typing import NamedTuple
+
+from socialbandits.errors import require
+from socialbandits.readers.cells import Row
+from socialbandits.readers.columns import TITLE_ROWS, Column, column_of
+from socialbandits.readers.graphs import headers
+from socialbandits.readers.graphs.end_columns import (
+    Ends,
+    are_times,
+    ask_which_ends,
+    end_columns,
+    likely_pairs,
+    overlap,
+    sample_of,
+)
+from socialbandits.readers.graphs.layers import is_moment, span_in
+from socialbandits.readers.graphs.options import ContactOptions
+from socialbandits.readers.questions import Options, ask
+from socialbandits.readers.tables import CellTable
+
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d+:\d\d")
+_WHICH = "which columns are the two who meet? Give source and target by name or position"
+
+
+class ContactColumns(NamedTuple):
+    """A table of contacts, with the columns that have a role."""
+
+    header: Row | None
+    body: CellTable
+    ends: Ends
+    time: list[int]  # two, if the date and the time of day stand apart
+    notices: list[str]
+
+
+def contact_columns(
+    table: CellTable, remark: Row | None, has_header: bool | None, options: ContactOptions
+) -> ContactColumns:
+    """Return a table's header, rows and columns, as the options or else the table itself say."""
+    ends, time, end = (
+        [headers.resolve_column(each, table.rows, options) for each in asked]
+        for asked in (options.ends(), options.parts_of("time"), options.parts_of("end"))
+    )
+    names = [each for each in (*time, *end) if isinstance(each, str)]
+    if not names and has_header is not False:
+        names = _headings_of_time([*filter(None, [remark]), *table.rows[: TITLE_ROWS + 1]])[:1]
+    if has_header is None and not any(isinstance(each, str) for each in (*names, *ends)):
+        has_header = _has_header(table.rows)
+    header, body = headers.split_header(table, remark, [*ends, *names], has_header)
+    width = max(len(row.cells) for row in body.rows)
+    given, timed, ending = ([column_of(x, header, width) for x in xs] for xs in (ends, time, end))
+    free = [c for c in range(width) if any(row.cell(c) for row in body.rows)]
+    free = [c for c in free if c not in (*given, *timed, *ending)]
+    notices = []
+    if not timed:
+        timed = _time_among(free, header, body)
+        notices += [] if header else [f"took column {timed[0] + 1} for the time"]
+    if header and not ending and "duration" in header.headings:
+        notices.append("ignored the duration: a row counts at its time alone, unless end is set")
+    taken = [*timed, *ending]
+    require(
+        len({*given, *taken}) == len(given) + len(taken),
+        "time, end, source and target should be different columns",
+    )
+    free = [column for column in free if column not in taken]
+    found = (given[0], given[1]) if given else _ends_among(free, taken, header, body)
+    return ContactColumns(header, body, found, timed, notices)
+
+
+def _headings_of_time(rows: list[Row]) -> list[str]:
+    """Return the headings such as "time" in the first row that is a header with any."""
+    for row in rows[:-1]:
+        cells = [row.cell(0).lstrip("#% "), *row.cells[1:]]
+        cells = cells[0].split() if len(cells) == 1 else cells
+        found = [
+            cell
+            for cell, name in zip(cells, Row(0, cells).headings, strict=True)
+            if is_moment(name)
+        ]
+        is_whole = len(cells) >= max(3, len(rows[-1].filled) - 1)
+        if found and is_whole and not any(_DATE.match(x) or x.isdecimal() for x in cells):
+            return list(found)
+    return []
+
+
+def _has_header(rows: list[Row]) -> bool | None:
+    """Return whether the first full row is a header, by whether it has a time; None if in doubt."""
+    width = mode(len(row.filled) for row in reversed(rows))
+    first = next(row for row in rows if len(row.filled) == width)
+    if not any(re.search(r"^[-+.]?\d|\d{4}", cell) for cell in first.cells):
+        return True
+    return False if first is rows[0] and any(map(_DATE.match, first.cells)) else None
+
+
+def _time_among(columns: list[int], header: Row | None, body: CellTable) -> list[int]:
+    """Return the one column that is headed as a time, or else that holds times. Ask if in doubt."""
+    names = dict(enumerate(header.headings if header else ()))
+
+    def option(column: int) -> Column:
+        return header.cell(column) if header and header.cell(column) else column + 1
+
+    shown = [header, *body.rows] if header else body.rows
+    answers: dict[str, Options]
+    if span := span_in([names.get(column, "") for column in columns]):
+        start, end = (option(columns[place]) for place in span)
+        answers = {"it lasts until just before its end": {"time": start, "end": end}}
+        answers["it counts only at its start"] = {"time": start}
+        raise ask(shown, "each contact has a start and an end; how long does it count?", answers)
+    headed = [column for column in columns if is_moment(names.get(column, ""))]
+    found = headed or [column for column in columns if _holds_times(body, column)]
+    if len(found) == 1:
+        return found
+    found = found or [c for c in columns if re.search(r"\d", body.rows[0].cell(c))]
+    answers = {f"it is column {column + 1}": {"time": option(column)} for column in found[:6]}
+    if len(found) == 2 and all(_DATE.match(body.rows[0].cell(column)) for column in found):
+        both = "+".join(str(option(column)) for column in found)
+        answers = {"one has the date and the next the time of day": {"time": both}} | answers
+    raise ask(shown, "which column is the time? Give time by name or position", answers)
+
+
+def _holds_times(body: CellTable, column: int) -> bool:
+    """Return whether a column holds dates or a clock's ticks, in whatever order."""
+    cells = sample_of(body.column(column))
+    if all(map(str.isdecimal, cells)):
+        return are_times(sorted(cells, key=int))
+    return 2 * sum(map(bool, map(_DATE.match, cells))) > len(cells)
+
+
+def _ends_among(columns: list[int], times: list[int], header: Row | None, body: CellTable) -> Ends:
+    """Return the columns of the two who meet, or ask if more than two could be."""
+    require(len(columns) > 1, "a contact needs three columns: a time, and the two who meet")
+    if header:
+        named = Row(
+            header.number, ["time" if c in times else x for c, x in enumerate(header.cells)]
+        )
+        if {"i", "j"} <= set(named.headings):
+            return named.headings.index("i"), named.headings.index("j")
+        if len(columns) > 2 or headers.familiar_ends(named):
+            return end_columns(named, body, [])
+    usual = columns[0], columns[1]
+    if len(columns) == 2:
+        return usual
+    one, two, three = (sample_of(body.column(column)) for column in columns[:3])
+    are_alike = overlap(one, two) > 2 * max(overlap(one, three), overlap(two, three))
+    if are_alike and 20 * sum(map(eq, one, two)) < len(one):
+        return usual
+    raise ask_which_ends(_WHICH, likely_pairs(body, columns) or [usual], None, body)
