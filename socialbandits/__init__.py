@@ -6,5 +6,5 @@ in `__init__.pyi` and imported on first use, so that the command line starts at 
 
 import lazy_loader as _lazy_loader
 
-__version__ = "2.3.0"
+__version__ = "2.4.0"
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

@@ -15,6 +15,8 @@ from socialbandits.world.groups import REST
 _REACH = np.array([215, -155])  # of the layout, in the SVG's units from its centre
 _MOST_FOLLOWED, _MOST_TIED, _MOST_ARROWS = 5, 10, 400
 _NOT_YET = "#dddddd"
+# Pale, so that they are not taken for arms' colours (Paul Tol's light scheme).
+_CAMP_COLOURS = ["#77AADD", "#EE8866", "#BBCC33", "#FFAABB", "#99DDFF", "#44BB99", "#EEDD88"]
 # About the origin, of about one size. The first is for agents in no group.
 _SHAPES = [
     "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
@@ -30,13 +32,13 @@ _SHAPES = [
 def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
     """Return the nodes, legends and captions to draw, with the `chosen` agent's arcs picked out."""
     arcs, places = model.arcs(), _places(model)
-    followers = np.bincount(arcs[:, 1], minlength=len(places))
-    leaders, shapes = _leaders(followers), _shapes(model)
+    degrees, followers = (np.bincount(end, minlength=len(places)) for end in arcs.T)
+    leaders, shapes = [] if model.setting.has("lists_arcs") else _leaders(followers), _shapes(model)
     colours = [*style.arm_colours(model.setting.bandit.all_arms), _NOT_YET]  # action −1 is the last
     standing = (followers - followers.min()) / max(10, np.ptp(followers))
     sizes = 7 * min(1, 30 / len(places)) ** 0.35 * np.sqrt(1 + 5 * standing)
     names_all = len(places) <= MOST_LABELLED
-    nodes = []
+    nodes, camps = [], _camps(model)
     for agent, (x, y) in zip(model.agents, places.round(1).tolist(), strict=True):
         number, name = agent.number, style.shortened(str(agent.label), 18)
         label = name if names_all or number == chosen else ""
@@ -48,17 +50,22 @@ def network(model: WatchedRun, chosen: int) -> dict[str, Any]:
                 "shape": shapes[agent.group],
                 "colour": colours[model.latest[number][0]],
                 "arm": model.latest[number][0],
+                "camp": camps[model.camps[number]]["colour"] if camps else "",
+                "absent": not model.there[number],
                 "label": f"{name} ({followers[number]})" if number in leaders else label,
                 "leads": number in leaders,
-                "about": _about(model, number, int(followers[number])),
+                "about": _about(model, number, int(followers[number]), int(degrees[number])),
             }
         )
     groups = [{"name": name, "shape": shape} for name, shape in shapes.items()]
     return {
         "nodes": nodes,
         "sight": _path(places[arcs[arcs[:, 0] == chosen]], model.directed),
-        "followed": _followed(model, followers, leaders),
+        "followed": _met(model, arcs) or _followed(model, followers, leaders),
         "told": _told(model),
+        "camps": camps,
+        "homophily": _homophily(model, arcs),
+        "has_absent": not model.there.all(),
         "has_tastes": model.setting.has("gives_own_means"),
         "has_rests": model.setting.has("changes_players"),
         "numbers_arms": model.setting.bandit.all_arms > len(style.ARM_PALETTE),
@@ -107,12 +114,17 @@ def _shapes(model: WatchedRun) -> dict[str, str]:
     return shapes | ({REST: _SHAPES[0]} if REST in present else {})
 
 
-def _about(model: WatchedRun, number: int, followers: int) -> str:
+def _about(model: WatchedRun, number: int, followers: int, watches: int) -> str:
     """Return a sentence or two on an agent's followers, neighbours and latest play."""
     agent = model.agents[number]
     group = f", of the group {agent.group}," if agent.group != REST else ""
+    if model.camps:
+        camp = model.setting.camps[model.camps[number]]
+        group = f"{group or ','} in camp {camp},"
+    if not model.there[number]:
+        return f"Agent {agent.label}{group} is not there."
     text = f"Agent {agent.label}{group} has {counted(followers, 'follower')}"
-    text += f" and watches {agent.mind.neighbours}."
+    text += f" and watches {watches}."
     action, reward = model.latest[number]
     if model.played:
         did = "did not play" if action < 0 else f"played arm {action} and got {reward:.4g}"
@@ -139,10 +151,37 @@ def _followed(model: WatchedRun, followers: np.ndarray, leaders: list[int]) -> s
     if leaders:
         named = (f"{model.agents[number].label} ({followers[number]})" for number in leaders)
         return f"Most followed, with their counts: {', '.join(named)}."
+    followers = followers[model.there]
+    if not len(followers):
+        return "Nobody is there."
     count, most = int((followers == followers.max()).sum()), counted(followers.max(), "follower")
     if count == len(followers):
         return f"Every agent has {most}."
     return f"{count} agents tie at the top, with {most}."
+
+
+def _met(model: WatchedRun, arcs: np.ndarray) -> str:
+    """Return a sentence on whose contacts are drawn, or "" if the network is not of contacts."""
+    if not model.setting.has("lists_arcs"):
+        return ""
+    contacts = counted(len(arcs) if model.directed else len(arcs) // 2, "contact")
+    return f"The lines are those of round {max(1, model.played):,}, which has {contacts}."
+
+
+def _camps(model: WatchedRun) -> list[dict[str, str]]:
+    """Return each camp's name and colour, or none if the agents are not in a few camps."""
+    names = model.setting.camps
+    if not 1 < len(names) <= len(_CAMP_COLOURS):
+        return []
+    return [{"name": x, "colour": y} for x, y in zip(names, _CAMP_COLOURS, strict=False)]
+
+
+def _homophily(model: WatchedRun, arcs: np.ndarray) -> str:
+    """Return a sentence on the share of arcs that stay within a camp, if there are any."""
+    if len(model.setting.camps) < 2 or not len(arcs):
+        return ""
+    own, other = np.array(model.camps)[arcs].T
+    return f"{(own == other).mean():.0%} of the arcs stay within a camp."
 
 
 def _told(model: WatchedRun) -> str:

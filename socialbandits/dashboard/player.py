@@ -108,7 +108,7 @@ class Playback:
         return [f"{x.label} ({x.group})" if has_groups else str(x.label) for x in agents]
 
     def edges(self) -> dict[str, Any]:
-        """Return the drawing of the edges, made afresh only under rewiring."""
-        if self.model and (not self._edges or self.model.setting.arcs_move_every):
+        """Return the drawing of the edges, made afresh only where they change."""
+        if self.model and (not self._edges or self.model.arcs_change):
             self._edges = network.edges(self.model)
         return self._edges

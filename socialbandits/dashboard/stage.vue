@@ -15,19 +15,24 @@
         <svg viewBox="-260 -190 520 375" class="network" role="img" aria-label="The network">
           <path :d="edges.path" stroke="#444" fill="none" :stroke-opacity="edges.opacity" />
           <path :d="frame.network.sight" stroke="#000" fill="none" stroke-width="1.4" :stroke-opacity="edges.path ? 0.8 : 0.15" />
-          <g v-for="(node, number) in frame.network.nodes" :key="number" class="node" :data-arm="node.arm" :transform="`translate(${node.x} ${node.y})`" @click="pick(number)">
+          <g v-for="(node, number) in frame.network.nodes" :key="number" :class="{ node: true, absent: node.absent }" :data-arm="node.arm" :transform="`translate(${node.x} ${node.y})`" @click="pick(number)">
             <title>{{ node.about }}</title>
+            <circle v-if="node.camp" class="camp" :r="1.5 * node.size + 2" :fill="node.camp" :opacity="node.absent ? 0.3 : 0.85" />
             <circle v-if="number === frame.chosen" :r="1.5 * node.size + 2" fill="none" stroke="#000" stroke-width="2" />
-            <path :d="node.shape" :transform="`scale(${node.size})`" :fill="node.colour" stroke="#333" stroke-width="0.7" vector-effect="non-scaling-stroke" />
+            <path :d="node.shape" :transform="`scale(${node.size})`" :fill="node.absent ? '#fff' : node.colour" :stroke-dasharray="node.absent ? '2 2' : null" stroke="#333" stroke-width="0.7" vector-effect="non-scaling-stroke" />
             <text v-if="frame.network.numbers_arms && node.arm >= 0" class="arm" dy="0.35em">{{ node.arm }}</text>
           </g>
           <template v-for="(node, number) in frame.network.nodes">
             <text v-if="node.label" :key="'name' + number" :class="{ name: true, leads: node.leads }" :x="node.x" :y="node.y - 1.2 * node.size - 3">{{ node.label }}</text>
           </template>
         </svg>
-        <p id="followed">{{ frame.network.followed }} {{ edges.remark }} <template v-if="frame.network.numbers_arms">The number inside an agent is its arm.</template> <template v-if="frame.network.has_rests">Pale agents did not play.</template></p>
+        <p id="followed">{{ frame.network.followed }} {{ edges.remark }} <template v-if="frame.network.numbers_arms">The number inside an agent is its arm.</template> <template v-if="frame.network.has_rests">Grey agents did not play.</template> <template v-if="frame.network.has_absent">Dashed agents are not there.</template></p>
         <p id="arms">True means{{ frame.network.has_tastes ? ", before tastes" : "" }}:
           <span v-for="(arm, number) in frame.network.arms" :key="number" class="key"><i :style="{ background: arm.colour }"></i>arm {{ number }}: {{ arm.mean }}</span>
+        </p>
+        <p id="camps" v-if="frame.network.homophily || frame.network.camps.length"><template v-if="frame.network.camps.length">Camps, as halos:</template>
+          <span v-for="camp in frame.network.camps" :key="camp.name" class="key"><i :style="{ background: camp.colour }"></i>{{ camp.name }}</span>
+          {{ frame.network.homophily }}
         </p>
         <p id="told" v-if="frame.network.told">{{ frame.network.told }}</p>
         <p id="groups" v-if="frame.network.groups.length">Groups:

@@ -44,6 +44,8 @@ def key_name(key: str) -> str:
     """Return what a figure calls a swept key: `policy.c` is "c of the policy"."""
     if key in _KEY_NAMES:
         return _KEY_NAMES[key]
+    if found := re.fullmatch(r"group\.(.+)\.(arrives|leaves)", key):
+        return f"{'arrival' if found[2] == 'arrives' else 'leaving'} of {found[1]}"
     if found := re.fullmatch(r"group\.(.+?)\.(?:policy\.)?(.+)", key.removesuffix(".kind")):
         owner, name = f"group {found[1]}", found[2]
     else:

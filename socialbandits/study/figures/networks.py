@@ -17,6 +17,7 @@ from socialbandits.results.report.fonts import lend_fonts, without_glyph_warning
 from socialbandits.study.records import Records
 
 MOST_LABELLED = 40
+_GAP = 2  # the places left empty between two sides of a ring
 
 
 def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
@@ -27,6 +28,14 @@ def lay_out(agents: int, arcs: np.ndarray) -> np.ndarray:
     if on_ring or nx.density(graph) == 1:
         return np.array(list(nx.circular_layout(graph).values()))
     return np.array(list(nx.spring_layout(graph, k=1.5 / agents**0.5, seed=0).values()))
+
+
+def ring_of_sides(sides: np.ndarray) -> np.ndarray:
+    """Return each agent's position on a circle, where those of one side sit together."""
+    kinds, kind = np.unique(sides, return_inverse=True)
+    steps = kind.argsort(kind="stable").argsort() + _GAP * kind + (_GAP + 1) / 2
+    angles = np.pi / 2 + 2 * np.pi * steps / (len(sides) + _GAP * len(kinds))
+    return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def follower_sizes(agents: int, arcs: np.ndarray) -> np.ndarray:

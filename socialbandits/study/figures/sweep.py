@@ -78,11 +78,16 @@ def line_figure(records: Records, what: Plotted = REGRET) -> Figure:
 
 
 def _mark_values(ax: Axes, values: np.ndarray) -> None:
-    """Give the x axis a log scale if the values span far, or whole ticks if they are whole."""
-    if style.spans_far(values, 20):
+    """Give the x axis a log scale if that spreads far values out, or else any whole ticks."""
+    if style.spans_far(values, 20) and _widest_gap(np.log(values)) <= _widest_gap(values):
         style.log_axis(ax, "x")
     elif (values % 1 == 0).all():
         style.whole_ticks(ax.xaxis)
+
+
+def _widest_gap(values: np.ndarray) -> float:
+    """Return the largest share of an axis that lies empty between two of its values."""
+    return np.diff(np.sort(values)).max() / np.ptp(values)
 
 
 def _scale_dots(axes: list[Axes], points: pd.DataFrame, what: Plotted) -> None:

@@ -83,7 +83,10 @@ class Camps(Measure):
         widest = reach.max(axis=2)
         leaders = (reach == widest[..., None]) & (reach > 0)
         leader = np.where(leaders.sum(axis=2) == 1, leaders.argmax(axis=2), NOBODY)
-        return {
+        of_first_run = (
+            {"first_run/leaders": leaders[0].copy()} if batch.runs.numbers[0] == 0 else {}
+        )
+        return of_first_run | {
             "agent/camp": camps.astype(np.int32),
             "agent/camp_leader": np.take_along_axis(leader, camps, axis=1).astype(np.int32),
             "camp/agents": belongs.sum(axis=2),
@@ -98,7 +101,7 @@ class Camps(Measure):
 
     @classmethod
     def tables(cls, outcome: Outcome, notices: list[str]) -> dict[str, pd.DataFrame]:
-        """Return the table with a row for each camp, unless they are too many."""
+        """Return a row for each camp, unless they are too many, and whom agents of run 0 lead."""
         names, arrays = outcome.condition.setting.camps, outcome.named("camp/")
         if not arrays:
             notices.append(f"the table of camps is left out, as it takes at most {MOST_CAMPS}")
@@ -111,7 +114,11 @@ class Camps(Measure):
             for column, sample in samples.items():
                 row |= mean_of(sample).columns(column)
             rows.append(row)
-        return {"camps": pd.DataFrame(rows)}
+        tables = {"camps": pd.DataFrame(rows)}
+        if "example/arcs" in outcome.arrays:
+            led = (np.compress(each, names) for each in outcome.arrays["first_run/leaders"].T)
+            tables["example_nodes"] = pd.DataFrame({"leads_camps": list(map(" and ".join, led))})
+        return tables
 
 
 def _allowing_for_lock_in(regret: Sample, outcome: Outcome, camp: int) -> Sample:

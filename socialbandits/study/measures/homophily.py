@@ -110,8 +110,7 @@ class Homophily(Measure):
         if "example/arcs" in outcome.arrays:
             sides, camps = outcome.arrays["first_run/sides"], outcome.condition.setting.camps
             names = [f"camp {camps[side]}" if camps else f"best arm {side}" for side in sides]
-            leaders = outcome.first_run.get("camp_leader", np.full(len(sides), -1))
-            tables["example_nodes"] = pd.DataFrame({"side": names, "side_leader": leaders})
+            tables["example_nodes"] = pd.DataFrame({"side": names})
         return tables
 
     @classmethod
@@ -128,9 +127,10 @@ class Homophily(Measure):
 
         yield Picture("homophily", "Homophily", homophily_figure(records), shows=("homophily",))
         if drawn := [point for point in records.points_in("example_nodes") if point in points]:
-            text = "A camp’s leader is the one agent whom the largest share of its members watch."
+            text = "A camp’s leader is the agent whom the largest share of its members watch."
             text += left_undrawn(drawn, points)
-            yield Picture("camps", "The network by camp", camps_figure(records, drawn), text)
+            figure = camps_figure(records, drawn)
+            yield Picture("camps", "The network by camp", figure, text, ("homophily",))
 
     @classmethod
     def headlines(cls, records: Records) -> list[str]:

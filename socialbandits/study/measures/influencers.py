@@ -52,12 +52,14 @@ def merit(followers: np.ndarray, regret: np.ndarray) -> Chunk:
 
 def among_present(present: np.ndarray, measure: Callable[..., Chunk], *arrays: np.ndarray) -> Chunk:
     """Return a measure of [row, agent] arrays over only those present; NaN where under two are."""
-    found = measure(*arrays)
-    for row in np.flatnonzero(~present.all(axis=1)):
-        kept = [x[[row]][:, present[row]] if x.ndim == 2 else x[[row]] for x in arrays]
-        own = measure(*kept) if present[row].sum() > 1 else dict.fromkeys(found, (np.nan,))
+    found, counts = measure(*arrays), present.sum(axis=1)
+    for count in np.unique(counts[counts < present.shape[1]]):
+        rows = counts == count
+        shape, there = (rows.sum(), count), present[rows]
+        kept = [x[rows][there].reshape(shape) if x.ndim == 2 else x[rows] for x in arrays]
+        own = measure(*kept) if count > 1 else dict.fromkeys(found, np.nan)
         for name, values in found.items():
-            values[row] = own[name][0]
+            values[rows] = own[name]
     return found
 
 

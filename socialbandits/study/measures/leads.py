@@ -48,8 +48,8 @@ class Leads(Measure):
     heading = "The lead"
     columns: ClassVar = {
         "leads": Column(
-            "The share of runs that end with the most followed agent in the group, or for a whole "
-            "condition in any group but the rest; tied agents share the lead",
+            "The share of runs that end with the most followed agent in the group; for a whole "
+            "condition, in any group but the rest",
             is_share=True,
             is_reserved=False,
         )

@@ -1,6 +1,6 @@
 """A study's answer: what its leading measures came to, and how the conditions compare."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from socialbandits.errors import counted
@@ -33,7 +33,7 @@ from socialbandits.study.report.leading_measures import (
     why_wide,
 )
 
-_MOST_LISTED, _MOST_SERIES = 7, 8
+_MOST_LISTED, _MOST_BESIDE_NULLS, _MOST_SERIES = 7, 4, 8
 
 
 def findings_of(records: Records) -> Iterator[Finding]:
@@ -85,7 +85,12 @@ class _Measured:
             by_baseline = []
         items, text = list(self._by_series()) if in_detail else [], ""
         if not items and len(self.estimates) <= _MOST_LISTED:
-            items, text = self._one_by_one(), self._gaps(besides=[*by_baseline, *by_null])
+            items, text = self._one_by_one(), self._gaps([*by_baseline, *by_null], self.estimates)
+        elif not items and len(self.estimates.keys() - self.added) <= _MOST_BESIDE_NULLS:
+            items, text = (
+                self._beside_nulls(),
+                self._gaps(besides=by_baseline, among=self.estimates.keys() - self.added),
+            )
         elif not items:
             text = self._ends()
         paragraphs = [
@@ -149,12 +154,21 @@ class _Measured:
         """Return a line for each point, from the lowest value up."""
         return list(map(self._item, self._in_order()))
 
-    def _gaps(self, besides: list[Comparison]) -> str:
+    def _beside_nulls(self) -> list[str]:
+        """Return a line for each of the scenario's own points, with its null model's value."""
+        lines = []
+        for point in (each for each in self._in_order() if each not in self.added):
+            null = self.estimates.get(self.records.conditions[point]["null"])
+            beside = f"; null model {with_interval(null, self.column.is_share)}" if null else ""
+            lines.append(self._item(point) + beside)
+        return lines
+
+    def _gaps(self, besides: list[Comparison], among: Container[int]) -> str:
         """Return a sentence on which neighbouring lines of the list might be in the other order."""
         told = [{each.point, each.other} for each in besides]
         close = [
             f"{self._name(first)} and {self._name(second)}"
-            for first, second in pairwise(self._in_order())
+            for first, second in pairwise(x for x in self._in_order() if x in among)
             if {first, second} not in told and self._are_rivals(first, second)
         ]
         if len(close) > 2:
@@ -183,9 +197,11 @@ class _Measured:
         """Yield a line for each condition of a sweep, as the figure has."""
         names, key = line_names(self.records), main_key(self.records)
         series: dict[str, list[int]] = {}
-        for point in self.estimates:
+        for point in (each for each in self.estimates if each not in self.added):
             series.setdefault(names[point], []).append(point)
-        is_a_sweep = len(self.estimates) > max(_MOST_LISTED, len(series))
+        is_a_sweep = len(self.estimates) > _MOST_LISTED and sum(map(len, series.values())) > len(
+            series
+        )
         if not (is_a_sweep and 1 < len(series) <= _MOST_SERIES):
             return
 

@@ -25,10 +25,11 @@ def table_sections(records: Records, leading: list[str]) -> tuple[list[Section],
     """Return the sections of tables that hold a leading measure, and then the others."""
     of_measures = (_of_measure(records, each, leading) for each in all_measures())
     sections = [_regret(records), *filter(None, of_measures), *_groups(records)]
-    sections += [*_camps(records), _tails(records)]
+    sections += [*(camps := list(_camps(records))), _tails(records)]
     first = [
         next((each for each in sections if spoken(name) in each.terms), None) for name in leading
     ]
+    first += camps if "homophily" in leading else []
     ahead = list({each.heading: each for each in first if each}.values())
     return ahead, [each for each in sections if all(each is not other for other in ahead)]
 
