@@ -34,6 +34,8 @@ nav:
       - guides/traits.md
       - guides/lives.md
       - guides/rewiring.md
+      - guides/camps-and-latecomers.md
+      - guides/contacts.md
       - guides/worlds.md
       - guides/influence.md
       - guides/trends.md
@@ -61,6 +63,10 @@ nav:
       - findings/paper.md
       - findings/classics.md
       - findings/influencers.md
+      - findings/seen.md
+      - findings/echo-chambers.md
+      - findings/latecomers.md
+      - findings/contacts.md
       - findings/bad-company.md
       - findings/lives.md
       - findings/calibration.md

@@ -119,9 +119,9 @@ def late():
     )
     tenures = [f"{whole['leader_tenure'][names[n]]:.0f}" for n in (0, 4, 5)]
     footer = (
-        f"The widest 95% interval of a share is ±{100 * widest:.1f} points. With an arrival in round "
-        "501, one agent stays the most followed for {} rounds on average; with the recommender for "
-        "{}, and with turnover for {}.".format(*tenures)
+        f"The widest 95% interval of a share is ±{100 * widest:.1f} points. With an arrival in "
+        "round 501, one agent stays the most followed for {} rounds on average; with the "
+        "recommender for {}, and with turnover for {}.".format(*tenures)
     )
     save("latecomers", ["The newcomer", *(f"Round {t}" for t in ARRIVALS)], rows, footer)
     keep(sb.run("latecomer").figures()["leads"], "leads")

@@ -28,6 +28,7 @@ from pathlib import Path
 
 import attention
 import baselines
+import contacts
 import features
 import networkx as nx
 import numpy as np
@@ -201,5 +202,5 @@ if __name__ == "__main__":
         rows.clear()
     if len(sys.argv) == 1:
         publish("hardware", f"Measured on {hardware()}.")
-        for script in (policies, features, attention):
+        for script in (policies, features, attention, contacts):
             script.main()

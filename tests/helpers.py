@@ -4,7 +4,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import socialbandits as sb
@@ -110,3 +112,18 @@ def unpacked(data):
         return data
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return data + b"".join(map(archive.read, archive.namelist()))
+
+
+def contacts(rows, **options):
+    """A network from rows of a time and two labels, with a window for each whole time."""
+    frame = pd.DataFrame(list(rows), columns=["time", "source", "target"])
+    return sb.Contacts(frame, **{"step": 1} | options)
+
+
+def random_contacts(agents, windows, rows, seed=0):
+    """Rows in no order, which have every agent, and the first window and the last."""
+    rng = np.random.default_rng(seed)
+    drawn = np.column_stack(
+        [rng.integers(windows, size=rows), rng.integers(agents, size=(rows, 2))]
+    )
+    return [*drawn.tolist(), [0, 0, 1], [windows - 1, 0, 1], *([0, n, n] for n in range(agents))]

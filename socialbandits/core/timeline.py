@@ -1,5 +1,6 @@
 """Contacts as arrays: who meets whom in each window of time, and which window each round plays."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends, in_natural_order
 from socialbandits.core.randomness import WINDOWS, fold
+from socialbandits.errors import require
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +32,14 @@ class Timeline:
         """Return the most arcs that any window has."""
         return int(self.counts().max()) * (1 if self.graph.directed else 2)
 
+    @cached_property
+    def digest(self) -> str:
+        """Return a digest of the agents, and of who meets in each window."""
+        digest = hashlib.sha256(ascii((self.graph.directed, self.graph.labels.tolist())).encode())
+        for array in (np.array([self.windows]), self.start, self.source, self.target):
+            digest.update(array.data)
+        return digest.hexdigest()
+
     def counts(self) -> np.ndarray:
         """Return the number of contacts in each window."""
         return np.diff(self.start)
@@ -40,10 +50,7 @@ class Timeline:
 
     def graph_of(self, rows: Any) -> Graph:
         """Return the graph that links all who meet in some rows."""
-        codes = edge_codes(self.source[rows], self.target[rows])
-        codes.sort()
-        source, target = edge_ends(codes[_is_new(codes)])
-        return replace(self.graph, source=source, target=target)
+        return _linking(self.graph, self.source[rows], self.target[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,18 +111,31 @@ def build_timeline(
     """Return the timeline of some contacts, whose two ends are given as positions in `labels`."""
     names, order = in_natural_order(labels)
     number = np.argsort(order).astype(np.int32)
-    codes = edge_codes(number[ends[0]], number[ends[1]], directed)
-    by_time = np.lexsort((codes, window))
-    codes, window = codes[by_time], window[by_time]
-    del by_time  # ten million rows make it worth freeing
-    is_new = _is_new(codes) | _is_new(window)
-    source, target = (end[is_new] for end in edge_ends(codes))
-    start = np.append(0, np.bincount(window[is_new], minlength=windows).cumsum())
+    agents = len(names)
+    require(
+        windows * agents**2 < 2**63, "the windows are too many for so many agents; lengthen step"
+    )
+    source, target = edge_ends(edge_codes(number[ends[0]], number[ends[1]], directed))
+    # One number for each contact sorts several times as fast as three columns do.
+    codes = np.ravel_multi_index((window, source, target), (windows, agents, agents))
     codes.sort()
+    codes = codes[_is_new(codes)]
+    start = np.searchsorted(codes, np.arange(windows + 1) * agents**2)
+    target = (codes % agents).astype(np.int32)
+    codes //= agents
+    source = (codes % agents).astype(np.int32)
+    del codes
     in_order: Any = {name: [each[n] for n in order] for name, each in attributes.items()}
-    pairs = edge_ends(codes[_is_new(codes)])
-    graph = build_graph(names, *pairs, directed=directed, attributes=in_order)
-    return Timeline(graph, start, source, target)
+    nodes = build_graph(names, (), (), directed=directed, attributes=in_order)
+    return Timeline(_linking(nodes, source, target), start, source, target)
+
+
+def _linking(graph: Graph, source: np.ndarray, target: np.ndarray) -> Graph:
+    """Return a graph's agents with these edges, once each."""
+    codes = edge_codes(source, target)
+    codes.sort()
+    source, target = edge_ends(codes[_is_new(codes)])
+    return replace(graph, source=source, target=target)
 
 
 def _is_new(values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 
 from socialbandits.core.components import Count, file_name, implied, parameter_values
-from socialbandits.core.fingerprints import fingerprint
 from socialbandits.core.graph import Graph
 from socialbandits.core.input_files import UsedColumns, reading_instead
 from socialbandits.core.timeline import Schedule
@@ -124,15 +123,9 @@ class Contacts(Network):
 
         return read_contacts(self._options)
 
-    @cached_property
-    def _timeline_digest(self) -> str:
-        """Return a digest of who meets in each window."""
-        timeline = self._read.timeline
-        return fingerprint(timeline.start, timeline.source, timeline.target)
-
     def _as_read(self) -> str:
         """Return a digest of the agents and of their contacts in each window."""
-        return super()._as_read() + self._timeline_digest
+        return self._read.timeline.digest
 
     def _used_parts(self) -> dict[str, UsedColumns]:
         """Return which columns of its tables were read, by the option that names each file."""

@@ -49,7 +49,10 @@ def parse_with_arrow(
             return table
     if holds("{\t#" if separator == " " else "{") or (table := parsed(pa.string())) is None:
         return None
-    columns = [pc.utf8_trim_whitespace(each.fill_null(R_MISSING)) for each in table.columns]
+    columns, names = table.columns, table.column_names
+    del table  # so that only one column at a time is held twice
+    for place, column in enumerate(columns):
+        columns[place] = pc.utf8_trim_whitespace(column.fill_null(R_MISSING))
     starts = pc.utf8_slice_codeunits(columns[0], 0, 1).unique().to_pylist()
     is_odd = {"", "#", "%"} & set(starts) or any(
         (separator == " " and _any(pc.equal(column, "")))
@@ -58,7 +61,7 @@ def parse_with_arrow(
     )
     if is_odd:
         return None
-    return pa.table(list(map(_unescaped, columns)) if holds("'") else columns, table.column_names)
+    return pa.table(list(map(_unescaped, columns)) if holds("'") else columns, names)
 
 
 def _unescaped(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -5,15 +5,17 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from bs4.dammit import EncodingDetector
 
 from socialbandits.core.input_files import UsedColumns
 from socialbandits.readers.cells import MISSING, Row, as_number, heading, is_value
-from socialbandits.readers.file_content import GZIP, FileContent
+from socialbandits.readers.file_content import GZIP, HEAD_BYTES, FileContent
 from socialbandits.readers.graphs.headers import NOT_ENDS
 from socialbandits.readers.tables import (
     COMMENT,
@@ -28,6 +30,7 @@ _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _DICT = r"\{(?:'[^\n]*)?\}(?=\n|\Z)"  # networkx ends a line with the edge's attributes
 _MARK = re.compile(f"{COMMENT.pattern}|%")
 _SIZE = re.compile(r"(\d+)\s+\1\s+\d+\s*")  # Matrix Market's first row
+_BLOCK = 2**21  # characters
 _NO_PROPERTIES = (
     b'<coreProperties xmlns="http://schemas.openxmlformats.org/package/2006/metadata/'
     b'core-properties"/>'
@@ -46,6 +49,7 @@ class Trim(NamedTuple):
     # A reader may go by other columns, as to tell a header from a row. With this, their numbers
     # become 1 and their words x, but for usual headings such as time.
     keeps_shape: bool = False
+    is_below: bool = False  # the text is not the top of its file
 
 
 def trimmed(data: bytes, trim: Trim) -> bytes:
@@ -80,7 +84,7 @@ def _text_file(content: FileContent, used: UsedColumns, trim: Trim) -> bytes:
     text, encoding = content.decoded
     separator = used.separator or separator_of(text, None)
     untitled = text if trim.keeps_shape else _untitled(text, used)
-    if (kept := "\n".join(_lines(untitled, separator, used, trim))) == text:
+    if (kept := "\n".join(_blocks(untitled, separator, used, trim))) == text:
         return content.data
     body, marked = EncodingDetector.strip_byte_order_mark(content.data)
     return content.data[: -len(body)] + kept.encode(marked or encoding)
@@ -92,10 +96,27 @@ def _untitled(text: str, used: UsedColumns) -> str:
     return "\n".join("" if number in used.titles else x for number, x in enumerate(lines, 1))
 
 
+def _blocks(text: str, separator: str, used: UsedColumns, trim: Trim) -> Iterator[str]:
+    """Yield the lines that are kept, many at a time. Arrow takes a long file's regular rows."""
+    start = text.find("\n", HEAD_BYTES) + 1
+    if start and text.count('"', 0, start) % 2 == 0:
+        yield "\n".join(_lines(text[: start - 1], separator, used, trim))
+        trim = trim._replace(is_below=True)
+        while (stop := text.find("\n", start + _BLOCK)) > 0:
+            if (block := _regular_rows(text[start:stop], separator, used, trim)) is None:
+                break
+            yield block
+            start = stop + 1
+        text = text[start:]
+    lines = _lines(text, separator, used, trim)
+    while some := list(islice(lines, 10_000)):
+        yield "\n".join(some)
+
+
 def _lines(text: str, separator: str, used: UsedColumns, trim: Trim) -> Iterator[str]:
     """Yield each row's line without its unused cells, and each comment as its bare mark."""
     rows, columns = _rows(text, separator), used.columns[""]
-    if trim.is_graph:
+    if trim.is_graph and not trim.is_below:
         above, first = _preamble(rows, separator)
         yield from above
         rows = chain(first, rows)
@@ -117,18 +138,45 @@ def _lines(text: str, separator: str, used: UsedColumns, trim: Trim) -> Iterator
 
 def _emptied(cells: list[str], unused: list[int], separator: str, mark: str, trim: Trim) -> str:
     """Return a row's line without its unused cells."""
-    opens_quoted = cells[0].startswith('"')
     if cells[-1].startswith("{'"):
         weight = re.search(r"'weight': [^,}]+", cells[-1])
         cells[-1] = f"{{{weight[0] if weight else ''}}}"
     for column in unused:
-        cells[column] = _stand_in(cells[column], trim.keeps_shape)
-    if unused and unused[0] == 0:
-        # R's files are known by their first character.
-        cells[0] = f'"{mark}{cells[0]}"' if opens_quoted else mark + cells[0].lstrip("#%")
-    if separator != SPACES:
-        return separator.join(cells)
-    return " ".join(cell or '""' for cell in cells)
+        cells[column] = _replacement(cells[column], column, separator, trim, mark)
+    return separator.join(cells)
+
+
+def _replacement(cell: str, column: int, separator: str, trim: Trim, mark: str = "") -> str:
+    """Return an unused cell of a text as it is kept. The first keeps its row's comment `mark`."""
+    kept = _stand_in(cell, trim.keeps_shape)
+    if column == 0:  # R's files are known by their first character
+        kept = f'"{mark}{kept}"' if cell.startswith('"') else mark + kept.lstrip("#%")
+    return '""' if separator == SPACES and not kept else kept
+
+
+def _regular_rows(text: str, separator: str, used: UsedColumns, trim: Trim) -> str | None:
+    """Return many rows without their unused cells; None unless all are alike and plain."""
+    if any(mark in text for mark in "#%{") or (separator == SPACES and "\t" in text):
+        return None
+    rows = pc.split_pattern(pa.array(text.split("\n"), pa.string()), separator)
+    cells, widths = rows.flatten(), pc.list_value_length(rows).unique().to_pylist()
+    is_odd = (
+        '"' in text and not pc.all(pc.match_substring_regex(cells, '^("[^"]*"|[^"]*)$')).as_py()
+    )
+    is_odd = is_odd or (separator == SPACES and pc.any(pc.equal(cells, "")).as_py())
+    if is_odd or len(widths) > 1 or widths[0] in (1, used.short_header):
+        return None
+    columns = [pc.list_element(rows, column) for column in range(widths[0])]
+    for column in set(range(widths[0])) - used.columns[""]:
+        # Only the first character of a cell matters, unless its shape is kept.
+        own = (
+            columns[column] if trim.keeps_shape else pc.utf8_slice_codeunits(columns[column], 0, 1)
+        )
+        kept = [_replacement(x, column, separator, trim) for x in own.unique().to_pylist()]
+        columns[column] = pa.array(kept, pa.string()).take(pc.index_in(own, own.unique()))
+    if set(range(widths[0])) <= used.columns[""]:
+        return text
+    return "\n".join(pc.binary_join_element_wise(*columns, separator).to_pylist())
 
 
 def _rows(text: str, separator: str) -> Iterator[_Line]:

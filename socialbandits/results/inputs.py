@@ -41,7 +41,7 @@ class Inputs:
         self._readers: dict[Any, _Reader] = {}
         self._graphs: set[Graph] = set()
         self._of_users = ""  # the parameters of a user's classes, which may open any file there
-        for condition in conditions:
+        for condition in (each for each in conditions if not each.is_added_null):
             setting = condition.setting
             self.attributes |= condition.attributes
             if setting.network.kind in GIVEN_KINDS:

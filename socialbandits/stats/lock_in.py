@@ -55,10 +55,16 @@ def at_risk(condition: Condition, membership: np.ndarray) -> np.ndarray:
         is_circle = fewest <= largest and not shows_best.any()
         parts = np.where(is_alone, 1 + np.arange(setting.agents), 0 if is_circle else SAFE)
         return np.where(is_exposed, parts, SAFE)
-    watcher, watched = graph.arcs()
-    counts = is_exposed[watcher] & watches[watcher] & (is_exposed | shows_best)[watched]
-    counts &= outlasts[membership[watcher], membership[watched]]
-    return _parts_with_a_circle(watcher[counts], watched[counts], is_exposed, largest)
+    ends, ways = (graph.source, graph.target), []
+    for watcher, watched in [ends] if graph.directed else [ends, ends[::-1]]:
+        counts = (is_exposed & watches)[watcher] & (is_exposed | shows_best)[watched]
+        counts &= outlasts.all() or outlasts[membership[watcher], membership[watched]]
+        ways.append((watcher, watched, counts))
+    if not (is_in_circle := _in_circles(ways, is_exposed, largest)).any():
+        return np.full(setting.agents, SAFE)
+    linked = np.any([counts for *_, counts in ways], axis=0)
+    part = _components(graph.source[linked], graph.target[linked], setting.agents, "weak")
+    return np.where(is_exposed & np.isin(part, part[is_in_circle]), part, SAFE)
 
 
 def share_at_risk(parts: np.ndarray, weights: np.ndarray | None = None) -> float:
@@ -73,18 +79,28 @@ def cost_at_risk(parts: np.ndarray, costs: np.ndarray) -> float:
     return np.bincount(parts[is_exposed], costs[is_exposed].clip(0)).max(initial=0) / len(parts)
 
 
-def _parts_with_a_circle(
-    watcher: np.ndarray, watched: np.ndarray, is_exposed: np.ndarray, largest: float
-) -> np.ndarray:
-    """Return the number of each exposed agent's connected part if it has a circle, or `SAFE`.
+def _in_circles(ways: list[tuple], is_exposed: np.ndarray, largest: float) -> np.ndarray:
+    """Return who is in a circle, given each way's watchers, watched, and which of those count.
 
     A circle is at most `largest` exposed agents who watch one another at a remove, and no others.
     """
-    arcs = coo_array((np.ones(len(watcher)), (watcher, watched)), (len(is_exposed),) * 2).tocsr()
-    circle, part = (connected_components(arcs, connection=how)[1] for how in ("strong", "weak"))
+    agents = len(is_exposed)
+    degrees = sum(np.bincount(watcher[counts], minlength=agents) for watcher, _, counts in ways)
+    may_be = is_exposed & (degrees < largest)  # which spares a large graph most of its arcs
+    kept = (
+        np.array([x[counts & may_be[watcher]] for x in (watcher, watched)])
+        for watcher, watched, counts in ways
+    )
+    watcher, watched = np.hstack(list(kept))
+    circle = _components(watcher, watched, agents, "strong")
     looks_out = np.isin(circle, circle[watcher][circle[watcher] != circle[watched]])
-    starts_it = is_exposed & ~looks_out & (np.bincount(circle)[circle] <= largest)
-    return np.where(is_exposed & np.isin(part, part[starts_it]), part, SAFE)
+    return may_be & ~looks_out & (np.bincount(circle)[circle] <= largest)
+
+
+def _components(watcher: np.ndarray, watched: np.ndarray, agents: int, how: str) -> np.ndarray:
+    """Return the number of each agent's "weak" or "strong" component."""
+    arcs = coo_array((np.ones(len(watcher), bool), (watcher, watched)), (agents, agents)).tocsr()
+    return connected_components(arcs, connection=how)[1]
 
 
 def _largest_circle(setting: Setting) -> float:

@@ -35,6 +35,11 @@ class Records(Contents):
         """Return the keys that any condition sweeps, in order."""
         return list(dict.fromkeys(key for each in self.conditions for key in each["swept"]))
 
+    @property
+    def users_measures(self) -> dict[str, str]:
+        """Return the meaning of each of the user's own measures, by name."""
+        return self.conditions[0].get("measures", {})
+
     def rows(self, table: str, point: int) -> pd.DataFrame:
         """Return one point's rows of a table."""
         whole = self.tables[table]

@@ -4,11 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from socialbandits.core.graph import Graph
 from socialbandits.core.randomness import agent_key
+
+# A fixed graph serves every batch, and counting its edges again can take as long as a run.
+_counts: WeakKeyDictionary[Graph, dict[Callable, np.ndarray]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,5 +66,8 @@ class Runs:
     def _by_agent(self, count: Callable[[Graph], np.ndarray]) -> np.ndarray:
         """Return a count for each node of every run's graph, as [run, agent]."""
         if all(graph is self.graphs[0] for graph in self.graphs):
-            return np.broadcast_to(count(self.graphs[0]), self.membership.shape)
+            known = _counts.setdefault(self.graphs[0], {})
+            if count not in known:
+                known[count] = count(self.graphs[0])
+            return np.broadcast_to(known[count], self.membership.shape)
         return count(self.union).reshape(self.membership.shape)

@@ -8,7 +8,7 @@ import pandas as pd
 import socialbandits as sb
 from socialbandits.study.report.findings import findings_of
 from tests.calibration.tally import Tally, beside, intervals, misses, wrong_verdicts
-from tests.helpers import TWO_ARMS, net
+from tests.helpers import TWO_ARMS, contacts, net, random_contacts
 
 RUNS = 100
 SMALL_GROUPS = {f"clique of {n}": net("clique", n) for n in (8, 6, 4, 2)}
@@ -117,6 +117,27 @@ def lives(size):
     yield from everything("lives", results, truth, ["summary", "ages", "versus_baseline"])
 
 
+def camps_and_contacts(size):
+    """A minority, a latecomer who seldom leads, and sparse contacts among a few."""
+    met = {
+        "name": "contacts",
+        "policy": "target-ucb",
+        "network": contacts(random_contacts(12, 100, 150)),
+    }
+    crowd = met | {
+        "name": "camps",
+        "network": net("random-out", 12, watch=2),
+        "rewiring": "agreement",
+    }
+    crowd["group"] = [{"name": "late", "count": 1, "arrives": 40}]
+    crowd["bandit"] = {"arms": 3, "tastes": {"sd": 0.3, "camps": [3, 1]}}
+    results, truth = repeated(
+        {"rounds": 100, "bandit": TWO_ARMS, "condition": [met, crowd]}, 6 * size
+    )
+    names = ["summary", "homophily", "camps", "leads", "versus_null"]
+    yield from everything("camps and contacts", results, truth, names)
+
+
 def equal_conditions(size):
     """Twenty-one points that differ only in their seeds. Any claim on the page is wrong."""
     claims, studies = 0, 8 * size
@@ -131,4 +152,5 @@ def equal_conditions(size):
     yield Tally("21 equal conditions: any claim in the answer", claims, studies)
 
 
-CASES = [lock_in, lone_learners, every_table, own_measure_under_lock_in, lives, equal_conditions]
+CASES = [lock_in, lone_learners, every_table, own_measure_under_lock_in, lives]
+CASES += [camps_and_contacts, equal_conditions]

@@ -8,7 +8,7 @@ from scipy.stats import binom
 
 # The columns that name a row, in whichever tables have them.
 KEYS = ["condition", "point", "group", "against", "role", "measure", "round", "step", "degree"]
-KEYS += ["factor", "label", "centrality", "cohort", "age_from"]
+KEYS += ["factor", "label", "centrality", "cohort", "age_from", "camp"]
 
 
 class Tally(NamedTuple):

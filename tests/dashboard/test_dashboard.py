@@ -15,7 +15,7 @@ from socialbandits.dashboard.player import Playback
 from socialbandits.dashboard.reasons import reasons
 from socialbandits.scenario.parse import read_study
 from socialbandits.world.rewiring import CANDIDATES
-from tests.helpers import arcs, net, played, write
+from tests.helpers import arcs, contacts, net, played, write
 
 SMALL = Choices(agents=5, arms="0.5 0.6")
 EVERY_CHOICE = [
@@ -211,3 +211,27 @@ def test_under_lives_it_shows_the_plays_of_the_study_and_foretells_each_rest():
         model.step()
         assert [node["arm"] for node in network(model, 0)["nodes"]] == actions
         assert foretold == [arm if arm >= 0 else None for arm in actions]
+
+
+def test_camps_have_colours_and_those_who_are_absent_have_no_arcs():
+    bandit = {"arms": 3, "tastes": {"sd": 0.2, "camps": [3, 2]}}
+    late = [{"name": "late", "nodes": [0], "arrives": 3}]
+    for rounds, is_absent in ((0, True), (2, True), (3, False)):
+        model = watched(rounds, bandit=bandit, group=late)
+        shown = network(model, 0)
+        assert [node["absent"] for node in shown["nodes"]] == [is_absent, *[False] * 4]
+        assert len(model.arcs()) == 10 - 4 * is_absent
+        assert ("is not there" in shown["nodes"][0]["about"]) == is_absent
+    setting = model.setting
+    camps = played(setting.network, setting.bandit, setting.policy, rounds=3).camps
+    assert [x["camp"] for x in shown["nodes"]] == [shown["camps"][n]["colour"] for n in camps]
+    assert shown["homophily"].startswith(f"{(camps == np.roll(camps, 1)).mean():.0%} of the arcs")
+
+
+def test_contacts_are_drawn_for_the_round_that_was_played():
+    met = contacts([(0, 0, 1), (1, 1, 2), (1, 0, 2), (3, 2, 3)], repeat=True)
+    for rounds, pairs in ((0, 1), (1, 1), (2, 2), (3, 0), (4, 1), (6, 2)):
+        model = watched(rounds, network=met)
+        assert len(model.arcs()) == 2 * pairs
+        assert f"round {max(1, rounds)}, which has {pairs} contact" in network(model, 0)["followed"]
+    check_foretells_the_run(watched(network=met), 20)

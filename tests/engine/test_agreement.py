@@ -12,7 +12,16 @@ from hypothesis import strategies as st
 
 import socialbandits as sb
 from socialbandits.engine import batch
-from tests.helpers import ROOT, TWO_ARMS, both_engines, net, played, write
+from tests.helpers import (
+    ROOT,
+    TWO_ARMS,
+    both_engines,
+    contacts,
+    net,
+    played,
+    random_contacts,
+    write,
+)
 
 ROUNDS = 40
 
@@ -121,6 +130,10 @@ def settings_to_play(draw):
         has_ties = network is not graph or any(one != other for one, other in graph.edges)
         if not has_ties or draw(st.integers(0, 3)) == 3:
             network = net("random-out", agents, watch=0)
+    elif draw(st.integers(0, 2)) == 2:
+        rows = random_contacts(agents, *(draw(st.integers(2, most)) for most in (60, 200)))
+        order = {"shuffle": draw(st.sampled_from([False, True, 5])), "repeat": True}
+        network = contacts(rows, directed=draw(st.booleans()), **order)
     elif network is graph and "rewards" not in policy.sees() + other.sees() and draw(st.booleans()):
         parts["weight"] = "weight"
     sight = draw(st.sampled_from([{}, {}, {"history": "seen"}]))
@@ -139,7 +152,7 @@ def settings_to_play(draw):
     if draw(st.booleans()):
         events["changes"] = [sb.Change(draw(st.integers(2, ROUNDS)), arm=0, mean=draw(means))]
     if has_lives and draw(st.booleans()):
-        events["tastes"] = sb.Tastes(draw(means), draw(st.sampled_from([None, 2])))
+        events["tastes"] = sb.Tastes(draw(means), draw(st.sampled_from([None, 2, [2, 1]])))
     if has_lives and draw(st.booleans()):
         own["means"] = draw(st.lists(means, min_size=arms, max_size=arms))
     parts["groups"] = [sb.Group("others", other, count=draw(st.integers(0, 2)), **own)]
@@ -207,13 +220,9 @@ def test_both_engines_give_the_same_tables_for_runs_side_by_side(case):
         )
         for engine in ("compiled", "mesa")
     )
-    for table in (
-        sb.Result.summary,
-        sb.Result.curves,
-        sb.Result.agents,
-        lambda result: result.table("series"),
-    ):
-        pd.testing.assert_frame_equal(table(compiled), table(mesa), check_exact=True)
+    pd.testing.assert_frame_equal(compiled.agents(), mesa.agents(), check_exact=True)
+    for name in compiled._contents.tables:
+        pd.testing.assert_frame_equal(compiled.table(name), mesa.table(name), check_exact=True)
 
 
 @pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy.kind)
@@ -260,6 +269,18 @@ def test_lives_agree_across_tiles_and_threads(policy, kind, monkeypatch):
     for result in compiled:
         for table in (sb.Result.agents, sb.Result.curves, lambda each: each.table("ages")):
             pd.testing.assert_frame_equal(table(result), table(mesa), check_exact=True)
+
+
+@pytest.mark.parametrize("sight", [None, sb.Observation(0.5, 0.1, 2)])
+def test_contacts_agree_across_tiles_and_threads(sight, monkeypatch):
+    monkeypatch.setattr(batch, "_AGENTS_PER_THREAD", 50)
+    parts = contacts(random_contacts(270, 20, 9000)), sb.Bernoulli(arms=3), sb.Conformist()
+    mesa, *compiled = (
+        sb.simulate(*parts, rounds=20, runs=1, observation=sight, engine=engine, workers=workers)
+        for engine, workers in (("mesa", 1), ("compiled", 1), ("compiled", 5))
+    )
+    for result in compiled:
+        pd.testing.assert_frame_equal(result.agents(), mesa.agents(), check_exact=True)
 
 
 PINNED = {

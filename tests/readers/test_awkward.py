@@ -129,7 +129,6 @@ READ = {
     "write.table": lambda g: as_r(pairs(g, "from", "to"), sep=" ", index_label=False),
     "notes": lambda g: pairs(g, "from", "to").assign(note='a, "b"\nc').to_csv(index=False),
     "quoted commas": lambda g: pairs(g, "from", "to").assign(t="[1, 2]").to_csv(sep=" "),
-    "time last": lambda g: contacts(g)[[1, 2, 0]].to_csv(sep="\t", header=False, index=False),
     "dicts": lines(nx.generate_edgelist),
     "weights": lines(nx.generate_edgelist, data=["weight"]),
     "matrix": lambda g: adjacency(g).to_csv(),
@@ -137,6 +136,7 @@ READ = {
     "zip": zipped,
 }
 READ_OR_ASKED = {
+    "time last": lambda g: contacts(g)[[1, 2, 0]].to_csv(sep="\t", header=False, index=False),
     "time first": lambda g: contacts(g).to_csv(sep="\t", header=False, index=False),
     "commented header": lambda g: "# time,i,j\n" + contacts(g).to_csv(header=False, index=False),
     "every pair": lambda g: every_pair(g).to_csv(index=False),

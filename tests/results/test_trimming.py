@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from socialbandits.core.input_files import UsedColumns
+from socialbandits.readers import trimming
 from socialbandits.readers.tables import split
 from socialbandits.readers.trimming import Trim, trimmed
 from tests.helpers import unpacked, workbook, zipped
@@ -114,3 +115,20 @@ def test_of_nodexls_settings_only_the_direction_is_kept():
         trimmed(workbook(**sheets), Trim(UsedColumns(dict.fromkeys(sheets, frozenset({0, 1})))))
     )
     assert (b"secret" in kept, b">Directed<" in kept) == (False, True)
+
+
+@pytest.mark.parametrize("keeps_shape", [False, True])
+@pytest.mark.parametrize("odd", ["", "# a remark\n", '1,"two,\nlines",3,4\n', "\n", "1,2\n"])
+@pytest.mark.parametrize(
+    "row", ["{0},a{0},secret,{0}", '"{0}","a","secret",NA', "{0} a secret 2.5"]
+)
+def test_a_long_file_is_trimmed_as_it_would_be_line_by_line(row, odd, keeps_shape, monkeypatch):
+    rows = [row.format(n) + "\n" for n in range(300)]
+    data = "".join([*rows[:200], odd, *rows[200:]]).encode()
+    used = UsedColumns({"": frozenset({1, 3})}, "," if "," in row else " ")
+    trim = Trim(used, True, keeps_shape)
+    by_line = trimmed(data, trim)
+    monkeypatch.setattr(trimming, "HEAD_BYTES", 100)
+    monkeypatch.setattr(trimming, "_BLOCK", 300)
+    assert trimmed(data, trim) == by_line
+    assert b"secret" not in by_line

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from socialbandits.core.input_files import UsedColumns
 from socialbandits.core.threads import interruptibly
@@ -44,6 +45,7 @@ def _read(options: ContactOptions) -> ContactsRead:
     *ends, window = _contacts(parsed, edge, window, directed)
     labels, attributes, notices = parsed.labels, parsed.attributes, parsed.notices
     del parsed, windows  # the cells of a long file take more memory than all that follows
+    pa.default_memory_pool().release_unused()
     require(len(window), "no row is a contact between two agents")
     ends = ends[::-1] if options.reverse else ends
     timeline = build_timeline(labels, ends, window, count, directed, attributes)

@@ -59,11 +59,12 @@ def windows_of(times: Times, step: float | str | None, notices: list[str]) -> Wi
         f"every contact is at the time {times.shown(windows.earliest)}, so no network.step gives "
         'more than one window; check network.time, or read it as a graph with kind = "file"',
     )
-    require(float(windows.latest) - float(windows.earliest) < 2**62, "the times lie too far apart")
+    span = windows.latest.item() - windows.earliest.item()
+    require(span < 2**62, "the times lie too far apart")
     if step is None:
         return _by_own_clock(windows, notices)
     windows = windows._replace(step=_length(step, times, notices))
-    count = (float(windows.latest) - float(windows.earliest)) / windows.step + 1
+    count = span / windows.step + 1
     said = f"network.step is {windows.step_in_words}, and the times run {windows.span}"
     require(
         count <= LIMITS["windows"],

@@ -6,19 +6,18 @@ from statistics import mode
 from typing import NamedTuple
 
 from socialbandits.errors import require
-from socialbandits.readers.cells import Row
+from socialbandits.readers.cells import Row, heading
 from socialbandits.readers.columns import TITLE_ROWS, Column, column_of
 from socialbandits.readers.graphs import headers
 from socialbandits.readers.graphs.end_columns import (
     Ends,
     are_times,
     ask_which_ends,
-    end_columns,
     likely_pairs,
     overlap,
     sample_of,
 )
-from socialbandits.readers.graphs.layers import is_moment, span_in
+from socialbandits.readers.graphs.layers import is_moment, is_time, span_in
 from socialbandits.readers.graphs.options import ContactOptions
 from socialbandits.readers.questions import Options, ask
 from socialbandits.readers.tables import CellTable
@@ -67,7 +66,7 @@ def contact_columns(
         "time, end, source and target should be different columns",
     )
     free = [column for column in free if column not in taken]
-    found = (given[0], given[1]) if given else _ends_among(free, taken, header, body)
+    found = (given[0], given[1]) if given else _ends_among(free, header, body)
     return ContactColumns(header, body, found, timed, notices)
 
 
@@ -130,22 +129,29 @@ def _holds_times(body: CellTable, column: int) -> bool:
     return 2 * sum(map(bool, map(_DATE.match, cells))) > len(cells)
 
 
-def _ends_among(columns: list[int], times: list[int], header: Row | None, body: CellTable) -> Ends:
-    """Return the columns of the two who meet, or ask if more than two could be."""
+def _ends_among(columns: list[int], header: Row | None, body: CellTable) -> Ends:
+    """Return the columns of the two who meet, or ask if that is in doubt."""
     require(len(columns) > 1, "a contact needs three columns: a time, and the two who meet")
+    are_named_alike = header is None
     if header:
-        named = Row(
-            header.number, ["time" if c in times else x for c, x in enumerate(header.cells)]
+        names = {column: heading(header.cell(column)) for column in columns}
+        if (ends := headers.familiar_ends(header)) and set(ends) <= set(columns):
+            return ends
+        if len(lettered := [c for c in columns if names[c] in ("i", "j")]) == 2:
+            return lettered[0], lettered[1]
+        likely = [
+            c for c, name in names.items() if name not in headers.NOT_ENDS and not is_time(name)
+        ]
+        columns = likely if len(likely) > 1 else columns
+        are_named_alike = names[columns[0]][:-1] == names[columns[1]][:-1]  # such as i and j
+    one, two, *third = (sample_of(body.column(column)) for column in columns[:3])
+    if third:  # the two draw on the same labels, and seldom meet themselves
+        with_third = max(overlap(each, third[0]) for each in (one, two))
+        is_clear = overlap(one, two) > 2 * with_third and 20 * sum(map(eq, one, two)) < len(one)
+    else:
+        is_clear = are_named_alike or len(set(one)) == 1 or overlap(one, two) > 0
+    if not is_clear:
+        raise ask_which_ends(
+            _WHICH, likely_pairs(body, columns) or [(columns[0], columns[1])], header, body
         )
-        if {"i", "j"} <= set(named.headings):
-            return named.headings.index("i"), named.headings.index("j")
-        if len(columns) > 2 or headers.familiar_ends(named):
-            return end_columns(named, body, [])
-    usual = columns[0], columns[1]
-    if len(columns) == 2:
-        return usual
-    one, two, three = (sample_of(body.column(column)) for column in columns[:3])
-    are_alike = overlap(one, two) > 2 * max(overlap(one, three), overlap(two, three))
-    if are_alike and 20 * sum(map(eq, one, two)) < len(one):
-        return usual
-    raise ask_which_ends(_WHICH, likely_pairs(body, columns) or [usual], None, body)
+    return columns[0], columns[1]

@@ -66,7 +66,8 @@ def from_table(
     end_headings = list(map(header.cell, ends)) if header else []
     if isinstance(labels, list):
         is_row = header is not None and header.number >= table.rows[0].number  # and no comment
-        if is_row and options.header is None and set(end_headings) <= set(labels):
+        # Among contacts it would be refused as a time.
+        if is_row and not time and options.header is None and set(end_headings) <= set(labels):
             question = "the header comes again among the edges; remove it there"
             raise ask(table.rows, question, {"agents have those names": {"header": True}})
         if "" in labels and not options.layout:

@@ -103,8 +103,8 @@ class Measure:
 
     @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
-        """Return its columns in a study."""
-        return cls.columns
+        """Return its columns in a study, but for any whose name a user's measure has."""
+        return {k: column for k, column in cls.columns.items() if k not in records.users_measures}
 
     @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:

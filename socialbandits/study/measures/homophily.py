@@ -114,11 +114,6 @@ class Homophily(Measure):
         return tables
 
     @classmethod
-    def columns_in(cls, records: Records) -> dict[str, Column]:
-        """Return its columns if it was taken, since a user's measure may have such a name."""
-        return cls.columns if "homophily" in records.tables else {}
-
-    @classmethod
     def pictures(cls, records: Records) -> Iterator[Picture]:
         """Yield the figures of homophily, and of run 0's network by camp."""
         if not (points := records.points_in("homophily")):

@@ -110,7 +110,7 @@ class UserMeasures(Recorder):
     @classmethod
     def columns_in(cls, records: Records) -> dict[str, Column]:
         """Return a column for each of the user's measures in a study."""
-        meanings = records.conditions[0]["measures"]
+        meanings = records.users_measures
         return {
             name: Column(meaning, picture=f"measure-{name}") for name, meaning in meanings.items()
         }

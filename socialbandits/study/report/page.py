@@ -66,11 +66,11 @@ def _picture_of_leads(records: Records) -> Picture:
     names = _plotted_leads(records)[:3]
     has_one_sweep = len({tuple(each["swept"]) for each in records.conditions} - {()}) == 1
     if has_one_sweep:
-        plotted = sweep.Plotted(names[0], spoken(names[0]), names[0] in share_columns())
+        plotted = sweep.Plotted(names[0], spoken(names[0]), names[0] in share_columns(records))
         return Picture(_LEAD, plotted.label, sweep.line_figure(records, plotted))
     rows = records.whole_rows().drop(columns="regret")
     rows = rows.rename(columns=lambda column: column.replace("compared_regret", "regret"))
-    figure = series.dots_figure(records, rows, names, share_columns())
+    figure = series.dots_figure(records, rows, names, share_columns(records))
     return Picture(_LEAD, "The leading measures", figure)
 
 

@@ -44,7 +44,7 @@ def differences_table(
 ) -> Table:
     """Return a table of differences with a column for each named measure, from a row for each."""
     cells: dict[tuple, dict[str, str]] = {}
-    shares = [*shares, *share_columns()]
+    shares = [*shares, *share_columns(records)]
     runs = rows.groupby(["point", *keys])["pairs"].transform("max")
     for _, row in rows.assign(most=runs)[rows["measure"].isin(names)].iterrows():
         name = row["measure"]

@@ -11,9 +11,10 @@ from socialbandits.study.tables.summary import RUNS
 from socialbandits.world.groups import ALL
 
 
-def share_columns() -> list[str]:
+def share_columns(records: Records) -> list[str]:
     """Return the columns that are shown as percentages."""
-    return ["locked_in", *(name for name, column in all_columns().items() if column.is_share)]
+    shares = (name for name, column in all_columns().items() if column.is_share)
+    return ["locked_in", *(name for name in shares if name not in records.users_measures)]
 
 
 def labelled(
@@ -27,7 +28,7 @@ def labelled(
     if names is not None:
         ends = [name + end for name in names for end in ("", "_low", "_high")]
         table = table[[name for name in [*ends, "point"] if name in table]]
-    shown = readable(table, [*shares, *share_columns()])
+    shown = readable(table, [*shares, *share_columns(records)])
     for name in (x for x in table if x + RUNS in whole and spoken(x) in shown):
         counts = map(of_runs, whole[name + RUNS], whole["runs"])
         shown[spoken(name)] += list(counts)
