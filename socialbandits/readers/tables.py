@@ -20,7 +20,8 @@ from socialbandits.readers.long_tables import as_integers, parse_with_arrow
 SPACES = " "
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
 COMMENT_MARKS = ("#", "%")
-COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # a spreadsheet's error, as #DIV/0!, is none
+ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")  # a spreadsheet's, as #DIV/0!
+COMMENT = re.compile(f"(?!{ERROR.pattern})#")
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
 
 

@@ -235,6 +235,15 @@ def test_columns_in_doubt_are_asked_about(here, text, message):
         read(text, step=1)
 
 
+@pytest.mark.parametrize("time", ["", "#DIV/0!", "#N/A", "soon"])
+@pytest.mark.parametrize("row", ["{},{},{}", "{},7{},7{}"])
+@pytest.mark.parametrize("form", [lambda t: 20 * t, dated("%Y-%m-%d %H:%M")])
+def test_a_first_row_with_no_time_is_neither_a_title_nor_a_header(here, time, row, form):
+    lines = table(form, row, header="").splitlines()
+    with pytest.raises(sb.InputError, match="row 1"):
+        read("\n".join([row.format(time, "a", "b"), *lines, ""]), step=200)
+
+
 def test_a_bad_time_far_down_a_long_file_is_named_by_its_row(here):
     rows = [f"{t},{t % 7},{7 + t % 5}\n" for t in range(20_000)]
     rows[15_000:15_002] = "\n", "later,1,2\n"

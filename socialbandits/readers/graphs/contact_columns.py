@@ -1,12 +1,13 @@
 """Finds the header of a table of contacts, and its columns for the time and the two agents."""
 
 import re
+from dataclasses import replace
 from operator import eq
 from statistics import mode
 from typing import NamedTuple
 
 from socialbandits.errors import require
-from socialbandits.readers.cells import Row, heading
+from socialbandits.readers.cells import Row, as_number, heading, is_value
 from socialbandits.readers.columns import TITLE_ROWS, Column, column_of
 from socialbandits.readers.graphs import headers
 from socialbandits.readers.graphs.end_columns import (
@@ -67,7 +68,19 @@ def contact_columns(
     )
     free = [column for column in free if column not in taken]
     found = (given[0], given[1]) if given else _ends_among(free, header, body)
+    body = body if header else _with_partial_rows(table, body, found)
     return ContactColumns(header, body, found, timed, notices)
+
+
+def _with_partial_rows(table: CellTable, body: CellTable, ends: Ends) -> CellTable:
+    """Return the body from the first row that names an agent, and so is no title."""
+    for start, row in enumerate(table.rows[: len(table.rows) - len(body.rows)]):
+        named = list(filter(None, map(row.cell, ends)))
+        is_known = {each.cell(end) for each in body.rows for end in ends} & set(named)
+        is_alike = all(map(is_value, named)) or headers.is_like_labels(named, body.rows)
+        if named and len(row.filled) > 1 and (is_known or is_alike):
+            return replace(table, rows=table.rows[start:])
+    return body
 
 
 def _headings_of_time(rows: list[Row]) -> list[str]:
@@ -87,12 +100,17 @@ def _headings_of_time(rows: list[Row]) -> list[str]:
 
 
 def _has_header(rows: list[Row]) -> bool | None:
-    """Return whether the first full row is a header, by whether it has a time; None if in doubt."""
-    width = mode(len(row.filled) for row in reversed(rows))
+    """Return whether a table has a header, by its first rows; None if in doubt."""
+    width, top = mode(len(row.filled) for row in reversed(rows)), rows[0]
+    if len(top.cells) >= width and not headers.is_counting(top):
+        # Whatever stands where its time should, a row that names agents is a contact.
+        below = {cell for row in rows[1:] if row.cells != top.cells for cell in row.filled}
+        if sum(cell in below or cell.isdecimal() for cell in top.cells) > 1:
+            return False
     first = next(row for row in rows if len(row.filled) == width)
     if not any(re.search(r"^[-+.]?\d|\d{4}", cell) for cell in first.cells):
         return True
-    return False if first is rows[0] and any(map(_DATE.match, first.cells)) else None
+    return False if first is top and any(map(_DATE.match, first.cells)) else None
 
 
 def _time_among(columns: list[int], header: Row | None, body: CellTable) -> list[int]:
@@ -124,8 +142,9 @@ def _time_among(columns: list[int], header: Row | None, body: CellTable) -> list
 def _holds_times(body: CellTable, column: int) -> bool:
     """Return whether a column holds dates or a clock's ticks, in whatever order."""
     cells = sample_of(body.column(column))
-    if all(map(str.isdecimal, cells)):
-        return are_times(sorted(cells, key=int))
+    whole = sorted(int(x) for x in map(as_number, cells) if x is not None and x.is_integer())
+    if 2 * len(whole) > len(cells):  # the others are refused later, by their rows
+        return are_times(list(map(str, whole)))
     return 2 * sum(map(bool, map(_DATE.match, cells))) > len(cells)
 
 

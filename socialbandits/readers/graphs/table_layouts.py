@@ -16,6 +16,7 @@ from socialbandits.readers.graphs.parsed_graph import ParsedGraph, check_node_co
 from socialbandits.readers.questions import ask, setting
 from socialbandits.readers.tables import (
     COMMENT_MARKS,
+    ERROR,
     CellTable,
     parse,
     parse_long_table,
@@ -61,6 +62,8 @@ def _without_dicts(text: str, keep_weights: bool) -> str:
 def from_table(table: CellTable, options: GraphOptions) -> ParsedGraph:
     """Return the graph in a table, read as lists, a matrix or an edge list, less its comments."""
     comments = _comments(table.rows)
+    if isinstance(options, ContactOptions):  # there, #DIV/0! is a time that cannot be read
+        comments = [row for row in comments if not ERROR.match(row.cell(0))]
     skipped = {row.number for row in comments}
     table = replace(table, rows=[row for row in table.rows if row.number not in skipped])
     require(table.rows, "there is nothing but comments")
