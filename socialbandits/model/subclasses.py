@@ -39,12 +39,12 @@ class SubclassBatch(MesaBatch):
     def advance(self, checkpoints: np.ndarray, history: bool = False) -> Stretch:
         """Play through the last checkpoint, and check that the results can follow the subclass."""
         stretch, bandit = super().advance(checkpoints, history), self.setting.bandit
-        require(
-            bandit.all_arms == bandit.first_arms
-            or all(m.round == self.round for m in self._models),
-            "a run stopped early, and adoption of the new arm is judged at the last round; "
-            "let it run to the end",
-        )
+        if any(model.round != self.round for model in self._models):
+            stopped = "a run stopped early, and {} the last round; let it run to the end"
+            is_same = bandit.all_arms == bandit.first_arms
+            require(is_same, stopped.format("adoption of the new arm is judged at"))
+            has_contacts = self.setting.has("lists_arcs")
+            require(not has_contacts, stopped.format("the results count all contacts up to"))
         self._check_agents()
         return stretch
 

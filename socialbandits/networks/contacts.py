@@ -64,6 +64,7 @@ class Contacts(Network):
     directed: bool | None = implied()
     reverse: bool = False
     header: bool | None = None
+    layout: Literal["edges"] | None = None
     tie: Column | None = None
     all_ties: bool = False
     nodes: str | None = file_name()

@@ -22,6 +22,8 @@ def file_options(options: Mapping[str, Any]) -> dict[str, Any]:
     if any(frame.index.names) or frame.index.dtype.kind == "M":
         names = [name or "time" for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
+        places = list(range(frame.shape[1]))  # the columns keep their positions
+        frame = frame.iloc[:, places[len(names) :] + places[: len(names)]]
     labels = list(frame.columns)
     numbers = {k: v for k in _COLUMN_OPTIONS if type(v := options.get(k)) is int and v in labels}
     require(
@@ -29,17 +31,18 @@ def file_options(options: Mapping[str, Any]) -> dict[str, Any]:
         f"{min(numbers, default='')} could be the name of one of the DataFrame’s columns, or a "
         'position from 1; name the columns, as in frame.columns = ["time", "source", "target"]',
     )
-    return {"path": _as_file(frame)} | {k: labels.index(v) + 1 for k, v in numbers.items()}
+    has_names = any(isinstance(name, str) for name in labels)
+    file = {"path": _as_file(frame, has_names), "header": has_names}
+    return file | {k: labels.index(v) + 1 for k, v in numbers.items()}
 
 
-def _as_file(frame: Any) -> HeldFile:
-    """Return a DataFrame as CSV, with a header unless its columns are only numbered."""
+def _as_file(frame: Any, has_names: bool) -> HeldFile:
+    """Return a DataFrame as CSV, with a header if its columns have names."""
     import pyarrow as pa
     from pyarrow import csv
 
     columns = [pa.array(_plain(column), from_pandas=True) for _, column in frame.items()]
     table, text = pa.table(columns, list(map(str, frame.columns))), io.BytesIO()
-    has_names = any(isinstance(name, str) for name in frame.columns)
     csv.write_csv(table, text, csv.WriteOptions(include_header=has_names))
     path = HeldFile(f"frame-{hashlib.sha256(text.getbuffer()).hexdigest()[:12]}.csv")
     path.file = InputFile(str(path), text.getvalue())
@@ -48,6 +51,7 @@ def _as_file(frame: Any) -> HeldFile:
 
 def _plain(column: Any) -> Any:
     """Return a column as numbers, dates or text. A length of time becomes its seconds."""
+    column = column.sparse.to_dense() if hasattr(column, "sparse") else column
     if column.dtype.kind == "m":
         return column.dt.total_seconds()
     return column if column.dtype.kind in "iufMb" else column.astype("string")

@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from tests.helpers import net, played, workbook, write
 # Minutes from the start, and who meet. Windows of ten minutes hold WINDOWS.
 MET = [(0, "a", "b"), (9, "b", "a"), (9, "b", "c"), (10, "c", "d"), (30, "a", "d"), (39, "a", "b")]
 WINDOWS = [["ab", "bc"], ["cd"], [], ["ab", "ad"]]
+AT_TS = nx.MultiDiGraph([(*sorted((a, b)), {"ts": t}) for t, a, b in MET])
 START = pd.Timestamp("2024-03-25 23:45")
 
 
@@ -84,6 +86,46 @@ def test_every_form_gives_the_same_windows(here, text, options):
 def test_time_zones_are_heeded(here):
     text = "time,a,b\n2024-03-31T01:30+01:00,a,b\n2024-03-31T03:30+02:00,b,c\n"
     assert read(text, step="1h") == [["ab"], ["bc"]]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2024-03-25 09:00 UTC+01:00", "2024-03-25 03:00 UTC-5", "2024-03-25 14:30 GMT+5:30"],
+        [f"Sun Mar 31 2024 {x}" for x in ("01:00 GMT+0100", "00:30:00 GMT", "03:00:00 GMT+0200")],
+        ["Sun, 31 Mar 2024 01:00 +0100", "31-Mar-24 00:30 UTC", "Sun Mar 31 03:00:00 +0200 2024"],
+    ],
+)
+def test_a_zone_after_utc_or_gmt_lies_east_if_it_is_above_0(here, times):
+    rows = "".join(f'"{time}",x,{other}\n' for time, other in zip(times, "abc", strict=True))
+    assert read("time,source,target\n" + rows, step="1h") == [["ax", "bx"], ["cx"]]
+
+
+def test_a_date_that_stands_apart_is_joined_to_both_times(here):
+    text = "date,from,until,a,b\n2024-01-01,22:00,23:30,x,y\n2024-01-02,00:00,01:00,y,z\n"
+    options = {"time": "date+from", "end": "date+until", "step": "1h"}
+    assert read(text, **options) == [["xy"], ["xy"], ["yz"]]
+    text = "time a b\n2024-01-01 23:00 x y\n2024-01-02 00:00 y z\n"
+    assert read(text, time="1+time", step="1h") == [["xy"], ["yz"]]
+    with pytest.raises(sb.InputError, match="column 1 has"):
+        read(text, time="time", step="1h")
+
+
+def test_a_spreadsheets_hours_fall_one_in_each_window(here):
+    rows = "".join(f"{45376 + hour / 24:.15g},x,y\n" for hour in range(1, 49))
+    assert read("time,source,target\n" + rows, step=1 / 24) == [["xy"]] * 48
+
+
+def test_a_dataframes_index_moves_no_column():
+    frame = pd.DataFrame(MET, columns=["x", "y", "z"]).set_axis(list("uvwxyz")).rename_axis("row")
+    frame["x"] = frame["x"].astype(pd.SparseDtype(int, 0))
+    assert windows_of(sb.Contacts(frame, time=1, source=2, target=3, step=10)) == WINDOWS
+
+
+def test_a_row_may_name_an_agent_who_meets_nobody(here):
+    with pytest.raises(sb.InputError, match=r'(?s)layout = "edges"(?!.*lists)'):
+        read(table() + "20,e,\n", step=10)
+    assert read(table() + "20,e,\n", step=10, layout="edges") == WINDOWS
 
 
 def test_days_are_counted_across_a_month_however_they_are_written(here):
@@ -171,6 +213,28 @@ def test_a_gexf_edge_needs_both_its_nodes(here):
     assert read(text, step="1d") == [["bc"], ["ab", "bc"], ["ab"]]
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_gexf_edge_counts_only_if_it_and_its_nodes_hold_at_one_moment(here, seed):
+    rng = np.random.default_rng(seed)
+    spells = {
+        name: [(*sorted(rng.choice(30, 2, False)), rng.choice(["end", "endopen"])) for _ in "123"]
+        for name in ("a", "b", "ab")
+    }
+    text = {
+        name: "<spells>" + "".join(f'<spell start="{a}" {key}="{b}"/>' for a, b, key in each)
+        for name, each in spells.items()
+    }
+    nodes = "".join(f'<node id="{name}">{text[name]}</spells></node>' for name in "ab")
+    edges = f'<edge source="a" target="b">{text["ab"]}</spells></edge>'
+    edges += '<edge source="c" target="d" start="0" end="29"/>'
+
+    def holds(name, t):
+        return any(a <= t < b + (key == "end") for a, b, key in spells[name])
+
+    held = {t // 4 for t in range(30) if all(holds(name, t) for name in spells)}
+    assert read(gexf(edges, nodes), step=4) == [["ab"] * (w in held) + ["cd"] for w in range(8)]
+
+
 def test_an_exported_run_reads_back_round_by_round(here):
     parts = net("random-out", 6, watch=2), sb.Bernoulli(arms=2), sb.TargetUCB()
     history = played(*parts, rounds=20, rewiring=sb.Rewiring("random", every=3))
@@ -210,6 +274,14 @@ def test_an_exported_run_reads_back_round_by_round(here):
         (["0", "900"], {"step": "5min"}, "network.step.*plain numbers.*300"),
         (["2024-01-01", "2024-03-01"], {"step": "1M"}, 'network.step is "1M"'),
         (["2024-01-01", "2024-01-09"], {"step": 1}, "the times are days"),
+        (["2024-01-01", "2024-01-09"], {"step": "1h"}, "the times are days.*date\\+clock"),
+        (["25 Mar 10.30", "25 Mar 11.30"], {}, "row 2, column 1"),
+        (["2024/03/25 10.30", "2024/03/25 11.30"], {}, "row 2, column 1"),
+        (["Dec 31 23:00:00.5", "Jan 1 00:00:00.5"], {}, "row 2, column 1"),
+        (["2024-03-25 09:00-10:00", "2024-03-25 10:00-11:00"], {}, "row 2.*the start alone"),
+        (["20240228", "20240230", "20240301"], {}, 'row 3, column 1: the time is "20240230"'),
+        (["20240228", "2024031", "20240301"], {}, 'row 3, column 1: the time is "2024031"'),
+        (["500", '"1,000"', '"2,000"', '"3,000"'], {}, "row 3, column 1.*thousands"),
         (["0", "20"], {"time": "when"}, 'unknown column "when"'),
         (["0", "20"], {"time": 1, "source": 1, "target": 2}, "different columns"),
     ],
@@ -224,6 +296,13 @@ def test_a_time_or_a_step_in_doubt_is_named(here, times, options, message):
     [
         ("1 2 3\n2 3 1\n3 1 2\n", "which column is the time"),
         ("date,time,a,b\n2024-01-01,09:00,x,y\n2024-01-02,08:00,x,y\n", 'time = "date\\+time"'),
+        ("when,time,a,b\n2024-01-01,09:00,x,y\n2024-01-02,08:00,x,y\n", 'time = "when\\+time"'),
+        ("time a b\n2024-01-01 09:00 x y\n2024-01-02 08:00 x y\n", 'time = "1\\+time"'),
+        ("# time a b\n2024-01-01 09:00 x y\n2024-01-02 08:00 x y\n", 'time = "1\\+2"'),
+        ("ts,a,b,joined\n1,x,y,2020-01-01\n2,y,z,2021-01-01\n", 'time = "ts"'),
+        ("time,end,a,b\n0,20,x,y\n5,9,y,z\n", 'time = "time" and end = "end"'),
+        ("x y {'time': 1}\ny z {'time': 2}\n", "to_pandas_edgelist"),
+        (gexf('<edge source="a" target="b" start="-Infinity" end="Infinity"/>'), "time"),
         ("start,end,a,b\n0,20,x,y\n5,9,y,z\n", 'time = "start" and end = "end"'),
         ("100 A B 1 2\n120 A A 2 3\n140 B B 1 3\n", "which columns are the two who meet"),
         ("time,sender,receiver\n0,x,y\n20,y,z\n", "are the contacts directed"),
@@ -255,6 +334,8 @@ def test_a_bad_time_far_down_a_long_file_is_named_by_its_row(here):
     ("text", "options"),
     [
         (table(), {}),
+        (table(row="{1} {2} {{'time': {0}}}", header="", rows=[*MET, (50, "a", "b")]), {}),
+        (json.dumps(nx.node_link_data(AT_TS, edges="links")), {}),
         (table(row="{1} {2} {0}", header=""), {}),
         (table(row="{1},{2},{0}", header="source,target,slot"), {}),
         (table(header=""), {"source": 2, "target": 3}),

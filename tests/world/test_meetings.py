@@ -173,6 +173,29 @@ def test_a_dataframe_is_saved_without_its_other_columns_and_plays_again(
     pd.testing.assert_frame_equal(again, result.summary())
 
 
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        (
+            "time a b x\n2024-01-01 23:00 p q secret\n2024-01-02 00:00 q r secret\n",
+            {"time": "1+time"},
+        ),
+        ("2024-01-01 23:00,p,q,secret\n2024-01-02 00:00,q,r,secret\n", {}),
+        ("# t a b x\n0 p q secret\n20 q r secret\n", {}),
+        (
+            "d,t,e,i,j,x\n2024-01-01,9:00,11:00,p,q,secret\n",
+            {"time": "d+t", "end": "d+e", "step": "1h"},
+        ),
+    ],
+)
+def test_a_saved_list_plays_again_without_its_other_columns(here, without_figures, text, keys):
+    network = sb.Contacts(write("met.txt", text), **keys)
+    sb.simulate(network, ARMS, sb.TargetUCB(), rounds=2, runs=1).save("out")
+    Path("met.txt").unlink()
+    assert b"secret" not in next(Path("out/inputs").glob("*/met*")).read_bytes()
+    assert sb.load("out").history(0).actions.shape[0] == 2
+
+
 def test_a_file_whose_times_change_is_other_work(here, without_figures):
     network = {"kind": "contacts", "path": "met.csv", "step": 1, "repeat": True}
     study = {
@@ -221,6 +244,12 @@ def test_a_subclass_gives_the_plain_tables():
     pd.testing.assert_frame_equal(plain.agents(), own.agents())
 
 
+class Stopping(sb.SocialBanditModel):
+    def step(self):
+        super().step()
+        self.running = False
+
+
 def simulated(**more):
     return sb.simulate(contacts(ROWS), TWO_ARMS, sb.TargetUCB(), **{"rounds": 30, "runs": 1} | more)
 
@@ -231,6 +260,7 @@ def simulated(**more):
         (lambda: simulated(rounds=31), "fill 30 windows.*31 rounds.*repeat = true"),
         (lambda: simulated(rewiring=sb.Rewiring(one_way=True)), "cannot be rewired"),
         (lambda: simulated(observation=sb.Observation(history="whole")), "only while they meet"),
+        (lambda: simulated(model_class=Stopping), "stopped early.*all contacts"),
         (lambda: simulated(weight="weight"), "no weights"),
         (lambda: simulated().history(0).target_quality(), "not contacts"),
         (

@@ -39,6 +39,7 @@ def _read(options: ContactOptions) -> ContactsRead:
     parsed = parse(options)
     require(len(parsed.source), "the file has no contacts")
     windows, count, edge, window = placed(parsed, options)
+    require(count > 1, f"network.step is {windows.step_in_words}, which leaves one window")
     words = parsed.format, windows.span, windows.step_in_words
     _leave_out_non_ties(parsed, options)
     used, directed = used_parts(parsed, options), is_directed(parsed, options)

@@ -16,6 +16,7 @@ from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph, S
 from socialbandits.readers.questions import ask
 
 _BYTES_PER_CONTACT = 60
+_NO_TIMES = 'no edge has a time; read it as one fixed graph, with kind = "file"'
 
 
 class Placed(NamedTuple):
@@ -53,6 +54,7 @@ def placed(parsed: ParsedGraph, options: ContactOptions) -> Placed:
 
 def _time_columns(parsed: ParsedGraph, options: ContactOptions) -> list[EdgeValues]:
     """Return the columns that together give each edge's time. A table's are chosen already."""
+    require(parsed.format != "Pajek", "Pajek’s times are not read; save a table or dynamic GEXF")
     if not parsed.used and options.time is not None:
         parsed.time_columns = [parsed.find(each) for each in options.parts_of("time")]
     elif not parsed.used and len(parsed.time_columns) != 1:
@@ -100,6 +102,7 @@ def _by_spells(parsed: ParsedGraph, spells: list[Spell], options: ContactOptions
         each = spells[np.nonzero(is_given)[0][index]]
         return f'node "{parsed.labels[each.owner]}"' if each.is_node else parsed.edge(each.owner)
 
+    require(is_given.any(), _NO_TIMES)
     times = read_times(pa.array(texts[is_given], pa.string()), place, options.day_first)
     windows = _windows(times, parsed, options)
     start, end = (bounds := np.tile([windows.earliest, windows.latest], (len(spells), 1))).T
@@ -107,16 +110,35 @@ def _by_spells(parsed: ParsedGraph, spells: list[Spell], options: ContactOptions
     if (end < start).any():
         raise InputError(f"{place(is_given[: (end < start).argmax()].sum())} ends before it begins")
     is_open = np.array([each.ends_open for each in spells]) & (end > start)
-    first, last = windows.of(start), windows.of(end, is_open)
-    count = int(last[is_given.any(axis=1)].max()) + 1
-    last = last.clip(max=count - 1)
-    window, spell = _lasting(first[is_node == 0], last[is_node == 0])
-    edge = owner[is_node == 0][spell]
-    if is_node.any():
-        when, spell = _lasting(first[is_node == 1], last[is_node == 1])
-        nodes, is_there = owner[is_node == 1], np.ones(len(edge), bool)
-        for ends in (np.asarray(each)[edge] for each in (parsed.source, parsed.target)):
-            holds = np.isin(ends * count + window, nodes[spell] * count + when)
-            is_there &= holds | ~np.isin(ends, nodes)
-        edge, window = edge[is_there], window[is_there]
-    return Placed(windows, count, edge, window)
+    count = int(windows.of(end, is_open)[is_given.any(axis=1)].max()) + 1
+    # The r-th time gets the number 2r, and the stretch after it 2r + 1, so no spell holds its stop.
+    moments, rank = np.unique(bounds, return_inverse=True)
+    first, stop = 2 * rank.reshape(-1, 2).T
+    all_spells = np.array([owner, first, stop + ~is_open])
+    edge, first, stop = all_spells[:, is_node == 0]
+    always = np.setdiff1d(np.arange(len(parsed.labels)), owner[is_node == 1])
+    whole = np.array([always, 0 * always, 0 * always + 2 * len(moments)])
+    of_nodes = np.hstack([all_spells[:, is_node == 1], whole])
+    for ends in map(np.asarray, (parsed.source, parsed.target)):
+        spell, first, stop = _within(ends[edge], first, stop, of_nodes)
+        edge = edge[spell]
+    last = windows.of(moments[stop // 2], stop % 2 == 0).clip(max=count - 1)
+    window, spell = _lasting(windows.of(moments[first // 2]), last)
+    return Placed(windows, count, edge[spell], window)
+
+
+def _within(node: Any, first: Any, stop: Any, of_nodes: np.ndarray) -> tuple[Any, Any, Any]:
+    """Return the parts of some spells in which their node holds: which spell, its first and stop.
+
+    `of_nodes` has three rows: the node, first and stop of each of the nodes' own spells.
+    """
+    length = max(of_nodes[2].max(), stop.max(initial=0))
+    lows, highs = of_nodes[0] * length + of_nodes[1:]  # the nodes, end to end on one line
+    order = lows.argsort()
+    highs = np.maximum.accumulate(highs[order])
+    lows = np.maximum(lows[order], np.append(0, highs[:-1]))  # so that none overlap
+    low, high = node * length + first, node * length + stop
+    other, spell = spread(highs.searchsorted(low, "right"), lows.searchsorted(high))
+    low, high = np.maximum(low[spell], lows[other]), np.minimum(high[spell], highs[other])
+    is_left, offset = low < high, node[spell] * length
+    return spell[is_left], (low - offset)[is_left], (high - offset)[is_left]

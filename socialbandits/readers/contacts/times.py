@@ -17,12 +17,15 @@ from socialbandits.readers.questions import ask
 Kind = Literal["numbers", "dates", "times of day"]
 SECOND, DAY = 10**6, 86_400 * 10**6  # dates and times of day are in microseconds
 
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
+CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?:,|\b)"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?(?:[-/.]\d\d?\b|[-/.]\d\dT|$)|\d{8}(?:[T ]|$)"
 _MONTH = r"(?i)(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _OTHER_WORDS = r"(?i)(?<![a-z])(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|am|pm|utc|gmt|t|z)(?![a-z])"
 _ZONE = r"(?i)\d:?\d\d(?:\.\d+)? ?(?:[ap]m ?)?(?:z|utc|gmt)|:\d\d(?:\.\d+)? ?(?:[ap]m ?)?[-+]\d\d"
+_NAMED_ZONE = r"(?i)(?:utc|gmt) ?([-+])(\d\d?)(?::?(\d\d))?\b"
+_CLOCK_AND_ZONE = rf"{CLOCK}(?: ?[-+]\d\d:?(?:\d\d)?\b)?|[-+]\d\d:\d\d"
+_GROUPED = r"\d{1,3}([,.\s]\d{3})+([,.]\d+)?"
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _FORMS = "write a number, or a date such as 2024-03-25 or 2024-03-25 14:30"
 
@@ -45,7 +48,7 @@ class Times(NamedTuple):
 def read_times(cells: Any, place: Callable[[int], str], day_first: bool | None) -> Times:
     """Return the times in an Arrow column, or raise `InputError` at a cell's `place`."""
     with suppress(pa.ArrowInvalid):
-        return _whole_numbers(np.asarray(cells.cast(pa.int64())))
+        return _whole_numbers(np.asarray(cells.cast(pa.int64())), place)
     with suppress(pa.ArrowInvalid):  # the usual form of dates, for which Arrow is quickest
         return Times(np.asarray(cells.cast(pa.timestamp("us")).cast(pa.int64())), "dates")
     texts = cells.unique()
@@ -55,23 +58,32 @@ def read_times(cells: Any, place: Callable[[int], str], day_first: bool | None) 
         return f'{place(pc.index(cells, texts[index]).as_py())}: the time is "{texts[index]}"'
 
     series = texts.to_pandas()
-    if 2 * sum(as_number(each) is not None for each in series[:99]) >= min(99, len(series)):
+    numbers = [x for x in series[:99] if as_number(x) is not None or re.fullmatch(_GROUPED, x)]
+    if 2 * len(numbers) >= min(99, len(series)):
         times = _real_numbers(texts, named)
-    elif re.fullmatch(_CLOCK, series[0]):
+    elif re.fullmatch(CLOCK, series[0]):
         times = _times_of_day(series, named)
     else:
         times = _dates(series, named, day_first)
     return times._replace(values=times.values[np.asarray(pc.index_in(cells, texts))])
 
 
-def _whole_numbers(values: np.ndarray) -> Times:
-    """Return whole numbers as they are, or as dates if all are written like 20240325."""
-    form, low, high = _COMPACT.get(len(str(values.min()))), str(values.min()), str(values.max())
-    if form and len(low) == len(high) and low >= "19" and high < "21":
-        different, place = np.unique(values, return_inverse=True)
-        moments = pd.to_datetime(pd.Series(different.astype(str)), format=form, errors="coerce")
-        if moments.notna().all():
-            return Times(_microseconds(moments)[place], "dates", (f"read {low} as a date",))
+def _whole_numbers(values: np.ndarray, place: Callable[[int], str]) -> Times:
+    """Return whole numbers as they are, or as dates if most are written like 20240325."""
+    usual = str(np.quantile(values[:: len(values) // 999 + 1], 0.5, method="higher"))
+    if (form := _COMPACT.get(len(usual))) and "19" <= usual < "21":
+        different, which = np.unique(values, return_inverse=True)
+        texts = pd.Series(different.astype(str))
+        moments = pd.to_datetime(
+            texts.where(texts.str.len() == len(usual)), format=form, errors="coerce"
+        )
+        if moments.notna().mean() > 0.5:
+            _check(
+                moments.notna().to_numpy()[which],
+                lambda row: f'{place(row)}: the time is "{values[row]}"',
+                "the others are dates, and that is none",
+            )
+            return Times(_microseconds(moments)[which], "dates", (f"read {usual} as a date",))
     return Times(values, "numbers")
 
 
@@ -92,13 +104,16 @@ def _real_numbers(texts: pa.Array, named: Callable[[Any], str]) -> Times:
 def _times_of_day(texts: pd.Series, named: Callable[[Any], str]) -> Times:
     """Return times such as 14:30 and 14:30:20, as the time since midnight."""
     moments = _moments("1970-01-01 " + texts)
-    _check(moments.notna() & texts.str.fullmatch(_CLOCK), named, "write it as in 14:30 or 14:30:20")
+    _check(moments.notna() & texts.str.fullmatch(CLOCK), named, "write it as in 14:30 or 14:30:20")
     notice = "the times have no dates, so they are taken as hours and minutes of one day"
     return Times(_microseconds(moments), "times of day", (notice,))
 
 
 def _dates(texts: pd.Series, named: Callable[[Any], str], day_first: bool | None) -> Times:
     """Return dates in any usual form, or ask which of two numbers is the day."""
+    # pandas reads UTC+1 as POSIX does, an hour behind.
+    texts = texts.str.replace(_NAMED_ZONE, lambda x: f"{x[1]}{x[2]:0>2}:{x[3] or '00'}", regex=True)
+    _check(~_are_spans(texts), named, "give the start alone, and any end in a column of its own")
     has_zone, is_short = texts.str.contains(_ZONE), texts.str.match(_DAY_AND_MONTH)
     notices = []
     if not is_short.any():
@@ -114,6 +129,7 @@ def _dates(texts: pd.Series, named: Callable[[Any], str], day_first: bool | None
             if in_doubt.any():
                 answers = {"it is day, month, year": True, "it is month, day, year": False}
                 question = f"{named(in_doubt.argmax())}; which number is the day?"
+                question += "" if has_century.all() else " Should the year be first, write it whole"
                 raise ask([], question, {k: {"day_first": v} for k, v in answers.items()})
             if other.isna().any():
                 first = "day" if order else "month"
@@ -121,6 +137,13 @@ def _dates(texts: pd.Series, named: Callable[[Any], str], day_first: bool | None
     _check(moments.notna(), named, _FORMS)
     _check(has_zone == has_zone[0], named, "give a time zone with every time, or with none")
     return Times(_microseconds(moments), "dates", tuple(notices))
+
+
+def _are_spans(texts: pd.Series) -> pd.Series:
+    """Return which times end as in 09:00-10:00, if most do so, and that is not one time zone."""
+    clocks = texts.str.extract(r"(?<![:\d])(\d\d?):(\d\d) ?- ?(\d\d?):(\d\d)$").astype(float)
+    start, end = (60 * clocks[hour] + clocks[hour + 1] for hour in (0, 2))
+    return (start < end) & ((start < end).mean() > 0.5 and end.nunique() > 1)
 
 
 def _year_first(texts: pd.Series, day_first: bool) -> pd.Series:
@@ -141,10 +164,9 @@ def _moments(texts: pd.Series) -> pd.Series:
     moments = pd.to_datetime(texts.where(is_plain), format="ISO8601", **how).dt.as_unit("us")
     rest = texts[moments.isna()]
     # pandas would make a date of nearly anything, so it gets only those that cannot be mistaken.
-    is_whole = rest.str.contains(_MONTH) & rest.str.contains(
-        r"(?<![:\d])\d+(?![:\d]).*(?<![:\d])\d+(?![:\d])"
-    )
-    is_whole |= rest.str.match(r"\d{4}[-/.](?:0?\d|1[0-2])[-/.]\d+\b")
+    numbers = rest.str.replace(_CLOCK_AND_ZONE, " ", regex=True).str.count(r"\d+")
+    is_whole = rest.str.contains(_MONTH) & (numbers == 2)
+    is_whole |= rest.str.match(r"\d{4}[-/.](?:0?\d|1[0-2])[-/.]\d+\b") & (numbers == 3)
     words = rest.str.replace(_MONTH, "", regex=True).str.replace(_OTHER_WORDS, "", regex=True)
     if len(rest := rest[is_whole & ~words.str.contains(r"[^\W\d]")]):
         moments[rest.index] = pd.to_datetime(rest, format="mixed", **how).dt.as_unit("us")

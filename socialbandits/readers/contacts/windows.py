@@ -47,7 +47,10 @@ class Windows(NamedTuple):
         if isinstance(self.step, int) and self.times.values.dtype.kind == "i":
             return (values - self.earliest - just_before) // self.step
         # Without this, 0.3 would fall short of the third step of 0.1.
-        slack = 4 * np.spacing(float(max(abs(self.earliest), abs(self.latest))))
+        largest = float(max(abs(self.earliest), abs(self.latest)))
+        slack = 4 * np.spacing(largest)
+        if self.step != round(self.step, 9):  # such as 1/24, whose multiples have 15 digits saved
+            slack = max(slack, 1e-14 * largest)
         return np.floor((values - self.earliest + np.where(just_before, -slack, slack)) / self.step)
 
 
@@ -109,12 +112,13 @@ def _length(step: float | str, times: Times, notices: list[str]) -> float:
         return int(number) if number % 1 == 0 and number < 2**62 else number
     else:
         length = round(min(number * SECOND, 2**62))
-        require(
-            length >= DAY or (times.values % DAY).any(),
-            f'network.step is {step}, and the times are days; give its unit, as in "1 day"',
-        )
         notices.append(f"took step = {step} as seconds")
     require(length > 0, f"network.step is {step!r}; it should be above 0")
+    require(
+        length % DAY == 0 or (times.values % DAY).any(),
+        f'network.step is {step!r}, and the times are days; give whole days, as in "1 day". If '
+        'another column has the time of day, join the two, as in time = "date+clock"',
+    )
     return length
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from operator import eq
 from statistics import mode
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from socialbandits.readers.questions import Options, ask
 from socialbandits.readers.tables import CellTable
 
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d+:\d\d")
+_DAY = re.compile(r"^\d+[-/.]\d+[-/.]\d|^\d\d?[- ][A-Za-z]{3,}[- ]\d\d")
 _WHICH = "which columns are the two who meet? Give source and target by name or position"
 
 
@@ -47,7 +49,9 @@ def contact_columns(
     )
     names = [each for each in (*time, *end) if isinstance(each, str)]
     if not names and has_header is not False:
-        names = _headings_of_time([*filter(None, [remark]), *table.rows[: TITLE_ROWS + 1]])[:1]
+        is_as_wide = remark and len(_names_in(remark)) == len(table.rows[0].cells)
+        above = [remark] if remark and is_as_wide else []
+        names = _headings_of_time([*above, *table.rows[: TITLE_ROWS + 1]])[:1]
     if has_header is None and not any(isinstance(each, str) for each in (*names, *ends)):
         has_header = _has_header(table.rows)
     header, body = headers.split_header(table, remark, [*ends, *names], has_header)
@@ -57,13 +61,17 @@ def contact_columns(
     free = [c for c in free if c not in (*given, *timed, *ending)]
     notices = []
     if not timed:
-        timed = _time_among(free, header, body)
+        timed = _time_among(free, header, body, is_sole=len(free) + len(given) <= 3)
         notices += [] if header else [f"took column {timed[0] + 1} for the time"]
-    if header and not ending and "duration" in header.headings:
-        notices.append("ignored the duration: a row counts at its time alone, unless end is set")
-    taken = [*timed, *ending]
+    if header and len(timed) == 1:  # a date that has no heading may be the first half of the time
+        _check_no_day_apart(
+            timed[0], [c for c in free if not (time and header.cell(c))], body, header
+        )
+    if header and not ending and (lasts := {"duration", "end"} & set(header.headings)):
+        notices.append(f"ignored the {min(lasts)}: a row counts at its time, unless end is set")
+    taken = {*timed, *ending}  # a start and an end may share their date
     require(
-        len({*given, *taken}) == len(given) + len(taken),
+        len({*given, *taken}) == len(given) + len(taken) and timed != ending,
         "time, end, source and target should be different columns",
     )
     free = [column for column in free if column not in taken]
@@ -83,11 +91,16 @@ def _with_partial_rows(table: CellTable, body: CellTable, ends: Ends) -> CellTab
     return body
 
 
+def _names_in(row: Row) -> list[str]:
+    """Return the cells of a row that may be a header, also if it is written as a comment."""
+    cells = [row.cell(0).lstrip("#% "), *row.cells[1:]]
+    return cells[0].split() if len(cells) == 1 else cells[not cells[0] and bool(row.cell(0)) :]
+
+
 def _headings_of_time(rows: list[Row]) -> list[str]:
     """Return the headings such as "time" in the first row that is a header with any."""
     for row in rows[:-1]:
-        cells = [row.cell(0).lstrip("#% "), *row.cells[1:]]
-        cells = cells[0].split() if len(cells) == 1 else cells
+        cells = _names_in(row)
         found = [
             cell
             for cell, name in zip(cells, Row(0, cells).headings, strict=True)
@@ -113,25 +126,50 @@ def _has_header(rows: list[Row]) -> bool | None:
     return False if first is top and any(map(_DATE.match, first.cells)) else None
 
 
-def _time_among(columns: list[int], header: Row | None, body: CellTable) -> list[int]:
-    """Return the one column that is headed as a time, or else that holds times. Ask if in doubt."""
-    names = dict(enumerate(header.headings if header else ()))
+def _option(column: int, header: Row | None) -> Column:
+    """Return what names a column in an option: its heading, or else its position."""
+    return header.cell(column) if header and header.cell(column) else column + 1
 
-    def option(column: int) -> Column:
-        return header.cell(column) if header and header.cell(column) else column + 1
 
+def _check_no_day_apart(time: int, others: list[int], body: CellTable, header: Row) -> None:
+    """Ask for the date too, if the times are those of a clock and another column has dates."""
+    first = body.rows[0]
+    days = [column for column in others if _DAY.search(first.cell(column))]
+    if days and re.fullmatch(r"\d\d?:[^-/]+", first.cell(time)):
+        joined = {"time": f"{_option(days[0], header)}+{_option(time, header)}"}
+        question = f"the times have no dates, but column {days[0] + 1} has"
+        answers: dict[str, Options] = {"those are their days": joined}
+        if header.cell(days[0]):
+            answers["all are of one day"] = {"time": _option(time, header)}
+        raise ask([header, *body.rows], question, answers)
+
+
+def _time_among(
+    columns: list[int], header: Row | None, body: CellTable, is_sole: bool
+) -> list[int]:
+    """Return the one column that is headed as a time, or else that holds times. Ask if in doubt.
+
+    `is_sole` says that the table has no column but the time and the two who meet.
+    """
+    names, option = (
+        dict(enumerate(header.headings if header else ())),
+        partial(_option, header=header),
+    )
     shown = [header, *body.rows] if header else body.rows
+    headed = [column for column in columns if is_moment(names.get(column, ""))]
+    listed = [names.get(column, "") for column in columns]
+    as_start = ["start" if [column] == headed else names.get(column, "") for column in columns]
     answers: dict[str, Options]
-    if span := span_in([names.get(column, "") for column in columns]):
+    if span := span_in(listed) or span_in(as_start):
         start, end = (option(columns[place]) for place in span)
         answers = {"it lasts until just before its end": {"time": start, "end": end}}
         answers["it counts only at its start"] = {"time": start}
         raise ask(shown, "each contact has a start and an end; how long does it count?", answers)
-    headed = [column for column in columns if is_moment(names.get(column, ""))]
     found = headed or [column for column in columns if _holds_times(body, column)]
-    if len(found) == 1:
+    if len(found) == 1 and (headed or is_sole or not header):
         return found
-    found = found or [c for c in columns if re.search(r"\d", body.rows[0].cell(c))]
+    if len(found) < 2:
+        found += [c for c in columns if c not in found and re.search(r"\d", body.rows[0].cell(c))]
     answers = {f"it is column {column + 1}": {"time": option(column)} for column in found[:6]}
     if len(found) == 2 and all(_DATE.match(body.rows[0].cell(column)) for column in found):
         both = "+".join(str(option(column)) for column in found)

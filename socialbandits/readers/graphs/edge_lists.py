@@ -1,6 +1,5 @@
 """Reads edge lists: tables with a row for each edge."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from statistics import mode
@@ -21,7 +20,7 @@ from socialbandits.readers.graphs.labels import (
     merge_spellings,
     number_labels,
 )
-from socialbandits.readers.graphs.layers import find_layers, is_time
+from socialbandits.readers.graphs.layers import LIKE_A_TIME, find_layers, is_time
 from socialbandits.readers.graphs.options import ContactOptions, GraphOptions
 from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph
 from socialbandits.readers.questions import Options, ask
@@ -30,7 +29,6 @@ from socialbandits.readers.tables import CellTable
 _AS_ALONE: dict[str, Options] = {"such a row names an agent with no tie": {"layout": "edges"}}
 _NOT_TIES = (*headers.COUNTERS, "key", "visibility", "reciprocated", "dynamicfilter")
 _NOT_TIMES = {*_NOT_TIES, *headers.NOT_ENDS}  # or known as times already
-_LIKE_A_TIME = re.compile(r"^[-+]?\d[\d.,e+]*$|\d[-/:.]\d+[-/:.]\d|\d:\d\d|\b(19|20)\d\d\b")
 
 
 def from_table(
@@ -106,8 +104,9 @@ def _check_shape(body: CellTable, header: Row | None, ends: Ends, options: Graph
     rows = body.rows
     width = mode(len(row.cells) for row in rows)
     filled = mode(len(row.filled) for row in rows[:500])
+    may_be_lists = not (options.source or isinstance(options, ContactOptions))
     for index, row in enumerate(rows):
-        fault, answers = "", {} if options.source else AS_LISTS
+        fault, answers = "", AS_LISTS if may_be_lists else {}
         if not row.cell(ends[0]) or not (row.cell(ends[1]) or options.layout):
             fault = f"{row.shown} lacks an end of its edge"
             if row.cell(ends[0]) and (header or all(len(x.filled) <= 3 for x in rows)):
@@ -181,6 +180,6 @@ def _add_values(
         values(column)
         for column, cell in enumerate(first.cells)
         if column not in ends
-        and _LIKE_A_TIME.search(cell)
+        and LIKE_A_TIME.search(cell)
         and not {*names[column : column + 1]} & _NOT_TIMES
     ]

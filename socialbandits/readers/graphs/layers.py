@@ -1,5 +1,6 @@
 """Picks one network from a file that holds several: in parts, as relations, or at many times."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -32,6 +33,7 @@ _RELATIONS = (
     "interaction",
 )
 _OFFERED = 12
+LIKE_A_TIME = re.compile(r"^[-+]?\d[\d.,e+]*$|\d[-/:.]\d+[-/:.]\d|\d:\d\d|\b(19|20)\d\d\b")
 AS_CONTACTS = 'To play contacts in their order of time, set kind = "contacts" (--contacts)'
 
 
@@ -102,10 +104,8 @@ def _differing(parsed: ParsedGraph, columns: list[EdgeValues], directed: bool) -
 def _check_one_time(parsed: ParsedGraph, options: GraphOptions) -> None:
     """Ask whether times are to be merged, if edges come and go or a pair is listed at several."""
     directed = bool(parsed.directed if options.directed is None else options.directed)
-    taken = [
-        parsed.find(x).column for x in (options.weight, options.tie) if x and parsed.maybe_times
-    ]
-    unnamed = [each for each in parsed.maybe_times if each.column not in taken]
+    taken = [parsed.find(x).what for x in (options.weight, options.tie) if x and parsed.maybe_times]
+    unnamed = [each for each in parsed.maybe_times if each.what not in taken]
     if parsed.is_timed or _differing(parsed, parsed.time_columns, directed):
         question = "its edges come and go"
     elif column := _differing(parsed, unnamed, directed=True):

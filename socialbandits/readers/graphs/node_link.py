@@ -10,7 +10,7 @@ import pyarrow as pa
 from socialbandits.errors import InputError, counted, require, unknown
 from socialbandits.readers.cells import heading
 from socialbandits.readers.columns import Column
-from socialbandits.readers.graphs.layers import find_layers, is_time
+from socialbandits.readers.graphs.layers import LIKE_A_TIME, find_layers, is_time
 from socialbandits.readers.graphs.parsed_graph import EdgeValues, ParsedGraph, prefer_names
 
 Data = dict[str, Any]  # attributes, by name
@@ -64,6 +64,9 @@ def from_listing(
     others = [x for x in present if x.lower() not in ("id", "key") and not is_time(heading(x))]
     only_other = others if len(others) == 1 else []
     parsed.possible_ties = list(map(find, usual[:1] + signs or only_other))
+    if len(set(zip(source, target, strict=True))) < len(edges):
+        unnamed = map(find, (name for name in others if name not in usual + signs))
+        parsed.maybe_times = [x for x in unnamed if LIKE_A_TIME.search(x.cells[0].as_py())]
     find_layers(parsed, {name: name for name in present})
     return parsed
 

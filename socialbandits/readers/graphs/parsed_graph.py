@@ -49,7 +49,7 @@ class ParsedGraph:
     relations: EdgeValues | None = None
     is_timed: bool = False  # its edges come and go
     time_columns: list[EdgeValues] = field(default_factory=list)  # that may give each edge a time
-    maybe_times: list[EdgeValues] = field(default_factory=list)  # a table's, with no such heading
+    maybe_times: list[EdgeValues] = field(default_factory=list)  # with no such name
     spells: list[Spell] = field(default_factory=list)  # GEXF's
     hint_of_direction: str = ""  # why a file that states none may be directed
     used: dict[str, set[int]] = field(default_factory=dict)  # a table's columns, by sheet

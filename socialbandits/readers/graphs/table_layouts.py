@@ -7,10 +7,11 @@ from statistics import mode
 import numpy as np
 
 from socialbandits.errors import counted, require
-from socialbandits.readers.cells import Row, is_value
+from socialbandits.readers.cells import Row, heading, is_value
 from socialbandits.readers.file_content import FileContent
 from socialbandits.readers.graphs import adjacency_lists, edge_lists, headers, matrices
 from socialbandits.readers.graphs.end_columns import AS_LISTS
+from socialbandits.readers.graphs.layers import is_time
 from socialbandits.readers.graphs.options import ContactOptions, GraphOptions
 from socialbandits.readers.graphs.parsed_graph import ParsedGraph, check_node_count
 from socialbandits.readers.questions import ask, setting
@@ -41,8 +42,24 @@ def from_text(content: FileContent, options: GraphOptions) -> ParsedGraph:
     is_short = len(widths) == 1 and len(last.cells) < min(widths) and not text.endswith("\n")
     if is_short and not options.layout and not last.cell(0).startswith(COMMENT_MARKS):
         question = f"the file ends in the middle of {last.shown}, so it seems cut off"
-        raise ask([], question, {"that row is whole": {"layout": "edges"}} | AS_LISTS)
-    return from_table(table, options)
+        others = {} if isinstance(options, ContactOptions) else AS_LISTS
+        raise ask([], question, {"that row is whole": {"layout": "edges"}} | others)
+    dicts = _times_in_dicts(content.text)
+    require(
+        not (dicts and isinstance(options, ContactOptions)),
+        "times in networkx’s dicts are not read; save nx.to_pandas_edgelist(graph) as a table",
+    )
+    parsed = from_table(table, options)
+    parsed.is_timed |= len(dicts) > len({pair for pair, _ in dicts})
+    return parsed
+
+
+def _times_in_dicts(text: str) -> set[tuple[str, tuple]]:
+    """Return each pair with the times in the dict that networkx ends its line with, if any."""
+    lines = re.findall(r"^(.*?)[ \t,]\{('.*)\}$", text, re.MULTILINE) if "{" in text else []
+    items = ((pair, re.findall(r"'(\w+)': ([^,]*)", given)) for pair, given in lines)
+    found = {(pair, tuple(x for x in each if is_time(heading(x[0])))) for pair, each in items}
+    return {each for each in found if each[1]}
 
 
 def _without_dicts(text: str, keep_weights: bool) -> str:
