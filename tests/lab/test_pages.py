@@ -66,7 +66,9 @@ def click(page, round_, button):
 
 
 def cells(page, table):
-    rows = page.locator(f"{table} tr").all_inner_texts()[1:]
+    # In one call, since the page may replace the table between two.
+    read = "rows => [...document.querySelectorAll(rows)].map(row => row.innerText)"
+    rows = page.evaluate(read, f"{table} tr")[1:]
     return [row.split("\t") for row in rows]
 
 

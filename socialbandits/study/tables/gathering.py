@@ -29,9 +29,9 @@ def gather(condition: Condition, store: Store) -> Outcome:
     parts: dict[str, list[np.ndarray]] = defaultdict(list)
     scripted = np.array([policy.scripted for policy in condition.setting.policies])
     curves: dict[str, Any] = defaultdict(int)
-    by_agent: Any = 0.0
+    by_agent = np.zeros(condition.setting.agents)
     by_rank: Any = 0
-    by_degree, first_run = pd.DataFrame(), {}
+    by_degree, first_run = pd.DataFrame(columns=["runs", "sum", "squares"], dtype=float), {}
     for runs, chunk in chunks_of(condition, store):
         for name, values in chunk.items():
             if name.startswith("agent/") and runs.start == 0:
@@ -40,22 +40,28 @@ def gather(condition: Condition, store: Store) -> Outcome:
                 curves[name] += values.astype(object)
             elif not name.startswith(("agent/", STAYERS)):
                 parts[name].append(values)
-        by_agent = by_agent + chunk["agent/regret"].sum(axis=0)
+        by_agent = _run_by_run(by_agent, chunk["agent/regret"])
         by_rank = by_rank + np.sort(chunk["agent/followers"]).sum(axis=0)[::-1]
-        sums = _by_degree(chunk, ~scripted[chunk["agent/group"]] & chunk[STAYERS])
-        by_degree = sums if by_degree.empty else by_degree.add(sums, fill_value=0)
+        by_degree = _by_degree(by_degree, chunk, ~scripted[chunk["agent/group"]] & chunk[STAYERS])
     arrays = {name: joined(name, values) for name, values in parts.items()} | curves
     count = condition.size.runs
     return Outcome(condition, arrays, by_degree, by_agent / count, by_rank / count, first_run)
 
 
-def _by_degree(chunk: Chunk, learner: np.ndarray) -> pd.DataFrame:
-    """Return the count, sum and sum of squares of each run's mean regret, by learners' degree."""
+def _run_by_run(total: Any, rows: np.ndarray) -> np.ndarray:
+    """Return a total with each run's row added in turn, so that chunks change no last digit."""
+    return np.vstack([total, rows]).cumsum(axis=0)[-1]
+
+
+def _by_degree(sums: pd.DataFrame, chunk: Chunk, learner: np.ndarray) -> pd.DataFrame:
+    """Add a chunk to the count, sum and sum of squares of runs' mean regret by learners' degree."""
     degrees, column = np.unique(chunk["agent/degree"][learner], return_inverse=True)
     shape = len(learner), len(degrees)
     cell = np.nonzero(learner)[0] * len(degrees) + column
     agents = np.bincount(cell, minlength=np.prod(shape)).reshape(shape)
     totals = np.bincount(cell, chunk["agent/regret"][learner], np.prod(shape)).reshape(shape)
     means = totals / np.maximum(1, agents)
-    sums = {"runs": (agents > 0).sum(0), "sum": means.sum(0), "squares": (means**2).sum(0)}
-    return pd.DataFrame(sums, index=degrees)
+    sums = sums.reindex(np.union1d(sums.index.astype(degrees.dtype), degrees), fill_value=0.0)
+    for name, rows in {"runs": agents > 0, "sum": means, "squares": means**2}.items():
+        sums.loc[degrees, name] = _run_by_run(sums.loc[degrees, name], rows)
+    return sums
