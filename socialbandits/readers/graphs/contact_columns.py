@@ -101,14 +101,11 @@ def _headings_of_time(rows: list[Row]) -> list[str]:
     """Return the headings such as "time" in the first row that is a header with any."""
     for row in rows[:-1]:
         cells = _names_in(row)
-        found = [
-            cell
-            for cell, name in zip(cells, Row(0, cells).headings, strict=True)
-            if is_moment(name)
-        ]
+        headings = Row(0, cells).headings
+        found = [cell for cell, name in zip(cells, headings, strict=True) if is_moment(name)]
         is_whole = len(cells) >= max(3, len(rows[-1].filled) - 1)
         if found and is_whole and not any(_DATE.match(x) or x.isdecimal() for x in cells):
-            return list(found)
+            return found
     return []
 
 
@@ -151,10 +148,8 @@ def _time_among(
 
     `is_sole` says that the table has no column but the time and the two who meet.
     """
-    names, option = (
-        dict(enumerate(header.headings if header else ())),
-        partial(_option, header=header),
-    )
+    names = dict(enumerate(header.headings if header else ()))
+    option = partial(_option, header=header)
     shown = [header, *body.rows] if header else body.rows
     headed = [column for column in columns if is_moment(names.get(column, ""))]
     listed = [names.get(column, "") for column in columns]

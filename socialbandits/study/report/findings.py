@@ -86,11 +86,8 @@ class _Measured:
         items, text = list(self._by_series()) if in_detail else [], ""
         if not items and len(self.estimates) <= _MOST_LISTED:
             items, text = self._one_by_one(), self._gaps([*by_baseline, *by_null], self.estimates)
-        elif not items and len(self.estimates.keys() - self.added) <= _MOST_BESIDE_NULLS:
-            items, text = (
-                self._beside_nulls(),
-                self._gaps(besides=by_baseline, among=self.estimates.keys() - self.added),
-            )
+        elif not items and len(own := self.estimates.keys() - self.added) <= _MOST_BESIDE_NULLS:
+            items, text = self._beside_nulls(), self._gaps(by_baseline, own)
         elif not items:
             text = self._ends()
         paragraphs = [
@@ -199,9 +196,8 @@ class _Measured:
         series: dict[str, list[int]] = {}
         for point in (each for each in self.estimates if each not in self.added):
             series.setdefault(names[point], []).append(point)
-        is_a_sweep = len(self.estimates) > _MOST_LISTED and sum(map(len, series.values())) > len(
-            series
-        )
+        has_lines = any(len(points) > 1 for points in series.values())
+        is_a_sweep = has_lines and len(self.estimates) > _MOST_LISTED
         if not (is_a_sweep and 1 < len(series) <= _MOST_SERIES):
             return
 

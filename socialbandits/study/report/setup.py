@@ -47,9 +47,9 @@ def _nulls_in_words(conditions: Sequence[Condition]) -> str:
     """Return a sentence on the null models that were added, if any were."""
     added = (each.setting for each in conditions if each.is_added_null)
     ways = dict.fromkeys(_NULLS["rewiring" if each.rewiring else "network"] for each in added)
-    return f"A null model is the condition that it is named after, {', or '.join(ways)}." * bool(
-        ways
-    )
+    if not ways:
+        return ""
+    return f"A null model is the condition that it is named after, {', or '.join(ways)}."
 
 
 def _in_words(condition: Condition, how: dict[str, Any]) -> dict[str, str]:

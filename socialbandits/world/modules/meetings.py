@@ -80,11 +80,8 @@ def _copy_arcs(state: Windows, arcs: Arcs, base: int, size: int) -> None:
 def _carry_over(state: Windows, arcs: Arcs, base: int, size: int) -> None:
     """Let each of a run's arcs hold what it held in the last round, or nothing if it is new."""
     for agent in range(size):
-        first, old, stop = (
-            arcs.first[base + agent],
-            state.old_first[agent],
-            state.old_first[agent + 1],
-        )
+        first = arcs.first[base + agent]
+        old, stop = state.old_first[agent], state.old_first[agent + 1]
         for arc in range(first, first + arcs.degree[base + agent]):
             while old < stop and state.old_watched[old] < arcs.watched[arc]:
                 old += 1
