@@ -64,9 +64,13 @@ def test_a_bundled_scenario_opens_on_its_answer(
     text = bundled()[name].read_text(encoding="utf-8")
     if "paper:" in text:
         monkeypatch.setenv("SOCIALBANDITS_HUMAN_DATA", str(shared("data/humans")))
-    assert sb.run(name, "out", runs=6, workers=1).summary()["regret"].notna().all()
+    result = sb.run(name, "out", runs=6, workers=1)
+    assert result.summary()["regret"].notna().all()
 
     leads, summary = tomllib.loads(text).get("lead", ["regret"]), table_in("out", "summary")
+    printed = re.split(" {2,}", str(result).splitlines()[1])
+    first = next(each for each in printed if each not in ("condition", "rounds", "group"))
+    assert first == leads[0].replace("_", " ")
     of_regret = ["compared_regret", "difference", "ratio"] if "regret" in leads else []
     known = estimates_in(summary, *leads, *of_regret)
     for table in ("versus_baseline", "versus_null", "contrasts"):

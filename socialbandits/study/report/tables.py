@@ -39,8 +39,8 @@ def labelled(
 
 
 def headline(records: Records) -> pd.DataFrame:
-    """Return the short table that is printed for a study."""
-    names = ["group", "regret", "ci", "median", "locked_in", "ratio"]
+    """Return the short table that is printed for a study, with any `lead` of its own first."""
+    names = ["group", *records.style["lead"], "regret", "ci", "median", "locked_in", "ratio"]
     summary = records.tables["summary"]
     if summary["sees"].str.contains("rewards").any():
         names.append("sees")
@@ -52,4 +52,5 @@ def headline(records: Records) -> pd.DataFrame:
             summary.assign(rounds=[rounds[x] for x in summary["point"]]),
             ["rounds", *names],
         )
-    return labelled(records, summary, names).rename(columns={"ratio": f"{whose}ratio to baseline"})
+    shown = labelled(records, summary, list(dict.fromkeys(names)))
+    return shown.rename(columns={"ratio": f"{whose}ratio to baseline"})
