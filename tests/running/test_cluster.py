@@ -118,7 +118,8 @@ def test_a_cluster_says_what_it_waits_for_and_what_it_lost(here, lost, said):
         running(command, stderr=subprocess.PIPE, text=True) as run,
     ):
         first_said = next(line for line in run.stderr if not line.startswith("Compiling"))
-        assert f"so the work waits for one. Start one with `dask worker {address}`" in first_said
+        waits = f"no workers, so the work waits for one. Start one with `dask worker {address}`"
+        assert waits in first_said
         with worker(address) as second:
             wait_for_chunks(here / "out", 1, run)
             (first, second)[lost].kill()
