@@ -226,7 +226,7 @@ def build_graph(
         order_of_edges = np.lexsort((-weight, codes[keep]))
         codes, weight = codes[keep][order_of_edges], weight[order_of_edges]
     listed = len(codes)
-    codes, weight = _once_each(codes, weight)
+    codes, weight = once_each(codes, weight)
     if repeats := listed - len(codes):
         how = "" if weight is None else ", each with its largest weight"
         notices.append(f"counted {counted(repeats, 'repeated edge')} once{how}")
@@ -262,7 +262,7 @@ def edge_ends(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return source, target
 
 
-def _once_each(codes: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, Any]:
+def once_each(codes: np.ndarray, weight: np.ndarray | None = None) -> tuple[np.ndarray, Any]:
     """Return sorted edge codes without repeats, and the first weight of each.
 
     It closes up `codes` in place, since fresh memory is much of the cost of a large graph.

@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from socialbandits.core.graph import Graph, build_graph, edge_codes, edge_ends, in_natural_order
+from socialbandits.core.graph import (
+    Graph,
+    build_graph,
+    edge_codes,
+    edge_ends,
+    in_natural_order,
+    once_each,
+)
 from socialbandits.core.randomness import WINDOWS, fold
 from socialbandits.errors import require
 
@@ -119,7 +126,7 @@ def build_timeline(
     # One number for each contact sorts several times as fast as three columns do.
     codes = np.ravel_multi_index((window, source, target), (windows, agents, agents))
     codes.sort()
-    codes = codes[_is_new(codes)]
+    codes, _ = once_each(codes)
     start = np.searchsorted(codes, np.arange(windows + 1) * agents**2)
     target = (codes % agents).astype(np.int32)
     codes //= agents
@@ -134,12 +141,5 @@ def _linking(graph: Graph, source: np.ndarray, target: np.ndarray) -> Graph:
     """Return a graph's agents with these edges, once each."""
     codes = edge_codes(source, target)
     codes.sort()
-    source, target = edge_ends(codes[_is_new(codes)])
+    source, target = edge_ends(once_each(codes)[0])
     return replace(graph, source=source, target=target)
-
-
-def _is_new(values: np.ndarray) -> np.ndarray:
-    """Return whether each value differs from the one before it."""
-    is_new = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=is_new[1:])
-    return is_new

@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from socialbandits.readers.contacts import ContactsRead
 
 
+def as_step(length: timedelta) -> str:
+    """Return a length of time as the text that `step` takes."""
+    return f"{length.total_seconds():.15g}s"
+
+
 @dataclass(frozen=True)
 class Contacts(Network):
     """A network that changes in every round, from a list of who met whom and when.
@@ -80,7 +85,7 @@ class Contacts(Network):
         if is_frame(self.path):
             vars(self).update(file_options(parameter_values(self)))
         if isinstance(self.step, timedelta):
-            vars(self).update(step=f"{self.step.total_seconds():.15g}s")
+            vars(self).update(step=as_step(self.step))
         super().__post_init__()
 
     def validate(self) -> None:

@@ -12,6 +12,7 @@ from socialbandits.core.components import Component, parameter_values
 from socialbandits.core.introspection import is_ours
 from socialbandits.errors import InputError, require
 from socialbandits.networks import Network, as_network
+from socialbandits.networks.contacts import as_step
 from socialbandits.networks.given import without_other_attributes
 from socialbandits.readers.frames import file_options, is_frame
 from socialbandits.world.bandit import Bandit
@@ -72,7 +73,7 @@ def as_data(scenario: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(value, type) and issubclass(value, Component):
             raise InputError(f"{key} is the class {value.__name__}; write {value.__name__}()")
         if isinstance(value, timedelta):
-            return f"{value.total_seconds():.15g}s"
+            return as_step(value)
         value = value.tolist() if hasattr(value, "tolist") else value
         if isinstance(value, list | tuple | range):
             return [convert(each, key) for each in value]

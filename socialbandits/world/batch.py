@@ -182,6 +182,12 @@ class Batch(ABC):
         """Return who watches whom now, as arrays of watchers and watched."""
         return self._live_arcs() if self.arcs_move_every else self.runs.union.arcs()
 
+    def arcs_among(self, there: np.ndarray) -> Arcs:
+        """Return those of `arcs` whose two ends are both in a mask of [run, agent]."""
+        watcher, watched = self.arcs()
+        kept = slice(None) if there.all() else there.ravel()[watcher] & there.ravel()[watched]
+        return watcher[kept], watched[kept]
+
     def arcs_moved(self) -> bool:
         """Return whether the arcs may by now be other than the graphs' own."""
         return bool(self.setting.arcs_move_every and self.round)
@@ -209,9 +215,7 @@ class Batch(ABC):
             return self.runs.followers() if end else self.runs.degrees()
         if self.is_clique:
             return there * (there.sum(axis=1, keepdims=True) - 1)
-        ends = self.arcs()
-        kept = slice(None) if there.all() else there.ravel()[ends[0]] & there.ravel()[ends[1]]
-        return np.bincount(ends[end][kept], minlength=there.size).reshape(there.shape)
+        return np.bincount(self.arcs_among(there)[end], minlength=there.size).reshape(there.shape)
 
     def audiences(self) -> np.ndarray:
         """Return `followers`, with −1 for those who are not there."""

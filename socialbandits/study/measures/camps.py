@@ -38,10 +38,9 @@ def reach_in(batch: Batch, camps: np.ndarray, members: np.ndarray) -> np.ndarray
     there, others = batch.there(), members.sum(axis=2, keepdims=True) - members
     if batch.is_clique:
         return 1.0 * (others > 0) * there[:, None]
-    (watcher, watched), (_, count, agents) = batch.arcs(), members.shape
-    kept = there.ravel()[watcher] & there.ravel()[watched]
-    run, other = np.divmod(watched[kept].astype(np.int64), agents)
-    cells = (run * count + camps.ravel()[watcher[kept]]) * agents + other
+    (watcher, watched), (_, count, agents) = batch.arcs_among(there), members.shape
+    run, other = np.divmod(watched.astype(np.int64), agents)
+    cells = (run * count + camps.ravel()[watcher]) * agents + other
     return np.bincount(cells, minlength=members.size).reshape(members.shape) / others.clip(1)
 
 

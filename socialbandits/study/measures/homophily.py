@@ -37,8 +37,8 @@ def watched_alike(batch: Batch, sides: np.ndarray) -> np.ndarray:
     by_chance = degrees * alike / (there.sum(axis=1, keepdims=True) - 1).clip(1)
     if batch.is_clique:
         return np.array([alike, by_chance, degrees])
-    (watcher, watched), side, is_there = batch.arcs(), sides.ravel(), there.ravel()
-    stays = (side[watcher] == side[watched]) & is_there[watcher] & is_there[watched]
+    watcher, watched = batch.arcs_among(there)
+    stays = sides.ravel()[watcher] == sides.ravel()[watched]
     within = np.bincount(watcher[stays], minlength=sides.size).reshape(sides.shape)
     return np.array([within, by_chance, degrees])
 
